@@ -1,0 +1,1 @@
+"""The Blender half of Trackwright."""

@@ -1,0 +1,1 @@
+"""Race tracks and city roads for games."""

@@ -1,0 +1,39 @@
+"""Array types, and the 2D vector arithmetic that batches of points share."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """The 2D cross product: positive where `b` points to the left of `a`."""
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """The dot product of the XY parts."""
+    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1]
+
+
+def norm(vectors: Floats) -> Floats:
+    """The length of the XY part."""
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def unit(vectors: Floats) -> Floats:
+    """The XY part at length 1. A zero vector stays zero."""
+    lengths = norm(vectors)
+    return vectors[..., :2] / np.where(lengths > 0.0, lengths, 1.0)[..., None]
+
+
+def rightward(vectors: Floats) -> Floats:
+    """The XY part turned a quarter clockwise."""
+    return np.stack([vectors[..., 1], -vectors[..., 0]], axis=-1)
+
+
+def running_total(lengths: Floats) -> Floats:
+    """Zero, then the sum after each length."""
+    return np.concatenate([[0.0], np.cumsum(lengths)])

@@ -1,0 +1,1 @@
+"""City roads: lanes, turns, junction control, checks and traffic."""

@@ -1,0 +1,45 @@
+"""What is wrong with a level, and how to mend it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .errors import TrackwrightError
+
+Severity = Literal["error", "warning"]
+
+_MOST_IDS_NAMED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One problem. Errors block baking and exports meant for a game; warnings block nothing."""
+
+    code: str
+    severity: Severity
+    nodes: tuple[int, ...]
+    """Node ids in a track, or waypoint ids in the roads."""
+    message: str
+    track: str | None = None
+    """The track's name, or None for the roads."""
+
+    def __str__(self) -> str:
+        return f"{'Roads' if self.track is None else self.track}: {self.message}"
+
+
+def name_ids(noun: str, ids: Sequence[int]) -> str:
+    """Words such as "node 3" or "nodes 3, 4 and 7", cut short for a long list."""
+    if len(ids) == 1:
+        return f"{noun} {ids[0]}"
+    words = [str(each) for each in ids[:_MOST_IDS_NAMED]]
+    if len(ids) > _MOST_IDS_NAMED:
+        words.append(f"{len(ids) - _MOST_IDS_NAMED} more")
+    return f"{noun}s {', '.join(words[:-1])} and {words[-1]}"
+
+
+def refuse_errors(diagnostics: Iterable[Diagnostic], action: str) -> None:
+    """Raise if there is an error, naming the first. `action` completes "Cannot ..."."""
+    errors = [each for each in diagnostics if each.severity == "error"]
+    if errors:
+        count = "1 error" if len(errors) == 1 else f"{len(errors)} errors, the first"
+        raise TrackwrightError(f"Cannot {action} with {count} in {errors[0]}")

@@ -1,0 +1,1 @@
+"""Files: one module per format, behind one load and one save."""

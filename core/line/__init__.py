@@ -1,0 +1,1 @@
+"""The racing line: its speed profile, its optimiser, and learning it from runs."""

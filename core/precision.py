@@ -1,0 +1,38 @@
+"""Rounding to the digits that a Blender scene can hold.
+
+A scene stores float32. A value rounded here survives that trip unchanged, so a scene gives back
+the numbers that were put in. Simulations magnify the last digit, so whatever must agree with
+Blender simulates the rounded level.
+"""
+
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def stored_number(value: float) -> float:
+    """Seven significant digits, and no more than five decimals."""
+    return float(f"{round(value, 5):.7g}") + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def stored_heading(degrees: float) -> float:
+    """A thousandth of a degree, above -180 and up to 180: a scene holds it as a rotation."""
+    turned = round(180.0 - (180.0 - degrees) % 360.0, 3) + 0.0
+    return 180.0 if turned == -180.0 else turned
+
+
+def stored(part: T) -> T:
+    """A level, or any part of one, with every measure rounded. Custom properties stay whole."""
+    value: Any = part
+    if isinstance(value, float):
+        value = stored_number(value)
+    elif isinstance(value, tuple):
+        value = tuple([stored(each) for each in value])
+    elif is_dataclass(value) and not isinstance(value, type):
+        changes = {each.name: stored(getattr(value, each.name)) for each in fields(value)}
+        if (heading := getattr(value, "heading", None)) is not None:
+            changes["heading"] = stored_heading(heading)
+        value = replace(value, **changes)
+    rounded: T = value
+    return rounded

@@ -1,0 +1,1 @@
+"""Races: progress, standings, vehicles, drivers and the simulation."""

@@ -1,0 +1,52 @@
+"""What a race, traffic or a test drive leaves behind: cars' poses at a fixed step."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that happened to a car, such as a `lap`, at a time in seconds."""
+
+    time: float
+    kind: str
+    car: int = 0
+    detail: int | None = None
+    """The lap's number, or the id of the node or waypoint concerned."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Recording:
+    """Row `i` of each array is the time `i * step`, and each column is a car."""
+
+    step: float
+    positions: Floats
+    """(rows, cars, 3): the point of the road under the car's centre."""
+    headings: Floats
+    """Radians, anticlockwise from +X."""
+    pitches: Floats
+    """Radians, positive with the nose up."""
+    speeds: Floats
+    jumps: Bools
+    """True where a reset put the car there, so that nothing lies between it and the row before."""
+    channels: Mapping[str, Floats] = field(default_factory=dict)
+    """Further values per row and car. A race has `place`, `lap` and `progress`."""
+    signals: Ints | None = None
+    """(rows, light groups): 0 for red, 1 for yellow and 2 for green."""
+    events: tuple[Event, ...] = ()
+
+    @property
+    def cars(self) -> int:
+        return int(self.positions.shape[1])
+
+    @property
+    def times(self) -> Floats:
+        return np.arange(len(self.positions), dtype=np.float64) * self.step
+
+    @property
+    def duration(self) -> float:
+        return (len(self.positions) - 1) * self.step

@@ -1,0 +1,1 @@
+"""Track geometry: routes, gates, sectors, stations, checks, lookup and edits."""

@@ -1,0 +1,166 @@
+"""Finding what is wrong with a compiled track."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..diagnostics import Diagnostic, Severity, name_ids
+from .routes import NONE
+
+if TYPE_CHECKING:
+    from .geometry import TrackGeometry
+
+CODES: dict[str, Severity] = {
+    "too_few_nodes": "error",
+    "missing_start": "error",
+    "duplicate_id": "error",
+    "bad_value": "error",
+    "dangling_link": "error",
+    "self_link": "error",
+    "loop_misses_start": "error",
+    "branch_dead_end": "error",
+    "branch_bypasses_start": "error",
+    "zero_length_sector": "error",
+    "concave_sector": "error",
+    "twisted_sector": "error",
+    "branch_rejoins_earlier": "warning",
+    "redundant_branch": "warning",
+    "unreachable_nodes": "warning",
+    "too_narrow": "warning",
+}
+
+SHORTEST_LINK = 1e-4
+FARTHEST = 1e7
+_STRAIGHT = 1e-9  # The sine of a turn that is rounding and no dent.
+
+Finding = tuple[str, Sequence[int], str]
+
+
+def check_track(geometry: "TrackGeometry") -> tuple[Diagnostic, ...]:
+    """Every problem, errors first."""
+    found = [
+        Diagnostic(code, CODES[code], tuple(ids), message, geometry.track.name)
+        for check in (_identity, _values, _links, _routes, _sectors)
+        for code, ids, message in check(geometry)
+    ]
+    return tuple(sorted(found, key=lambda each: each.severity != "error"))
+
+
+def _identity(geometry: "TrackGeometry") -> Iterator[Finding]:
+    track, topology = geometry.track, geometry.topology
+    if len(topology.index) < len(track.nodes):
+        ids = [id_ for id_, count in Counter(node.id for node in track.nodes).items() if count > 1]
+        yield "duplicate_id", ids, f"Nodes share {name_ids('id', ids)}; give the copies new ids."
+    if track.nodes and not topology.main:
+        yield "missing_start", (), f"The start, node {track.start}, is gone; set a new start."
+    elif len(topology.main) < 2:
+        ids = [track.nodes[i].id for i in topology.main]
+        yield "too_few_nodes", ids, "No road leads on from the start; extend the track."
+
+
+def _values(geometry: "TrackGeometry") -> Iterator[Finding]:
+    track = geometry.track
+    for node in track.nodes:
+        x, y, z = node.position
+        if not (abs(x) <= FARTHEST and abs(y) <= FARTHEST and abs(z) <= FARTHEST):
+            need = "a position within 10,000 km of the origin"
+        elif not 0.0 < node.width <= FARTHEST:
+            need = "a width above 0"
+        elif not -1.0 <= node.racing_line <= 1.0:
+            need = "a racing line from -1 to 1"
+        elif node.heading is not None and not abs(node.heading) <= FARTHEST:
+            need = "a finite heading"
+        elif node.branch and not 0.0 <= node.branch.probability <= 1.0:
+            need = "a branch probability from 0 to 1"
+        elif node.branch and not math.isfinite(node.branch.lead):
+            need = "a finite branch lead"
+        else:
+            continue
+        yield "bad_value", [node.id], f"Node {node.id} is out of range; give it {need}."
+    if not all(0.0 <= each <= FARTHEST for each in (track.run_off, track.cut_tolerance or 0.0)):
+        yield "bad_value", (), "The run-off or the cut tolerance is out of range; use 0 or more."
+    vehicle = track.vehicle
+    if not all(0.0 < each <= FARTHEST for each in astuple(vehicle)) or vehicle.steering >= 90.0:
+        yield "bad_value", (), "The vehicle needs sizes and limits above 0, and steering under 90°."
+    narrow = np.flatnonzero((geometry.widths > 0.0) & (geometry.widths < vehicle.width))
+    if ids := [track.nodes[i].id for i in narrow]:
+        yield "too_narrow", ids, f"The car is wider than {name_ids('node', ids)}; widen the road."
+
+
+def _links(geometry: "TrackGeometry") -> Iterator[Finding]:
+    index = geometry.topology.index
+    for node in geometry.track.nodes:
+        for target in (node.next, node.branch.to) if node.branch else (node.next,):
+            if target == node.id:
+                yield "self_link", [node.id], f"Node {node.id} leads to itself; remove that link."
+            elif target is not None and target not in index:
+                message = f"Node {node.id} leads to node {target}, which is gone; relink it."
+                yield "dangling_link", [node.id], message
+        if node.branch and node.branch.to == node.next:
+            message = f"Both ways from node {node.id} lead to node {node.next}; remove the branch."
+            yield "redundant_branch", [node.id], message
+
+
+def _routes(geometry: "TrackGeometry") -> Iterator[Finding]:
+    nodes, topology = geometry.track.nodes, geometry.topology
+    if not topology.main:
+        return
+    last = topology.main[-1]
+    if not topology.closed and topology.next[last] != NONE:
+        a, b = nodes[last].id, nodes[topology.next[last]].id
+        message = f"Node {a} loops back to node {b} and misses the start; start inside the loop."
+        yield "loop_misses_start", [a, b], message
+    for path in topology.dead_ends:
+        a, b = nodes[path[0]].id, nodes[path[-1]].id
+        message = f"The branch from node {a} stops at node {b}; merge it into the track."
+        yield "branch_dead_end", [a, b], message
+    for path in topology.branches:
+        if topology.closed and path[-1] == topology.main[0]:
+            continue
+        a, b = nodes[path[0]].id, nodes[path[-1]].id
+        lost = geometry.stations[path[0]] - geometry.stations[path[-1]]
+        # On a circuit the merge is both behind the fork and ahead of it: the nearer way counts.
+        if topology.closed and lost > geometry.length / 2.0:
+            message = f"The branch from node {a} to node {b} skips the start line; move the start."
+            yield "branch_bypasses_start", [a, b], message
+        elif lost >= 0.0:
+            message = (
+                f"The branch from node {a} rejoins {lost:.0f} m earlier, at node {b}; "
+                "merge it further on unless it is a penalty."
+            )
+            yield "branch_rejoins_earlier", [a, b], message
+    if ids := [node.id for node, met in zip(nodes, topology.reached, strict=True) if not met]:
+        message = f"No route from the start reaches {name_ids('node', ids)}; link or delete them."
+        yield "unreachable_nodes", ids, message
+
+
+def sector_faults(geometry: "TrackGeometry") -> dict[int, str]:
+    """The diagnostic code of each faulty sector, by the sector's row."""
+    sectors = geometry.sectors
+    dents = np.count_nonzero(sectors.turns < -_STRAIGHT, axis=1)
+    flat = np.all(np.abs(sectors.turns) <= _STRAIGHT, axis=1)
+    short = sectors.lengths < SHORTEST_LINK
+    return {
+        int(i): "zero_length_sector"
+        if short[i]
+        else ("concave_sector" if dents[i] == 1 else "twisted_sector")
+        for i in np.flatnonzero(short | flat | (dents > 0))
+    }
+
+
+_SECTOR_ADVICE = {
+    "zero_length_sector": "has no length; move them apart or dissolve one",
+    "concave_sector": "is concave; move them apart, narrow them or ease the turn",
+    "twisted_sector": "is twisted; move them apart, narrow them or turn them along the road",
+}
+
+
+def _sectors(geometry: "TrackGeometry") -> Iterator[Finding]:
+    nodes, sectors = geometry.track.nodes, geometry.sectors
+    for row, code in sector_faults(geometry).items():
+        a, b = nodes[sectors.source[row]].id, nodes[sectors.target[row]].id
+        yield code, [a, b], f"The sector between nodes {a} and {b} {_SECTOR_ADVICE[code]}."
