@@ -50,3 +50,13 @@ class Recording:
     @property
     def duration(self) -> float:
         return (len(self.positions) - 1) * self.step
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One car's logged path, at any rate."""
+
+    times: Floats
+    points: Floats
+    """(rows, 2), or (rows, 3) where the log has heights."""
+    name: str = "run"

@@ -1,4 +1,11 @@
-"""Run mypy on the source: `uv run tools/typecheck.py [core/race addon ...]`."""
+# /// script
+# requires-python = ">=3.11"
+# dependencies = ["mypy==2.5.0", "numpy==2.3.*", "fake-bpy-module-4.2==20260730"]
+# ///
+"""Run mypy on the source: `uv run tools/typecheck.py [core/race addon ...]`.
+
+It has its own environment, since the numpy that `bpy` pins has much weaker type stubs.
+"""
 
 import os
 import subprocess

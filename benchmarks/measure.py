@@ -1,0 +1,59 @@
+"""What the benchmarks share: timing, targets and the real circuits."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A ratio of two things measured side by side, and its target."""
+
+    name: str
+    value: float
+    detail: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def met(self) -> bool:
+        return (self.at_least is None or self.value >= self.at_least) and (
+            self.at_most is None or self.value <= self.at_most
+        )
+
+
+def best_times(*jobs: Callable[[], object], repeats: int = 5) -> list[float]:
+    """Each job's least time in seconds. They take turns, so that a busy spell slows all alike."""
+    best = [float("inf")] * len(jobs)
+    for _ in range(repeats):
+        for i, job in enumerate(jobs):
+            start = time.perf_counter()
+            job()
+            best[i] = min(best[i], time.perf_counter() - start)
+    return best
+
+
+def circuit_path(name: str, kind: str = "tracks") -> Path:
+    path = ROOT.parent / "shared" / "circuits" / kind / f"{name}.csv"
+    if not path.exists():
+        print("Skipped: needs the real circuits in ../shared/circuits.")
+        sys.exit(0)
+    return path
+
+
+def report(figures: Iterable[Figure]) -> int:
+    """Print the figures. The result is an exit status: 1 if a target is missed."""
+    missed = False
+    for figure in figures:
+        bounds = ((">=", figure.at_least), ("<=", figure.at_most))
+        target = ", ".join(f"{sign} {bound:g}" for sign, bound in bounds if bound is not None)
+        verdict = "met" if figure.met else "MISSED"
+        print(
+            f"{figure.name}: {figure.value:.4g} ({target}: {verdict}); {figure.detail}", flush=True
+        )
+        missed |= not figure.met
+    return int(missed)
