@@ -26,7 +26,8 @@ def norm(vectors: Floats) -> Floats:
 def unit(vectors: Floats) -> Floats:
     """The XY part at length 1. A zero vector stays zero."""
     lengths = norm(vectors)
-    return vectors[..., :2] / np.where(lengths > 0.0, lengths, 1.0)[..., None]
+    units: Floats = vectors[..., :2] / np.where(lengths > 0.0, lengths, 1.0)[..., None]
+    return units
 
 
 def rightward(vectors: Floats) -> Floats:
