@@ -1,0 +1,62 @@
+"""Circuit CSV: a row for each point of a line along the road, with the widths beside it."""
+
+import numpy as np
+
+from ..arrays import Floats, rightward, unit
+from ..errors import TrackwrightError
+from ..level import Level, Node
+from .centre_line import leads_back, linked, repeats_first
+from .limits import MOST_NODES
+from .runs import POINT_COLUMNS, TIME_COLUMN
+from .table import LENGTHS, Column, Table, read_table
+
+_COLUMNS = {
+    **POINT_COLUMNS,
+    "t": TIME_COLUMN,
+    "width": Column(("width", "w", "total width", "trackwidth"), LENGTHS),
+    "right width": Column(("right", "right w", "right width", "r w", "r width", "wr"), LENGTHS),
+    "left width": Column(("left", "left w", "left width", "l w", "l width", "wl"), LENGTHS),
+}
+_ORDERS = (("x", "y"), ("x", "y", "width"), ("x", "y", "right width", "left width"))
+_DECIMALS = 6
+
+
+def read_circuit(data: bytes, name: str) -> Level:
+    """Each node sits midway between its row's edges, and faces so that they stay where they are."""
+    table = read_table(data, _COLUMNS, _ORDERS, MOST_NODES)
+    x, y = table.columns["x"], table.columns["y"]
+    points = np.stack([x, y, table.columns.get("z", np.zeros_like(x))], axis=-1)
+    right, left = _half_widths(table)
+    if len(points) < 2:
+        raise TrackwrightError("it has one row of numbers, and a road needs two")
+    repeated = repeats_first(points)
+    if repeated:
+        points, right, left = points[:-1], right[:-1], left[:-1]
+    closed = repeated or leads_back(points)
+    padded = np.pad(points, ((1, 1), (0, 0)), "wrap" if closed else "edge")
+    forward = unit(padded[2:] - padded[:-2])
+    points[:, :2] += rightward(forward) * ((right - left) / 2.0)[:, None]
+    headings = np.degrees(np.arctan2(forward[:, 1], forward[:, 0]))
+    rows = (np.column_stack([points, right + left, headings]).round(_DECIMALS) + 0.0).tolist()
+    nodes = [
+        Node(i, (x, y, z), width, heading=heading)
+        for i, (x, y, z, width, heading) in enumerate(rows, 1)
+    ]
+    return Level((linked(name, nodes, closed),))
+
+
+def _half_widths(table: Table) -> tuple[Floats, Floats]:
+    columns = table.columns
+    if "right width" in columns and "left width" in columns:
+        right, left = columns["right width"], columns["left width"]
+    elif "right width" in columns or "left width" in columns:
+        raise TrackwrightError("it gives the width to one side only; give both, or one 'width'")
+    elif "width" in columns:
+        right = left = columns["width"] / 2.0
+    elif "t" in columns:
+        raise TrackwrightError("it has times and no widths, so it is a run and not a circuit")
+    else:
+        right = left = np.full(len(table.rows), Node(0, (0.0, 0.0, 0.0)).width / 2.0)
+    if len(flat := table.rows[right + left <= 0.0]):
+        raise TrackwrightError(f"the width in row {flat[0]} is not above 0")
+    return right, left

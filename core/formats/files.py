@@ -1,0 +1,83 @@
+"""Reading files within limits, writing them whole or not at all, and naming them in errors."""
+
+import codecs
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ..errors import TrackwrightError
+from .limits import MOST_BYTES, limit
+
+PathLike = str | os.PathLike[str]
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+@contextmanager
+def naming(action: str, path: PathLike) -> Iterator[None]:
+    """Make a sentence, "Cannot <action> <path>: <cause>.", of a failure inside the block."""
+    try:
+        if "\0" in os.fspath(path):
+            raise TrackwrightError("its name holds a null character")
+        yield
+    except TrackwrightError as error:
+        raise TrackwrightError(f"Cannot {action} {path}: {str(error).rstrip('.')}.") from None
+    except OSError as error:
+        cause = error.strerror or str(error)
+        raise TrackwrightError(f"Cannot {action} {path}: {cause.lower()}.") from error
+
+
+def read_bytes(path: Path) -> bytes:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise TrackwrightError("it is not a file")
+    limit(status.st_size, MOST_BYTES, "bytes")
+    data = path.read_bytes()
+    if not data or data.isspace() or data in dict(_MARKS):
+        raise TrackwrightError("it is empty")
+    return data
+
+
+def encoding_of(data: bytes) -> str:
+    """By the byte order mark, or else by where ASCII text would leave zeros."""
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if b"\0" in data[:2] and data[:2] != b"\0\0":
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Replace the file in one step, so that a failure leaves an earlier one whole."""
+    with naming("write", path):
+        data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+        target = Path(os.path.realpath(path))  # A symbolic link stays one.
+        if not target.parent.is_dir():
+            raise TrackwrightError("its folder does not exist")
+        if target.exists() and not target.is_file():
+            raise TrackwrightError("it is not a file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise TrackwrightError("it is read-only")
+        draft = target.with_name(f".trackwright-{secrets.token_hex(8)}.tmp")
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(OSError):  # There is no earlier file, or the disk keeps no modes.
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()

@@ -1,0 +1,51 @@
+"""Level JSON: the lossless format."""
+
+from functools import partial
+from typing import Any
+
+from ..errors import TrackwrightError
+from ..level import Level
+from . import values
+from .axes import AXES
+from .json_text import Block, format_json
+from .records import from_record, refuse_repeats, to_record
+
+FORMAT = "trackwright"
+VERSION = 1
+
+
+def check_version(version: Any, where: str) -> None:
+    if values.integer(version, where) > VERSION:
+        raise TrackwrightError(
+            f"it is in version {version} of the format, and this Trackwright reads version "
+            f"{VERSION}; update Trackwright"
+        )
+    if version < 1:
+        values.refuse(version, where, "1 or more")
+
+
+def read_level(document: Any) -> Level:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise TrackwrightError(f'it is not a level, which has "format": "{FORMAT}"')
+    check_version(document.get("version"), "version")
+    axes = AXES[values.choice(tuple(AXES), document.get("axes", "blender"), "axes")]
+    level = from_record(Level, document, "", axes)
+    _refuse_repeated_ids(level)
+    return level
+
+
+def write_level(level: Level, axes_name: str) -> bytes:
+    _refuse_repeated_ids(level)
+    record = to_record(level, "", AXES[axes_name])
+    tracks = [Block(each) for each in record["tracks"]]
+    roads = Block(record["roads"])
+    return format_json(
+        Block(format=FORMAT, version=VERSION, axes=axes_name, tracks=tracks, roads=roads)
+    )
+
+
+def _refuse_repeated_ids(level: Level) -> None:
+    for i, track in enumerate(level.tracks):
+        place = partial("tracks[{}].nodes[{}]".format, i)
+        refuse_repeats((node.id for node in track.nodes), place)
+    refuse_repeats((each.id for each in level.roads.waypoints), "roads.waypoints[{}]".format)

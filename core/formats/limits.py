@@ -1,0 +1,17 @@
+"""How much the readers take. Each limit is far above real use."""
+
+from ..errors import TrackwrightError
+
+MOST_BYTES = 200_000_000
+MOST_NODES = 200_000
+"""Nodes and waypoints together."""
+MOST_ROWS = 5_000_000
+"""Of a run: 23 hours at 60 Hz."""
+MOST_DEPTH = 64
+MOST_PARTS = 10_000_000
+"""JSON arrays and objects, or XML elements: empty ones cost far more memory than file."""
+
+
+def limit(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise TrackwrightError(f"it is past the limit of {most:,} {what}")

@@ -1,0 +1,74 @@
+"""Checking the type of a value from a file. `where` is its path, for the error."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+from ..errors import TrackwrightError
+from .limits import MOST_DEPTH, limit
+
+LARGEST_INTEGER = 2**31 - 1
+"""Blender and Tiled hold 32 bits."""
+_PROPERTY_DEPTH = MOST_DEPTH - 5  # A node's properties lie five levels down in level JSON.
+
+
+def refuse(value: Any, where: str, need: str) -> NoReturn:
+    if value is None:
+        raise TrackwrightError(f"{where} is missing; it must be {need}")
+    if isinstance(value, list):
+        found = f"a list of {len(value)}"
+    elif isinstance(value, dict):
+        found = "an object"
+    else:
+        found = json.dumps(value, default=repr)
+    raise TrackwrightError(f"{where} must be {need}, not {found:.60}")
+
+
+def number(value: Any, where: str) -> float:
+    if (type(value) is float and math.isfinite(value)) or (
+        type(value) is int and abs(value) < 1e308
+    ):
+        return float(value)
+    refuse(value, where, "a finite number")
+
+
+def integer(value: Any, where: str) -> int:
+    if type(value) not in (int, float) or not abs(value) <= LARGEST_INTEGER or value % 1:
+        refuse(value, where, "a whole number of 32 bits")
+    return int(value)
+
+
+def flag(value: Any, where: str) -> bool:
+    return value if isinstance(value, bool) else refuse(value, where, "true or false")
+
+
+def text(value: Any, where: str) -> str:
+    return value if isinstance(value, str) else refuse(value, where, "text")
+
+
+def choice(options: tuple[str, ...], value: Any, where: str) -> Any:
+    return value if value in options else refuse(value, where, f"one of {', '.join(options)}")
+
+
+def listing(value: Any, where: str) -> list[Any]:
+    return value if isinstance(value, list) else refuse(value, where, "a list")
+
+
+def mapping(value: Any, where: str) -> dict[str, Any]:
+    return value if isinstance(value, dict) else refuse(value, where, "an object")
+
+
+def plain(value: Any, where: str, depth: int = 1) -> Any:
+    """A custom property as JSON holds it, with its keys sorted."""
+    if isinstance(value, float):
+        return number(float(value), where)
+    if value is None or isinstance(value, str | int):
+        return value
+    limit(depth, _PROPERTY_DEPTH, "levels of nesting in custom properties")
+    if isinstance(value, Mapping):
+        keys = sorted(text(key, f"a key of {where}") for key in value)
+        return {key: plain(value[key], f"{where}[{key[:40]!r}]", depth + 1) for key in keys}
+    if isinstance(value, list | tuple):
+        return [plain(each, f"{where}[{i}]", depth + 1) for i, each in enumerate(value)]
+    refuse(value, where, "text, a number, true or false, a list or a mapping")
