@@ -1,0 +1,342 @@
+"""Following one car round a track: its progress, its laps and its events."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from ..diagnostics import refuse_errors
+from ..errors import TrackwrightError
+from ..recording import Event
+from ..track.adjacency import adjacency_of
+from ..track.geometry import TrackGeometry
+from ..track.poses import Pose
+from ..track.quads import Quad
+from ..track.routes import NONE
+from .excursion import Excursion, Verdict, nearest_station, on_deck, turns_near
+from .sweep import Sample, between, check_sample, first_change, strides
+
+_WRONG_WAY = 2.0  # Car lengths driven against the road.
+_STRIDES_PER_WIDTH = 20.0
+_MOST_CHANGES = 4  # In one stride, so that a path along a boundary cannot hold an update up.
+_NOWHERE = (0.0, 0.0, -1.0, 0.0, 0.0, -1.0, *[0.0] * 9)  # Side tests that no point passes.
+
+
+@dataclass(frozen=True, slots=True)
+class Crossing:
+    """A tracked car passing through a gate."""
+
+    node: int
+    """The node's id."""
+    time: float
+    across: float
+    """From -1 at the left edge to 1 at the right edge, and further in the run-off."""
+    forward: bool
+
+
+class Tracker:
+    """Give `update` a car's position every frame, and read the attributes."""
+
+    __slots__ = (
+        *("_adjacency", "_base", "_classic", "_events", "_excursion", "_fallen", "_goal"),
+        *("_lap_start", "_node", "_on_gate", "_placed", "_quad", "_quads", "_stride", "_tests"),
+        *("_time", "_turns", "_u", "_x", "_y", "_z", "car", "finish_time", "geometry"),
+        *("lap_times", "off_track", "progress", "wrong_way"),
+    )
+
+    def __init__(
+        self,
+        geometry: TrackGeometry,
+        *,
+        car: int = 0,
+        laps: int | None = None,
+        on_gate: Callable[[Crossing], object] | None = None,
+    ) -> None:
+        """`car` is the grid slot. A circuit finishes after `laps`, or never; a sprint at its end."""
+        refuse_errors(geometry.diagnostics, "track a car")
+        if laps is not None and laps < 1:
+            raise TrackwrightError(f"A race needs at least 1 lap, not {laps}.")
+        self.geometry = geometry
+        self.car = car
+        self.progress = 0.0
+        self.lap_times: list[float] = []
+        """The first runs from the first update. A finished sprint is one lap."""
+        self.finish_time: float | None = None
+        self.off_track = False
+        """True from `off_track` until `rejoin` or a reset, while progress holds."""
+        self.wrong_way = False
+        self._goal = laps
+        self._on_gate = on_gate
+        self._classic = geometry.track.metric == "classic"
+        self._adjacency = adjacency_of(geometry)
+        self._quads = self._adjacency.quads
+        self._stride = float(np.median(geometry.widths)) / _STRIDES_PER_WIDTH
+        self._quad = self._quads[0]
+        self._node = self._quad.source
+        self._turns = 0
+        self._base = self._u = self._fallen = self._x = self._y = 0.0
+        self._z: float | None = None
+        self._time = self._lap_start = -math.inf
+        self._placed = False
+        self._excursion: Excursion | None = None
+        self._tests = _NOWHERE
+        self._events: list[Event] = []
+
+    @property
+    def laps(self) -> int:
+        """How many are complete."""
+        return len(self.lap_times)
+
+    @property
+    def sector(self) -> int:
+        """A row of `geometry.sectors`. Like `height`, it holds while the car is off track."""
+        return self._quad.row
+
+    @property
+    def across(self) -> float:
+        """From -1 at the sector's left edge to 1 at its right edge, and further beside it."""
+        return self._quad.across(self._u, self._x, self._y)
+
+    @property
+    def height(self) -> float:
+        """Of the road."""
+        return self._quad.height(self._u)
+
+    @property
+    def last_legal(self) -> Pose:
+        """The middle of the road where the car was last tracked."""
+        quad, u = self._quad, self._u
+        dx, dy = self.geometry.sectors.directions[quad.row].tolist()
+        heading = math.degrees(math.atan2(dy, dx))
+        return Pose(quad.centre(u), heading, self._base + quad.station(u), quad.row)
+
+    def reset(self, pose: Pose | None = None) -> Pose:
+        """Put the car at its last legal place, or at a pose such as a grid slot, with no events."""
+        pose = pose or self.last_legal
+        if not 0 <= pose.sector < len(self._quads):
+            raise TrackwrightError(f"The track has no sector {pose.sector} to put a car in.")
+        quad = self._quads[pose.sector]
+        self._x, self._y, self._z = pose.position
+        station = quad.station(quad.along(self._x, self._y))
+        self._enter(quad, turns_near(self.geometry, station, pose.progress))
+        self._fallen, self.wrong_way, self._tests = 0.0, False, _NOWHERE
+        return pose
+
+    def update(self, time: float, x: float, y: float, z: float | None = None) -> tuple[Event, ...]:
+        """Move the car in a straight line from where it was, and return what happened on the way."""
+        # Driving on along the road is nearly every call, so it is written out with no calls of its
+        # own: Quad.holds and Quad.along, and Tracker._pass for gates where nothing happens.
+        a0, b0, c0, a1, b1, c1, a2, b2, c2, a3, b3, c3, bend, station, spanned = self._tests
+        entry = a0 * x + b0 * y + c0
+        exit_ = a1 * x + b1 * y + c1
+        quad, least = self._quad, self._u
+        while exit_ >= 0.0 and quad.after != NONE and not (quad.ends_lap or self._on_gate):
+            x0, y0 = self._x, self._y
+            behind = a1 * x0 + b1 * y0 + c1
+            if behind >= 0.0:
+                break
+            share = behind / (behind - exit_)
+            x0 += share * (x - x0)
+            y0 += share * (y - y0)
+            if not (a2 * x0 + b2 * y0 + c2 >= 0.0 and a3 * x0 + b3 * y0 + c3 >= 0.0):
+                break
+            quad, least, entry = self._quads[quad.after], 0.0, exit_
+            _, _, _, a1, b1, c1, a2, b2, c2, a3, b3, c3, bend, station, spanned = quad.tests
+            exit_ = a1 * x + b1 * y + c1
+        if (
+            entry > 0.0
+            and exit_ < 0.0
+            and a2 * x + b2 * y + c2 >= 0.0
+            and a3 * x + b3 * y + c3 >= 0.0
+            and time >= self._time
+        ):
+            slope = entry - exit_ - bend
+            u = 2.0 * entry / (slope + sqrt(abs(slope * slope + 4.0 * bend * entry)))
+            if u >= least:
+                if quad is not self._quad:
+                    self._quad, self._tests, self._node = quad, quad.tests, quad.source
+                self._time, self._x, self._y = time, x, y
+                self._z, self._u = z, u
+                if self._classic:
+                    self.progress = self._base + quad.projected(x, y)
+                else:
+                    self.progress = self._base + (station + u * spanned)
+                return ()
+        return self._sweep(check_sample(self._time, time, x, y, z))
+
+    def _sweep(self, end: Sample) -> tuple[Event, ...]:
+        if self._time == -math.inf:
+            self._start(end)
+        grid = self._adjacency.tables.road_and_run_off
+        for sample in strides(self._sample(), end, self._stride, grid.bounds):
+            if self.finish_time is not None and not self.geometry.closed:
+                self._time, self._x, self._y, self._z = end
+                break
+            for _ in range(_MOST_CHANGES):
+                if (verdict := self._judge(sample)) is None:
+                    break
+                before, after, verdict = first_change(self._sample(), sample, verdict, self._judge)
+                self._advance(before)
+                self._apply(verdict, after)
+            self._advance(sample)
+        plain = not (self.off_track or self._fallen) and self._quad.holds(self._x, self._y)
+        parked = self.finish_time is not None and not self.geometry.closed
+        self._tests = self._quad.tests if plain and not parked else _NOWHERE
+        events = tuple(self._events)
+        self._events.clear()
+        return events
+
+    def _sample(self) -> Sample:
+        return self._time, self._x, self._y, self._z
+
+    def _start(self, sample: Sample) -> None:
+        self._time = self._lap_start = sample[0]
+        if self._placed:
+            return
+        _, self._x, self._y, self._z = sample
+        if (spawn := self._spawn(sample)) and spawn.quad:
+            self._enter(spawn.quad, spawn.turns)
+            return
+        # Until it reaches the track, the car ranks by the nearest node.
+        station = nearest_station(self.geometry, self._x, self._y)
+        self._quad = next(each for each in self._quads if each.station(1.0) >= station - 1e-6)
+        self._u = float(station > 0.0)
+        self._base = self.geometry.length * turns_near(self.geometry, station, 0.0)
+        self.progress, self.off_track = self._base + station, True
+        self._emit("off_track", self._time)
+
+    def _spawn(self, sample: Sample) -> Verdict | None:
+        """Where a car with no history is: on a road if it can be, and then nearest to the start."""
+        _, x, y, z = sample
+        places = []
+        for quad in on_deck(self._adjacency.around(x, y), x, y, z):
+            station = quad.station(quad.along(x, y))
+            turns = turns_near(self.geometry, station, 0.0)
+            from_start = abs(station + turns * self.geometry.length)
+            places.append((quad.distance(x, y), quad.route, from_start, quad.row, turns))
+        if not places:
+            return None
+        *_, row, turns = min(places)
+        return Verdict("rejoin", self._quads[row], turns)
+
+    def _judge(self, sample: Sample) -> Verdict | None:
+        """What moving a short way would change, other than passing gates."""
+        _, x, y, z = sample
+        if not self._placed:
+            return self._spawn(sample)
+        if self._excursion:
+            return self._excursion.judge(self._x, self._y, x, y, z)
+        if self._quad.holds(x, y):
+            return None
+        followed = self._adjacency.follow(self._quad, x, y)
+        quad = followed[0] if followed else self._quad
+        if followed and quad.holds(x, y):
+            return None
+        siblings = self._adjacency.siblings(quad)
+        others = [each for each in siblings if each.holds(x, y)]
+        if siblings and not (others or followed):
+            others = [each for each in self._adjacency.around(x, y) if each in siblings]
+        others = on_deck([*others, quad], x, y, z)
+        if others[0] is not quad:
+            station = others[0].station(others[0].along(x, y))
+            turns = turns_near(self.geometry, station, self.progress)
+            return Verdict("route_changed", others[0], turns)
+        return None if followed else Verdict("off_track")
+
+    def _apply(self, verdict: Verdict, sample: Sample) -> None:
+        time, x, y, z = sample
+        self._time, self._x, self._y, self._z = sample
+        if verdict.quad:
+            detail = None
+            if verdict.kind == "route_changed":
+                detail = self.geometry.track.nodes[verdict.quad.target].id
+            self._enter(verdict.quad, verdict.turns)
+            self._emit(verdict.kind, time, detail)
+            self._count_laps(time)
+            return
+        self._emit(verdict.kind, time)
+        if self._excursion:
+            self._excursion.cut = True
+            return
+        lift = 0.0 if z is None else z - self.height
+        self._excursion = Excursion(
+            self.geometry, self._quad, self._u, self._turns, self._node, lift
+        )
+        self.off_track = True
+
+    def _enter(self, quad: Quad, turns: int) -> None:
+        if not self._placed or self._node not in (quad.source, quad.target):
+            self._node = quad.source
+        self._quad, self._turns, self._base = quad, turns, turns * self.geometry.length
+        self._placed, self._excursion, self.off_track = True, None, False
+        self._measure()
+
+    def _measure(self) -> None:
+        quad, x, y = self._quad, self._x, self._y
+        self._u = quad.along(x, y)
+        self.progress = self._base + (
+            quad.projected(x, y) if self._classic else quad.station(self._u)
+        )
+
+    def _advance(self, end: Sample) -> None:
+        """Move a short way on which there is no verdict."""
+        start = self._sample()
+        self._time, self._x, self._y, self._z = end
+        _, x, y, _ = end
+        if self._excursion:
+            self._excursion.drive(math.hypot(x - start[1], y - start[2]), x, y)
+        if self.off_track or not (followed := self._adjacency.follow(self._quad, x, y)):
+            return
+        # Metres along the road, and not progress, which runs backwards on a failure path.
+        gained = -self._u * self._quad.length
+        self._quad, passed = followed
+        for quad, forward in passed:
+            entered = quad if forward else self._quads[quad.before]
+            gained += entered.length if forward else -entered.length
+            time = self._pass(quad, forward, start, end)
+            if entered.ends_lap:
+                self._turns += 1 if forward else -1
+                self._base = self._turns * self.geometry.length
+                self._count_laps(time)
+        self._measure()
+        self._watch_direction(gained + self._u * self._quad.length, start, end)
+        # The last gate's line lies a rounding error beyond it, so that its sector includes it.
+        if self._quad.after == NONE and self._u > 1.0 - 1e-9 and self.finish_time is None:
+            self.finish_time = self._pass(self._quad, True, start, end)
+            self.lap_times.append(self.finish_time - self._lap_start)
+            self.progress = self.geometry.length
+            self._emit("finish", self.finish_time)
+
+    def _pass(self, quad: Quad, forward: bool, start: Sample, end: Sample) -> float:
+        """Note a gate, and return the time at it."""
+        before, after = quad.ahead(*start[1:3])[forward], quad.ahead(*end[1:3])[forward]
+        share = before / (before - after) if before != after else 0.0
+        time, x, y, _ = between(start, end, min(max(share, 0.0), 1.0))
+        self._node = quad.target if forward else quad.source
+        if self._on_gate:
+            node = self.geometry.track.nodes[self._node].id
+            self._on_gate(Crossing(node, time, quad.across(float(forward), x, y), forward))
+        return time
+
+    def _count_laps(self, time: float) -> None:
+        while self._turns > self.laps and self.finish_time is None:
+            self.lap_times.append(time - self._lap_start)
+            self._lap_start = time
+            self._emit("lap", time, self.laps)
+            if self.laps == self._goal:
+                self.finish_time = time
+                self._emit("finish", time)
+
+    def _watch_direction(self, gained: float, start: Sample, end: Sample) -> None:
+        limit = _WRONG_WAY * self.geometry.track.vehicle.length
+        fallen = self._fallen - gained
+        if fallen > limit and not self.wrong_way:
+            self.wrong_way = True
+            self._emit("wrong_way", between(start, end, (self._fallen - limit) / gained)[0])
+        self._fallen = min(max(fallen, 0.0), limit)
+        self.wrong_way &= self._fallen > 0.0
+
+    def _emit(self, kind: str, time: float, detail: int | None = None) -> None:
+        self._events.append(Event(time, kind, self.car, detail))

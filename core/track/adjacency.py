@@ -1,0 +1,128 @@
+"""Moving from sector to sector: through gates, across the run-off, and between routes."""
+
+from collections.abc import Iterator
+from itertools import permutations
+from weakref import WeakKeyDictionary
+
+from .geometry import TrackGeometry
+from .quads import Quad, quads_of
+from .routes import NONE
+
+Passage = tuple[Quad, bool]
+"""A sector left by one of its gates: True for the exit, and False backwards by the entry."""
+
+_TOUCHING = 1e-6  # Metres. With no run-off, a point on a gate must still be within reach.
+
+
+class Adjacency:
+    """What lies next to each sector of a track without errors. Get it from `adjacency_of`."""
+
+    def __init__(self, geometry: TrackGeometry) -> None:
+        self.tables = quads_of(geometry)
+        self.quads = self.tables.each
+        self._reach = geometry.track.run_off + _TOUCHING
+        self._siblings: dict[int, set[int]] = {}
+        leaving: dict[int, list[Quad]] = {}
+        arriving: dict[int, list[Quad]] = {}
+        for quad in self.quads:
+            leaving.setdefault(quad.source, []).append(quad)
+            arriving.setdefault(quad.target, []).append(quad)
+        for meetings, forwards in ((leaving, True), (arriving, False)):
+            for meeting in meetings.values():
+                for one, other in permutations(meeting, 2):
+                    self._pair(one, other, forwards)
+
+    def follow(self, quad: Quad, x: float, y: float) -> tuple[Quad, list[Passage]] | None:
+        """The sector that gates lead to from `quad`, and the way. None beyond the run-off."""
+        at = quad
+        passed: list[Passage] = []
+        forwards = quad.ahead(x, y)[1] >= 0.0
+        for _ in self.quads:
+            entry, exit_ = at.ahead(x, y)
+            row = at.after if forwards else at.before
+            if row == NONE or (exit_ < 0.0 if forwards else entry >= 0.0):
+                if self._reaches(at, x, y):
+                    return at, passed
+                break
+            passed.append((at, forwards))
+            at = self.quads[row]
+        # Inside a tight corner the gates' lines cross, and past that point they lead anywhere.
+        return (quad, []) if passed and quad.distance(x, y) <= self._reach else None
+
+    def siblings(self, quad: Quad) -> list[Quad]:
+        """The sectors of other routes that overlap this one, all the way from a fork or merge."""
+        return [self.quads[row] for row in sorted(self._siblings.get(quad.row, ()))]
+
+    def around(self, x: float, y: float) -> list[Quad]:
+        """A sector for each stretch of road whose run-off holds the point."""
+        rows = self.tables.road_and_run_off.near(x, y)
+        gaps = {row: self.quads[row].distance(x, y) for row in rows}
+        found: list[Quad] = []
+        for row, gap in gaps.items():
+            quad = self.quads[row]
+            if gap <= min(self._reach, gaps.get(quad.before, gap), gaps.get(quad.after, gap)):
+                followed = self.follow(quad, x, y)
+                if followed and followed[0] not in found:
+                    found.append(followed[0])
+        return found
+
+    def _reaches(self, quad: Quad, x: float, y: float) -> bool:
+        """Whether the road is near. Where gates are askew, its nearest part is further along."""
+        own = quad.distance(x, y)
+        if own <= self._reach:
+            return True
+        for forwards in (True, False):
+            least = own
+            for other in self._onwards(quad, forwards):
+                gap = other.distance(x, y)
+                if gap <= self._reach:
+                    return True
+                if gap >= least:
+                    break
+                least = gap
+        return False
+
+    def _onwards(self, quad: Quad, forwards: bool) -> Iterator[Quad]:
+        while (row := quad.after if forwards else quad.before) != NONE:
+            quad = self.quads[row]
+            yield quad
+
+    def _pair(self, one: Quad, other: Quad, forwards: bool) -> None:
+        """Spread from two sectors that share a gate, for as long as their routes overlap."""
+        waiting, seen = [(one, other)], set()
+        while waiting:
+            one, other = waiting.pop()
+            if one.route == other.route or (one.row, other.row) in seen:
+                continue
+            seen.add((one.row, other.row))
+            if self._apart(one, other) or self._apart(other, one):
+                continue
+            self._siblings.setdefault(one.row, set()).add(other.row)
+            if further := next(self._onwards(one, forwards), None):
+                waiting.append((further, other))
+            if further := next(self._onwards(other, forwards), None):
+                waiting.append((one, further))
+
+    def _apart(self, one: Quad, other: Quad) -> bool:
+        """Whether `other` lies wholly behind a gate of `one`, or beyond the run-off beside it."""
+        tests = one.tests
+        for first, sign, margin in (
+            (0, 1.0, _TOUCHING),
+            (3, -1.0, _TOUCHING),
+            (6, 1.0, self._reach),
+            (9, 1.0, self._reach),
+        ):
+            a, b, c = tests[first : first + 3]
+            if all(sign * (a * x + b * y + c) < -margin for x, y, _ in other.corners):
+                return True
+        return False
+
+
+_SHARED: WeakKeyDictionary[TrackGeometry, Adjacency] = WeakKeyDictionary()
+
+
+def adjacency_of(geometry: TrackGeometry) -> Adjacency:
+    """The adjacency that all of a geometry's trackers share."""
+    if geometry not in _SHARED:
+        _SHARED[geometry] = Adjacency(geometry)
+    return _SHARED[geometry]

@@ -1,0 +1,82 @@
+"""A uniform grid that lists the sectors near each cell."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+_CELLS_PER_SECTOR = 2.0  # Across a typical sector: finer leaves fewer to test, but costs memory.
+_MOST_CELLS = 1 << 20
+_MOST_PAIRS = 1 << 21
+
+
+class Grid:
+    """Finds the few sectors that may lie within `margin` of a point, in order of their rows."""
+
+    def __init__(self, rows: Ints, corners: Floats, sides: Floats, margin: float) -> None:
+        """`corners` is (rows, 4, 2). `sides` is (rows, 4, 3): unit lines, positive inside."""
+        lows, highs = corners.min(axis=1) - margin, corners.max(axis=1) + margin
+        low, high = (lows.min(axis=0), highs.max(axis=0)) if len(rows) else np.zeros((2, 2))
+        self.bounds: list[float] = [*low.tolist(), *high.tolist()]
+        size = _cell_size(highs - lows, high - low)
+        # A border of empty cells takes every point beyond the bounds.
+        origin = low - 1.5 * size
+        self._x, self._y = origin.tolist()
+        self._scale = 1.0 / size
+        self._columns, self._lines = (((high - origin) * self._scale).astype(np.int64) + 2).tolist()
+
+        first = ((lows - origin) * self._scale).astype(np.int64)
+        spans = ((highs - origin) * self._scale).astype(np.int64) - first + 1
+        owners, nth = _spread(spans[:, 0] * spans[:, 1])
+        column = first[owners, 0] + nth % spans[owners, 0]
+        line = first[owners, 1] + nth // spans[owners, 0]
+        x, y = self._x + (column + 0.5) * size, self._y + (line + 0.5) * size
+        touches = np.ones(len(owners), dtype=np.bool_)
+        for a, b, c in sides.transpose(1, 2, 0):
+            deepest = c + (np.abs(a) + np.abs(b)) * (0.501 * size)
+            touches &= a[owners] * x + b[owners] * y + deepest[owners] >= -margin
+        cells = (line * self._columns + column)[touches]
+        self._rows: Ints = rows[owners[touches]][np.argsort(cells, kind="stable")]
+        counts = np.bincount(cells, minlength=self._columns * self._lines)
+        self._starts = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+        self._visited: dict[int, list[int]] = {}
+
+    def near(self, x: float, y: float) -> list[int]:
+        """The rows listed for one point."""
+        column, line = (x - self._x) * self._scale, (y - self._y) * self._scale
+        if not (0.0 <= column < self._columns and 0.0 <= line < self._lines):
+            return []
+        cell = int(line) * self._columns + int(column)
+        rows = self._visited.get(cell)
+        if rows is None:
+            rows = self._rows[self._starts[cell] : self._starts[cell + 1]].tolist()
+            if rows:
+                self._visited[cell] = rows
+        return rows
+
+    def pairs(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
+        """Each point's index beside each row listed for it, in order of the points."""
+        # fmax and fmin, unlike clip, send NaN to the border too.
+        column = np.fmin(np.fmax((x - self._x) * self._scale, 0.0), self._columns - 1.0)
+        line = np.fmin(np.fmax((y - self._y) * self._scale, 0.0), self._lines - 1.0)
+        cells = line.astype(np.int64) * self._columns + column.astype(np.int64)
+        starts = self._starts.take(cells)
+        points, nth = _spread(self._starts.take(cells + 1) - starts)
+        return points, self._rows.take(starts.take(points) + nth)
+
+
+def _cell_size(boxes: Floats, extent: Floats) -> float:
+    if not len(boxes) or not extent.any():
+        return 1.0
+    typical = float(np.median(boxes.max(axis=1)))
+    size = max(typical / _CELLS_PER_SECTOR, float(extent.max()) / math.sqrt(_MOST_CELLS))
+    while np.prod(boxes / size + 2.0, axis=1).sum() > max(_MOST_PAIRS, 16 * len(boxes)):
+        size *= 2.0
+    return size
+
+
+def _spread(counts: Ints) -> tuple[Ints, Ints]:
+    """Each index repeated by its count, and which repeat each is."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts).take(owners)
