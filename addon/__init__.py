@@ -1,1 +1,64 @@
-"""The Blender half of Trackwright."""
+"""The Blender add-on: the only code that imports `bpy`.
+
+Every module here is found and registered: first the Blender classes that it defines, in their
+order, then its own `register()` if it has one.
+"""
+
+import importlib
+import pkgutil
+from types import ModuleType
+
+import bpy
+
+EXTENSION = __package__.rpartition(".")[0]
+"""The name by which Blender knows the extension."""
+
+_REGISTERED_TYPES = (
+    bpy.types.PropertyGroup,
+    bpy.types.Operator,
+    bpy.types.AddonPreferences,
+    bpy.types.FileHandler,
+    bpy.types.GizmoGroup,
+    bpy.types.Menu,
+    bpy.types.UIList,
+    bpy.types.Panel,
+)
+
+
+def register() -> None:
+    modules = _modules()
+    for cls in _classes(modules):
+        bpy.utils.register_class(cls)
+    for module in modules:
+        if hasattr(module, "register"):
+            module.register()
+
+
+def unregister() -> None:
+    modules = _modules()
+    for module in reversed(modules):
+        if hasattr(module, "unregister"):
+            module.unregister()
+    for cls in reversed(_classes(modules)):
+        bpy.utils.unregister_class(cls)
+
+
+def _modules() -> list[ModuleType]:
+    found = pkgutil.walk_packages(__path__, f"{__name__}.")
+    return [importlib.import_module(each.name) for each in found]
+
+
+def _classes(modules: list[ModuleType]) -> list[type]:
+    classes = [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if isinstance(value, type)
+        and issubclass(value, _REGISTERED_TYPES)
+        and value.__module__ == module.__name__
+    ]
+    # A subpanel needs its parent, and anything may need a property group.
+    return sorted(
+        classes,
+        key=lambda cls: (not issubclass(cls, bpy.types.PropertyGroup), hasattr(cls, "bl_parent_id")),
+    )

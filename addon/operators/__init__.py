@@ -1,0 +1,1 @@
+"""Operators. Each reads the scene, calls the core, writes the scene and reports."""

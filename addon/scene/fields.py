@@ -1,0 +1,78 @@
+"""Declaring properties, and copying them to and from the core's fields of the same names.
+
+Properties hold Blender units and radians, as Blender's own do. The core has metres and degrees.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+
+from ...core.precision import stored_number
+from .changes import touch
+
+NO_ID = -1
+LARGEST_ID = 2**31 - 2
+
+_PLAIN: dict[str, Any] = {"options": set(), "update": touch}
+
+
+def number(name: str, description: str, default: float, unit: str = "NONE", **more: Any) -> Any:
+    settings = {**_PLAIN, "min": 0.0, "unit": unit, **more}
+    return FloatProperty(name=name, description=description, default=default, **settings)
+
+
+def integer(name: str, description: str, default: int, **more: Any) -> Any:
+    return IntProperty(name=name, description=description, default=default, **{**_PLAIN, **more})
+
+
+def switch(name: str, description: str, default: bool = False, **more: Any) -> Any:
+    return BoolProperty(name=name, description=description, default=default, **{**_PLAIN, **more})
+
+
+def choice(name: str, description: str, *items: tuple[str, str, str], **more: Any) -> Any:
+    """Files store an item's position, so add new ones at the end."""
+    return EnumProperty(name=name, description=description, items=items, **{**_PLAIN, **more})
+
+
+def reference(name: str, description: str) -> Any:
+    """An id within the same collection. Object pointers would keep deleted objects alive."""
+    return integer(name, f"{description}, or -1 for none", NO_ID, min=NO_ID)
+
+
+def unit_scale(scene: bpy.types.Scene) -> float:
+    """Metres per Blender unit."""
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
+
+
+def read_fields(group: Any, names: Iterable[str], scale: float) -> dict[str, Any]:
+    values = {name: getattr(group, name) for name in names}
+    for name, value in values.items():
+        if isinstance(value, float):
+            values[name] = stored_number(value * _factor(type(group), name, scale))
+    return values
+
+
+def write_fields(group: Any, values: Mapping[str, Any], scale: float) -> None:
+    """Set the properties that differ."""
+    present = read_fields(group, values, scale)
+    for name, value in values.items():
+        if value != present[name]:
+            measured = isinstance(present[name], float)
+            setattr(group, name, value / _factor(type(group), name, scale) if measured else value)
+
+
+def pick(source: object, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
+
+
+@cache
+def _factor(group_type: Any, name: str, scale: float) -> float:
+    unit = group_type.bl_rna.properties[name].unit
+    if unit == "ROTATION":
+        return math.degrees(1.0)
+    return scale if unit in {"LENGTH", "VELOCITY", "ACCELERATION"} else 1.0

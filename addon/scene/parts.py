@@ -1,0 +1,113 @@
+"""Finding a level's parts in a scene.
+
+A part is a collection that holds a track or roads. Its markers are empties: nodes or waypoints.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from .fields import NO_ID
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What tells tracks from roads, for the code that serves both."""
+
+    name: str
+    noun: str
+    display: str
+
+    def is_part(self, collection: bpy.types.Collection) -> bool:
+        # Merely reading a pointer property would store it on every collection.
+        name = f"trackwright_{self.name}"
+        return collection.is_property_set(name) and getattr(collection, name).version > 0
+
+    def settings(self, collection: bpy.types.Collection) -> Any:
+        return getattr(collection, f"trackwright_{self.name}")
+
+    def is_marker(self, obj: bpy.types.Object | None) -> bool:
+        name = f"trackwright_{self.noun}"
+        return obj is not None and obj.is_property_set(name) and getattr(obj, name).id != NO_ID
+
+    def marker(self, obj: bpy.types.Object) -> Any:
+        return getattr(obj, f"trackwright_{self.noun}")
+
+
+TRACK = Kind("track", "node", "SPHERE")
+ROADS = Kind("roads", "waypoint", "CUBE")
+KINDS = (TRACK, ROADS)
+
+
+def parts(root: bpy.types.Collection, kind: Kind) -> list[bpy.types.Collection]:
+    """The parts in a collection, itself included, in the outliner's order."""
+    return [each for each in dict.fromkeys([root, *root.children_recursive]) if kind.is_part(each)]
+
+
+def members(part: bpy.types.Collection) -> list[bpy.types.Object]:
+    """The part's objects, with those that the artist has sorted into child collections."""
+    objects = list(part.objects)
+    for child in part.children:
+        if not any(kind.is_part(child) for kind in KINDS):
+            objects = list(dict.fromkeys(objects + members(child)))
+    return objects
+
+
+def markers(part: bpy.types.Collection, kind: Kind) -> list[bpy.types.Object]:
+    token = kind.settings(part).token
+    return [obj for obj in members(part) if kind.is_marker(obj) and kind.marker(obj).owner == token]
+
+
+def markers_by_id(part: bpy.types.Collection, kind: Kind) -> dict[int, bpy.types.Object]:
+    return {kind.marker(obj).id: obj for obj in reversed(markers(part, kind))}
+
+
+def part_of(
+    scene: bpy.types.Scene, obj: bpy.types.Object | None, kind: Kind
+) -> bpy.types.Collection | None:
+    if not kind.is_marker(obj):
+        return None
+    owner = kind.marker(obj).owner
+    found = [each for each in parts(scene.collection, kind) if kind.settings(each).token == owner]
+    # A duplicated collection has its original's token. The innermost one comes last.
+    return next((each for each in reversed(found) if each.all_objects.get(obj.name) == obj), None)
+
+
+def active_part(context: bpy.types.Context, kind: Kind) -> bpy.types.Collection | None:
+    """The active marker's part, or else the active collection, or else the scene's first."""
+    layer = context.view_layer
+    if part := part_of(context.scene, layer.objects.active, kind):
+        return part
+    found = parts(context.scene.collection, kind)
+    chosen = layer.active_layer_collection.collection
+    return chosen if chosen in found else next(iter(found), None)
+
+
+def active_marker(context: bpy.types.Context, kind: Kind) -> bpy.types.Object | None:
+    """The active object, if it is a selected marker."""
+    obj = context.view_layer.objects.active
+    return obj if kind.is_marker(obj) and obj.select_get() else None
+
+
+def selected_markers(
+    context: bpy.types.Context, part: bpy.types.Collection, kind: Kind
+) -> list[bpy.types.Object]:
+    """The active one comes last."""
+    active = context.view_layer.objects.active
+    chosen = [obj for obj in members(part) if obj.select_get() and kind.is_marker(obj)]
+    return sorted(chosen, key=lambda obj: obj == active)
+
+
+def select(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> None:
+    """Select only these, as far as they are visible, and make the last one active."""
+    layer = context.view_layer
+    layer.update()  # New objects cannot be selected until the view layer knows them.
+    for obj in list(layer.objects.selected):
+        obj.select_set(False)
+    visible = [obj for obj in objects if obj.visible_get()]
+    for obj in visible:
+        obj.select_set(True)
+    if visible:
+        layer.objects.active = visible[-1]

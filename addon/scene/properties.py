@@ -1,0 +1,206 @@
+"""What a .blend file stores of a level. Renaming a property needs a migration."""
+
+import math
+from dataclasses import asdict, fields
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, PointerProperty, StringProperty
+
+from ...core.level import VEHICLES, Vehicle
+from .fields import (
+    NO_ID,
+    choice,
+    integer,
+    number,
+    read_fields,
+    reference,
+    switch,
+    unit_scale,
+    write_fields,
+)
+
+DATA_VERSION = 1
+
+NODE_FIELDS = ("width", "racing_line", "pinned")
+BRANCH_FIELDS = ("to", "mode", "probability", "lead", "open")
+TRACK_FIELDS = ("run_off", "metric", "cut_rule")
+VEHICLE_FIELDS = tuple(each.name for each in fields(Vehicle))
+WAYPOINT_FIELDS = ("control", "spawn", "green", "yellow", "all_red")
+LINK_FIELDS = ("target", "lanes", "lane_width", "median", "speed_limit", "type", "one_way")
+ROADS_FIELDS = ("side", "turn_points")
+
+
+class MarkerSettings:
+    """What nodes and waypoints share."""
+
+    id: integer("Id", "Identity within the collection, or -1 for an ordinary object", NO_ID)
+    owner: integer("Owner", "The token of the collection that gave out the id", 0)
+    extra: StringProperty(
+        name="Extra", description="Imported custom properties that Blender cannot hold, as JSON"
+    )
+
+
+class PartSettings:
+    """What the collections of a track and of roads share."""
+
+    version: integer("Data Version", "Zero for an ordinary collection", 0)
+    token: integer("Token", "Tells this collection's markers from ones that were pasted in", 0)
+    next_id: integer("Next Id", "The id that the next new marker gets", 1)
+
+
+class BranchSettings(bpy.types.PropertyGroup):
+    to: reference("To", "The id of the branch's first node")
+    mode: choice(
+        "Mode",
+        "What sends a car down the branch",
+        ("lever", "Lever", "A switch, set by the game or keyed in the timeline"),
+        ("lead", "Lead", "Opens to cars that the player leads by a distance"),
+        ("chance", "Chance", "Taken at random"),
+    )
+    probability: number(
+        "Probability", "The share of cars that take the branch", 0.5, max=1.0, subtype="FACTOR"
+    )
+    lead: number("Lead", "How far ahead the player must be to open the branch", 50.0, "LENGTH")
+    open: switch(
+        "Open", "Send cars down the branch. Key it to switch in mid-race", options={"ANIMATABLE"}
+    )
+
+
+class NodeSettings(MarkerSettings, bpy.types.PropertyGroup):
+    next: reference("Next", "The id of the next node")
+    branch: PointerProperty(type=BranchSettings, name="Branch", description="The other way on")
+    width: number("Width", "The road's width at this node", 10.0, "LENGTH", step=10)
+    racing_line: number(
+        "Racing Line",
+        "Where the racing line crosses the gate, from -1 at the left edge to 1 at the right",
+        0.0,
+        min=-1.0,
+        max=1.0,
+        subtype="FACTOR",
+    )
+    pinned: switch("Pin", "Keep this racing-line point when optimising or learning the line")
+    manual_heading: switch("Manual Heading", "Face along the empty's X axis, not along the road")
+
+
+def _get_preset(group: Any) -> int:
+    vehicle = Vehicle(**read_fields(group, VEHICLE_FIELDS, unit_scale(bpy.context.scene)))
+    return [*VEHICLES.values(), vehicle].index(vehicle)
+
+
+def _set_preset(group: Any, index: int) -> None:
+    if index < len(VEHICLES):
+        write_fields(group, asdict([*VEHICLES.values()][index]), unit_scale(bpy.context.scene))
+
+
+class VehicleSettings(bpy.types.PropertyGroup):
+    preset: choice(
+        "Vehicle",
+        "The kind of car that races here",
+        ("kart", "Kart", "Small, slow and nimble"),
+        ("touring", "Touring Car", "A racing saloon"),
+        ("formula", "Formula", "An open-wheeler with great grip and power"),
+        ("custom", "Custom", "Limits of your own"),
+        get=_get_preset,
+        set=_set_preset,
+    )
+    length: number("Length", "The body's length", 4.5, "LENGTH")
+    width: number("Width", "The body's width", 1.8, "LENGTH")
+    wheelbase: number("Wheelbase", "The distance between the axles", 2.7, "LENGTH")
+    grip: number("Grip", "The most that the tyres give, in any direction", 12.0, "ACCELERATION")
+    acceleration: number("Acceleration", "The most that the engine gives", 6.0, "ACCELERATION")
+    braking: number("Braking", "The most that the brakes give", 11.0, "ACCELERATION")
+    top_speed: number("Top Speed", "The speed at the end of a long straight", 70.0, "VELOCITY")
+    steering: number(
+        "Steering", "The front wheels' angle at full lock", math.radians(35.0), "ROTATION"
+    )
+
+
+class TrackSettings(PartSettings, bpy.types.PropertyGroup):
+    start: reference("Start", "The id of the start node")
+    full_name: StringProperty(
+        name="Full Name", description="An imported name that is too long for a collection"
+    )
+    links: StringProperty(
+        name="Links", description="Where each node last led, as JSON, to bridge deleted nodes"
+    )
+    run_off: number("Run-off", "How far outside the edges a car is still tracked", 3.0, "LENGTH")
+    use_cut_tolerance: switch("Cut Tolerance", "Allow this distance, not one track width")
+    cut_tolerance: number(
+        "Cut Tolerance", "The progress that a car may gain by leaving the road", 10.0, "LENGTH"
+    )
+    metric: choice(
+        "Progress",
+        "How race progress is measured",
+        ("station", "Station", "Interpolate between gates: continuous through corners"),
+        ("classic", "Classic", "Project onto the link, as node-chain games do"),
+    )
+    cut_rule: choice(
+        "Cut Rule",
+        "What counts as cutting the track",
+        ("distance", "Distance", "Gaining more progress than the distance driven off track"),
+        ("classic", "Classic", "Touching a node that is no neighbour of the last"),
+    )
+    vehicle: PointerProperty(
+        type=VehicleSettings, name="Vehicle", description="The car that races here"
+    )
+
+
+class LinkSettings(bpy.types.PropertyGroup):
+    target: reference("Target", "The id of the waypoint that the road leads to")
+    lanes: integer("Lanes", "Lanes in each direction", 1, min=1, soft_max=6)
+    lane_width: number("Lane Width", "The width of one lane", 3.5, "LENGTH")
+    median: number("Median", "The gap between the two directions", 0.0, "LENGTH")
+    speed_limit: number("Speed Limit", "The speed that traffic keeps to", 13.9, "VELOCITY")
+    type: choice(
+        "Type",
+        "The class of road. Minor roads yield to major ones",
+        ("dirt", "Dirt", "A slow, narrow road"),
+        ("street", "Street", "A town street"),
+        ("highway", "Highway", "A fast road of several lanes"),
+        default="street",
+    )
+    one_way: switch("One-Way", "Carry traffic in the road's own direction only")
+
+
+class WaypointSettings(MarkerSettings, bpy.types.PropertyGroup):
+    links: CollectionProperty(type=LinkSettings, name="Roads", description="Roads that start here")
+    control: choice(
+        "Control",
+        "What governs the junction",
+        ("none", "None", "Minor roads, and turns across traffic, yield"),
+        ("stop", "Stop Sign", "Every car stops, then goes in order of arrival"),
+        ("light", "Traffic Light", "The arms take turns"),
+    )
+    spawn: switch("Cars Start Here", "Let cars start on the roads that leave this waypoint", True)
+    green: number("Green", "How long each phase is green", 15.0, "TIME_ABSOLUTE")
+    yellow: number("Yellow", "How long each phase is yellow", 3.0, "TIME_ABSOLUTE")
+    all_red: number("All Red", "How long all arms are red between phases", 2.0, "TIME_ABSOLUTE")
+
+
+class RoadsSettings(PartSettings, bpy.types.PropertyGroup):
+    side: choice(
+        "Drive On",
+        "The side of the road that traffic keeps to",
+        ("right", "Right", "Right-hand traffic"),
+        ("left", "Left", "Left-hand traffic"),
+    )
+    turn_points: integer("Turn Points", "How many points draw each turn", 9, min=2, soft_max=32)
+
+
+_ATTACHED = (
+    (bpy.types.Object, "trackwright_node", NodeSettings),
+    (bpy.types.Object, "trackwright_waypoint", WaypointSettings),
+    (bpy.types.Collection, "trackwright_track", TrackSettings),
+    (bpy.types.Collection, "trackwright_roads", RoadsSettings),
+)
+
+
+def register() -> None:
+    for owner, name, group in _ATTACHED:
+        setattr(owner, name, PointerProperty(type=group))
+
+
+def unregister() -> None:
+    for owner, name, _group in _ATTACHED:
+        delattr(owner, name)

@@ -1,0 +1,208 @@
+"""Changing how a track's nodes are linked. Each edit returns a new Track."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from ..errors import TrackwrightError
+from ..level import Branch, Node, Track, Vec3
+from .routes import trace
+
+
+def node_of(track: Track, node_id: int) -> Node:
+    for node in track.nodes:
+        if node.id == node_id:
+            return node
+    raise TrackwrightError(f"{track.name} has no node {node_id}.")
+
+
+def change(track: Track, node_id: int, **values: Any) -> Track:
+    return with_nodes(track, replace(node_of(track, node_id), **values))
+
+
+def with_nodes(track: Track, *nodes: Node) -> Track:
+    """The track with these nodes added, or in place of those with their ids."""
+    merged = {node.id: node for node in (*track.nodes, *nodes)}
+    return replace(track, nodes=tuple(merged.values()))
+
+
+def targets(node: Node) -> list[int]:
+    """The ids that the node leads to."""
+    return [each for each in (node.next, node.branch and node.branch.to) if each is not None]
+
+
+def is_end(track: Track, node_id: int) -> bool:
+    """Whether the road stops at the node, ahead or behind."""
+    return node_of(track, node_id).next is None or _is_head(track, node_id)
+
+
+def extend(track: Track, end: int, position: Vec3, new_id: int) -> Track:
+    """Add a node after an end that leads nowhere, or before one that nothing leads to."""
+    node = node_of(track, end)
+    new = Node(new_id, position, node.width)
+    if node.next is None:
+        return with_nodes(track, replace(node, next=new_id), new)
+    if not _is_head(track, end):
+        raise TrackwrightError(f"Node {end} is no end of the track; insert or fork there instead.")
+    track = with_nodes(track, replace(new, next=end))
+    return replace(track, start=new_id) if track.start == end else track
+
+
+def fork(track: Track, source: int, position: Vec3, new_id: int) -> Track:
+    """Start a branch. It is taken by chance, so that the first race already shows it in use."""
+    node = node_of(track, source)
+    if node.next is None:
+        raise TrackwrightError(f"Node {source} is an end; extend the track before forking there.")
+    return join(with_nodes(track, Node(new_id, position, node.width)), source, new_id)
+
+
+def join(track: Track, source: int, target: int) -> Track:
+    """Lead one node to another: as its way on if it has none, or else as its branch."""
+    node = node_of(track, source)
+    if source == target or target in targets(node):
+        raise TrackwrightError(f"Node {source} already leads to node {target}.")
+    if source in targets(node_of(track, target)):
+        raise TrackwrightError(f"Node {target} leads to node {source}; a loop needs three nodes.")
+    if node.next is None:
+        return change(track, source, next=target)
+    if node.branch:
+        raise TrackwrightError(f"Node {source} already has a branch; fork from another node.")
+    return change(track, source, branch=Branch(target, "chance"))
+
+
+def connect(track: Track, first: int, second: int) -> Track:
+    """Join two nodes the way round that their loose ends call for, or else as given."""
+    if node_of(track, first).next is not None and (
+        node_of(track, second).next is None or _is_head(track, first)
+    ):
+        first, second = second, first
+    return join(track, first, second)
+
+
+def close_loop(track: Track) -> Track:
+    topology = trace(track)
+    if topology.closed:
+        raise TrackwrightError(f"{track.name} is already closed.")
+    if len(topology.main) < 3:
+        raise TrackwrightError(f"A loop needs three nodes; extend {track.name} first.")
+    return change(track, track.nodes[topology.main[-1]].id, next=track.nodes[topology.main[0]].id)
+
+
+def links_among(track: Track, ids: Collection[int]) -> list[tuple[int, int]]:
+    chosen = set(ids)
+    links = [(n.id, to) for n in track.nodes if n.id in chosen for to in targets(n) if to in chosen]
+    if not links:
+        raise TrackwrightError("The selected nodes are not neighbours; select two that are linked.")
+    return links
+
+
+def redirect(node: Node, old: int, new: int | None) -> Node:
+    """The node with its link to `old` leading to `new`. A branch left alone becomes the way on."""
+    if node.branch and node.branch.to == old:
+        return replace(node, branch=None if new is None else replace(node.branch, to=new))
+    if new is None and node.branch:
+        return replace(node, next=node.branch.to, branch=None)
+    return replace(node, next=new)
+
+
+def disconnect(track: Track, links: Collection[tuple[int, int]]) -> Track:
+    """Remove links. A circuit that is cut once becomes a sprint that starts after the cut."""
+    nodes = {node.id: node for node in track.nodes}
+    for source, target in links:
+        nodes[source] = redirect(nodes[source], target, None)
+    cut = replace(track, nodes=tuple(nodes.values()))
+    if len(links) == 1 and trace(track).closed and not trace(cut).closed:
+        return replace(cut, start=next(iter(links))[1])
+    return cut
+
+
+def insert(track: Track, links: Mapping[tuple[int, int], int]) -> Track:
+    """Put a node halfway along each link, with the id that the link maps to."""
+    nodes = {node.id: node for node in track.nodes}
+    for (source, target), new_id in links.items():
+        a, b = nodes[source], nodes[target]
+        x, y, z = ((p + q) / 2.0 for p, q in zip(a.position, b.position, strict=True))
+        width, line = (a.width + b.width) / 2.0, (a.racing_line + b.racing_line) / 2.0
+        nodes[new_id] = Node(new_id, (x, y, z), width, line, next=target)
+        nodes[source] = redirect(a, target, new_id)
+    return replace(track, nodes=tuple(nodes.values()))
+
+
+def dissolve(track: Track, ids: Collection[int]) -> Track:
+    """Remove nodes, and link their neighbours."""
+    gone = set(ids)
+    kept = replace(track, nodes=tuple(node for node in track.nodes if node.id not in gone))
+    return bridge_gaps(kept, lambda: {node.id: node.next for node in track.nodes})
+
+
+def remove_branch(track: Track, source: int) -> Track:
+    """Remove a fork's branch, with the nodes that only it reached."""
+    cut = change(track, source, branch=None)
+    lost = zip(track.nodes, trace(track).reached, trace(cut).reached, strict=True)
+    return dissolve(cut, [node.id for node, before, after in lost if before and not after])
+
+
+def bridge_gaps(track: Track, former_links: Callable[[], Mapping[int, int | None]]) -> Track:
+    """Lead links past nodes that are gone, given where those led. Unknown ids stay dangling."""
+    present = {None, *(node.id for node in track.nodes)}
+    broken = [
+        node
+        for node in track.nodes
+        if node.next not in present or (node.branch and node.branch.to not in present)
+    ]
+    if not broken and track.start in present:
+        return track
+    former = former_links()
+
+    def onward(target: int | None) -> int | None:
+        for _ in range(len(former) + 1):
+            if target in present or target is None or target not in former:
+                return target
+            target = former[target]
+        return None  # A whole loop is gone.
+
+    followed = {onward(node.next) for node in track.nodes}
+    mended = {}
+    for node in broken:
+        following, branch = onward(node.next), node.branch
+        if branch and branch.to not in present:
+            to = onward(branch.to)
+            # A branch with no node of its own left goes with them.
+            branch = None if to is None or to in followed else replace(branch, to=to)
+        following = None if following == node.id else following
+        mended[id(node)] = replace(node, next=following, branch=branch)
+    nodes = tuple(mended.get(id(node), node) for node in track.nodes)
+    return replace(track, start=onward(track.start), nodes=nodes)
+
+
+def reverse(track: Track) -> Track:
+    """Drive the other way: forks become merges, and merges forks."""
+    topology, nodes = trace(track), list(track.nodes)
+    if topology.dead_ends or not topology.main:
+        raise TrackwrightError(f"{track.name} is unfinished; mend its problems before reversing.")
+    for i, node in enumerate(nodes):
+        if topology.reached[i]:
+            heading = None if node.heading is None else node.heading + 180.0
+            nodes[i] = replace(
+                node, racing_line=-node.racing_line, heading=heading, next=None, branch=None
+            )
+    main = topology.main
+    for before, at in pairwise([*main, main[0]] if topology.closed else main):
+        nodes[at] = replace(nodes[at], next=nodes[before].id)
+    for path in topology.branches:
+        for before, at in pairwise(path[:-1]):
+            nodes[at] = replace(nodes[at], next=nodes[before].id)
+        merge, branch = nodes[path[-1]], track.nodes[path[0]].branch
+        if merge.branch or branch is None:
+            raise TrackwrightError(
+                f"Two branches merge at node {merge.id}, and a node can fork only once; "
+                "merge one elsewhere before reversing."
+            )
+        nodes[path[-1]] = replace(merge, branch=replace(branch, to=nodes[path[-2]].id))
+    start = nodes[main[0] if topology.closed else main[-1]].id
+    return replace(track, start=start, nodes=tuple(nodes))
+
+
+def _is_head(track: Track, node_id: int) -> bool:
+    return not any(node_id in targets(node) for node in track.nodes)
