@@ -1,0 +1,121 @@
+"""The queries that a game makes every frame, beside shapely 2, on Spa.
+
+Locating: 100,000 seeded points, as sector and progress from `Locator.locate_many`, against the
+sector alone from an `STRtree` of the sectors' polygons. Both indexes and shapely's points are made
+before the clock starts, and shapely is given its faster of `intersects` and `within`. The points
+are all on the road, where a game's cars are; a second set lies in a band twice as wide.
+
+Tracking: a lap at 50 m/s and 60 frames a second, weaving across the road, through
+`Tracker.update`, against `line_locate_point(centre_line, Point(x, y))`. The same lap is then
+tracked with every sector cut into ten.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from measure import Figure, best_times, circuit_path, report
+
+from trackwright import Locator, Node, Tracker, TrackGeometry, compile_track, load, pose_at
+
+POINTS = 100_000
+SPEED = 50.0
+RATE = 60.0
+SAME_COST = 1.25  # The most that still counts as "the same", given the noise of timing.
+
+Lap = list[tuple[float, float, float]]
+
+
+def scatter(geometry: TrackGeometry, spread: float) -> np.ndarray:
+    """Random points in a band `spread` times as wide as the road."""
+    random = np.random.default_rng(1)
+    corners = geometry.sectors.corners[random.integers(len(geometry.sectors), size=POINTS), :, :2]
+    u, v = random.random((2, POINTS))
+    v = 0.5 + (v - 0.5) * spread
+    weights = np.stack([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)], axis=1)
+    return np.einsum("pc,pcd->pd", weights, corners)
+
+
+def locating(geometry: TrackGeometry, name: str, spread: float) -> Figure:
+    points = scatter(geometry, spread)
+    locator = Locator(geometry)
+    tree = shapely.STRtree(shapely.polygons(geometry.sectors.corners[:, :, :2]))
+    theirs = shapely.points(points)
+    expected = np.full(POINTS, -1)
+    hits, sectors = tree.query(theirs, predicate="intersects")
+    expected[hits] = sectors
+    if not np.array_equal(locator.locate_many(points).sector, expected):
+        sys.exit("The locator and shapely disagree.")
+    ours, *rivals = best_times(
+        lambda: locator.locate_many(points),
+        lambda: tree.query(theirs, predicate="intersects"),
+        lambda: tree.query(theirs, predicate="within"),
+        repeats=9,
+    )
+    detail = f"{ours * 1e3:.1f} ms against {min(rivals) * 1e3:.1f} ms"
+    return Figure(f"Locating {name}, speed-up", min(rivals) / ours, detail, at_least=4.0)
+
+
+def subdivided(geometry: TrackGeometry, parts: int) -> TrackGeometry:
+    """The same road with each sector of a circuit cut into parts."""
+    corners = geometry.sectors.corners[:, None]
+    u = (np.arange(parts) / parts)[None, :, None]
+    left = ((1 - u) * corners[:, :, 0] + u * corners[:, :, 3]).reshape(-1, 3)
+    right = ((1 - u) * corners[:, :, 1] + u * corners[:, :, 2]).reshape(-1, 3)
+    gates = right - left
+    rows = zip(
+        ((left + right) / 2.0).tolist(),
+        np.linalg.norm(gates, axis=1).tolist(),
+        np.degrees(np.arctan2(gates[:, 0], -gates[:, 1])).tolist(),
+        strict=True,
+    )
+    nodes = tuple(
+        Node(i, tuple(centre), width, heading=heading, next=(i + 1) % len(gates))
+        for i, (centre, width, heading) in enumerate(rows)
+    )
+    return compile_track(replace(geometry.track, start=0, nodes=nodes))
+
+
+def driving(geometry: TrackGeometry, lap: Lap) -> Callable[[], None]:
+    def drive() -> None:
+        tracker = Tracker(geometry)
+        for time, x, y in lap:
+            tracker.update(time, x, y)
+        if abs(tracker.progress - geometry.length) > 2.0 * SPEED / RATE:
+            sys.exit("The tracker lost the car.")
+
+    return drive
+
+
+def tracking(geometry: TrackGeometry) -> Iterator[Figure]:
+    lap = [
+        (station / SPEED, *pose_at(geometry, station, 0.8 * np.sin(station / 60.0)).position[:2])
+        for station in np.arange(0.0, geometry.length, SPEED / RATE).tolist()
+    ]
+    centre_line = shapely.LineString(geometry.centres[[*geometry.topology.main, 0], :2])
+
+    def project() -> None:
+        for _, x, y in lap:
+            shapely.line_locate_point(centre_line, shapely.Point(x, y))
+
+    jobs = driving(geometry, lap), driving(subdivided(geometry, 10), lap), project
+    ours, dense, theirs = (each / len(lap) * 1e6 for each in best_times(*jobs, repeats=15))
+    detail = f"{ours:.2f} µs against {theirs:.1f} µs"
+    yield Figure("Tracker update, speed-up", theirs / ours, detail, at_least=15.0)
+    detail = f"{dense:.2f} µs against {ours:.2f} µs"
+    yield Figure(
+        "Tracker update, cost at ten times the nodes", dense / ours, detail, None, SAME_COST
+    )
+
+
+def figures() -> Iterator[Figure]:
+    geometry = compile_track(load(circuit_path("Spa")).track())
+    yield locating(geometry, "points on the road", 1.0)
+    yield locating(geometry, "points on and beside the road", 2.0)
+    yield from tracking(geometry)
+
+
+if __name__ == "__main__":
+    sys.exit(report(figures()))
