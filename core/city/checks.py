@@ -1,0 +1,145 @@
+"""Finding what is wrong with compiled roads."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from ..diagnostics import Diagnostic, Severity, name_ids
+from .crossings import level_crossings
+from .driving import CAR_WIDTH
+from .graph import Graph, LinkFault, link_need, other_end, strong_components, waypoint_need
+from .layout import Road
+
+CODES: dict[str, Severity] = {
+    "duplicate_id": "error",
+    "bad_value": "error",
+    "dangling_link": "error",
+    "self_link": "error",
+    "duplicate_link": "error",
+    "zero_length_link": "error",
+    "link_too_short": "error",
+    "sharp_bend": "error",
+    "one_way_sink": "warning",
+    "one_way_source": "warning",
+    "island": "warning",
+    "lone_waypoint": "warning",
+    "crossing_without_junction": "warning",
+    "narrow_lane": "warning",
+}
+
+TURN_POINTS = range(2, 257)
+_NARROWEST_LANE = CAR_WIDTH + 0.7  # A car's corners swing out in a bend.
+_LINK_ADVICE: dict[LinkFault, str] = {
+    "dangling_link": "ends at a waypoint that is gone; remove or reconnect it",
+    "self_link": "leads nowhere; remove it",
+    "duplicate_link": "repeats another; keep one, and make it two-way if both ways are meant",
+    "zero_length_link": "has no length; move them apart or merge them",
+}
+
+Finding = tuple[str, Sequence[int], str]
+
+
+def check_roads(graph: Graph, roads: Sequence[Road]) -> tuple[Diagnostic, ...]:
+    """Every problem, errors first."""
+    checks = (_values(graph), _links(graph), _shapes(roads), _islands(graph), _one_ways(graph))
+    found = [
+        Diagnostic(code, CODES[code], tuple(ids), message)
+        for check in checks
+        for code, ids, message in check
+    ]
+    return tuple(sorted(found, key=lambda each: each.severity != "error"))
+
+
+def _values(graph: Graph) -> Iterator[Finding]:
+    roads = graph.roads
+    counts = Counter(waypoint.id for waypoint in roads.waypoints)
+    if ids := [id_ for id_, count in counts.items() if count > 1]:
+        message = f"Waypoints share {name_ids('id', ids)}; give the copies new ids."
+        yield "duplicate_id", ids, message
+    for each in roads.waypoints:
+        if need := waypoint_need(each):
+            yield "bad_value", [each.id], f"Waypoint {each.id} is out of range; give it {need}."
+    if roads.side not in ("left", "right"):
+        yield "bad_value", (), f"The driving side is {roads.side!r}; make it left or right."
+    if roads.turn_points not in TURN_POINTS:
+        allowed = f"{TURN_POINTS[0]} to {TURN_POINTS[-1]}"
+        yield "bad_value", (), f"Turns have {roads.turn_points} points; give them {allowed}."
+
+
+def _links(graph: Graph) -> Iterator[Finding]:
+    links = graph.roads.links
+    for i, code in graph.faults.items():
+        a, b = links[i].source, links[i].target
+        advice = _LINK_ADVICE.get(code) or f"is out of range; give it {link_need(links[i])}"
+        yield code, [a, b], f"The link from waypoint {a} to waypoint {b} {advice}."
+    for first, second in level_crossings(graph):
+        a, b, c, d = (end for i in (first, second) for end in (links[i].source, links[i].target))
+        message = (
+            f"The road between waypoints {a} and {b} crosses the one between {c} and {d}, so "
+            "cars will pass through each other; add a junction there or raise one as a bridge."
+        )
+        yield "crossing_without_junction", [a, b, c, d], message
+
+
+def _shapes(roads: Sequence[Road]) -> Iterator[Finding]:
+    narrow: dict[int, None] = {}
+    for road in roads:
+        ids = road.chain.waypoints
+        if road.shortfall:
+            message = (
+                f"The road between waypoints {ids[0]} and {ids[-1]} has no room for a car outside "
+                f"its junctions; lengthen it by {math.ceil(road.shortfall)} m, open the angles "
+                "at its ends, or merge them."
+            )
+            yield "link_too_short", ids, message
+        for id_ in road.sharp_bends:
+            message = f"The bend at waypoint {id_} is too sharp for the road's width; ease it."
+            yield "sharp_bend", [id_], message
+        if road.section.lane_width < _NARROWEST_LANE:
+            narrow.update(dict.fromkeys(ids))
+    if narrow:
+        message = (
+            f"Passing cars may touch at {name_ids('waypoint', list(narrow))}; "
+            f"widen the lanes to {_NARROWEST_LANE:g} m."
+        )
+        yield "narrow_lane", list(narrow), message
+
+
+def _parts(labels: Mapping[int, int], ids: Iterable[int]) -> list[list[int]]:
+    """The ids grouped by label, the largest group first."""
+    parts: dict[int, list[int]] = {}
+    for id_ in ids:
+        parts.setdefault(labels[id_], []).append(id_)
+    return sorted(parts.values(), key=len, reverse=True)
+
+
+def _islands(graph: Graph) -> Iterator[Finding]:
+    links = graph.roads.links
+    linked = {end for link in links for end in (link.source, link.target)}
+    if ids := [id_ for id_ in graph.waypoints if id_ not in linked]:
+        yield "lone_waypoint", ids, f"No road meets {name_ids('waypoint', ids)}; connect or delete."
+    beside = {
+        id_: [other_end(links[i], id_) for i in at] for id_, at in graph.links_at.items() if at
+    }
+    for ids in _parts(strong_components(beside), beside)[1:]:
+        message = f"No road joins {name_ids('waypoint', ids)} to the rest; connect them."
+        yield "island", ids, message
+
+
+def _one_ways(graph: Graph) -> Iterator[Finding]:
+    links = [link for i in graph.lengths if (link := graph.roads.links[i]).one_way]
+    if not links:
+        return
+    labels = strong_components({id_: graph.connections(id_) for id_ in graph.waypoints})
+    bridges = [(labels[link.source], labels[link.target]) for link in links]
+    left, entered = {a for a, b in bridges if a != b}, {b for a, b in bridges if a != b}
+    for i, ids in enumerate(_parts(labels, graph.waypoints)):
+        label, names = labels[ids[0]], name_ids("waypoint", ids)
+        if i == 0 and len(ids) > 1:
+            continue  # This is the town, which the others fail to lead to or from.
+        if label in entered and label not in left:
+            message = f"One-way roads lead to {names} and none leads back; add a way out."
+            yield "one_way_sink", ids, message
+        elif label in left and label not in entered:
+            message = f"One-way roads leave {names} and none leads there; add a way in."
+            yield "one_way_source", ids, message

@@ -1,0 +1,20 @@
+"""The town car, and the limits that it is driven within."""
+
+from ..level import Vehicle
+
+CAR_LENGTH = Vehicle().length
+CAR_WIDTH = Vehicle().width
+HALF_CAR = CAR_LENGTH / 2.0
+SPACING = CAR_LENGTH + 2.0
+"""From centre to centre in a standing queue."""
+STOP_SHORT = HALF_CAR + 0.5
+"""From a waiting car's centre to the stop line."""
+CLEAR = HALF_CAR + 0.25
+"""How far along its exit lane a car's centre is when the car has left the junction."""
+SHORTEST_LANE = CLEAR + STOP_SHORT + 0.25
+
+ACCELERATION = 2.6
+BRAKING = 4.5
+LATERAL_LIMIT = 3.0
+HEADWAY = 1.0
+"""Seconds kept behind the car ahead, on top of the spacing."""

@@ -1,0 +1,180 @@
+"""Which waypoints and links can be used, and how they chain into roads between junctions."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ..level import Control, Link, Roads, RoadType, Waypoint
+
+FARTHEST = 1e7
+SHORTEST_LINK = 1e-3
+MOST_LANES = 16
+FASTEST = 150.0
+ROAD_TYPES: tuple[RoadType, ...] = get_args(RoadType)
+"""From minor to major."""
+
+WaypointType = Literal["road", "one_way", "intersection", "stop_sign", "traffic_light"]
+LinkFault = Literal["dangling_link", "self_link", "bad_value", "duplicate_link", "zero_length_link"]
+_CONTROLS = get_args(Control)
+
+
+def waypoint_need(waypoint: Waypoint) -> str | None:
+    """What a waypoint with a value out of range must be given."""
+    x, y, z = waypoint.position
+    if not (abs(x) <= FARTHEST and abs(y) <= FARTHEST and abs(z) <= FARTHEST):
+        return "a position within 10,000 km of the origin"
+    if waypoint.control not in _CONTROLS:
+        return "a control of none, stop or light"
+    if waypoint.control == "light" and not (
+        1.0 <= waypoint.green <= FARTHEST
+        and 0.0 <= waypoint.yellow <= FARTHEST
+        and 0.0 <= waypoint.all_red <= FARTHEST
+    ):
+        return "a green time of 1 s or more, and yellow and all-red times of 0 or more"
+    return None
+
+
+def link_need(link: Link) -> str | None:
+    """What a link with a value out of range must be given."""
+    if not 1 <= link.lanes <= MOST_LANES:
+        return f"1 to {MOST_LANES} lanes"
+    if not 0.0 < link.lane_width <= FARTHEST:
+        return "a lane width above 0"
+    if not 0.0 <= link.median <= FARTHEST:
+        return "a median of 0 or more"
+    if not 0.0 < link.speed_limit <= FASTEST:
+        return f"a speed limit above 0 and up to {FASTEST:g} m/s"
+    if link.type not in ROAD_TYPES:
+        return "a type of dirt, street or highway"
+    return None
+
+
+def half_width(link: Link) -> float:
+    """From the middle of the road to its edge."""
+    width = link.lanes * link.lane_width
+    return width / 2.0 if link.one_way else width + link.median / 2.0
+
+
+def other_end(link: Link, waypoint: int) -> int:
+    return link.target if link.source == waypoint else link.source
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """The waypoints from one junction to the next, with the flow if the road is one-way."""
+
+    waypoints: tuple[int, ...]
+    links: tuple[int, ...]
+
+
+class Graph:
+    """The sound part of the roads. Links go by their place in `Roads.links`."""
+
+    def __init__(self, roads: Roads) -> None:
+        self.roads = roads
+        self.waypoints: dict[int, Waypoint] = {}
+        for waypoint in roads.waypoints:
+            if waypoint_need(waypoint) is None:
+                self.waypoints.setdefault(waypoint.id, waypoint)
+        self.links_at: dict[int, list[int]] = {id_: [] for id_ in self.waypoints}
+        self.lengths: dict[int, float] = {}
+        self.faults: dict[int, LinkFault] = {}
+        self._sort_links()
+
+    def _sort_links(self) -> None:
+        known = {waypoint.id for waypoint in self.roads.waypoints}
+        joined = set()
+        for i, link in enumerate(self.roads.links):
+            a, b = link.source, link.target
+            if a not in known or b not in known:
+                self.faults[i] = "dangling_link"
+            elif a == b:
+                self.faults[i] = "self_link"
+            elif link_need(link):
+                self.faults[i] = "bad_value"
+            elif (a, b) in joined or (b, a) in joined:
+                self.faults[i] = "duplicate_link"
+            elif a in self.waypoints and b in self.waypoints:
+                length = math.dist(self.waypoints[a].position[:2], self.waypoints[b].position[:2])
+                if length < SHORTEST_LINK:
+                    self.faults[i] = "zero_length_link"
+                    continue
+                joined.add((a, b))
+                self.lengths[i] = length
+                self.links_at[a].append(i)
+                self.links_at[b].append(i)
+
+    def connections(self, waypoint: int) -> tuple[int, ...]:
+        """The waypoints that a car may drive to from this one."""
+        links = [self.roads.links[i] for i in self.links_at.get(waypoint, ())]
+        return tuple(
+            other_end(link, waypoint)
+            for link in links
+            if link.source == waypoint or not link.one_way
+        )
+
+    def type_of(self, waypoint: Waypoint) -> WaypointType:
+        links = self.links_at.get(waypoint.id, [])
+        if waypoint.control != "none":
+            return "stop_sign" if waypoint.control == "stop" else "traffic_light"
+        if len(links) > 2:
+            return "intersection"
+        return "one_way" if links and all(self.roads.links[i].one_way for i in links) else "road"
+
+    def _runs_through(self, waypoint: int) -> bool:
+        """Whether the same lanes simply carry on, so that there is no junction here."""
+        if len(self.links_at[waypoint]) != 2 or self.waypoints[waypoint].control != "none":
+            return False
+        a, b = (self.roads.links[i] for i in self.links_at[waypoint])
+        if (a.lanes, a.lane_width, a.one_way) != (b.lanes, b.lane_width, b.one_way):
+            return False
+        return (
+            (a.source == waypoint) != (b.source == waypoint) if a.one_way else a.median == b.median
+        )
+
+    def chains(self) -> Iterator[Chain]:
+        """Every road. A ring with no junction starts and ends at its first waypoint."""
+        through = {id_ for id_ in self.waypoints if self._runs_through(id_)}
+        used: set[int] = set()
+        for start in sorted(self.waypoints, key=through.__contains__):
+            for first in self.links_at[start]:
+                if first in used:
+                    continue
+                ids, links = [start, other_end(self.roads.links[first], start)], [first]
+                while ids[-1] in through and ids[-1] != start:
+                    a, b = self.links_at[ids[-1]]
+                    links.append(b if a == links[-1] else a)
+                    ids.append(other_end(self.roads.links[links[-1]], ids[-1]))
+                used.update(links)
+                link = self.roads.links[first]
+                order = -1 if link.one_way and link.source != start else 1
+                yield Chain(tuple(ids[::order]), tuple(links[::order]))
+
+
+def strong_components(onward: Mapping[int, Sequence[int]]) -> dict[int, int]:
+    """A label for each vertex, shared by those that can all reach each other (Kosaraju)."""
+    finished: list[int] = []
+    seen: set[int] = set()
+    backward: dict[int, list[int]] = {vertex: [] for vertex in onward}
+    for root in onward:
+        stack = [] if root in seen else [(root, iter(onward[root]))]
+        seen.add(root)
+        while stack:
+            vertex, targets = stack[-1]
+            for target in targets:
+                backward[target].append(vertex)
+                if target not in seen:
+                    seen.add(target)
+                    stack.append((target, iter(onward[target])))
+                    break
+            else:
+                finished.append(stack.pop()[0])
+    labels: dict[int, int] = {}
+    for root in reversed(finished):
+        pending = [root]
+        while pending:
+            if (vertex := pending.pop()) not in labels:
+                labels[vertex] = root
+                pending += backward[vertex]
+    return labels

@@ -1,0 +1,101 @@
+"""Compiling roads into everything that a game, the overlay or the traffic needs."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from ..diagnostics import Diagnostic
+from ..level import Roads
+from .checks import TURN_POINTS, check_roads
+from .graph import Graph, WaypointType
+from .layout import Arm, Lane, Road, set_back
+from .signals import LightGroup, StopLine, light_groups, stop_line
+from .surfaces import Surface, junction_surface, road_surfaces
+from .turns import Turn, build_turns
+
+
+class RoadNetwork:
+    """Compiled roads. Faulty waypoints and links are left out, and each part is made on demand.
+
+    A junction is any waypoint where lanes end: where three or more roads meet, at a dead end, a
+    sign or a light, and where the cross-section changes. Lanes run unbroken through the rest.
+    """
+
+    def __init__(self, roads: Roads) -> None:
+        self.roads = roads
+        self._side = -1.0 if roads.side == "left" else 1.0
+        self._graph = Graph(roads)
+        self._stretches = [Road(self._graph, chain) for chain in self._graph.chains()]
+        self._arms: dict[int, list[Arm]] = {}
+        for road in self._stretches:
+            for arm in road.arms:
+                self._arms.setdefault(arm.waypoint, []).append(arm)
+        for arms in self._arms.values():
+            set_back(arms)
+        lanes: list[Lane] = []
+        for road in self._stretches:
+            road.trim()
+            road.add_lanes(lanes, self._side)
+        self.lanes: tuple[Lane, ...] = tuple(lanes)
+        """The lanes of one road in one direction are adjacent, in order of `number`."""
+
+    @cached_property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return check_roads(self._graph, self._stretches)
+
+    @cached_property
+    def types(self) -> Mapping[int, WaypointType]:
+        """Each waypoint's derived type, by id."""
+        return {each.id: self._graph.type_of(each) for each in self.roads.waypoints}
+
+    @cached_property
+    def connections(self) -> Mapping[int, tuple[int, ...]]:
+        """The waypoints that a car may drive to from each waypoint, by id."""
+        return {each.id: self._graph.connections(each.id) for each in self.roads.waypoints}
+
+    @cached_property
+    def link_lengths(self) -> tuple[float, ...]:
+        """In plan, in the order of `Roads.links`. A link that was left out has 0."""
+        return tuple(self._graph.lengths.get(i, 0.0) for i in range(len(self.roads.links)))
+
+    @cached_property
+    def turns(self) -> tuple[Turn, ...]:
+        points = min(max(self.roads.turn_points, TURN_POINTS[0]), TURN_POINTS[-1])
+        return build_turns(self._arms, self._side, points)
+
+    @cached_property
+    def light_groups(self) -> tuple[LightGroup, ...]:
+        groups: list[LightGroup] = []
+        for id_, arms in self._arms.items():
+            if (waypoint := self._graph.waypoints[id_]).control == "light":
+                groups += light_groups(waypoint, arms, len(groups))
+        return tuple(groups)
+
+    @cached_property
+    def stop_lines(self) -> tuple[StopLine, ...]:
+        """One for each road into a stop sign or a light, and each minor road into a major one."""
+        groups = {lane: group.index for group in self.light_groups for lane in group.lanes}
+        minor = {turn.from_lane for turn in self.turns if turn.minor}
+        lines = []
+        for id_, arms in self._arms.items():
+            control = self._graph.waypoints[id_].control
+            for arm in (arm for arm in arms if arm.arriving):
+                lane = arm.arriving[0].index
+                if control != "none":
+                    lines.append(stop_line(arm, control, self._side, groups.get(lane)))
+                elif lane in minor:
+                    lines.append(stop_line(arm, "yield", self._side, None))
+        return tuple(lines)
+
+    @cached_property
+    def surfaces(self) -> tuple[Surface, ...]:
+        roads = [each for road in self._stretches for each in road_surfaces(road, self.roads)]
+        junctions = [
+            junction_surface(self._graph.waypoints[id_].position, arms)
+            for id_, arms in self._arms.items()
+        ]
+        return (*roads, *junctions)
+
+
+def compile_roads(roads: Roads) -> RoadNetwork:
+    """Lay out the roads. This never raises: see the result's `diagnostics`."""
+    return RoadNetwork(roads)

@@ -1,0 +1,165 @@
+"""Paths made of straight lines and circular arcs, which lanes, turns and kerbs all are."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+
+NO_LINK = -1
+TINY = 1e-6  # Metres: a piece shorter than this is rounding.
+_DRAWN_ANGLE = math.radians(7.0)  # The most that an arc turns between two drawn points.
+
+Pose = tuple[float, float, float, float]
+"""x, y, z and the heading in radians."""
+
+
+class Piece(NamedTuple):
+    """A line or an arc, from its starting pose. Its length is measured in plan."""
+
+    x: float
+    y: float
+    z: float
+    heading: float
+    length: float
+    turn: float
+    """Radians from start to end, positive to the left."""
+    rise: float
+    link: int = NO_LINK
+
+    @property
+    def radius(self) -> float:
+        return self.length / abs(self.turn) if abs(self.turn) > 1e-9 else math.inf
+
+    def at(self, share: float) -> Pose:
+        x, y, z, heading, length, turn, rise, _ = self
+        half = turn * share / 2.0
+        chord = length * share * (math.sin(half) / half if half else 1.0)
+        return (
+            x + chord * math.cos(heading + half),
+            y + chord * math.sin(heading + half),
+            z + rise * share,
+            heading + turn * share,
+        )
+
+    def part(self, start: float, end: float) -> "Piece":
+        share = end - start
+        return Piece(
+            *self.at(start), self.length * share, self.turn * share, self.rise * share, self.link
+        )
+
+
+Path = tuple[Piece, ...]
+
+
+def wrapped(angle: float) -> float:
+    """The same direction, from -pi to pi."""
+    return math.remainder(angle, math.tau)
+
+
+def beside(pose: Pose, distance: float) -> Pose:
+    """The pose moved to its right."""
+    x, y, z, heading = pose
+    return x + distance * math.sin(heading), y - distance * math.cos(heading), z, heading
+
+
+def about_turned(pose: Pose) -> Pose:
+    return pose[0], pose[1], pose[2], pose[3] + math.pi
+
+
+def length_of(path: Path) -> float:
+    return sum([piece.length for piece in path])
+
+
+def pose_at(path: Path, station: float) -> Pose:
+    for piece in path:
+        if station < piece.length:
+            return piece.at(station / piece.length)
+        station -= piece.length
+    return path[-1].at(1.0)
+
+
+def backwards(path: Path) -> Path:
+    return tuple(
+        Piece(*about_turned(piece.at(1.0)), piece.length, -piece.turn, -piece.rise, piece.link)
+        for piece in reversed(path)
+    )
+
+
+def offset(path: Path, distance: float) -> Path:
+    """The parallel path to the right, piece for piece."""
+    return tuple(
+        Piece(
+            *beside(piece[:4], distance),
+            max(piece.length + piece.turn * distance, TINY),
+            *piece[5:],
+        )
+        for piece in path
+    )
+
+
+def between(path: Path, start: float, end: float) -> Path:
+    """The part between two stations."""
+    parts = []
+    for piece in path:
+        low, high = max(start, 0.0), min(end, piece.length)
+        if high - low > TINY:
+            parts.append(piece.part(low / piece.length, high / piece.length))
+        start, end = start - piece.length, end - piece.length
+    return tuple(parts) or path[:1]
+
+
+def drawn_poses(path: Path) -> list[Pose]:
+    """Both ends, every joint, and enough poses along each arc to draw it."""
+    poses = [path[0].at(0.0)]
+    for piece in path:
+        count = 1 + int(abs(piece.turn) / _DRAWN_ANGLE)
+        poses += [piece.at((i + 1) / count) for i in range(count)]
+    return poses
+
+
+def spaced_poses(path: Path, count: int) -> list[Pose]:
+    spacing = length_of(path) / (count - 1)
+    return [pose_at(path, i * spacing) for i in range(count)]
+
+
+def points_of(poses: list[Pose]) -> Floats:
+    return np.array([pose[:3] for pose in poses], dtype=np.float64)
+
+
+def connect(start: Pose, end: Pose) -> Path:
+    """The gentler of one arc and two that join the poses with no break in the tangent."""
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    turn = wrapped(end[3] - start[3])
+    shapes = [_two_arcs(dx, dy, start[3], end[3])]
+    if abs(sine := math.sin(turn)) > 1e-6:
+        # How far each pose is from the corner where their lines meet.
+        before = (dx * math.sin(end[3]) - dy * math.cos(end[3])) / sine
+        after = (dy * math.cos(start[3]) - dx * math.sin(start[3])) / sine
+        if (tangent := min(before, after)) > TINY:
+            arc = tangent * turn / math.tan(turn / 2.0)
+            if abs(turn) / arc <= max(abs(bend) / length for length, bend in shapes[0]) + 1e-9:
+                shapes.append([(before - tangent, 0.0), (arc, turn), (after - tangent, 0.0)])
+    shape = [each for each in shapes[-1] if each[0] >= TINY]
+    slope = (end[2] - start[2]) / sum([length for length, _ in shape])
+    pieces: list[Piece] = []
+    for length, bend in shape:
+        pose = pieces[-1].at(1.0) if pieces else start
+        pieces.append(Piece(*pose, length, bend, slope * length))
+    return tuple(pieces)
+
+
+def _two_arcs(dx: float, dy: float, first: float, last: float) -> list[tuple[float, float]]:
+    """The lengths and turns of the biarc with equal tangents."""
+    ax, ay, bx, by = math.cos(first), math.sin(first), math.cos(last), math.sin(last)
+    along, square = dx * (ax + bx) + dy * (ay + by), dx * dx + dy * dy
+    root = along + math.sqrt(along * along + 2.0 * (1.0 - math.cos(last - first)) * square)
+    if root < TINY:
+        return [(max(math.sqrt(square), TINY), 0.0)]
+    tangent = square / root
+    middle = math.atan2(dy - tangent * (ay + by), dx - tangent * (ax + bx))
+    return [
+        (max(tangent * (turn / math.tan(turn / 2.0) if abs(turn) > 1e-9 else 2.0), TINY), turn)
+        for turn in (wrapped(middle - first), wrapped(last - middle))
+    ]

@@ -1,0 +1,120 @@
+"""Stop lines, the signs and lights beside them, and the lights' timing."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..level import Vec3, Waypoint
+from .layout import Arm
+from .paths import beside
+from .turns import classify, deflection
+
+RED, YELLOW, GREEN = 0, 1, 2
+Colour = Literal["red", "yellow", "green"]
+_VERGE = 0.8  # From the road's edge to a post.
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
+    """A colour, shown from `start` to `end` seconds into each cycle."""
+
+    colour: Colour
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LightGroup:
+    """The lights of one junction that show the same colour. Every cycle starts at time 0."""
+
+    index: int
+    """Its place in `RoadNetwork.light_groups`, and its column in `Recording.signals`."""
+    waypoint: int
+    lanes: tuple[int, ...]
+    cycle: float
+    start: float
+    """When in the cycle it turns green."""
+    green: float
+    yellow: float
+
+    @property
+    def phases(self) -> tuple[Phase, ...]:
+        """One whole cycle, in order."""
+        yellow, red = self.start + self.green, self.start + self.green + self.yellow
+        phases = (
+            Phase("red", 0.0, self.start),
+            Phase("green", self.start, yellow),
+            Phase("yellow", yellow, red),
+            Phase("red", red, self.cycle),
+        )
+        return tuple(phase for phase in phases if phase.end - phase.start > 1e-9)
+
+    def signal(self, times: Floats | float) -> Ints:
+        """0 for red, 1 for yellow and 2 for green, at each time."""
+        since = (np.asarray(times) - self.start + 1e-9) % self.cycle
+        later = np.where(since < self.green + self.yellow, YELLOW, RED)
+        return np.where(since < self.green, GREEN, later).astype(np.int64)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StopLine:
+    """The line across the lanes that enter a junction from one road, where they have to wait."""
+
+    waypoint: int
+    control: Literal["stop", "light", "yield"]
+    lanes: tuple[int, ...]
+    ends: tuple[Vec3, Vec3]
+    """From the median's side to the kerb."""
+    post: Vec3
+    """The foot of its sign or light, beside the kerb."""
+    heading: float
+    """The direction of travel, in radians. The sign or light faces the opposite way."""
+    group: int | None
+    """A light's place in `RoadNetwork.light_groups`."""
+
+
+def light_groups(waypoint: Waypoint, arms: list[Arm], first_index: int) -> Iterator[LightGroup]:
+    """Roads that face each other share a green, and every other road has its own."""
+    entries = [arm for arm in arms if arm.arriving]
+    facing = [pair for pair in combinations(entries, 2) if classify(*pair) == "straight"]
+    partners: dict[Arm, Arm] = {}
+    for a, b in sorted(facing, key=lambda pair: round(abs(deflection(*pair)), 4)):
+        if a not in partners and b not in partners:
+            partners[a], partners[b] = b, a
+    groups = [
+        (arm, partners[arm]) if arm in partners else (arm,)
+        for i, arm in enumerate(entries)
+        if partners.get(arm) not in entries[:i]
+    ]
+    share = waypoint.green + waypoint.yellow + waypoint.all_red
+    for i, group in enumerate(groups):
+        yield LightGroup(
+            index=first_index + i,
+            waypoint=waypoint.id,
+            lanes=tuple(lane.index for arm in group for lane in arm.arriving),
+            cycle=share * len(groups),
+            start=share * i,
+            green=waypoint.green,
+            yellow=waypoint.yellow,
+        )
+
+
+def stop_line(
+    arm: Arm, control: Literal["stop", "light", "yield"], side: float, group: int | None
+) -> StopLine:
+    inner, outer = (lane.path[-1].at(1.0) for lane in (arm.arriving[0], arm.arriving[-1]))
+    half = side * arm.link.lane_width / 2.0
+    return StopLine(
+        waypoint=arm.waypoint,
+        control=control,
+        lanes=tuple(lane.index for lane in arm.arriving),
+        ends=(beside(inner, -half)[:3], beside(outer, half)[:3]),
+        post=beside(outer, half + side * _VERGE)[:3],
+        heading=math.remainder(outer[3], math.tau),
+        group=group,
+    )
