@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Floats, Ints, cross, dot, norm, running_total
 from ..level import Vehicle
 
-LONGEST_STEP = 8.0  # m. A longer link is sampled, since a car speeds up and brakes along it.
-ROUNDING = 2.0  # m. The most that a car passes inside a corner of the polyline.
+_LONGEST_STEP = 8.0  # m. A longer link is sampled, since a car speeds up and brakes along it.
+_ROUNDING = 2.0  # m. The most that a car passes inside a corner of the polyline.
 _MOST_STEPS = 256  # Per link, so that a node dragged to the horizon costs nothing.
 _SAME_PLACE = 1e-6  # m.
 
@@ -31,7 +31,7 @@ def sample_path(points: Floats, vehicle: Vehicle, closed: bool) -> Samples:
     links = np.diff(points[:, :2], axis=0)
     lengths = norm(links)
     along = running_total(lengths)
-    pieces = np.clip(np.ceil(lengths / LONGEST_STEP), 1, _MOST_STEPS).astype(np.int64)
+    pieces = np.clip(np.ceil(lengths / _LONGEST_STEP), 1, _MOST_STEPS).astype(np.int64)
     rows = np.concatenate([[0], np.cumsum(pieces)])
     distances = np.interp(np.arange(rows[-1] + 1), rows, along)
     real = lengths > _SAME_PLACE
@@ -46,7 +46,7 @@ def _curvatures(links: Floats, distances: Floats, wheelbase: float, closed: bool
     """The heading's change over a wheelbase, with each corner's turn spread along an arc.
 
     The arc reaches to the middle of both links, which is exact for points on a circle. Between
-    far-apart points that would leave the road, so there it is as short as `ROUNDING` demands.
+    far-apart points that would leave the road, so there it is as short as `_ROUNDING` demands.
     """
     lengths = norm(links)
     origin = 0.0
@@ -58,7 +58,7 @@ def _curvatures(links: Floats, distances: Floats, wheelbase: float, closed: bool
         links, lengths = links[order], lengths[order]
     turns = np.arctan2(cross(links[:-1], links[1:]), dot(links[:-1], links[1:]))
     corners = origin + np.cumsum(lengths[:-1])
-    reach = ROUNDING / np.maximum(np.tan(np.abs(turns) / 4.0), 1e-12)
+    reach = arc_reach(turns)
     before, after = np.minimum(lengths[:-1] / 2.0, reach), np.minimum(lengths[1:] / 2.0, reach)
     knots = np.stack([corners - before, corners + after], axis=1).ravel()
     headings = np.repeat(running_total(turns), 2)[1:-1]
@@ -66,6 +66,12 @@ def _curvatures(links: Floats, distances: Floats, wheelbase: float, closed: bool
     behind = np.interp(distances - wheelbase / 2.0, knots, headings)
     curvatures: Floats = (ahead - behind) / wheelbase
     return curvatures
+
+
+def arc_reach(turns: Floats) -> Floats:
+    """How far along its links the arc that rounds each corner may begin and end."""
+    reach: Floats = _ROUNDING / np.maximum(np.tan(np.abs(turns) / 4.0), 1e-12)
+    return reach
 
 
 def traction(vehicle: Vehicle) -> tuple[float, float]:

@@ -100,20 +100,28 @@ def speed_colours(speeds: Floats, top_speed: float) -> Floats:
     return np.where(np.isnan(colours), _NO_SPEED, colours)
 
 
+def with_approaches(geometry: TrackGeometry, branch: list[int]) -> tuple[list[int], slice]:
+    """A branch with any node before its fork and after its merge, and its own part of that."""
+    before, after = geometry.topology.prev[branch[0]], geometry.topology.next[branch[-1]]
+    first = int(before != NONE)
+    nodes = [node for node in (before, *branch, after) if node != NONE]
+    return nodes, slice(first, first + len(branch))
+
+
 def _drivable(vehicle: Vehicle) -> bool:
     return all(_LEAST_LIMIT < each <= FARTHEST for each in astuple(vehicle))
 
 
 def _sample_branch(geometry: TrackGeometry, path: list[int]) -> Samples:
     """From the fork to the merge, with the turns off the road before and onto the road after."""
-    before, after = geometry.topology.prev[path[0]], geometry.topology.next[path[-1]]
-    padded = [path[0] if before == NONE else before, *path, path[-1] if after == NONE else after]
-    whole = sample_path(geometry.line[padded], geometry.track.vehicle, closed=False)
-    inner = slice(whole.rows[1], whole.rows[-2] + 1)
+    nodes, own = with_approaches(geometry, path)
+    whole = sample_path(geometry.line[nodes], geometry.track.vehicle, closed=False)
+    rows = whole.rows[own]
+    inner = slice(rows[0], rows[-1] + 1)
     return Samples(
         distances=whole.distances[inner],
         curvatures=whole.curvatures[inner],
-        rows=whole.rows[1:-1] - whole.rows[1],
+        rows=rows - rows[0],
         closed=False,
     )
 

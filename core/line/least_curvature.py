@@ -1,0 +1,44 @@
+"""The line of least curvature between bounds: Gauss-Newton inside an interior-point method."""
+
+import numpy as np
+
+from ..arrays import Floats
+from .interior import Box
+from .shape import Gates, Shape
+
+_TOLERANCE = 2e-5  # The share of the bending that may be left to gain.
+_MOST_ITERATIONS = 80
+_MOST_HALVINGS = 20
+
+
+def least_curvature(gates: Gates, bounds: Floats, near: Floats | None = None) -> Floats:
+    """The offsets. `near` is an answer for slightly different bounds, which saves iterations."""
+    start = np.zeros(len(gates.centres)) if near is None else near
+    inset, share_of_cost = (0.25, 0.3) if near is None else (1e-4, 3e-3)
+    shape = Shape(gates, np.clip(start, *bounds))
+    # A straight has no bending to measure progress against.
+    least_scale = 1e-4 / float(shape.lengths.sum())
+    barrier = share_of_cost * (shape.bending + least_scale) / len(start)
+    box = Box(bounds, start, inset, barrier)
+    if not box.pairs:
+        return box.values
+    shape = Shape(gates, box.values)
+    logs = float(np.log(box.slacks(box.values)).sum())
+    for _ in range(_MOST_ITERATIONS):
+        step, gain = box.newton(*shape.linearise_bending(), barrier)
+        share, merit = box.longest(step), shape.bending - barrier * logs
+        for _ in range(_MOST_HALVINGS):
+            trial = box.values + share * step
+            shape, logs = Shape(gates, trial), float(np.log(box.slacks(trial)).sum())
+            if shape.bending - barrier * logs <= merit - 0.1 * share * gain:
+                break
+            share /= 2.0
+        else:
+            break
+        followed = min(share, box.advance(step, share, barrier))
+        enough = _TOLERANCE * (shape.bending + least_scale)
+        if box.gap < 20.0 * enough and abs(gain) < enough:
+            break
+        # The barrier falls only as far as the step was able to follow it.
+        barrier = max(max(0.1, (1.0 - followed) ** 2) * box.gap, 2.0 * enough) / box.pairs
+    return box.values

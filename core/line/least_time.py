@@ -1,0 +1,207 @@
+"""The line of least time between bounds.
+
+Lap time as a function of the line alone has a kink wherever a corner's slowest place moves, and
+descent stalls on those. So speed² at each sample is an unknown beside the offsets, and the
+vehicle's limits, as in `pace`, are smooth constraints. In driving order each touches only a few
+neighbouring unknowns, so every Gauss-Newton step is again one banded solve.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..level import Vehicle
+from .interior import Box, longest_share
+from .pace import Samples, arc_reach, fastest, sample_path, traction, travel_time
+from .shape import Gates, Shape, behind
+
+_TOLERANCE = 2e-5  # The share of the time that may be left to gain.
+_MOST_ITERATIONS = 120
+_MOST_STEPS = 16  # Per link. The matrix is as wide as two links' unknowns.
+_SMOOTHING = 0.003  # What bending costs, as a share of the time: it rules where grip is to spare.
+_CRAWL = 0.01  # m²/s². The time's slope is infinite at a standstill.
+_SHARPNESS = 12.0  # Of the smooth stand-in for the lesser of two lengths.
+
+
+class Lap:
+    """A line as the vehicle drives it. `ends` caps the speeds at an open route's ends."""
+
+    def __init__(
+        self, gates: Gates, offsets: Floats, vehicle: Vehicle, ends: tuple[float, float]
+    ) -> None:
+        self.gates, self.offsets, self.vehicle, self.ends = gates, offsets, vehicle, ends
+        points = gates.points(offsets)
+        path = np.concatenate([points, points[:1]]) if gates.closed else points
+        self.samples: Samples = sample_path(path, vehicle, gates.closed)
+        self.speeds = fastest(self.samples, vehicle, *ends)
+        self.time = travel_time(self.samples, self.speeds)
+
+
+@dataclass(frozen=True, eq=False)
+class _Limit:
+    """One of the vehicle's limits on every step, which holds where `excess` is 0 or less."""
+
+    excess: Floats
+    unknowns: Ints
+    """(5, steps): three offsets, then speed² at the step's start and at its end."""
+    slopes: Floats
+    parts: tuple[Floats, ...] = ()
+    """The slopes of the terms whose squares add up to the excess."""
+
+
+def least_time(lap: Lap, bounds: Floats) -> Floats:
+    """The offsets, from a lap on a line that is already smooth."""
+    problem = _Problem(lap)
+    barrier = 0.02 * lap.time / problem.count
+    box = Box(problem.bounds(bounds), problem.start, 1e-3, barrier)
+    gradient, bands, limits = problem.linearise(box.values)
+    slacks = np.maximum(-np.stack([limit.excess for limit in limits]), 0.05)
+    forces = barrier / slacks
+    pairs, enough = box.pairs + slacks.size, _TOLERANCE * lap.time
+    for _ in range(_MOST_ITERATIONS):
+        misfits = np.stack([limit.excess for limit in limits]) + slacks
+        pushes = (barrier + forces * misfits) / slacks
+        for limit, force, slack, push in zip(limits, forces, slacks, pushes, strict=True):
+            gradient += _gather(limit.unknowns, limit.slopes * push, problem.count)
+            terms = [(force / slack, limit.slopes), *((2.0 * force, p) for p in limit.parts)]
+            _add_squares(bands, limit.unknowns, terms)
+        step, gain = box.newton(gradient, bands, barrier)
+        slack_step = -misfits - [np.sum(each.slopes * step[each.unknowns], 0) for each in limits]
+        force_step = (barrier - forces * slack_step) / slacks - forces
+        share = min(box.longest(step), longest_share(slack_step / slacks))
+        force_share = longest_share(force_step / forces)
+        followed = min(share, force_share, box.advance(step, share, barrier))
+        slacks += share * slack_step
+        forces += force_share * force_step
+
+        gap = box.gap + float(np.sum(slacks * forces))
+        if gap < 20.0 * enough and abs(gain) < 5.0 * enough:
+            break
+        barrier = max(max(0.3, (1.0 - followed) ** 2) * gap, 10.0 * enough) / pairs
+        gradient, bands, limits = problem.linearise(box.values)
+    return box.values[problem.offset_at]
+
+
+class _Problem:
+    """The unknowns in driving order: a gate's offset, then speed² along the link that leaves it."""
+
+    def __init__(self, lap: Lap) -> None:
+        self.lap = lap
+        gates, closed = len(lap.offsets), lap.gates.closed
+        shape = Shape(lap.gates, lap.offsets)
+        pieces = np.minimum(np.diff(lap.samples.rows), _MOST_STEPS)
+        self.pieces = pieces if closed else np.append(pieces, 1)
+        firsts = np.cumsum(self.pieces) - self.pieces
+        self.link = np.repeat(np.arange(gates), self.pieces)
+        """Each sample's link, as `corner` is the gate whose turn it feels."""
+        sample = np.arange(len(self.link))
+        along = (sample - firsts[self.link]) / self.pieces[self.link]
+        self.corner = (self.link + (along > 0.5)) % gates
+        from_corner = np.minimum(along, 1.0 - along) * shape.lengths[self.link]
+        self.on_arc = from_corner <= arc_reach(shape.turns)[self.corner]
+        self.steps = sample if closed else sample[:-1]
+
+        self.offset_at, self.square_at = firsts + np.arange(gates), sample + self.link + 1
+        self.count = gates + len(sample)
+        self.width = int((self.pieces + np.roll(self.pieces, 1)).max()) + 3
+        rows = lap.samples.rows
+        speeds = np.interp(
+            np.interp(self.link + along, np.arange(len(rows)), rows),
+            np.arange(len(lap.speeds)),
+            lap.speeds,
+        )
+        self.start = np.empty(self.count)
+        # A little slower than possible, to start inside every limit.
+        self.start[self.offset_at], self.start[self.square_at] = lap.offsets, 0.9 * speeds**2
+        # A nearly straight route has no bending to set a price by.
+        self.smoothing = _SMOOTHING * lap.time / (shape.bending + 1.0 / shape.lengths.sum())
+
+    def bounds(self, offsets: Floats) -> Floats:
+        bounds = np.empty((2, self.count))
+        bounds[0], bounds[1] = _CRAWL, max(self.lap.vehicle.top_speed**2, _CRAWL)
+        bounds[:, self.offset_at] = offsets
+        if not self.lap.gates.closed:
+            ends = self.square_at[[0, -1]]
+            bounds[1, ends] = np.clip(np.square(self.lap.ends), _CRAWL, bounds[1, ends])
+        return bounds
+
+    def linearise(self, values: Floats) -> tuple[Floats, Floats, list[_Limit]]:
+        """The cost's gradient and banded Hessian, and the limits."""
+        vehicle, gates = self.lap.vehicle, len(self.offset_at)
+        shape = Shape(self.lap.gates, values[self.offset_at])
+        link = self.link[self.steps]
+        samples = np.stack([self.steps, (self.steps + 1) % len(self.link)])
+        ends, speed_at = (
+            self.offset_at[np.stack([link, (link + 1) % gates])],
+            self.square_at[samples],
+        )
+        squares, lengths = values[speed_at], shape.lengths[link]
+        steps, growth = lengths / self.pieces[link], shape.stretch[:, link] / lengths
+        gradient, bands = np.zeros(self.count), np.zeros((self.width + 1, self.count))
+
+        speeds = np.sqrt(squares)
+        times = 2.0 * steps / speeds.sum(axis=0)
+        by_square = times / (2.0 * speeds.sum(axis=0) * speeds)
+        gradient += _gather(ends, times * growth, self.count)
+        gradient -= _gather(speed_at, by_square, self.count)
+        bands[0] += _gather(speed_at, 1.5 * by_square / squares, self.count)
+        _add_squares(bands, ends, [(times, shape.swing[:, link])])
+        by_bending, bending_bands = shape.linearise_bending()
+        gradient[self.offset_at] += self.smoothing * by_bending
+        for k, band in enumerate(bending_bands):
+            apart = (np.roll(self.offset_at, -k) - self.offset_at) % self.count
+            bands[apart, self.offset_at] += self.smoothing * band
+
+        curvatures, curvature_slopes = _curvatures(shape)
+        gains = (squares[1] - squares[0]) / (2.0 * steps)
+        limits = []
+        # Speeding up shares the grip at a step's start, and braking that at its end.
+        for end, tyres in enumerate(np.array(traction(vehicle)) * (1.0, -1.0)):
+            corner, felt = self.corner[samples[end]], self.on_arc[samples[end]] / vehicle.grip
+            around = self.offset_at[(corner + np.array([[-1], [0], [1]])) % gates]
+            unknowns = np.concatenate([around, speed_at])
+            by_gain, by_side = np.zeros((2, *unknowns.shape))
+            leaving = corner == link
+            by_gain[:2] -= gains * growth * ~leaving
+            by_gain[1:3] -= gains * growth * leaving
+            by_gain[3], by_gain[4] = -0.5 / steps, 0.5 / steps
+            by_side[:3] = felt * squares[end] * curvature_slopes[:, corner]
+            by_side[3 + end] = felt * curvatures[corner]
+            side = squares[end] * by_side[3 + end]
+            push = np.maximum(gains / tyres, 0.0)
+            by_push = by_gain * (push > 0.0) / tyres
+            slopes = 2.0 * (side * by_side + push * by_push)
+            limits.append(_Limit(side**2 + push**2 - 1.0, unknowns, slopes, (by_side, by_push)))
+            if not end:
+                power = vehicle.acceleration
+                limits.append(_Limit(gains / power - 1.0, unknowns, by_gain / power))
+        return gradient, bands, limits
+
+
+def _curvatures(shape: Shape) -> tuple[Floats, Floats]:
+    """Each gate's turn over the length of its arc, and the slopes of that by three offsets."""
+    lengths = np.stack([behind(shape.lengths), shape.lengths])
+    ratios = (lengths / (2.0 * arc_reach(shape.turns))) ** _SHARPNESS
+    halves = lengths / 2.0 * (1.0 + ratios) ** (-1.0 / _SHARPNESS)
+    arcs = halves.sum(axis=0)
+    curvatures = shape.turns / arcs
+    # The share of the arc that grows with each link. The rest shrinks as the turn grows.
+    growing = halves / (1.0 + ratios) / arcs
+    by_turn = (1.0 + (1.0 - growing.sum(axis=0)) / np.sinc(shape.turns / (2.0 * np.pi))) / arcs
+    return curvatures, shape.slopes(by_turn, *(-curvatures * growing / lengths))
+
+
+def _gather(unknowns: Ints, values: Floats, count: int) -> Floats:
+    return np.asarray(np.bincount(unknowns.ravel(), values.ravel(), count), dtype=np.float64)
+
+
+def _add_squares(bands: Floats, unknowns: Ints, terms: list[tuple[Floats, Floats]]) -> None:
+    """Add each term's weights times the outer products of its slopes to the matrix."""
+    count = bands.shape[1]
+    first, second = np.triu_indices(len(unknowns))
+    products = sum((weights * slopes)[first] * slopes[second] for weights, slopes in terms)
+    rows, columns = unknowns[first], unknowns[second]
+    apart = (columns - rows) % count
+    places = np.where(2 * apart <= count, apart * count + rows, (count - apart) * count + columns)
+    bands += _gather(places, np.asarray(products), bands.size).reshape(bands.shape)

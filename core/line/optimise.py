@@ -1,0 +1,185 @@
+"""Finding the racing line of least curvature or least time inside a clearance."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from ..arrays import Bools, Floats, dot, rightward
+from ..diagnostics import Diagnostic, Severity, name_ids, refuse_errors
+from ..errors import TrackwrightError
+from ..level import Track
+from ..track.checks import FARTHEST, sector_faults
+from ..track.geometry import TrackGeometry, compile_track
+from .corridor import Corridor
+from .least_curvature import least_curvature
+from .least_time import Lap, least_time
+from .placing import with_line
+from .shape import Gates
+from .speed import with_approaches
+
+Objective = Literal["curvature", "time"]
+
+CODES: dict[str, Severity] = {"narrower_than_clearance": "warning", "line_kept": "warning"}
+
+_MARGIN = 0.25  # m between the car's side and the edge, where no clearance is given.
+_SAG = 0.004  # m of the clearance that may be missing between gates.
+_MOST_ROUNDS = 12
+# A line can be found round every other error, such as a branch that is not finished yet.
+_BLOCKING = {"too_few_nodes", "missing_start", "duplicate_id", "bad_value", "zero_length_sector"}
+
+
+@dataclass(frozen=True, slots=True)
+class OptimisedLine:
+    """A track with its new racing line, and the places where that falls short."""
+
+    track: Track
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def optimise_line(
+    track: Track, *, clearance: float | None = None, objective: Objective = "curvature"
+) -> OptimisedLine:
+    """Set the racing line of the main route, then of each branch between its fork and its merge.
+
+    `clearance` is the least distance from the line to an edge. None gives half the vehicle's
+    width and 0.25 m. Pinned nodes, and nodes on no complete route, keep their positions.
+    """
+    if objective not in get_args(Objective):
+        raise TrackwrightError(f"The objective is {objective!r}; use 'curvature' or 'time'.")
+    if clearance is not None and not 0.0 <= clearance <= FARTHEST:
+        raise TrackwrightError(f"The clearance is {clearance:g} m; use a distance of 0 or more.")
+    geometry = compile_track(track)
+    refuse_errors((d for d in geometry.diagnostics if d.code in _BLOCKING), "optimise the line")
+    if clearance is None:
+        clearance = track.vehicle.width / 2.0 + _MARGIN
+
+    # Gates that cross have no room between them to measure.
+    sectors, faults = geometry.sectors, list(sector_faults(geometry))
+    faulty = np.zeros(len(track.nodes), dtype=np.bool_)
+    faulty[sectors.source[faults]] = faulty[sectors.target[faults]] = True
+    search = _Search(geometry, clearance, faulty | [node.pinned for node in track.nodes])
+    search.smooth()
+    if objective == "time":
+        search.quicken()
+
+    narrow = "The road is too narrow for a clearance of {} m at {}; widen it or ask for less."
+    kept = "The line is unchanged at {1}, beside a concave or twisted sector; mend the sector."
+    diagnostics = tuple(
+        Diagnostic(
+            code, CODES[code], ids, text.format(f"{clearance:g}", name_ids("node", ids)), track.name
+        )
+        for code, text, marked in (
+            ("narrower_than_clearance", narrow, search.narrow & ~faulty),
+            ("line_kept", kept, faulty),
+        )
+        if (ids := tuple(track.nodes[i].id for i in np.flatnonzero(marked)))
+    )
+    positions = np.where(search.placed, 2.0 * search.offsets / geometry.widths, np.nan)
+    return OptimisedLine(with_line(track, positions), diagnostics)
+
+
+class _Route:
+    """The main route, or a branch with one gate of the road on either side of it."""
+
+    def __init__(self, geometry: TrackGeometry, path: list[int], clearance: float) -> None:
+        self.is_main = path is geometry.topology.main
+        nodes, own = (
+            (path, slice(0, len(path))) if self.is_main else with_approaches(geometry, path)
+        )
+        self.nodes = np.array(nodes)
+        closed = self.is_main and geometry.closed
+        across = rightward(geometry.forward[self.nodes])
+        # Far from the origin, a dense line's small turns would drown in rounding.
+        centres = geometry.centres[self.nodes, :2] - geometry.centres[path[0], :2]
+        self.gates = Gates(centres, across, closed)
+        self.owned = np.zeros(len(nodes), dtype=np.bool_)
+        """The gates that this route places: a fork and a merge belong to the road they are on."""
+        self.owned[own if self.is_main else slice(own.start + 1, own.stop - 1)] = True
+        self.links = np.zeros(len(nodes), dtype=np.bool_)
+        self.links[own.start : own.stop - (not closed)] = True
+        self.corridor = Corridor(self.gates, geometry.widths[self.nodes], self.links, clearance)
+
+
+class _Search:
+    """Every node's offset, and the bounds on it, which tighten as the search goes on."""
+
+    def __init__(self, geometry: TrackGeometry, clearance: float, held: Bools) -> None:
+        topology = geometry.topology
+        self.vehicle = geometry.track.vehicle
+        self.routes = [
+            _Route(geometry, path, clearance) for path in (topology.main, *topology.branches)
+        ]
+        self.offsets = dot(geometry.line - geometry.centres, rightward(geometry.forward))
+        self.speeds = np.full(len(held), math.inf)
+        room = np.stack([-geometry.widths, geometry.widths]) / 2.0
+        self.placed = np.zeros_like(held)
+        for route in self.routes:
+            room[:, route.nodes[route.owned]] = route.corridor.bounds()[:, route.owned]
+            self.placed[route.nodes[route.owned]] = True
+        self.placed &= ~held
+        self.narrow = room[0] > room[1] + 1e-9
+        middle = np.clip(room.mean(axis=0), -geometry.widths / 2.0, geometry.widths / 2.0)
+        self.room = np.where(held, self.offsets, np.where(self.narrow, middle, room))
+        self.bounds = self.room.copy()
+        # No move of its neighbours gives a link the clearance that one of its ends lacks.
+        self.clear = (room[0] - _SAG <= self.room[0]) & (self.room[1] <= room[1] + _SAG)
+
+    def smooth(self) -> None:
+        """Find the line of least curvature."""
+        solved: set[_Route] = set()
+
+        def solve(route: _Route) -> Floats:
+            near = self.offsets[route.nodes] if route in solved else None
+            solved.add(route)
+            return least_curvature(route.gates, self._bounds(route), near)
+
+        self._settle(solve)
+
+    def quicken(self) -> None:
+        """Go on from the line of least curvature to the fastest."""
+        smooth, before = self.offsets.copy(), self._lap(self.routes[0])
+        self.bounds = self.room.copy()
+        self._settle(lambda route: least_time(self._lap(route), self._bounds(route)))
+        if not self._lap(self.routes[0]).time <= before.time:
+            self.offsets = smooth
+
+    def _settle(self, solve: Callable[[_Route], Floats]) -> None:
+        """Solve, and tighten the bounds where the line sags between gates, until it does not."""
+        for _ in range(_MOST_ROUNDS):
+            for route in self.routes:
+                self.offsets[route.nodes[route.owned]] = solve(route)[route.owned]
+            if max(self._tighten(route) for route in self.routes) < _SAG:
+                break
+        self.offsets = np.clip(self.offsets, *self.bounds)
+
+    def _lap(self, route: _Route) -> Lap:
+        """Drive a route, between the speeds that the routes before it were driven at."""
+        first, last = self.speeds[route.nodes[[0, -1]]].tolist()
+        ends = (0.0, math.inf) if route.is_main else (first, last)
+        lap = Lap(route.gates, self.offsets[route.nodes], self.vehicle, ends)
+        at_gates = lap.speeds[lap.samples.rows[: len(route.nodes)]]
+        self.speeds[route.nodes[route.owned]] = at_gates[route.owned]
+        return lap
+
+    def _bounds(self, route: _Route) -> Floats:
+        return np.where(route.owned, self.bounds[:, route.nodes], self.offsets[route.nodes])
+
+    def _tighten(self, route: _Route) -> float:
+        """Draw in the bounds where the route lacks clearance. The result is the largest move."""
+        nodes = route.nodes
+        offsets, clear = self.offsets[nodes], self.clear[nodes]
+        links = route.links & clear & np.roll(clear, -1)
+        # The sides of a branch's first and last sectors cross the road that it joins.
+        curved = links & route.owned & np.roll(route.owned, -1)
+        left, right = route.corridor.shortfalls(offsets, links, curved)
+        low, high = self.bounds[:, nodes]
+        raised = np.clip(np.where(left > _SAG / 4.0, offsets + left, low), low, high)
+        lowered = np.clip(np.where(right > _SAG / 4.0, offsets - right, high), low, high)
+        middle = (raised + lowered) / 2.0
+        low, high = np.minimum(raised, middle), np.maximum(lowered, middle)
+        np.maximum.at(self.bounds[0], nodes, low)
+        np.minimum.at(self.bounds[1], nodes, high)
+        return float(np.abs(np.clip(offsets, low, high) - offsets).max())
