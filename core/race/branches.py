@@ -1,0 +1,117 @@
+"""Who took each branch, and the time that it gains or loses."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..level import BranchMode
+from ..line.pace import lap_time, sample_path
+from ..track.geometry import TrackGeometry
+from ..track.routes import NONE
+from .navigator import Passage
+from .racer import Racer
+
+_DECIMALS = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BranchResult:
+    """Gains are seconds against the fork's normal way on, and negative for a loss."""
+
+    fork: int
+    """A node id, as is `merge`."""
+    merge: int
+    mode: BranchMode
+    visits: int
+    """How often a car came to the fork."""
+    taken: int
+    gain: float | None
+    """Between the mean times from the fork to where the two ways meet. None unless cars drove
+    both."""
+    ideal_gain: float
+    """By the speed profile, with the braking before the fork and the speed lost after the merge."""
+
+
+def branches_taken(racer: Racer) -> list[tuple[float, int]]:
+    """The time and the fork's id of each."""
+    geometry = racer.tracker.geometry
+    return [
+        (each.time, geometry.track.nodes[each.node].id)
+        for each in _passages(racer)
+        if each.following == geometry.topology.alternate[each.node] != NONE
+    ]
+
+
+def branch_results(geometry: TrackGeometry, racers: Sequence[Racer]) -> tuple[BranchResult, ...]:
+    logs = [_passages(each) for each in racers]
+    return tuple(_result(geometry, path, logs) for path in geometry.topology.branches)
+
+
+def _passages(racer: Racer) -> list[Passage]:
+    """Those within the race. A merge on the finish line is passed a moment after it or before."""
+    finish = racer.tracker.finish_time
+    end = math.inf if finish is None else finish
+    start = racer.tracker.geometry.topology.main[0]
+    return [
+        replace(each, following=NONE) if each.node == start and each.time > end - 1.0 else each
+        for each in racer.navigator.passages
+        if each.time < end + (each.node == start)
+    ]
+
+
+def _result(geometry: TrackGeometry, path: list[int], logs: list[list[Passage]]) -> BranchResult:
+    nodes, fork = geometry.track.nodes, path[0]
+    normal = [fork, *_onward(geometry, geometry.topology.next[fork])]
+    alternate = [fork, *_onward(geometry, path[1])]
+    common = set(normal)
+    meeting = next(node for node in alternate[1:] if node in common)
+    # A path that rejoins earlier comes back to the fork, so all of its time is lost.
+    returns = meeting == fork and fork in alternate[1:-1]
+    times: dict[bool, list[float]] = {False: [0.0] if returns else [], True: []}
+    visits = taken = 0
+    for log in logs:
+        left: Passage | None = None
+        for each in log:
+            if left and each.node == meeting and (left.following == path[1] or not returns):
+                times[left.following == path[1]].append(each.time - left.time)
+                left = None
+            if each.node == fork and each.following != NONE:
+                left = each
+                visits += 1
+                taken += each.following == path[1]
+    gain = None
+    if all(times.values()):
+        usual, branched = (math.fsum(each) / len(each) for each in times.values())
+        gain = round(usual - branched, _DECIMALS)
+    branch = nodes[fork].branch
+    assert branch is not None
+    return BranchResult(
+        fork=nodes[fork].id,
+        merge=nodes[path[-1]].id,
+        mode=branch.mode,
+        visits=visits,
+        taken=taken,
+        gain=gain,
+        ideal_gain=round(_ideal(geometry, normal) - _ideal(geometry, alternate), _DECIMALS),
+    )
+
+
+def _onward(geometry: TrackGeometry, node: int) -> list[int]:
+    """From the node by `next` to the finish line."""
+    topology, path = geometry.topology, []
+    while node != NONE:
+        path.append(node)
+        node = NONE if node == topology.main[0] and topology.closed else topology.next[node]
+    return path
+
+
+def _ideal(geometry: TrackGeometry, onward: list[int]) -> float:
+    """The time of a run that goes that way from its fork: on a circuit, between two other laps."""
+    topology, before = geometry.topology, [onward[0]]
+    while before[-1] != topology.main[0]:
+        before.append(topology.prev[before[-1]])
+    path = before[:0:-1] + onward
+    if topology.closed:
+        path = topology.main + path + topology.main[1:]
+    vehicle = geometry.track.vehicle
+    return lap_time(sample_path(geometry.line[path], vehicle, closed=False), vehicle)

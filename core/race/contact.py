@@ -1,0 +1,89 @@
+"""Keeping cars out of each other."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from .vehicle import STEP, Body
+
+_MOST_PASSES = 40  # A push can cause the next overlap, all the way along a queue.
+_SLACK = 0.005  # m of overlap that is left alone, so that the passes end.
+_BOUNCE = 0.1  # The share of the closing speed that comes back.
+# Cars are sorted along this direction, which no straight drawn on a grid is square to.
+_SWEEP_X, _SWEEP_Y = 0.96, 0.28
+
+
+def separate(bodies: Sequence[Body], same_deck: Callable[[int, int], bool]) -> set[tuple[int, int]]:
+    """Push overlapping bodies apart, and give the pairs of indices that touched."""
+    touched: set[tuple[int, int]] = set()
+    for _ in range(_MOST_PASSES):
+        pushed = False
+        for i, j in _close_pairs(bodies):
+            push = _overlap(bodies[i], bodies[j])
+            if push and same_deck(i, j):
+                _collide(bodies[i], bodies[j], *push)
+                touched.add((i, j) if i < j else (j, i))
+                pushed = True
+        if not pushed:
+            break
+    return touched
+
+
+def _close_pairs(bodies: Sequence[Body]) -> Iterator[tuple[int, int]]:
+    vehicle = bodies[0].vehicle
+    squared = vehicle.length * vehicle.length + vehicle.width * vehicle.width
+    reach = math.sqrt(squared)
+    rows = [
+        (each.x * _SWEEP_X + each.y * _SWEEP_Y, each.x, each.y, i) for i, each in enumerate(bodies)
+    ]
+    rows.sort()
+    first = 0
+    for last, (key, x, y, i) in enumerate(rows):
+        while rows[first][0] < key - reach:
+            first += 1
+        if first < last:
+            for _, other_x, other_y, j in rows[first:last]:
+                dx, dy = x - other_x, y - other_y
+                if dx * dx + dy * dy < squared:
+                    yield i, j
+
+
+def _overlap(a: Body, b: Body) -> tuple[float, float, float] | None:
+    """The direction from `a` to `b` in which they met, and how far they are into each other."""
+    length, width = a.vehicle.length / 2.0, a.vehicle.width / 2.0
+    cos, sin = abs(a.dx * b.dx + a.dy * b.dy), abs(a.dx * b.dy - a.dy * b.dx)
+    abreast, in_line = width + width * cos + length * sin, length + length * cos + width * sin
+    x, y = b.x - a.x, b.y - a.y
+    if abs(y * a.dx - x * a.dy) >= abreast:
+        return None
+    moved_x = (b.dx * b.speed - a.dx * a.speed) * STEP
+    moved_y = (b.dy * b.speed - a.dy * a.speed) * STEP
+    least, push = math.inf, None
+    for nx, ny, extent in (
+        (-a.dy, a.dx, abreast),
+        (-b.dy, b.dx, abreast),
+        (a.dx, a.dy, in_line),
+        (b.dx, b.dy, in_line),
+    ):
+        now = x * nx + y * ny
+        if abs(now) >= extent - _SLACK:
+            return None
+        # They met on the axis that was the clearest a step ago. The shallowest one now would
+        # squirt a fast car out of the side of the one that it ran into.
+        before = now - (moved_x * nx + moved_y * ny)
+        if extent - abs(before) < least:
+            least = extent - abs(before)
+            push = (nx, ny, extent - now) if before >= 0.0 else (-nx, -ny, extent + now)
+    return push
+
+
+def _collide(a: Body, b: Body, nx: float, ny: float, depth: float) -> None:
+    shift = depth / 2.0 + _SLACK
+    a.x, a.y = a.x - nx * shift, a.y - ny * shift
+    b.x, b.y = b.x + nx * shift, b.y + ny * shift
+    # The tyres take whatever part of the blow is across a car.
+    along_a, along_b = a.dx * nx + a.dy * ny, b.dx * nx + b.dy * ny
+    closing = a.speed * along_a - b.speed * along_b
+    if closing > 0.0:
+        blow = closing * (1.0 + _BOUNCE) / 2.0
+        a.speed -= blow * along_a
+        b.speed += blow * along_b

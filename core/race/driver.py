@@ -1,0 +1,147 @@
+"""The AI driver: from a lane and a car to follow, to controls."""
+
+import math
+
+from .forks import draw
+from .navigator import Navigator
+from .vehicle import STEP, Body
+
+HEADWAY = 0.08  # Seconds behind the car ahead, on top of the standing gap.
+FOLLOWING_BRAKES = 0.55  # The share of its brakes that a driver counts on behind another car.
+
+_AIM_ERROR = 1.2  # In car widths, at competence 0.
+_FORM = 0.25  # How far competence 0 drifts on a good spell or a bad one. Competence 1 is steady.
+_DRIFT_SECONDS = (3.0, 14.0)  # Between the turning points of the aim, and of the form.
+_REACTION = (0.6, 0.15)  # Seconds on the grid, at competence 0 and 1.
+_PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
+_LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
+_SIDESTEP = 2.2  # m/s sideways, at most.
+_REVERSE_SECONDS = 1.5
+
+
+class _Drift:
+    """A smooth wander between -1 and 1 that depends only on its key and the time."""
+
+    def __init__(self, period: float, *key: int | str) -> None:
+        self._period, self._key = period, key
+        self._phase = draw(*key)
+        self._turn, self._from, self._to = -1, 0.0, 0.0
+
+    def at(self, time: float) -> float:
+        turns = time / self._period + self._phase
+        turn = int(turns)
+        if turn != self._turn:
+            self._turn = turn
+            self._from, self._to = (2.0 * draw(*self._key, turn + i) - 1.0 for i in (0, 1))
+        share = turns - turn
+        return self._from + (self._to - self._from) * share * share * (3.0 - 2.0 * share)
+
+
+class Driver:
+    """`lane`, `leader` and the gaps are set by the tactics, a few times a second."""
+
+    __slots__ = (
+        *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
+        *("competence", "creep", "lane", "leader", "room", "spot", "waiting"),
+    )
+
+    def __init__(
+        self, body: Body, navigator: Navigator, competence: float, seed: int, car: int
+    ) -> None:
+        self._body, self._navigator = body, navigator
+        self.competence = self.boldness = competence
+        """`boldness` is the competence that the driver shows just now."""
+        self.aim_error = 0.0
+        self._aim = _Drift(_DRIFT_SECONDS[0], seed, "aim", car)
+        self._form = _Drift(_DRIFT_SECONDS[1], seed, "form", car)
+        self._hold = round((_REACTION[0] + (_REACTION[1] - _REACTION[0]) * competence) / STEP)
+        self._reversing = 0
+        self.lane = self.spot = navigator.offset
+        """The offset to steer for, and the one that it would choose if no car were beside it."""
+        self.leader: Body | None = None
+        self.room = 0.0
+        """The metres that it may still close on the leader."""
+        self.creep = 0.0
+        """The speed at which it may edge round a leader that has stopped."""
+        self.waiting = False
+        """Whether there is no way round the leader."""
+
+    def drift(self, time: float) -> None:
+        flaw = 1.0 - self.competence
+        self.aim_error = flaw * _AIM_ERROR * self._body.vehicle.width * self._aim.at(time)
+        self.boldness = self.competence + flaw * _FORM * self._form.at(time)
+
+    def back_up(self) -> None:
+        self._reversing = round(_REVERSE_SECONDS / STEP)
+
+    def restart(self) -> None:
+        """Forget the traffic, after a reset."""
+        self.lane = self.spot = self._navigator.offset
+        self.leader, self._reversing = None, 0
+
+    def controls(self) -> tuple[float, float, float]:
+        """Throttle, brake and steering for this step."""
+        if self._hold:
+            self._hold -= 1
+            return 0.0, 1.0, 0.0
+        body, navigator = self._body, self._navigator
+        vehicle, speed, offset = body.vehicle, body.speed, navigator.offset
+        grip, square = vehicle.grip, speed * speed + 1e-6
+
+        # Steer by the line's own curvature, and correct towards a point ahead in the lane.
+        way = navigator.way
+        points, spacing = way.points, way.spacing
+        last = len(points) - 2
+        place = (navigator.distance + speed * (STEP / 2.0)) / spacing
+        place = 0.0 if place < 0.0 else last if place > last else place
+        row = int(place)
+        curvature = points[row].curvature
+        curvature += (points[row + 1].curvature - curvature) * (place - row)
+        stretch = 1.0 - curvature * offset
+        curvature /= stretch if stretch > 0.4 else 0.4
+        reach = speed * _LANE_SECONDS
+        if reach < vehicle.wheelbase:
+            reach = vehicle.wheelbase
+        aim = (self.lane - offset) / reach
+        steepest = _SIDESTEP / speed if speed > _SIDESTEP / 0.7 else 0.7
+        aim = steepest if aim > steepest else -steepest if aim < -steepest else aim
+        error = aim - navigator.sin
+        if navigator.cos < 0.0:
+            error = -2.0 if navigator.sin > 0.0 else 2.0
+        correction = error * 3.5 / reach
+        most = 0.4 * grip / square
+        curvature += most if correction > most else -most if correction < -most else correction
+        steering = -curvature / body.lock
+        steering = 1.0 if steering > 1.0 else -1.0 if steering < -1.0 else steering
+        if self._reversing:
+            self._reversing -= 1
+            return (-0.5 if speed > -_SIDESTEP else 0.0), 0.0, -steering
+
+        row = int(place + speed * _PEDAL_SECONDS / spacing + 0.5) if speed > 0.0 else row
+        _, _, _, _, _, novice, expert, bend, _, _, _, _ = points[row if row < last else last]
+        wanted = novice + (expert - novice) * self.boldness
+        inside = bend * offset  # The inside of a bend is tighter than the line.
+        if inside > 0.0:
+            wanted *= 1.0 - inside if inside < 0.7 else 0.3
+        # It can turn no tighter than its tyres allow, so it slows down to get back to its lane.
+        sideways = abs(curvature) * square
+        if sideways > grip:
+            wanted = min(wanted, square * grip / sideways)
+        if error > 0.3 or error < -0.3:
+            wanted = min(wanted, grip / body.lock)
+        if (leader := self.leader) is not None:
+            ahead = leader.speed * (leader.dx * body.dx + leader.dy * body.dy)
+            ahead = leader.speed if ahead > 0.7 * leader.speed > 0.0 else max(ahead, 0.0)
+            brakes = FOLLOWING_BRAKES * (vehicle.braking if vehicle.braking < grip else grip)
+            safe = ahead * ahead + 2.0 * brakes * (self.room - speed * HEADWAY)
+            self.room += (ahead - speed) * STEP
+            if safe < wanted:
+                wanted = max(safe, self.creep * self.creep)
+
+        change = (math.sqrt(wanted) - speed) / _PEDAL_SECONDS
+        spare = math.sqrt(grip * grip - sideways * sideways) if sideways < grip else 0.0
+        if change >= 0.0:
+            throttle = (change if change < spare else spare) / vehicle.acceleration
+            return (throttle if throttle < 1.0 else 1.0), 0.0, steering
+        brake = min(-change, max(spare, 0.45 * grip)) / vehicle.braking
+        return 0.0, (brake if brake < 1.0 else 1.0), steering

@@ -1,0 +1,106 @@
+"""Getting stuck cars going again, and finding a safe place for a car that is reset."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..track.poses import Pose
+from .racer import Racer
+from .vehicle import Body
+from .ways import Roadmap
+
+_BACK_UP_AFTER = 3.0  # Seconds without getting a quarter of a car's length further.
+_RESET_AFTER = 10.0
+_WARNING = 2.0  # Seconds that a car coming up needs, to avoid one that is put back on the road.
+_MOST_PLACES_BACK = 40
+
+
+@dataclass(slots=True)
+class _Watch:
+    """When a car last got anywhere, and where that was."""
+
+    time: float
+    x: float
+    y: float
+    backed_up: bool = False
+
+
+class Marshal:
+    def __init__(self, roadmap: Roadmap, racers: Sequence[Racer]) -> None:
+        self._roadmap, self._racers = roadmap, racers
+        self._watches = [_Watch(0.0, each.body.x, each.body.y) for each in racers]
+        self._owners = {each.body: each for each in racers}
+
+    def stuck(self, time: float) -> Iterator[Racer]:
+        """The AI cars that need a reset. Each is first told to back up and try again."""
+        for racer, watch in zip(self._racers, self._watches, strict=True):
+            body, point = racer.body, racer.navigator.point
+            gained = (body.x - watch.x) * point.dx + (body.y - watch.y) * point.dy
+            if not racer.driver or racer.tracker.finish_time is not None:
+                continue
+            moving = (
+                gained > body.vehicle.length / 4.0
+                or body.speed * racer.navigator.cos > body.vehicle.length
+            )
+            if (moving and not racer.tracker.off_track) or self._queuing(racer):
+                watch.time, watch.x, watch.y, watch.backed_up = time, body.x, body.y, False
+            elif time - watch.time > _RESET_AFTER:
+                yield racer
+                watch.time, watch.x, watch.y, watch.backed_up = time, body.x, body.y, False
+            elif time - watch.time > _BACK_UP_AFTER and not (watch.backed_up or moving):
+                racer.driver.back_up()
+                watch.backed_up = True
+
+    def _queuing(self, racer: Racer) -> bool:
+        """Whether it waits for a car that is not in turn waiting for it."""
+        ahead = racer
+        for _ in range(4):
+            if not (ahead.driver and ahead.driver.waiting and ahead.driver.leader):
+                break
+            ahead = self._owners[ahead.driver.leader]
+            if ahead is racer:
+                return False
+        return ahead is not racer and not racer.tracker.off_track
+
+    def safe_place(self, racer: Racer) -> Pose:
+        """The last legal place, or the nearest one beside or behind it that traffic leaves free."""
+        others = [each.body for each in self._racers if each is not racer]
+        poses = list(self._places(racer))
+        for warning in (_WARNING, 0.0):
+            for pose in poses[: 3 if warning else None]:
+                if all(_clear(pose, other, warning) for other in others):
+                    return pose
+        return poses[0]
+
+    def _places(self, racer: Racer) -> Iterator[Pose]:
+        legal = racer.tracker.last_legal
+        yield legal
+        roadmap = self._roadmap
+        way, row = roadmap.way_through(*roadmap.links[legal.sector])
+        distance = way.find(*legal.position[:2], row)
+        for place in range(_MOST_PLACES_BACK):
+            there = distance - place * 1.3 * roadmap.vehicle.length
+            if there < 0.0:
+                return
+            point, row = way.point_at(there), way.link_at(there)
+            sector = roadmap.sectors.get(way.nodes[row : row + 2], legal.sector)
+            heading = math.degrees(math.atan2(point.dy, point.dx))
+            for offset in (point.lowest, point.highest):
+                position = (point.x - point.dy * offset, point.y + point.dx * offset, point.z)
+                yield replace(legal, position=position, heading=heading, sector=sector)
+
+
+def _clear(pose: Pose, other: Body, seconds: float) -> bool:
+    """Whether a car at the pose is out of the other's path for that long."""
+    x, y, z = pose.position
+    vehicle = other.vehicle
+    along = (x - other.x) * other.dx + (y - other.y) * other.dy
+    across = (y - other.y) * other.dx - (x - other.x) * other.dy
+    angle = math.radians(pose.heading)
+    turned = abs(math.cos(angle) * other.dy - math.sin(angle) * other.dx)
+    reach = 1.2 * vehicle.length
+    return (
+        abs(z - other.z) > vehicle.length
+        or abs(across) > 1.15 * vehicle.width + turned * vehicle.length / 2.0
+        or not -reach < along < reach + max(other.speed, 0.0) * seconds
+    )

@@ -1,0 +1,124 @@
+"""Where a car is on its way, and the junctions that it has passed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .vehicle import STEP, Body
+from .ways import Roadmap, Way
+
+
+@dataclass(slots=True)
+class Passage:
+    """A car at a fork or a merge. Nodes are indices."""
+
+    time: float
+    node: int
+    following: int
+
+
+class Navigator:
+    """Follows one body along a way, and changes ways as it chooses at forks."""
+
+    __slots__ = (
+        *("_body", "_logged", "_roadmap", "cos", "distance", "offset", "passages", "point"),
+        *("sin", "way"),
+    )
+
+    def __init__(self, roadmap: Roadmap, body: Body, sector: int) -> None:
+        self._roadmap, self._body = roadmap, body
+        self.passages: list[Passage] = []
+        self.offset = 0.0
+        self.sin, self.cos = 0.0, 1.0
+        """Of the angle from the way's direction to the car's."""
+        self.way, row = roadmap.way_through(*roadmap.links[sector])
+        self.distance = self.way.gates[row]
+        self.point = self.way.points[0]
+        self._enter(self.way, row)
+        self._logged = self.distance
+
+    def follow(self) -> None:
+        """Catch up with the body, once a step."""
+        body = self._body
+        self.distance, self.offset, dx, dy, self.point = self.way.project(
+            body.x, body.y, self.distance + body.speed * self.cos * STEP
+        )
+        self.sin, self.cos = dx * body.dy - dy * body.dx, dx * body.dx + dy * body.dy
+
+    def row_of(self, sector: int) -> int | None:
+        """Where in the way the sector is: the nearest time, and short of the open choice."""
+        way = self.way
+        rows = way.links.get(self._roadmap.links[sector], ())
+        settled = [row for row in rows if way.decision is None or row < way.decision]
+        return min(settled, key=lambda row: abs(way.gates[row] - self.distance), default=None)
+
+    def keep_to(self, sector: int) -> None:
+        """Go where the tracker says, for a human, who tells nobody which way it will go."""
+        way, row = self.way, self.row_of(sector)
+        slack = 2.0 * self._roadmap.vehicle.length
+        if row is None or not way.gates[row] - slack < self.distance < way.gates[row + 1] + slack:
+            self.move_to(sector)
+
+    def move_to(self, sector: int) -> list[int]:
+        """Find the body in that sector. The result is the forks whose choices it has lost."""
+        row = self.row_of(sector)
+        if row is not None:
+            self._enter(self.way, row)
+            return []
+        old = self.way
+        lost = [
+            old.nodes[row]
+            for row in old.junctions
+            if old.gates[row] > self._logged and (old.decision is None or row < old.decision)
+        ]
+        way, row = self._roadmap.way_through(*self._roadmap.links[sector])
+        self._enter(way, row)
+        self._logged = self.distance
+        # The car has taken the other side of the fork that it passed last.
+        behind = [each for each in way.junctions if each <= row]
+        if behind and self.passages and self.passages[-1].node == way.nodes[behind[-1]]:
+            self.passages[-1].following = way.nodes[behind[-1] + 1]
+        return [node for node in lost if node in self._roadmap.forks]
+
+    def look_ahead(self, takes_branch: Callable[[int], bool]) -> None:
+        """Choose at each fork that the car could soon have to brake for."""
+        roadmap, speed = self._roadmap, self._body.speed
+        braking = speed * speed / (2.0 * roadmap.gentle_braking)
+        sight = min(braking + 5.0 * roadmap.vehicle.length, roadmap.sight)
+        topology = roadmap.geometry.topology
+        while (row := self.way.decision) is not None:
+            old = self.way
+            if old.gates[row] - self.distance > sight:
+                break
+            node = old.nodes[row]
+            links = (
+                topology.alternate
+                if node in roadmap.forks and takes_branch(node)
+                else topology.next
+            )
+            self.way, first = roadmap.way_after(old, links[node])
+            # The two ways round the corners at their ends differently, so the shift is taken here.
+            here = max(old.link_at(self.distance), first)
+            shift = self.way.gates[here - first] - old.gates[here]
+            unlogged = [each for each in old.junctions if old.gates[each] > self._logged]
+            self._logged += shift
+            if unlogged and unlogged[0] >= first:
+                self._logged = min(self._logged, self.way.gates[unlogged[0] - first] - 1e-9)
+            self._locate(self.distance + shift)
+
+    def note_passages(self, time: float) -> None:
+        way = self.way
+        if self.distance <= self._logged:
+            return
+        for row in way.junctions:
+            if self._logged < way.gates[row] <= self.distance:
+                ago = (self.distance - way.gates[row]) / max(self._body.speed, 1.0)
+                self.passages.append(Passage(time - ago, way.nodes[row], way.nodes[row + 1]))
+        self._logged = self.distance
+
+    def _enter(self, way: Way, row: int) -> None:
+        self.way = way
+        self._locate(way.find(self._body.x, self._body.y, row))
+
+    def _locate(self, near: float) -> None:
+        self.distance = near - self._body.speed * self.cos * STEP
+        self.follow()

@@ -1,0 +1,82 @@
+"""One car in a race: its body, who drives it, and what keeps track of it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..recording import Event
+from ..track.poses import Pose
+from .driver import Driver
+from .navigator import Navigator
+from .rounding import snapped
+from .settings import RaceSettings, competence_of
+from .tracker import Tracker
+from .vehicle import STEP, Body
+from .ways import Roadmap
+
+_SETTLING = 0.8  # What is left after a step of a jump in the road's height, as between two routes.
+
+
+class Racer:
+    __slots__ = (
+        *("_lift", "_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
+        *("place", "resets", "tracker"),
+    )
+
+    def __init__(self, roadmap: Roadmap, settings: RaceSettings, car: int, slot: Pose) -> None:
+        self._roadmap = roadmap
+        self.car, self.place, self.resets = car, car + 1, 0
+        self.body = Body(roadmap.vehicle)
+        self.tracker = Tracker(roadmap.geometry, car=car, laps=settings.laps)
+        self._lift, self._on_way = 0.0, False
+        self._stand(slot)
+        self.tracker.update(0.0, self.body.x, self.body.y, self.body.z)
+        self.navigator = Navigator(roadmap, self.body, slot.sector)
+        self.competence: float | None = None
+        self.driver: Driver | None = None
+        if not (settings.human and car == settings.player):
+            self.competence = competence_of(settings, car)
+            self.driver = Driver(self.body, self.navigator, self.competence, settings.seed, car)
+
+    def sidestep(self) -> float:
+        """How far to the left the car is about to move."""
+        if self.driver:
+            return self.driver.lane - self.navigator.offset
+        return self.body.speed * self.navigator.sin * 0.5
+
+    def put(self, pose: Pose) -> list[int]:
+        """Stand the car there. The result is the forks whose choices it has lost."""
+        self._stand(pose)
+        lost = self.navigator.move_to(pose.sector)
+        if self.driver:
+            self.driver.restart()
+        return lost
+
+    def follow_height(self, events: tuple[Event, ...]) -> None:
+        """Keep to the road's surface, given the tracker's events of this step."""
+        tracker, navigator, body = self.tracker, self.navigator, self.body
+        roadmap, way = self._roadmap, navigator.way
+        # Where routes overlap, the tracker can be on the road that the car is leaving.
+        on_way = tracker.off_track or (
+            bool(way.junctions) and roadmap.links[tracker.sector] not in way.links
+        )
+        point = navigator.point
+        if on_way:
+            ahead = (body.x - point.x) * point.dx + (body.y - point.y) * point.dy
+            height = point.z + point.grade * ahead
+        else:
+            height = tracker.height
+        if on_way != self._on_way or any(each.kind == "route_changed" for each in events):
+            self._lift = body.z + point.grade * body.speed * navigator.cos * STEP - height
+        self._lift *= _SETTLING
+        self._on_way, body.z = on_way, height + self._lift
+
+    def _stand(self, pose: Pose) -> None:
+        body, angle = self.body, math.radians(pose.heading)
+        place = np.array([*pose.position[:2], math.cos(angle), math.sin(angle)])
+        body.x, body.y, dx, dy = snapped(place).tolist()
+        size = math.sqrt(dx * dx + dy * dy)
+        body.dx, body.dy, body.z, body.speed = dx / size, dy / size, pose.position[2], 0.0
+        self._lift = 0.0
+        self.tracker.reset(replace(pose, position=(body.x, body.y, body.z)))

@@ -1,0 +1,111 @@
+"""How a race came out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .branches import BranchResult, branches_taken
+from .racer import Racer
+
+_DECIMALS = 4  # Of a second. Beyond these, times differ between versions of numpy.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CarResult:
+    """Times are seconds, and None where the car has not set one."""
+
+    car: int
+    place: int
+    finished: bool
+    time: float | None
+    lap_times: tuple[float, ...]
+    """The first includes the standing start."""
+    best_lap: float | None
+    gap: float | None
+    """Behind the winner."""
+    resets: int
+    routes: tuple[int, ...]
+    """The fork's node id for each branch that it took, in order."""
+    competence: float | None
+    """None for a human."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Results:
+    cars: tuple[CarResult, ...]
+    """The winner first."""
+    branches: tuple[BranchResult, ...]
+
+
+def car_results(racers: Sequence[Racer]) -> tuple[CarResult, ...]:
+    ranked = sorted(racers, key=lambda each: each.place)
+    winner = ranked[0].tracker.finish_time or 0.0
+    results = []
+    for racer in ranked:
+        time = racer.tracker.finish_time
+        laps = tuple(round(each, _DECIMALS) for each in racer.tracker.lap_times)
+        results.append(
+            CarResult(
+                car=racer.car,
+                place=racer.place,
+                finished=time is not None,
+                time=None if time is None else round(time, _DECIMALS),
+                lap_times=laps,
+                best_lap=min(laps, default=None),
+                gap=None if time is None else round(time - winner, _DECIMALS),
+                resets=racer.resets,
+                routes=tuple(fork for _, fork in branches_taken(racer)),
+                competence=racer.competence,
+            )
+        )
+    return tuple(results)
+
+
+def results_table(results: Results) -> str:
+    """The results as lines of text for a fixed-width font."""
+    rows = [
+        (
+            str(each.place),
+            str(each.car),
+            "human" if each.competence is None else f"{each.competence:.2f}",
+            _clock(each.time) if each.finished else "DNF",
+            f"+{each.gap:.3f}" if each.gap else "-",
+            _clock(each.best_lap),
+            str(each.resets),
+            " ".join(map(str, each.routes)) or "-",
+        )
+        for each in results.cars
+    ]
+    header = ("Place", "Car", "Competence", "Time", "Gap", "Best lap", "Resets", "Branches")
+    if not results.branches:
+        return _columns([row[:-1] for row in (header, *rows)])
+    branches = [
+        (
+            str(each.fork),
+            str(each.merge),
+            each.mode,
+            f"{each.taken} of {each.visits}",
+            _gain(each.gain),
+            _gain(each.ideal_gain),
+        )
+        for each in results.branches
+    ]
+    titles = ("Fork", "Merge", "Mode", "Taken", "In this race", "On a free road")
+    return f"{_columns([header, *rows])}\n\n{_columns([titles, *branches])}"
+
+
+def _clock(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    minutes, thousandths = divmod(round(seconds * 1000.0), 60_000)
+    return f"{minutes}:{thousandths / 1000.0:06.3f}"
+
+
+def _gain(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    return f"{'gains' if seconds >= 0.0 else 'loses'} {abs(seconds):.2f} s"
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)

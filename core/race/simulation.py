@@ -1,0 +1,295 @@
+"""A race, step by step."""
+
+import math
+from array import array
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..diagnostics import refuse_errors
+from ..errors import TrackwrightError
+from ..level import Track, Vec3
+from ..precision import stored
+from ..recording import Event, Recording
+from ..track.geometry import compile_track
+from ..track.poses import grid_slots
+from .branches import branch_results, branches_taken
+from .contact import separate
+from .decks import Decks
+from .forks import Forks, Levers
+from .marshal import Marshal
+from .racer import Racer
+from .results import Results, car_results, results_table
+from .settings import RaceSettings
+from .standings import standings
+from .tactics import plan
+from .vehicle import STEP, Controls
+from .ways import Roadmap
+
+__all__ = ["CarState", "Controls", "Race", "RaceSettings", "Results", "results_table"]
+
+_STEPS_PER_PLAN = 4
+_PATIENCE = 120.0  # Seconds in which some car must get a length further than it has ever been.
+_DETOUR_PACE = 0.1  # The share of top speed at which the time for every detour is added to that.
+_SAME_CONTACT = 1.0  # Seconds. Two cars that touch again so soon are still in one contact.
+_COLUMNS = 9
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CarState:
+    """A car just now."""
+
+    position: Vec3
+    heading: float
+    """Degrees, anticlockwise from +X."""
+    pitch: float
+    """Degrees, positive with the nose up."""
+    speed: float
+    place: int
+    lap: int
+    """The lap that it is on, from 1, and the last one once it has finished."""
+    lap_time: float
+    """Seconds into that lap."""
+    lap_times: tuple[float, ...]
+    progress: float
+    finished: bool
+    off_track: bool
+    wrong_way: bool
+
+
+class Race:
+    """The same track and settings give the same race, in Blender and outside it."""
+
+    step_seconds = STEP
+
+    def __init__(
+        self, track: Track, settings: RaceSettings | None = None, *, levers: Levers | None = None
+    ) -> None:
+        """`levers` has, by a fork's node id, a function from seconds to whether it is open."""
+        self.settings = settings = settings or RaceSettings()
+        self.geometry = geometry = compile_track(stored(track))
+        refuse_errors(geometry.diagnostics, "race")
+        slots = grid_slots(geometry, settings.cars)
+        if len(slots) < settings.cars:
+            raise TrackwrightError(
+                f"The grid of {track.name} holds {len(slots)} "
+                f"{'car' if len(slots) == 1 else 'cars'}, not {settings.cars}; "
+                "race fewer, or make the track longer or wider."
+            )
+        self.laps = settings.laps if geometry.closed else 1
+        self._forks = Forks(geometry.track, settings.seed, levers or {})
+        roadmap = Roadmap(geometry, settings.cars)
+        self._racers = [Racer(roadmap, settings, car, slot) for car, slot in enumerate(slots)]
+        self._bodies = [each.body for each in self._racers]
+        self._trackers = [each.tracker for each in self._racers]
+        self._decks = Decks(geometry)
+        self._marshal = Marshal(roadmap, self._racers)
+        self._hilly = bool(np.ptp(geometry.centres[:, 2]) > 0.0)
+
+        sectors = geometry.sectors
+        lost = np.maximum(sectors.entry_stations - sectors.exit_stations, 0.0)
+        detours = float((sectors.lengths + lost)[sectors.routes > 0].sum())
+        self._patience = _PATIENCE + round(detours / (_DETOUR_PACE * roadmap.vehicle.top_speed))
+        self._furthest = [each.progress for each in self._trackers]
+        self._last_gain = 0.0
+        self._running = settings.cars
+
+        self._steps = 0
+        self._events: list[Event] = []
+        self._contacts: dict[tuple[int, int], float] = {}
+        self._called_back: set[int] = set()
+        self._jumps: list[tuple[int, int]] = []
+        self._rows = array("d")
+        self._record()
+
+    @property
+    def time(self) -> float:
+        return self._steps * STEP
+
+    @property
+    def done(self) -> bool:
+        """True once every car has finished, or the rest have long stopped getting anywhere."""
+        return not self._running or self.time - self._last_gain > self._patience
+
+    @property
+    def fraction(self) -> float:
+        """From 0 to 1, and never falling: how far the last car has got."""
+        if self.done:
+            return 1.0
+        return min(max(min(self._furthest) / (self.laps * self.geometry.length), 0.0), 1.0)
+
+    def set_lever(self, node_id: int, open: bool) -> None:
+        """Move a lever, in place of any function given for it."""
+        self._forks.connect(node_id, lambda _: open)
+
+    def reset(self, car: int) -> None:
+        """Put a car back at its last legal place, in the next step."""
+        self._called_back.add(self._racer(car).car)
+
+    def step(self, controls: Controls | None = None) -> tuple[Event, ...]:
+        """Move on by `step_seconds`, and return what happened. `controls` are the human's."""
+        if controls is not None and not self.settings.human:
+            raise TrackwrightError("The race has no human to take the controls; set `human`.")
+        if self._steps % _STEPS_PER_PLAN == 0:
+            self._plan()
+        self._steps += 1
+        time, first = self.time, len(self._events)
+        for racer in self._racers:
+            driver = racer.driver
+            racer.body.drive(*(driver.controls() if driver else _in_range(controls)))
+        for pair in sorted(separate(self._bodies, self._same_deck)):
+            if time - self._contacts.get(pair, -math.inf) > _SAME_CONTACT:
+                self._events.append(Event(time, "contact", *pair))
+            self._contacts[pair] = time
+        for racer in self._racers:
+            body = racer.body
+            racer.navigator.follow()
+            events = racer.tracker.update(time, body.x, body.y, body.z)
+            if self._hilly:
+                racer.follow_height(events)
+            if events:
+                self._judge(racer, events)
+        for car in sorted(self._called_back):
+            self._put_back(self._racers[car])
+        self._called_back.clear()
+        self._record()
+        return tuple(self._events[first:])
+
+    def run(self) -> Results:
+        """Step to the end."""
+        while not self.done:
+            self.step()
+        return self.results()
+
+    def state(self, car: int) -> CarState:
+        racer = self._racer(car)
+        body, tracker, navigator = racer.body, racer.tracker, racer.navigator
+        finished = tracker.finish_time is not None
+        return CarState(
+            position=(body.x, body.y, body.z),
+            heading=math.degrees(math.atan2(body.dy, body.dx)),
+            pitch=math.degrees(math.atan(navigator.point.grade * navigator.cos)),
+            speed=body.speed,
+            place=racer.place,
+            lap=min(tracker.laps + 1, self.laps),
+            lap_time=tracker.lap_times[-1]
+            if finished
+            else self.time - math.fsum(tracker.lap_times),
+            lap_times=tuple(tracker.lap_times),
+            progress=self.laps * self.geometry.length if finished else tracker.progress,
+            finished=finished,
+            off_track=tracker.off_track,
+            wrong_way=tracker.wrong_way,
+        )
+
+    def results(self) -> Results:
+        """As they stand now."""
+        return Results(
+            cars=car_results(self._racers), branches=branch_results(self.geometry, self._racers)
+        )
+
+    def recording(self) -> Recording:
+        """Everything so far. Headings run on through a full turn, and never wrap."""
+        rows = np.array(self._rows).reshape(-1, len(self._racers), _COLUMNS)
+        dx, dy, speeds, grades, progress, places = np.moveaxis(rows[..., 3:], -1, 0)
+        jumps = np.zeros(speeds.shape, dtype=np.bool_)
+        for row, car in self._jumps:
+            jumps[row, car] = True
+        events = self._events + [
+            Event(time, "branch", racer.car, fork)
+            for racer in self._racers
+            for time, fork in branches_taken(racer)
+        ]
+        laps = np.ones(speeds.shape)
+        for event in events:
+            since = math.ceil(event.time / STEP - 1e-9)
+            if event.kind == "lap" and event.detail is not None:
+                laps[since:, event.car] = min(event.detail + 1, self.laps)
+            elif event.kind == "finish":
+                progress[since:, event.car] = self.laps * self.geometry.length
+        return Recording(
+            step=STEP,
+            positions=rows[..., :3],
+            headings=np.unwrap(np.arctan2(dy, dx), axis=0),
+            pitches=np.arctan(grades),
+            speeds=speeds,
+            jumps=jumps,
+            channels={"place": places, "lap": laps, "progress": progress},
+            events=tuple(sorted(events, key=lambda each: each.time)),
+        )
+
+    def _racer(self, car: int) -> Racer:
+        if not 0 <= car < len(self._racers):
+            raise TrackwrightError(f"The race has cars 0 to {len(self._racers) - 1}, not {car}.")
+        return self._racers[car]
+
+    def _plan(self) -> None:
+        time, length = self.time, self.geometry.track.vehicle.length
+        for racer in self._racers:
+            navigator, tracker = racer.navigator, racer.tracker
+            navigator.note_passages(time)
+            if racer.driver:
+                racer.driver.drift(time)
+            elif not tracker.off_track:
+                navigator.keep_to(tracker.sector)
+            navigator.look_ahead(partial(self._takes_branch, racer))
+            if tracker.finish_time is not None:
+                self._furthest[racer.car] = math.inf
+            elif tracker.progress > self._furthest[racer.car] + length:
+                self._furthest[racer.car], self._last_gain = tracker.progress, time
+        plan(self._racers)
+        self._called_back.update(racer.car for racer in self._marshal.stuck(time))
+
+    def _takes_branch(self, racer: Racer, node: int) -> bool:
+        if not racer.driver or racer.tracker.finish_time is not None:
+            return False
+        player = self._racers[self.settings.player]
+        deficit = None if racer is player else player.tracker.progress - racer.tracker.progress
+        fork = self.geometry.track.nodes[node].id
+        return self._forks.choose(racer.car, fork, self.time, deficit)
+
+    def _same_deck(self, a: int, b: int) -> bool:
+        return self._decks.shared(self._racers[a], self._racers[b])
+
+    def _judge(self, racer: Racer, events: tuple[Event, ...]) -> None:
+        finish = racer.tracker.finish_time
+        for event in events:
+            if finish is None or event.time <= finish:
+                self._events.append(event)
+            if event.kind == "cut":
+                self._called_back.add(racer.car)
+            elif event.kind == "finish":
+                self._running -= 1
+                racer.navigator.note_passages(self.time)
+                if racer.driver:  # It drives on as fast as anyone can, so it holds nobody up.
+                    racer.driver.competence = 1.0
+
+    def _put_back(self, racer: Racer) -> None:
+        for node in racer.put(self._marshal.safe_place(racer)):
+            self._forks.withdraw(racer.car, self.geometry.track.nodes[node].id)
+        self._jumps.append((self._steps, racer.car))
+        if racer.tracker.finish_time is None:
+            racer.resets += 1
+            self._events.append(Event(self.time, "reset", racer.car))
+
+    def _record(self) -> None:
+        for place, tracker in enumerate(standings(self._trackers), 1):
+            self._racers[tracker.car].place = place
+        row: list[float] = []
+        for racer in self._racers:
+            body, navigator = racer.body, racer.navigator
+            grade = navigator.point.grade * navigator.cos
+            row += (body.x, body.y, body.z, body.dx, body.dy, body.speed, grade)
+            row += (racer.tracker.progress, racer.place)
+        self._rows.fromlist(row)
+
+
+def _in_range(controls: Controls | None) -> tuple[float, float, float]:
+    if controls is None:
+        return 0.0, 0.0, 0.0
+    return (
+        min(max(controls.throttle, -1.0), 1.0),
+        min(max(controls.brake, 0.0), 1.0),
+        min(max(controls.steering, -1.0), 1.0),
+    )

@@ -1,0 +1,89 @@
+"""A car's body, which only its controls move."""
+
+import math
+from dataclasses import dataclass
+
+from ..errors import TrackwrightError
+from ..level import Vehicle
+from ..precision import stored_number
+
+STEP = 0.05
+"""Seconds. Short enough that no two preset cars pass through each other within one step."""
+
+_REVERSE_SHARE = 0.1  # Of the top speed.
+
+
+@dataclass(frozen=True, slots=True)
+class Controls:
+    """What a driver does. A value beyond its range counts as the end of the range."""
+
+    throttle: float = 0.0
+    """Up to 1. Down to -1, it drives backwards."""
+    brake: float = 0.0
+    """From 0 to 1."""
+    steering: float = 0.0
+    """From -1 at full left lock to 1 at full right lock."""
+
+    def __post_init__(self) -> None:
+        if not all(map(math.isfinite, (self.throttle, self.brake, self.steering))):
+            raise TrackwrightError("The throttle, brake and steering must be finite numbers.")
+
+
+def tightest_curvature(vehicle: Vehicle) -> float:
+    """1/m at full lock."""
+    tangent = math.tan(math.radians(vehicle.steering))
+    return max(stored_number(tangent), 1e-5) / vehicle.wheelbase
+
+
+class Body:
+    """A bicycle model within a circle of grip.
+
+    The heading is a unit vector, so that moving needs no trigonometry, whose last digit differs
+    between platforms.
+    """
+
+    __slots__ = ("dx", "dy", "lock", "speed", "vehicle", "x", "y", "z")
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        self.vehicle = vehicle
+        self.lock = tightest_curvature(vehicle)
+        self.x = self.y = self.z = 0.0
+        self.dx, self.dy = 1.0, 0.0
+        self.speed = 0.0
+        """Negative in reverse."""
+
+    def drive(self, throttle: float, brake: float, steering: float) -> None:
+        """Move by one step. The controls are within their ranges."""
+        vehicle, before = self.vehicle, self.speed
+        grip = vehicle.grip
+        push, drag = throttle * vehicle.acceleration, brake * vehicle.braking
+        curvature = -steering * self.lock
+        sideways = abs(curvature) * before * before
+        if sideways > grip:
+            curvature *= grip / sideways
+            sideways = grip
+        lengthways = push - drag if before >= 0.0 else push + drag
+        demand = sideways * sideways + lengthways * lengthways
+        if demand > grip * grip:
+            share = grip / math.sqrt(demand)
+            curvature, push, drag = curvature * share, push * share, drag * share
+
+        speed = before + push * STEP
+        drag *= STEP
+        if speed > drag:
+            speed -= drag
+            if speed > vehicle.top_speed:
+                speed = vehicle.top_speed
+        else:
+            speed = max(min(speed + drag, 0.0), -_REVERSE_SHARE * vehicle.top_speed)
+        self.speed = speed
+
+        # Half of the turn, the whole of the distance, then the other half of the turn.
+        distance = (before + speed) * (STEP / 2.0)
+        tangent = curvature * distance / 4.0
+        scale = 1.0 / (1.0 + tangent * tangent)
+        cos, sin = 2.0 * scale - 1.0, 2.0 * tangent * scale
+        dx, dy = self.dx * cos - self.dy * sin, self.dx * sin + self.dy * cos
+        self.x += dx * distance
+        self.y += dy * distance
+        self.dx, self.dy = dx * cos - dy * sin, dx * sin + dy * cos

@@ -1,0 +1,279 @@
+"""Ways: the drivable line along one sequence of nodes, with its speeds and the room beside it.
+
+Offsets and curvatures in the race are positive to the left.
+"""
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, cross, running_total
+from ..level import Vehicle
+from ..line.speed import path_speeds
+from ..track.geometry import TrackGeometry
+from ..track.routes import NONE
+from .rounding import lengths, rounded_line, snapped
+from .vehicle import tightest_curvature
+
+# The shares of grip, braking and top speed that drivers plan with. An expert keeps some in hand,
+# to steer round other cars.
+_NOVICE = (0.52, 0.45, 0.80)
+_EXPERT = (0.88, 0.85, 1.0)
+_SPEED_GRID = 64.0  # Per m/s.
+_SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
+_EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that uses the whole road.
+_BEND_MEMORY = 80.0  # m over which a bend ahead loses most of its weight.
+_FARTHEST_SIGHT = 2000.0  # m.
+_MOST_WAYS_KEPT = 256
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    dx: float
+    dy: float
+    curvature: float
+    novice: float
+    """The square of the speed that a driver of competence 0 aims for."""
+    expert: float
+    bend: float
+    """The curvature of the bend that matters most from here on."""
+    lowest: float
+    """The offsets between which a car stays on the road, here and in time for what is ahead."""
+    highest: float
+    z: float
+    grade: float
+
+
+class Way:
+    """`NONE` as the last node is the straight on which a sprint's finishers stop."""
+
+    def __init__(self, roadmap: "Roadmap", nodes: tuple[int, ...], decision: int | None) -> None:
+        self.nodes = nodes
+        self.decision = decision
+        """Where in `nodes` the next choice is open. Beyond it the way is only a guess."""
+        left, right, line = roadmap.gates(nodes)
+        vehicle = roadmap.vehicle
+        places, self.spacing, gates = rounded_line(left[:, :2], right[:, :2], line[:, :2], vehicle)
+        self.gates: list[float] = gates.tolist()
+        """How far along the way each node is."""
+        along = np.arange(len(places)) * self.spacing
+        directions, curvatures = _bearings(places)
+        novice, expert = (_speeds(places, vehicle, shares) for shares in (_NOVICE, _EXPERT))
+        if nodes[-1] == NONE:
+            stopping = roadmap.gentle_braking * np.maximum(along[-1] - along - vehicle.length, 0.0)
+            novice, expert = np.minimum(novice, 2.0 * stopping), np.minimum(expert, 2.0 * stopping)
+        links = np.clip(np.searchsorted(gates, along, "right") - 1, 0, len(nodes) - 2)
+        slopes = np.minimum(_SIDESTEP / np.sqrt(expert + 1.0), 0.3) * self.spacing
+        lowest, highest = (
+            side * _room(side, edge, links, places, curvatures, slopes, vehicle)
+            for side, edge in ((-1.0, right), (1.0, left))
+        )
+        heights = np.interp(along, gates, line[:, 2])
+        axle = vehicle.wheelbase / 2.0
+        front, rear = (np.interp(along + each, along, heights) for each in (axle, -axle))
+        columns = (
+            *places.T,
+            *directions.T,
+            curvatures,
+            novice,
+            expert,
+            _bends(curvatures, self.spacing),
+            lowest,
+            highest,
+            heights,
+            (front - rear) / vehicle.wheelbase,
+        )
+        self.points = list(map(Point._make, np.stack(columns, axis=1).tolist()))
+        self.links: dict[tuple[int, ...], list[int]] = {}
+        """Where in `nodes` each link begins: more than once on a way that goes round again."""
+        for row in range(len(nodes) - 1):
+            self.links.setdefault((nodes[row], nodes[row + 1]), []).append(row)
+        self.junctions = [row for row, node in enumerate(nodes[:-1]) if node in roadmap.junctions]
+        """Where in `nodes` the forks and merges are."""
+        self.nodes_at: dict[int, list[int]] = {}
+        """The same, by node."""
+        for row in self.junctions:
+            self.nodes_at.setdefault(nodes[row], []).append(row)
+
+    def link_at(self, distance: float) -> int:
+        """Where in `nodes` the link at that distance begins."""
+        return bisect_right(self.gates, distance, 1, len(self.gates) - 1) - 1
+
+    def point_at(self, distance: float) -> Point:
+        return self.points[min(max(int(distance / self.spacing + 0.5), 0), len(self.points) - 1)]
+
+    def find(self, x: float, y: float, row: int) -> float:
+        """The distance of a place in the link that begins at that row."""
+        first, last = self.gates[row : row + 2]
+        start, end = self.point_at(first), self.point_at(last)
+        along = (x - start.x) * (end.x - start.x) + (y - start.y) * (end.y - start.y)
+        along = min(max(along / max(last - first, self.spacing), 0.0), last - first)
+        return self.project(x, y, first + along)[0]
+
+    def project(self, x: float, y: float, near: float) -> tuple[float, float, float, float, Point]:
+        """A place's distance and offset, the way's direction beside it, and the nearest point."""
+        points, spacing = self.points, self.spacing
+        last = len(points) - 1
+        row = int(near / spacing + 0.5)
+        tries = 6
+        while True:
+            row = 0 if row < 0 else last if row > last else row
+            point = points[row]
+            from_x, from_y, dx, dy, curvature = point[:5]
+            from_x, from_y = x - from_x, y - from_y
+            offset = from_y * dx - from_x * dy
+            stretch = 1.0 - curvature * offset
+            ahead = (from_x * dx + from_y * dy) / (stretch if stretch > 0.4 else 0.4)
+            tries -= 1
+            if -spacing < ahead < spacing or not tries:
+                break
+            row += round(ahead / spacing)
+        turn = curvature * ahead if tries else 0.0
+        offset -= turn * ahead / 2.0
+        return row * spacing + ahead, offset, dx - dy * turn, dy + dx * turn, point
+
+
+class Roadmap:
+    """Makes a track's ways as cars ask for them. Cars that choose alike share one."""
+
+    def __init__(self, geometry: TrackGeometry, cars: int) -> None:
+        self.geometry = geometry
+        self.vehicle = vehicle = geometry.track.vehicle
+        topology, sectors = geometry.topology, geometry.sectors
+        self.links = list(zip(sectors.source.tolist(), sectors.target.tolist(), strict=True))
+        """Each sector's two nodes."""
+        self.sectors: dict[tuple[int, ...], int] = {link: i for i, link in enumerate(self.links)}
+        self.forks = {path[0] for path in topology.branches}
+        merges = Counter(sectors.target[sectors.routed].tolist())
+        self.junctions = self.forks | {node for node, count in merges.items() if count > 1}
+        self.gentle_braking = _NOVICE[1] * min(vehicle.braking, vehicle.grip)
+        """m/s² that every driver is sure of."""
+        stopping = vehicle.top_speed * vehicle.top_speed / (2.0 * self.gentle_braking)
+        self._edges = snapped(np.stack([geometry.left, geometry.right, geometry.line]))
+        self._centres: list[list[float]] = snapped(geometry.centres[:, :2]).tolist()
+        self.sight = min(stopping, round(geometry.length), _FARTHEST_SIGHT) + 5.0 * vehicle.length
+        """The farthest that a driver looks."""
+        self._run_out = min(stopping, _FARTHEST_SIGHT) + (cars + 1) * 2.5 * vehicle.length
+        self._way = lru_cache(_MOST_WAYS_KEPT)(lambda nodes, decision: Way(self, nodes, decision))
+
+    def gates(self, nodes: tuple[int, ...]) -> Floats:
+        """(3, nodes, 3): the left edge, the right edge and the racing line."""
+        gates: Floats = self._edges[:, list(nodes)]
+        if nodes[-1] == NONE:
+            link = np.subtract(self._centres[nodes[-2]], self._centres[nodes[-3]])
+            gates[:, -1] = gates[:, -2]
+            gates[:, -1, :2] += link * (self._run_out / lengths(link))
+        return gates
+
+    def way_through(self, source: int, target: int) -> tuple[Way, int]:
+        """A way with that link and no choice left open before it, and where the link begins."""
+        prev = self.geometry.topology.prev
+        since = [target, source]
+        while not self._decides(since[-1]):
+            since.append(prev[since[-1]])
+        history = [since[-1]]
+        covered = 0.0
+        while prev[history[-1]] != NONE and not self._far_enough(covered, len(history)):
+            covered += self._span(history[-1], prev[history[-1]])
+            history.append(prev[history[-1]])
+        return self._continued(history[::-1], since[-2]), len(history) + len(since) - 3
+
+    def way_after(self, way: Way, following: int) -> tuple[Way, int]:
+        """The way that settles this one's open choice, and where in this one it begins."""
+        assert way.decision is not None
+        first, covered = way.decision, 0.0
+        while first > 0 and not self._far_enough(covered, way.decision - first + 1):
+            covered += self._span(way.nodes[first], way.nodes[first - 1])
+            first -= 1
+        return self._continued(list(way.nodes[first : way.decision + 1]), following), first
+
+    def _continued(self, nodes: list[int], node: int) -> Way:
+        """From `node` on by `next`, to the following choice and out of sight beyond it."""
+        following = self.geometry.topology.next
+        decision, covered = None, 0.0
+        while True:
+            nodes.append(node)
+            if node == NONE:
+                break
+            if decision is not None:
+                covered += self._span(nodes[-2], node)
+                if self._far_enough(covered, len(nodes) - decision):
+                    break
+            elif self._decides(node):
+                decision = len(nodes) - 1
+            node = following[node]
+        return self._way(tuple(nodes), decision)
+
+    def _decides(self, node: int) -> bool:
+        """The start counts as a fork with one way on, so that every way ends."""
+        return node in self.forks or node == self.geometry.topology.main[0]
+
+    def _far_enough(self, covered: float, nodes: int) -> bool:
+        # A way's last corners are rounded without knowing what follows, so they must be spare.
+        return covered > self.sight + 15.0 * self.vehicle.length and nodes > 3
+
+    def _span(self, a: int, b: int) -> float:
+        (ax, ay), (bx, by) = self._centres[a], self._centres[b]
+        return max(math.sqrt((ax - bx) * (ax - bx) + (ay - by) * (ay - by)), 1e-4)
+
+
+def _bearings(places: Floats) -> tuple[Floats, Floats]:
+    """The direction and the curvature at each point."""
+    steps = np.diff(places, axis=0)
+    spans = lengths(steps)
+    units = np.pad(steps / spans[:, None], ((1, 1), (0, 0)), "edge")
+    spans = np.pad(spans, 1, "edge")
+    directions = units[:-1] + units[1:]
+    curvatures = 2.0 * cross(units[:-1], units[1:]) / (spans[:-1] + spans[1:])
+    return directions / lengths(directions)[:, None], curvatures
+
+
+def _speeds(places: Floats, vehicle: Vehicle, shares: tuple[float, float, float]) -> Floats:
+    """Squared. They limit only braking and cornering: a car speeds up as fast as it can."""
+    grip, braking, top_speed = shares
+    planned = replace(
+        vehicle,
+        grip=vehicle.grip * grip,
+        acceleration=vehicle.grip,
+        braking=min(vehicle.braking, vehicle.grip) * braking,
+        top_speed=vehicle.top_speed * top_speed,
+    )
+    speeds = snapped(path_speeds(places, planned, False), _SPEED_GRID)
+    return speeds * speeds
+
+
+def _room(
+    side: float,
+    edge: Floats,
+    links: Ints,
+    places: Floats,
+    curvatures: Floats,
+    slopes: Floats,
+    vehicle: Vehicle,
+) -> Floats:
+    """How far a car may move towards one edge: 1 is the left side, and -1 the right."""
+    runs = np.diff(edge, axis=0)[links]
+    room = side * cross(runs, edge[links, :2] - places) / lengths(runs) - _EDGE_GAP * vehicle.width
+    # On the inside of a tight bend, the car's lock ends before the road does.
+    radii = 1.0 / np.maximum(side * curvatures, 1e-6)
+    room = np.maximum(np.minimum(room, radii - 1.3 / tightest_curvature(vehicle)), 0.0)
+    allowance = running_total(slopes[:-1])
+    eased: Floats = np.minimum.accumulate((room + allowance)[::-1])[::-1] - allowance
+    return eased
+
+
+def _bends(curvatures: Floats, spacing: float) -> Floats:
+    fade = max(1.0 - spacing / _BEND_MEMORY, 0.0)
+    bend, bends = 0.0, []
+    for curvature in curvatures[::-1].tolist():
+        bend *= fade
+        if abs(curvature) > abs(bend):
+            bend = curvature
+        bends.append(bend)
+    return np.array(bends[::-1])
