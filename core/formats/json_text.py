@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import TrackwrightError
 from .files import encoding_of
-from .limits import MOST_DEPTH, MOST_NODES, MOST_PARTS, limit
+from .limits import MOST_DEPTH, MOST_PARTS, limit
 
 _CHUNK = 1 << 20
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
@@ -18,24 +18,10 @@ compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 def parse_json(data: bytes) -> Any:
     """NaN and infinities pass, so that whoever reads the value can name its path."""
-    nodes = 0
-
-    def record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        nonlocal nodes
-        values = dict(pairs)
-        if len(values) < len(pairs):
-            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-            owner = f"the object with id {values['id']!r:.20}" if "id" in values else "an object"
-            raise TrackwrightError(f"{owner} has the key {key[:40]!r} twice")
-        if "position" in values and "id" in values:
-            nodes += 1
-            limit(nodes, MOST_NODES, "nodes and waypoints")
-        return values
-
     try:
         encoding = encoding_of(data)
         _check_structure(data if "utf-8" in encoding else data.decode(encoding).encode())
-        return json.loads(data.decode(encoding), object_pairs_hook=record)
+        return json.loads(data.decode(encoding), object_pairs_hook=_record)
     except UnicodeDecodeError as error:
         raise TrackwrightError(f"byte {error.start} is not {error.encoding.upper()} text") from None
     except json.JSONDecodeError as error:
@@ -44,6 +30,15 @@ def parse_json(data: bytes) -> Any:
         raise TrackwrightError(f"it {fault} at line {error.lineno}, column {error.colno}") from None
     except ValueError:  # Python refuses to convert an integer that long.
         raise TrackwrightError("it holds a number with thousands of digits") from None
+
+
+def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        owner = f"the object with id {values['id']!r:.20}" if "id" in values else "an object"
+        raise TrackwrightError(f"{owner} has the key {key[:40]!r} twice")
+    return values
 
 
 def _check_structure(data: bytes) -> None:

@@ -3,10 +3,12 @@
 from functools import partial
 from typing import Any
 
+from ..check import CompiledLevel
 from ..errors import TrackwrightError
 from ..level import Level
 from . import values
 from .axes import AXES
+from .derived import derive_roads, derive_track
 from .json_text import Block, format_json
 from .records import from_record, refuse_repeats, to_record
 
@@ -34,11 +36,16 @@ def read_level(document: Any) -> Level:
     return level
 
 
-def write_level(level: Level, axes_name: str) -> bytes:
+def write_level(level: Level, axes_name: str, compiled: CompiledLevel | None) -> bytes:
+    """With the compiled level, the file also holds derived data."""
     _refuse_repeated_ids(level)
     record = to_record(level, "", AXES[axes_name])
     tracks = [Block(each) for each in record["tracks"]]
     roads = Block(record["roads"])
+    if compiled:
+        for track, geometry in zip(tracks, compiled.tracks, strict=True):
+            track["derived"] = derive_track(geometry, AXES[axes_name])
+        roads["derived"] = derive_roads(compiled.roads, AXES[axes_name])
     return format_json(
         Block(format=FORMAT, version=VERSION, axes=axes_name, tracks=tracks, roads=roads)
     )

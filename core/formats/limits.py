@@ -7,6 +7,8 @@ MOST_NODES = 200_000
 """Nodes and waypoints together."""
 MOST_ROWS = 5_000_000
 """Of a run: 23 hours at 60 Hz."""
+MOST_OBJECTS = 1_000_000
+"""In a Tiled map, and the points of any one of them."""
 MOST_DEPTH = 64
 MOST_PARTS = 10_000_000
 """JSON arrays and objects, or XML elements: empty ones cost far more memory than file."""
@@ -15,3 +17,7 @@ MOST_PARTS = 10_000_000
 def limit(count: int, most: int, what: str) -> None:
     if count > most:
         raise TrackwrightError(f"it is past the limit of {most:,} {what}")
+
+
+def limit_nodes(count: int) -> None:
+    limit(count, MOST_NODES, "nodes and waypoints")

@@ -52,12 +52,12 @@ def to_record(part: Any, where: str, axes: Axes) -> dict[str, Any]:
     }
 
 
-def refuse_repeats(ids: Iterable[int], place: Callable[[int], str]) -> None:
+def refuse_repeats(ids: Iterable[int], place: Callable[[int], str], key: str = "id") -> None:
     """`place` names the owner of the id at an index."""
     first: dict[int, int] = {}
     for i, id_ in enumerate(ids):
         if first.setdefault(id_, i) != i:
-            raise TrackwrightError(f"{place(i)} repeats the id {id_} of {place(first[id_])}")
+            raise TrackwrightError(f"{place(i)} repeats the {key} {id_} of {place(first[id_])}")
 
 
 @cache

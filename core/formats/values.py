@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from ..errors import TrackwrightError
@@ -25,6 +26,13 @@ def refuse(value: Any, where: str, need: str) -> NoReturn:
     raise TrackwrightError(f"{where} must be {need}, not {found:.60}")
 
 
+def parse_number(text: str) -> Any:
+    """The number that the text spells, or else the text, for a check to refuse by name."""
+    with suppress(ValueError):
+        return int(text) if text.lstrip("-").isdecimal() else float(text)
+    return text
+
+
 def number(value: Any, where: str) -> float:
     if (type(value) is float and math.isfinite(value)) or (
         type(value) is int and abs(value) < 1e308
@@ -34,7 +42,8 @@ def number(value: Any, where: str) -> float:
 
 
 def integer(value: Any, where: str) -> int:
-    if type(value) not in (int, float) or not abs(value) <= LARGEST_INTEGER or value % 1:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if not is_number or not abs(value) <= LARGEST_INTEGER or value % 1:
         refuse(value, where, "a whole number of 32 bits")
     return int(value)
 
@@ -63,8 +72,10 @@ def plain(value: Any, where: str, depth: int = 1) -> Any:
     """A custom property as JSON holds it, with its keys sorted."""
     if isinstance(value, float):
         return number(float(value), where)
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, str | bool):
         return value
+    if isinstance(value, int):
+        return int(value)
     limit(depth, _PROPERTY_DEPTH, "levels of nesting in custom properties")
     if isinstance(value, Mapping):
         keys = sorted(text(key, f"a key of {where}") for key in value)

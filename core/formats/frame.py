@@ -1,0 +1,99 @@
+"""Where a Tiled map lies in the world."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..errors import TrackwrightError
+from ..level import Level
+from ..track.checks import FARTHEST
+from . import values
+from .tiled import PREFIX, Pixel, TiledMap
+
+PIXELS_PER_METRE = 4.0
+_SCALES = (1e-3, 1e4)
+_MARGIN = 16.0  # Metres of map beyond the roads' edges.
+_DECIMALS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class MapFrame:
+    """The map's top left corner is at (`left`, `top`) in the world, and its y runs down."""
+
+    left: float
+    top: float
+    pixels_per_metre: float
+    width: int
+    """In pixels, as is `height`."""
+    height: int
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width / self.pixels_per_metre
+
+    @property
+    def bottom(self) -> float:
+        return self.top - self.height / self.pixels_per_metre
+
+    def to_pixels(self, points: ArrayLike) -> Floats:
+        """The places on the map of world points, to a thousandth of a pixel."""
+        offsets = np.asarray(points, dtype=np.float64)[..., :2] - (self.left, self.top)
+        return np.round(offsets * (self.pixels_per_metre, -self.pixels_per_metre), _DECIMALS) + 0.0
+
+    def to_world(self, pixel: Pixel) -> tuple[float, float]:
+        """To the micrometre."""
+        x, y = pixel[0] / self.pixels_per_metre, pixel[1] / self.pixels_per_metre
+        return round(self.left + x, 6) + 0.0, round(self.top - y, 6) + 0.0
+
+
+def frame_record(frame: MapFrame) -> dict[str, Any]:
+    """What a map records of its frame."""
+    scale = frame.pixels_per_metre
+    return {
+        "pixels_per_metre": scale,
+        "origin_x": frame.left,
+        "origin_y": frame.top,
+        "y_down": True,
+    }
+
+
+def recorded_scale(tiled: TiledMap) -> float | None:
+    key = f"{PREFIX}pixels_per_metre"
+    return values.number(tiled.properties[key], key) if key in tiled.properties else None
+
+
+def frame_of(tiled: TiledMap, *scales: float | None) -> MapFrame:
+    """The map as it stands, at the first scale given. With no origin on record, its corner is it."""
+    left, top = (
+        values.number(tiled.properties.get(key, 0.0), key)
+        for key in (f"{PREFIX}origin_x", f"{PREFIX}origin_y")
+    )
+    if max(abs(left), abs(top)) > 10.0 * FARTHEST:
+        raise TrackwrightError(f"{PREFIX}origin_x or {PREFIX}origin_y is too far from zero")
+    scale = next((each for each in scales if each is not None), PIXELS_PER_METRE)
+    if not _SCALES[0] <= scale <= _SCALES[1]:
+        values.refuse(scale, "pixels per metre", f"from {_SCALES[0]:g} to {_SCALES[1]:g}")
+    (columns, rows), (across, down) = tiled.size, tiled.tile
+    return MapFrame(left, top, float(scale), columns * across, rows * down)
+
+
+def fit_frame(level: Level, scale: float, tile: tuple[int, int]) -> MapFrame:
+    """The whole tiles round the level, on a grid through the world's origin."""
+    links = level.roads.links
+    widest = max((each.lanes * each.lane_width + each.median / 2.0 for each in links), default=0.0)
+    discs = [(*each.position[:2], each.width / 2.0) for t in level.tracks for each in t.nodes]
+    discs += [(*each.position[:2], widest) for each in level.roads.waypoints]
+    table = np.array(discs or [(0.0, 0.0, 0.0)])
+    if not np.all(np.abs(table) <= FARTHEST):
+        raise TrackwrightError("a position or a width is out of range")
+    reach = np.abs(table[:, 2:]) + _MARGIN
+    west, south = map(math.floor, (table[:, :2] - reach).min(axis=0) * scale / tile)
+    east, north = map(math.ceil, (table[:, :2] + reach).max(axis=0) * scale / tile)
+    width, height = (east - west) * tile[0], (north - south) * tile[1]
+    if max(width, height) > values.LARGEST_INTEGER:
+        raise TrackwrightError("the map would be too large for Tiled; use fewer pixels per metre")
+    return MapFrame(west * tile[0] / scale, north * tile[1] / scale, scale, width, height)

@@ -1,0 +1,118 @@
+"""The level in a map that we exported, and that an artist may have edited since."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from ..errors import TrackwrightError
+from ..level import Level, Link, Node, Roads, Track, Waypoint
+from . import values
+from .axes import AXES
+from .frame import MapFrame
+from .map_properties import from_properties
+from .records import from_record, refuse_repeats
+from .tiled import PREFIX, TRACK, Layer, MapObject, TiledMap
+
+AUTHORED_ROLES = ("nodes", "waypoints", "roads")
+_AXES = AXES["blender"]
+
+_Placed = tuple[Layer, MapObject]
+
+
+def read_own_level(tiled: TiledMap, frame: MapFrame) -> Level:
+    layers = [layer for layer in tiled.layers if layer.role == "nodes"]
+    layers.sort(key=lambda each: values.integer(each.properties.get(TRACK, 0), TRACK))
+    return Level(tuple(_track(layer, frame) for layer in layers), _roads(tiled, frame))
+
+
+def describe(layer: Layer, found: MapObject) -> str:
+    return f"object {found.id} in layer {layer.name[:60]!r}"
+
+
+def _track(layer: Layer, frame: MapFrame) -> Track:
+    placed = _of_type([layer], "node")
+    ids = _Ids(placed, "a node of this track")
+    nodes = []
+    for _, found in placed:
+        owner = describe(layer, found)
+        record = _placed_record(layer, found, frame)
+        record["next"] = ids.follow(record.get("next"), "next", owner)
+        branch = record.get("branch", {})
+        branch["to"] = ids.follow(branch.get("to"), "branch_to", owner)
+        record["branch"] = None if branch["to"] is None else branch
+        nodes.append(from_record(Node, record, f"in {owner}, {PREFIX}", _AXES))
+    owner = f"layer {layer.name[:60]!r}"
+    record = from_properties(layer.properties, owner)
+    record |= {"start": ids.follow(record.get("start"), "start", owner), "nodes": None}
+    return replace(from_record(Track, record, f"in {owner}, {PREFIX}", _AXES), nodes=tuple(nodes))
+
+
+def _roads(tiled: TiledMap, frame: MapFrame) -> Roads:
+    placed = _of_type((each for each in tiled.layers if each.role == "waypoints"), "waypoint")
+    ids = _Ids(placed, "a waypoint")
+    waypoints = tuple(
+        from_record(
+            Waypoint, _placed_record(*each, frame), f"in {describe(*each)}, {PREFIX}", _AXES
+        )
+        for each in placed
+    )
+    links = []
+    for layer, found in _of_type((each for each in tiled.layers if each.role == "roads"), "road"):
+        owner = describe(layer, found)
+        record = from_properties(found.properties, owner)
+        record |= {end: ids.follow(record.get(end), end, owner) for end in ("from", "to")}
+        links.append(from_record(Link, record, f"in {owner}, {PREFIX}", _AXES))
+    record = {key: tiled.properties.get(PREFIX + key) for key in ("side", "turn_points")}
+    roads = from_record(Roads, record, f"the map's {PREFIX}", _AXES)
+    return replace(roads, waypoints=waypoints, links=tuple(links))
+
+
+def _of_type(layers: Iterable[Layer], kind: str) -> list[_Placed]:
+    """Other objects in these layers are notes or the like, and no part of the level."""
+    return [(layer, each) for layer in layers for each in layer.objects if each.type == kind]
+
+
+class _Ids:
+    """Turns references to map objects into the ids of nodes or waypoints."""
+
+    def __init__(self, placed: list[_Placed], noun: str) -> None:
+        key = f"{PREFIX}id"
+        ids = [
+            values.integer(found.properties.get(key), f"in {describe(layer, found)}, {key}")
+            for layer, found in placed
+        ]
+        refuse_repeats(ids, lambda i: describe(*placed[i]), key)
+        self._by_object = {found.id: id_ for (_, found), id_ in zip(placed, ids, strict=True)}
+        self._noun = noun
+
+    def follow(self, reference: Any, key: str, owner: str) -> int | None:
+        where = f"in {owner}, {PREFIX}{key}"
+        if reference is None or not (target := values.integer(reference, where)):
+            return None
+        if target not in self._by_object:
+            raise TrackwrightError(
+                f"{where} refers to object {target}, which is not {self._noun}; relink it in Tiled"
+            )
+        return self._by_object[target]
+
+
+def _placed_record(layer: Layer, found: MapObject, frame: MapFrame) -> dict[str, Any]:
+    """Tiled rounds coordinates, so an axis that has not moved takes its exact, recorded value."""
+    owner = describe(layer, found)
+    record = from_properties(found.properties, owner)
+    centre = found.centre
+    pixel = centre[0] + layer.offset[0], centre[1] + layer.offset[1]
+    position = list(frame.to_world(pixel))
+    for i, axis in enumerate("xy"):
+        if axis in record:
+            exact = values.number(record[axis], f"in {owner}, {PREFIX}{axis}")
+            slack = _rounding(centre[i]) / frame.pixels_per_metre + 1e-6
+            position[i] = exact if abs(exact - position[i]) <= slack else position[i]
+    height = values.number(record.get("z", 0.0), f"in {owner}, {PREFIX}z")
+    return record | {"position": [*position, height]}
+
+
+def _rounding(pixels: float) -> float:
+    """The most that our three decimals and Tiled's six digits shift a coordinate."""
+    return 0.00051 + 0.51 * 10.0 ** (math.floor(math.log10(max(abs(pixels), 1.0))) - 5)

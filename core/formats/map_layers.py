@@ -1,0 +1,206 @@
+"""A level as Tiled object layers."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..check import CompiledLevel
+from ..city.network import RoadNetwork
+from ..line.speed import speed_profile
+from ..track.geometry import TrackGeometry
+from ..track.poses import grid_slots
+from ..track.routes import NONE
+from .axes import AXES
+from .derived import GRID_SLOTS, derive_roads, headings, rounded
+from .frame import MapFrame
+from .map_properties import to_properties
+from .records import to_record
+from .tiled import NOTHING, TRACK, Layer, MapObject, Shape
+
+_LAYERS = {
+    "sectors": ("Sectors", "#8a9bb0"),
+    "links": ("Links", "#f2c14e"),
+    "racing_line": ("Racing Line", "#e5484d"),
+    "grid": ("Grid", "#30a46c"),
+    "nodes": ("Nodes", "#3e8bff"),
+    "lanes": ("Lanes", "#8a9bb0"),
+    "turns": ("Turns", "#12a594"),
+    "roads": ("Roads", "#f76b15"),
+    "stop_lines": ("Stop Lines", "#f2c14e"),
+    "lights": ("Lights", "#e5484d"),
+    "waypoints": ("Road Waypoints", "#8e4ec6"),
+}
+_AXES = AXES["blender"]
+_Y_DOWN = np.array([1.0, -1.0])
+
+
+def level_layers(compiled: CompiledLevel, frame: MapFrame) -> list[Layer]:
+    layers = []
+    for number, geometry in enumerate(compiled.tracks):
+        for layer in _track_layers(geometry, frame):
+            layer.properties[TRACK] = number
+            layer.name += f" {number + 1}" if number else ""
+            layers.append(layer)
+    layers += _road_layers(compiled.roads, frame)
+    return [layer for layer in layers if layer.objects]
+
+
+def _layer(role: str, objects: list[MapObject], **record: Any) -> Layer:
+    name, colour = _LAYERS[role]
+    properties = to_properties({"layer": role, **record})
+    return Layer(name=name, colour=colour, objects=objects, properties=properties)
+
+
+def _point(kind: str, name: object, pixel: ArrayLike, record: Mapping[str, Any]) -> MapObject:
+    x, y = np.asarray(pixel).tolist()
+    properties = to_properties(record)
+    return MapObject(name=str(name), type=kind, shape="point", x=x, y=y, properties=properties)
+
+
+def _path(
+    kind: str, name: object, pixels: ArrayLike, record: Mapping[str, Any], shape: Shape = "polyline"
+) -> MapObject:
+    absolute = np.asarray(pixels)
+    found = _point(kind, name, absolute[0], record)
+    found.shape, found.points = shape, tuple((x, y) for x, y in rounded(absolute - absolute[0]))
+    return found
+
+
+def _words(items: Iterable[object]) -> str:
+    """Tiled has no list that every reader loads."""
+    return " ".join(map(str, items))
+
+
+def _track_layers(geometry: TrackGeometry, frame: MapFrame) -> list[Layer]:
+    track, topology = geometry.track, geometry.topology
+    profile = speed_profile(geometry)
+    nodes = _nodes(geometry, frame, profile.speeds)
+    sectors, links = _sectors_and_links(geometry, frame, nodes)
+    lines = []
+    main = topology.main + topology.main[:1] if topology.closed else topology.main
+    for route, rows in enumerate((main, *topology.branches)):
+        line = geometry.line[rows]
+        record = {"route": route, "heights": _words(rounded(line[:, 2]))}
+        record |= {"speeds": _words(rounded(profile.speeds[rows]))}
+        name = f"branch {route}" if route else "main"
+        lines.append(_path("racing_line", name, frame.to_pixels(line), record))
+    slots = [
+        _point(
+            "grid_slot",
+            f"P{place}",
+            frame.to_pixels(pose.position),
+            {"place": place, "z": rounded(pose.position[2]), "direction": rounded(pose.heading)},
+        )
+        for place, pose in enumerate(grid_slots(geometry, GRID_SLOTS), 1)
+    ]
+    settings = to_record(replace(track, nodes=()), "", _AXES)
+    del settings["nodes"]
+    settings |= {"closed": topology.closed, "length": rounded(geometry.length)}
+    if track.start is not None:
+        settings["start"] = nodes[topology.main[0]]
+    return [
+        _layer("sectors", sectors),
+        _layer("links", links),
+        _layer("racing_line", lines),
+        _layer("grid", slots),
+        _layer("nodes", nodes, **settings),
+    ]
+
+
+def _nodes(geometry: TrackGeometry, frame: MapFrame, speeds: Floats) -> list[MapObject]:
+    topology = geometry.topology
+    derived = {
+        "direction": rounded(headings(geometry.forward)),
+        "station": rounded(geometry.stations),
+        "line_station": rounded(geometry.line_stations),
+        "speed": rounded(speeds),
+    }
+    pixels = frame.to_pixels(geometry.centres)
+    nodes = []
+    for i, node in enumerate(geometry.track.nodes):
+        record = to_record(node, f"node {node.id}'s ", _AXES)
+        record |= {key: column[i] for key, column in derived.items()}
+        nodes.append(_point("node", node.id, pixels[i], record))
+    for node, found, before in zip(geometry.track.nodes, nodes, topology.prev, strict=True):
+        ends = {
+            "prev": before,
+            "next": NONE if node.next is None else topology.index[node.next],
+            **({"branch_to": topology.index[node.branch.to]} if node.branch else {}),
+        }
+        found.properties |= to_properties(
+            {key: NOTHING if row == NONE else nodes[row] for key, row in ends.items()}
+        )
+    return nodes
+
+
+def _sectors_and_links(
+    geometry: TrackGeometry, frame: MapFrame, nodes: list[MapObject]
+) -> tuple[list[MapObject], list[MapObject]]:
+    sectors = geometry.sectors
+    corners, centres = frame.to_pixels(sectors.corners), frame.to_pixels(geometry.centres)
+    entries, exits = rounded(sectors.entry_stations), rounded(sectors.exit_stations)
+    directions, lengths = rounded(sectors.directions * _Y_DOWN), rounded(sectors.lengths)
+    quads, links = [], []
+    for i, (a, b) in enumerate(zip(sectors.source.tolist(), sectors.target.tolist(), strict=True)):
+        name, ends = f"{nodes[a].name}-{nodes[b].name}", {"from": nodes[a], "to": nodes[b]}
+        span = {"route": int(sectors.routes[i]), "entry": entries[i], "exit": exits[i]}
+        quads.append(_path("sector", name, corners[i], ends | span, "polygon"))
+        vector = {"unit_x": directions[i][0], "unit_y": directions[i][1], "length": lengths[i]}
+        links.append(_path("link", name, centres[[a, b]], ends | vector))
+    return quads, links
+
+
+def _road_layers(network: RoadNetwork, frame: MapFrame) -> list[Layer]:
+    roads, derived = network.roads, derive_roads(network, _AXES)
+    waypoints = {}
+    for each, more in zip(roads.waypoints, derived["waypoints"], strict=True):
+        record = to_record(each, f"waypoint {each.id}'s ", _AXES)
+        record |= {"type": more["type"], "connections": _words(more["connections"])}
+        waypoints[each.id] = _point("waypoint", each.id, frame.to_pixels(each.position), record)
+    links = []
+    for link, more in zip(roads.links, derived["links"], strict=True):
+        a, b = waypoints[link.source], waypoints[link.target]
+        record = to_record(link, f"the road from {a.name} to {b.name}'s ", _AXES)
+        record |= {"from": a, "to": b, "length": more["length"]}
+        links.append(_path("road", f"{a.name}-{b.name}", [(a.x, a.y), (b.x, b.y)], record))
+
+    def drawn(kind: str, name: str, record: dict[str, Any], **objects: Any) -> MapObject:
+        flat = {
+            key: _words(value) if isinstance(value, list) else value
+            for key, value in record.items()
+            if key not in ("name", "points", "post", "forward")
+        }
+        flat |= {"heights": _words(z for _, _, z in record["points"]), **objects}
+        if "waypoint" in record:
+            flat["waypoint"] = waypoints[record["waypoint"]]
+        return _path(kind, name, frame.to_pixels(record["points"]), flat)
+
+    lanes = {each["name"]: drawn("lane", each["name"], each) for each in derived["lanes"]}
+    turns = []
+    for each in derived["turns"]:
+        ends = {end: lanes[each[end]] for end in ("from", "to")}
+        turns.append(drawn("turn", f"{each['from']} to {each['to']}", each, **ends))
+    lights = {}
+    for each in derived["lights"]:
+        at = waypoints[each["waypoint"]]
+        phases = ", ".join(_words(phase.values()) for phase in each["phases"])
+        record = {"waypoint": at, "lanes": _words(each["lanes"]), "cycle": each["cycle"]}
+        lights[each["name"]] = _point(
+            "light", each["name"], (at.x, at.y), record | {"phases": phases}
+        )
+    stop_lines = [
+        drawn("stop_line", each["lanes"][0], each, light=lights.get(each["light"], NOTHING))
+        for each in derived["stop_lines"]
+    ]
+    return [
+        _layer("roads", links),
+        _layer("lanes", list(lanes.values())),
+        _layer("turns", turns),
+        _layer("stop_lines", stop_lines),
+        _layer("lights", list(lights.values())),
+        _layer("waypoints", list(waypoints.values())),
+    ]

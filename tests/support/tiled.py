@@ -1,0 +1,87 @@
+"""Real Tiled, and the libraries that games read its maps with."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytiled_parser
+import pytmx
+
+from .shared import SHARED, require
+
+VERSIONS = ("1.8", "1.11")
+READERS = ("Tiled 1.8", "Tiled 1.11", "PyTMX", "pytiled-parser")
+_DEBIAN13 = SHARED / "tools" / "debian13"
+
+
+def run_tiled(version, program, *arguments, folder):
+    """Run `tiled` or `tmxrasterizer` in `folder`, which with /tmp is all that 1.11 sees."""
+    if version == "1.8":
+        require(shutil.which(program), f"needs Debian 12's {program} on the PATH")
+        command = [program]
+    else:
+        require(_DEBIAN13.exists() and os.geteuid() == 0, "needs ../shared/tools/debian13 and root")
+        command = [str(_DEBIAN13), program]
+    done = subprocess.run(
+        [*command, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
+        capture_output=True,
+        text=True,
+        timeout=900,
+        check=False,
+    )
+    assert done.returncode == 0, f"{program} {version} failed: {done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def resave(version, source, target):
+    """Open a map in Tiled and save it, in the format of `target`."""
+    source, target = Path(source).resolve(), Path(target).resolve()
+    kind = "tmx" if target.suffix == ".tmx" else "json"
+    run_tiled(version, "tiled", "--export-map", kind, source, target, folder=source.parent)
+    return target
+
+
+def read_with(reader, path):
+    """The map's properties, and `(type, x, y, properties)` for each object."""
+    if reader == "PyTMX":
+        tiled = pytmx.TiledMap(str(path))
+        return tiled.properties, [(o.type, o.x, o.y, o.properties) for o in tiled.objects]
+    if reader == "pytiled-parser":
+        tiled = pytiled_parser.parse_map(Path(path))
+        objects = [o for layer in tiled.layers for o in getattr(layer, "tiled_objects", ())]
+        return tiled.properties, [(o.class_, *o.coordinates, o.properties) for o in objects]
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        saved = resave(reader.removeprefix("Tiled "), path, Path(folder) / "saved.json")
+        document = json.loads(saved.read_text(encoding="utf-8"))
+
+    def properties(owner):
+        return {each["name"]: each["value"] for each in owner.get("properties", ())}
+
+    objects = [o for layer in document["layers"] for o in layer.get("objects", ())]
+    return properties(document), [(o["type"], o["x"], o["y"], properties(o)) for o in objects]
+
+
+def node_coordinates(path, readers=READERS, kind="node"):
+    """For each reader, `(id, x, y, z)` in world metres of every node, or every "waypoint".
+
+    They come from the objects' pixels, in the map's order. PyTMX is left out for TMJ, which it
+    does not read.
+    """
+    found = {}
+    for reader in readers:
+        if reader == "PyTMX" and Path(path).suffix != ".tmx":
+            continue
+        frame, objects = read_with(reader, path)
+        scale = frame["tw_pixels_per_metre"]
+        left, top = frame["tw_origin_x"], frame["tw_origin_y"]
+        found[reader] = [
+            (int(properties["tw_id"]), left + x / scale, top - y / scale, properties["tw_z"])
+            for type_, x, y, properties in objects
+            if type_ == kind
+        ]
+    return found
