@@ -60,5 +60,8 @@ def _classes(modules: list[ModuleType]) -> list[type]:
     # A subpanel needs its parent, and anything may need a property group.
     return sorted(
         classes,
-        key=lambda cls: (not issubclass(cls, bpy.types.PropertyGroup), hasattr(cls, "bl_parent_id")),
+        key=lambda cls: (
+            not issubclass(cls, bpy.types.PropertyGroup),
+            hasattr(cls, "bl_parent_id"),
+        ),
     )

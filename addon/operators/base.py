@@ -1,17 +1,33 @@
 """What operators share: reporting errors, saying why a button is off, and editing a part."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 import bpy
+from bpy.props import FloatProperty, FloatVectorProperty
 
 from ...core.errors import TrackwrightError
+from ...core.level import Vec3
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, Kind, active_part, markers_by_id, select, selected_markers
 from ..scene.reader import read_roads, read_track
 from ..scene.writer import check_ids, write_roads, write_track
+
+
+def length(name: str, description: str, metres: float, least: float = 0.01) -> Any:
+    """An operator's length, to be read with `Action.metres`."""
+    return FloatProperty(
+        name=name, description=description, default=metres, min=least, unit="LENGTH"
+    )
+
+
+def place(description: str) -> Any:
+    """An operator's optional world position, to be read with `Action.position`."""
+    return FloatVectorProperty(
+        name="Location", description=description, subtype="TRANSLATION", options={"SKIP_SAVE"}
+    )
 
 
 class Action:
@@ -52,6 +68,14 @@ class Action:
             setattr(self, name, self.properties.bl_rna.properties[name].default / scale)
         return getattr(self, name) * scale
 
+    def position(self: Any, context: bpy.types.Context, fallback: Vec3) -> Vec3:
+        """The `location` property in metres. If it is not set, it becomes the fallback."""
+        scale = unit_scale(context.scene)
+        if not self.properties.is_property_set("location"):
+            self.location = [each / scale for each in fallback]
+        x, y, z = self.location
+        return x * scale, y * scale, z * scale
+
 
 class Edit:
     """A part as it stands, and the means to replace it with an edited one."""
@@ -60,10 +84,11 @@ class Edit:
         self.context, self.part, self.kind = context, part, kind
         self.scale = unit_scale(context.scene)
         self.data: Any = (read_track if kind is TRACK else read_roads)(part, self.scale)
+        self.items: Sequence[Any] = self.data.nodes if kind is TRACK else self.data.waypoints
         self.selected = [kind.marker(obj).id for obj in selected_markers(context, part, kind)]
         """The selected ids, the active one last."""
         self.new_ids: Iterator[int] = itertools.count(kind.settings(part).next_id)
-        check_ids(self.data.nodes if kind is TRACK else self.data.waypoints, kind)
+        check_ids(self.items, kind)
 
     def write(self, data: Any, *, then_select: Iterable[int] | None = None) -> None:
         (write_track if self.kind is TRACK else write_roads)(self.part, data, self.scale)

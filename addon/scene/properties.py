@@ -199,8 +199,12 @@ _ATTACHED = (
 def register() -> None:
     for owner, name, group in _ATTACHED:
         setattr(owner, name, PointerProperty(type=group))
+    bpy.types.Object.trackwright_role = StringProperty(
+        name="Role", description="What Trackwright built this object as, such as a road or a car"
+    )
 
 
 def unregister() -> None:
+    del bpy.types.Object.trackwright_role
     for owner, name, _group in _ATTACHED:
         delattr(owner, name)

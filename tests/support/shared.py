@@ -13,7 +13,9 @@ CIRCUITS = ("Austin", "IMS", "Monza", "Norisring", "Shanghai", "Spa", "Suzuka", 
 def require(present, reason):
     """Skip without something optional, except in `.ci/run`, which must provide it all."""
     if not present:
-        (pytest.fail if os.environ.get("TRACKWRIGHT_REQUIRE_ALL") else pytest.skip)(reason)
+        if os.environ.get("TRACKWRIGHT_REQUIRE_ALL"):
+            pytest.fail(reason)
+        pytest.skip(reason, allow_module_level=True)
 
 
 def circuit_path(name, kind="tracks"):

@@ -1,0 +1,109 @@
+"""Changing a track's shape. These act on the selected nodes, or on all if few are selected."""
+
+from dataclasses import replace
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty
+
+from ...core.errors import TrackwrightError
+from ...core.track import reshape
+from ...core.track.geometry import compile_track
+from ...core.track.ribbon import track_surfaces
+from ..scene.ground import ground_height
+from ..scene.parts import TRACK
+from ..scene.surfaces import write_road_mesh
+from .base import Edit, PartAction, length
+
+
+class _OnSelection(PartAction):
+    whole: BoolProperty(
+        name="Ignore Selection",
+        description="Act on everything. This is the default unless two or more are selected",
+        options={"SKIP_SAVE"},
+    )
+
+    def chosen(self, edit: Edit) -> set[int]:
+        if not self.properties.is_property_set("whole"):
+            self.whole = len(edit.selected) < 2
+        return {each.id for each in edit.items} if self.whole else set(edit.selected)
+
+
+class TRACKWRIGHT_OT_smooth_track(_OnSelection, bpy.types.Operator):
+    """Ease the bends among the selected nodes, or of the whole track"""
+
+    bl_idname = "trackwright.smooth_track"
+    bl_label = "Smooth"
+
+    factor: FloatProperty(
+        name="Factor",
+        description="How far each pass moves the nodes",
+        default=0.5,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+    )
+    repeat: IntProperty(name="Repeat", description="How many passes", default=1, min=1, max=1000)
+
+    def edit(self, edit: Edit) -> None:
+        ids = self.chosen(edit)
+        edit.write(reshape.smooth(edit.data, ids, factor=self.factor, repeat=self.repeat))
+
+
+class TRACKWRIGHT_OT_resample_track(_OnSelection, bpy.types.Operator):
+    """Space nodes evenly along a curve through the selected nodes, or through the whole track"""
+
+    bl_idname = "trackwright.resample_track"
+    bl_label = "Resample"
+
+    spacing: length("Spacing", "The distance between nodes", 10.0)
+
+    def edit(self, edit: Edit) -> str:
+        spacing = self.metres(edit.context, "spacing")
+        track = reshape.resample(edit.data, self.chosen(edit), spacing, edit.new_ids)
+        unselected = {node.id for node in edit.items} - set(edit.selected)
+        kept = [node.id for node in track.nodes if node.id not in unselected]
+        edit.write(track, then_select=[track.start] if self.whole else kept)
+        return f"{track.name} has {len(track.nodes)} nodes"
+
+
+class Drop(_OnSelection):
+    """Dropping markers onto the terrain, for tracks and roads alike."""
+
+    bl_label = "Drop to Terrain"
+
+    offset: length("Offset", "The height above the terrain", 0.0, least=-1e6)
+
+    def edit(self, edit: Edit) -> str:
+        ids, offset = self.chosen(edit), self.metres(edit.context, "offset")
+        items, landed = [], 0
+        for item in edit.items:
+            height = ground_height(edit.context, item.position) if item.id in ids else None
+            if height is not None:
+                item = replace(item, position=(*item.position[:2], height + offset))
+                landed += 1
+            items.append(item)
+        noun = self.kind.noun
+        if not landed:
+            raise TrackwrightError(f"No visible surface lies above or below the {noun}s.")
+        edit.write(replace(edit.data, **{f"{noun}s": tuple(items)}))
+        return f"Dropped {landed} of {len(ids)} {noun}s"
+
+
+class TRACKWRIGHT_OT_drop_track(Drop, bpy.types.Operator):
+    """Put the selected nodes, or the whole track, on the surface below"""
+
+    bl_idname = "trackwright.drop_track"
+    kind = TRACK
+
+
+class TRACKWRIGHT_OT_build_track_mesh(PartAction, bpy.types.Operator):
+    """Build or refresh a UV-mapped mesh of the track and its branches"""
+
+    bl_idname = "trackwright.build_track_mesh"
+    bl_label = "Build Road Mesh"
+
+    def edit(self, edit: Edit) -> str:
+        geometry = compile_track(edit.data)
+        if not len(geometry.sectors):
+            raise TrackwrightError(f"{edit.part.name} has no road yet; extend it first.")
+        return f"Built {write_road_mesh(edit.part, track_surfaces(geometry), edit.scale).name}"

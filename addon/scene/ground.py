@@ -1,0 +1,46 @@
+"""Finding the artist's surfaces along a ray."""
+
+from dataclasses import dataclass
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ...core.level import Vec3
+from .fields import unit_scale
+from .transforms import lineage
+
+_MOST_LAYERS = 64
+_ABOVE_ALL = 10_000.0  # Metres.
+
+
+@dataclass(frozen=True)
+class Hit:
+    point: Vector
+    obj: bpy.types.Object
+    face: int
+    matrix: Matrix
+
+
+def cast(context: bpy.types.Context, origin: Vector, direction: Vector) -> Hit | None:
+    """The first visible surface, looking through the roads and cars that Trackwright built."""
+    depsgraph = context.evaluated_depsgraph_get()
+    for _ in range(_MOST_LAYERS):
+        found, point, _normal, face, obj, matrix = context.scene.ray_cast(
+            depsgraph, origin, direction
+        )
+        if not found:
+            break
+        if not any(each.trackwright_role for each in lineage(obj.original)):
+            return Hit(point, obj, face, matrix)
+        origin = point + direction * max(1e-3, 1e-6 * point.length)
+    return None
+
+
+def ground_height(context: bpy.types.Context, position: Vec3) -> float | None:
+    """The height in metres of the surface below a point, or else of the topmost one above it."""
+    scale = unit_scale(context.scene)
+    for lift in (0.5, _ABOVE_ALL):
+        origin = (Vector(position) + Vector((0.0, 0.0, lift))) / scale
+        if hit := cast(context, origin, Vector((0.0, 0.0, -1.0))):
+            return hit.point.z * scale
+    return None

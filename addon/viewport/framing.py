@@ -1,0 +1,37 @@
+"""Bringing things into view."""
+
+import math
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+from mathutils import Euler
+
+from ...core.level import Vec3
+from ..scene.fields import unit_scale
+
+_SMALLEST_RADIUS = 20.0  # Metres.
+_FROM_ABOVE = Euler((math.radians(45.0), 0.0, 0.0))
+
+
+def frame(context: bpy.types.Context, points: Sequence[Vec3], *, from_above: bool = False) -> None:
+    """Fit points, in metres, into this 3D viewport, or into each one, and see that far."""
+    if not points or context.screen is None:
+        return
+    scale = unit_scale(context.scene)
+    low, high = np.min(points, axis=0), np.max(points, axis=0)
+    radius = max(float(np.linalg.norm(high - low)) / 2.0, _SMALLEST_RADIUS) / scale
+    here = context.area and context.area.type == "VIEW_3D"
+    for area in [context.area] if here else context.screen.areas:
+        if area.type == "VIEW_3D":
+            space = area.spaces.active
+            view = space.region_3d
+            if view.view_perspective == "CAMERA":
+                view.view_perspective = "PERSP"
+            if from_above and view.view_perspective == "PERSP":
+                view.view_rotation = _FROM_ABOVE.to_quaternion()
+            view.view_location = (low + high) / 2.0 / scale
+            view.view_distance = radius * space.lens / 18.0
+            space.clip_end = max(space.clip_end, 8.0 * view.view_distance)
+            # The depth buffer's precision is the ratio of these, and road paint is thin.
+            space.clip_start = max(space.clip_start, min(space.clip_end / 4000.0, 0.5 / scale))

@@ -1,0 +1,98 @@
+"""Changing a track's shape while keeping its routes: smoothing and resampling."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Floats, dot, norm, unit
+from ..errors import TrackwrightError
+from ..level import Node, Track
+from .edits import redirect
+from .geometry import compile_track
+from .routes import NONE, trace
+from .shapes import polyline_length, spread
+
+MOST_NEW_NODES = 50_000
+_STEPS_PER_LINK = 16
+
+
+def smooth(track: Track, ids: Collection[int], *, factor: float, repeat: int) -> Track:
+    """Ease nodes towards the line between their neighbours. Ends stay."""
+    topology, chosen = trace(track), set(ids)
+    before, after = np.array(topology.prev), np.array(topology.next)
+    wanted = np.array([node.id in chosen for node in track.nodes], dtype=np.bool_)
+    moving = np.flatnonzero(wanted & (before != NONE) & (after != NONE))
+    points = np.array([node.position for node in track.nodes], dtype=np.float64).reshape(-1, 3)
+    for _ in range(repeat):
+        a, at, b = points[before[moving]], points[moving], points[after[moving]]
+        share = norm(at - a) / np.maximum(norm(at - a) + norm(b - at), 1e-12)
+        # Half of the way at most: any more and a zigzag would flip instead of fading.
+        points[moving] += factor / 2.0 * (a + (b - a) * share[:, None] - at)
+    nodes = list(track.nodes)
+    for i, (x, y, z) in zip(moving.tolist(), points[moving].tolist(), strict=True):
+        nodes[i] = replace(nodes[i], position=(x, y, z))
+    return replace(track, nodes=tuple(nodes))
+
+
+def resample(track: Track, ids: Collection[int], spacing: float, new_ids: Iterator[int]) -> Track:
+    """Space nodes evenly along a curve through the chosen ones.
+
+    The start, forks, merges, ends, and nodes that are pinned, turned by hand or carry custom
+    properties all stay, so nothing authored is lost.
+    """
+    geometry, chosen = compile_track(track), set(ids)
+    topology, sectors = geometry.topology, geometry.sectors
+    inside = np.array([node.id in chosen for node in track.nodes], dtype=np.bool_)
+    among = inside[sectors.source] & inside[sectors.target]
+    if not among.any():
+        raise TrackwrightError("There is no road between the selected nodes; select neighbours.")
+    if sectors.lengths[among].sum() > MOST_NEW_NODES * spacing:
+        raise TrackwrightError(f"That spacing makes over {MOST_NEW_NODES:,} nodes; use more.")
+
+    arrivals = np.bincount(sectors.target, minlength=len(inside))
+    anchors = ~inside | (arrivals != 1) | (np.array(topology.next) == NONE)
+    anchors[np.concatenate([sectors.source[~among], sectors.target[~among]])] = True
+    anchors[topology.main[:1]] = True
+    anchors |= [
+        bool(node.branch or node.pinned or node.properties) or node.heading is not None
+        for node in track.nodes
+    ]
+
+    rows = np.column_stack(
+        [geometry.centres, geometry.widths, [n.racing_line for n in track.nodes]]
+    )
+    nodes = {node.id: node for node in track.nodes}
+    firsts = among & anchors[sectors.source]
+    for path in np.column_stack([sectors.source, sectors.target])[firsts].tolist():
+        while not anchors[path[-1]]:
+            path.append(topology.next[path[-1]])
+        curve = _curve(rows[path], geometry.forward[path])
+        fewest = 3 if path[0] == path[-1] else min(2, len(path) - 1)
+        links = max(fewest, round(polyline_length(curve, closed=False) / spacing))
+        between = spread(curve, links + 1, closed=False)[1:-1].tolist()
+        old = [track.nodes[i].id for i in path]
+        new = [*(next(new_ids) for _ in between), old[-1]]
+        for gone in old[1:-1]:
+            del nodes[gone]
+        nodes[old[0]] = redirect(nodes[old[0]], old[1], new[0])
+        for (own, to), (x, y, z, width, line) in zip(pairwise(new), between, strict=True):
+            nodes[own] = Node(own, (x, y, z), width, line, next=to)
+    return replace(track, nodes=tuple(nodes.values()))
+
+
+def _curve(rows: Floats, forward: Floats) -> Floats:
+    """A fine polyline: x and y on cubics that pass square through the gates, the rest linear."""
+    t = np.linspace(0.0, 1.0, _STEPS_PER_LINK, endpoint=False)[None, :, None]
+    starts, chords = rows[:-1, None], np.diff(rows, axis=0)[:, None]
+    leaving, arriving = forward[:-1, None], forward[1:, None]
+    # This length of tangent makes the cubic follow a circle where the nodes lie on one.
+    cosine = np.clip(dot(unit(chords), leaving + arriving) / 2.0, 0.0, 1.0)
+    reach = (2.0 * norm(chords) / (1.0 + cosine))[..., None]
+    flat = chords[..., :2]
+    fine = starts + chords * t
+    fine[..., :2] += (
+        t * (1 - t) * ((1 - t) * (leaving * reach - flat) - t * (arriving * reach - flat))
+    )
+    return np.concatenate([fine.reshape(-1, rows.shape[1]), rows[-1:]])

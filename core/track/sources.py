@@ -1,0 +1,76 @@
+"""Tracks from a mesh's edges and faces, given as vertex indices."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, dot, norm, rightward, unit
+from ..errors import TrackwrightError
+from ..level import Track
+from .geometry import compile_track
+from .shapes import track_through
+
+_SQUARE_ENOUGH = np.cos(np.radians(1.0))
+
+
+def chains(
+    edges: Iterable[Sequence[int]], noun: str = "vertex"
+) -> Iterator[tuple[list[int], bool]]:
+    """Each run of edges in order, from its lowest index, and whether it is a loop."""
+    neighbours = defaultdict(list)
+    for a, b in edges:
+        neighbours[a].append(b)
+        neighbours[b].append(a)
+    for index, others in neighbours.items():
+        if len(others) > 2:
+            raise TrackwrightError(
+                f"The road splits at {noun} {index}; select one edge loop or one strip of quads."
+            )
+    seen: set[int] = set()
+    for first in sorted(neighbours, key=lambda index: (len(neighbours[index]), index)):
+        path, ahead = [], [first]
+        while fresh := [index for index in ahead if index not in seen]:
+            path.append(min(fresh))
+            seen.add(path[-1])
+            ahead = neighbours[path[-1]]
+        if path:
+            yield path, len(neighbours[first]) == 2
+
+
+def strip_tracks(name: str, vertices: Floats, faces: Sequence[Sequence[int]]) -> list[Track]:
+    """A track along each strip of quads, with a gate on each edge across it."""
+    users = defaultdict(list)
+    for index, face in enumerate(faces):
+        if len(face) != 4:
+            raise TrackwrightError(f"Face {index} is no quad; select one strip of quads.")
+        for corner in range(4):
+            users[frozenset((face[corner - 1], face[corner]))].append(index)
+    rungs = {frozenset(pair): edge for edge, pair in users.items() if len(pair) == 2}
+    tracks = []
+    for path, closed in chains([tuple(pair) for pair in rungs], "face"):
+        across = [rungs[frozenset((path[i - 1], path[i]))] for i in range(not closed, len(path))]
+        if not closed:
+            ends = frozenset(faces[path[0]]) - across[0], frozenset(faces[path[-1]]) - across[-1]
+            across = [ends[0], *across, ends[1]]
+        if any(a & b for a, b in zip(across, across[1:], strict=False)):
+            raise TrackwrightError("The quads turn a corner of a grid; select one straight strip.")
+        tracks.append(_through_gates(name, vertices[[sorted(each) for each in across]], closed))
+    if not tracks:
+        raise TrackwrightError("A strip needs two quads that share an edge; select more faces.")
+    return tracks
+
+
+def _through_gates(name: str, gates: Floats, closed: bool) -> Track:
+    spans = gates[:, 1] - gates[:, 0]
+    track = track_through(name, gates.mean(axis=1), norm(spans), closed=closed)
+    square = rightward(unit(spans))
+    agreement = dot(square, compile_track(track).forward)
+    facing = square * np.where(agreement < 0.0, -1.0, 1.0)[:, None]
+    headings = np.degrees(np.arctan2(facing[:, 1], facing[:, 0])).tolist()
+    nodes = [
+        node if abs(cosine) > _SQUARE_ENOUGH else replace(node, heading=heading)
+        for node, cosine, heading in zip(track.nodes, agreement, headings, strict=True)
+    ]
+    return replace(track, nodes=tuple(nodes))
