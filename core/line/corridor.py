@@ -53,7 +53,7 @@ class Corridor:
         ):
             # Both ends of a straight link are clear, so only a corner of the edge can be nearer.
             gate, link = gate[links[link]], link[links[link]]
-            distances, along = _to_segment(edge[gate], shape.points[link], ends[link])
+            distances, along = to_segment(edge[gate], shape.points[link], ends[link])
             self._share(move, link, along, self.clearance - distances)
 
             link = np.flatnonzero(curved & np.any(outward * bulges > 0.0, axis=1))
@@ -63,7 +63,7 @@ class Corridor:
                 + shape.links[link, None] * _ALONG_LINK[:, None]
                 + rightward(unit(shape.links[link]))[:, None] * bulges[link, :, None]
             )
-            distances, _ = _to_segment(curve, first, last)
+            distances, _ = to_segment(curve, first, last)
             lacking = self.clearance - distances * np.sign(
                 outward * cross(last - first, curve - first)
             )
@@ -111,7 +111,7 @@ class Corridor:
         return np.repeat(gate, sizes)[own[link]], link[own[link]]
 
 
-def _to_segment(points: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]:
+def to_segment(points: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]:
     """Each point's distance from its segment, and how far along it, from 0 to 1, that is."""
     span, offset = last - first, points - first
     along = np.clip(dot(offset, span) / np.maximum(dot(span, span), 1e-18), 0.0, 1.0)

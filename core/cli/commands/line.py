@@ -1,0 +1,107 @@
+"""`trackwright line`: optimise a racing line, or learn it from runs."""
+
+import argparse
+import math
+from dataclasses import asdict, replace
+from typing import Any, get_args
+
+from ...diagnostics import name_ids, refuse_errors
+from ...formats import save
+from ...formats.runs import read_run, write_points
+from ...level import VEHICLES, Track
+from ...line.learn import learn_line
+from ...line.optimise import Objective, optimise_line
+from ...line.speed import speed_profile
+from ...track.geometry import compile_track
+from ..arguments import Report, add_track_option, load_level
+
+HELP = "Optimise a track's racing line, or learn it from runs."
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--clearance",
+        type=_distance,
+        metavar="M",
+        help="least distance from the line to an edge (default: half the car's width and 0.25)",
+    )
+    parser.add_argument(
+        "--objective", choices=get_args(Objective), help="what to minimise (default: curvature)"
+    )
+    parser.add_argument(
+        "--learn",
+        nargs="+",
+        action="extend",
+        metavar="RUN.csv",
+        help="take the line from these logs' best lap, and do not optimise",
+    )
+    parser.add_argument("--blend", action="store_true", help="learn from all laps, by lap time")
+    parser.add_argument("--vehicle", choices=VEHICLES, help="replace the track's vehicle")
+    parser.add_argument("-o", "--output", metavar="OUT", help="save the level with its new line")
+    parser.add_argument("--points", metavar="OUT.csv", help="save the main route's x, y, z, speed")
+    add_track_option(parser)
+    parser.set_defaults(misuse=parser.error)
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    if arguments.blend and not arguments.learn:
+        arguments.misuse("--blend needs --learn")
+    level = load_level(arguments)
+    original = level.track(arguments.track)
+    track = replace(original, vehicle=VEHICLES.get(arguments.vehicle, original.vehicle))
+    refuse_errors(compile_track(track).diagnostics, "find a racing line")
+    track, notes, details = (_learn if arguments.learn else _optimise)(track, arguments)
+    geometry = compile_track(track)
+    profile = speed_profile(geometry)
+    if arguments.output:
+        tracks = tuple(track if each is original else each for each in level.tracks)
+        save(
+            replace(level, tracks=tracks),
+            arguments.output,
+            pixels_per_metre=arguments.pixels_per_metre,
+        )
+    if arguments.points:
+        main = geometry.topology.main
+        write_points(geometry.line[main], profile.speeds[main], arguments.points)
+    summary = (
+        f"{track.name}: racing line {geometry.line_length:.1f} m, lap {profile.lap_time:.3f} s"
+    )
+    data = {
+        "length": geometry.line_length,
+        "lap_time": profile.lap_time,
+        "braking_points": list(profile.braking_points),
+        **details,
+    }
+    return Report("\n".join([summary, *notes]), data)
+
+
+def _optimise(
+    track: Track, arguments: argparse.Namespace
+) -> tuple[Track, list[str], dict[str, Any]]:
+    objective: Objective = arguments.objective or "curvature"
+    result = optimise_line(track, clearance=arguments.clearance, objective=objective)
+    notes = [f"{each.severity}: {each.message}" for each in result.diagnostics]
+    return result.track, notes, {"diagnostics": [asdict(each) for each in result.diagnostics]}
+
+
+def _learn(track: Track, arguments: argparse.Namespace) -> tuple[Track, list[str], dict[str, Any]]:
+    result = learn_line(track, map(read_run, arguments.learn), blend=arguments.blend)
+    notes = [
+        f"Used a lap of {lap.time:.3f} s at {lap.began:.1f} s in {lap.run}." for lap in result.laps
+    ]
+    if result.uncrossed:
+        notes.append(f"No lap crossed {name_ids('node', result.uncrossed)}; the line stays there.")
+    if arguments.objective or arguments.clearance is not None:
+        notes.append("A learned line is not optimised: --clearance and --objective have no effect.")
+    details = {"laps": [asdict(lap) for lap in result.laps], "uncrossed": list(result.uncrossed)}
+    return result.track, notes, details
+
+
+def _distance(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0.0 <= value < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a distance of 0 or more")
+    return value

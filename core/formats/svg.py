@@ -1,0 +1,102 @@
+"""A minimap: roads and tracks from above, with each racing line coloured by speed."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from xml.etree.ElementTree import Element, SubElement, indent
+
+import numpy as np
+
+from ..arrays import Floats
+from ..city.network import compile_roads
+from ..level import Level
+from ..line.speed import speed_colours, speed_profile
+from ..track.geometry import TrackGeometry, compile_track
+from .xml_text import format_xml
+
+_PIXELS = 1024.0  # Along the longer side.
+_MARGIN = 0.05  # Of the longer side.
+_SHADES = 32  # Steps of one colour join into one path, which keeps the file small.
+_TARMAC = "#30343b"
+_GROUND = {"dirt": "#9c8468", "street": "#6b717a", "highway": "#50565f"}
+_MEDIAN = "#8fae7e"
+
+
+def render_svg(level: Level) -> str:
+    """An SVG document whose user units are metres, with y negated. A faulty level draws too."""
+    tracks = [compile_track(track) for track in level.tracks]
+    surfaces = compile_roads(level.roads).surfaces
+    drawn = [edge for track in tracks for edge in (track.left, track.right)]
+    points = np.concatenate([np.zeros((0, 3)), *drawn, *(each.vertices for each in surfaces)])
+    plan = points[:, :2] * (1.0, -1.0) if len(points) else np.zeros((1, 2))
+    extent = max(float(np.ptp(plan, axis=0).max()), 10.0)
+    corner = plan.min(axis=0) - _MARGIN * extent
+    size = np.ptp(plan, axis=0) + 2.0 * _MARGIN * extent
+    pixel = float(size.max()) / _PIXELS
+    root = Element(
+        "svg",
+        {
+            "xmlns": "http://www.w3.org/2000/svg",
+            "width": str(round(size[0] / pixel)),
+            "height": str(round(size[1] / pixel)),
+            "viewBox": " ".join(f"{value:.2f}" for value in (*corner, *size)),
+            "stroke-linecap": "round",
+            "stroke-linejoin": "round",
+        },
+    )
+    if surfaces:
+        roads = SubElement(root, "g", {"class": "roads"})
+        for surface in sorted(surfaces, key=lambda each: each.vertices[:, 2].max()):
+            vertices = surface.vertices
+            strip = np.concatenate([vertices[::2], vertices[1::2][::-1]])
+            outline = vertices[1:] if surface.kind == "junction" else strip
+            colour = _MEDIAN if surface.kind == "median" else _GROUND[surface.type]
+            # The outline closes the hairline that renderers leave between neighbours.
+            _path(roads, surface.kind, [outline], colour, 0.5 * pixel, filled=True)
+    for geometry in tracks:
+        _track(SubElement(root, "g", {"class": "track"}), geometry, pixel)
+    indent(root, " ")
+    return format_xml(root).decode()
+
+
+def _track(group: Element, geometry: TrackGeometry, pixel: float) -> None:
+    track = geometry.track
+    SubElement(group, "title").text = track.name
+    if not track.nodes:
+        return
+    # At a minimap's scale a long circuit's road is a hairline, so it is drawn a little wider.
+    width = float(np.median(geometry.widths))
+    border = max(9.0 * pixel - width, pixel)
+    _path(group, "sectors", geometry.sectors.corners, _TARMAC, border, filled=True)
+    if geometry.topology.main:
+        start = geometry.topology.main[0]
+        gate = np.stack([geometry.left[start], geometry.right[start]])
+        _path(group, "start", [gate], "#ffffff", 3.0 * pixel)
+    for route in speed_profile(geometry).routes:
+        top = track.vehicle.top_speed
+        shades = np.rint((route.speeds[:-1] + route.speeds[1:]) / 2.0 / top * _SHADES)
+        line, first = SubElement(group, "g", {"class": "racing-line"}), 0
+        for rgb, steps in groupby(speed_colours(shades, _SHADES).tolist()):
+            last = first + len(list(steps))
+            colour = "#" + "".join(f"{round(255.0 * channel):02x}" for channel in rgb)
+            _path(line, None, [route.points[first : last + 1]], colour, 3.0 * pixel)
+            first = last
+
+
+def _path(
+    parent: Element,
+    kind: str | None,
+    outlines: Iterable[Floats],
+    colour: str,
+    width: float,
+    *,
+    filled: bool = False,
+) -> None:
+    moves = (" ".join(f"{x:.2f},{0.0 - y:.2f}" for x, y, _ in each.tolist()) for each in outlines)
+    attributes = {
+        **({"class": kind} if kind else {}),
+        "fill": colour if filled else "none",
+        "stroke": colour,
+        "stroke-width": f"{width:.3g}",
+        "d": "".join(f"M{move}{'Z' if filled else ''}" for move in moves),
+    }
+    SubElement(parent, "path", attributes)

@@ -1,0 +1,92 @@
+"""Learning the racing line from runs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..diagnostics import refuse_errors
+from ..errors import TrackwrightError
+from ..level import Track
+from ..recording import Run
+from ..track.checks import FARTHEST
+from ..track.geometry import compile_track
+from .laps import whole_laps
+from .placing import with_line
+
+_HALVING = 0.05  # In a blend, a lap's weight halves for each such share that it is slower.
+
+
+@dataclass(frozen=True, slots=True)
+class LearnedLap:
+    """A lap that shaped the line."""
+
+    run: str
+    """The run's name."""
+    began: float
+    """On the run's own clock."""
+    time: float
+
+
+@dataclass(frozen=True, slots=True)
+class LearnedLine:
+    """A track with its new racing line, and where that came from."""
+
+    track: Track
+    laps: tuple[LearnedLap, ...]
+    """Fastest first."""
+    uncrossed: tuple[int, ...]
+    """The ids of the nodes that no counted lap crossed, which keep their positions."""
+
+
+def learn_line(track: Track, runs: Iterable[Run], *, blend: bool = False) -> LearnedLine:
+    """Put the racing line where the fastest lap to cross each gate crossed it.
+
+    With `blend` every lap has a say, and a faster one more. Cut, reversed and incomplete laps do
+    not count, and pinned nodes stay.
+    """
+    # Laps are told apart by progress, which the classic metric lets jump.
+    geometry = compile_track(replace(track, metric="station"))
+    refuse_errors(geometry.diagnostics, "learn a line")
+    logs = [_checked(run) for run in runs]
+    laps = [(lap, run) for run in logs for lap in whole_laps(geometry, run)]
+    if not laps:
+        names = ", ".join(repr(run.name) for run in logs) or "an empty list of runs"
+        raise TrackwrightError(
+            f"No lap of {track.name} in {names} counts; drive one from start to finish, "
+            "without cutting the track or going the wrong way."
+        )
+    laps.sort(key=lambda each: each[0].time)
+
+    sums, weights = np.zeros((2, len(track.nodes)))
+    best = np.full(len(track.nodes), np.nan)  # The time of the fastest lap through each gate.
+    used = []
+    for lap, run in laps:
+        nodes = np.array(list(lap.across), dtype=np.int64)
+        fresh = np.isnan(best[nodes])
+        best[nodes[fresh]] = lap.time
+        weight = 0.5 ** ((lap.time / best[nodes] - 1.0) / _HALVING) if blend else fresh
+        sums[nodes] += weight * np.clip(list(lap.across.values()), -1.0, 1.0)
+        weights[nodes] += weight
+        if weight.any():
+            used.append(LearnedLap(run.name, float(run.times[0]) + lap.began, lap.time))
+    uncrossed = tuple(track.nodes[i].id for i in np.flatnonzero(weights == 0.0))
+    positions = sums / np.where(weights > 0.0, weights, np.nan)
+    return LearnedLine(with_line(track, positions), tuple(used), uncrossed)
+
+
+def _checked(run: Run) -> Run:
+    times, points = (np.asarray(each, dtype=np.float64) for each in (run.times, run.points))
+    if times.ndim != 1 or points.shape not in ((len(times), 2), (len(times), 3)):
+        fault = "needs one time and two or three coordinates in each row"
+    elif len(times) < 2:
+        fault = "has fewer than two rows"
+    elif len(bad := np.flatnonzero(~(np.isfinite(times) & (np.abs(points) < FARTHEST).all(1)))):
+        fault = f"is out of range in row {bad[0] + 1}"
+    elif len(bad := np.flatnonzero(np.diff(times) < 0.0)):
+        fault = f"goes back in time in row {bad[0] + 2}"
+    elif times[-1] == times[0]:
+        fault = "has the same time in every row"
+    else:
+        return Run(times, points, run.name)
+    raise TrackwrightError(f"The run {run.name!r} {fault}.")
