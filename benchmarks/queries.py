@@ -2,8 +2,8 @@
 
 Locating: 100,000 seeded points, as sector and progress from `Locator.locate_many`, against the
 sector alone from an `STRtree` of the sectors' polygons. Both indexes and shapely's points are made
-before the clock starts, and shapely is given its faster of `intersects` and `within`. The points
-are all on the road, where a game's cars are; a second set lies in a band twice as wide.
+before the clock starts, and shapely is given its faster of `intersects` and `within`. There are
+three sets: on the road, in a band twice as wide, and anywhere in the circuit's bounding box.
 
 Tracking: a lap at 50 m/s and 60 frames a second, weaving across the road, through
 `Tracker.update`, against `line_locate_point(centre_line, Point(x, y))`. The same lap is then
@@ -38,8 +38,7 @@ def scatter(geometry: TrackGeometry, spread: float) -> np.ndarray:
     return np.einsum("pc,pcd->pd", weights, corners)
 
 
-def locating(geometry: TrackGeometry, name: str, spread: float) -> Figure:
-    points = scatter(geometry, spread)
+def locating(geometry: TrackGeometry, name: str, points: np.ndarray) -> Figure:
     locator = Locator(geometry)
     tree = shapely.STRtree(shapely.polygons(geometry.sectors.corners[:, :, :2]))
     theirs = shapely.points(points)
@@ -112,8 +111,11 @@ def tracking(geometry: TrackGeometry) -> Iterator[Figure]:
 
 def figures() -> Iterator[Figure]:
     geometry = compile_track(load(circuit_path("Spa")).track())
-    yield locating(geometry, "points on the road", 1.0)
-    yield locating(geometry, "points on and beside the road", 2.0)
+    yield locating(geometry, "points on the road", scatter(geometry, 1.0))
+    yield locating(geometry, "points on and beside the road", scatter(geometry, 2.0))
+    low, high = geometry.centres[:, :2].min(axis=0), geometry.centres[:, :2].max(axis=0)
+    anywhere = np.random.default_rng(1).uniform(low, high, (POINTS, 2))
+    yield locating(geometry, "points anywhere on the map", anywhere)
     yield from tracking(geometry)
 
 

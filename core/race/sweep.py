@@ -11,14 +11,14 @@ Sample = tuple[float, float, float, float | None]
 
 T = TypeVar("T")
 
-_FARTHEST = 1e15
+FARTHEST = 1e15
 _MOST_STRIDES = 10_000
 _HALVINGS = 20
 
 
 def check_sample(previous: float, time: float, x: float, y: float, z: float | None) -> Sample:
     """The sample in plain floats, if it can follow one at the time `previous`."""
-    if not all(abs(value) < _FARTHEST for value in (time, x, y, z or 0.0)):
+    if not all(abs(value) < FARTHEST for value in (time, x, y, z or 0.0)):
         place = (x, y) if z is None else (x, y, z)
         raise TrackwrightError(f"The car's position {place} at {time} s is out of range.")
     if time < previous:

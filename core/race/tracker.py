@@ -1,6 +1,7 @@
 """Following one car round a track: its progress, its laps and its events."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import sqrt
@@ -16,12 +17,11 @@ from ..track.poses import Pose
 from ..track.quads import Quad
 from ..track.routes import NONE
 from .excursion import Excursion, Verdict, nearest_station, on_deck, turns_near
-from .sweep import Sample, between, check_sample, first_change, strides
+from .sweep import FARTHEST, Sample, between, check_sample, first_change, strides
 
 _WRONG_WAY = 2.0  # Car lengths driven against the road.
 _STRIDES_PER_WIDTH = 20.0
 _MOST_CHANGES = 4  # In one stride, so that a path along a boundary cannot hold an update up.
-_NOWHERE = (0.0, 0.0, -1.0, 0.0, 0.0, -1.0, *[0.0] * 9)  # Side tests that no point passes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +40,11 @@ class Tracker:
     """Give `update` a car's position every frame, and read the attributes."""
 
     __slots__ = (
-        *("_adjacency", "_base", "_classic", "_events", "_excursion", "_fallen", "_goal"),
-        *("_lap_start", "_node", "_on_gate", "_placed", "_quad", "_quads", "_stride", "_tests"),
-        *("_time", "_turns", "_u", "_x", "_y", "_z", "car", "finish_time", "geometry"),
-        *("lap_times", "off_track", "progress", "wrong_way"),
-    )
+        "_adjacency", "_along", "_base", "_classic", "_events", "_excursion", "_expected",
+        "_fallen", "_goal", "_lap_start", "_last", "_node", "_on_gate", "_placed", "_plain",
+        "_quad", "_quads", "_short_move", "_stride", "_time", "_turns", "_u", "_x", "_y", "_z",
+        "car", "finish_time", "geometry", "lap_times", "off_track", "progress", "wrong_way",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -81,7 +81,11 @@ class Tracker:
         self._time = self._lap_start = -math.inf
         self._placed = False
         self._excursion: Excursion | None = None
-        self._tests = _NOWHERE
+        self._plain = False
+        # Half of such a move is within the run-off, so with both ends on the road it is legal.
+        self._short_move = min(2.0 * geometry.track.run_off, float(geometry.widths.min())) ** 2
+        self._last = 0
+        self._along = self._expected = 0.0
         self._events: list[Event] = []
 
     @property
@@ -121,72 +125,82 @@ class Tracker:
         self._x, self._y, self._z = pose.position
         station = quad.station(quad.along(self._x, self._y))
         self._enter(quad, turns_near(self.geometry, station, pose.progress))
-        self._fallen, self.wrong_way, self._tests = 0.0, False, _NOWHERE
+        self._fallen, self.wrong_way, self._plain = 0.0, False, False
         return pose
 
     def update(self, time: float, x: float, y: float, z: float | None = None) -> tuple[Event, ...]:
         """Move the car in a straight line from where it was, and return what happened on the way."""
-        # Driving on along the road is nearly every call, so it is written out with no calls of its
-        # own: Quad.holds and Quad.along, and Tracker._pass for gates where nothing happens.
-        a0, b0, c0, a1, b1, c1, a2, b2, c2, a3, b3, c3, bend, station, spanned = self._tests
-        entry = a0 * x + b0 * y + c0
-        exit_ = a1 * x + b1 * y + c1
-        quad, least = self._quad, self._u
-        while exit_ >= 0.0 and quad.after != NONE and not (quad.ends_lap or self._on_gate):
-            x0, y0 = self._x, self._y
-            behind = a1 * x0 + b1 * y0 + c1
-            if behind >= 0.0:
-                break
-            share = behind / (behind - exit_)
-            x0 += share * (x - x0)
-            y0 += share * (y - y0)
-            if not (a2 * x0 + b2 * y0 + c2 >= 0.0 and a3 * x0 + b3 * y0 + c3 >= 0.0):
-                break
-            quad, least, entry = self._quads[quad.after], 0.0, exit_
-            _, _, _, a1, b1, c1, a2, b2, c2, a3, b3, c3, bend, station, spanned = quad.tests
-            exit_ = a1 * x + b1 * y + c1
-        if (
-            entry > 0.0
-            and exit_ < 0.0
-            and a2 * x + b2 * y + c2 >= 0.0
-            and a3 * x + b3 * y + c3 >= 0.0
-            and time >= self._time
-        ):
-            slope = entry - exit_ - bend
-            u = 2.0 * entry / (slope + sqrt(abs(slope * slope + 4.0 * bend * entry)))
-            if u >= least:
+        # Nearly every call is a car driving on along a plain stretch. Its last move predicts its
+        # sector, however many gates it passes, and Quad.holds and Quad.along are written out.
+        first = self._quad.row
+        dx, dy = x - self._x, y - self._y
+        last = self._last if dx * dx + dy * dy <= self._short_move else first
+        row = bisect(self._adjacency.ends, self._expected, first, last)
+        while self._plain and first <= row <= last:
+            quad = self._quads[row]
+            a0, b0, c0, a1, b1, c1, a2, b2, c2, a3, b3, c3, bend, station, spanned = quad.tests
+            entry, exit_ = a0 * x + b0 * y + c0, a1 * x + b1 * y + c1
+            if exit_ >= 0.0:
+                row = first = row + 1
+            elif entry < 0.0:
+                row = last = row - 1
+            elif a2 * x + b2 * y + c2 >= 0.0 and a3 * x + b3 * y + c3 >= 0.0 and time >= self._time:
+                slope = entry - exit_ - bend
+                root = sqrt(abs(slope * slope + 4.0 * bend * entry))
+                u = 2.0 * entry / (slope + root) if entry else 0.0
+                along = quad.start + u * quad.length
+                if along < self._along or (z is not None and not abs(z) < FARTHEST):
+                    break
                 if quad is not self._quad:
-                    self._quad, self._tests, self._node = quad, quad.tests, quad.source
+                    self._quad, self._node = quad, quad.source
                 self._time, self._x, self._y = time, x, y
                 self._z, self._u = z, u
+                self._along, self._expected = along, 2.0 * along - self._along
                 if self._classic:
                     self.progress = self._base + quad.projected(x, y)
                 else:
                     self.progress = self._base + (station + u * spanned)
                 return ()
+            else:
+                break
         return self._sweep(check_sample(self._time, time, x, y, z))
 
     def _sweep(self, end: Sample) -> tuple[Event, ...]:
         if self._time == -math.inf:
             self._start(end)
-        grid = self._adjacency.tables.road_and_run_off
-        for sample in strides(self._sample(), end, self._stride, grid.bounds):
-            if self.finish_time is not None and not self.geometry.closed:
-                self._time, self._x, self._y, self._z = end
-                break
-            for _ in range(_MOST_CHANGES):
-                if (verdict := self._judge(sample)) is None:
-                    break
-                before, after, verdict = first_change(self._sample(), sample, verdict, self._judge)
-                self._advance(before)
-                self._apply(verdict, after)
-            self._advance(sample)
-        plain = not (self.off_track or self._fallen) and self._quad.holds(self._x, self._y)
-        parked = self.finish_time is not None and not self.geometry.closed
-        self._tests = self._quad.tests if plain and not parked else _NOWHERE
+        if self._parked():
+            self._time, self._x, self._y, self._z = end
+        elif not self.off_track and self._adjacency.on_road(
+            self._quad, self._x, self._y, *end[1:3]
+        ):
+            self._advance(end)
+        else:
+            bounds = self._adjacency.tables.road_and_run_off.bounds
+            for sample in strides(self._sample(), end, self._stride, bounds):
+                self._stride_to(sample)
+        quad = self._quad
+        unusual = self.off_track or self._fallen or self._parked()
+        self._plain = not unusual and quad.holds(self._x, self._y)
+        self._last = quad.row if self._on_gate else self._adjacency.stretch_ends[quad.row]
+        self._along = self._expected = quad.start + self._u * quad.length
         events = tuple(self._events)
         self._events.clear()
         return events
+
+    def _stride_to(self, sample: Sample) -> None:
+        for _ in range(_MOST_CHANGES):
+            if self._parked() or (verdict := self._judge(sample)) is None:
+                break
+            before, after, verdict = first_change(self._sample(), sample, verdict, self._judge)
+            self._advance(before)
+            if not self._parked():
+                self._apply(verdict, after)
+        if not self._parked():
+            self._advance(sample)
+
+    def _parked(self) -> bool:
+        """Past a sprint's finish there is no road to track a car on."""
+        return self.finish_time is not None and not self.geometry.closed
 
     def _sample(self) -> Sample:
         return self._time, self._x, self._y, self._z

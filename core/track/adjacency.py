@@ -32,6 +32,29 @@ class Adjacency:
                 for one, other in permutations(meeting, 2):
                     self._pair(one, other, forwards)
 
+        self.ends = [quad.start + quad.length for quad in self.quads]
+        self.stretch_ends = list(range(len(self.quads)))
+        """By row, the last row that follows in order with no start gate and no sibling."""
+        for quad in reversed(self.quads):
+            alone = quad.row not in self._siblings and quad.after not in self._siblings
+            if alone and quad.after == quad.row + 1 and not quad.ends_lap:
+                self.stretch_ends[quad.row] = self.stretch_ends[quad.after]
+
+    def on_road(self, quad: Quad, x0: float, y0: float, x: float, y: float) -> bool:
+        """Whether a straight move from within `quad` goes forwards with the road under it all."""
+        if not quad.holds(x0, y0):
+            return False
+        # Sectors are convex, so it is enough that the move meets each gate between its ends.
+        while (ahead := quad.ahead(x, y)[1]) >= 0.0:
+            behind = quad.ahead(x0, y0)[1]
+            if behind >= 0.0 or quad.after == NONE:
+                return False
+            share = behind / (behind - ahead)
+            if abs(quad.across(1.0, x0 + share * (x - x0), y0 + share * (y - y0))) > 1.0:
+                return False
+            quad = self.quads[quad.after]
+        return quad.holds(x, y)
+
     def follow(self, quad: Quad, x: float, y: float) -> tuple[Quad, list[Passage]] | None:
         """The sector that gates lead to from `quad`, and the way. None beyond the run-off."""
         at = quad

@@ -1,12 +1,16 @@
 """A uniform grid that lists the sectors near each cell."""
 
 import math
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 
-_CELLS_PER_SECTOR = 2.0  # Across a typical sector: finer leaves fewer to test, but costs memory.
+Number = TypeVar("Number", bound=np.generic)
+
+_CELLS_PER_SECTOR = 4.0  # Across a typical sector: finer leaves fewer to test, but costs memory.
 _MOST_CELLS = 1 << 20
 _MOST_PAIRS = 1 << 21
 
@@ -28,7 +32,7 @@ class Grid:
 
         first = ((lows - origin) * self._scale).astype(np.int64)
         spans = ((highs - origin) * self._scale).astype(np.int64) - first + 1
-        owners, nth = _spread(spans[:, 0] * spans[:, 1])
+        owners, nth = _ranges(np.zeros(len(rows), np.int64), spans[:, 0] * spans[:, 1])
         column = first[owners, 0] + nth % spans[owners, 0]
         line = first[owners, 1] + nth // spans[owners, 0]
         x, y = self._x + (column + 0.5) * size, self._y + (line + 0.5) * size
@@ -60,10 +64,15 @@ class Grid:
         # fmax and fmin, unlike clip, send NaN to the border too.
         column = np.fmin(np.fmax((x - self._x) * self._scale, 0.0), self._columns - 1.0)
         line = np.fmin(np.fmax((y - self._y) * self._scale, 0.0), self._lines - 1.0)
-        cells = line.astype(np.int64) * self._columns + column.astype(np.int64)
-        starts = self._starts.take(cells)
-        points, nth = _spread(self._starts.take(cells + 1) - starts)
-        return points, self._rows.take(starts.take(points) + nth)
+        cells = (np.floor(line) * self._columns + np.floor(column)).astype(np.int64)
+        starts = gather(self._starts, cells)
+        points, entries = _ranges(starts, gather(self._starts[1:], cells) - starts)
+        return points, gather(self._rows, entries)
+
+
+def gather(table: NDArray[Number], indices: Ints) -> NDArray[Number]:
+    """`table[..., indices]`, at twice the speed for not checking the indices."""
+    return table.take(indices, axis=-1, mode="wrap")
 
 
 def _cell_size(boxes: Floats, extent: Floats) -> float:
@@ -76,7 +85,9 @@ def _cell_size(boxes: Floats, extent: Floats) -> float:
     return size
 
 
-def _spread(counts: Ints) -> tuple[Ints, Ints]:
-    """Each index repeated by its count, and which repeat each is."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts).take(owners)
+def _ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Ranges of integers laid end to end: which range each belongs to, and the integers."""
+    ends = np.cumsum(counts, dtype=np.int64)
+    total = int(ends[-1]) if len(ends) else 0
+    owners = np.cumsum(np.bincount(ends, minlength=total)[:total])  # np.repeat is slower.
+    return owners, np.arange(total) + gather(starts + counts - ends, owners)

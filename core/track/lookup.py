@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints
 from ..errors import TrackwrightError
 from .geometry import TrackGeometry
+from .grid import gather
 from .quads import quads_of
 from .routes import NONE
 
-_BATCH = 8192  # Points at a time, so that the arrays in between stay in the processor's cache.
+_BATCH = 16384  # Points at a time, so that the arrays in between stay in the processor's cache.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +46,10 @@ class Locator:
         self._quads = quads_of(geometry)
         self._grid = self._quads.road
         self._classic = geometry.track.metric == "classic"
-        left, right, exit_right, exit_left = geometry.sectors.corners.transpose(1, 2, 0)
-        gate = (right - left)[:2]
-        self._patches = np.vstack(
-            [left, exit_left - left, gate, (exit_right - exit_left)[:2] - gate]
-        )
+        # Each gate as its centre and half its span, and how those change through each sector.
+        gates = np.vstack([geometry.centres.T, (geometry.right - geometry.centres).T[:2]])
+        self._entries = gather(gates, geometry.sectors.source)
+        self._drifts = gather(gates, geometry.sectors.target) - self._entries
 
     def locate(self, x: float, y: float, z: float | None = None) -> Location | None:
         """Where one point is, or None if it is off the road."""
@@ -77,22 +77,25 @@ class Locator:
     def _fill(self, found: Locations, start: int, coordinates: Floats) -> None:
         tests = self._quads.tests
         points, rows = self._grid.pairs(coordinates[0], coordinates[1])
-        x, y = coordinates[0].take(points), coordinates[1].take(points)
+        x, y = gather(coordinates[:2], points)
         entry, exit_ = _side(tests[0:3], rows, x, y), _side(tests[3:6], rows, x, y)
         kept = np.flatnonzero((entry >= 0.0) & (exit_ < 0.0))
-        rows, x, y = rows.take(kept), x.take(kept), y.take(kept)
-        inside = (_side(tests[6:9], rows, x, y) >= 0.0) & (_side(tests[9:12], rows, x, y) >= 0.0)
-        kept, rows, x, y = kept[inside], rows[inside], x[inside], y[inside]
-        points, entry, exit_ = points.take(kept), entry.take(kept), exit_.take(kept)
+        rows, x, y = gather(rows, kept), gather(x, kept), gather(y, kept)
+        inside = np.minimum(_side(tests[6:9], rows, x, y), _side(tests[9:12], rows, x, y)) >= 0.0
+        if not inside.all():
+            on = np.flatnonzero(inside)
+            kept, rows, x, y = gather(kept, on), gather(rows, on), gather(x, on), gather(y, on)
+        points, entry, exit_ = gather(points, kept), gather(entry, kept), gather(exit_, kept)
 
-        bend, station, spanned = tests[12:].take(rows, axis=1)
+        bend, station, spanned = gather(tests[12:], rows)
         slope = entry - exit_ - bend
         u = 2.0 * entry / (slope + np.sqrt(np.abs(slope * slope + 4.0 * bend * entry)))
         u = np.fmin(np.fmax(u, 0.0), 1.0)
-        patch = self._patches.take(rows, axis=1)
-        left_x, left_y, height = patch[0:3] + u * patch[3:6]
-        gate_x, gate_y = patch[6:8] + u * patch[8:10]
-        share = ((x - left_x) * gate_x + (y - left_y) * gate_y) / (gate_x**2 + gate_y**2)
+        patch = gather(self._drifts, rows)
+        patch *= u
+        patch += gather(self._entries, rows)
+        centre_x, centre_y, height, half_x, half_y = patch
+        across = ((x - centre_x) * half_x + (y - centre_y) * half_y) / (half_x**2 + half_y**2)
         if self._classic:
             progress = _side(self._quads.projections.T, rows, x, y)
         else:
@@ -100,19 +103,25 @@ class Locator:
 
         best: Ints | slice = slice(None)
         if (points[1:] == points[:-1]).any():
-            best = np.arange(len(points))
+            order = np.arange(len(points))
             if len(coordinates) == 3:
-                best = np.lexsort((np.abs(coordinates[2].take(points) - height), points))
-            best = best[np.diff(points, prepend=NONE) != 0]
+                order = np.lexsort((np.abs(gather(coordinates[2], points) - height), points))
+            best = order[np.diff(points, prepend=NONE) != 0]
         points = points[best] + start
         found.sector[points] = rows[best]
         found.progress[points] = progress[best]
-        found.across[points] = 2.0 * share[best] - 1.0
+        found.across[points] = across[best]
         found.height[points] = height[best]
 
 
 def _side(lines: Floats, rows: Ints, x: Floats, y: Floats) -> Floats:
-    values: Floats = lines[0].take(rows) * x + lines[1].take(rows) * y + lines[2].take(rows)
+    """`a x + b y + c`, in place and in the order in which a single point's test rounds."""
+    a, b, c = gather(lines, rows)
+    a *= x
+    b *= y
+    a += b
+    a += c
+    values: Floats = a
     return values
 
 

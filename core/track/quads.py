@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats, cross, dot, norm, rightward, unit
+from ..arrays import Floats, cross, dot, norm, rightward, running_total, unit
 from ..level import Vec3
 from .geometry import TrackGeometry
 from .grid import Grid
@@ -30,6 +30,8 @@ class Quad:
     corners: list[list[float]]
     projection: list[float]
     """The line whose value is the classic metric."""
+    start: float
+    """The length of all the rows before it: a measure that no branch scales or reverses."""
     length: float
     source: int
     target: int
@@ -132,10 +134,9 @@ class Quads:
         links = geometry.centres[target] - geometry.centres[source]
         bend = cross(spans[target] - spans[source], links)
         spanned = sectors.exit_stations - sectors.entry_stations
-        self.tests: Floats = np.vstack(
-            [*gates[source].T, *gates[target].T, *left.T, *right.T]
-            + [bend, sectors.entry_stations, spanned]
-        )
+        self.tests: Floats = np.column_stack(
+            [gates[source], gates[target], left, right, bend, sectors.entry_stations, spanned]
+        ).T.copy()
         """(15, sectors): `Quad.tests`."""
 
         # A branch's links are scaled as its stations are, or a shortcut would lose progress.
@@ -149,25 +150,39 @@ class Quads:
         sectors, topology, rows = self._sectors, self._topology, self._rows
         links = list(zip(sectors.source[rows].tolist(), sectors.target[rows].tolist(), strict=True))
         row_of = {link: row for row, link in enumerate(links)}
-        start = topology.main[0] if topology.closed else NONE
-        columns = (self.tests.T, sectors.corners, self.projections, sectors.lengths, sectors.routes)
+        lap_node = topology.main[0] if topology.closed else NONE
+        columns = (
+            self.tests.T,
+            sectors.corners,
+            self.projections,
+            running_total(sectors.lengths),
+            sectors.lengths,
+            sectors.routes,
+        )
         return [
             Quad(
                 row,
                 tuple(tests),
                 corners,
                 projection,
+                start,
                 length,
                 source,
                 target,
                 route,
                 after=row_of.get((target, topology.next[target]), NONE),
                 before=row_of.get((topology.prev[source], source), NONE),
-                ends_lap=target == start,
+                ends_lap=target == lap_node,
             )
-            for row, ((source, target), tests, corners, projection, length, route) in enumerate(
-                zip(links, *(column[rows].tolist() for column in columns), strict=True)
-            )
+            for row, (
+                (source, target),
+                tests,
+                corners,
+                projection,
+                start,
+                length,
+                route,
+            ) in enumerate(zip(links, *(column[rows].tolist() for column in columns), strict=True))
         ]
 
     @cached_property
