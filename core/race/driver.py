@@ -7,11 +7,16 @@ from .navigator import Navigator
 from .vehicle import STEP, Body
 
 HEADWAY = 0.08  # Seconds behind the car ahead, on top of the standing gap.
-FOLLOWING_BRAKES = 0.55  # The share of its brakes that a driver counts on behind another car.
 
+_FOLLOWING_BRAKES = 0.55  # The share of its brakes that a driver counts on behind another car.
 _AIM_ERROR = 1.2  # In car widths, at competence 0.
 _FORM = 0.25  # How far competence 0 drifts on a good spell or a bad one. Competence 1 is steady.
 _DRIFT_SECONDS = (3.0, 14.0)  # Between the turning points of the aim, and of the form.
+_TIMID_THROTTLE = 0.75  # The most that competence 0 uses.
+_SOUND = 0.6  # From this competence up, a driver never misjudges a corner.
+_BLUNDERS = 0.15  # The share of its spells in which competence 0 does.
+_BLUNDER_SECONDS = 5.0
+_RECKLESS = 2.1  # The boldness of a blunder: well beyond what the tyres give.
 _REACTION = (0.6, 0.15)  # Seconds on the grid, at competence 0 and 1.
 _PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
 _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
@@ -42,7 +47,8 @@ class Driver:
 
     __slots__ = (
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
-        *("competence", "creep", "lane", "leader", "room", "spot", "waiting"),
+        *("_key", "askew", "brakes", "competence", "creep", "crowded", "lane", "leader", "room"),
+        *("reckless", "spot", "waiting"),
     )
 
     def __init__(
@@ -52,6 +58,9 @@ class Driver:
         self.competence = self.boldness = competence
         """`boldness` is the competence that the driver shows just now."""
         self.aim_error = 0.0
+        self.reckless = False
+        self.brakes = _FOLLOWING_BRAKES * min(body.vehicle.braking, body.vehicle.grip)
+        self._key = seed, "blunder", car
         self._aim = _Drift(_DRIFT_SECONDS[0], seed, "aim", car)
         self._form = _Drift(_DRIFT_SECONDS[1], seed, "form", car)
         self._hold = round((_REACTION[0] + (_REACTION[1] - _REACTION[0]) * competence) / STEP)
@@ -61,15 +70,25 @@ class Driver:
         self.leader: Body | None = None
         self.room = 0.0
         """The metres that it may still close on the leader."""
+        self.askew = 0.0
+        """How much of the leader's speed is not along this driver's way."""
         self.creep = 0.0
         """The speed at which it may edge round a leader that has stopped."""
         self.waiting = False
         """Whether there is no way round the leader."""
+        self.crowded = False
+        """Whether a car is alongside."""
 
     def drift(self, time: float) -> None:
         flaw = 1.0 - self.competence
         self.aim_error = flaw * _AIM_ERROR * self._body.vehicle.width * self._aim.at(time)
         self.boldness = self.competence + flaw * _FORM * self._form.at(time)
+        risk = _BLUNDERS * (1.0 - self.competence / _SOUND)
+        self.reckless = (
+            risk > 0.0
+            and not self.crowded
+            and draw(*self._key, int(time / _BLUNDER_SECONDS)) < risk
+        )
 
     def back_up(self) -> None:
         self._reversing = round(_REVERSE_SECONDS / STEP)
@@ -120,6 +139,8 @@ class Driver:
         row = int(place + speed * _PEDAL_SECONDS / spacing + 0.5) if speed > 0.0 else row
         _, _, _, _, _, novice, expert, bend, _, _, _, _ = points[row if row < last else last]
         wanted = novice + (expert - novice) * self.boldness
+        if self.reckless and wanted < square:  # It brakes too late, and goes no faster.
+            wanted = min(novice + (expert - novice) * _RECKLESS, square)
         inside = bend * offset  # The inside of a bend is tighter than the line.
         if inside > 0.0:
             wanted *= 1.0 - inside if inside < 0.7 else 0.3
@@ -130,10 +151,8 @@ class Driver:
         if error > 0.3 or error < -0.3:
             wanted = min(wanted, grip / body.lock)
         if (leader := self.leader) is not None:
-            ahead = leader.speed * (leader.dx * body.dx + leader.dy * body.dy)
-            ahead = leader.speed if ahead > 0.7 * leader.speed > 0.0 else max(ahead, 0.0)
-            brakes = FOLLOWING_BRAKES * (vehicle.braking if vehicle.braking < grip else grip)
-            safe = ahead * ahead + 2.0 * brakes * (self.room - speed * HEADWAY)
+            ahead = max(leader.speed - self.askew, 0.0)
+            safe = ahead * ahead + 2.0 * self.brakes * (self.room - speed * HEADWAY)
             self.room += (ahead - speed) * STEP
             if safe < wanted:
                 wanted = max(safe, self.creep * self.creep)
@@ -142,6 +161,7 @@ class Driver:
         spare = math.sqrt(grip * grip - sideways * sideways) if sideways < grip else 0.0
         if change >= 0.0:
             throttle = (change if change < spare else spare) / vehicle.acceleration
-            return (throttle if throttle < 1.0 else 1.0), 0.0, steering
+            most = _TIMID_THROTTLE + (1.0 - _TIMID_THROTTLE) * self.boldness
+            return (throttle if throttle < most else most), 0.0, steering
         brake = min(-change, max(spare, 0.45 * grip)) / vehicle.braking
         return 0.0, (brake if brake < 1.0 else 1.0), steering

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from .vehicle import STEP, Body
 from .ways import Roadmap, Way
 
+_NOTICE = 2.0  # Seconds before a fork by which a car has always chosen.
+_REACTION = 0.8  # Seconds before it must act on the choice.
+
 
 @dataclass(slots=True)
 class Passage:
@@ -80,14 +83,18 @@ class Navigator:
         return [node for node in lost if node in self._roadmap.forks]
 
     def look_ahead(self, takes_branch: Callable[[int], bool]) -> None:
-        """Choose at each fork that the car could soon have to brake for."""
+        """Choose at each fork as late as leaves time to brake, and to move over, for either way."""
         roadmap, speed = self._roadmap, self._body.speed
         braking = speed * speed / (2.0 * roadmap.gentle_braking)
         sight = min(braking + 5.0 * roadmap.vehicle.length, roadmap.sight)
+        notice = min(speed * _NOTICE + 5.0 * roadmap.vehicle.length, roadmap.sight)
         topology = roadmap.geometry.topology
         while (row := self.way.decision) is not None:
             old = self.way
-            if old.gates[row] - self.distance > sight:
+            ahead = old.gates[row] - self.distance
+            if ahead > max(sight, notice):
+                break
+            if ahead > notice and roadmap.parting(old) - self.distance > speed * _REACTION:
                 break
             node = old.nodes[row]
             links = (

@@ -21,7 +21,7 @@ _SETTLING = 0.8  # What is left after a step of a jump in the road's height, as 
 class Racer:
     __slots__ = (
         *("_lift", "_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
-        *("place", "resets", "tracker"),
+        *("grade", "place", "resets", "tracker"),
     )
 
     def __init__(self, roadmap: Roadmap, settings: RaceSettings, car: int, slot: Pose) -> None:
@@ -30,9 +30,12 @@ class Racer:
         self.body = Body(roadmap.vehicle)
         self.tracker = Tracker(roadmap.geometry, car=car, laps=settings.laps)
         self._lift, self._on_way = 0.0, False
+        self.grade = 0.0
+        """The road's rise per metre in the direction that the car faces."""
         self._stand(slot)
         self.tracker.update(0.0, self.body.x, self.body.y, self.body.z)
         self.navigator = Navigator(roadmap, self.body, slot.sector)
+        self.grade = self._surface()[1]
         self.competence: float | None = None
         self.driver: Driver | None = None
         if not (settings.human and car == settings.player):
@@ -49,6 +52,7 @@ class Racer:
         """Stand the car there. The result is the forks whose choices it has lost."""
         self._stand(pose)
         lost = self.navigator.move_to(pose.sector)
+        self.grade = self._surface()[1]
         if self.driver:
             self.driver.restart()
         return lost
@@ -61,16 +65,22 @@ class Racer:
         on_way = tracker.off_track or (
             bool(way.junctions) and roadmap.links[tracker.sector] not in way.links
         )
-        point = navigator.point
-        if on_way:
-            ahead = (body.x - point.x) * point.dx + (body.y - point.y) * point.dy
-            height = point.z + point.grade * ahead
-        else:
+        height, self.grade = self._surface()
+        if not on_way:
             height = tracker.height
         if on_way != self._on_way or any(each.kind == "route_changed" for each in events):
-            self._lift = body.z + point.grade * body.speed * navigator.cos * STEP - height
+            self._lift = body.z + self.grade * body.speed * STEP - height
         self._lift *= _SETTLING
         self._on_way, body.z = on_way, height + self._lift
+
+    def _surface(self) -> tuple[float, float]:
+        """The height and the grade by the car's way."""
+        navigator = self.navigator
+        points = navigator.way.points
+        place = min(max(navigator.distance / navigator.way.spacing, 0.0), len(points) - 1.001)
+        before, after, share = points[int(place)], points[int(place) + 1], place % 1.0
+        grade = before.grade + (after.grade - before.grade) * share
+        return before.z + (after.z - before.z) * share, grade * navigator.cos
 
     def _stand(self, pose: Pose) -> None:
         body, angle = self.body, math.radians(pose.heading)

@@ -164,12 +164,12 @@ class Race:
 
     def state(self, car: int) -> CarState:
         racer = self._racer(car)
-        body, tracker, navigator = racer.body, racer.tracker, racer.navigator
+        body, tracker = racer.body, racer.tracker
         finished = tracker.finish_time is not None
         return CarState(
             position=(body.x, body.y, body.z),
             heading=math.degrees(math.atan2(body.dy, body.dx)),
-            pitch=math.degrees(math.atan(navigator.point.grade * navigator.cos)),
+            pitch=math.degrees(math.atan(racer.grade)),
             speed=body.speed,
             place=racer.place,
             lap=min(tracker.laps + 1, self.laps),
@@ -278,9 +278,8 @@ class Race:
             self._racers[tracker.car].place = place
         row: list[float] = []
         for racer in self._racers:
-            body, navigator = racer.body, racer.navigator
-            grade = navigator.point.grade * navigator.cos
-            row += (body.x, body.y, body.z, body.dx, body.dy, body.speed, grade)
+            body = racer.body
+            row += (body.x, body.y, body.z, body.dx, body.dy, body.speed, racer.grade)
             row += (racer.tracker.progress, racer.place)
         self._rows.fromlist(row)
 

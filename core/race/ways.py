@@ -57,6 +57,8 @@ class Way:
         self.nodes = nodes
         self.decision = decision
         """Where in `nodes` the next choice is open. Beyond it the way is only a guess."""
+        self.parting: float | None = None
+        """Kept here by `Roadmap.parting`."""
         left, right, line = roadmap.gates(nodes)
         vehicle = roadmap.vehicle
         places, self.spacing, gates = rounded_line(left[:, :2], right[:, :2], line[:, :2], vehicle)
@@ -192,6 +194,34 @@ class Roadmap:
             covered += self._span(way.nodes[first], way.nodes[first - 1])
             first -= 1
         return self._continued(list(way.nodes[first : way.decision + 1]), following), first
+
+    def parting(self, way: Way) -> float:
+        """The distance from which it matters how the way's open choice goes."""
+        if way.parting is None:
+            way.parting = self._find_parting(way)
+        return way.parting
+
+    def _find_parting(self, way: Way) -> float:
+        assert way.decision is not None
+        fork, topology = way.nodes[way.decision], self.geometry.topology
+        if fork not in self.forks:
+            return -math.inf
+        normal, first = self.way_after(way, topology.next[fork])
+        branch, _ = self.way_after(way, topology.alternate[fork])
+        row = way.decision - first
+        for each in (normal, branch):
+            # The braking for a later fork could begin before this one.
+            if each.decision and each.gates[each.decision] - each.gates[row] < self.sight / 2.0:
+                return -math.inf
+        slack = 2.0 * self.vehicle.grip * normal.spacing
+        distance = max(normal.gates[row] - self.sight, 0.0)
+        while distance < normal.gates[row]:
+            a, b = normal.point_at(distance), branch.point_at(distance)
+            aside = abs((b.y - a.y) * a.dx - (b.x - a.x) * a.dy)
+            if aside > self.vehicle.width / 10.0 or abs(a.novice - b.novice) > slack:
+                break
+            distance += normal.spacing
+        return way.gates[way.decision] - (normal.gates[row] - distance)
 
     def _continued(self, nodes: list[int], node: int) -> Way:
         """From `node` on by `next`, to the following choice and out of sight beyond it."""

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..level import Vec3
+from ..level import Vec3, Vehicle
 from .geometry import TrackGeometry
 
 _SLOT_GAP = 0.8  # Free road between a car and the next one in its column, in car lengths.
 _TWO_ABREAST = 3.0  # The least width of a road that takes two columns, in car widths.
+_COLUMN = 0.45  # How far from the middle of the road to its edge a column stands.
+_NEIGHBOURS = 6  # The slots before one that could be near it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +51,26 @@ def grid_slots(geometry: TrackGeometry, count: int) -> list[Pose]:
     vehicle = geometry.track.vehicle
     abreast = geometry.widths[geometry.topology.main].min() >= _TWO_ABREAST * vehicle.width
     spacing = vehicle.length * (1.0 + _SLOT_GAP) / (2.0 if abreast else 1.0)
-    count = min(count, max(0, math.floor((geometry.length / 2.0 - vehicle.length) / spacing)))
-    pole = -vehicle.length if geometry.closed else vehicle.length + (count - 1) * spacing
-    across = 0.45 if abreast else 0.0
-    return [
-        pose_at(geometry, pole - slot * spacing, across if slot % 2 else -across)
-        for slot in range(count)
-    ]
+    places = math.floor((geometry.length / 2.0 - vehicle.length) / spacing)
+    # A sprint's grid fills from the back, so its sides are counted from there.
+    direction, side = (-1.0, -1.0) if geometry.closed else (1.0, -1.0 if count % 2 else 1.0)
+    slots: list[Pose] = []
+    for place in range(places):
+        if len(slots) >= count:
+            break
+        progress = direction * (vehicle.length + place * spacing)
+        pose = pose_at(geometry, progress, side * _COLUMN * abreast)
+        # On the inside of a corner, slots bunch up.
+        if all(_apart(pose, other, vehicle) for other in slots[-_NEIGHBOURS:]):
+            slots.append(pose)
+            side = -side
+    return slots if geometry.closed else slots[::-1]
+
+
+def _apart(a: Pose, b: Pose, vehicle: Vehicle) -> bool:
+    x, y = b.position[0] - a.position[0], b.position[1] - a.position[1]
+    heading, turn = math.radians(a.heading), math.radians(b.heading - a.heading)
+    beside = abs(y * math.cos(heading) - x * math.sin(heading))
+    return math.hypot(x, y) > 1.1 * math.hypot(
+        vehicle.length, vehicle.width
+    ) or beside > 1.1 * vehicle.width + vehicle.length / 2.0 * abs(math.sin(turn))

@@ -1,0 +1,98 @@
+"""Seeing every car from one way, including those on the roads that leave it and join it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .racer import Racer
+from .ways import Way
+
+# In car lengths.
+_MERGE_ZONE = 30.0  # Before a merge, where two streams sort themselves into one.
+_FORK_ZONE = 60.0  # After a fork, where the two roads may still overlap.
+_BESIDE_THE_ROAD = 2.0  # A car further out than this is in nobody's way.
+_PARTING = 4.0  # After a fork, where it shows to which side a road leaves.
+_SIGNAL_SECONDS = 3.0  # Before a fork, from when others know which way a car goes.
+
+
+class Sighting(NamedTuple):
+    distance: float
+    offset: float
+    pace: float
+    """Its speed along the way."""
+    breadth: float
+    """Half of the width that it takes up."""
+    racer: Racer
+    leaving: float = 0.0
+    """Positive if it is about to turn off to the left, and negative to the right."""
+    merge: float | None = None
+    """For a car still on a road that joins this way: the distance of the merge."""
+
+
+def sightings(way: Way, racers: Sequence[Racer]) -> Iterator[Sighting]:
+    """A car appears once for each time that the way passes it."""
+    vehicle = racers[0].body.vehicle
+    length, width = vehicle.length, vehicle.width
+    for racer in racers:
+        navigator, body = racer.navigator, racer.body
+        own, travelled = navigator.way, navigator.distance
+        row = own.link_at(travelled)
+        rows = way.links.get(own.nodes[row : row + 2], ())
+        if own is way:
+            breadth = (width + length * abs(navigator.sin)) / 2.0
+            for each in rows:
+                distance = travelled + (way.gates[each] - way.gates[row])
+                yield Sighting(
+                    distance, navigator.offset, body.speed * navigator.cos, breadth, racer
+                )
+            continue
+        for mine, theirs in [(each, row) for each in rows] or _junctions(
+            way, own, travelled, length
+        ):
+            near = way.gates[mine] + travelled - own.gates[theirs]
+            distance, offset, dx, dy, point = way.project(body.x, body.y, near)
+            margin = _BESIDE_THE_ROAD * length
+            if not rows and near < way.gates[mine] and abs(offset - navigator.offset) > width / 2.0:
+                yield Sighting(near, 0.0, body.speed, width / 2.0, racer, merge=way.gates[mine])
+            elif point.lowest - margin < offset < point.highest + margin and (
+                rows or abs(point.z - body.z) < width
+            ):
+                pace = body.speed * (dx * body.dx + dy * body.dy)
+                breadth = (width + length * abs(dx * body.dy - dy * body.dx)) / 2.0
+                leaving = _leaving(way, mine - theirs, racer) if own.junctions else 0.0
+                yield Sighting(distance, offset, pace, breadth, racer, leaving)
+
+
+def _junctions(way: Way, own: Way, travelled: float, length: float) -> list[tuple[int, int]]:
+    """For a car on another road: the nearest junction of the two ways, as a row in each."""
+    shared = [
+        (abs(own.gates[row] - travelled), row)
+        for row in own.junctions
+        if -_FORK_ZONE * length < own.gates[row] - travelled < _MERGE_ZONE * length
+        and own.nodes[row] in way.nodes_at
+    ]
+    if not shared:
+        return []
+    _, row = min(shared)
+    return [(each, row) for each in way.nodes_at[own.nodes[row]]]
+
+
+def _leaving(way: Way, shift: int, racer: Racer) -> float:
+    """The side to which the car turns off the way, whose rows are `shift` after its own."""
+    own, travelled, length = (
+        racer.navigator.way,
+        racer.navigator.distance,
+        racer.body.vehicle.length,
+    )
+    horizon = travelled + racer.body.speed * _SIGNAL_SECONDS + _PARTING * length
+    for row in own.junctions:
+        if (
+            travelled - length < own.gates[row] < horizon
+            and 0 <= row + shift < len(way.nodes) - 1
+            and way.nodes[row + shift] == own.nodes[row]
+            and way.nodes[row + shift + 1] != own.nodes[row + 1]
+        ):
+            there = own.point_at(own.gates[row] + _PARTING * length)
+            near = way.gates[row + shift] + _PARTING * length
+            return math.copysign(1.0, way.project(there.x, there.y, near)[1])
+    return 0.0
