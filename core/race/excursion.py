@@ -9,11 +9,11 @@ from ..arrays import norm
 from ..track.adjacency import adjacency_of
 from ..track.geometry import TrackGeometry
 from ..track.quads import Quad
+from .sweep import Sample
 
-DECK_GAP = 2.0
-"""Metres. Roads nearer than this in height are the same deck."""
-
+_DECK_GAP = 2.0  # Metres. Roads nearer than this in height are the same deck.
 _BEARINGS_PER_LAP = 16
+_ALONG = 0.5  # The cosine of the widest angle at which a car is driving along a road.
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,16 @@ class Verdict:
     """The sector that tracks the car from here, if one does."""
     turns: int = 0
     """The signed count of start-gate crossings that goes with it."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Return:
+    """A stretch of road within reach, and the progress that coming back to it would gain."""
+
+    quad: Quad
+    turns: int
+    gain: float
+    height: float
 
 
 def nearest_station(geometry: TrackGeometry, x: float, y: float) -> float:
@@ -44,21 +54,27 @@ def on_deck(quads: list[Quad], x: float, y: float, z: float | None) -> list[Quad
     if z is None or len(quads) < 2:
         return quads
     misses = [abs(z - quad.height(quad.along(x, y))) for quad in quads]
-    return [quad for quad, miss in zip(quads, misses, strict=True) if miss < min(misses) + DECK_GAP]
+    return [
+        quad for quad, miss in zip(quads, misses, strict=True) if miss < min(misses) + _DECK_GAP
+    ]
 
 
 class Excursion:
     """One spell away from the track, from the last legal place until the car is back."""
 
     def __init__(
-        self, geometry: TrackGeometry, quad: Quad, u: float, turns: int, node: int, lift: float
+        self, geometry: TrackGeometry, quad: Quad, turns: int, node: int, left: Sample
     ) -> None:
-        """`node` is the last one touched, and `lift` how far the car was above the road."""
+        """`node` is the last one touched, and `left` where the car left the run-off."""
+        _, self._left_x, self._left_y, z = left
+        u = quad.along(self._left_x, self._left_y)
+        self._classic = geometry.track.cut_rule == "classic"
         self._geometry = geometry
         self._adjacency = adjacency_of(geometry)
         self._left_at = turns * geometry.length + quad.station(u)
         self._node = node
-        self._floor = min(lift, 0.0) - DECK_GAP
+        # A log's heights may have another zero than the track's.
+        self._floor = (0.0 if z is None else min(z - quad.height(u), 0.0)) - _DECK_GAP
         entry, exit_ = geometry.widths[[quad.source, quad.target]].tolist()
         self._width = entry + u * (exit_ - entry)
         tolerance = geometry.track.cut_tolerance
@@ -81,42 +97,57 @@ class Excursion:
 
     def judge(self, x0: float, y0: float, x: float, y: float, z: float | None) -> Verdict | None:
         """What a short move to (x, y) would bring about. It changes nothing."""
-        geometry = self._geometry
-        returns = []
-        for quad in on_deck(self._adjacency.around(x, y), x, y, z):
-            u = quad.along(x, y)
-            station = quad.station(u)
-            turns = turns_near(geometry, station, self._left_at if self.cut else self._bearing)
-            beneath = z is not None and z - quad.height(u) < self._floor
-            returns.append(
-                (turns * geometry.length + station - self._left_at, quad, turns, beneath)
-            )
-        returns.sort(key=lambda each: abs(each[0]))
-
-        classic = geometry.track.cut_rule == "classic"
-        allowed = self._tolerance + self._driven + math.hypot(x - x0, y - y0)
-        for gain, quad, turns, _ in returns:
-            if classic:
-                back = self._node in (quad.source, quad.target)
-            elif self.cut:
-                back = -max(self._tolerance, self._width) <= gain <= self._tolerance
-            else:
-                back = abs(gain) <= allowed
-            if back:
-                return Verdict("rejoin", quad, turns)
+        quads = on_deck(self._adjacency.around(x, y), x, y, z)
+        returns = sorted((self._return(quad, x, y) for quad in quads), key=lambda r: abs(r.gain))
+        for each in returns:
+            if self._is_back(each, x0, y0, x, y):
+                return Verdict("rejoin", each.quad, each.turns)
         if self.cut:
             return None
         # Another stretch's run-off, or the ground beneath its bridge, is not yet a return to it.
-        for gain, quad, turns, beneath in returns:
-            if beneath or not quad.holds(x, y):
-                continue
-            if not classic:
-                return Verdict("cut") if gain > 0.0 else Verdict("rejoin", quad, turns)
-            entry, exit_ = quad.ahead(x0, y0)
-            if entry < 0.0 or exit_ >= 0.0:
-                touched = quad.source if entry < 0.0 else quad.target
-                return Verdict("rejoin", quad, turns) if self._adjoins(touched) else Verdict("cut")
+        for each in returns:
+            beneath = z is not None and z - each.height < self._floor
+            if not beneath and each.quad.holds(x, y):
+                return self._on_other_road(each, x0, y0, x, y)
         return None
+
+    def _return(self, quad: Quad, x: float, y: float) -> _Return:
+        u = quad.along(x, y)
+        station = quad.station(u)
+        turns = turns_near(self._geometry, station, self._left_at if self.cut else self._bearing)
+        gain = turns * self._geometry.length + station - self._left_at
+        return _Return(quad, turns, gain, quad.height(u))
+
+    def _is_back(self, at: _Return, x0: float, y0: float, x: float, y: float) -> bool:
+        if self._classic:
+            return self._node in (at.quad.source, at.quad.target)
+        if not self.cut:
+            return abs(at.gain) <= self._tolerance + self._driven + math.hypot(x - x0, y - y0)
+        if -max(self._tolerance, self._width) <= at.gain <= self._tolerance:
+            return True
+        # A car that only drifted over another leg comes back to its own from the side, further on.
+        direct = math.hypot(x - self._left_x, y - self._left_y)
+        return abs(at.gain) <= self._tolerance + direct and not self._adjacency.follow(
+            at.quad, x0, y0
+        )
+
+    def _on_other_road(
+        self, at: _Return, x0: float, y0: float, x: float, y: float
+    ) -> Verdict | None:
+        quad = at.quad
+        rejoin = Verdict("rejoin", quad, at.turns)
+        if self._classic:
+            entry, exit_ = quad.ahead(x0, y0)
+            if entry >= 0.0 > exit_:
+                return None
+            touched = quad.source if entry < 0.0 else quad.target
+            return rejoin if self._adjoins(touched) else Verdict("cut")
+        if at.gain > 0.0:
+            return Verdict("cut")
+        # Drifting over an earlier leg must not cost a place: only driving along it does.
+        dx, dy = self._geometry.sectors.directions[quad.row].tolist()
+        along = dx * (x - x0) + dy * (y - y0) > _ALONG * math.hypot(x - x0, y - y0)
+        return rejoin if along else None
 
     def _adjoins(self, node: int) -> bool:
         topology, last = self._geometry.topology, self._node

@@ -54,7 +54,7 @@ class Tracker:
         laps: int | None = None,
         on_gate: Callable[[Crossing], object] | None = None,
     ) -> None:
-        """`car` is the grid slot. A circuit finishes after `laps`, or never; a sprint at its end."""
+        """`car` is the grid slot. A circuit finishes after `laps`, if given."""
         refuse_errors(geometry.diagnostics, "track a car")
         if laps is not None and laps < 1:
             raise TrackwrightError(f"A race needs at least 1 lap, not {laps}.")
@@ -129,7 +129,7 @@ class Tracker:
         return pose
 
     def update(self, time: float, x: float, y: float, z: float | None = None) -> tuple[Event, ...]:
-        """Move the car in a straight line from where it was, and return what happened on the way."""
+        """Move the car in a straight line from where it was, and return the events on the way."""
         # Nearly every call is a car driving on along a plain stretch. Its last move predicts its
         # sector, however many gates it passes, and Quad.holds and Quad.along are written out.
         first = self._quad.row
@@ -144,12 +144,13 @@ class Tracker:
                 row = first = row + 1
             elif entry < 0.0:
                 row = last = row - 1
-            elif a2 * x + b2 * y + c2 >= 0.0 and a3 * x + b3 * y + c3 >= 0.0 and time >= self._time:
+            elif a2 * x + b2 * y + c2 >= 0.0 and a3 * x + b3 * y + c3 >= 0.0:
                 slope = entry - exit_ - bend
                 root = sqrt(abs(slope * slope + 4.0 * bend * entry))
                 u = 2.0 * entry / (slope + root) if entry else 0.0
                 along = quad.start + u * quad.length
-                if along < self._along or (z is not None and not abs(z) < FARTHEST):
+                sane = self._time <= time < FARTHEST and (z is None or abs(z) < FARTHEST)
+                if along < self._along or not sane:
                     break
                 if quad is not self._quad:
                     self._quad, self._node = quad, quad.source
@@ -260,8 +261,8 @@ class Tracker:
         return None if followed else Verdict("off_track")
 
     def _apply(self, verdict: Verdict, sample: Sample) -> None:
-        time, x, y, z = sample
         self._time, self._x, self._y, self._z = sample
+        time = self._time
         if verdict.quad:
             detail = None
             if verdict.kind == "route_changed":
@@ -274,10 +275,7 @@ class Tracker:
         if self._excursion:
             self._excursion.cut = True
             return
-        lift = 0.0 if z is None else z - self.height
-        self._excursion = Excursion(
-            self.geometry, self._quad, self._u, self._turns, self._node, lift
-        )
+        self._excursion = Excursion(self.geometry, self._quad, self._turns, self._node, sample)
         self.off_track = True
 
     def _enter(self, quad: Quad, turns: int) -> None:

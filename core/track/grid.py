@@ -44,6 +44,7 @@ class Grid:
         self._rows: Ints = rows[owners[touches]][np.argsort(cells, kind="stable")]
         counts = np.bincount(cells, minlength=self._columns * self._lines)
         self._starts = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+        self._occupied = counts > 0
         self._visited: dict[int, list[int]] = {}
 
     def near(self, x: float, y: float) -> list[int]:
@@ -65,9 +66,11 @@ class Grid:
         column = np.fmin(np.fmax((x - self._x) * self._scale, 0.0), self._columns - 1.0)
         line = np.fmin(np.fmax((y - self._y) * self._scale, 0.0), self._lines - 1.0)
         cells = (np.floor(line) * self._columns + np.floor(column)).astype(np.int64)
-        starts = gather(self._starts, cells)
+        near = np.flatnonzero(gather(self._occupied, cells))
+        cells = gather(cells, near)
+        starts = gather(self._starts, cells).astype(np.int64)
         points, entries = _ranges(starts, gather(self._starts[1:], cells) - starts)
-        return points, gather(self._rows, entries)
+        return gather(near, points), gather(self._rows, entries)
 
 
 def gather(table: NDArray[Number], indices: Ints) -> NDArray[Number]:
