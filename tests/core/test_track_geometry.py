@@ -85,7 +85,7 @@ FAULTS = {
     "branch_dead_end": with_branch(ring(), 3, [(60, 60)], None),
     "branch_bypasses_start": with_branch(ring(), 23, [], 3),
     "zero_length_sector": sprint([(0, 0), (20, 0), (20, 0), (40, 0)]),
-    "concave_sector": with_node(sprint([(0, 0), (4, 0)], heading=0.0), 2, heading=80.0, width=9.0),
+    "concave_sector": with_node(sprint([(0, 0), (4, 12)], heading=0.0), 2, heading=80.0),
     "twisted_sector": with_node(sprint([(0, 0), (30, 0)]), 2, heading=180.0),
     "branch_rejoins_earlier": with_branch(ring(), 8, [(0, 130), (90, 130), (130, 0)], 2),
     "redundant_branch": with_node(ring(), 3, branch=Branch(4)),
