@@ -18,3 +18,10 @@ BRAKING = 4.5
 LATERAL_LIMIT = 3.0
 HEADWAY = 1.0
 """Seconds kept behind the car ahead, on top of the spacing."""
+KMH = 1.0 / 3.6
+SPEED_SPREAD = (1.0 * KMH, 6.0 * KMH)
+"""The least and the most by which a car's target speed differs from the limit."""
+
+
+def braking_distance(speed: float) -> float:
+    return speed * speed / (2.0 * BRAKING)

@@ -10,6 +10,8 @@ from ..arrays import Floats
 NO_LINK = -1
 TINY = 1e-6  # Metres: a piece shorter than this is rounding.
 _DRAWN_ANGLE = math.radians(7.0)  # The most that an arc turns between two drawn points.
+_CORNER = math.radians(32.0)  # A smaller turn is a sidestep more than a corner.
+_LEAST_TANGENT = 1.2
 
 Pose = tuple[float, float, float, float]
 """x, y, z and the heading in radians."""
@@ -129,7 +131,7 @@ def points_of(poses: list[Pose]) -> Floats:
 
 
 def connect(start: Pose, end: Pose) -> Path:
-    """The gentler of one arc and two that join the poses with no break in the tangent."""
+    """An arc round the corner between the poses, or else two arcs, with an unbroken tangent."""
     dx, dy = end[0] - start[0], end[1] - start[1]
     turn = wrapped(end[3] - start[3])
     shapes = [_two_arcs(dx, dy, start[3], end[3])]
@@ -139,7 +141,9 @@ def connect(start: Pose, end: Pose) -> Path:
         after = (dy * math.cos(start[3]) - dx * math.sin(start[3])) / sine
         if (tangent := min(before, after)) > TINY:
             arc = tangent * turn / math.tan(turn / 2.0)
-            if abs(turn) / arc <= max(abs(bend) / length for length, bend in shapes[0]) + 1e-9:
+            gentler = abs(turn) / arc <= max(abs(t) / length for length, t in shapes[0]) + 1e-9
+            # Two arcs would swing wide of a lopsided corner, and off the road.
+            if gentler or (abs(turn) > _CORNER and tangent > _LEAST_TANGENT):
                 shapes.append([(before - tangent, 0.0), (arc, turn), (after - tangent, 0.0)])
     shape = [each for each in shapes[-1] if each[0] >= TINY]
     slope = (end[2] - start[2]) / sum([length for length, _ in shape])

@@ -1,7 +1,7 @@
 """Stop lines, the signs and lights beside them, and the lights' timing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -54,11 +54,14 @@ class LightGroup:
         )
         return tuple(phase for phase in phases if phase.end - phase.start > 1e-9)
 
-    def signal(self, times: Floats | float) -> Ints:
-        """0 for red, 1 for yellow and 2 for green, at each time."""
-        since = (np.asarray(times) - self.start + 1e-9) % self.cycle
-        later = np.where(since < self.green + self.yellow, YELLOW, RED)
-        return np.where(since < self.green, GREEN, later).astype(np.int64)
+
+def signals_at(groups: Sequence[LightGroup], times: Floats) -> Ints:
+    """(times, groups): 0 for red, 1 for yellow and 2 for green."""
+    timings = [(each.start, each.cycle, each.green, each.yellow) for each in groups]
+    start, cycle, green, yellow = np.array(timings, dtype=np.float64).reshape(-1, 4).T
+    since = (times[:, None] - start + 1e-9) % cycle
+    signals: Ints = (since < green).astype(np.int64) + (since < green + yellow)
+    return signals
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

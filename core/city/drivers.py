@@ -1,0 +1,164 @@
+"""What each driver decides on the way: its route, its lane, its speed and when to ask to go."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from random import Random
+from typing import TypeVar
+
+from .control import Control
+from .driving import CLEAR, SPEED_SPREAD
+from .fleet import Fleet
+from .lane_change import SHORTEST_CHANGE, change_lane
+from .streets import Car, Move, Swerve
+
+T = TypeVar("T")
+
+_ROADS_AHEAD = 3
+_STOP_SECONDS = 1.0
+_RETRY = 3.0  # Metres between looks for a gap in the next lane.
+_CHANGE_NOTICE = 12.0  # Seconds ahead of a turn that a car starts to move over, for each lane.
+_SLOWEST_TARGET = 0.5
+
+
+class Drivers:
+    def __init__(self, fleet: Fleet, control: Control, random: Random, side: float) -> None:
+        self._fleet, self._control, self._random, self._side = fleet, control, random, side
+        self.new_swerves: list[Swerve] = []
+
+    def start(self, car: Car) -> None:
+        self._enter_lane(car)
+        self._plan(car)
+        self.wake(car)
+
+    def wake(self, car: Car) -> None:
+        """Do whatever the car has driven far enough for, and set when to wake it next."""
+        fleet, i = self._fleet, car.index
+        odometer = fleet.odometer[i]
+        while True:
+            place = car.place
+            if car.turning:
+                assert car.other is not None
+                if odometer < (edge := car.other.origin):
+                    break
+                car.place, car.other, car.turning = car.other, place, False
+                car.clearing, car.act_at = True, edge + CLEAR
+                self._enter_lane(car)
+            elif odometer >= (edge := place.origin + place.queue.zones[car.zone].end):
+                if car.zone + 1 < len(place.queue.zones):
+                    car.zone += 1
+                    self._set_speed(car)
+                else:
+                    self._enter_turn(car, edge)
+            elif odometer >= car.act_at:
+                self._act(car)
+            else:
+                break
+        fleet.wake[i] = min(edge, car.act_at)
+
+    def reroute(self, car: Car, move: Move) -> None:
+        """Send the car that way at the next junction, and on at random from there."""
+        car.move, car.route = move, [move.exit.way]
+        self._extend_route(car)
+
+    def pick(self, options: Sequence[T]) -> T:
+        # Only `random()` is promised to give the same numbers in every version of Python.
+        return options[int(self._random.random() * len(options))]
+
+    def _extend_route(self, car: Car) -> None:
+        route = car.route
+        while len(route) < _ROADS_AHEAD:
+            route.append(self.pick((route[-1] if route else car.place.queue.way).exits))
+
+    def _enter_lane(self, car: Car) -> None:
+        fleet, place = self._fleet, car.place
+        queue, station = place.queue, fleet.odometer[car.index] - place.origin
+        fleet.base[car.index] = queue.base - place.origin
+        fleet.hold[car.index] = place.origin + queue.line
+        car.zone = 0
+        while station >= queue.zones[car.zone].end:
+            car.zone += 1
+        self._set_speed(car)
+
+    def _enter_turn(self, car: Car, start: float) -> None:
+        fleet, move, i = self._fleet, car.move, car.index
+        assert move is not None and car.permit
+        car.turning, car.link = True, -1
+        fleet.base[i] = move.base - start
+        fleet.cruise[i] = min(car.target_speed, move.top_speed)
+        fleet.slow[i] = start + move.length + move.exit.slow
+
+    def _set_speed(self, car: Car) -> None:
+        place, move = car.place, car.move
+        _, link, limit, top_speed, slow = place.queue.zones[car.zone]
+        if link != car.link:
+            draw = 2.0 * self._random.random() - 1.0
+            spread = SPEED_SPREAD[0] + abs(draw) * (SPEED_SPREAD[1] - SPEED_SPREAD[0])
+            slower = draw < 0.0 and limit - spread >= _SLOWEST_TARGET
+            car.link, car.target_speed = link, limit - spread if slower else limit + spread
+        if car.swerve:
+            top_speed = min(top_speed, car.swerve.top_speed)
+        elif car.permit and move and not car.clearing:
+            slow = min(slow, place.queue.length + move.slow)
+        self._fleet.cruise[car.index] = min(car.target_speed, top_speed)
+        self._fleet.slow[car.index] = place.origin + slow
+
+    def _act(self, car: Car) -> None:
+        if car.swerve:
+            car.swerve.end_row, car.swerve = self._control.row, None
+            self._control.vacate(car)
+            self._set_speed(car)
+            self._plan(car)
+        elif car.move is None:
+            self._move_over(car)
+        elif car.clearing:
+            car.clearing = False
+            self._control.release(car, car.move)
+            del car.route[0]
+            self._plan(car)
+        elif car.place.queue.junction.control != "stop":
+            car.act_at = math.inf
+            self._control.ask(car)
+        else:
+            car.act_at = math.inf
+            self._ask_once_stopped(car)
+
+    def _ask_once_stopped(self, car: Car) -> None:
+        control = self._control
+        if self._fleet.speed[car.index]:
+            control.at(control.time + self._fleet.step, partial(self._ask_once_stopped, car))
+        else:
+            control.at(control.time + _STOP_SECONDS, partial(control.ask, car))
+
+    def _plan(self, car: Car) -> None:
+        """Choose the move at the end of this lane, or else when to start leaving the lane."""
+        self._extend_route(car)
+        place, queue = car.place, car.place.queue
+        car.move = queue.moves.get(car.route[0])
+        if car.move:
+            car.act_at = place.origin + car.move.ask
+        else:
+            notice = (1 + abs(self._lanes_to_cross(car))) * _CHANGE_NOTICE * queue.top_speed
+            car.act_at = place.origin + queue.line - max(notice, SHORTEST_CHANGE)
+
+    def _lanes_to_cross(self, car: Car) -> int:
+        queue = car.place.queue
+        proper = [each for each in queue.way.queues if car.route[0] in each.moves]
+        return min((each.lane.number - queue.lane.number for each in proper), key=abs)
+
+    def _move_over(self, car: Car) -> None:
+        fleet, queue = self._fleet, car.place.queue
+        odometer = fleet.odometer[car.index]
+        if odometer + SHORTEST_CHANGE >= fleet.hold[car.index] - 1e-6:
+            self.reroute(car, self.pick(list(queue.moves.values())))
+            self._plan(car)
+            return
+        target = queue.way.queues[queue.lane.number + (1 if self._lanes_to_cross(car) > 0 else -1)]
+        car.swerve = change_lane(car, target, fleet, self._side, self._control.row)
+        if car.swerve:
+            self.new_swerves.append(car.swerve)
+            self._control.review(target.junction)
+            car.act_at = odometer + car.swerve.length
+            self._enter_lane(car)
+        else:
+            car.act_at = odometer + _RETRY

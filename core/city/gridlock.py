@@ -1,0 +1,82 @@
+"""Finding rings of full lanes that wait on each other, and sending cars another way."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from .control import Control
+from .drivers import Drivers
+from .streets import Car, Queue, Streets
+
+_PERIOD = 2.0
+_PATIENCE = 20.0  # Seconds that a car stands for a full lane before it takes any free one.
+
+
+@dataclass(frozen=True, slots=True)
+class Gridlock:
+    """A ring of full lanes with no way out."""
+
+    time: float
+    waypoints: tuple[int, ...]
+    """The junctions round the ring."""
+    cars: tuple[int, ...]
+    """The car that waits first at each of them."""
+
+
+class Warden:
+    def __init__(self, streets: Streets, control: Control, drivers: Drivers) -> None:
+        self._queues = list(streets.queues.values())
+        self._control, self._drivers = control, drivers
+        self._reported: set[Queue] = set()
+        self.gridlocks: list[Gridlock] = []
+        control.at(_PERIOD, self._patrol)
+
+    def _patrol(self) -> None:
+        control = self._control
+        control.at(control.time + _PERIOD, self._patrol)
+        stuck: dict[Queue, Car] = {}
+        awaited: dict[Queue, Queue] = {}
+        for queue in self._queues:
+            car = queue.waiting() if queue.places and not queue.permits else None
+            if car and car.move and not car.move.exit.has_room():
+                stuck[queue], awaited[queue] = car, car.move.exit
+        rings = list(_rings(awaited))
+        ringed = {queue for ring in rings for queue in ring}
+        locked = _without_escape(set(stuck))
+        for queue, car in stuck.items():
+            if queue in ringed or control.wait_of(car) > _PATIENCE:
+                moves = [move for move in queue.moves.values() if move.exit.has_room()]
+                if not moves and queue in ringed:
+                    moves = [move for move in queue.moves.values() if move.exit not in ringed]
+                if moves:
+                    self._drivers.reroute(car, self._drivers.pick(moves))
+                    control.review(queue.junction)
+        self._reported &= locked
+        for ring in rings:
+            if ring[0] in locked and ring[0] not in self._reported:
+                self._reported |= locked
+                ids = tuple(queue.junction.waypoint for queue in ring)
+                cars = tuple(stuck[queue].index for queue in ring)
+                self.gridlocks.append(Gridlock(control.time, ids, cars))
+
+
+def _rings(awaited: Mapping[Queue, Queue]) -> Iterator[list[Queue]]:
+    seen: set[Queue] = set()
+    for queue in awaited:
+        trail = []
+        while queue in awaited and queue not in seen:
+            seen.add(queue)
+            trail.append(queue)
+            queue = awaited[queue]
+        if queue in trail:
+            yield trail[trail.index(queue) :]
+
+
+def _without_escape(stuck: set[Queue]) -> set[Queue]:
+    """The lanes from which every move leads into another such lane, and a full one."""
+    while loose := {
+        queue
+        for queue in stuck
+        if any(move.exit not in stuck or move.exit.has_room() for move in queue.moves.values())
+    }:
+        stuck = stuck - loose
+    return stuck

@@ -1,0 +1,92 @@
+"""Moving a car into the next lane, where there is a gap and the length to finish in."""
+
+from bisect import bisect_right
+
+import numpy as np
+
+from ..arrays import Floats
+from .driving import BRAKING, HEADWAY, SPACING, braking_distance
+from .fleet import Fleet
+from .streets import Car, Place, Queue, Swerve
+
+SHORTEST_CHANGE = 12.0
+_SECONDS = 2.5
+_MARGIN = 1.0
+# The car keeps its place in the old lane by its odometer, which a bend puts out of step.
+_MOST_DRIFT = 0.7
+
+
+def change_lane(car: Car, target: Queue, fleet: Fleet, side: float, row: int) -> Swerve | None:
+    """Start the change if it is safe. The car then has a place in both lanes."""
+    place, i = car.place, car.index
+    queue, odometer, speed = place.queue, fleet.odometer[i], fleet.speed[i]
+    here = odometer - place.origin
+    there = _abreast(queue, target, here)
+    position = sum(_station(each, fleet) > there for each in target.places)
+    if position < target.permits or not target.has_room():
+        return None
+    free = min(queue.line - here, target.line - there)
+    needed = SPACING + max(braking_distance(speed), fleet.cruise[i] * _SECONDS, SHORTEST_CHANGE)
+    if any(-SPACING < station - there < needed for station in target.obstructed):
+        return None
+    if own := queue.places.index(place):
+        free = min(free, _rest(queue.places[own - 1], fleet) - here)
+    if position:
+        ahead = target.places[position - 1]
+        if not _can_follow(_station(ahead, fleet) - there, speed, fleet.speed[ahead.car.index]):
+            return None
+        free = min(free, _rest(ahead, fleet) - there)
+    if position < len(target.places):
+        behind = target.places[position]
+        if not _can_follow(there - _station(behind, fleet), fleet.speed[behind.car.index], speed):
+            return None
+    least = max(SHORTEST_CHANGE * max(1.0, queue.lane.width / 4.0), speed * _SECONDS)
+    if free < least or there + braking_distance(speed) > target.line:
+        return None
+    for length in (max(least, min(free, fleet.cruise[i] * _SECONDS)), least):
+        steps = (length / 2.0, length)
+        if all(abs(_abreast(queue, target, here + s) - there - s) < _MOST_DRIFT for s in steps):
+            break
+    else:
+        return None
+    car.other, car.place = place, Place(car, target, odometer - there, fleet.spare_slot(place.slot))
+    target.insert(position, car.place, fleet)
+    shift = side * (queue.lane.number - target.lane.number) * queue.lane.width
+    return Swerve(i, target.base + there, length, shift, length / _SECONDS, row)
+
+
+def shift_poses(
+    swerve: Swerve, marks: Floats, positions: Floats, headings: Floats, speeds: Floats
+) -> None:
+    """Turn one car's poses on its new lane, at those marks, into its poses on the way there."""
+    share = np.clip((marks - swerve.mark) / swerve.length, 0.0, 1.0)
+    shift = swerve.shift * (1.0 - share * share * (3.0 - 2.0 * share))
+    slope = swerve.shift * 6.0 * share * (1.0 - share) / swerve.length
+    positions[:, 0] += shift * np.sin(headings)
+    positions[:, 1] -= shift * np.cos(headings)
+    headings += np.arctan(slope)
+    speeds *= np.hypot(1.0, slope)
+
+
+def _abreast(queue: Queue, other: Queue, station: float) -> float:
+    """The station of the other lane beside this one's. Their paths match piece for piece."""
+    ours, theirs = queue.joints, other.joints
+    i = min(bisect_right(ours, station), len(ours) - 1)
+    share = (station - ours[i - 1]) / (ours[i] - ours[i - 1])
+    return theirs[i - 1] + share * (theirs[i] - theirs[i - 1])
+
+
+def _station(place: Place, fleet: Fleet) -> float:
+    return fleet.odometer[place.car.index] - place.origin
+
+
+def _rest(leader: Place, fleet: Fleet) -> float:
+    """The station that a follower is sure to reach, even if the leader brakes now."""
+    braking = braking_distance(fleet.speed[leader.car.index])
+    return _station(leader, fleet) + braking - SPACING - _MARGIN
+
+
+def _can_follow(distance: float, speed: float, leader_speed: float) -> bool:
+    gap = distance - SPACING
+    closing = (speed * speed - leader_speed * leader_speed) / (2.0 * BRAKING)
+    return gap >= _MARGIN + max(0.0, closing + speed * HEADWAY)

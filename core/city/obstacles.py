@@ -1,0 +1,102 @@
+"""Things in the road that the simulation does not drive, such as a game's player."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, norm
+from ..errors import TrackwrightError
+from .crossings import HEADROOM
+from .driving import CAR_LENGTH, CAR_WIDTH, HALF_CAR
+from .fleet import Fleet
+from .graph import FARTHEST
+from .streets import Move, Streets
+
+_SAMPLING = 0.5
+_BERTH = CAR_WIDTH / 2.0 + 0.5  # How near to a lane's centre line an obstacle is in the way.
+_STAND_OFF = HALF_CAR + 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """A box that cars stop for. With no height in its position, it is on every deck."""
+
+    position: Sequence[float]
+    heading: float = 0.0
+    """Radians, anticlockwise from +X."""
+    length: float = CAR_LENGTH
+    width: float = CAR_WIDTH
+
+    def __post_init__(self) -> None:
+        numbers = (*self.position, self.heading, self.length, self.width)
+        if len(self.position) not in (2, 3) or not all(abs(each) <= FARTHEST for each in numbers):
+            raise TrackwrightError(f"An obstacle needs 2 or 3 coordinates, all finite: {self}.")
+        if min(self.length, self.width) < 0.0:
+            raise TrackwrightError(f"An obstacle needs a length and width of 0 or more: {self}.")
+
+
+class Obstructions:
+    """The stations of lanes and turns that some obstacles cover."""
+
+    def __init__(self, streets: Streets, obstacles: Iterable[Obstacle]) -> None:
+        covered: dict[int, list[float]] = {}
+        for obstacle in obstacles:
+            for path, station in _covered(streets, obstacle):
+                covered.setdefault(path, []).append(station)
+        queues = list(streets.queues.values())
+        self._queues = [queues[path] for path in covered if path < len(queues)]
+        self._moves: dict[Move, list[float]] = {}
+        for path, stations in covered.items():
+            if path < len(queues):
+                queues[path].obstructed = sorted(stations)
+            else:
+                self._moves[streets.moves[path - len(queues)]] = sorted(stations)
+
+    def lift(self) -> None:
+        for queue in self._queues:
+            queue.obstructed = []
+
+    def barriers(self, fleet: Fleet) -> Floats | None:
+        """The odometer reading at which each car must stop."""
+        if not self._queues and not self._moves:
+            return None
+        # Each car that is bound along a covered path, with its odometer at the path's start.
+        bound = [
+            (place.car.index, place.origin, queue.obstructed)
+            for queue in self._queues
+            for place in queue.places
+        ] + [
+            (place.car.index, place.origin + move.entry.length, stations)
+            for move, stations in self._moves.items()
+            for place in move.entry.places[: move.entry.permits]
+            if place.car.move is move
+        ]
+        barriers = np.full(fleet.size, np.inf)
+        for car, origin, stations in bound:
+            if (i := bisect_right(stations, fleet.odometer[car] - origin)) < len(stations):
+                barriers[car] = min(barriers[car], origin + stations[i] - _STAND_OFF)
+        return barriers
+
+
+def _covered(streets: Streets, obstacle: Obstacle) -> list[tuple[int, float]]:
+    atlas, centre = streets.atlas, np.array(obstacle.position, dtype=np.float64)
+    along, across = obstacle.length / 2.0 + _BERTH, obstacle.width / 2.0 + _BERTH
+    distances = norm(atlas.middles[:, :2] - centre[:2])
+    near = np.flatnonzero(distances <= atlas.lengths / 2.0 + math.hypot(along, across))
+    counts = 1 + (atlas.lengths[near] / _SAMPLING).astype(np.int64)
+    pieces = np.repeat(near, counts)
+    steps = np.arange(len(pieces)) - np.repeat(np.cumsum(counts) - counts, counts)
+    marks = atlas.starts[pieces] + steps * _SAMPLING
+    offsets = atlas.poses(marks)[0][:, : len(centre)] - centre
+    cos, sin = math.cos(obstacle.heading), math.sin(obstacle.heading)
+    inside = np.abs(offsets[:, 0] * cos + offsets[:, 1] * sin) <= along
+    inside &= np.abs(offsets[:, 1] * cos - offsets[:, 0] * sin) <= across
+    inside &= np.all(np.abs(offsets[:, 2:]) < HEADROOM, axis=1)
+    owners = atlas.owners[pieces[inside]].tolist()
+    return [
+        (path, mark - atlas.bases[path])
+        for path, mark in zip(owners, marks[inside].tolist(), strict=True)
+    ]

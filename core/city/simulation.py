@@ -1,0 +1,229 @@
+"""Traffic: cars that drive the roads for ever, on a fixed step and a seed."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..diagnostics import refuse_errors
+from ..errors import TrackwrightError
+from ..level import Roads
+from ..precision import stored
+from ..recording import Event, Recording
+from .control import Control
+from .drivers import Drivers
+from .fleet import Fleet
+from .gridlock import Warden
+from .lane_change import shift_poses
+from .network import RoadNetwork, compile_roads
+from .obstacles import Obstacle, Obstructions
+from .report import JunctionReport, TrafficReport
+from .settings import TrafficSettings
+from .signals import signals_at
+from .spawning import Berths
+from .streets import Streets, Swerve
+
+__all__ = ["CarPoses", "Obstacle", "Traffic", "TrafficReport", "TrafficSettings", "cars_that_fit"]
+
+_BATCH = 100_000  # Poses worked out at once, which bounds the memory.
+
+
+@dataclass(frozen=True, eq=False)
+class CarPoses:
+    """Every car now, in the units of a `Recording`."""
+
+    positions: Floats
+    headings: Floats
+    pitches: Floats
+    speeds: Floats
+
+
+def cars_that_fit(roads: Roads, settings: TrafficSettings | None = None) -> int:
+    """The most cars that `Traffic` accepts. It is 0 for roads with an error."""
+    settings = settings or TrafficSettings()
+    network = compile_roads(stored(roads))
+    if any(each.severity == "error" for each in network.diagnostics) or not _has_circuit(network):
+        return 0
+    streets = Streets(network, settings.lateral_limit)
+    return Berths(network.roads, streets, settings.density_cap).capacity
+
+
+def _has_circuit(network: RoadNetwork) -> bool:
+    return any(turn.circulates for turn in network.turns)
+
+
+class Traffic:
+    """Call `step` from a game's loop, or `run` to the end."""
+
+    def __init__(self, roads: Roads, settings: TrafficSettings | None = None) -> None:
+        self.settings = settings = settings or TrafficSettings()
+        self.network = network = compile_roads(stored(roads))
+        refuse_errors(network.diagnostics, "run traffic")
+        if not network.lanes:
+            raise TrackwrightError("The level has no roads.")
+        if not _has_circuit(network):
+            raise TrackwrightError(
+                "No cars fit, because every road leads to a one-way dead end; add a way back."
+            )
+        random = Random(int(settings.seed))
+        self._streets = Streets(network, settings.lateral_limit)
+        berths = Berths(network.roads, self._streets, settings.density_cap)
+        self._cars = berths.fill(settings.cars, random)
+        self._fleet = Fleet(settings.cars, settings.step)
+        self._control = Control(self._fleet, self._streets, network.light_groups)
+        side = 1.0 if roads.side == "right" else -1.0
+        self._drivers = Drivers(self._fleet, self._control, random, side)
+        self._warden = Warden(self._streets, self._control, self._drivers)
+        self._obstructions: Obstructions | None = None
+        self._steps = settings.seconds / settings.step - 1e-6
+        self._marks: list[Floats] = []
+        self._speeds: list[Floats] = []
+        self._swerves: list[Swerve] = []
+        for car in sorted(self._cars, key=lambda car: car.place.origin):
+            queue = car.place.queue
+            queue.insert(len(queue.places), car.place, self._fleet)
+        for car in self._cars:
+            self._drivers.start(car)
+        self._finish_step()
+
+    @property
+    def step_seconds(self) -> float:
+        return self.settings.step
+
+    @property
+    def time(self) -> float:
+        return self._control.time
+
+    @property
+    def done(self) -> bool:
+        return self._control.row >= max(self._steps, 1.0)
+
+    @property
+    def fraction(self) -> float:
+        """How much of the run is over, from 0 to 1."""
+        return 1.0 if self.done else self.time / self.settings.seconds
+
+    def step(self) -> None:
+        """Advance by `step_seconds`. It may go on past `done`."""
+        control, fleet, cars, wake = self._control, self._fleet, self._cars, self._drivers.wake
+        fleet.barriers = self._obstructions.barriers(fleet) if self._obstructions else None
+        control.row += 1
+        control.time = control.row * fleet.step
+        for i in fleet.advance():
+            wake(cars[i])
+        self._finish_step()
+
+    def _finish_step(self) -> None:
+        self._control.settle()
+        if self.settings.record:
+            self._marks.append(self._fleet.marks())
+            self._speeds.append(self._fleet.speeds.copy())
+            self._swerves += self._drivers.new_swerves
+        self._drivers.new_swerves.clear()
+
+    def run(self) -> TrafficReport:
+        """Step until `done`."""
+        if self.settings.seconds == math.inf:
+            raise TrackwrightError("Endless traffic cannot be run to its end; step it instead.")
+        while not self.done:
+            self.step()
+        return self.report()
+
+    def set_obstacles(self, obstacles: Iterable[Obstacle]) -> None:
+        """Replace the things that cars stop for. They stay until the next call."""
+        obstacles = list(obstacles)
+        if self._obstructions:
+            self._obstructions.lift()
+        self._obstructions = Obstructions(self._streets, obstacles) if obstacles else None
+
+    def poses(self) -> CarPoses:
+        marks, speeds = self._fleet.marks(), self._fleet.speeds.copy()
+        positions, headings, pitches = self._streets.atlas.poses(marks)
+        for car in self._cars:
+            if car.swerve:
+                one = slice(car.index, car.index + 1)
+                shift_poses(car.swerve, marks[one], positions[one], headings[one], speeds[one])
+        return CarPoses(positions, _wrapped(headings), pitches, speeds)
+
+    def signals(self) -> Ints:
+        """What each of `network.light_groups` shows now: 0 red, 1 yellow or 2 green."""
+        return signals_at(self.network.light_groups, np.array([self.time])).ravel()
+
+    def route(self, car: int) -> tuple[int, ...]:
+        """The ids of the waypoints that the car means to pass next, in order."""
+        if not 0 <= car < len(self._cars):
+            raise TrackwrightError(
+                f"There is no car {car}; they run from 0 to {len(self._cars) - 1}."
+            )
+        state = self._cars[car]
+        queue = state.place.queue
+        passed = queue.lane.links.index(queue.zones[state.zone].link)
+        ways = state.route[1:] if state.clearing else state.route
+        ahead = [id_ for way in ways for id_ in way.queues[0].lane.waypoints[1:]]
+        return (*queue.lane.waypoints[passed + 1 :], *ahead)
+
+    def recording(self) -> Recording:
+        """Every step so far, with a `gridlock` event for each gridlock."""
+        if not self.settings.record:
+            raise TrackwrightError("This traffic keeps no recording; run it with record=True.")
+        speeds = np.array(self._speeds)
+        positions = np.empty((*speeds.shape, 3))
+        headings, pitches = np.empty_like(speeds), np.empty_like(speeds)
+        batch = 1 + _BATCH // len(self._cars)
+        for first in range(0, len(speeds), batch):
+            rows = slice(first, first + batch)
+            poses = self._streets.atlas.poses(np.array(self._marks[rows]))
+            positions[rows], headings[rows], pitches[rows] = poses
+        for swerve in self._swerves:
+            cells = slice(swerve.first_row, swerve.end_row), swerve.car
+            marks = np.array([row[swerve.car] for row in self._marks[cells[0]]])
+            shift_poses(swerve, marks, positions[cells], headings[cells], speeds[cells])
+        return Recording(
+            step=self.step_seconds,
+            positions=positions,
+            headings=_wrapped(headings),
+            pitches=pitches,
+            speeds=speeds,
+            jumps=np.zeros(speeds.shape, dtype=np.bool_),
+            signals=signals_at(
+                self.network.light_groups, np.arange(len(speeds)) * self.step_seconds
+            ),
+            events=tuple(
+                Event(each.time, "gridlock", each.cars[0], each.waypoints[0])
+                for each in self._warden.gridlocks
+            ),
+        )
+
+    def report(self) -> TrafficReport:
+        junctions = self._streets.junctions.values()
+        longest = {junction: junction.longest_wait for junction in junctions}
+        for car in self._cars:
+            junction = car.place.queue.source if car.clearing else car.place.queue.junction
+            longest[junction] = max(longest[junction], self._control.wait_of(car))
+        seconds = self.time or math.inf
+        return TrafficReport(
+            cars=len(self._cars),
+            seconds=round(self.time, 6),
+            throughput=60.0 * sum(junction.passed for junction in junctions) / seconds,
+            mean_speed=float(self._fleet.odometers.mean()) / seconds,
+            junctions=tuple(
+                JunctionReport(
+                    waypoint=junction.waypoint,
+                    control=junction.control,
+                    passed=junction.passed,
+                    mean_wait=junction.total_wait / max(junction.passed, 1),
+                    longest_wait=longest[junction],
+                )
+                for junction in junctions
+            ),
+            gridlocks=tuple(self._warden.gridlocks),
+        )
+
+
+def _wrapped(headings: Floats) -> Floats:
+    """From -pi to pi, in place."""
+    headings -= np.round(headings / math.tau) * math.tau
+    return headings

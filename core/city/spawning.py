@@ -1,0 +1,49 @@
+"""Where cars start, and how many fit."""
+
+import math
+from random import Random
+
+from ..errors import TrackwrightError
+from ..level import Roads
+from .driving import SPACING
+from .streets import Car, Queue, Streets
+
+
+class Berths:
+    """The places where a car may start, spread evenly along the lanes within the density cap."""
+
+    def __init__(self, roads: Roads, streets: Streets, density_cap: float) -> None:
+        flagged = {waypoint.id for waypoint in roads.waypoints if waypoint.spawn}
+        self._berths: list[tuple[Queue, float]] = []
+        for queue in streets.queues.values():
+            lane = queue.lane
+            allowed = {
+                link
+                for link, id_ in zip(lane.links, lane.waypoints, strict=False)
+                if id_ in flagged
+            }
+            count = math.ceil(queue.capacity * density_cap)
+            zone = len(queue.zones) - 1
+            for i in range(count):
+                station = queue.line - SPACING * (i * queue.capacity // count)
+                while zone and station < queue.zones[zone - 1].end:
+                    zone -= 1
+                if queue.zones[zone].link in allowed:
+                    self._berths.append((queue, station))
+        jam = sum(queue.capacity for queue in streets.queues.values())
+        self.capacity = min(len(self._berths), int(jam * density_cap))
+
+    def fill(self, count: int, random: Random) -> list[Car]:
+        """Cars in berths drawn at random."""
+        if not self._berths:
+            raise TrackwrightError(
+                "No cars fit, because no road that they can drive round leaves a waypoint where "
+                "they may start; turn on a waypoint's start flag."
+            )
+        if count > self.capacity:
+            fit = "1 car fits" if self.capacity == 1 else f"{self.capacity} cars fit"
+            raise TrackwrightError(
+                f"Only {fit} on these roads, not {count}; ask for fewer, or add roads or start flags."
+            )
+        drawn = sorted(self._berths, key=lambda _: random.random())[:count]
+        return [Car(i, queue, station) for i, (queue, station) in enumerate(drawn)]

@@ -1,0 +1,248 @@
+"""The network as traffic uses it: who is in each lane, and who holds each turn."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import NamedTuple
+
+from ..level import Control
+from .atlas import Atlas
+from .conflicts import ConflictFinder
+from .driving import CLEAR, SPACING, SPEED_SPREAD, STOP_SHORT, braking_distance
+from .fleet import Fleet
+from .layout import Lane
+from .network import RoadNetwork
+from .turns import Turn
+
+_NOTICE = 3.0  # Seconds before it would have to brake that a car with right of way is noticed.
+_PEEP = 10.0  # Metres from the line at which a car that yields can see whether to go.
+_AT_LINE = 0.05
+# Seconds of waiting after which a car that yields comes before newcomers with right of way.
+_MINOR_PATIENCE = 20.0
+_ACROSS_PATIENCE = 10.0
+
+
+class Zone(NamedTuple):
+    """A part of a lane with one speed limit and one curvature."""
+
+    end: float
+    link: int
+    limit: float
+    top_speed: float
+    slow: float
+    """The station where braking for the zones after this one would end in a stop."""
+
+
+@dataclass(eq=False, slots=True)
+class Junction:
+    waypoint: int
+    control: Control
+    entries: list[Queue] = field(default_factory=list)
+    stale: bool = False
+    """Whether it is listed to be looked at again."""
+    passed: int = 0
+    total_wait: float = 0.0
+    longest_wait: float = 0.0
+
+
+@dataclass(eq=False, slots=True)
+class Way:
+    """A road in one direction."""
+
+    queues: list[Queue] = field(default_factory=list)
+    exits: list[Way] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Move:
+    """A turn, and the cars that have a permit for it."""
+
+    turn: Turn
+    entry: Queue
+    exit: Queue
+    base: float
+    length: float
+    top_speed: float
+    slow: float
+    ask: float
+    """The station of the entry lane at which a car asks for a permit."""
+    patience: float
+    foes: list[Move] = field(default_factory=list)
+    foes_held: int = 0
+    """How many permits are out for the moves that conflict with it."""
+
+
+@dataclass(eq=False, slots=True)
+class Place:
+    """A car's place in a lane, which it has from its permit to enter until it is clear again."""
+
+    car: Car
+    queue: Queue
+    origin: float
+    """The car's odometer at the start of the lane."""
+    slot: int
+
+
+@dataclass(eq=False, slots=True)
+class Swerve:
+    """A lane change: the car is already on its new lane, less a sideways shift that fades."""
+
+    car: int
+    mark: float
+    length: float
+    shift: float
+    """To the right."""
+    top_speed: float
+    first_row: int
+    end_row: int | None = None
+
+
+class Car:
+    """What is known about a car besides its motion."""
+
+    def __init__(self, index: int, queue: Queue, station: float) -> None:
+        self.index = index
+        self.place = Place(self, queue, -station, index)
+        self.other: Place | None = None
+        """In the lane beyond the junction, the lane before it, or the lane that it is leaving."""
+        self.route: list[Way] = []
+        self.move: Move | None = None
+        self.asked: float | None = None
+        """When it asked for the permit that it is waiting for, or has."""
+        self.permit = False
+        self.turning = False
+        self.clearing = False
+        """Whether its centre is in the exit lane and its tail still in the junction."""
+        self.swerve: Swerve | None = None
+        self.zone = 0
+        self.link = -1
+        self.target_speed = 0.0
+        self.act_at = 0.0
+        """The odometer reading of its next decision."""
+        self.stood = 0
+        """The steps that it had spent standing when it left its last junction."""
+
+
+class Queue:
+    """A lane and the cars in it, the foremost first. Those with a permit to leave lead it."""
+
+    def __init__(
+        self, lane: Lane, zones: list[Zone], base: float, way: Way, ends: tuple[Junction, Junction]
+    ) -> None:
+        self.lane, self.zones, self.base, self.way = lane, zones, base, way
+        self.source, self.junction = ends
+        self.length = lane.length
+        self.joints = [0.0, *accumulate(piece.length for piece in lane.path)]
+        self.line = lane.length - STOP_SHORT
+        """The station of a car that waits at the end."""
+        self.capacity = 1 + int((self.line - CLEAR - 0.2) / SPACING)
+        self.top_speed = max(zone.top_speed for zone in zones)
+        self.slow = min(braking_distance(zones[0].top_speed), zones[0].slow)
+        """As a zone's, for a car that is about to enter."""
+        self.lit = self.junction.control == "light"
+        self.open = not self.lit
+        self.red_at = math.inf
+        self.obstructed: list[float] = []
+        """The stations that obstacles cover, in order."""
+        self.moves: dict[Way, Move] = {}
+        self.places: list[Place] = []
+        self.permits = 0
+
+    def has_room(self) -> bool:
+        # A light can take a permit back, so there a car counts until it has gone.
+        return len(self.places) - (0 if self.lit else self.permits) < self.capacity
+
+    def waiting(self) -> Car | None:
+        """The first car with no permit, if it has asked for one."""
+        if self.permits < len(self.places):
+            place = self.places[self.permits]
+            car = place.car
+            if car.asked is not None and not car.permit and car.place is place:
+                return car
+        return None
+
+    def insert(self, position: int, place: Place, fleet: Fleet) -> None:
+        self.places.insert(position, place)
+        self._follow(position, fleet)
+        self._follow(position + 1, fleet)
+
+    def remove(self, place: Place, fleet: Fleet) -> None:
+        position = self.places.index(place)
+        del self.places[position]
+        fleet.offset[place.slot] = math.inf
+        self._follow(position, fleet)
+
+    def _follow(self, position: int, fleet: Fleet) -> None:
+        places = self.places
+        if position >= len(places):
+            return
+        place = places[position]
+        if position:
+            ahead = places[position - 1]
+            fleet.leader[place.slot] = ahead.car.index
+            fleet.offset[place.slot] = place.origin - ahead.origin - SPACING
+        else:
+            fleet.offset[place.slot] = math.inf
+
+
+class Streets:
+    """The lanes and turns that a car can keep driving round. It would never leave the others."""
+
+    def __init__(self, network: RoadNetwork, lateral_limit: float) -> None:
+        turns = [turn for turn in network.turns if turn.circulates]
+        lanes = [network.lanes[i] for i in sorted({turn.from_lane for turn in turns})]
+        self.atlas = Atlas([each.path for each in lanes] + [each.path for each in turns])
+        controls = {waypoint.id: waypoint.control for waypoint in network.roads.waypoints}
+        ids = sorted({turn.waypoint for turn in turns})
+        self.junctions = {id_: Junction(id_, controls[id_]) for id_ in ids}
+        self.queues: dict[int, Queue] = {}
+        for lane, base in zip(lanes, self.atlas.bases, strict=False):
+            way = self.queues[lane.index - 1].way if lane.number else Way()
+            ends = self.junctions[lane.waypoints[0]], self.junctions[lane.waypoints[-1]]
+            queue = Queue(lane, _zones(lane, network, lateral_limit), base, way, ends)
+            self.queues[lane.index] = queue
+            way.queues.append(queue)
+            queue.junction.entries.append(queue)
+        self.moves = [
+            self._add_move(turn, base, lateral_limit)
+            for turn, base in zip(turns, self.atlas.bases[len(lanes) :], strict=True)
+        ]
+        finder = ConflictFinder()
+        for junction in self.junctions.values():
+            moves = [move for queue in junction.entries for move in queue.moves.values()]
+            for move, foes in zip(moves, finder.among([each.turn for each in moves]), strict=True):
+                move.foes = [moves[i] for i in foes]
+
+    def _add_move(self, turn: Turn, base: float, lateral_limit: float) -> Move:
+        entry, exit_ = self.queues[turn.from_lane], self.queues[turn.to_lane]
+        top_speed = min(turn.speed_limit + SPEED_SPREAD[1], math.sqrt(lateral_limit * turn.radius))
+        patience = _ACROSS_PATIENCE * turn.across + _MINOR_PATIENCE * (turn.minor and not entry.lit)
+        if entry.junction.control == "stop":
+            patience, notice = 0.0, _AT_LINE
+        elif patience:
+            notice = _PEEP
+        else:
+            notice = braking_distance(entry.top_speed) + _NOTICE * entry.top_speed
+        slow = min(braking_distance(top_speed), turn.length + exit_.slow)
+        move = Move(
+            turn, entry, exit_, base, turn.length, top_speed, slow, entry.line - notice, patience
+        )
+        entry.moves[exit_.way] = move
+        if exit_.way not in entry.way.exits:
+            entry.way.exits.append(exit_.way)
+        return move
+
+
+def _zones(lane: Lane, network: RoadNetwork, lateral_limit: float) -> list[Zone]:
+    zones: list[Zone] = []
+    end, slow = lane.length, math.inf
+    for piece in reversed(lane.path):
+        limit = network.roads.links[piece.link].speed_limit
+        top_speed = min(limit + SPEED_SPREAD[1], math.sqrt(lateral_limit * piece.radius))
+        if not zones or (zones[-1].link, zones[-1].top_speed) != (piece.link, top_speed):
+            zones.append(Zone(end, piece.link, limit, top_speed, slow))
+        end -= piece.length
+        slow = min(slow, end + braking_distance(top_speed))
+    return zones[::-1]
