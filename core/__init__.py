@@ -6,10 +6,17 @@ from .errors import TrackwrightError
 from .formats import load, save
 from .formats.runs import read_run, write_run
 from .level import VEHICLES, Branch, Level, Link, Node, Roads, Track, Vehicle, Waypoint
+from .line.learn import LearnedLap, LearnedLine, learn_line
+from .line.optimise import OptimisedLine, optimise_line
 from .line.speed import SpeedProfile, speed_profile
+from .race.branches import BranchResult
+from .race.results import CarResult, Results
 from .race.score import Score, score
+from .race.settings import RaceSettings
+from .race.simulation import CarState, Race
 from .race.standings import standings
 from .race.tracker import Crossing, Tracker
+from .race.vehicle import Controls
 from .recording import Event, Recording, Run
 from .track.geometry import TrackGeometry, compile_track
 from .track.lookup import Location, Locations, Locator
@@ -18,17 +25,27 @@ from .track.poses import Pose, grid_slots, pose_at
 __all__ = [
     "VEHICLES",
     "Branch",
+    "BranchResult",
+    "CarResult",
+    "CarState",
+    "Controls",
     "Crossing",
     "Diagnostic",
     "Event",
+    "LearnedLap",
+    "LearnedLine",
     "Level",
     "Link",
     "Location",
     "Locations",
     "Locator",
     "Node",
+    "OptimisedLine",
     "Pose",
+    "Race",
+    "RaceSettings",
     "Recording",
+    "Results",
     "Roads",
     "Run",
     "Score",
@@ -42,7 +59,9 @@ __all__ = [
     "check",
     "compile_track",
     "grid_slots",
+    "learn_line",
     "load",
+    "optimise_line",
     "pose_at",
     "read_run",
     "save",

@@ -1,0 +1,92 @@
+"""Write the racer's map and the test vectors: `uv run examples/make.py`."""
+
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import trackwright as tw
+
+SPEED = 20.0
+RATE = 10.0
+LAPS = 2
+SHORTCUT = [(-97, -52, 3), (-111, -30, 1), (-115, 0, 0), (-111, 30, -1), (-97, 52, -3)]
+
+
+def chain(points: list[tuple], first_id: int, then: int | None, width: float) -> list[tw.Node]:
+    ids = range(first_id, first_id + len(points))
+    return [
+        tw.Node(id_, tuple(round(float(each), 2) + 0.0 for each in point), width, next=following)
+        for id_, point, following in zip(ids, points, [*ids[1:], then], strict=True)
+    ]
+
+
+def make_level() -> tw.Level:
+    """A figure-eight with a bridge and a shortcut, and a sprint round a right angle."""
+    angles = [math.tau * i / 48 for i in range(48)]
+    points = [(150 * math.cos(a), 70 * math.sin(2 * a), 4 * math.sin(a)) for a in angles]
+    nodes = chain(points, 1, 1, 12.0) + chain(SHORTCUT, 49, 33, 8.0)
+    nodes[16] = replace(nodes[16], branch=tw.Branch(49, "chance", probability=0.4))
+    corner = [(-60, -120, 0), (0, -120, 0), (60, -120, 0), (60, -180, 0)]
+    return tw.Level(
+        (
+            tw.Track("Eight", 1, tuple(nodes)),
+            tw.Track("Corner", 101, (*chain(corner, 101, None, 10),)),
+        )
+    )
+
+
+def driven(*legs: np.ndarray) -> tw.Run:
+    """A run along a polyline at a steady speed."""
+    points = np.concatenate(legs)
+    along = np.cumsum([0.0, *np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)])
+    times = np.arange(0.0, along[-1] / SPEED, 1.0 / RATE)
+    return tw.Run(times, np.stack([np.interp(times * SPEED, along, c) for c in points.T], axis=1))
+
+
+def make_runs(level: tw.Level) -> dict[str, tuple[str, tw.Run]]:
+    """Each run by its name, with the name of its track."""
+    eight = tw.compile_track(level.track())
+    lap, fork, merge = eight.length, *eight.stations[[16, 32]]
+
+    def road(first: float, last: float, across: float = 0.0, weave: float = 0.0) -> np.ndarray:
+        stations = np.linspace(first, last, math.ceil(abs(last - first)) + 1)
+        sides = across + weave * np.sin(stations / 23.0)
+        poses = [tw.pose_at(eight, *each) for each in zip(stations, sides, strict=True)]
+        return np.array([pose.position for pose in poses])
+
+    flat = driven(road(lap / 4 - 40, lap + 20, weave=0.6))
+    runs = {
+        "two_laps": driven(road(-8, LAPS * lap + 20, weave=0.8)),
+        "no_heights": tw.Run(flat.times, flat.points[:, :2]),
+        "shortcut": driven(road(fork - 40, fork), np.array(SHORTCUT), road(merge, merge + 40)),
+        "run_off": driven(road(-30, -20), road(-10, 30, across=1.3), road(40, 50)),
+        "rejoin": driven(road(10, 30), road(40, 90, across=2.5), road(100, 130)),
+        "cut": driven(road(fork - 40, fork - 25), road(merge + 25, merge + 50)),
+        "wrong_way": driven(road(10, 20), road(20, -25), road(-25, 15)),
+    }
+    corner = driven(np.array([(-57.0, -122.0), (57.0, -122.0), (65.5, -185.0)]))
+    return {name: ("Eight", run) for name, run in runs.items()} | {"sprint": ("Corner", corner)}
+
+
+def main(folder: Path) -> None:
+    level, vectors = make_level(), folder / "vectors"
+    vectors.mkdir(exist_ok=True)
+    tw.save(level, vectors / "level.json")
+    circuit = tw.optimise_line(level.track(), clearance=2.0).track
+    tw.save(tw.Level((circuit,)), folder / "eight.tmx", merge=False)
+    lines = []
+    for name, (track, run) in make_runs(level).items():
+        log = vectors / f"{name}.csv"
+        tw.write_run(run, log)
+        result = tw.score(tw.compile_track(level.track(track)), tw.read_run(log), laps=LAPS)
+        events = [{"time": round(each.time, 4), "kind": each.kind} for each in result.events]
+        record = {"run": log.name, "track": track, "race_laps": LAPS, "events": events}
+        lines.append(json.dumps(record | {"progress": result.progress.round(4).tolist()}))
+    (vectors / "expected.json").write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(__file__).parent)

@@ -1,0 +1,82 @@
+"""The test vectors are true, and the port that the manual builds passes them."""
+
+import json
+import re
+import runpy
+
+import numpy as np
+import pytest
+
+from support.shared import ROOT
+from trackwright import compile_track, load, read_run, save, score
+from trackwright.formats.axes import AXES
+
+VECTORS = ROOT / "examples" / "vectors"
+EXPECTED = {each["run"]: each for each in json.loads((VECTORS / "expected.json").read_bytes())}
+KINDS = {
+    "two_laps.csv": ["lap", "lap", "finish"],
+    "no_heights.csv": ["lap"],
+    "shortcut.csv": ["route_changed"],
+    "run_off.csv": [],
+    "rejoin.csv": ["off_track", "rejoin"],
+    "cut.csv": ["off_track", "cut"],
+    "wrong_way.csv": ["wrong_way"],
+    "sprint.csv": ["finish"],
+}
+
+
+@pytest.fixture
+def port(monkeypatch):
+    """What the page's code defines, with nothing but JSON to go on."""
+    page = (ROOT / "docs" / "porting.md").read_text(encoding="utf-8")
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL))
+    assert re.findall(r"import (\w+)", code) == ["json", "math"]
+    monkeypatch.chdir(VECTORS)
+    names = {}
+    exec(code, names)
+    return names
+
+
+def test_each_run_shows_what_it_is_named_for():
+    assert {run: [e["kind"] for e in each["events"]] for run, each in EXPECTED.items()} == KINDS
+
+
+@pytest.mark.parametrize("run", KINDS)
+def test_the_package_gives_the_expected_values(run):
+    expected = EXPECTED[run]
+    geometry = compile_track(load(VECTORS / "level.json").track(expected["track"]))
+    result = score(geometry, read_run(VECTORS / run), laps=expected["race_laps"])
+    assert result.progress == pytest.approx(expected["progress"], abs=1e-4)
+    assert [(e.kind, e.time) for e in result.events] == [
+        (e["kind"], pytest.approx(e["time"], abs=1e-4)) for e in expected["events"]
+    ]
+
+
+def test_the_script_makes_the_vectors_that_are_shipped(tmp_path):
+    runpy.run_path(str(ROOT / "examples" / "make.py"))["main"](tmp_path)
+    assert load(tmp_path / "vectors" / "level.json") == load(VECTORS / "level.json")
+    for run in KINDS:
+        made = read_run(tmp_path / "vectors" / run)
+        assert made.points == pytest.approx(read_run(VECTORS / run).points, abs=1e-3)
+
+
+@pytest.mark.parametrize("axes", [None, *AXES])
+@pytest.mark.parametrize("run", KINDS)
+def test_the_port_passes_the_vectors_as_shipped_and_on_any_axes(port, run, axes, tmp_path):
+    expected, log, level = EXPECTED[run], read_run(VECTORS / run), VECTORS / "level.json"
+    if axes:
+        save(load(level), level := tmp_path / "level.json", axes=axes)
+    rows = list(zip(log.times.tolist(), log.points.tolist(), strict=True))
+    car = port["Car"](
+        port["read_track"](level, expected["track"]), 0, expected["race_laps"], *rows[0]
+    )
+    progress, allowed = [], []
+    for row in rows:
+        car.update(*row)
+        progress.append(car.progress)
+        allowed.append(0.01 if car.driven is None else 2.0)
+    assert (np.abs(np.subtract(progress, expected["progress"])) <= allowed).all()
+    assert [(kind, time) for time, kind in car.events] == [
+        (e["kind"], pytest.approx(e["time"], abs=0.001 if e["kind"] in ("lap", "finish") else 0.1))
+        for e in expected["events"]
+    ]
