@@ -1,7 +1,7 @@
 """What operators share: reporting errors, saying why a button is off, and editing a part."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 import bpy
@@ -11,7 +11,15 @@ from ...core.errors import TrackwrightError
 from ...core.level import Vec3
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
-from ..scene.parts import TRACK, Kind, active_part, markers_by_id, select, selected_markers
+from ..scene.parts import (
+    TRACK,
+    Kind,
+    active_part,
+    items_of,
+    markers_by_id,
+    select,
+    selected_markers,
+)
 from ..scene.reader import read_roads, read_track
 from ..scene.writer import check_ids, write_roads, write_track
 
@@ -84,7 +92,7 @@ class Edit:
         self.context, self.part, self.kind = context, part, kind
         self.scale = unit_scale(context.scene)
         self.data: Any = (read_track if kind is TRACK else read_roads)(part, self.scale)
-        self.items: Sequence[Any] = self.data.nodes if kind is TRACK else self.data.waypoints
+        self.items = items_of(self.data)
         self.selected = [kind.marker(obj).id for obj in selected_markers(context, part, kind)]
         """The selected ids, the active one last."""
         self.new_ids: Iterator[int] = itertools.count(kind.settings(part).next_id)

@@ -10,6 +10,8 @@ import bpy
 class Changes:
     revision: int = 0
     """Grows with every change, so that an equal revision means that nothing needs a look."""
+    arrangement: int = 0
+    """Grows when objects may have come, gone or been hidden, and not when they only move."""
     uids: set[int] = field(default_factory=set)
 
     def add(self, uid: int) -> None:

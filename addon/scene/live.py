@@ -114,6 +114,7 @@ def _refresh(entry: _Entry, part: bpy.types.Collection, kind: Kind, scale: float
 def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     for update in depsgraph.updates:
         CHANGES.add(update.id.original.session_uid)
+    CHANGES.arrangement += any(map(depsgraph.id_type_updated, ("COLLECTION", "SCENE")))
     if depsgraph.id_type_updated("COLLECTION"):
         adopt_everywhere(_state.oldest_copy)
 
@@ -122,6 +123,7 @@ def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
 def _after_undo(*_arguments: Any) -> None:
     _state.entries.clear()
     CHANGES.revision += 1
+    CHANGES.arrangement += 1
     adopt_everywhere(_state.oldest_copy)  # A paste's undo step was stored before its adoption.
 
 

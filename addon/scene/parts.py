@@ -3,12 +3,13 @@
 A part is a collection that holds a track or roads. Its markers are empties: nodes or waypoints.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
+from ...core.level import Roads, Track
 from .fields import NO_ID
 
 
@@ -39,6 +40,18 @@ class Kind:
 TRACK = Kind("track", "node", "SPHERE")
 ROADS = Kind("roads", "waypoint", "CUBE")
 KINDS = (TRACK, ROADS)
+
+
+def items_of(data: Track | Roads) -> Sequence[Any]:
+    """The nodes or the waypoints."""
+    return data.nodes if isinstance(data, Track) else data.waypoints
+
+
+def visible_collections(layer: bpy.types.ViewLayer) -> set[bpy.types.Collection]:
+    found = [layer.layer_collection]
+    for each in found:
+        found.extend(each.children)
+    return {each.collection for each in found if each.is_visible}
 
 
 def parts(root: bpy.types.Collection, kind: Kind) -> list[bpy.types.Collection]:
@@ -82,7 +95,8 @@ def active_part(context: bpy.types.Context, kind: Kind) -> bpy.types.Collection 
         return part
     found = parts(context.scene.collection, kind)
     chosen = layer.active_layer_collection.collection
-    return chosen if chosen in found else next(iter(found), None)
+    ranked = sorted(found, key=lambda each: each != chosen)
+    return next((each for each in ranked if any(map(kind.is_marker, each.all_objects))), None)
 
 
 def active_marker(context: bpy.types.Context, kind: Kind) -> bpy.types.Object | None:

@@ -19,10 +19,11 @@ Junction = tuple[Waypoint, tuple[Link, ...]]
 
 
 def read_level(scene: bpy.types.Scene, root: bpy.types.Collection | None = None) -> Level:
-    """The level in the scene, or in one of its collections."""
+    """The level in the scene, or in one of its collections. An emptied track is no track."""
     root, scale = root or scene.collection, unit_scale(scene)
+    tracks = [read_track(part, scale) for part in parts(root, TRACK)]
     return Level(
-        tuple(read_track(part, scale) for part in parts(root, TRACK)),
+        tuple(track for track in tracks if track.nodes),
         _merge([read_roads(part, scale) for part in parts(root, ROADS)]),
     )
 

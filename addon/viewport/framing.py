@@ -11,6 +11,8 @@ from ...core.level import Vec3
 from ..scene.fields import unit_scale
 
 _SMALLEST_RADIUS = 20.0  # Metres.
+_TOO_CLOSE = 40.0
+_ROOM = 70.0
 _FROM_ABOVE = Euler((math.radians(45.0), 0.0, 0.0))
 
 
@@ -35,3 +37,10 @@ def frame(context: bpy.types.Context, points: Sequence[Vec3], *, from_above: boo
             space.clip_end = max(space.clip_end, 8.0 * view.view_distance)
             # The depth buffer's precision is the ratio of these, and road paint is thin.
             space.clip_start = max(space.clip_start, min(space.clip_end / 4000.0, 0.5 / scale))
+
+
+def make_room(context: bpy.types.Context, centre: Vec3) -> None:
+    """Step back from a view that is too close to lay a road in, as a new file's is."""
+    if context.space_data.region_3d.view_distance * unit_scale(context.scene) < _TOO_CLOSE:
+        corners = [(centre[0] + step, centre[1] + step, centre[2]) for step in (-_ROOM, _ROOM)]
+        frame(context, corners, from_above=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def strip_tracks(name: str, vertices: Floats, faces: Sequence[Sequence[int]]) ->
         if not closed:
             ends = frozenset(faces[path[0]]) - across[0], frozenset(faces[path[-1]]) - across[-1]
             across = [ends[0], *across, ends[1]]
-        if any(a & b for a, b in zip(across, across[1:], strict=False)):
+        if any(a & b for a, b in pairwise(across)):
             raise TrackwrightError("The quads turn a corner of a grid; select one straight strip.")
         tracks.append(_through_gates(name, vertices[[sorted(each) for each in across]], closed))
     if not tracks:

@@ -1,0 +1,118 @@
+"""Going to a problem, and fixing it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from ...core.errors import TrackwrightError
+from ...core.track import fixes
+from ..scene.adoption import adopt
+from ..scene.fields import unit_scale
+from ..scene.parts import TRACK, Kind, markers, select
+from ..scene.problems import Problem, problems, strays
+from ..scene.transforms import position_of, world_matrix
+from ..scene.writer import new_part
+from ..viewport.framing import frame
+from .base import Action, Edit
+
+_CORE_FIXES: dict[Kind, Any] = {TRACK: fixes.FIXES}
+
+Fix = tuple[str, Callable[[bpy.types.Context, Problem], None]]
+
+
+def _part(problem: Problem) -> bpy.types.Collection:
+    return next(each for each in bpy.data.collections if each.session_uid == problem.part)
+
+
+def _renumber(context: bpy.types.Context, problem: Problem) -> None:
+    part = _part(problem)
+    if part.library:
+        raise TrackwrightError(f"{part.name} is linked from another file; edit it there.")
+    adopt(part, problem.kind, set(context.scene.objects))
+
+
+def _gather(context: bpy.types.Context, problem: Problem) -> None:
+    kind = problem.kind
+    lost = [obj for obj in strays(context.scene, kind) if not obj.library]
+    if not lost:
+        raise TrackwrightError(f"The {kind.noun}s are linked; link their whole collection instead.")
+    part = new_part(context.scene, kind, kind.name.title())
+    for collection in (context.scene.collection, *context.scene.collection.children_recursive):
+        for obj in set(collection.objects).intersection(lost):
+            collection.objects.unlink(obj)
+    for obj in lost:
+        part.objects.link(obj)
+    adopt(part, kind, set())
+    if kind is TRACK:
+        edit = Edit(context, part, kind)
+        edit.write(fixes.FIXES["missing_start"][1](edit.data, ()))
+
+
+def _link(context: bpy.types.Context, problem: Problem) -> None:
+    context.scene.collection.children.link(_part(problem))
+
+
+def _edit(context: bpy.types.Context, problem: Problem) -> None:
+    edit = Edit(context, _part(problem), problem.kind)
+    _label, mend = _CORE_FIXES[problem.kind][problem.diagnostic.code]
+    edit.write(mend(edit.data, problem.diagnostic.nodes))
+
+
+_SCENE_FIXES: dict[str, Fix] = {
+    "duplicate_id": ("Renumber the Copies", _renumber),
+    "stray_markers": ("Gather", _gather),
+    "instanced_part": ("Add to the Scene", _link),
+}
+
+
+def fix_for(problem: Problem) -> Fix | None:
+    code = problem.diagnostic.code
+    in_core = _CORE_FIXES.get(problem.kind, {}).get(code)
+    return _SCENE_FIXES.get(code) or (in_core and (in_core[0], _edit))
+
+
+class _OnProblem(Action):
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Index", description="The problem's place in the list", min=0)
+
+    def problem(self, context: bpy.types.Context) -> Problem:
+        found = problems(context.scene)
+        if self.index >= len(found):
+            raise TrackwrightError(f"There is no problem {self.index}; the scene has {len(found)}.")
+        return found[self.index]
+
+
+class TRACKWRIGHT_OT_show_problem(_OnProblem, bpy.types.Operator):
+    """Select and frame the place of this problem"""
+
+    bl_idname = "trackwright.show_problem"
+    bl_label = "Show Problem"
+
+    def run(self, context: bpy.types.Context) -> None:
+        problem = self.problem(context)
+        kind, ids = problem.kind, problem.diagnostic.nodes
+        if not problem.part:
+            objects = strays(context.scene, kind)
+        else:
+            found = markers(_part(problem), kind)
+            objects = [obj for obj in found if not ids or kind.marker(obj).id in ids]
+        select(context, objects)
+        scale = unit_scale(context.scene)
+        frame(context, [position_of(world_matrix(obj), scale) for obj in objects])
+
+
+class TRACKWRIGHT_OT_fix_problem(_OnProblem, bpy.types.Operator):
+    """Mend this problem"""
+
+    bl_idname = "trackwright.fix_problem"
+    bl_label = "Fix Problem"
+
+    def run(self, context: bpy.types.Context) -> None:
+        problem = self.problem(context)
+        fix = fix_for(problem)
+        if fix is None:
+            raise TrackwrightError(f"This needs your judgement: {problem.diagnostic.message}")
+        fix[1](context, problem)

@@ -1,0 +1,78 @@
+"""Properties that show the active marker's value, and set it on all the selected ones."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import PointerProperty
+
+from . import live
+from .changes import redraw
+from .parts import TRACK, Kind, part_of
+from .properties import NodeSettings
+from .transforms import turn_to
+
+
+def selected(kind: Kind) -> list[bpy.types.Object]:
+    """The selected markers that can be edited, the active one first."""
+    objects = bpy.context.view_layer.objects
+    found = [obj for obj in objects.selected if kind.is_marker(obj) and not obj.library]
+    return sorted(found, key=lambda obj: obj != objects.active)
+
+
+def mirror(
+    group: type,
+    name: str,
+    sources: Callable[[], Sequence[Any]],
+    before_set: Callable[[Any], None] | None = None,
+) -> Any:
+    """A property like `group`'s of that name, which stands for it in all the `sources()`."""
+    original = group.__annotations__[name]
+    options = [item[0] for item in original.keywords.get("items", ())]
+
+    def get(_self: Any) -> Any:
+        found = sources()
+        if not found:
+            return 0 if options else original.keywords["default"]
+        value = getattr(found[0], name)
+        return options.index(value) if options else value
+
+    def set_(_self: Any, value: Any) -> None:
+        if before_set:
+            before_set(value)
+        for source in sources():
+            setattr(source, name, options[value] if options else value)
+
+    return original.function(**{**original.keywords, "update": redraw}, get=get, set=set_)
+
+
+def _nodes() -> list[Any]:
+    return [obj.trackwright_node for obj in selected(TRACK)]
+
+
+def _keep_headings(manual: bool) -> None:
+    """Turn the empties to face as their nodes do, so that taking over changes nothing yet."""
+    scene, turns = bpy.context.scene, []
+    for obj in selected(TRACK) if manual else ():
+        if (part := part_of(scene, obj, TRACK)) and not obj.trackwright_node.manual_heading:
+            geometry = live.view_of(scene, part, TRACK).compiled
+            x, y = geometry.forward[geometry.topology.index[obj.trackwright_node.id]]
+            turns.append((obj, np.degrees(np.arctan2(y, x))))
+    for obj, heading in turns:
+        turn_to(obj, heading)
+
+
+class SelectedNodes(bpy.types.PropertyGroup):
+    width: mirror(NodeSettings, "width", _nodes)
+    racing_line: mirror(NodeSettings, "racing_line", _nodes)
+    pinned: mirror(NodeSettings, "pinned", _nodes)
+    manual_heading: mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)
+
+
+def register() -> None:
+    bpy.types.Scene.trackwright_selected_nodes = PointerProperty(type=SelectedNodes)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.trackwright_selected_nodes

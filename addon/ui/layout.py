@@ -1,0 +1,59 @@
+"""What the panels share."""
+
+from collections.abc import Iterable
+
+import blf
+import bpy
+
+from ..viewport.painter import ui_scale
+
+_MARGINS = 62.0  # Pixels of a sidebar that the tabs, a panel and a box take.
+
+
+class Sidebar:
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Trackwright"
+
+
+def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    """A column with labels on the left."""
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
+
+
+def facts(layout: bpy.types.UILayout, rows: Iterable[tuple[str, str]]) -> None:
+    column = layout.column(align=True)
+    for name, value in rows:
+        split = column.split(factor=0.5)
+        left = split.row()
+        left.alignment = "RIGHT"
+        left.label(text=name)
+        split.label(text=value, translate=False)
+
+
+def buttons(layout: bpy.types.UILayout, *rows: Iterable[str]) -> None:
+    """Rows of operators, named without "trackwright."."""
+    column = layout.column(align=True)
+    for names in rows:
+        row = column.row(align=True)
+        for name in names:
+            row.operator(f"trackwright.{name}")
+
+
+def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str) -> None:
+    """Text wrapped to the region, which Blender's labels would cut short."""
+    scale = ui_scale(context)
+    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
+    room, lines = context.region.width - _MARGINS * scale, [""]
+    for word in text.split():
+        longer = f"{lines[-1]} {word}".lstrip()
+        if lines[-1] and blf.dimensions(0, longer)[0] > room:
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for line in lines:
+        column.label(text=line, translate=False)

@@ -1,0 +1,70 @@
+"""The sidebar's panels for the level as a whole."""
+
+import math
+
+import bpy
+from bpy.props import IntProperty
+
+from ..operators.problems import fix_for
+from ..scene.problems import problems
+from ..viewport.overlay import LAYERS
+from .layout import Sidebar, paragraph
+from .wording import counted
+
+_PAGE = 4
+
+
+class TRACKWRIGHT_PT_problems(Sidebar, bpy.types.Panel):
+    bl_label = "Problems"
+    bl_order = 15
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        found = problems(context.scene)
+        errors = sum(each.diagnostic.severity == "error" for each in found)
+        row = self.layout.row()
+        row.alert = errors > 0
+        if errors:
+            row.label(text=f"{counted(errors, 'error')}  ")
+        else:
+            row.label(text=f"{counted(len(found), 'warning') if found else 'None'}  ")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        found, manager = problems(context.scene), context.window_manager
+        pages = math.ceil(len(found) / _PAGE)
+        if pages > 1:
+            self.layout.prop(manager, "trackwright_problem_page", text=f"Page (of {pages})")
+        first = (min(manager.trackwright_problem_page, pages) - 1) * _PAGE
+        for index, problem in enumerate(found[first : first + _PAGE], first):
+            box = self.layout.box().column()
+            icon = "CANCEL" if problem.diagnostic.severity == "error" else "ERROR"
+            title = problem.diagnostic.code.replace("_", " ").title()
+            box.operator("trackwright.show_problem", text=title, icon=icon).index = index
+            paragraph(context, box, f"{problem.place}: {problem.diagnostic.message}")
+            if fix := fix_for(problem):
+                box.operator("trackwright.fix_problem", text=fix[0], icon="MODIFIER").index = index
+
+
+class TRACKWRIGHT_PT_overlay(Sidebar, bpy.types.Panel):
+    bl_label = "Overlay"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 90
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        self.layout.prop(context.scene.trackwright_overlay, "show", text="")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings = context.scene.trackwright_overlay
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True)
+        grid.active = settings.show
+        for name in dict.fromkeys(name for layers in LAYERS.values() for name in layers):
+            grid.prop(settings, name)
+
+
+def register() -> None:
+    bpy.types.WindowManager.trackwright_problem_page = IntProperty(
+        name="Page", description="Which of the problems are listed", default=1, min=1
+    )
+
+
+def unregister() -> None:
+    del bpy.types.WindowManager.trackwright_problem_page

@@ -1,0 +1,34 @@
+"""Menus, and entries in Blender's own."""
+
+import bpy
+
+
+class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
+    """Add a track"""
+
+    bl_label = "Track"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.operator_enum("trackwright.new_track", "shape")
+        layout.separator()
+        layout.operator("trackwright.track_from_curve", icon="CURVE_DATA")
+        layout.operator("trackwright.track_from_mesh", icon="MESH_DATA")
+
+
+def _add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.separator()
+    menu.layout.menu("TRACKWRIGHT_MT_new_track", icon="AUTO")
+
+
+_ENTRIES = (("VIEW3D_MT_add", _add_menu),)
+
+
+def register() -> None:
+    for name, draw in _ENTRIES:
+        getattr(bpy.types, name).append(draw)
+
+
+def unregister() -> None:
+    for name, draw in _ENTRIES:
+        getattr(bpy.types, name).remove(draw)

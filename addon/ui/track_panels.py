@@ -1,0 +1,145 @@
+"""The sidebar's panels for tracks."""
+
+import math
+
+import bpy
+
+from ..scene import live
+from ..scene.fields import NO_ID
+from ..scene.parts import TRACK, active_marker, active_part, part_of
+from ..scene.properties import VEHICLE_FIELDS
+from ..scene.selection import selected
+from ..viewport.pointer import active_tool
+from ..viewport.track_overlay import profile_of
+from ..viewport.track_tool import TrackTool
+from .layout import Sidebar, buttons, facts, form, paragraph
+from .wording import counted, distance, lap_time, speed
+
+
+class TRACKWRIGHT_PT_track(Sidebar, bpy.types.Panel):
+    bl_label = "Track"
+    bl_order = 10
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, part = self.layout, active_part(context, TRACK)
+        drawing = active_tool(context) == TrackTool.bl_idname
+        row = layout.row(align=True)
+        row.scale_y = 1.3
+        draw = row.operator("trackwright.use_tool", icon="GREASEPENCIL", depress=drawing)
+        draw.kind = TRACK.name
+        row.menu("TRACKWRIGHT_MT_new_track", text="New")
+        if part is None:
+            hint = "Click in the viewport to place nodes, then click the first to close the loop."
+            paragraph(context, layout, hint if drawing else "Draw a track, or add one from New.")
+            return
+        view = live.view_of(context.scene, part, TRACK)
+        geometry = view.compiled
+        layout.prop(part, "name", text="", icon="OUTLINER_COLLECTION")
+        facts(
+            layout,
+            [
+                ("Circuit" if geometry.closed else "Sprint", distance(geometry.length, 1)),
+                ("Racing Line", distance(geometry.line_length, 1)),
+                ("With Slopes", distance(geometry.length_3d, 1)),
+                (counted(len(view.data.nodes), "node"), counted(len(geometry.sectors), "sector")),
+            ],
+        )
+
+
+class TrackSubpanel(Sidebar):
+    bl_parent_id = "TRACKWRIGHT_PT_track"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return active_part(context, TRACK) is not None
+
+
+class TRACKWRIGHT_PT_node(TrackSubpanel, bpy.types.Panel):
+    bl_label = ""
+    bl_options = set()
+    bl_order = 1
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return part_of(context.scene, active_marker(context, TRACK), TRACK) is not None
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        count, node = len(selected(TRACK)), active_marker(context, TRACK).trackwright_node
+        self.layout.label(text=f"{count:,} Nodes" if count > 1 else f"Node {node.id}")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        obj, shared = active_marker(context, TRACK), context.scene.trackwright_selected_nodes
+        view = live.view_of(context.scene, active_part(context, TRACK), TRACK)
+        row = view.compiled.topology.index[obj.trackwright_node.id]
+        column = form(self.layout)
+        column.enabled = not obj.library
+        column.prop(shared, "width")
+        line = column.row(align=True)
+        line.prop(shared, "racing_line")
+        line.prop(shared, "pinned", text="", icon="PINNED" if shared.pinned else "UNPINNED")
+        column.row(heading="Heading").prop(shared, "manual_heading", text="Manual")
+        if shared.manual_heading:
+            column.prop(obj, "rotation_euler", index=2, text="Rotation")
+        if not math.isnan(station := view.compiled.stations[row]):
+            target = view.derive(profile_of).speeds[row]
+            known = [] if math.isnan(target) else [("Target Speed", speed(target))]
+            facts(self.layout, [("From Start", distance(station, 1)), *known])
+        if obj.trackwright_node.branch.to != NO_ID and view.data.nodes[row].branch:
+            self._draw_branch(obj.trackwright_node.branch)
+
+    def _draw_branch(self, branch: bpy.types.PropertyGroup) -> None:
+        box = self.layout.box()
+        header = box.row()
+        header.label(text=f"Branch to Node {branch.to}")
+        header.operator("trackwright.remove_branch", text="", icon="X", emboss=False)
+        box.row().prop(branch, "mode", expand=True)
+        column = form(box)
+        column.use_property_decorate = branch.mode == "lever"
+        column.prop(branch, {"lever": "open", "lead": "lead", "chance": "probability"}[branch.mode])
+
+
+class TRACKWRIGHT_PT_edit_track(TrackSubpanel, bpy.types.Panel):
+    bl_label = "Edit"
+    bl_order = 2
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        buttons(
+            self.layout,
+            ("extend_track", "insert_node"),
+            ("fork_branch", "dissolve_nodes"),
+            ("join_nodes", "split_nodes"),
+            ("close_loop", "set_start"),
+        )
+        buttons(self.layout, ("smooth_track", "resample_track"), ["reverse_track"], ["drop_track"])
+        self.layout.operator("trackwright.build_track_mesh", icon="MESH_GRID")
+
+
+class TRACKWRIGHT_PT_vehicle(TrackSubpanel, bpy.types.Panel):
+    bl_label = "Vehicle"
+    bl_order = 4
+
+    def draw(self, context: bpy.types.Context) -> None:
+        part = active_part(context, TRACK)
+        vehicle = part.trackwright_track.vehicle
+        self.layout.prop(vehicle, "preset", text="")
+        column = form(self.layout)
+        for name in VEHICLE_FIELDS:
+            column.prop(vehicle, name)
+        estimate = live.view_of(context.scene, part, TRACK).derive(profile_of).lap_time
+        facts(self.layout, [("Ideal Lap", lap_time(estimate))])
+
+
+class TRACKWRIGHT_PT_rules(TrackSubpanel, bpy.types.Panel):
+    bl_label = "Rules"
+    bl_order = 5
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, column = active_part(context, TRACK).trackwright_track, form(self.layout)
+        for name in ("metric", "cut_rule", "run_off"):
+            column.prop(settings, name)
+        row = column.row(heading="Tolerance", align=True)
+        row.prop(settings, "use_cut_tolerance", text="")
+        value = row.row()
+        value.active = settings.use_cut_tolerance
+        value.prop(settings, "cut_tolerance", text="")

@@ -1,0 +1,34 @@
+"""Measures as text, in the scene's system of units."""
+
+import bpy
+
+_FOOT = 0.3048
+_MILE = 1609.344
+
+
+def _imperial() -> bool:
+    return bpy.context.scene.unit_settings.system == "IMPERIAL"
+
+
+def distance(metres: float, decimals: int = 0) -> str:
+    value, unit = (metres / _FOOT, "ft") if _imperial() else (metres, "m")
+    return f"{value:,.{decimals}f} {unit}"
+
+
+def speed_unit() -> tuple[str, float]:
+    """The name of the scene's unit of road speed, and the m/s in one of it."""
+    return ("mph", _MILE / 3600.0) if _imperial() else ("km/h", 1.0 / 3.6)
+
+
+def speed(metres_per_second: float) -> str:
+    name, size = speed_unit()
+    return f"{metres_per_second / size:.0f} {name}"
+
+
+def lap_time(seconds: float) -> str:
+    minutes, hundredths = divmod(round(seconds * 100.0), 6000)
+    return f"{minutes}:{hundredths / 100.0:05.2f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,128 @@
+"""Handles on the active node, for its width and its racing-line point."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty
+from mathutils import Matrix
+
+from ...core.arrays import dot, rightward
+from ...core.errors import TrackwrightError
+from ...core.track.geometry import TrackGeometry
+from ..operators.base import Action
+from ..scene import live
+from ..scene.fields import unit_scale
+from ..scene.parts import TRACK, active_marker, part_of
+from ..ui.wording import distance
+from . import pointer
+from .painter import project, ui_scale
+
+_NARROWEST = 0.5  # Metres.
+_CLEAR = 20.0  # Pixels between a handle and the node, which must stay clickable.
+
+
+def _active_gate(context: bpy.types.Context) -> tuple[TrackGeometry, int] | None:
+    obj = active_marker(context, TRACK) if context.mode == "OBJECT" else None
+    part = part_of(context.scene, obj, TRACK)
+    if part is None or obj.library:
+        return None
+    geometry = live.view_of(context.scene, part, TRACK).compiled
+    return geometry, geometry.topology.index[obj.trackwright_node.id]
+
+
+class TRACKWRIGHT_OT_drag_gate(Action, bpy.types.Operator):
+    """Drag across the road"""
+
+    bl_idname = "trackwright.drag_gate"
+    bl_label = "Drag Gate"
+    bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
+
+    handle: EnumProperty(
+        name="Handle",
+        description="What is dragged",
+        items=(
+            ("LEFT", "Left Edge", "Drag to set the road's width"),
+            ("RIGHT", "Right Edge", "Drag to set the road's width"),
+            ("LINE", "Racing Line", "Drag to move the racing line across the road"),
+        ),
+    )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return properties.bl_rna.properties["handle"].enum_items[properties.handle].description
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if context.region_data and _active_gate(context) else "Select a node"
+
+    def run(self, context: bpy.types.Context) -> None:
+        raise TrackwrightError("This takes the mouse; drag a handle of the active node.")
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        geometry, row = _active_gate(context)
+        self._centre, self._right = geometry.centres[row], rightward(geometry.forward[row])
+        self._node, self._grabbed = geometry.track.nodes[row], self._across(context, event)
+        if self._grabbed is None:
+            return {"CANCELLED"}
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.type == "MOUSEMOVE" and (across := self._across(context, event)) is not None:
+            context.area.header_text_set(self._shift(context, across - self._grabbed))
+        cancelled = event.type in {"ESC", "RIGHTMOUSE"}
+        if cancelled:
+            self._shift(context, 0.0)
+        if cancelled or (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
+            context.area.header_text_set(None)
+            return {"CANCELLED"} if cancelled else {"FINISHED"}
+        return {"RUNNING_MODAL"}
+
+    def _across(self, context: bpy.types.Context, event: bpy.types.Event) -> float | None:
+        point = pointer.on_level(context, event, float(self._centre[2]))
+        return point and float(dot(np.array(point) - self._centre, self._right))
+
+    def _shift(self, context: bpy.types.Context, metres: float) -> str:
+        """Move the handle that far to the right of where it was, and say what that gives."""
+        settings, node = context.view_layer.objects.active.trackwright_node, self._node
+        if self.handle == "LINE":
+            settings.racing_line = node.racing_line + 2.0 * metres / max(node.width, _NARROWEST)
+            return f"Racing line: {settings.racing_line:.2f}"
+        growth = 2.0 * metres if self.handle == "RIGHT" else -2.0 * metres
+        width = max(node.width + growth, min(node.width, _NARROWEST))
+        settings.width = width / unit_scale(context.scene)
+        return f"Width: {distance(width, decimals=1)}"
+
+
+class TRACKWRIGHT_GGT_gate(bpy.types.GizmoGroup):
+    bl_label = "Track Node"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "WINDOW"
+    bl_options = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return _active_gate(context) is not None
+
+    def setup(self, _context: bpy.types.Context) -> None:
+        for handle in ("LEFT", "RIGHT", "LINE"):
+            gizmo = self.gizmos.new("GIZMO_GT_move_3d")
+            gizmo.target_set_operator(TRACKWRIGHT_OT_drag_gate.bl_idname).handle = handle
+            gizmo.draw_options = {"FILL", "ALIGN_VIEW"}
+            gizmo.scale_basis, gizmo.alpha, gizmo.alpha_highlight = 0.09, 0.95, 1.0
+            gizmo.color = (0.2, 0.9, 0.45) if handle == "LINE" else (1.0, 0.65, 0.1)
+            gizmo.color_highlight, gizmo.use_draw_modal = (1.0, 1.0, 1.0), True
+
+    def draw_prepare(self, context: bpy.types.Context) -> None:
+        """Where the view crowds the handles onto the node, they stand back from it."""
+        geometry, row = _active_gate(context)
+        centre, forward = geometry.centres[row], np.append(geometry.forward[row], 0.0)
+        right = np.append(rightward(forward), 0.0)
+        pixels = project(context, np.array([centre, centre + right, centre + forward]))
+        per_metre = np.maximum(np.linalg.norm(pixels[1:] - pixels[0], axis=1), 1e-3)
+        aside, ahead = _CLEAR * ui_scale(context) / np.maximum(per_metre, per_metre.max() / 2.0)
+        edge = right * max(geometry.widths[row] / 2.0, aside)
+        places = centre - edge, centre + edge, geometry.line[row] + forward * ahead
+        for gizmo, place in zip(self.gizmos, places, strict=True):
+            gizmo.matrix_basis = Matrix.Translation(place / unit_scale(context.scene))

@@ -1,0 +1,120 @@
+"""Putting shapes and labels on the screen."""
+
+from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix
+
+from ...core.arrays import Floats
+from ..scene.fields import unit_scale
+from .shapes import WHITE, Labels, Shape
+
+_HIDDEN_ALPHA = 0.35
+_LIFT = 0.12  # Metres: clear of the road mesh and its paint.
+_NEARER = 0.995
+_HALO = (0.0, 0.0, 0.0, 0.6)
+_TEXT_SIZE = 11.0
+
+_batches: WeakKeyDictionary[Shape, list[gpu.types.GPUBatch]] = WeakKeyDictionary()
+
+
+def paint_shapes(context: bpy.types.Context, shapes: Iterable[Shape]) -> None:
+    """Lines get a dark halo, to read on any ground. What the scene hides shows through faintly."""
+    ordered = sorted((each for each in shapes if len(each.points)), key=lambda each: each.width)
+    view, scale = context.region_data, unit_scale(context.scene)
+    # Drawn a little nearer to the eye, the overlay does not flicker through the ground it lies on.
+    if view.is_perspective:
+        nearer = Matrix.Scale(_NEARER, 4)
+    else:
+        nearer = Matrix.Translation((0.0, 0.0, view.view_distance * (1.0 - _NEARER)))
+    to_world = Matrix.Scale(1.0 / scale, 4) @ Matrix.Translation((0.0, 0.0, _LIFT))
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_mask_set(False)
+    with gpu.matrix.push_pop():
+        gpu.matrix.load_matrix(nearer @ view.view_matrix @ to_world)
+        for batch, depth_test in enumerate(("GREATER", "LESS_EQUAL", "LESS_EQUAL")):
+            gpu.state.depth_test_set(depth_test)
+            for shape in ordered:
+                _paint(context, shape, batch)
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
+
+
+def _paint(context: bpy.types.Context, shape: Shape, batch: int) -> None:
+    """Batch 0 is the hidden part. Then come fills and halos, and last the lines on their halos."""
+    shader = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR" if shape.width else "FLAT_COLOR")
+    if shape not in _batches:
+        colours = [shape.colours * np.float32((1.0, 1.0, 1.0, _HIDDEN_ALPHA)), shape.colours]
+        if shape.width:
+            colours.insert(1, shape.colours * np.float32(_HALO))
+        primitive = "LINES" if shape.width else "TRIS"
+        _batches[shape] = [
+            batch_for_shader(shader, primitive, {"pos": shape.points, "color": each})
+            for each in colours
+        ]
+    if batch < len(_batches[shape]):
+        shader.bind()
+        if shape.width:
+            pixels = (shape.width + 2.0 * (batch == 1)) * ui_scale(context)
+            shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            shader.uniform_float("lineWidth", pixels)
+        _batches[shape][batch].draw(shader)
+
+
+def ui_scale(context: bpy.types.Context) -> float:
+    return context.preferences.system.ui_scale or 1.0
+
+
+def project(context: bpy.types.Context, points: Floats) -> Floats:
+    """Region pixels for points in metres. Those behind the eye are far off screen."""
+    matrix = np.array(context.region_data.perspective_matrix)
+    clip = points / unit_scale(context.scene) @ matrix[:, :3].T + matrix[:, 3]
+    ahead = clip[:, 3:] > 1e-9
+    screen = np.where(ahead, clip[:, :2] / np.where(ahead, clip[:, 3:], 1.0), -1e6)
+    return (screen + 1.0) / 2.0 * (context.region.width, context.region.height)
+
+
+def paint_labels(context: bpy.types.Context, groups: Iterable[Labels]) -> None:
+    """Draw the labels that find room, so that zooming out thins them."""
+    scale = ui_scale(context)
+    size, taken = (context.region.width, context.region.height), np.empty((0, 4))
+    for labels in sorted(groups, key=lambda each: each.room):
+        pixels, room = project(context, labels.points), labels.room * scale
+        shown = np.flatnonzero(np.all((pixels > 0.0) & (pixels < size), axis=1))
+        cells = (pixels[shown] // max(room, 8.0)).astype(np.int64) @ (1, 1 << 20)
+        for i in shown[np.sort(np.unique(cells, return_index=True)[1])].tolist():
+            text, (x, y) = labels.text(i), pixels[i] + 9.0 * scale
+            blf.size(0, _TEXT_SIZE * scale)
+            box = np.array((x, y, x + blf.dimensions(0, text)[0], y + 1.3 * _TEXT_SIZE * scale))
+            near = (taken[:, :2] < box[2:] + room) & (taken[:, 2:] > box[:2] - room)
+            if not near.all(axis=1).any():
+                taken = np.vstack([taken, box])
+                paint_text(context, text, x, y, labels.colour)
+
+
+def paint_text(
+    context: bpy.types.Context,
+    text: str,
+    x: float,
+    y: float,
+    colour: Sequence[float] = WHITE,
+    size: float = _TEXT_SIZE,
+) -> None:
+    """Outlined text at region pixels."""
+    blf.size(0, size * ui_scale(context))
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0.0, 0.0, 0.0, 1.0)
+    blf.shadow_offset(0, 0, 0)
+    blf.color(0, *colour)
+    blf.position(0, round(x), round(y), 0.0)
+    blf.draw(0, text)
+    blf.disable(0, blf.SHADOW)
+
+
+def unregister() -> None:
+    _batches.clear()

@@ -1,0 +1,82 @@
+"""What the overlay is made of: plain arrays, in metres, that need no GPU to be worked out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...core.arrays import Floats, rightward
+
+Colour = tuple[float, float, float, float]
+"""sRGB and alpha."""
+
+WHITE: Colour = (1.0, 1.0, 1.0, 1.0)
+FAULT: Colour = (1.0, 0.16, 0.12, 1.0)
+PREVIEW: Colour = (1.0, 0.75, 0.2, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Line segments, or triangles if `width` is 0."""
+
+    points: NDArray[np.float32]
+    colours: NDArray[np.float32]
+    width: float
+    """Pixels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Texts at points. Where they crowd each other, the earlier ones win."""
+
+    points: Floats
+    text: Callable[[int], str]
+    colour: Colour = WHITE
+    room: float = 0.0
+    """Pixels to keep clear around each one."""
+
+
+Drawing = Sequence[Shape | Labels]
+
+
+def faded(colour: ArrayLike, alpha: float) -> Floats:
+    colours = np.array(colour, dtype=np.float64)
+    colours[..., 3] = alpha
+    return colours
+
+
+def segments(starts: Floats, ends: Floats, colour: ArrayLike, width: float = 1.5) -> Shape:
+    """`colour` is one for all, or one per segment."""
+    return _shape(np.stack([starts, ends], axis=1), colour, width)
+
+
+def outlines(polygons: Floats, colour: ArrayLike, width: float = 1.5) -> Shape:
+    """`polygons` is (count, sides, 3)."""
+    sides = np.repeat(np.arange(polygons.shape[1] + 1) % polygons.shape[1], 2)[1:-1]
+    return _shape(polygons[:, sides], colour, width)
+
+
+def quads(corners: Floats, colour: ArrayLike) -> Shape:
+    return _shape(corners[:, [0, 1, 2, 0, 2, 3]], colour, 0.0)
+
+
+def chevrons(
+    points: Floats, directions: Floats, sizes: Floats | float, colour: ArrayLike, width: float = 2.0
+) -> Shape:
+    """Arrowheads around points, along 2D unit directions."""
+    reach = np.reshape(sizes, (-1, 1)) / 2.0
+    ahead, aside = flat(directions * reach), flat(rightward(directions) * reach)
+    tips, tails = points + ahead, points - ahead
+    return _shape(np.stack([tails - aside, tips, tips, tails + aside], axis=1), colour, width)
+
+
+def flat(vectors: Floats) -> Floats:
+    """2D vectors as level 3D ones."""
+    return np.concatenate([vectors, np.zeros_like(vectors[..., :1])], axis=-1)
+
+
+def _shape(groups: Floats, colour: ArrayLike, width: float) -> Shape:
+    colours = np.empty((*groups.shape[:2], 4), dtype=np.float32)
+    colours[:] = np.reshape(colour, (-1, 1, 4))
+    return Shape(groups.astype(np.float32, order="C").reshape(-1, 3), colours.reshape(-1, 4), width)

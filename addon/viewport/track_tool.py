@@ -1,0 +1,140 @@
+"""The Track tool."""
+
+import math
+from collections.abc import Iterator
+
+import bpy
+
+from ...core.errors import TrackwrightError
+from ...core.level import Node, Track
+from ...core.track import edits
+from ...core.track.geometry import compile_track
+from ..scene import live
+from ..scene.parts import TRACK, active_marker, active_part, markers_by_id, part_of, select
+from ..ui.wording import distance
+from . import pointer, track_overlay
+from .pen import Click, Hold, Hover, Pen, Stroke
+from .pointer import Aim
+from .shapes import Drawing
+
+
+class TrackPen(Pen):
+    kind = TRACK
+
+    def stroke(self, data: Track | None, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
+        drawing = tip is not None and edits.is_end(data, tip)
+        if aim.marker is not None:
+            if not drawing or _touches(data, tip, aim.marker):
+                return Stroke("Select", tip=aim.marker)
+            closes = data.start in (tip, aim.marker) and edits.is_end(data, aim.marker)
+            label = "Close the loop" if closes else f"Join node {aim.marker}"
+            return Stroke(label, edits.connect(data, tip, aim.marker), aim.marker)
+        if drawing:
+            new, reach = next(ids), math.dist(edits.node_of(data, tip).position, aim.position)
+            return Stroke(f"+{distance(reach)}", edits.extend(data, tip, aim.position, new), new)
+        if tip is not None:
+            return Stroke("Deselect")
+        return Stroke("New track", Track(start=1, nodes=(Node(1, aim.position),)), 1, new_part=True)
+
+    def preview(self, view: live.View, data: Track) -> Drawing:
+        return track_overlay.preview(view.compiled, compile_track(data))
+
+
+class ForkPen(TrackPen):
+    def stroke(self, data: Track | None, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
+        if tip is None or tip == aim.marker or edits.node_of(data, tip).next is None:
+            return super().stroke(data, tip, aim, ids)
+        if aim.marker is not None:
+            label = f"Branch to node {aim.marker}"
+            return Stroke(label, edits.join(data, tip, aim.marker), aim.marker)
+        new = next(ids)
+        return Stroke("Fork", edits.fork(data, tip, aim.position, new), new)
+
+
+def _touches(track: Track, a: int, b: int) -> bool:
+    linked = [*edits.targets(edits.node_of(track, a)), *edits.targets(edits.node_of(track, b))]
+    return a == b or a in linked or b in linked
+
+
+def _active_node(context: bpy.types.Context) -> tuple[Track, int] | None:
+    obj = active_marker(context, TRACK)
+    part = part_of(context.scene, obj, TRACK)
+    return part and (live.view_of(context.scene, part, TRACK).data, obj.trackwright_node.id)
+
+
+class TRACKWRIGHT_OT_preview_node(Hover, bpy.types.Operator):
+    """Show what a click would do"""
+
+    bl_idname = "trackwright.preview_node"
+    pen = TrackPen()
+
+
+class TRACKWRIGHT_OT_place_node(Click, bpy.types.Operator):
+    """Place a node, join one, or select and slide one"""
+
+    bl_idname = "trackwright.place_node"
+    bl_label = "Place Node"
+    pen = TrackPen()
+
+
+class TRACKWRIGHT_OT_extend_to_mouse(Hold, bpy.types.Operator):
+    """While the key is held, extend the track from the end under the mouse, or the active one"""
+
+    bl_idname = "trackwright.extend_to_mouse"
+    bl_label = "Extend"
+    pen = TrackPen()
+
+    def begin(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
+        active = _active_node(context)
+        if found := pointer.marker_at(context, event, TRACK, active_part(context, TRACK)):
+            part, node = found[0], found[1].marker
+            if edits.is_end(live.view_of(context.scene, part, TRACK).data, node):
+                select(context, [markers_by_id(part, TRACK)[node]])
+                return
+        if not (active and edits.is_end(*active)):
+            raise TrackwrightError("Point at an end node, or select one, to extend the track.")
+
+
+class TRACKWRIGHT_OT_fork_to_mouse(Hold, bpy.types.Operator):
+    """While the key is held, draw a branch from the active node"""
+
+    bl_idname = "trackwright.fork_to_mouse"
+    bl_label = "Fork"
+    pen = ForkPen()
+
+    def begin(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
+        if not _active_node(context):
+            raise TrackwrightError("Select the node to fork from.")
+
+    def is_done(self, stroke: Stroke | None) -> bool:
+        """Once the branch has merged, another click would fork again."""
+        return bool(stroke and stroke.data and not edits.is_end(stroke.data, stroke.tip))
+
+
+class TrackTool(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = "trackwright.track"
+    bl_label = "Track"
+    bl_description = "Click to lay a race track, and click its start to close the loop"
+    bl_icon = "ops.curve.draw"
+    bl_cursor = "CROSSHAIR"
+    bl_keymap = (
+        ("trackwright.place_node", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1}, None),
+        ("trackwright.extend_to_mouse", {"type": "E", "value": "PRESS"}, None),
+        ("trackwright.insert_node", {"type": "I", "value": "PRESS"}, None),
+        ("trackwright.fork_to_mouse", {"type": "F", "value": "PRESS"}, None),
+        ("trackwright.finish_drawing", {"type": "ESC", "value": "PRESS"}, None),
+        ("trackwright.preview_node", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
+        (
+            "view3d.select",
+            {"type": "LEFTMOUSE", "value": "PRESS", "shift": True},
+            {"properties": [("toggle", True)]},
+        ),
+    )
+
+    @staticmethod
+    def draw_settings(
+        context: bpy.types.Context, layout: bpy.types.UILayout, _tool: bpy.types.WorkSpaceTool
+    ) -> None:
+        layout.prop(context.scene.trackwright_tool, "snap")

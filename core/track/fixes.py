@@ -1,0 +1,108 @@
+"""The clear way out of a problem, for those that have one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import dot, norm, unit
+from ..errors import TrackwrightError
+from ..level import Track
+from . import edits
+from .geometry import compile_track
+from .reshape import smooth
+from .routes import NONE, trace
+
+_MERGES_TRIED = 12
+
+
+def _errors(track: Track) -> int:
+    return sum(each.severity == "error" for each in compile_track(track).diagnostics)
+
+
+def _first_better(track: Track, candidates: Iterator[Track], failure: str) -> Track:
+    before = _errors(track)
+    for candidate in candidates:
+        if _errors(candidate) < before:
+            return candidate
+    raise TrackwrightError(failure)
+
+
+def _start_at_head(track: Track, _ids: Sequence[int]) -> Track:
+    prev = trace(replace(track, start=-1)).prev
+    heads = [node for node, before in zip(track.nodes, prev, strict=True) if before == NONE]
+    leading = [node for node in heads if node.next is not None]
+    return replace(track, start=(leading or track.nodes)[0].id)
+
+
+def _start_at_last(track: Track, ids: Sequence[int]) -> Track:
+    return replace(track, start=ids[-1])
+
+
+def _remove_bad_links(track: Track, ids: Sequence[int]) -> Track:
+    node, others = edits.node_of(track, ids[0]), {each.id for each in track.nodes} - {ids[0]}
+    if node.branch and (node.branch.to not in others or node.branch.to == node.next):
+        node = replace(node, branch=None)
+    if node.next is not None and node.next not in others:
+        node = edits.redirect(node, node.next, None)
+    return edits.with_nodes(track, node)
+
+
+def _merge(track: Track, ids: Sequence[int]) -> Track:
+    """Lead a dead end to the nearest node ahead that gives a sound sector."""
+    geometry = compile_track(track)
+    end, main = geometry.topology.index[ids[-1]], np.array(geometry.topology.main)
+    spans = geometry.centres[main] - geometry.centres[end]
+    alignment = np.minimum(
+        dot(unit(spans), geometry.forward[end]), dot(unit(spans), geometry.forward[main])
+    )
+    order = np.argsort(norm(spans) / np.maximum(alignment, 1e-3) ** 2)[:_MERGES_TRIED]
+    merges = (edits.change(track, ids[-1], next=track.nodes[i].id) for i in main[order])
+    return _first_better(track, merges, f"No node lies well ahead of node {ids[-1]}; extend it.")
+
+
+def _untangle(track: Track, ids: Sequence[int]) -> Track:
+    """Give up as little as possible: manual headings, then the bend, then width."""
+
+    def candidates() -> Iterator[Track]:
+        freed = edits.with_nodes(
+            track, *(replace(edits.node_of(track, each), heading=None) for each in ids)
+        )
+        yield freed
+        for repeat in (1, 2, 4, 8):
+            yield smooth(freed, ids, factor=0.5, repeat=repeat)
+        nodes = [edits.node_of(freed, each) for each in ids]
+        for share in (0.8, 0.6, 0.4):
+            yield edits.with_nodes(freed, *(replace(n, width=n.width * share) for n in nodes))
+
+    failure = f"Easing and narrowing do not help at node {ids[0]}; move the nodes apart."
+    return _first_better(track, candidates(), failure)
+
+
+def _dissolve_twin(track: Track, ids: Sequence[int]) -> Track:
+    """Of two nodes in one place, keep the one that forks."""
+    return edits.dissolve(track, ids[:1] if edits.node_of(track, ids[1]).branch else ids[1:])
+
+
+def _widen(track: Track, ids: Sequence[int]) -> Track:
+    width, chosen = 2.0 * track.vehicle.width, set(ids)
+    return edits.with_nodes(
+        track, *(replace(n, width=width) for n in track.nodes if n.id in chosen)
+    )
+
+
+FIXES: dict[str, tuple[str, Callable[[Track, Sequence[int]], Track]]] = {
+    "missing_start": ("Set a Start", _start_at_head),
+    "dangling_link": ("Remove the Link", _remove_bad_links),
+    "self_link": ("Remove the Link", _remove_bad_links),
+    "redundant_branch": ("Remove the Branch", _remove_bad_links),
+    "loop_misses_start": ("Start in the Loop", _start_at_last),
+    "branch_dead_end": ("Merge Ahead", _merge),
+    "branch_bypasses_start": ("Start at the Merge", _start_at_last),
+    "zero_length_sector": ("Dissolve One", _dissolve_twin),
+    "concave_sector": ("Untangle", _untangle),
+    "twisted_sector": ("Untangle", _untangle),
+    "unreachable_nodes": ("Delete Them", edits.dissolve),
+    "too_narrow": ("Widen", _widen),
+}
+"""By diagnostic code: a label, and the edit, which takes the diagnostic's nodes."""

@@ -1,0 +1,45 @@
+"""Running a scenario in a windowed Blender that has the built zip installed."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+
+from build import ROOT, build
+
+_PATIENCE = 600  # Seconds.
+
+
+def blender_command() -> list[str] | None:
+    """The command in TRACKWRIGHT_BLENDER, or else the virtual screen beside the checkout."""
+    if setting := os.environ.get("TRACKWRIGHT_BLENDER"):
+        return shlex.split(setting)
+    wrapper = ROOT.parent / "shared" / "tools" / "debian13"
+    return [str(wrapper), "blender"] if wrapper.exists() and os.geteuid() == 0 else None
+
+
+def play(script: Path, name: str, pictures: Path) -> str:
+    """Run the generator `name` of a script (see stage.py), and return Blender's output.
+
+    It fails if the scenario does, or if Blender prints a traceback, as it does for a broken panel.
+    """
+    command = blender_command()
+    if command is None:
+        raise RuntimeError("Set TRACKWRIGHT_BLENDER to the command that starts Blender.")
+    pictures.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="trackwright-") as profile:
+        options = ["--factory-startup", "--enable-event-simulate", "-p", "0", "0", "1600", "1000"]
+        scenario = [build(Path(profile)), script.resolve(), name, pictures.resolve()]
+        done = subprocess.run(
+            [*command, *options, "--python", ROOT / "tools" / "stage.py", "--", *scenario],
+            cwd=ROOT,
+            env={**os.environ, "BLENDER_USER_RESOURCES": profile},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=_PATIENCE,
+        )
+    if done.returncode or "Traceback" in done.stdout or "Scenario complete" not in done.stdout:
+        raise RuntimeError(f"{name} failed in Blender:\n{done.stdout}")
+    return done.stdout
