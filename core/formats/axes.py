@@ -39,7 +39,8 @@ class Axes:
         """2D or 3D vectors as 3D ones on the engine's axes, still in metres."""
         full = np.zeros((*vectors.shape[:-1], 3))
         full[..., : vectors.shape[-1]] = vectors
-        return full[..., list(self.order)] * np.array(self.signs)
+        turned: Floats = full[..., list(self.order)] * np.array(self.signs)
+        return turned
 
 
 def _scaled(value: float, factor: float) -> float:

@@ -1,5 +1,7 @@
 """Circuit CSV: a row for each point of a line along the road, with the widths beside it."""
 
+import re
+
 import numpy as np
 
 from ..arrays import Floats, rightward, unit
@@ -53,6 +55,11 @@ def _half_widths(table: Table) -> tuple[Floats, Floats]:
         raise TrackwrightError("it gives the width to one side only; give both, or one 'width'")
     elif "width" in columns:
         right = left = columns["width"] / 2.0
+    elif unclear := [name for name in table.unread if re.search("width|left|right", name.lower())]:
+        raise TrackwrightError(
+            f"the column {unclear[0][:40]!r} is not understood; "
+            "name it 'width', 'right width' or 'left width'"
+        )
     elif "t" in columns:
         raise TrackwrightError("it has times and no widths, so it is a run and not a circuit")
     else:

@@ -31,19 +31,20 @@ def rounded(numbers: ArrayLike) -> Any:
 
 
 def headings(vectors: Floats) -> Floats:
-    return np.degrees(np.arctan2(vectors[..., 1], vectors[..., 0]))
+    degrees: Floats = np.degrees(np.arctan2(vectors[..., 1], vectors[..., 0]))
+    return degrees
 
 
-def records(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+def _records(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def measures(metres: ArrayLike, axes: Axes) -> Any:
+def _measures(metres: ArrayLike, axes: Axes) -> Any:
     return rounded(np.asarray(metres) * axes.units_per_metre)
 
 
-def points(positions: Floats, axes: Axes) -> Any:
-    return measures(axes.turn(positions), axes)
+def _points(positions: Floats, axes: Axes) -> Any:
+    return _measures(axes.turn(positions), axes)
 
 
 def derive_track(geometry: TrackGeometry, axes: Axes) -> Block:
@@ -58,17 +59,17 @@ def derive_track(geometry: TrackGeometry, axes: Axes) -> Block:
         "node": ids,
         "prev": named(topology.prev),
         "forward": rounded(axes.turn(geometry.forward)),
-        "left": points(geometry.left, axes),
-        "right": points(geometry.right, axes),
-        "line": points(geometry.line, axes),
+        "left": _points(geometry.left, axes),
+        "right": _points(geometry.right, axes),
+        "line": _points(geometry.line, axes),
     }
     quads = {
         "from": named(sectors.source),
         "to": named(sectors.target),
         "route": sectors.routes.tolist(),
         "direction": rounded(axes.turn(sectors.directions)),
-        "length": measures(sectors.lengths, axes),
-        "corners": points(sectors.corners, axes),
+        "length": _measures(sectors.lengths, axes),
+        "corners": _points(sectors.corners, axes),
     }
     stations = np.stack([sectors.entry_stations, sectors.exit_stations], axis=-1)
     forks = [
@@ -84,26 +85,26 @@ def derive_track(geometry: TrackGeometry, axes: Axes) -> Block:
     )
     return Block(
         closed=topology.closed,
-        length=measures(geometry.length, axes),
-        line_length=measures(geometry.line_length, axes),
-        length_3d=measures(geometry.length_3d, axes),
+        length=_measures(geometry.length, axes),
+        line_length=_measures(geometry.line_length, axes),
+        length_3d=_measures(geometry.length_3d, axes),
         lap_time=rounded(profile.lap_time),
         routes=[named(path) for path in (topology.main, *topology.branches)],
         forks=forks,
-        gates=records(gates),
-        stations=measures(geometry.stations, axes),
-        line_stations=measures(geometry.line_stations, axes),
-        speeds=measures(profile.speeds, axes),
+        gates=_records(gates),
+        stations=_measures(geometry.stations, axes),
+        line_stations=_measures(geometry.line_stations, axes),
+        speeds=_measures(profile.speeds, axes),
         braking_points=list(profile.braking_points),
-        sectors=records(quads),
-        sector_stations=measures(stations, axes),
+        sectors=_records(quads),
+        sector_stations=_measures(stations, axes),
         respawns=_poses(geometry.centres[sectors.source], sectors.directions, axes),
         grid=[pose | {"sector": slot.sector} for pose, slot in zip(grid, slots, strict=True)],
     )
 
 
 def _poses(positions: Floats, forward: Floats, axes: Axes) -> list[dict[str, Any]]:
-    return records({"point": points(positions, axes), "forward": rounded(axes.turn(forward))})
+    return _records({"point": _points(positions, axes), "forward": rounded(axes.turn(forward))})
 
 
 def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
@@ -132,17 +133,17 @@ def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
     ]
     links = [
         {"from": link.source, "to": link.target, "length": length}
-        for link, length in zip(roads.links, measures(network.link_lengths, axes), strict=True)
+        for link, length in zip(roads.links, _measures(network.link_lengths, axes), strict=True)
     ]
     lanes = [
         {
             "name": name,
             "waypoints": list(lane.waypoints),
             "number": lane.number,
-            "width": measures(lane.width, axes),
-            "length": measures(lane.length, axes),
-            "speed_limit": measures(min(roads.links[i].speed_limit for i in lane.links), axes),
-            "points": points(lane.points, axes),
+            "width": _measures(lane.width, axes),
+            "length": _measures(lane.length, axes),
+            "speed_limit": _measures(min(roads.links[i].speed_limit for i in lane.links), axes),
+            "points": _points(lane.points, axes),
         }
         for name, lane in zip(names, network.lanes, strict=True)
     ]
@@ -155,9 +156,9 @@ def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
             "minor": bool(turn.minor),
             "across": bool(turn.across),
             "circulates": bool(turn.circulates),
-            "length": measures(turn.length, axes),
-            "speed": measures(turn.speed, axes),
-            "points": points(turn.points, axes),
+            "length": _measures(turn.length, axes),
+            "speed": _measures(turn.speed, axes),
+            "points": _points(turn.points, axes),
         }
         for turn in network.turns
     ]
@@ -167,8 +168,8 @@ def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
             "control": line.control,
             "lanes": [names[lane] for lane in line.lanes],
             "light": None if line.group is None else lights[line.group]["name"],
-            "points": points(np.array(line.ends), axes),
-            "post": points(np.array(line.post), axes),
+            "points": _points(np.array(line.ends), axes),
+            "post": _points(np.array(line.post), axes),
             "forward": rounded(axes.turn(np.array([np.cos(line.heading), np.sin(line.heading)]))),
         }
         for line in network.stop_lines

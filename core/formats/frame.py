@@ -67,7 +67,7 @@ def recorded_scale(tiled: TiledMap) -> float | None:
 
 
 def frame_of(tiled: TiledMap, *scales: float | None) -> MapFrame:
-    """The map as it stands, at the first scale given. With no origin on record, its corner is it."""
+    """The map as it stands, at the first scale given. The origin defaults to its corner."""
     left, top = (
         values.number(tiled.properties.get(key, 0.0), key)
         for key in (f"{PREFIX}origin_x", f"{PREFIX}origin_y")

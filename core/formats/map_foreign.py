@@ -85,7 +85,7 @@ def _in_order(layer: Layer, markers: list[MapObject]) -> list[MapObject]:
     for each in markers:
         if (match := _NUMBERED.fullmatch(each.name)) is None:
             raise TrackwrightError(
-                f"{describe(layer, each)} is named {each.name[:40]!r}; give it its number in the lap"
+                f"{describe(layer, each)} is named {each.name[:40]!r}; number it along the lap"
             )
         numbered.append((int(match[2]), each))
     numbered.sort(key=lambda pair: pair[0])

@@ -18,7 +18,7 @@ _UNSAFE_TEXT = re.compile(r"\A\s|\s\Z|\A\Z|[\x00-\x09\x0b-\x1f\x85\ud800-\udfff\
 
 
 def to_properties(record: Mapping[str, Any]) -> dict[str, Any]:
-    """`{"branch": {"mode": ...}}` becomes `tw_branch_mode`, and a position `tw_x`, `tw_y`, `tw_z`."""
+    """A branch's mode becomes `tw_branch_mode`, and a position `tw_x`, `tw_y` and `tw_z`."""
     flat: dict[str, Any] = {}
     for key, value in record.items():
         if key == "position":

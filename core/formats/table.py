@@ -31,7 +31,11 @@ _DELIMITERS = "\t;,| "  # Of two that find as many numbers, the earlier wins.
 _HEAD_ROWS = 200
 _LONGEST_LINE = 1_000_000
 _LARGEST = 1e15
-_FILLERS = {"pos", "position", "coord", "coordinate", "tr", "track", "road", "to", "the", "of"}
+_FILLERS = {
+    *("pos", "position", "coord", "coordinate", "world", "centre", "center", "ref"),
+    *("tr", "track", "road", "to", "the", "of"),
+}
+_SPREADSHEET_ERROR = re.compile(r"#{3,}|#[^\W\d][\w/]*[!?]?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 _Row = tuple[int, list[str]]
@@ -53,6 +57,8 @@ class Table:
     columns: dict[str, Floats]
     rows: Ints
     """Each value's line in the file."""
+    unread: list[str]
+    """The names of the other columns."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +66,8 @@ class _Layout:
     places: dict[str, tuple[int, float]]
     """Each column's index, and the size of its unit."""
     first_line: int
-    cells: int
+    names: list[str]
+    """Of every column. Without a header they are empty."""
 
 
 def read_table(
@@ -75,15 +82,16 @@ def read_table(
         raise TrackwrightError("it is not CSV text")
     delimiter = max(_DELIMITERS, key=lambda each: _count_numbers(head, each))
     layout = _layout(list(_rows(iter(head), delimiter)), columns, orders)
+    count = len(layout.names)
     numbers = _Numbers(delimiter)
     labels: dict[str, int] = {}
     found = {name: array("d") for name in layout.places}
     lines = array("q")
     for line, cells in _rows(_lines(data), delimiter):
-        if line < layout.first_line or cells[0].startswith("#"):
+        if line < layout.first_line or _is_comment(cells):
             continue
-        if any(cells[layout.cells :]):
-            raise TrackwrightError(f"row {line} has more than the {layout.cells} columns expected")
+        if any(cells[count:]):
+            raise TrackwrightError(f"row {line} has more than the {count} columns expected")
         for name, (index, _) in layout.places.items():
             cell = cells[index] if index < len(cells) else ""
             if columns[name].units is None:
@@ -96,7 +104,9 @@ def read_table(
     if not lines:
         raise TrackwrightError("it has no rows of numbers")
     scaled = {name: np.array(found[name]) * unit for name, (_, unit) in layout.places.items()}
-    return Table(scaled, np.array(lines, dtype=np.int64))
+    read = {index for index, _ in layout.places.values()}
+    unread = [name for index, name in enumerate(layout.names) if index not in read]
+    return Table(scaled, np.array(lines, dtype=np.int64), unread)
 
 
 def _lines(data: bytes) -> Iterator[str]:
@@ -110,10 +120,14 @@ def _lines(data: bytes) -> Iterator[str]:
 def _rows(lines: Iterator[str], delimiter: str) -> Iterator[_Row]:
     """The rows that are not blank, with their line numbers."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 0
     try:
         for row in reader:
+            first, line = line + 1, reader.line_num
+            if line > first and _count_numbers("".join(row).splitlines()[1:], delimiter) > 1:
+                raise TrackwrightError(f"a quote in row {first} is not closed")
             if any(cells := [cell.strip() for cell in row]):
-                yield reader.line_num, cells
+                yield line, cells
     except csv.Error:
         raise TrackwrightError(f"row {reader.line_num} is not valid CSV") from None
 
@@ -124,6 +138,13 @@ def _is_number(cell: str) -> bool:
     except ValueError:
         return bool(_GROUPED.fullmatch(cell))
     return True
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A row of numbers that starts with the likes of #N/A is broken data, and no comment."""
+    return cells[0].startswith("#") and not (
+        _SPREADSHEET_ERROR.fullmatch(cells[0]) and any(map(_is_number, cells))
+    )
 
 
 def _count_numbers(head: list[str], delimiter: str) -> int:
@@ -142,12 +163,12 @@ def _layout(
         if all(name in places for name in required):
             below = head[i + 1] if i + 1 < len(head) else (line, [])
             if units := _unit_row(below[1], places, columns):
-                return _Layout(units, below[0] + 1, len(cells))
-            return _Layout(places, line + 1, len(cells))
+                return _Layout(units, below[0] + 1, cells)
+            return _Layout(places, line + 1, cells)
     for line, cells in head:
         while not cells[-1]:
             cells.pop()
-        if cells[0].startswith("#") or sum(map(_is_number, cells)) < max(2, len(cells) / 2):
+        if _is_comment(cells) or sum(map(_is_number, cells)) < max(2, len(cells) / 2):
             above = line, cells
             continue
         # A line of prose above the numbers is a title, and a word to each column is a header.
@@ -157,7 +178,8 @@ def _layout(
             raise TrackwrightError(f"row {above[0]} names no {missing} column; {advice}")
         for order in orders:
             if len(order) == len(cells):
-                return _Layout({name: (i, 1.0) for i, name in enumerate(order)}, line, len(cells))
+                places = {name: (i, 1.0) for i, name in enumerate(order)}
+                return _Layout(places, line, [""] * len(cells))
         raise TrackwrightError(f"row {line} has {len(cells)} columns and no header; {advice}")
     raise TrackwrightError("it has no rows of numbers")
 
@@ -167,7 +189,7 @@ def _header(
 ) -> dict[str, tuple[int, float]]:
     places: dict[str, tuple[int, float]] = {}
     for index, cell in enumerate(cells):
-        spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", cell[:80]).casefold()
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell[:80]).casefold()
         title, _, bracket = spaced.replace("[", "(").partition("(")
         words = [word for word in re.findall(r"[^\W_]+", title) if word not in _FILLERS]
         readings = [(words, bracket.strip(")] "))]
@@ -196,10 +218,11 @@ def _unit_row(
     for name, (index, _) in places.items():
         if units := columns[name].units:
             unit = cells[index].strip("#()[] ").casefold() if index < len(cells) else ""
-            if unit not in units:
+            if unit in units:
+                sized[name] = index, units[unit]
+            elif unit not in ("", "-"):
                 return None
-            sized[name] = index, units[unit]
-    return sized
+    return None if any(map(_is_number, cells)) else sized
 
 
 class _Numbers:

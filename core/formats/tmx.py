@@ -1,4 +1,4 @@
-"""TMX, Tiled's XML: into the shape of Tiled's JSON for reading, and revised in place for writing."""
+"""TMX, Tiled's XML: read into the shape of Tiled's JSON, and revised in place."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
@@ -139,7 +139,7 @@ def _layer(layer: Layer, group_offset: Pixel, depth: int) -> Element:
         attributes["color"] = layer.colour
     if any(group_offset):
         attributes |= {"offsetx": 0.0 - group_offset[0], "offsety": 0.0 - group_offset[1]}
-    element = Element(layer.kind, _attributes(attributes))
+    element: Element = Element(layer.kind, _attributes(attributes))
     if layer.image:
         width, height = layer.image_size
         SubElement(element, "image", source=layer.image, width=str(width), height=str(height))

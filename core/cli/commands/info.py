@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> Report:
         for track in tracks
     ]
     network = compiled.roads
-    roads = {
+    roads: dict[str, Any] = {
         "side": network.roads.side,
         "waypoints": len(network.roads.waypoints),
         "links": len(network.roads.links),
