@@ -1,5 +1,7 @@
 """The room that a clearance leaves on a route: at its gates, and between them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total, unit
@@ -7,7 +9,6 @@ from .shape import Gates, Shape, ahead, behind
 
 _ALONG_LINK = np.array([0.1, 0.3, 0.5, 0.7, 0.9])  # Where the curve is checked.
 _MOST_BULGE = 0.25  # The share of a gate's width that is given up to keep a curve on the road.
-_OUTWARD = (-1.0, 1.0)  # The sign of an offset towards the left edge, and towards the right.
 
 
 class Corridor:
@@ -15,60 +16,54 @@ class Corridor:
 
     def __init__(self, gates: Gates, widths: Floats, own: Bools, clearance: float) -> None:
         """`own` marks the links that belong to the route, and so have edges."""
-        self.gates, self.widths, self.clearance = gates, widths, clearance
-        self.edges = [gates.points(outward * widths / 2.0) for outward in _OUTWARD]
-        self._near = [self._nearby(edge, own) for edge in self.edges]
+        self._gates, self._widths, self._own, self._clearance = gates, widths, own, clearance
+        self._edges = [_Edge(gates, outward, widths, clearance) for outward in (-1.0, 1.0)]
 
     def bounds(self) -> Floats:
         """(2, gates): the offsets between which a point on a gate keeps the clearance.
 
         They cross where the road is too narrow.
         """
-        bounds = []
-        for outward, edge, (gate, link) in zip(_OUTWARD, self.edges, self._near, strict=True):
-            reach = self.widths / 2.0 - self.clearance
-            centres = self.gates.centres[gate]
-            entries = _entry(
-                outward * self.gates.across[gate],
-                edge[link] - centres,
-                ahead(edge)[link] - centres,
-                self.clearance,
-            )
-            np.minimum.at(reach, gate, entries)
-            bounds.append(outward * reach)
-        return np.stack(bounds)
+        bounds = np.tile(self._widths / 2.0 - self._clearance, (2, 1))
+        for edge, reach in zip(self._edges, bounds, strict=True):
+            for gate, link in edge.nearby(self._own):
+                centres = self._gates.centres[gate]
+                entries = _entry(
+                    edge.outward * self._gates.across[gate],
+                    edge.firsts[link] - centres,
+                    edge.lasts[link] - centres,
+                    self._clearance,
+                )
+                reach[gate] = np.minimum(reach[gate], entries)
+            reach *= edge.outward
+        return bounds
 
-    def shortfalls(self, offsets: Floats, links: Bools, curved: Bools) -> Floats:
+    def shortfalls(self, offsets: Floats, links: Bools, curved: Bools | None = None) -> Floats:
         """(2, gates): how far each point must move from each edge for `links` to clear it.
 
         A car drives a link straight, and a game may draw a curve through the points instead.
         So the links in `curved` must clear the edges both ways.
         """
-        shape = Shape(self.gates, offsets)
-        ends = ahead(shape.points)
-        bulges = self._bulges(shape)
+        shape = Shape(self._gates, offsets)
+        ends, bulges = ahead(shape.points), self._bulges(shape)
         moves = np.zeros((2, len(offsets)))
-        for outward, edge, (gate, link), move in zip(
-            _OUTWARD, self.edges, self._near, moves, strict=True
-        ):
+        for edge, move in zip(self._edges, moves, strict=True):
+            beside = edge.outward * offsets > 0.0
             # Both ends of a straight link are clear, so only a corner of the edge can be nearer.
-            gate, link = gate[links[link]], link[links[link]]
-            distances, along = to_segment(edge[gate], shape.points[link], ends[link])
-            self._share(move, link, along, self.clearance - distances)
-
-            link = np.flatnonzero(curved & np.any(outward * bulges > 0.0, axis=1))
-            first, last = edge[link, None], ahead(edge)[link, None]
-            curve = (
-                shape.points[link, None]
-                + shape.links[link, None] * _ALONG_LINK[:, None]
-                + rightward(unit(shape.links[link]))[:, None] * bulges[link, :, None]
-            )
-            distances, _ = to_segment(curve, first, last)
-            lacking = self.clearance - distances * np.sign(
-                outward * cross(last - first, curve - first)
-            )
-            along = np.tile(_ALONG_LINK, len(link))
-            self._share(move, np.repeat(link, len(_ALONG_LINK)), along, lacking.ravel())
+            for gate, link in edge.nearby(links):
+                distances, along = to_segment(edge.firsts[gate], shape.points[link], ends[link])
+                _share(move, beside, link, along, self._clearance - distances)
+            if curved is None:
+                continue
+            towards = np.any(edge.outward * bulges > 0.0, axis=1)
+            link = np.flatnonzero(curved & towards & (beside | ahead(beside)))
+            first, last = edge.firsts[link], edge.lasts[link]
+            sideways = rightward(unit(shape.links[link]))
+            for along, bulge in zip(_ALONG_LINK[:, None], bulges[link].T, strict=True):
+                curve = shape.points[link] + shape.links[link] * along + sideways * bulge[:, None]
+                inside = np.sign(edge.outward * cross(last - first, curve - first))
+                lacking = self._clearance - inside * to_segment(curve, first, last)[0]
+                _share(move, beside, link, np.broadcast_to(along, link.shape), lacking)
         return moves
 
     def _bulges(self, shape: Shape) -> Floats:
@@ -83,32 +78,51 @@ class Corridor:
         blend = curvatures[:, None] * (2.0 - t) + ahead(curvatures)[:, None] * (1.0 + t)
         bulges = shape.lengths[:, None] ** 2 * t * (1.0 - t) * blend / 6.0
         # Between far-apart gates no curve stays on the road, and straight links are what counts.
-        room = np.maximum(np.minimum(self.widths, ahead(self.widths)) - 2.0 * self.clearance, 0.0)
+        room = np.maximum(
+            np.minimum(self._widths, ahead(self._widths)) - 2.0 * self._clearance, 0.0
+        )
         return np.where((np.abs(bulges).max(axis=1) <= _MOST_BULGE * room)[:, None], bulges, 0.0)
 
-    @staticmethod
-    def _share(move: Floats, link: Ints, along: Floats, lacking: Floats) -> None:
-        """Make up what is lacking at places along links by the least moves of their two ends."""
-        short = lacking > 0.0
-        link, along = link[short], along[short]
-        scaled = lacking[short] / (along**2 + (1.0 - along) ** 2)
-        np.maximum.at(move, link, scaled * (1.0 - along))
-        np.maximum.at(move, (link + 1) % len(move), scaled * along)
 
-    def _nearby(self, edge: Floats, own: Bools) -> tuple[Ints, Ints]:
-        """Pairs of a gate and a link that may be within the clearance of each other."""
-        count = len(edge)
-        centres = self.gates.centres
-        steps = np.minimum(norm(ahead(edge) - edge), norm(ahead(centres) - centres))
+class _Edge:
+    """One side of a route: a segment for each link."""
+
+    def __init__(self, gates: Gates, outward: float, widths: Floats, clearance: float) -> None:
+        self.outward = outward
+        """The sign of an offset towards this edge."""
+        self.firsts = gates.points(outward * widths / 2.0)
+        self.lasts = ahead(self.firsts)
+        count = len(widths)
+        steps = np.minimum(
+            norm(self.lasts - self.firsts), norm(ahead(gates.centres) - gates.centres)
+        )
         # Three laps, so that the middle one sees across the seam.
         stations = running_total(np.tile(steps, 3))
-        gate = np.arange(count)
-        here, reach = stations[count : 2 * count], 1.5 * self.clearance
-        first = np.maximum(np.searchsorted(stations, here - reach) - 1, gate + count // 2)
-        stop = np.minimum(np.searchsorted(stations, here + reach, "right"), gate + 2 * count)
-        sizes = stop - first
-        link = (np.arange(sizes.sum()) + np.repeat(stop - np.cumsum(sizes), sizes)) % count
-        return np.repeat(gate, sizes)[own[link]], link[own[link]]
+        here, reach, own = stations[count : 2 * count], 1.5 * clearance, np.arange(count) + count
+        self._from = np.maximum(np.searchsorted(stations, here - reach) - 1, own - count)
+        self._stop = np.minimum(np.searchsorted(stations, here + reach, "right"), own + count)
+
+    def nearby(self, links: Bools) -> Iterator[tuple[Ints, Ints]]:
+        """Gates, each paired with one of `links` that may be within the clearance, until all are."""
+        gate, link = np.arange(len(links)), self._from
+        while len(gate):
+            wrapped = link % len(links)
+            wanted = links[wrapped]
+            yield gate[wanted], wrapped[wanted]
+            more = link + 1 < self._stop[gate]
+            gate, link = gate[more], link[more] + 1
+
+
+def _share(move: Floats, beside: Bools, link: Ints, along: Floats, lacking: Floats) -> None:
+    """Make up what is lacking at places along links by the least moves of their two ends.
+
+    A far end on the road's other half is left alone: it may be needed there, as in a chicane.
+    """
+    short = lacking > 0.0
+    link, along = link[short], along[short]
+    scaled = lacking[short] / (along**2 + (1.0 - along) ** 2)
+    for end, part in ((link, 1.0 - along), ((link + 1) % len(move), along)):
+        np.maximum.at(move, end, scaled * part * (beside[end] | (part > 0.5)))
 
 
 def to_segment(points: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]:

@@ -10,7 +10,6 @@ from ..arrays import Floats, dot, norm, rightward
 from ..race.tracker import Crossing, Tracker
 from ..recording import Run
 from ..track.geometry import TrackGeometry
-from ..track.routes import NONE
 from .corridor import to_segment
 from .smoothing import smoothed
 
@@ -95,15 +94,10 @@ class _Stint:
                 np.interp(goal, progress[last - 1 : last + 1], times[last - 1 : last + 1])
             )
 
-            # A gate that the log stops just short of takes the car's last place across the road.
-            found: dict[int, float] = {}
+            # A gate that the log begins after or stops short of takes the car's nearest place across.
             stations = line + geometry.stations[main]
-            if geometry.closed and abs(farthest - flag) < abs(progress[0] - line):
-                stations[0] = flag
-            for end in (first, int(np.argmax(progress)) if goal < flag else last):
-                near = np.abs(stations - progress[end]) <= geometry.widths[main] / 2.0
-                beyond = stations <= origin if end == first else stations >= goal
-                found |= dict.fromkeys(main[near & beyond].tolist(), float(across[end]))
+            found = dict.fromkeys(main[stations >= goal].tolist(), float(across[last]))
+            found |= dict.fromkeys(main[stations <= origin].tolist(), float(across[first]))
             found |= {
                 node: at for time, node, at in self.crossings if times[first] <= time <= times[last]
             }
@@ -121,29 +115,26 @@ class _Stint:
         """
         geometry = self.geometry
         sectors, row = geometry.sectors, self.tracker.sector
-        passed = {node: time for time, node, _ in self.crossings if time <= changed}
-        latest = max(passed.values(), default=changed)
+        start, prev = geometry.topology.main[0], geometry.topology.prev
+        passed: dict[int, float] = {}  # On this lap, before the change.
+        for time, node, _ in reversed(self.crossings):
+            if time <= changed:
+                passed.setdefault(node, time)
+                if node == start:
+                    break
         route = [int(sectors.target[row]), int(sectors.source[row])]
-        # On a later lap the route's own gates have been passed before; the fork is passed anew.
-        newest = -math.inf
-        fork = 0
-        for _ in geometry.track.nodes:
-            if passed.get(route[-1], -math.inf) > newest:
-                newest, fork = passed[route[-1]], len(route)
-            if newest == latest or (before := geometry.topology.prev[route[-1]]) == NONE:
-                break
-            route.append(before)
-        if not fork:
-            return
-        route = route[fork - 1 :: -1]
-        span = slice(*np.searchsorted(self.path.times, [newest, now], "right") - (1, 0))
+        while route[-1] not in passed and route[-1] != start:
+            route.append(prev[route[-1]])
+        route.reverse()
+        forked = passed.get(route[0], 0.0)
+        first, stop = np.searchsorted(self.path.times, [forked, now], "right")
+        span = slice(max(first - 1, 0), stop)
         times, points = self.path.times[span], self.path.points[span, :2]
         centres = geometry.centres[route, :2]
-        distances, _ = to_segment(points[:, None], centres[:-1], centres[1:])
         reach = float(geometry.widths[route].max()) / 2.0 + geometry.track.run_off
-        if distances[1:].min(axis=1).max(initial=0.0) > reach:
+        if any(to_segment(each, centres[:-1], centres[1:])[0].min() > reach for each in points[1:]):
             return  # It came by the other route after all, and strayed where the two merge.
-        kept = [each for each in self.crossings if not newest < each[0] <= changed]
+        kept = [each for each in self.crossings if not forked < each[0] <= changed]
         missed = [self._cross(node, times, points) for node in route[1:-1]]
         self.crossings = sorted(kept + [each for each in missed if each])
 

@@ -11,10 +11,9 @@ _MOST_ITERATIONS = 80
 _MOST_HALVINGS = 20
 
 
-def least_curvature(gates: Gates, bounds: Floats, near: Floats | None = None) -> Floats:
-    """The offsets. `near` is an answer for slightly different bounds, which saves iterations."""
-    start = np.zeros(len(gates.centres)) if near is None else near
-    inset, share_of_cost = (0.25, 0.3) if near is None else (1e-4, 3e-3)
+def least_curvature(gates: Gates, start: Floats, bounds: Floats, *, warm: bool) -> Floats:
+    """The offsets. A `warm` start was the answer for similar bounds, which saves iterations."""
+    inset, share_of_cost = (1e-4, 3e-3) if warm else (0.25, 0.3)
     shape = Shape(gates, np.clip(start, *bounds))
     # A straight has no bending to measure progress against.
     least_scale = 1e-4 / float(shape.lengths.sum())

@@ -50,13 +50,18 @@ class _Limit:
     """The slopes of the terms whose squares add up to the excess."""
 
 
-def least_time(lap: Lap, bounds: Floats) -> Floats:
-    """The offsets, from a lap on a line that is already smooth."""
+def least_time(lap: Lap, bounds: Floats, *, warm: bool) -> Floats:
+    """The offsets, from a lap on a smooth line. A `warm` one was the answer for similar bounds."""
     problem = _Problem(lap)
-    barrier = 0.02 * lap.time / problem.count
-    box = Box(problem.bounds(bounds), problem.start, 1e-3, barrier)
+    # The search starts this share slower than the lap, and so inside every limit.
+    caution = 0.005 if warm else 0.1
+    start = np.empty(problem.count)
+    start[problem.offset_at] = lap.offsets
+    start[problem.square_at] = (1.0 - caution) * problem.speeds**2
+    barrier = 0.2 * caution * lap.time / problem.count
+    box = Box(problem.bounds(bounds), start, 0.01 * caution, barrier)
     gradient, bands, limits = problem.linearise(box.values)
-    slacks = np.maximum(-np.stack([limit.excess for limit in limits]), 0.05)
+    slacks = np.maximum(-np.stack([limit.excess for limit in limits]), caution / 2.0)
     forces = barrier / slacks
     pairs, enough = box.pairs + slacks.size, _TOLERANCE * lap.time
     for _ in range(_MOST_ITERATIONS):
@@ -106,14 +111,11 @@ class _Problem:
         self.count = gates + len(sample)
         self.width = int((self.pieces + np.roll(self.pieces, 1)).max()) + 3
         rows = lap.samples.rows
-        speeds = np.interp(
+        self.speeds = np.interp(
             np.interp(self.link + along, np.arange(len(rows)), rows),
             np.arange(len(lap.speeds)),
             lap.speeds,
         )
-        self.start = np.empty(self.count)
-        # A little slower than possible, to start inside every limit.
-        self.start[self.offset_at], self.start[self.square_at] = lap.offsets, 0.9 * speeds**2
         # A nearly straight route has no bending to set a price by.
         self.smoothing = _SMOOTHING * lap.time / (shape.bending + 1.0 / shape.lengths.sum())
 

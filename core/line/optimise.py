@@ -17,7 +17,7 @@ from .corridor import Corridor
 from .least_curvature import least_curvature
 from .least_time import Lap, least_time
 from .placing import with_line
-from .shape import Gates
+from .shape import Gates, ahead
 from .speed import with_approaches
 
 Objective = Literal["curvature", "time"]
@@ -26,6 +26,7 @@ CODES: dict[str, Severity] = {"narrower_than_clearance": "warning", "line_kept":
 
 _MARGIN = 0.25  # m between the car's side and the edge, where no clearance is given.
 _SAG = 0.004  # m of the clearance that may be missing between gates.
+_NOTICEABLE = 0.02  # m. Where more is missing in the end, the artist is told.
 _MOST_ROUNDS = 12
 # A line can be found round every other error, such as a branch that is not finished yet.
 _BLOCKING = {"too_few_nodes", "missing_start", "duplicate_id", "bad_value", "zero_length_sector"}
@@ -72,7 +73,7 @@ def optimise_line(
             code, CODES[code], ids, text.format(f"{clearance:g}", name_ids("node", ids)), track.name
         )
         for code, text, marked in (
-            ("narrower_than_clearance", narrow, search.narrow & ~faulty),
+            ("narrower_than_clearance", narrow, search.too_narrow() & ~faulty),
             ("line_kept", kept, faulty),
         )
         if (ids := tuple(track.nodes[i].id for i in np.flatnonzero(marked)))
@@ -124,33 +125,34 @@ class _Search:
         middle = np.clip(room.mean(axis=0), -geometry.widths / 2.0, geometry.widths / 2.0)
         self.room = np.where(held, self.offsets, np.where(self.narrow, middle, room))
         self.bounds = self.room.copy()
+        # Starting from the centre line makes the result independent of the line that was there.
+        self.offsets[self.placed] = 0.0
         # No move of its neighbours gives a link the clearance that one of its ends lacks.
         self.clear = (room[0] - _SAG <= self.room[0]) & (self.room[1] <= room[1] + _SAG)
 
     def smooth(self) -> None:
         """Find the line of least curvature."""
-        solved: set[_Route] = set()
-
-        def solve(route: _Route) -> Floats:
-            near = self.offsets[route.nodes] if route in solved else None
-            solved.add(route)
-            return least_curvature(route.gates, self._bounds(route), near)
-
-        self._settle(solve)
+        self._settle(
+            lambda route, warm: least_curvature(
+                route.gates, self.offsets[route.nodes], self._bounds(route), warm=warm
+            )
+        )
 
     def quicken(self) -> None:
         """Go on from the line of least curvature to the fastest."""
         smooth, before = self.offsets.copy(), self._lap(self.routes[0])
         self.bounds = self.room.copy()
-        self._settle(lambda route: least_time(self._lap(route), self._bounds(route)))
+        self._settle(
+            lambda route, warm: least_time(self._lap(route), self._bounds(route), warm=warm)
+        )
         if not self._lap(self.routes[0]).time <= before.time:
             self.offsets = smooth
 
-    def _settle(self, solve: Callable[[_Route], Floats]) -> None:
+    def _settle(self, solve: Callable[[_Route, bool], Floats]) -> None:
         """Solve, and tighten the bounds where the line sags between gates, until it does not."""
-        for _ in range(_MOST_ROUNDS):
+        for done in range(_MOST_ROUNDS):
             for route in self.routes:
-                self.offsets[route.nodes[route.owned]] = solve(route)[route.owned]
+                self.offsets[route.nodes[route.owned]] = solve(route, done > 0)[route.owned]
             if max(self._tighten(route) for route in self.routes) < _SAG:
                 break
         self.offsets = np.clip(self.offsets, *self.bounds)
@@ -164,16 +166,27 @@ class _Search:
         self.speeds[route.nodes[route.owned]] = at_gates[route.owned]
         return lap
 
+    def too_narrow(self) -> Bools:
+        """The nodes that lack the clearance at their gates, or on a link beside them."""
+        narrow = np.zeros_like(self.narrow)
+        for route in self.routes:
+            moves = route.corridor.shortfalls(self.offsets[route.nodes], self._clear_links(route))
+            narrow[route.nodes[moves.max(axis=0) > _NOTICEABLE]] = True
+        return self.narrow | (narrow & self.placed)
+
+    def _clear_links(self, route: _Route) -> Bools:
+        clear = self.clear[route.nodes]
+        return route.links & clear & ahead(clear)
+
     def _bounds(self, route: _Route) -> Floats:
         return np.where(route.owned, self.bounds[:, route.nodes], self.offsets[route.nodes])
 
     def _tighten(self, route: _Route) -> float:
         """Draw in the bounds where the route lacks clearance. The result is the largest move."""
         nodes = route.nodes
-        offsets, clear = self.offsets[nodes], self.clear[nodes]
-        links = route.links & clear & np.roll(clear, -1)
+        offsets, links = self.offsets[nodes], self._clear_links(route)
         # The sides of a branch's first and last sectors cross the road that it joins.
-        curved = links & route.owned & np.roll(route.owned, -1)
+        curved = links & route.owned & ahead(route.owned)
         left, right = route.corridor.shortfalls(offsets, links, curved)
         low, high = self.bounds[:, nodes]
         raised = np.clip(np.where(left > _SAG / 4.0, offsets + left, low), low, high)

@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, cross, dot, norm
+
+Value = TypeVar("Value", bound=np.generic)
 
 _SHORTEST = 1e-9  # m.
 
 
-def ahead(values: Floats, rows: int = 1) -> Floats:
+def ahead(values: NDArray[Value], rows: int = 1) -> NDArray[Value]:
     """Each gate's value from further round the ring. It is several times as quick as np.roll."""
     return np.concatenate([values[rows:], values[:rows]])
 
