@@ -10,6 +10,7 @@ from ..track.geometry import TrackGeometry
 from ..track.routes import NONE
 from .navigator import Passage
 from .racer import Racer
+from .rounding import rounded_line, snapped
 
 _DECIMALS = 3
 
@@ -29,7 +30,7 @@ class BranchResult:
     """Between the mean times from the fork to where the two ways meet. None unless cars drove
     both."""
     ideal_gain: float
-    """By the speed profile, with the braking before the fork and the speed lost after the merge."""
+    """At the car's limits on a free road, counting the speed lost before and after the branch."""
 
 
 def branches_taken(racer: Racer) -> list[tuple[float, int]]:
@@ -42,9 +43,21 @@ def branches_taken(racer: Racer) -> list[tuple[float, int]]:
     ]
 
 
-def branch_results(geometry: TrackGeometry, racers: Sequence[Racer]) -> tuple[BranchResult, ...]:
+def branch_results(
+    geometry: TrackGeometry, racers: Sequence[Racer], ideal: Sequence[float]
+) -> tuple[BranchResult, ...]:
     logs = [_passages(each) for each in racers]
-    return tuple(_result(geometry, path, logs) for path in geometry.topology.branches)
+    paths = zip(geometry.topology.branches, ideal, strict=True)
+    return tuple(_result(geometry, path, logs, gain) for path, gain in paths)
+
+
+def ideal_gains(geometry: TrackGeometry) -> list[float]:
+    """One for each branch."""
+    times = (
+        [_ideal(geometry, way) for way in _both_ways(geometry, path)]
+        for path in geometry.topology.branches
+    )
+    return [round(normal - alternate, _DECIMALS) for normal, alternate in times]
 
 
 def _passages(racer: Racer) -> list[Passage]:
@@ -59,10 +72,11 @@ def _passages(racer: Racer) -> list[Passage]:
     ]
 
 
-def _result(geometry: TrackGeometry, path: list[int], logs: list[list[Passage]]) -> BranchResult:
+def _result(
+    geometry: TrackGeometry, path: list[int], logs: list[list[Passage]], ideal_gain: float
+) -> BranchResult:
     nodes, fork = geometry.track.nodes, path[0]
-    normal = [fork, *_onward(geometry, geometry.topology.next[fork])]
-    alternate = [fork, *_onward(geometry, path[1])]
+    normal, alternate = _both_ways(geometry, path)
     common = set(normal)
     meeting = next(node for node in alternate[1:] if node in common)
     # A path that rejoins earlier comes back to the fork, so all of its time is lost.
@@ -92,8 +106,15 @@ def _result(geometry: TrackGeometry, path: list[int], logs: list[list[Passage]])
         visits=visits,
         taken=taken,
         gain=gain,
-        ideal_gain=round(_ideal(geometry, normal) - _ideal(geometry, alternate), _DECIMALS),
+        ideal_gain=ideal_gain,
     )
+
+
+def _both_ways(geometry: TrackGeometry, path: list[int]) -> list[list[int]]:
+    """From a branch's fork to the finish line: the normal way, and the way by the branch."""
+    return [
+        [path[0], *_onward(geometry, node)] for node in (geometry.topology.next[path[0]], path[1])
+    ]
 
 
 def _onward(geometry: TrackGeometry, node: int) -> list[int]:
@@ -114,4 +135,8 @@ def _ideal(geometry: TrackGeometry, onward: list[int]) -> float:
     if topology.closed:
         path = topology.main + path + topology.main[1:]
     vehicle = geometry.track.vehicle
-    return lap_time(sample_path(geometry.line[path], vehicle, closed=False), vehicle)
+    left, right, line = (
+        snapped(each[path, :2]) for each in (geometry.left, geometry.right, geometry.line)
+    )
+    points, _, _ = rounded_line(left, right, line, vehicle)
+    return lap_time(sample_path(points, vehicle, closed=False), vehicle)

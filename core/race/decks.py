@@ -10,6 +10,7 @@ from .racer import Racer
 _HEADROOM = 1.2  # In car widths: a car passes under one that is this much higher.
 _SAME_ROAD = 8.0  # In car lengths by road: cars that are this near are not at a crossing.
 _PARALLEL = 0.95  # The cosine between two roads that run together.
+_CONVERGING = 0.5  # The same for a branch, which can share tarmac with its neighbour for long.
 
 
 class Decks:
@@ -33,10 +34,11 @@ class Decks:
         one, other = a.tracker, b.tracker
         if one.sector == other.sector:
             return True
-        directions = self._geometry.sectors.directions
+        directions, routes = self._geometry.sectors.directions, self._geometry.sectors.routes
+        together = _PARALLEL if routes[one.sector] == routes[other.sector] else _CONVERGING
         cosine = float(directions[one.sector] @ directions[other.sector])
         strayed = max(abs(one.across), abs(other.across)) > 1.0
-        if cosine > _PARALLEL or (strayed and cosine < -_PARALLEL):
+        if cosine > together or (strayed and cosine < -_PARALLEL):
             return True
         return self._near_by_road(a, b)
 

@@ -21,6 +21,8 @@ _REACTION = (0.6, 0.15)  # Seconds on the grid, at competence 0 and 1.
 _PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
 _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
 _SIDESTEP = 2.2  # m/s sideways, at most.
+_HANDS = 3.0 * STEP  # How far it turns the wheel in a step, where 1 is full lock.
+_EASING = 0.35  # The share of a change of lane that it takes up in a step.
 _REVERSE_SECONDS = 1.5
 
 
@@ -48,7 +50,7 @@ class Driver:
     __slots__ = (
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
         *("_key", "askew", "brakes", "competence", "creep", "crowded", "lane", "leader", "room"),
-        *("reckless", "spot", "waiting"),
+        *("_eased", "_steering", "reckless", "spot", "waiting"),
     )
 
     def __init__(
@@ -64,7 +66,7 @@ class Driver:
         self._aim = _Drift(_DRIFT_SECONDS[0], seed, "aim", car)
         self._form = _Drift(_DRIFT_SECONDS[1], seed, "form", car)
         self._hold = round((_REACTION[0] + (_REACTION[1] - _REACTION[0]) * competence) / STEP)
-        self._reversing = 0
+        self._reversing, self._steering, self._eased = 0, 0.0, navigator.offset
         self.lane = self.spot = navigator.offset
         """The offset to steer for, and the one that it would choose if no car were beside it."""
         self.leader: Body | None = None
@@ -95,7 +97,7 @@ class Driver:
 
     def restart(self) -> None:
         """Forget the traffic, after a reset."""
-        self.lane = self.spot = self._navigator.offset
+        self.lane = self.spot = self._eased = self._navigator.offset
         self.leader, self._reversing = None, 0
 
     def controls(self) -> tuple[float, float, float]:
@@ -121,7 +123,8 @@ class Driver:
         reach = speed * _LANE_SECONDS
         if reach < vehicle.wheelbase:
             reach = vehicle.wheelbase
-        aim = (self.lane - offset) / reach
+        self._eased += (self.lane - self._eased) * _EASING
+        aim = (self._eased - offset) / reach
         steepest = _SIDESTEP / speed if speed > _SIDESTEP / 0.7 else 0.7
         aim = steepest if aim > steepest else -steepest if aim < -steepest else aim
         error = aim - navigator.sin
@@ -132,6 +135,10 @@ class Driver:
         curvature += most if correction > most else -most if correction < -most else correction
         steering = -curvature / body.lock
         steering = 1.0 if steering > 1.0 else -1.0 if steering < -1.0 else steering
+        held = self._steering
+        if not -_HANDS < steering - held < _HANDS:
+            steering = held + _HANDS if steering > held else held - _HANDS
+        self._steering = steering
         if self._reversing:
             self._reversing -= 1
             return (-0.5 if speed > -_SIDESTEP else 0.0), 0.0, -steering

@@ -19,7 +19,7 @@ _EDGE_MARGIN = 0.4  # In car widths, from the edge to a car's centre.
 _APEX_MARGIN = 0.75  # The same at the inside of a corner that is being rounded.
 _DEEPEST_CUT = 2.0  # In car widths, from a corner of the line to the arc that rounds it.
 _LEAST_CUT = 0.15
-_SPARE_LOCK = 1.4  # The tightest arc's radius, in turning radii.
+_SPARE_LOCK = 1.25  # The tightest arc's radius, in turning radii.
 _ARC_POINTS = 9
 _MOST_POINTS = 200_000
 _SMOOTHING_PASSES = 4
@@ -85,7 +85,8 @@ def _within_the_road(
     sides, tangents = _turns((left + right) / 2.0)
     margin = _EDGE_MARGIN * vehicle.width
     inside = margin + radius * (_secants(tangents) - 1.0)
-    inside = np.minimum(inside, widths - margin)
+    # A corner too sharp for the road is taken with a swing that runs a little wide of it.
+    inside = np.minimum(inside, widths - margin + margin * 2.0 * (_secants(tangents) - 1.0))
     least = np.where(sides > 0.0, inside, margin)
     most = widths - np.where(sides > 0.0, margin, inside)
     room = np.minimum(np.maximum(lengths(line - left), least), most)

@@ -3,7 +3,7 @@
 import math
 from array import array
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ..precision import stored
 from ..recording import Event, Recording
 from ..track.geometry import compile_track
 from ..track.poses import grid_slots
-from .branches import branch_results, branches_taken
+from .branches import branch_results, branches_taken, ideal_gains
 from .contact import separate
 from .decks import Decks
 from .forks import Forks, Levers
@@ -186,7 +186,8 @@ class Race:
     def results(self) -> Results:
         """As they stand now."""
         return Results(
-            cars=car_results(self._racers), branches=branch_results(self.geometry, self._racers)
+            cars=car_results(self._racers),
+            branches=branch_results(self.geometry, self._racers, self._ideal_gains),
         )
 
     def recording(self) -> Recording:
@@ -218,6 +219,10 @@ class Race:
             channels={"place": places, "lap": laps, "progress": progress},
             events=tuple(sorted(events, key=lambda each: each.time)),
         )
+
+    @cached_property
+    def _ideal_gains(self) -> list[float]:
+        return ideal_gains(self.geometry)
 
     def _racer(self, car: int) -> Racer:
         if not 0 <= car < len(self._racers):

@@ -292,7 +292,7 @@ def _room(
     room = side * cross(runs, edge[links, :2] - places) / lengths(runs) - _EDGE_GAP * vehicle.width
     # On the inside of a tight bend, the car's lock ends before the road does.
     radii = 1.0 / np.maximum(side * curvatures, 1e-6)
-    room = np.maximum(np.minimum(room, radii - 1.3 / tightest_curvature(vehicle)), 0.0)
+    room = np.maximum(np.minimum(room, radii - 1.2 / tightest_curvature(vehicle)), 0.0)
     allowance = running_total(slopes[:-1])
     eased: Floats = np.minimum.accumulate((room + allowance)[::-1])[::-1] - allowance
     return eased

@@ -11,6 +11,8 @@ from .geometry import TrackGeometry
 _SLOT_GAP = 0.8  # Free road between a car and the next one in its column, in car lengths.
 _TWO_ABREAST = 3.0  # The least width of a road that takes two columns, in car widths.
 _COLUMN = 0.45  # How far from the middle of the road to its edge a column stands.
+_CORNER = (-0.5, 2.0)  # The stretch that a car needs to get away, in car lengths from its slot.
+_SHARPEST = 55.0  # Degrees of turn on that stretch, unless the grid has no room to spare.
 _NEIGHBOURS = 6  # The slots before one that could be near it.
 
 
@@ -44,24 +46,33 @@ def grid_slots(geometry: TrackGeometry, count: int) -> list[Pose]:
     """Up to `count` staggered slots, pole first: as many as fit on half of the main route.
 
     A circuit's grid is behind its start line. A sprint has no road there, so its grid stands on
-    the first stretch.
+    the first stretch. Slots keep out of sharp corners where there is room.
     """
     if geometry.length <= 0.0:
         return []
+    slots = _slots(geometry, count, _SHARPEST)
+    if len(slots) >= count:
+        return slots
+    return max(slots, _slots(geometry, count, math.inf), key=len)
+
+
+def _slots(geometry: TrackGeometry, count: int, sharpest: float) -> list[Pose]:
     vehicle = geometry.track.vehicle
-    abreast = geometry.widths[geometry.topology.main].min() >= _TWO_ABREAST * vehicle.width
+    abreast = bool(geometry.widths[geometry.topology.main].min() >= _TWO_ABREAST * vehicle.width)
     spacing = vehicle.length * (1.0 + _SLOT_GAP) / (2.0 if abreast else 1.0)
     places = math.floor((geometry.length / 2.0 - vehicle.length) / spacing)
-    # A sprint's grid fills from the back, so its sides are counted from there.
-    direction, side = (-1.0, -1.0) if geometry.closed else (1.0, -1.0 if count % 2 else 1.0)
+    # A sprint's grid fills from the back.
+    direction, side = -1.0 if geometry.closed else 1.0, -1.0
     slots: list[Pose] = []
     for place in range(places):
         if len(slots) >= count:
             break
         progress = direction * (vehicle.length + place * spacing)
-        pose = pose_at(geometry, progress, side * _COLUMN * abreast)
+        pose = pose_at(geometry, progress, side * _COLUMN if abreast else 0.0)
+        before, after = (pose_at(geometry, progress + each * vehicle.length) for each in _CORNER)
+        turn = abs((after.heading - before.heading + 180.0) % 360.0 - 180.0)
         # On the inside of a corner, slots bunch up.
-        if all(_apart(pose, other, vehicle) for other in slots[-_NEIGHBOURS:]):
+        if turn < sharpest and all(_apart(pose, other, vehicle) for other in slots[-_NEIGHBOURS:]):
             slots.append(pose)
             side = -side
     return slots if geometry.closed else slots[::-1]
@@ -71,6 +82,6 @@ def _apart(a: Pose, b: Pose, vehicle: Vehicle) -> bool:
     x, y = b.position[0] - a.position[0], b.position[1] - a.position[1]
     heading, turn = math.radians(a.heading), math.radians(b.heading - a.heading)
     beside = abs(y * math.cos(heading) - x * math.sin(heading))
-    return math.hypot(x, y) > 1.1 * math.hypot(
-        vehicle.length, vehicle.width
-    ) or beside > 1.1 * vehicle.width + vehicle.length / 2.0 * abs(math.sin(turn))
+    return math.hypot(x, y) > 1.1 * math.hypot(vehicle.length, vehicle.width) or (
+        beside > 1.1 * vehicle.width + vehicle.length / 2.0 * abs(math.sin(turn))
+    )
