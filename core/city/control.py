@@ -1,6 +1,7 @@
 """Junction control: a car passes its stop line only with a permit, and this hands them out."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
@@ -59,12 +60,12 @@ class Control:
         ready = []
         for queue in junction.entries:
             if queue.open and (car := queue.waiting()):
-                move, asked = car.move, car.asked
-                assert move is not None and asked is not None
+                move = car.move
+                assert move is not None
                 # A car that cannot stop is over the line within the time that braking takes.
                 in_time = self.time + self._fleet.speed[car.index] / BRAKING < queue.red_at
                 if in_time and move.exit.has_room():
-                    ready.append((asked + move.patience, car.index, car, move))
+                    ready.append((car.asked + move.patience, car.index, car, move))
         ready.sort()
         passed_over: list[Move] = []
         for _, _, car, move in ready:
@@ -115,7 +116,7 @@ class Control:
         junction.total_wait += wait
         junction.longest_wait = max(junction.longest_wait, wait)
         car.stood = self.row - self._fleet.moving_steps[car.index]
-        car.asked = None
+        car.asked = math.inf
 
     def wait_of(self, car: Car) -> float:
         """Seconds spent standing since its last junction."""

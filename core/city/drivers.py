@@ -82,7 +82,7 @@ class Drivers:
 
     def _enter_turn(self, car: Car, start: float) -> None:
         fleet, move, i = self._fleet, car.move, car.index
-        assert move is not None and car.permit
+        assert move is not None
         car.turning, car.link = True, -1
         fleet.base[i] = move.base - start
         fleet.cruise[i] = min(car.target_speed, move.top_speed)

@@ -65,12 +65,15 @@ class Fleet:
         behind += self._offsets
         resting = (v * v * (0.5 / BRAKING)).take(self._leaders)
         resting += behind
+        queued = np.minimum(resting[0], resting[1])
         stops = np.minimum(self._holds, self._slows)
+        np.minimum(stops, queued, out=stops)
         if self.barriers is not None:
             np.minimum(stops, self.barriers, out=stops)
         speeds = np.minimum(v + ACCELERATION * step, self._cruises)
+        np.minimum(speeds, _safe_speed(queued, x, HEADWAY), out=speeds)
+        # The headway and the target speed are comforts, never worth braking hard for.
         np.maximum(speeds, v - BRAKING * step, out=speeds)
-        np.minimum(speeds, _safe_speed(np.minimum(resting[0], resting[1]), x, HEADWAY), out=speeds)
         np.minimum(speeds, _safe_speed(stops, x, step), out=speeds)
         # Whatever the leader does, a car never drives further than where the leader's tail was.
         room = np.minimum(behind[0], behind[1])

@@ -25,7 +25,7 @@ def change_lane(car: Car, target: Queue, fleet: Fleet, side: float, row: int) ->
     position = sum(_station(each, fleet) > there for each in target.places)
     if position < target.permits or not target.has_room():
         return None
-    free = min(queue.line - here, target.line - there)
+    free = min(queue.line - here, target.line - there) - _MARGIN
     needed = SPACING + max(braking_distance(speed), fleet.cruise[i] * _SECONDS, SHORTEST_CHANGE)
     if any(-SPACING < station - there < needed for station in target.obstructed):
         return None

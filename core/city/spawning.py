@@ -43,7 +43,8 @@ class Berths:
         if count > self.capacity:
             fit = "1 car fits" if self.capacity == 1 else f"{self.capacity} cars fit"
             raise TrackwrightError(
-                f"Only {fit} on these roads, not {count}; ask for fewer, or add roads or start flags."
+                f"Only {fit} on these roads, not {count}; "
+                "ask for fewer, or add roads or start flags."
             )
         drawn = sorted(self._berths, key=lambda _: random.random())[:count]
         return [Car(i, queue, station) for i, (queue, station) in enumerate(drawn)]

@@ -109,7 +109,7 @@ class Car:
         """In the lane beyond the junction, the lane before it, or the lane that it is leaving."""
         self.route: list[Way] = []
         self.move: Move | None = None
-        self.asked: float | None = None
+        self.asked = math.inf
         """When it asked for the permit that it is waiting for, or has."""
         self.permit = False
         self.turning = False
@@ -159,7 +159,7 @@ class Queue:
         if self.permits < len(self.places):
             place = self.places[self.permits]
             car = place.car
-            if car.asked is not None and not car.permit and car.place is place:
+            if car.asked < math.inf and not car.permit and car.place is place:
                 return car
         return None
 
