@@ -18,6 +18,7 @@ from .limits import MOST_BYTES, limit, limit_nodes
 from .map_export import Profile, export_frame, image_layer, revise
 from .map_foreign import read_foreign_level
 from .map_import import AUTHORED_ROLES, read_own_level
+from .svg import render_svg
 from .tiled import PREFIX, TiledMap
 from .tiled_reader import is_map, read_map
 from .tmj import write_tmj
@@ -77,8 +78,6 @@ def save(
         values.choice(get_args(Profile), profile, "profile")
         _limit_size(level)
         if suffix == ".svg":
-            from .svg import render_svg
-
             data = render_svg(level).encode("utf-8", "replace")
         else:
             compiled = compile_level(level)

@@ -13,7 +13,7 @@ from .limits import MOST_DEPTH, MOST_PARTS, limit
 _CHUNK = 1 << 20
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
-compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=np.generic.item).encode
 
 
 def parse_json(data: bytes) -> Any:
@@ -74,8 +74,8 @@ def format_json(document: Block) -> bytes:
 def _format(value: Any, indent: str) -> str:
     inner = f"{indent}  "
     if isinstance(value, Block) and value:
-        lines = [f"{inner}{compact(key)}: {_format(each, inner)}" for key, each in value.items()]
+        lines = [f"{inner}{_compact(key)}: {_format(each, inner)}" for key, each in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return "[\n" + ",\n".join(inner + _format(each, inner) for each in value) + f"\n{indent}]"
-    return compact(value)
+    return _compact(value)

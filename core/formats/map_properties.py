@@ -14,7 +14,7 @@ _NESTED = ("branch", "vehicle")
 _CUSTOM = f"{PREFIX}custom"
 _SIMPLE_NAME = re.compile(r"\w+( \w+)*")
 # XML cannot hold these, or Tiled and its readers do not give them back.
-_UNSAFE_TEXT = re.compile(r"\A\s|\s\Z|\A\Z|[\x00-\x09\x0b-\x1f\x85\ud800-\udfff\ufffe\uffff]")
+_UNSAFE_TEXT = re.compile(r"\A\s|\s\Z|\A\Z|[\x00-\x08\x0b-\x1f\x85\ud800-\udfff\ufffe\uffff]")
 
 
 def to_properties(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -48,7 +48,7 @@ def to_record(part: Any, where: str, axes: Axes) -> dict[str, Any]:
     return {
         field.key: field.write(value, where + field.key, axes)
         for field in _fields(type(part))  # type: ignore[arg-type]
-        if (value := getattr(part, field.name)) is not None and value != {}
+        if (value := getattr(part, field.name)) is not None and (field.key != "properties" or value)
     }
 
 

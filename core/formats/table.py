@@ -234,6 +234,18 @@ class _Numbers:
         self._doubtful: dict[str, tuple[int, str]] = {}
 
     def read(self, cell: str, line: int, name: str) -> float:
+        try:
+            settled = "." in self._decimal or "." not in cell
+            value = float(cell) if settled else self._spelled(cell, line)
+        except ValueError:
+            value = self._spelled(cell, line)
+        if "_" in cell or not abs(value) < _LARGEST:
+            found = f"{cell[:40]!r}, which is not a usable number" if cell else "no value"
+            raise TrackwrightError(f"in row {line}, {name} has {found}")
+        return value
+
+    def _spelled(self, cell: str, line: int) -> float:
+        """The slow way, which notes what each mark means. NaN for what is no number."""
         digits = cell.replace("\u2212", "-")
         if (grouped := _GROUPED.fullmatch(digits)) is None:
             self._decimal.update(mark for mark in ".," if mark in digits)
@@ -243,13 +255,9 @@ class _Numbers:
             digits = digits.replace(grouped[1], "")
             self._decimal.update(mark for mark in ".," if mark in digits)
         try:
-            value = math.nan if "_" in digits else float(digits.replace(",", "."))
+            return float(digits.replace(",", "."))
         except ValueError:
-            value = math.nan
-        if not abs(value) < _LARGEST:
-            found = f"{cell[:40]!r}, which is not a usable number" if cell else "no value"
-            raise TrackwrightError(f"in row {line}, {name} has {found}")
-        return value
+            return math.nan
 
     def refuse_ambiguity(self) -> None:
         for mark, (line, cell) in self._doubtful.items():

@@ -70,7 +70,7 @@ def test_a_huge_file_is_refused_unread(tmp_path, suffix):
     [
         (".json", "[", '{"id": 1, "position": [0, 0, 0]},', 200_001, "200,000 nodes"),
         (".tmx", "<map>", '<object><property name="tw_id"/></object>', 200_001, "200,000 nodes"),
-        (".csv", "x,y\n", "1,2\n", 300_000, "200,000 rows"),
+        pytest.param(".csv", "x,y\n", "1,2\n", 300_000, "200,000 rows", marks=pytest.mark.slow),
         (".json", "", "[", 1_000_000, "64 levels"),
         (".tmj", "", '{"layers":[', 100_000, "64 levels"),
         (".tmx", "<map>", "<group>", 100_000, "64 levels"),

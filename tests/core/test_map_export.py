@@ -16,6 +16,7 @@ from support.tiled import READERS, VERSIONS, node_coordinates, read_with, resave
 from support.tracks import ring, sprint, with_node
 from trackwright import Level, TrackwrightError, check, compile_track, load, save
 from trackwright.formats import map_frame
+from trackwright.precision import stored
 
 SUFFIXES = (".tmx", ".tmj")
 PAIRS = [(r, s) for r in READERS for s in SUFFIXES if (r, s) != ("PyTMX", ".tmj")]
@@ -124,7 +125,9 @@ def move_in_tiled(version, path):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_node_moved_in_tiled_has_moved_and_all_else_is_intact(tmp_path, version, suffix):
-    level, path = rich_level(), tmp_path / f"level{suffix}"
+    # Tiled writes fifteen digits of a property in TMJ, which is more than a scene holds.
+    level = rich_level() if suffix == ".tmx" else stored(rich_level())
+    path = tmp_path / f"level{suffix}"
     save(level, path)
     move_in_tiled(version, path)
     back = load(path)
@@ -139,7 +142,7 @@ def test_a_node_moved_in_tiled_has_moved_and_all_else_is_intact(tmp_path, versio
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_names_stay_text(tmp_path, suffix):
     tracks = tuple(
-        replace(with_node(ring(6), 1, properties={name: name, "label": name}), name=name)
+        replace(with_node(stored(ring(6)), 1, properties={name: name, "label": name}), name=name)
         for name in HOSTILE_NAMES
     )
     path = tmp_path / f"names{suffix}"
@@ -243,7 +246,7 @@ def test_merging_into_tiled_json(painted):
     assert before["properties"][0] in after["properties"]
     changed = {key for key in after if after[key] != before[key]}
     assert changed == {"layers", "properties", "nextlayerid", "nextobjectid"}
-    assert load(resave("1.8", path, path)) == Level((ring(6),))
+    assert stored(load(resave("1.8", path, path))) == stored(Level((ring(6),)))
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

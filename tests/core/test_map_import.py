@@ -125,15 +125,18 @@ def test_a_polyline_or_a_short_row_of_rectangles_stays_open(read):
 
 
 @pytest.mark.parametrize("kind", ['type="float"', ""])
-def test_the_rotation_property_runs_clockwise_and_concave_sectors_still_load(read, kind):
+def test_the_rotation_property_runs_clockwise(read, kind):
     inner = (
         f'<properties><property name="rotation" {kind} value="30"/>'
         '<property name="boost" type="bool" value="true"/></properties>'
     )
-    level = read(tmx(layer(rectangles('width="300" height="300"', -150, -150, inner=inner))))
-    node = level.track().nodes[0]
+    node = read(tmx(layer(rectangles(inner=inner)))).track().nodes[0]
     assert (node.heading, node.properties) == (-30, {"boost": True})
-    assert "concave_sector" in {each.code for each in check(level)}
+
+
+def test_a_map_with_concave_sectors_loads_with_its_diagnostics(read):
+    level = read(tmx(layer(line("polyline", "0,0 200,0 210,0 210,200"))))
+    assert [(each.code, each.nodes) for each in check(level)] == [("concave_sector", (2, 3))]
 
 
 @pytest.mark.parametrize(
