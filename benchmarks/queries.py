@@ -12,13 +12,15 @@ tracked with every sector cut into ten.
 
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
 import shapely
-from measure import Figure, best_times, circuit_path, report
 
-from trackwright import Locator, Node, Tracker, TrackGeometry, compile_track, load, pose_at
+from measure import ROOT, Figure, best_times, circuit_path, report
+from trackwright import Locator, Tracker, TrackGeometry, compile_track, load, pose_at
+
+sys.path.append(str(ROOT / "tests"))
+from support.driving import subdivided
 
 POINTS = 100_000
 SPEED = 50.0
@@ -57,26 +59,6 @@ def locating(geometry: TrackGeometry, name: str, points: np.ndarray) -> Figure:
     return Figure(f"Locating {name}, speed-up", min(rivals) / ours, detail, at_least=4.0)
 
 
-def subdivided(geometry: TrackGeometry, parts: int) -> TrackGeometry:
-    """The same road with each sector of a circuit cut into parts."""
-    corners = geometry.sectors.corners[:, None]
-    u = (np.arange(parts) / parts)[None, :, None]
-    left = ((1 - u) * corners[:, :, 0] + u * corners[:, :, 3]).reshape(-1, 3)
-    right = ((1 - u) * corners[:, :, 1] + u * corners[:, :, 2]).reshape(-1, 3)
-    gates = right - left
-    rows = zip(
-        ((left + right) / 2.0).tolist(),
-        np.linalg.norm(gates, axis=1).tolist(),
-        np.degrees(np.arctan2(gates[:, 0], -gates[:, 1])).tolist(),
-        strict=True,
-    )
-    nodes = tuple(
-        Node(i, tuple(centre), width, heading=heading, next=(i + 1) % len(gates))
-        for i, (centre, width, heading) in enumerate(rows)
-    )
-    return compile_track(replace(geometry.track, start=0, nodes=nodes))
-
-
 def driving(geometry: TrackGeometry, lap: Lap) -> Callable[[], None]:
     def drive() -> None:
         tracker = Tracker(geometry)
@@ -99,13 +81,14 @@ def tracking(geometry: TrackGeometry) -> Iterator[Figure]:
         for _, x, y in lap:
             shapely.line_locate_point(centre_line, shapely.Point(x, y))
 
-    jobs = driving(geometry, lap), driving(subdivided(geometry, 10), lap), project
+    denser = compile_track(subdivided(geometry.track, 10))
+    jobs = driving(geometry, lap), driving(denser, lap), project
     ours, dense, theirs = (each / len(lap) * 1e6 for each in best_times(*jobs, repeats=15))
     detail = f"{ours:.2f} µs against {theirs:.1f} µs"
     yield Figure("Tracker update, speed-up", theirs / ours, detail, at_least=15.0)
     detail = f"{dense:.2f} µs against {ours:.2f} µs"
     yield Figure(
-        "Tracker update, cost at ten times the nodes", dense / ours, detail, None, SAME_COST
+        "Tracker update, cost at ten times the nodes", dense / ours, detail, at_most=SAME_COST
     )
 
 

@@ -1,10 +1,15 @@
 """Race tracks and city roads for games."""
 
 from .check import check
+from .city.network import RoadNetwork, compile_roads
+from .city.obstacles import Obstacle
+from .city.report import TrafficReport
+from .city.settings import TrafficSettings
+from .city.simulation import CarPoses, Traffic, cars_that_fit
 from .diagnostics import Diagnostic
 from .errors import TrackwrightError
-from .formats import load, save
-from .formats.runs import read_run, write_run
+from .formats import MapFrame, load, map_frame, save
+from .formats.runs import read_run, write_run, write_trace
 from .level import VEHICLES, Branch, Level, Link, Node, Roads, Track, Vehicle, Waypoint
 from .line.learn import LearnedLap, LearnedLine, learn_line
 from .line.optimise import OptimisedLine, optimise_line
@@ -26,6 +31,7 @@ __all__ = [
     "VEHICLES",
     "Branch",
     "BranchResult",
+    "CarPoses",
     "CarResult",
     "CarState",
     "Controls",
@@ -39,13 +45,16 @@ __all__ = [
     "Location",
     "Locations",
     "Locator",
+    "MapFrame",
     "Node",
+    "Obstacle",
     "OptimisedLine",
     "Pose",
     "Race",
     "RaceSettings",
     "Recording",
     "Results",
+    "RoadNetwork",
     "Roads",
     "Run",
     "Score",
@@ -54,13 +63,19 @@ __all__ = [
     "TrackGeometry",
     "Tracker",
     "TrackwrightError",
+    "Traffic",
+    "TrafficReport",
+    "TrafficSettings",
     "Vehicle",
     "Waypoint",
+    "cars_that_fit",
     "check",
+    "compile_roads",
     "compile_track",
     "grid_slots",
     "learn_line",
     "load",
+    "map_frame",
     "optimise_line",
     "pose_at",
     "read_run",
@@ -69,4 +84,5 @@ __all__ = [
     "speed_profile",
     "standings",
     "write_run",
+    "write_trace",
 ]

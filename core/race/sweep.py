@@ -17,13 +17,13 @@ _HALVINGS = 20
 
 
 def check_sample(previous: float, time: float, x: float, y: float, z: float | None) -> Sample:
-    """The sample in plain floats, if it can follow one at the time `previous`."""
+    """The sample, if it can follow one at the time `previous`."""
     if not all(abs(value) < FARTHEST for value in (time, x, y, z or 0.0)):
         place = (x, y) if z is None else (x, y, z)
         raise TrackwrightError(f"The car's position {place} at {time} s is out of range.")
     if time < previous:
         raise TrackwrightError(f"Time runs backwards, from {previous:g} s to {time:g} s.")
-    return float(time), float(x), float(y), None if z is None else float(z)
+    return time, x, y, None if z is None else float(z)
 
 
 def between(start: Sample, end: Sample, share: float) -> Sample:

@@ -122,7 +122,7 @@ class Tracker:
         if not 0 <= pose.sector < len(self._quads):
             raise TrackwrightError(f"The track has no sector {pose.sector} to put a car in.")
         quad = self._quads[pose.sector]
-        self._x, self._y, self._z = pose.position
+        self._x, self._y, self._z = map(float, pose.position)
         station = quad.station(quad.along(self._x, self._y))
         self._enter(quad, turns_near(self.geometry, station, pose.progress))
         self._fallen, self.wrong_way, self._plain = 0.0, False, False
@@ -130,6 +130,7 @@ class Tracker:
 
     def update(self, time: float, x: float, y: float, z: float | None = None) -> tuple[Event, ...]:
         """Move the car in a straight line from where it was, and return the events on the way."""
+        time, x, y = float(time), float(x), float(y)  # numpy's scalars are many times slower.
         # Nearly every call is a car driving on along a plain stretch. Its last move predicts its
         # sector, however many gates it passes, and Quad.holds and Quad.along are written out.
         first = self._quad.row

@@ -60,17 +60,26 @@ class Grid:
                 self._visited[cell] = rows
         return rows
 
-    def pairs(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
-        """Each point's index beside each row listed for it, in order of the points."""
-        # fmax and fmin, unlike clip, send NaN to the border too.
-        column = np.fmin(np.fmax((x - self._x) * self._scale, 0.0), self._columns - 1.0)
-        line = np.fmin(np.fmax((y - self._y) * self._scale, 0.0), self._lines - 1.0)
-        cells = (np.floor(line) * self._columns + np.floor(column)).astype(np.int64)
+    def cells(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
+        """The indices of the points whose cells list any rows, and those cells."""
+        cells = self._steps(y, self._y, self._lines)
+        cells *= self._columns
+        cells += self._steps(x, self._x, self._columns)
         near = np.flatnonzero(gather(self._occupied, cells))
-        cells = gather(cells, near)
+        return near, gather(cells, near)
+
+    def pairs(self, cells: Ints) -> tuple[Ints, Ints]:
+        """Each index into `cells` beside each row listed there, in order of the indices."""
         starts = gather(self._starts, cells).astype(np.int64)
-        points, entries = _ranges(starts, gather(self._starts[1:], cells) - starts)
-        return gather(near, points), gather(self._rows, entries)
+        owners, entries = _ranges(starts, gather(self._starts[1:], cells) - starts)
+        return owners, gather(self._rows, entries)
+
+    def _steps(self, values: Floats, origin: float, count: int) -> Ints:
+        steps = values - origin
+        steps *= self._scale
+        # fmax and fmin, unlike clip, send NaN to the border too.
+        np.fmin(np.fmax(steps, 0.0, out=steps), count - 1.0, out=steps)
+        return steps.astype(np.int64)
 
 
 def gather(table: NDArray[Number], indices: Ints) -> NDArray[Number]:

@@ -70,14 +70,17 @@ class Locator:
         array = _as_points(points)
         found = Locations(np.full(len(array), NONE, np.int64), *np.full((3, len(array)), np.nan))
         with np.errstate(all="ignore"):  # Points that are not finite are simply off the road.
-            for start in range(0, len(array), _BATCH):
-                self._fill(found, start, array[start : start + _BATCH].T.copy())
+            near, cells = self._grid.cells(array[:, 0], array[:, 1])
+            for start in range(0, len(near), _BATCH):
+                batch = slice(start, start + _BATCH)
+                self._fill(found, array, near[batch], cells[batch])
         return found
 
-    def _fill(self, found: Locations, start: int, coordinates: Floats) -> None:
+    def _fill(self, found: Locations, array: Floats, near: Ints, cells: Ints) -> None:
         tests = self._quads.tests
-        points, rows = self._grid.pairs(coordinates[0], coordinates[1])
-        x, y = gather(coordinates[:2], points)
+        owners, rows = self._grid.pairs(cells)
+        points = gather(near, owners)
+        x, y = array.take(points, axis=0, mode="wrap").T[:2].copy()
         entry, exit_ = _side(tests[0:3], rows, x, y), _side(tests[3:6], rows, x, y)
         kept = np.flatnonzero((entry >= 0.0) & (exit_ < 0.0))
         rows, x, y = gather(rows, kept), gather(x, kept), gather(y, kept)
@@ -104,10 +107,10 @@ class Locator:
         best: Ints | slice = slice(None)
         if (points[1:] == points[:-1]).any():
             order = np.arange(len(points))
-            if len(coordinates) == 3:
-                order = np.lexsort((np.abs(gather(coordinates[2], points) - height), points))
+            if array.shape[1] == 3:
+                order = np.lexsort((np.abs(array[points, 2] - height), points))
             best = order[np.diff(points, prepend=NONE) != 0]
-        points = points[best] + start
+        points = points[best]
         found.sector[points] = rows[best]
         found.progress[points] = progress[best]
         found.across[points] = across[best]
@@ -134,4 +137,4 @@ def _as_points(points: ArrayLike) -> Floats:
         return array.reshape(0, 2)
     if array.ndim != 2 or array.shape[1] not in (2, 3):
         raise TrackwrightError(f"The points to locate are {array.shape}, not (n, 2) or (n, 3).")
-    return array
+    return np.ascontiguousarray(array)

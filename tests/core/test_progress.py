@@ -329,6 +329,15 @@ def test_a_bad_sample_is_refused_and_changes_nothing(sample):
     assert tracker.progress == pytest.approx(14)
 
 
+@pytest.mark.filterwarnings("error")
+def test_numpy_scalars_give_plain_floats():
+    tracker, run = Tracker(STRAIGHT), path((10, 0), (90, 0), (130, 30), (150, 0), (205, 0), step=3)
+    rows = np.column_stack([run.times, run.points]).astype(np.float32)
+    events = [event for row in rows for event in tracker.update(*row)]
+    assert kinds(events) == ["off_track", "rejoin", "finish"]
+    assert {type(event.time) for event in events} == {float}
+
+
 def test_a_track_with_errors_is_refused():
     with pytest.raises(TrackwrightError, match="Node 3 leads to itself"):
         Tracker(compile_track(with_node(ring(), 3, next=3)))
