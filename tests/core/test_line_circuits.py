@@ -1,0 +1,74 @@
+"""The racing line's targets, on the real circuits."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from support import lines
+from support.shared import CIRCUITS, circuit_path
+from support.tracks import circuit
+from trackwright import Run, Vehicle, compile_track, load, speed_profile
+from trackwright.line.learn import learn_line
+from trackwright.line.optimise import optimise_line
+from trackwright.line.speed import path_speeds
+
+every_circuit = pytest.mark.parametrize("name", CIRCUITS)
+
+
+@cache
+def optimised(name, objective):
+    result = optimise_line(load(circuit_path(name)).track(), clearance=0.75, objective=objective)
+    assert result.diagnostics == ()
+    return compile_track(result.track)
+
+
+def time_against_published(name):
+    published = compile_track(circuit(lines.published_line(name).tolist()))
+    return speed_profile(optimised(name, "time")).lap_time / speed_profile(published).lap_time
+
+
+def test_the_measure_of_bending_gives_the_published_figure():
+    assert lines.every_metre(lines.published_line("Spa"))[2] == pytest.approx(0.4128, abs=1e-4)
+
+
+@every_circuit
+@pytest.mark.parametrize("objective", ["curvature", "time"])
+def test_the_line_uses_the_road_up_to_the_clearance(name, objective):
+    clearance = lines.spline_clearance(optimised(name, objective).line, lines.published_edges(name))
+    assert 0.73 <= clearance < 0.77
+
+
+@every_circuit
+def test_the_line_bends_no_more_than_the_published_one(name):
+    ours = lines.every_metre(optimised(name, "curvature").line)[2]
+    assert ours <= 1.01 * lines.every_metre(lines.published_line(name))[2]
+
+
+@every_circuit
+def test_the_fastest_line_is_no_slower_than_the_published_one(name):
+    assert time_against_published(name) <= 1.0
+
+
+def test_the_fastest_line_gains_a_percent_at_the_median():
+    assert np.median([time_against_published(name) for name in CIRCUITS]) <= 0.99
+
+
+@every_circuit
+@pytest.mark.parametrize(
+    ("rate", "noise"), [(10, 0.5), (2, 0.1), pytest.param(120, 1.0, marks=pytest.mark.exhaustive)]
+)
+def test_one_noisy_lap_recovers_the_published_line(name, rate, noise):
+    published = lines.closed(lines.published_line(name))
+    speeds = path_speeds(published, Vehicle(), closed=False)
+    times = np.append(0.0, np.cumsum(np.diff(lines.chord_lengths(published)) / speeds[:-1]))
+    logged = np.arange(0.0, times[-1], 1.0 / rate)
+    points = lines.periodic_spline(times, published)(logged)
+    points += np.random.default_rng(5).normal(0.0, noise, points.shape)
+
+    learned = learn_line(load(circuit_path(name)).track(), [Run(logged, points)])
+
+    errors = lines.distances_from(compile_track(learned.track).line, published)
+    assert np.sqrt(np.mean(errors**2)) <= 0.3
+    assert learned.uncrossed == ()
+    assert [lap.time for lap in learned.laps] == [pytest.approx(times[-1], rel=0.01)]
