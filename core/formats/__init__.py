@@ -10,11 +10,11 @@ from ..level import Level
 from . import values
 from .axes import AXES, AxesName
 from .circuit_csv import read_circuit
-from .files import PathLike, encoding_of, naming, read_bytes, write_atomically
+from .files import PathLike, naming, read_bytes, write_atomically
 from .frame import MapFrame, frame_of, recorded_scale
 from .json_text import parse_json
 from .level_json import check_version, read_level, write_level
-from .limits import MOST_BYTES, limit, limit_nodes
+from .limits import MOST_BYTES, count_nodes, limit, limit_nodes
 from .map_export import Profile, export_frame, image_layer, revise
 from .map_foreign import read_foreign_level
 from .map_import import AUTHORED_ROLES, read_own_level
@@ -48,7 +48,7 @@ def load(path: PathLike, *, pixels_per_metre: float | None = None) -> Level:
             level = _level_in(read_map(document, file.parent), pixels_per_metre, file.stem)
         else:
             level = read_level(document)
-        _limit_size(level)
+        limit_nodes(count_nodes(level))
         return level
 
 
@@ -76,7 +76,7 @@ def save(
         suffix = _suffix(file, WRITE_SUFFIXES)
         values.choice(tuple(AXES), axes, "axes")
         values.choice(get_args(Profile), profile, "profile")
-        _limit_size(level)
+        limit_nodes(count_nodes(level))
         if suffix == ".svg":
             data = render_svg(level).encode("utf-8", "replace")
         else:
@@ -114,15 +114,9 @@ def _suffix(file: Path, known: tuple[str, ...]) -> str:
 
 def _parse(data: bytes, suffix: str) -> Any:
     # Counting keys refuses an oversized level before any memory goes on parsing it.
-    codec = encoding_of(data).removesuffix("-sig")
-    if codec == "utf-8":
-        limit_nodes(data.count(f'"{PREFIX}id"'.encode()))
-        limit_nodes(min(data.count(b'"id"'), data.count(b'"position"')))
+    limit_nodes(data.count(f'"{PREFIX}id"'.encode()))
+    limit_nodes(min(data.count(b'"id"'), data.count(b'"position"')))
     return map_record(data) if suffix == ".tmx" else parse_json(data)
-
-
-def _limit_size(level: Level) -> None:
-    limit_nodes(sum(len(track.nodes) for track in level.tracks) + len(level.roads.waypoints))
 
 
 def _level_in(tiled: TiledMap, scale: float | None, name: str) -> Level:

@@ -1,10 +1,13 @@
 """How much the readers take. Each limit is far above real use."""
 
 from ..errors import TrackwrightError
+from ..level import Level
 
 MOST_BYTES = 200_000_000
 MOST_NODES = 200_000
 """Nodes and waypoints together."""
+MOST_MAP_NODES = 100_000
+"""In a map that we write: so many fill it to the limit on bytes."""
 MOST_ROWS = 5_000_000
 """Of a run: 23 hours at 60 Hz."""
 MOST_OBJECTS = 1_000_000
@@ -21,3 +24,7 @@ def limit(count: int, most: int, what: str) -> None:
 
 def limit_nodes(count: int) -> None:
     limit(count, MOST_NODES, "nodes and waypoints")
+
+
+def count_nodes(level: Level) -> int:
+    return sum(len(track.nodes) for track in level.tracks) + len(level.roads.waypoints)

@@ -16,6 +16,7 @@ from ..track.geometry import TrackGeometry
 from .derived import headings, rounded
 from .frame import MapFrame, fit_frame, frame_of, frame_record, recorded_scale
 from .level_json import VERSION
+from .limits import MOST_MAP_NODES, count_nodes, limit
 from .map_foreign import is_waypoints
 from .map_layers import level_layers
 from .map_properties import to_properties
@@ -47,9 +48,11 @@ def revise(
 ) -> Revision:
     """Our layers take the places and the ids of their forerunners, so references to them hold."""
     if profile == "full":
+        limit(count_nodes(compiled.level), MOST_MAP_NODES, "nodes and waypoints in a map")
         layers = [*below, *level_layers(compiled, frame)]
+    elif not compiled.tracks:
+        raise TrackwrightError("the numbered profile needs a track")
     else:
-        compiled.level.track()
         layers = [*below, _numbered_layer(compiled.tracks[0], frame)]
     forerunners: dict[_Key, int] = {}
     replaced: dict[int, list[Layer]] = {}

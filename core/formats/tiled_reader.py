@@ -1,5 +1,6 @@
 """Reading a Tiled map. TMX is first put in the shape of Tiled's JSON, so one reader checks both."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -66,7 +67,7 @@ class _Objects:
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
-        self._templates: dict[str, dict[str, Any]] = {}
+        self._templates: dict[Path, dict[str, Any]] = {}
         self._ids: set[int] = set()
         self._copied = 0
 
@@ -107,20 +108,20 @@ class _Objects:
     def _template(self, name: str) -> dict[str, Any]:
         if self._folder is None:
             return {}
-        if name not in self._templates:
-            path = self._folder / name
-            try:
+        try:
+            path = Path(os.path.realpath(self._folder / name))
+            if path not in self._templates:
                 limit(path.stat().st_size, _LARGEST_TEMPLATE, "bytes in a template")
                 data = read_bytes(path)
                 is_json = path.suffix.lower() in (".tj", ".json")
                 document = parse_json(data) if is_json else template_record(data)
                 record = values.mapping(document, "its content").get("object")
-                self._templates[name] = values.mapping(record, "its object")
-            except (OSError, ValueError):
-                raise TrackwrightError(f"its template {name[:200]!r} cannot be opened") from None
-            except TrackwrightError as error:
-                raise TrackwrightError(f"in its template {name[:200]!r}, {error}") from None
-        return self._templates[name]
+                self._templates[path] = values.mapping(record, "its object")
+        except (OSError, ValueError):
+            raise TrackwrightError(f"its template {name[:200]!r} cannot be opened") from None
+        except TrackwrightError as error:
+            raise TrackwrightError(f"in its template {name[:200]!r}, {error}") from None
+        return self._templates[path]
 
 
 def _shape(record: dict[str, Any]) -> Shape:

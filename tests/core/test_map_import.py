@@ -135,7 +135,12 @@ def test_the_rotation_property_runs_clockwise(read, kind):
 
 
 def test_a_map_with_concave_sectors_loads_with_its_diagnostics(read):
-    level = read(tmx(layer(line("polyline", "0,0 200,0 210,0 210,200"))))
+    squares = [(0, 0, 40), (200, 0, 16), (210, 0, 40), (210, 200, 40)]
+    objects = "".join(
+        f'<object name="{i}" x="{x - side / 2}" y="{y - side / 2}" width="{side}" height="{side}"/>'
+        for i, (x, y, side) in enumerate(squares)
+    )
+    level = read(tmx(layer(objects)))
     assert [(each.code, each.nodes) for each in check(level)] == [("concave_sector", (2, 3))]
 
 
