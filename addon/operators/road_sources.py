@@ -1,0 +1,144 @@
+"""Making many roads at once: a grid, or along a mesh's edges or curves."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, IntProperty
+
+from ...core.arrays import Floats
+from ...core.city import edits, generate
+from ...core.city.presets import PRESETS
+from ...core.errors import TrackwrightError
+from ...core.level import Roads
+from ..scene.fields import unit_scale
+from ..scene.parts import ROADS, active_part
+from ..scene.properties import LinkSettings, WaypointSettings
+from ..scene.sources import read_curve, read_mesh
+from ..scene.writer import new_part
+from ..ui.wording import counted
+from ..viewport.framing import frame
+from .base import Action, Edit, length
+
+
+def road_type(description: str) -> Any:
+    items = LinkSettings.__annotations__["type"].keywords["items"]
+    return EnumProperty(name="Type", description=description, items=items, default="street")
+
+
+def _control(default: str) -> Any:
+    return EnumProperty(
+        name="Junctions",
+        description="What governs each junction",
+        items=WaypointSettings.__annotations__["control"].keywords["items"],
+        default=default,
+    )
+
+
+def _blocks(name: str) -> Any:
+    description = f"How many {name.lower()} of blocks"
+    return IntProperty(name=name, description=description, default=3, min=1, soft_max=20, max=100)
+
+
+def _add(context: bpy.types.Context, roads: Roads) -> str:
+    """Add to the scene's roads, so that old and new can be connected, and select what is new."""
+    part = active_part(context, ROADS)
+    if part is None or part.library:
+        part = new_part(context.scene, ROADS, "Roads")
+    edit = Edit(context, part, ROADS)
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    whole = edits.add(edit.data, roads, edit.new_ids)
+    edit.write(whole, then_select=[each.id for each in whole.waypoints[len(edit.items) :]])
+    arms = Counter(end for link in roads.links for end in (link.source, link.target))
+    junctions = sum(count > 2 for count in arms.values())
+    return f"Added {counted(len(roads.links), 'road')} with {counted(junctions, 'junction')}"
+
+
+class TRACKWRIGHT_OT_city_grid(Action, bpy.types.Operator):
+    """Add a grid of streets at the 3D cursor"""
+
+    bl_idname = "trackwright.city_grid"
+    bl_label = "City Grid"
+
+    columns: _blocks("Columns")
+    rows: _blocks("Rows")
+    block_x: length("Block X", "The distance between streets along X", 80.0)
+    block_y: length("Block Y", "The distance between streets along Y", 80.0)
+    type: road_type("The preset for the roads")
+    control: _control("light")
+
+    def run(self, context: bpy.types.Context) -> str:
+        roads = generate.city_grid(
+            self.columns,
+            self.rows,
+            (self.metres(context, "block_x"), self.metres(context, "block_y")),
+            centre=tuple(context.scene.cursor.location * unit_scale(context.scene)),
+            like=PRESETS[self.type],
+            control=self.control,
+        )
+        message = _add(context, roads)
+        if not self.options.is_repeat:
+            frame(context, [each.position for each in roads.waypoints], from_above=True)
+        return message
+
+
+class _FromEdges(Action):
+    type: road_type("The preset for the roads")
+    control: _control("none")
+    reach: length("Merge Distance", "Join points, and ends to roads, that are this close", 2.0, 0.0)
+
+    def add(
+        self, context: bpy.types.Context, vertices: Floats, edges: Iterable[Sequence[int]]
+    ) -> str:
+        reach, like = self.metres(context, "reach"), PRESETS[self.type]
+        roads = generate.roads_from_edges(
+            vertices, edges, reach=reach, like=like, control=self.control
+        )
+        return _add(context, roads)
+
+
+class TRACKWRIGHT_OT_roads_from_mesh(_FromEdges, bpy.types.Operator):
+    """Add a road along each edge, and find the junctions. In Edit Mode, use the selection"""
+
+    bl_idname = "trackwright.roads_from_mesh"
+    bl_label = "Roads from Mesh"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        obj = context.view_layer.objects.active
+        return None if obj and obj.type == "MESH" else "Select a mesh"
+
+    def run(self, context: bpy.types.Context) -> str:
+        obj = context.view_layer.objects.active
+        mesh = read_mesh(context, obj)
+        if not mesh.edges:
+            raise TrackwrightError(f"{obj.name} has no edges selected; select the roads' edges.")
+        return self.add(context, mesh.vertices, mesh.edges)
+
+
+def _curves(context: bpy.types.Context) -> list[bpy.types.Object]:
+    objects = context.view_layer.objects
+    chosen = list(objects.selected) or [objects.active]
+    return [obj for obj in chosen if obj and obj.type == "CURVE"]
+
+
+class TRACKWRIGHT_OT_roads_from_curves(_FromEdges, bpy.types.Operator):
+    """Add a road along each spline of the selected curves, and find the junctions"""
+
+    bl_idname = "trackwright.roads_from_curves"
+    bl_label = "Roads from Curves"
+
+    spacing: length("Spacing", "The distance between waypoints on Bézier and NURBS splines", 15.0)
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return super().obstacle(context) if _curves(context) else "Select one or more curves"
+
+    def run(self, context: bpy.types.Context) -> str:
+        curves, spacing = _curves(context), self.metres(context, "spacing")
+        lines = [line for obj in curves for line in read_curve(context, obj, spacing)]
+        if not lines:
+            raise TrackwrightError(f"{curves[0].name} has no spline of two points or more.")
+        return self.add(context, *generate.line_edges(lines))

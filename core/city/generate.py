@@ -1,0 +1,171 @@
+"""Whole networks at once: a grid of blocks, or roads along lines with their junctions found."""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, cross, dot, norm
+from ..errors import TrackwrightError
+from ..level import Control, Link, Roads, Vec3, Waypoint
+from . import edits
+from .crossings import HEADROOM, level_crossings
+from .graph import SHORTEST_LINK, Graph, other_end
+from .presets import PRESETS, laid
+
+_MOST_ROUNDS = 4  # Merging waypoints shifts their roads, which may then cross others.
+
+
+def city_grid(
+    columns: int,
+    rows: int,
+    block: tuple[float, float],
+    *,
+    centre: Vec3 = (0.0, 0.0, 0.0),
+    like: Link = PRESETS["street"],
+    control: Control = "none",
+) -> Roads:
+    """Streets round `columns` by `rows` blocks, numbered from 1 in rows from the south-west."""
+    if min(columns, rows) < 1 or not min(block) > 0.0:
+        raise TrackwrightError("A city grid needs at least one block, of a size above 0.")
+    west, south = centre[0] - columns * block[0] / 2.0, centre[1] - rows * block[1] / 2.0
+    waypoints, links = [], []
+    for id_, (row, column) in enumerate(itertools.product(range(rows + 1), range(columns + 1)), 1):
+        waypoints.append(
+            Waypoint(id_, (west + column * block[0], south + row * block[1], centre[2]))
+        )
+        links += [laid(like, id_, id_ + 1)] if column < columns else []
+        links += [laid(like, id_, id_ + columns + 1)] if row < rows else []
+    return _controlled(Roads(waypoints=tuple(waypoints), links=tuple(links)), control)
+
+
+def line_edges(lines: Iterable[tuple[Floats, bool]]) -> tuple[Floats, list[tuple[int, int]]]:
+    """The vertices and edges of polylines, each given with whether it is closed."""
+    vertices: list[Floats] = []
+    edges: list[tuple[int, int]] = []
+    for points, closed in lines:
+        indices = range(len(vertices), len(vertices) + len(points))
+        edges += itertools.pairwise([*indices, *indices[:closed]])
+        vertices += list(points)
+    return np.reshape(vertices, (-1, 3)), edges
+
+
+def roads_from_edges(
+    vertices: Floats,
+    edges: Iterable[Sequence[int]],
+    *,
+    reach: float = 2.0,
+    like: Link = PRESETS["street"],
+    control: Control = "none",
+) -> Roads:
+    """A road along each edge, with a junction wherever edges meet or cross on one level.
+
+    Points within `reach` of each other are one, and an end that stops that far short of a road, or
+    beyond it, joins it. Edges with headroom between them stay apart, as a bridge.
+    """
+    links = tuple(laid(like, a, b) for a, b in edges)
+    used = sorted({end for link in links for end in (link.source, link.target)})
+    if not np.isfinite(vertices[used]).all():
+        raise TrackwrightError("A vertex has no finite position; remove it.")
+    waypoints = [
+        Waypoint(i, (x, y, z)) for i, (x, y, z) in zip(used, vertices[used].tolist(), strict=True)
+    ]
+    reach, new_ids = max(reach, SHORTEST_LINK), itertools.count(len(vertices))
+    roads = _welded(Roads(waypoints=tuple(waypoints), links=links), reach)
+    for _ in range(_MOST_ROUNDS):
+        roads = _welded(_joined_ends(roads, reach, new_ids), reach)
+        pairs = [(roads.links[a], roads.links[b]) for a, b in level_crossings(Graph(roads))]
+        if not pairs:
+            break
+        roads = _welded(join_crossings(roads, pairs, new_ids), reach)
+    degrees = _degrees(roads)
+    roads = edits.delete(roads, [each.id for each in roads.waypoints if not degrees[each.id]])
+    if not roads.links:
+        raise TrackwrightError(
+            f"No edge reaches further than {reach:g} m across the ground; scale the source up."
+        )
+    return _controlled(edits.add(Roads(), roads, itertools.count(1)), control)
+
+
+def join_crossings(
+    roads: Roads, pairs: Iterable[tuple[Link, Link]], new_ids: Iterator[int]
+) -> Roads:
+    """Put a junction where the links of each pair cross in plan."""
+    at = {id_: np.array(position) for id_, position in edits.positions(roads).items()}
+    cuts: defaultdict[Link, list[tuple[float, int]]] = defaultdict(list)
+    into = {}
+    for first, second in pairs:
+        apart = at[second.source] - at[first.source]
+        spans = [at[link.target] - at[link.source] for link in (first, second)]
+        ids = []
+        for link, other in ((first, spans[1]), (second, spans[0])):
+            share = float(cross(apart, other) / cross(spans[0], spans[1]))
+            end = link.source if share < 0.5 else link.target
+            at_end = min(share, 1.0 - share) * norm(spans[link is second]) < SHORTEST_LINK
+            ids.append(end if at_end else next(new_ids))
+            cuts[link] += [] if at_end else [(share, ids[-1])]
+        into[max(ids)] = min(ids)
+    for id_ in sorted(into):  # Where three meet, one that is merged into may itself be merged.
+        into[id_] = into.get(into[id_], into[id_])
+    return edits.merge(edits.split(roads, cuts), into)
+
+
+def _degrees(roads: Roads) -> Counter[int]:
+    return Counter(end for link in roads.links for end in (link.source, link.target))
+
+
+def _controlled(roads: Roads, control: Control) -> Roads:
+    degrees = _degrees(roads)
+    waypoints = [replace(x, control=control) if degrees[x.id] > 2 else x for x in roads.waypoints]
+    return replace(roads, waypoints=tuple(waypoints))
+
+
+def _welded(roads: Roads, reach: float) -> Roads:
+    """Merge waypoints within reach on one level. Junctions stay put, and then ends."""
+    degrees, into = _degrees(roads), {}
+    cells: defaultdict[tuple[int, int], list[Waypoint]] = defaultdict(list)
+    for each in sorted(roads.waypoints, key=lambda x: (degrees[x.id] == 2, -degrees[x.id])):
+        x, y, z = each.position
+        column, row = math.floor(x / reach), math.floor(y / reach)
+        near = [
+            (distance, other.id)
+            for cell in itertools.product(range(column - 1, column + 2), range(row - 1, row + 2))
+            for other in cells.get(cell, ())
+            if (distance := math.dist((x, y), other.position[:2])) <= reach
+            and abs(z - other.position[2]) < HEADROOM
+        ]
+        if near:
+            into[each.id] = min(near)[1]
+        else:
+            cells[column, row].append(each)
+    merged = edits.merge(roads, into)
+    upright = [merged.links[i] for i in Graph(merged).faults]
+    return edits.disconnect(merged, upright)
+
+
+def _joined_ends(roads: Roads, reach: float, new_ids: Iterator[int]) -> Roads:
+    """Join each loose end to the nearest road within reach, other than its own."""
+    graph, at = Graph(roads), edits.positions(roads)
+    starts = np.reshape([at[link.source] for link in roads.links], (-1, 3))
+    spans = np.reshape([at[link.target] for link in roads.links], (-1, 3)) - starts
+    cuts: defaultdict[Link, list[tuple[float, int]]] = defaultdict(list)
+    into = {}
+    for id_, own in graph.links_at.items():
+        if len(own) != 1:
+            continue
+        shares = dot(at[id_] - starts, spans) / dot(spans, spans)
+        gaps = starts + spans * shares[:, None] - at[id_]
+        beside = (np.abs(shares - 0.5) < 0.5) & (np.abs(gaps[:, 2]) < HEADROOM)
+        beside[own] = False
+        distances = np.where(beside, norm(gaps), np.inf)
+        if distances[nearest := int(distances.argmin())] <= reach:
+            link = roads.links[nearest]
+            # Only a road that doubles back along another may join the one next to its own.
+            adjacent = other_end(roads.links[own[0]], id_) in (link.source, link.target)
+            if not adjacent or distances[nearest] < SHORTEST_LINK:
+                into[id_] = next(new_ids)
+                cuts[link].append((float(shares[nearest]), into[id_]))
+    return edits.merge(edits.split(roads, cuts), into)
