@@ -1,7 +1,6 @@
 """Following one car round a track: its progress, its laps and its events."""
 
 import math
-from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import sqrt
@@ -41,8 +40,8 @@ class Tracker:
 
     __slots__ = (
         "_adjacency", "_along", "_base", "_classic", "_events", "_excursion", "_expected",
-        "_fallen", "_goal", "_lap_start", "_last", "_node", "_on_gate", "_placed", "_plain",
-        "_quad", "_quads", "_short_move", "_stride", "_time", "_turns", "_u", "_x", "_y", "_z",
+        "_fallen", "_goal", "_lap_start", "_lasts", "_node", "_on_gate", "_placed", "_plain",
+        "_quad", "_quads", "_short_squared", "_stride", "_time", "_turns", "_u", "_x", "_y", "_z",
         "car", "finish_time", "geometry", "lap_times", "off_track", "progress", "wrong_way",
     )  # fmt: skip
 
@@ -82,9 +81,9 @@ class Tracker:
         self._placed = False
         self._excursion: Excursion | None = None
         self._plain = False
-        # Half of such a move is within the run-off, so with both ends on the road it is legal.
-        self._short_move = min(2.0 * geometry.track.run_off, float(geometry.widths.min())) ** 2
-        self._last = 0
+        self._lasts = self._adjacency.stretch_ends
+        # Gates that someone watches cannot be skipped.
+        self._short_squared = -1.0 if on_gate else self._adjacency.short_move**2
         self._along = self._expected = 0.0
         self._events: list[Event] = []
 
@@ -133,10 +132,13 @@ class Tracker:
         time, x, y = float(time), float(x), float(y)  # numpy's scalars are many times slower.
         # Nearly every call is a car driving on along a plain stretch. Its last move predicts its
         # sector, however many gates it passes, and Quad.holds and Quad.along are written out.
-        first = self._quad.row
+        quad = self._quad
+        first = quad.row
         dx, dy = x - self._x, y - self._y
-        last = self._last if dx * dx + dy * dy <= self._short_move else first
-        row = bisect(self._adjacency.ends, self._expected, first, last)
+        last = self._lasts[first] if dx * dx + dy * dy <= self._short_squared else first
+        row = first + int((self._expected - quad.start) / quad.length)
+        if row > last:
+            row = last
         while self._plain and first <= row <= last:
             quad = self._quads[row]
             a0, b0, c0, a1, b1, c1, a2, b2, c2, a3, b3, c3, bend, station, spanned = quad.tests
@@ -183,7 +185,6 @@ class Tracker:
         quad = self._quad
         unusual = self.off_track or self._fallen or self._parked()
         self._plain = not unusual and quad.holds(self._x, self._y)
-        self._last = quad.row if self._on_gate else self._adjacency.stretch_ends[quad.row]
         self._along = self._expected = quad.start + self._u * quad.length
         events = tuple(self._events)
         self._events.clear()

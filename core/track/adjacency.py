@@ -1,5 +1,6 @@
 """Moving from sector to sector: through gates, across the run-off, and between routes."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import permutations
 from weakref import WeakKeyDictionary
@@ -32,13 +33,17 @@ class Adjacency:
                 for one, other in permutations(meeting, 2):
                     self._pair(one, other, forwards)
 
-        self.ends = [quad.start + quad.length for quad in self.quads]
+        self.short_move = min(2.0 * geometry.track.run_off, float(geometry.widths.min()))
+        """A move no longer than this, with both ends on the road, stays within the run-off."""
+        ends = [quad.start + quad.length for quad in self.quads]
         self.stretch_ends = list(range(len(self.quads)))
-        """By row, the last row that follows in order with no start gate and no sibling."""
+        """By row, the last that a short move reaches in order, with no start gate or sibling."""
         for quad in reversed(self.quads):
             alone = quad.row not in self._siblings and quad.after not in self._siblings
             if alone and quad.after == quad.row + 1 and not quad.ends_lap:
-                self.stretch_ends[quad.row] = self.stretch_ends[quad.after]
+                # Twice the move, because the inside of a corner is shorter than its centre line.
+                farthest = bisect(ends, ends[quad.row] + 2.0 * self.short_move)
+                self.stretch_ends[quad.row] = min(self.stretch_ends[quad.after], farthest)
 
     def on_road(self, quad: Quad, x0: float, y0: float, x: float, y: float) -> bool:
         """Whether a straight move from within `quad` goes forwards with the road under it all."""
