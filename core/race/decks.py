@@ -32,7 +32,8 @@ class Decks:
         if abs(a.body.z - b.body.z) > self._headroom:
             return False
         one, other = a.tracker, b.tracker
-        if one.sector == other.sector:
+        # Off the track, a car is no longer where its sector is.
+        if one.sector == other.sector or one.off_track or other.off_track:
             return True
         directions, routes = self._geometry.sectors.directions, self._geometry.sectors.routes
         together = _PARALLEL if routes[one.sector] == routes[other.sector] else _CONVERGING

@@ -16,8 +16,9 @@ _TIMID_THROTTLE = 0.75  # The most that competence 0 uses.
 _SOUND = 0.6  # From this competence up, a driver never misjudges a corner.
 _BLUNDERS = 0.15  # The share of its spells in which competence 0 does.
 _BLUNDER_SECONDS = 5.0
-_RECKLESS = 2.1  # The boldness of a blunder: well beyond what the tyres give.
+_RECKLESS = 3.0  # The boldness of a blunder: well beyond what the tyres give.
 _REACTION = (0.6, 0.15)  # Seconds on the grid, at competence 0 and 1.
+_LAUNCH_SECONDS = 3.0
 _PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
 _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
 _SIDESTEP = 2.2  # m/s sideways, at most.
@@ -50,7 +51,7 @@ class Driver:
     __slots__ = (
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
         *("_key", "askew", "brakes", "competence", "creep", "crowded", "lane", "leader", "room"),
-        *("_eased", "_steering", "reckless", "spot", "waiting"),
+        *("_eased", "_steering", "reckless", "launching", "spot", "waiting"),
     )
 
     def __init__(
@@ -61,6 +62,8 @@ class Driver:
         """`boldness` is the competence that the driver shows just now."""
         self.aim_error = 0.0
         self.reckless = False
+        self.launching = True
+        """Whether it still keeps to its column of the grid."""
         self.brakes = _FOLLOWING_BRAKES * min(body.vehicle.braking, body.vehicle.grip)
         self._key = seed, "blunder", car
         self._aim = _Drift(_DRIFT_SECONDS[0], seed, "aim", car)
@@ -82,6 +85,7 @@ class Driver:
         """Whether a car is alongside."""
 
     def drift(self, time: float) -> None:
+        self.launching = time < _LAUNCH_SECONDS
         flaw = 1.0 - self.competence
         self.aim_error = flaw * _AIM_ERROR * self._body.vehicle.width * self._aim.at(time)
         self.boldness = self.competence + flaw * _FORM * self._form.at(time)
@@ -143,8 +147,13 @@ class Driver:
             self._reversing -= 1
             return (-0.5 if speed > -_SIDESTEP else 0.0), 0.0, -steering
 
-        row = int(place + speed * _PEDAL_SECONDS / spacing + 0.5) if speed > 0.0 else row
-        _, _, _, _, _, novice, expert, bend, _, _, _, _ = points[row if row < last else last]
+        if speed > 0.0:
+            place += speed * _PEDAL_SECONDS / spacing
+            place = place if place < last else last
+        row = int(place)
+        _, _, _, _, _, novice, expert, bend, _, _, _, _ = points[row]
+        novice += (points[row + 1].novice - novice) * (place - row)
+        expert += (points[row + 1].expert - expert) * (place - row)
         wanted = novice + (expert - novice) * self.boldness
         if self.reckless and wanted < square:  # It brakes too late, and goes no faster.
             wanted = min(novice + (expert - novice) * _RECKLESS, square)

@@ -8,7 +8,10 @@ from ..errors import TrackwrightError
 from ..level import Track
 
 Levers = Mapping[int, Callable[[float], bool]]
-"""By a fork's node id: whether its lever is open at a time in seconds."""
+"""By a fork's node id: whether its lever is open at a time in seconds.
+
+A driver asks before it has to brake, and gives the time at which it expects to be at the fork.
+"""
 
 
 def draw(*key: int | str) -> float:
@@ -35,7 +38,7 @@ class Forks:
             raise TrackwrightError(f"The lever of node {fork} must be a function of the time.")
         self._levers[fork] = lever
 
-    def choose(self, car: int, fork: int, time: float, deficit: float | None) -> bool:
+    def choose(self, car: int, fork: int, arrival: float, deficit: float | None) -> bool:
         """Whether the car takes the branch. `deficit` is the player's lead over it, if any."""
         branch = self._branches[fork]
         visit = self._visits[car, fork]
@@ -44,7 +47,7 @@ class Forks:
             return draw(self._seed, "fork", car, fork, visit) < branch.probability
         if branch.mode == "lead":
             return deficit is not None and deficit >= branch.lead
-        return bool(self._levers[fork](time)) if fork in self._levers else branch.open
+        return bool(self._levers[fork](arrival)) if fork in self._levers else branch.open
 
     def withdraw(self, car: int, fork: int) -> None:
         """Forget the last choice, of a car that was pushed off its way before it got there."""

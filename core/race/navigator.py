@@ -1,5 +1,6 @@
 """Where a car is on its way, and the junctions that it has passed."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -111,6 +112,14 @@ class Navigator:
             if unlogged and unlogged[0] >= first:
                 self._logged = min(self._logged, self.way.gates[unlogged[0] - first] - 1e-9)
             self._locate(self.distance + shift)
+
+    def seconds_to_choice(self) -> float:
+        """About how long the car will take to the fork of its open choice."""
+        assert self.way.decision is not None
+        there, speed = self.way.gates[self.way.decision], max(self._body.speed, 0.0)
+        ahead, point = max(there - self.distance, 0.0), self.way.point_at(there)
+        reachable = speed * speed + 2.0 * self._body.vehicle.acceleration * ahead
+        return 2.0 * ahead / max(speed + math.sqrt(min(point.expert, reachable)), 1e-6)
 
     def note_passages(self, time: float) -> None:
         way = self.way

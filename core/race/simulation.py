@@ -252,7 +252,8 @@ class Race:
         player = self._racers[self.settings.player]
         deficit = None if racer is player else player.tracker.progress - racer.tracker.progress
         fork = self.geometry.track.nodes[node].id
-        return self._forks.choose(racer.car, fork, self.time, deficit)
+        arrival = self.time + racer.navigator.seconds_to_choice()
+        return self._forks.choose(racer.car, fork, arrival, deficit)
 
     def _same_deck(self, a: int, b: int) -> bool:
         return self._decks.shared(self._racers[a], self._racers[b])

@@ -13,6 +13,7 @@ _MOST_AHEAD, _MOST_BEHIND = 8, 4  # The cars that a driver heeds, however many t
 # so close as to be in line.
 _PASSING, _IN_LINE = 0.9, 0.63
 _KERB = 0.25  # In car widths: how far beyond its room on the road a car may stray.
+_VERGE = 0.7  # The share of the run-off that a car uses to get round one that blocks the road.
 # In car lengths, behind a moving car and behind a stopped one, which it must steer round.
 _STANDING_GAP, _PULLING_OUT = 0.35, 1.2
 _CREEP = 0.5  # Car lengths a second.
@@ -38,7 +39,7 @@ def plan(racers: Sequence[Racer]) -> None:
 class _View:
     """The traffic around one driver."""
 
-    __slots__ = ("beside", "driver", "in_line", "left", "racer", "right", "targets")
+    __slots__ = ("beside", "driver", "in_line", "left", "racer", "right", "targets", "verge")
 
     def __init__(self, racer: Racer, driver: Driver) -> None:
         self.racer, self.driver = racer, driver
@@ -48,8 +49,11 @@ class _View:
         """The cars that it must stay behind, each after the gap to it."""
         self.beside: list[tuple[float, Sighting]] = []
         """Those that it must drop behind if the road is too narrow."""
-        self.targets: list[tuple[float, float, float]] = []
-        """The cars to pass: an offset, how far from it to pass, and how urgently."""
+        self.targets: list[tuple[float, float, float, bool]] = []
+        """The cars to pass: an offset, how far from it to pass, how urgently, and whether it is
+        too close to change sides behind."""
+        self.verge = 0.0
+        """How far beyond its room on the road it may go, to get round a human who has stopped."""
 
     def look_ahead(self, seen: list[Sighting]) -> None:
         racer, driver = self.racer, self.driver
@@ -71,8 +75,10 @@ class _View:
                 continue
             there = navigator.way.point_at(distance)
             aside, close = across - offset, _IN_LINE * width + breadth
+            if not other.driver and pace < _CREEP * length:
+                self.verge = width / 2.0 + _VERGE * racer.tracker.geometry.track.run_off
             single_file = (
-                there.highest - there.lowest < (_IN_LINE + 0.5) * width
+                there.highest - there.lowest + 2.0 * self.verge < (_IN_LINE + 0.5) * width
                 and there.lowest - width < across < there.highest + width
             )
             if abs(aside) < close or single_file or aside * leaving < 0.0:
@@ -85,7 +91,9 @@ class _View:
             slow = _CRAWLING * there.novice
             if quicker or pace < _CREEP * length or pace * pace < slow < speed * speed:
                 urgency = 1.0 / (1.0 + max(spare, 0.0) / (4.0 * length))
-                self.targets.append((across, _PASSING * width + breadth, urgency))
+                self.targets.append(
+                    (across, _PASSING * width + breadth, urgency, gap < _PULLING_OUT * length)
+                )
 
     def look_behind(self, seen: list[Sighting]) -> None:
         """A driver moves in front of no car that could not slow for it."""
@@ -105,14 +113,21 @@ class _View:
         driver, point = self.driver, self.racer.navigator.point
         width = self.racer.body.vehicle.width
         right, left = self.right, self.left
-        driver.spot = self._passing_lane() if self.targets else 0.0
-        lowest, highest = point.lowest - _KERB * width, point.highest + _KERB * width
-        lane = driver.spot if self.targets else min(max(driver.aim_error, lowest), highest)
+        if not driver.launching:
+            driver.spot = self._passing_lane() if self.targets else 0.0
+        beyond = max(_KERB * width, self.verge)
+        lowest, highest = point.lowest - beyond, point.highest + beyond
+        lane = driver.spot if self.targets or driver.launching else driver.aim_error
+        lane = min(max(lane, lowest), highest)
         lane = (right + left) / 2.0 if right > left else min(max(lane, right), left)
         driver.lane = min(max(lane, lowest), highest)
         driver.crowded = right > -math.inf or left < math.inf
         squeezed = driver.lane != lane or right - left > (_PASSING - _IN_LINE) * width
         self._follow(self.in_line + self.beside if squeezed else self.in_line)
+
+    def _nose(self) -> float:
+        navigator = self.racer.navigator
+        return navigator.offset + navigator.sin * self.racer.body.vehicle.length / 2.0
 
     def _first_to(self, merge: float, other: Sighting) -> bool:
         navigator = self.racer.navigator
@@ -128,20 +143,24 @@ class _View:
         navigator = self.racer.navigator
         reach = _PASSING * self.racer.body.vehicle.width + other.breadth
         if other.offset > navigator.offset:
-            edge = min(other.offset, other.offset + sidestep, navigator.point.highest)
+            edge = min(other.offset, other.offset + sidestep, navigator.point.highest + self.verge)
             self.left = min(self.left, edge - reach)
         else:
-            edge = max(other.offset, other.offset + sidestep, navigator.point.lowest)
+            edge = max(other.offset, other.offset + sidestep, navigator.point.lowest - self.verge)
             self.right = max(self.right, edge + reach)
 
     def _passing_lane(self) -> float:
         """The offset that is clearest of the cars to be passed."""
         navigator, width = self.racer.navigator, self.racer.body.vehicle.width
         point, offset, last = navigator.point, navigator.offset, self.driver.spot
-        lowest = max(point.lowest, min(self.right, point.highest))
-        highest = min(point.highest, max(self.left, point.lowest))
+        lowest, highest = point.lowest - self.verge, point.highest + self.verge
+        lowest, highest = (
+            max(lowest, min(self.right, highest)),
+            min(highest, max(self.left, lowest)),
+        )
+        nose = self._nose()
         lanes = [0.0, offset]
-        for across, reach, _ in self.targets[:3]:
+        for across, reach, _, _ in self.targets[:3]:
             lanes += (across - reach, across + reach)
         best, least = offset, math.inf
         for lane in lanes:
@@ -150,26 +169,30 @@ class _View:
             cost = 0.04 * (abs(lane) + abs(lane - offset) + abs(lane - last) / 2.0) / width
             if lane * point.bend < 0.0:
                 cost += 0.02
-            for across, reach, urgency in self.targets:
+            if not point.lowest <= lane <= point.highest:
+                cost += 0.1
+            for across, reach, urgency, close in self.targets:
                 if abs(lane - across) < 0.88 * reach:
                     cost += urgency
+                elif close and (lane - across) * (nose - across) < 0.0:
+                    cost += urgency * min(3.0 * abs(nose - across) / width, 1.2)
             if cost < least:
                 best, least = lane, cost
         return best
 
     def _follow(self, candidates: list[tuple[float, Sighting]]) -> None:
         """Of the cars in the way, follow the one that allows the least speed."""
-        driver, navigator, vehicle = self.driver, self.racer.navigator, self.racer.body.vehicle
+        driver, vehicle = self.driver, self.racer.body.vehicle
         length, width = vehicle.length, vehicle.width
         driver.leader, driver.waiting = None, False
-        nose = navigator.offset + navigator.sin * length / 2.0
+        nose = self._nose()
         least = math.inf
         for gap, (_, across, pace, breadth, other, _, merge) in candidates:
             pace = max(pace, 0.0)
             stopped = max(1.0 - pace / length, 0.0)
             room = gap - length * (_STANDING_GAP + (_PULLING_OUT - _STANDING_GAP) * stopped)
             way_round = merge is None and abs(driver.lane - across) >= _IN_LINE * width + breadth
-            fits = gap > 0.05 * length or abs(nose - across) > breadth + width / 2.0
+            fits = gap > 0.25 * length or abs(nose - across) > breadth + _IN_LINE * width
             creep = _CREEP * length if way_round and fits else 0.0
             safe = max(pace * pace + 2.0 * driver.brakes * room, creep * creep)
             if safe < least:

@@ -49,9 +49,9 @@ def test_a_lever_stands_as_authored(stands_open):
     assert {each.routes for each in race.results().cars} == {(3, 3) if stands_open else ()}
 
 
-def test_a_keyed_lever_is_read_shortly_before_each_car_arrives():
+def test_a_keyed_lever_counts_as_it_stands_when_the_car_arrives():
     arrival = passes(raced(with_shortcut(), cars=1, laps=2), (160, 0), 0)[1]
-    for lead, taken in ((4.0, True), (0.0, False)):
+    for lead, taken in ((1.0, True), (-1.0, False)):
         race = raced(with_shortcut(), {3: lambda t, at=arrival - lead: t > at}, cars=1, laps=2)
         assert routes(race, 0) == [False, taken]
 
@@ -117,7 +117,7 @@ def test_looking_ahead_more_often_or_adding_cars_changes_no_draw(monkeypatch):
 
 
 def test_a_shortcut_for_trailing_cars_can_hold_a_failure_path():
-    race = raced(risky(0.5, mode="lead", lead=1), cars=8, laps=1, competence=(0.9, 0.9))
+    race = raced(risky(0.5, mode="lead", lead=1), cars=8, laps=1, competences=[1] + [0.7] * 7)
     taken = {each.car: each.routes for each in race.results().cars}
     assert taken.pop(0) == ()
     assert set(taken.values()) == {(3,), (3, 19)}

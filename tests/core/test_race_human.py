@@ -107,13 +107,19 @@ def test_the_field_gets_round_a_parked_car_and_the_race_ends(preset):
 
 
 def test_cars_queue_behind_a_blocked_road_and_go_on_when_it_clears():
-    race = with_human(sprint(STRAIGHT, width=3), cars=5)
+    race = with_human(replace(sprint(STRAIGHT, width=3), run_off=0), cars=5)
     hold(race, 40)
     assert max(abs(race.state(car).speed) for car in range(5)) < 0.1
     hold(race, 60, throttle=1)
     assert [(each.car, each.finished, each.resets) for each in race.results().cars] == [
         (car, True, 0) for car in range(5)
     ]
+
+
+def test_cars_use_the_run_off_to_get_round_a_blocked_road():
+    race = with_human(sprint(STRAIGHT, width=3), cars=5)
+    assert [(each.finished, each.resets) for each in race.run().cars[:4]] == [(True, 0)] * 4
+    assert not events(race.recording(), "off_track")
 
 
 @pytest.mark.parametrize("preset", VEHICLES)
@@ -149,4 +155,16 @@ def test_the_field_survives_a_wild_driver(seed):
         hold(race, 0.8, throttle=dice.choice([1, 1, -1]), steering=dice.uniform(-1, 1))
     assert events(race.recording(), "contact")
     assert sum(each.finished for each in race.run().cars) >= 11
+    assert deepest_overlap(race.recording(), Vehicle()) <= 0.2
+
+
+def test_a_car_that_is_off_the_track_is_still_solid():
+    """It crosses the infield, and parks with its nose on the far side's racing line."""
+    race = with_human(replace(horseshoe(width=2.2), run_off=0), cars=2, laps=2, player=1)
+    steer_through(race, [(0, 30), (0, 140)], speed=8)
+    while (state := race.state(1)).position[1] < 147.8:
+        race.step(Controls(throttle=1 - state.speed, brake=state.speed - 1))
+    assert hold(race, 0.5, brake=1).off_track
+    hold(race, 50, brake=1)
+    assert events(race.recording(), "contact")
     assert deepest_overlap(race.recording(), Vehicle()) <= 0.2
