@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..diagnostics import Diagnostic, Severity, name_ids
-from .crossings import level_crossings
+from .crossings import buried_ends, level_crossings
 from .driving import CAR_WIDTH
 from .graph import Graph, LinkFault, link_need, other_end, strong_components, waypoint_need
 from .layout import Road
@@ -24,6 +24,7 @@ CODES: dict[str, Severity] = {
     "island": "warning",
     "lone_waypoint": "warning",
     "crossing_without_junction": "warning",
+    "dead_end_on_road": "warning",
     "narrow_lane": "warning",
 }
 
@@ -41,7 +42,14 @@ Finding = tuple[str, Sequence[int], str]
 
 def check_roads(graph: Graph, roads: Sequence[Road]) -> tuple[Diagnostic, ...]:
     """Every problem, errors first."""
-    checks = (_values(graph), _links(graph), _shapes(roads), _islands(graph), _one_ways(graph))
+    checks = (
+        _values(graph),
+        _links(graph),
+        _shapes(roads),
+        _meetings(graph, roads),
+        _islands(graph),
+        _one_ways(graph),
+    )
     found = [
         Diagnostic(code, CODES[code], tuple(ids), message)
         for check in checks
@@ -72,6 +80,17 @@ def _links(graph: Graph) -> Iterator[Finding]:
         a, b = links[i].source, links[i].target
         advice = _LINK_ADVICE.get(code) or f"is out of range; give it {link_need(links[i])}"
         yield code, [a, b], f"The link from waypoint {a} to waypoint {b} {advice}."
+
+
+def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
+    links = graph.roads.links
+    for id_, i in buried_ends(graph, (road.chain for road in roads)):
+        a, b = links[i].source, links[i].target
+        message = (
+            f"The road ends at waypoint {id_} on top of the one between {a} and {b} without "
+            "joining it; make a junction there or shorten it."
+        )
+        yield "dead_end_on_road", [id_, a, b], message
     for first, second in level_crossings(graph):
         a, b, c, d = (end for i in (first, second) for end in (links[i].source, links[i].target))
         message = (

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
 
-from .driving import BRAKING, HALF_CAR, braking_distance
+from .driving import ACCELERATION, BRAKING, HALF_CAR, braking_distance
 from .fleet import Fleet
 from .signals import LightGroup
 from .streets import Car, Junction, Move, Place, Queue, Streets
 
-_SHORTEST_GREEN = 1.5  # Seconds of a green that are used, however short the yellow after it.
+_WATCH = 0.2  # Seconds between looks at the cars that approach a green about to end.
+_OVERDUE = 45.0  # Seconds at a light after which a car's exit lane keeps a space for it.
 _ROUNDING = 1e-9
 
 
@@ -62,9 +63,10 @@ class Control:
             if queue.open and (car := queue.waiting()):
                 move = car.move
                 assert move is not None
-                # A car that cannot stop is over the line within the time that braking takes.
-                in_time = self.time + self._fleet.speed[car.index] / BRAKING < queue.red_at
-                if in_time and move.exit.has_room():
+                room = move.exit.room()
+                if room == 1 and queue.lit and self._promised(move.exit, car):
+                    continue
+                if room > 0 and self._in_time(car):
                     ready.append((car.asked + move.patience, car.index, car, move))
         ready.sort()
         passed_over: list[Move] = []
@@ -76,6 +78,14 @@ class Control:
                 break
             passed_over.append(move)
         return False
+
+    def _promised(self, exit_: Queue, asker: Car) -> bool:
+        """Whether the lane's last space is due to a car that other phases keep beating to it."""
+        overdue = min(asker.asked, self.time - _OVERDUE)
+        waiting = (queue.waiting() for queue in exit_.source.entries)
+        return any(
+            car and car.asked < overdue and car.move and car.move.exit is exit_ for car in waiting
+        )
 
     def _grant(self, car: Car, move: Move) -> None:
         fleet, place, entry, exit_ = self._fleet, car.place, move.entry, move.exit
@@ -103,7 +113,7 @@ class Control:
         place, car.other = car.other, None
         assert place is not None
         queue = place.queue
-        if len(queue.places) >= queue.capacity:
+        if len(queue.places) + 1 >= queue.capacity:
             self.review(queue.source)
         self.review(queue.junction)
         queue.remove(place, self._fleet)
@@ -124,35 +134,57 @@ class Control:
 
     def _turn_green(self, group: LightGroup, queues: list[Queue], cycles: int) -> None:
         start = group.start + cycles * group.cycle
-        red = start + group.green + group.yellow
-        last_call = red - self._fleet.step
+        last_call = start + group.green + group.yellow - self._fleet.step
         for queue in queues:
-            queue.open, queue.red_at = True, red
-        # Where the yellow is too short for the road's speed, cars stop for the end of the green.
-        in_time = last_call - max(queue.top_speed for queue in queues) / BRAKING
-        closing = min(max(in_time, start + _SHORTEST_GREEN), start + group.green, last_call)
-        self.at(closing, partial(self._close, queues, False))
-        self.at(last_call, partial(self._close, queues, True))
+            queue.open, queue.last_call = True, last_call
+        yellow = min(start + group.green, last_call)
+        # Where the yellow is too short for the road's speed, fast cars stop for the end of green.
+        fastest = max(queue.top_speed for queue in queues)
+        self.at(last_call - self._time_to_cross(fastest), partial(self._watch, queues, yellow))
+        self.at(yellow, partial(self._close, queues, self._can_stop))
+        self.at(last_call, partial(self._close, queues, self._short_of_line))
         self.at(start + group.cycle, partial(self._turn_green, group, queues, cycles + 1))
         self.review(queues[0].junction)
 
-    def _close(self, queues: list[Queue], red: bool) -> None:
-        """Take back the permits of cars that can stop, or for a red of all short of the line."""
-        fleet = self._fleet
+    def _time_to_cross(self, speed: float) -> float:
+        """The longest that a car takes to reach the line, if at the next watch it cannot stop."""
+        delay = _WATCH + self._fleet.step
+        return delay + (speed + ACCELERATION * delay) / BRAKING
+
+    def _in_time(self, car: Car) -> bool:
+        speed = self._fleet.speed[car.index]
+        return not speed or self.time + self._time_to_cross(speed) < car.place.queue.last_call
+
+    def _can_stop(self, place: Place) -> bool:
+        fleet, i = self._fleet, place.car.index
+        stop = fleet.odometer[i] + braking_distance(fleet.speed[i])
+        return stop <= place.origin + place.queue.line + 1e-6
+
+    def _short_of_line(self, place: Place) -> bool:
+        return self._fleet.odometer[place.car.index] + HALF_CAR <= place.origin + place.queue.length
+
+    def _watch(self, queues: list[Queue], until: float) -> None:
+        if self.time + _ROUNDING >= until:
+            return
+        for queue in queues:
+            for i, place in enumerate(queue.places[: queue.permits]):
+                if self._can_stop(place) and not self._in_time(place.car):
+                    self._take_back(queue, self._can_stop, keep=i)
+                    break
+        self.review(queues[0].junction)
+        self.at(self.time + _WATCH, partial(self._watch, queues, until))
+
+    def _close(self, queues: list[Queue], stops: Callable[[Place], bool]) -> None:
         for queue in queues:
             queue.open = False
-            while queue.permits:
-                place = queue.places[queue.permits - 1]
-                car, i = place.car, place.car.index
-                station = fleet.odometer[i] - place.origin
-                if red:
-                    stops = station + HALF_CAR <= queue.length
-                else:
-                    stops = station + braking_distance(fleet.speed[i]) <= queue.line + 1e-6
-                if not stops:
-                    break
-                assert car.move is not None
-                self._end_permit(car, car.move)
-                fleet.hold[i] = place.origin + queue.line
-                fleet.slow[i] = place.origin + queue.zones[car.zone].slow
+            self._take_back(queue, stops, keep=0)
         self.review(queues[0].junction)
+
+    def _take_back(self, queue: Queue, stops: Callable[[Place], bool], *, keep: int) -> None:
+        """End permits from the last one forwards, for as long as their cars can be stopped."""
+        while queue.permits > keep and stops(place := queue.places[queue.permits - 1]):
+            car = place.car
+            assert car.move is not None
+            self._end_permit(car, car.move)
+            self._fleet.hold[car.index] = place.origin + queue.line
+            self._fleet.slow[car.index] = place.origin + queue.zones[car.zone].slow

@@ -1,9 +1,12 @@
-"""Links that cross with no waypoint and no headroom between them."""
+"""Roads that meet with no waypoint and no headroom between them."""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..arrays import cross
-from .graph import Graph
+from ..arrays import Floats, cross, dot, norm
+from ..level import Link
+from .graph import Chain, Graph, half_width
 
 HEADROOM = 2.5
 """Roads further apart in height than this are on different decks."""
@@ -11,13 +14,8 @@ _BATCH = 256  # Links whose pairs are tested at once, which bounds the memory.
 
 
 def level_crossings(graph: Graph) -> list[tuple[int, int]]:
-    """The pairs of such links, by their places in `Roads.links`."""
-    places = list(graph.lengths)
-    if not places:
-        return []
-    links = [graph.roads.links[i] for i in places]
-    starts = np.array([graph.waypoints[link.source].position for link in links], dtype=np.float64)
-    ends = np.array([graph.waypoints[link.target].position for link in links], dtype=np.float64)
+    """The pairs of links that cross, by their places in `Roads.links`."""
+    places, links, starts, ends = _segments(graph)
     ids = np.array([(link.source, link.target) for link in links], dtype=object)
     low, high, spans = np.minimum(starts, ends), np.maximum(starts, ends), ends - starts
     order = np.argsort(low[:, 0], kind="stable")
@@ -38,3 +36,28 @@ def level_crossings(graph: Graph) -> list[tuple[int, int]]:
         pairs = np.sort(np.column_stack([a, b])[strangers], axis=1)
         found += [(places[one], places[other]) for one, other in pairs.tolist()]
     return sorted(found)
+
+
+def buried_ends(graph: Graph, chains: Iterable[Chain]) -> Iterator[tuple[int, int]]:
+    """Each dead end whose turning circle lies on another road, with that road's link."""
+    places, links, starts, ends = _segments(graph)
+    spans, halves = ends - starts, np.array([half_width(link) for link in links])
+    for chain in chains:
+        for id_ in (chain.waypoints[0], chain.waypoints[-1]):
+            if len(graph.links_at[id_]) > 1:
+                continue
+            apart = np.array(graph.waypoints[id_].position) - starts
+            apart -= np.clip(dot(apart, spans) / dot(spans, spans), 0.0, 1.0)[:, None] * spans
+            near = norm(apart) < halves + half_width(graph.roads.links[chain.links[0]])
+            near &= np.abs(apart[:, 2]) < HEADROOM
+            if others := [places[i] for i in np.flatnonzero(near) if places[i] not in chain.links]:
+                yield id_, others[0]
+
+
+def _segments(graph: Graph) -> tuple[list[int], list[Link], Floats, Floats]:
+    places = list(graph.lengths)
+    links = [graph.roads.links[i] for i in places]
+    at = graph.waypoints
+    ends = [(*at[link.source].position, *at[link.target].position) for link in links]
+    table = np.array(ends, dtype=np.float64).reshape(-1, 6)
+    return places, links, table[:, :3], table[:, 3:]

@@ -10,6 +10,7 @@ from .control import Control
 from .driving import CLEAR, SPEED_SPREAD
 from .fleet import Fleet
 from .lane_change import SHORTEST_CHANGE, change_lane
+from .paths import NO_LINK
 from .streets import Car, Move, Swerve
 
 T = TypeVar("T")
@@ -38,9 +39,9 @@ class Drivers:
         while True:
             place = car.place
             if car.turning:
-                assert car.other is not None
-                if odometer < (edge := car.other.origin):
+                if odometer < (edge := self._follow_turn(car, odometer)):
                     break
+                assert car.other is not None
                 car.place, car.other, car.turning = car.other, place, False
                 car.clearing, car.act_at = True, edge + CLEAR
                 self._enter_lane(car)
@@ -49,7 +50,7 @@ class Drivers:
                     car.zone += 1
                     self._set_speed(car)
                 else:
-                    self._enter_turn(car, edge)
+                    car.turning, car.link = True, NO_LINK
             elif odometer >= car.act_at:
                 self._act(car)
             else:
@@ -75,18 +76,21 @@ class Drivers:
         queue, station = place.queue, fleet.odometer[car.index] - place.origin
         fleet.base[car.index] = queue.base - place.origin
         fleet.hold[car.index] = place.origin + queue.line
-        car.zone = 0
-        while station >= queue.zones[car.zone].end:
-            car.zone += 1
+        car.zone = queue.zone_at(station)
         self._set_speed(car)
 
-    def _enter_turn(self, car: Car, start: float) -> None:
+    def _follow_turn(self, car: Car, odometer: float) -> float:
+        """Take the speed of the turn's present zone. The result is the odometer at its end."""
         fleet, move, i = self._fleet, car.move, car.index
         assert move is not None
-        car.turning, car.link = True, -1
+        start = car.place.origin + move.entry.length
+        for zone in move.zones:
+            if odometer < start + zone.end:
+                break
         fleet.base[i] = move.base - start
-        fleet.cruise[i] = min(car.target_speed, move.top_speed)
-        fleet.slow[i] = start + move.length + move.exit.slow
+        fleet.cruise[i] = min(car.target_speed, zone.top_speed)
+        fleet.slow[i] = start + zone.slow
+        return start + zone.end
 
     def _set_speed(self, car: Car) -> None:
         place, move = car.place, car.move

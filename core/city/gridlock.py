@@ -37,14 +37,14 @@ class Warden:
         awaited: dict[Queue, Queue] = {}
         for queue in self._queues:
             car = queue.waiting() if queue.places and not queue.permits else None
-            if car and car.move and not car.move.exit.has_room():
+            if car and car.move and car.move.exit.room() < 1:
                 stuck[queue], awaited[queue] = car, car.move.exit
         rings = list(_rings(awaited))
         ringed = {queue for ring in rings for queue in ring}
         locked = _without_escape(set(stuck))
         for queue, car in stuck.items():
             if queue in ringed or control.wait_of(car) > _PATIENCE:
-                moves = [move for move in queue.moves.values() if move.exit.has_room()]
+                moves = [move for move in queue.moves.values() if move.exit.room() > 0]
                 if not moves and queue in ringed:
                     moves = [move for move in queue.moves.values() if move.exit not in ringed]
                 if moves:
@@ -76,7 +76,7 @@ def _without_escape(stuck: set[Queue]) -> set[Queue]:
     while loose := {
         queue
         for queue in stuck
-        if any(move.exit not in stuck or move.exit.has_room() for move in queue.moves.values())
+        if any(move.exit not in stuck or move.exit.room() > 0 for move in queue.moves.values())
     }:
         stuck = stuck - loose
     return stuck

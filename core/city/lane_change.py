@@ -1,12 +1,14 @@
 """Moving a car into the next lane, where there is a gap and the length to finish in."""
 
 from bisect import bisect_right
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Floats
 from .driving import BRAKING, HEADWAY, SPACING, braking_distance
 from .fleet import Fleet
+from .paths import TINY
 from .streets import Car, Place, Queue, Swerve
 
 SHORTEST_CHANGE = 12.0
@@ -14,6 +16,7 @@ _SECONDS = 2.5
 _MARGIN = 1.0
 # The car keeps its place in the old lane by its odometer, which a bend puts out of step.
 _MOST_DRIFT = 0.7
+_MOST_STRETCH = 0.09  # The share by which one lane of a bend may be longer than the other.
 
 
 def change_lane(car: Car, target: Queue, fleet: Fleet, side: float, row: int) -> Swerve | None:
@@ -23,7 +26,7 @@ def change_lane(car: Car, target: Queue, fleet: Fleet, side: float, row: int) ->
     here = odometer - place.origin
     there = _abreast(queue, target, here)
     position = sum(_station(each, fleet) > there for each in target.places)
-    if position < target.permits or not target.has_room():
+    if position < target.permits or target.room() < 1:
         return None
     free = min(queue.line - here, target.line - there) - _MARGIN
     needed = SPACING + max(braking_distance(speed), fleet.cruise[i] * _SECONDS, SHORTEST_CHANGE)
@@ -41,11 +44,11 @@ def change_lane(car: Car, target: Queue, fleet: Fleet, side: float, row: int) ->
         if not _can_follow(there - _station(behind, fleet), fleet.speed[behind.car.index], speed):
             return None
     least = max(SHORTEST_CHANGE * max(1.0, queue.lane.width / 4.0), speed * _SECONDS)
-    if free < least or there + braking_distance(speed) > target.line:
+    slow = min(target.line, target.zones[target.zone_at(there)].slow)
+    if free < least or there + braking_distance(speed) > slow:
         return None
     for length in (max(least, min(free, fleet.cruise[i] * _SECONDS)), least):
-        steps = (length / 2.0, length)
-        if all(abs(_abreast(queue, target, here + s) - there - s) < _MOST_DRIFT for s in steps):
+        if _keeps_abreast(queue, target, here, length):
             break
     else:
         return None
@@ -74,6 +77,18 @@ def _abreast(queue: Queue, other: Queue, station: float) -> float:
     i = min(bisect_right(ours, station), len(ours) - 1)
     share = (station - ours[i - 1]) / (ours[i] - ours[i - 1])
     return theirs[i - 1] + share * (theirs[i] - theirs[i - 1])
+
+
+def _keeps_abreast(queue: Queue, other: Queue, start: float, length: float) -> bool:
+    """Whether the road is straight enough for that length to change lanes on."""
+    end = start + length
+    joints = queue.joints[bisect_right(queue.joints, start) : bisect_right(queue.joints, end)]
+    drifts = [(each, _abreast(queue, other, each) - each) for each in (start, *joints, end)]
+    return all(
+        abs(drift - drifts[0][1]) < _MOST_DRIFT
+        and abs(drift - last_drift) <= _MOST_STRETCH * (station - last_station) + TINY
+        for (last_station, last_drift), (station, drift) in pairwise(drifts)
+    )
 
 
 def _station(place: Place, fleet: Fleet) -> float:

@@ -130,9 +130,13 @@ def points_of(poses: list[Pose]) -> Floats:
     return np.array([pose[:3] for pose in poses], dtype=np.float64)
 
 
-def connect(start: Pose, end: Pose) -> Path:
-    """An arc round the corner between the poses, or else two arcs, with an unbroken tangent."""
-    dx, dy = end[0] - start[0], end[1] - start[1]
+def connect(start: Pose, end: Pose, run_in: float = 0.0, run_out: float = 0.0) -> Path:
+    """An arc round the corner between the poses, or else two arcs, with an unbroken tangent.
+
+    The path is straight for at least `run_in` at its start and `run_out` at its end.
+    """
+    dx = end[0] - start[0] - run_in * math.cos(start[3]) - run_out * math.cos(end[3])
+    dy = end[1] - start[1] - run_in * math.sin(start[3]) - run_out * math.sin(end[3])
     turn = wrapped(end[3] - start[3])
     shapes = [_two_arcs(dx, dy, start[3], end[3])]
     if abs(sine := math.sin(turn)) > 1e-6:
@@ -145,7 +149,7 @@ def connect(start: Pose, end: Pose) -> Path:
             # Two arcs would swing wide of a lopsided corner, and off the road.
             if gentler or (abs(turn) > _CORNER and tangent > _LEAST_TANGENT):
                 shapes.append([(before - tangent, 0.0), (arc, turn), (after - tangent, 0.0)])
-    shape = [each for each in shapes[-1] if each[0] >= TINY]
+    shape = [each for each in ((run_in, 0.0), *shapes[-1], (run_out, 0.0)) if each[0] >= TINY]
     slope = (end[2] - start[2]) / sum([length for length, _ in shape])
     pieces: list[Piece] = []
     for length, bend in shape:

@@ -23,12 +23,9 @@ class Berths:
                 if id_ in flagged
             }
             count = math.ceil(queue.capacity * density_cap)
-            zone = len(queue.zones) - 1
             for i in range(count):
                 station = queue.line - SPACING * (i * queue.capacity // count)
-                while zone and station < queue.zones[zone - 1].end:
-                    zone -= 1
-                if queue.zones[zone].link in allowed:
+                if queue.zones[queue.zone_at(station)].link in allowed:
                     self._berths.append((queue, station))
         jam = sum(queue.capacity for queue in streets.queues.values())
         self.capacity = min(len(self._berths), int(jam * density_cap))

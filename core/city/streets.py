@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..level import Control
@@ -14,6 +16,7 @@ from .driving import CLEAR, SPACING, SPEED_SPREAD, STOP_SHORT, braking_distance
 from .fleet import Fleet
 from .layout import Lane
 from .network import RoadNetwork
+from .paths import NO_LINK, Path, length_of
 from .turns import Turn
 
 _NOTICE = 3.0  # Seconds before it would have to brake that a car with right of way is noticed.
@@ -25,7 +28,7 @@ _ACROSS_PATIENCE = 10.0
 
 
 class Zone(NamedTuple):
-    """A part of a lane with one speed limit and one curvature."""
+    """A part of a lane or a turn with one speed limit and one curvature."""
 
     end: float
     link: int
@@ -53,6 +56,7 @@ class Way:
 
     queues: list[Queue] = field(default_factory=list)
     exits: list[Way] = field(default_factory=list)
+    """Each is listed once for each of its lanes, so that wider roads draw more cars."""
 
 
 @dataclass(eq=False, slots=True)
@@ -64,8 +68,9 @@ class Move:
     exit: Queue
     base: float
     length: float
-    top_speed: float
+    zones: list[Zone]
     slow: float
+    """As a zone's, for a car that is about to enter."""
     ask: float
     """The station of the entry lane at which a car asks for a permit."""
     patience: float
@@ -117,7 +122,7 @@ class Car:
         """Whether its centre is in the exit lane and its tail still in the junction."""
         self.swerve: Swerve | None = None
         self.zone = 0
-        self.link = -1
+        self.link = NO_LINK
         self.target_speed = 0.0
         self.act_at = 0.0
         """The odometer reading of its next decision."""
@@ -139,20 +144,23 @@ class Queue:
         """The station of a car that waits at the end."""
         self.capacity = 1 + int((self.line - CLEAR - 0.2) / SPACING)
         self.top_speed = max(zone.top_speed for zone in zones)
-        self.slow = min(braking_distance(zones[0].top_speed), zones[0].slow)
-        """As a zone's, for a car that is about to enter."""
         self.lit = self.junction.control == "light"
         self.open = not self.lit
-        self.red_at = math.inf
+        self.last_call = math.inf
+        """The time of the last step before its light turns red."""
         self.obstructed: list[float] = []
         """The stations that obstacles cover, in order."""
         self.moves: dict[Way, Move] = {}
         self.places: list[Place] = []
         self.permits = 0
 
-    def has_room(self) -> bool:
+    def room(self) -> int:
+        """How many more cars may enter."""
         # A light can take a permit back, so there a car counts until it has gone.
-        return len(self.places) - (0 if self.lit else self.permits) < self.capacity
+        return self.capacity - len(self.places) + (0 if self.lit else self.permits)
+
+    def zone_at(self, station: float) -> int:
+        return min(bisect_right(self.zones, station, key=attrgetter("end")), len(self.zones) - 1)
 
     def waiting(self) -> Car | None:
         """The first car with no permit, if it has asked for one."""
@@ -201,7 +209,8 @@ class Streets:
         for lane, base in zip(lanes, self.atlas.bases, strict=False):
             way = self.queues[lane.index - 1].way if lane.number else Way()
             ends = self.junctions[lane.waypoints[0]], self.junctions[lane.waypoints[-1]]
-            queue = Queue(lane, _zones(lane, network, lateral_limit), base, way, ends)
+            limits = [network.roads.links[piece.link].speed_limit for piece in lane.path]
+            queue = Queue(lane, _zones(lane.path, limits, lateral_limit, math.inf), base, way, ends)
             self.queues[lane.index] = queue
             way.queues.append(queue)
             queue.junction.entries.append(queue)
@@ -217,7 +226,8 @@ class Streets:
 
     def _add_move(self, turn: Turn, base: float, lateral_limit: float) -> Move:
         entry, exit_ = self.queues[turn.from_lane], self.queues[turn.to_lane]
-        top_speed = min(turn.speed_limit + SPEED_SPREAD[1], math.sqrt(lateral_limit * turn.radius))
+        limits = [turn.speed_limit] * len(turn.path)
+        zones = _zones(turn.path, limits, lateral_limit, turn.length + _entry_slow(exit_.zones))
         patience = _ACROSS_PATIENCE * turn.across + _MINOR_PATIENCE * (turn.minor and not entry.lit)
         if entry.junction.control == "stop":
             patience, notice = 0.0, _AT_LINE
@@ -225,21 +235,25 @@ class Streets:
             notice = _PEEP
         else:
             notice = braking_distance(entry.top_speed) + _NOTICE * entry.top_speed
-        slow = min(braking_distance(top_speed), turn.length + exit_.slow)
+        slow = _entry_slow(zones)
         move = Move(
-            turn, entry, exit_, base, turn.length, top_speed, slow, entry.line - notice, patience
+            turn, entry, exit_, base, turn.length, zones, slow, entry.line - notice, patience
         )
         entry.moves[exit_.way] = move
         if exit_.way not in entry.way.exits:
-            entry.way.exits.append(exit_.way)
+            entry.way.exits += [exit_.way] * len(exit_.way.queues)
         return move
 
 
-def _zones(lane: Lane, network: RoadNetwork, lateral_limit: float) -> list[Zone]:
+def _entry_slow(zones: list[Zone]) -> float:
+    return min(braking_distance(zones[0].top_speed), zones[0].slow)
+
+
+def _zones(path: Path, limits: list[float], lateral_limit: float, slow: float) -> list[Zone]:
+    """`limits` are each piece's speed limit, and `slow` is for whatever lies beyond the path."""
     zones: list[Zone] = []
-    end, slow = lane.length, math.inf
-    for piece in reversed(lane.path):
-        limit = network.roads.links[piece.link].speed_limit
+    end = length_of(path)
+    for piece, limit in zip(path[::-1], limits[::-1], strict=True):
         top_speed = min(limit + SPEED_SPREAD[1], math.sqrt(lateral_limit * piece.radius))
         if not zones or (zones[-1].link, zones[-1].top_speed) != (piece.link, top_speed):
             zones.append(Zone(end, piece.link, limit, top_speed, slow))

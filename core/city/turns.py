@@ -10,13 +10,17 @@ from ..arrays import Floats
 from . import paths
 from .driving import LATERAL_LIMIT
 from .graph import ROAD_TYPES, strong_components
-from .layout import Arm
+from .layout import Arm, Lane
 from .paths import Path
 
 TurnKind = Literal["straight", "left", "right", "u_turn"]
 
 # Not 45 degrees, where diagonal streets would be classed by rounding.
 _STRAIGHT_DOT = math.cos(math.radians(47.0))
+_HAIRPIN = 3.0  # On a tighter radius, a car's tail swings into the next lane.
+_TAIL_SWING = 1.2  # How far into the junction a hairpin must begin for that to be harmless.
+_BERTH = 1.8  # From a turn's centre line to the mouth of a road that it passes.
+_MOST_PROBES = 100
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -108,11 +112,44 @@ def build_turns(junctions: Mapping[int, list[Arm]], side: float, points: int) ->
                     across=kind == across and len(rivals) > 1,
                     circulates=exit_ in returning,
                     speed_limit=min(entry.link.speed_limit, exit_.link.speed_limit),
-                    path=paths.connect(start.path[-1].at(1.0), end.path[0][:4]),
+                    path=_path(start, end, entry, exit_, junctions[entry.waypoint]),
                     point_count=points,
                 )
             )
     return tuple(turns)
+
+
+def _path(first: Lane, second: Lane, entry: Arm, exit_: Arm, arms: list[Arm]) -> Path:
+    """The widest turn that keeps a car's body off the cars that wait at the junction's mouths."""
+    start, end = first.path[-1].at(1.0), second.path[0][:4]
+    path = paths.connect(start, end)
+    if any(piece.radius < _HAIRPIN for piece in path):
+        path = paths.connect(start, end, _TAIL_SWING, _TAIL_SWING)
+    turn = deflection(entry, exit_)
+    inside = [
+        arm
+        for arm in arms
+        if entry not in (arm, exit_) and deflection(entry, arm) * turn > turn * turn
+    ]
+    reach = min(entry.setback, exit_.setback)
+    for share in (0.8, 0.6, 0.4, 0.25):
+        if not any(_cuts_across(path, arm) for arm in inside):
+            break
+        path = paths.connect(
+            start, end, entry.setback - reach * share, exit_.setback - reach * share
+        )
+    return path
+
+
+def _cuts_across(path: Path, arm: Arm) -> bool:
+    x, y, _, heading = arm.mouth
+    cos, sin = math.cos(heading), math.sin(heading)
+    count = min(2 + int(paths.length_of(path) / _BERTH), _MOST_PROBES)
+    return any(
+        (px - x) * cos + (py - y) * sin > -_BERTH
+        and abs((py - y) * cos - (px - x) * sin) < arm.road.half_width + _BERTH
+        for px, py, _, _ in paths.spaced_poses(path, count)
+    )
 
 
 def _standing(entry: Arm, exits: list[Arm]) -> tuple[int, int, int]:

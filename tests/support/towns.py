@@ -91,7 +91,10 @@ def highway(side="right"):
     ]
     points += [(0, 0), (-520, 0), (0, 120, 2), (30, 220, 7), (30, 300, 7), (30, 400)]  # 49 to 54
     links = road([*range(1, 49), 1], lanes=3, median=4.0, speed_limit=27.8, type="highway")
-    links += road([1, 49, 25, 50]) + road([37, 49, 51, 52, 53, 54])
+    links += road([49, 25, 50]) + road([37, 49, 51, 52, 53, 54])
+    # A slip road joins the highway at a shallow angle.
+    points += [(250, 0), (300, 110), (215, 188)]  # 55 to 57
+    links += road([1, 55, 49]) + road([55, 56, 57, 11], one_way=True)
     return town(points, links, side, {25: "light"})
 
 
