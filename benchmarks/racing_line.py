@@ -35,12 +35,11 @@ from functools import partial
 
 import numpy as np
 import trajectory_planning_helpers as tph
-from measure import Figure, best_times, circuit_path, report
 from scipy.interpolate import CubicSpline
 
-from trackwright import Node, Track, Vehicle, compile_track, load, speed_profile
+from measure import Figure, best_times, circuit_path, report
+from trackwright import Node, Track, Vehicle, compile_track, load, optimise_line, speed_profile
 from trackwright.arrays import Floats
-from trackwright.line.optimise import optimise_line
 
 CLEARANCE = 0.75
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..arrays import Floats
 
-_DENSE = 32  # Unknowns. Up to here one dense solve is quicker than more rounds of halving.
+_DENSE = 48  # Unknowns. Up to here one dense solve is quicker than more rounds of halving.
+_TINY = 8  # The size of block above which LAPACK beats elimination in numpy.
 
 
 def solve_banded(bands: Floats, right: Floats) -> Floats:
@@ -79,8 +80,10 @@ def _solve_chain(diagonal: Floats, upper: Floats, right: Floats) -> Floats:
 
 
 def _eliminate(blocks: Floats, *sides: Floats) -> Floats:
-    """Solve all blocks for the sides, side by side. LAPACK is slow on many tiny systems."""
+    """Solve all blocks for the sides, which come back side by side."""
     size = blocks.shape[1]
+    if size > _TINY:
+        return _solve_dense(blocks, np.concatenate(sides, axis=2))
     table = np.concatenate([each.transpose(1, 2, 0) for each in (blocks, *sides)], axis=1).copy()
     for row in range(size):
         pivot = table[row, row + 1 :] / table[row, row]

@@ -8,6 +8,7 @@ from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_t
 from .shape import Gates, Shape, ahead, behind
 
 _ALONG_LINK = np.array([0.1, 0.3, 0.5, 0.7, 0.9])  # Where the curve is checked.
+_CURVE_SAG = 0.01  # m of the clearance that a curve through the points may lack between them.
 _MOST_BULGE = 0.25  # The share of a gate's width that is given up to keep a curve on the road.
 
 
@@ -62,7 +63,7 @@ class Corridor:
             for along, bulge in zip(_ALONG_LINK[:, None], bulges[link].T, strict=True):
                 curve = shape.points[link] + shape.links[link] * along + sideways * bulge[:, None]
                 inside = np.sign(edge.outward * cross(last - first, curve - first))
-                lacking = self._clearance - inside * to_segment(curve, first, last)[0]
+                lacking = self._clearance - _CURVE_SAG - inside * to_segment(curve, first, last)[0]
                 _share(move, beside, link, np.broadcast_to(along, link.shape), lacking)
         return moves
 
@@ -103,7 +104,7 @@ class _Edge:
         self._stop = np.minimum(np.searchsorted(stations, here + reach, "right"), own + count)
 
     def nearby(self, links: Bools) -> Iterator[tuple[Ints, Ints]]:
-        """Gates, each paired with one of `links` that may be within the clearance, until all are."""
+        """In batches, every pair of a gate and one of `links` that may be within the clearance."""
         gate, link = np.arange(len(links)), self._from
         while len(gate):
             wrapped = link % len(links)
@@ -146,4 +147,4 @@ def _entry(direction: Floats, first: Floats, last: Floats, radius: float) -> Flo
     entry = cross(first, side) / slope - radius / np.abs(slope)
     along = entry * dot(direction, side) - dot(first, side)
     beside = crossing & (along >= 0.0) & (along <= norm(last - first))
-    return np.minimum(entries, np.where(beside, entry, np.inf))
+    return np.where(beside & (entry < entries), entry, entries)

@@ -15,7 +15,7 @@ class Box:
     """Unknowns strictly between bounds, and the forces with which the bounds push on them."""
 
     def __init__(self, bounds: Floats, start: Floats, inset: float, barrier: float) -> None:
-        """`bounds` is (2, unknowns), lowest first. The start keeps `inset` of the room from both."""
+        """`bounds` is (2, unknowns), lowest first. `inset` is the start's least share of room."""
         low, high = self._bounds = bounds
         self._free = high - low > _LEAST_ROOM
         self._mask = self._free.astype(np.float64)

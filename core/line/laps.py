@@ -94,7 +94,7 @@ class _Stint:
                 np.interp(goal, progress[last - 1 : last + 1], times[last - 1 : last + 1])
             )
 
-            # A gate that the log begins after or stops short of takes the car's nearest place across.
+            # A gate just before or after the log takes the car's nearest place across the road.
             stations = line + geometry.stations[main]
             found = dict.fromkeys(main[stations >= goal].tolist(), float(across[last]))
             found |= dict.fromkeys(main[stations <= origin].tolist(), float(across[first]))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, running_total
 from ..level import Vehicle
 from .interior import Box, longest_share
 from .pace import Samples, arc_reach, fastest, sample_path, traction, travel_time
@@ -18,7 +18,7 @@ from .shape import Gates, Shape, behind
 
 _TOLERANCE = 2e-5  # The share of the time that may be left to gain.
 _MOST_ITERATIONS = 120
-_MOST_STEPS = 16  # Per link. The matrix is as wide as two links' unknowns.
+_MOST_STEPS = 12  # Per link. The matrix is as wide as two links' unknowns.
 _SMOOTHING = 0.003  # What bending costs, as a share of the time: it rules where grip is to spare.
 _CRAWL = 0.01  # m²/s². The time's slope is infinite at a standstill.
 _SHARPNESS = 12.0  # Of the smooth stand-in for the lesser of two lengths.
@@ -52,14 +52,16 @@ class _Limit:
 
 def least_time(lap: Lap, bounds: Floats, *, warm: bool) -> Floats:
     """The offsets, from a lap on a smooth line. A `warm` one was the answer for similar bounds."""
+    if np.array_equal(*bounds):
+        return np.clip(lap.offsets, bounds[0], bounds[1])
     problem = _Problem(lap)
     # The search starts this share slower than the lap, and so inside every limit.
     caution = 0.005 if warm else 0.1
     start = np.empty(problem.count)
-    start[problem.offset_at] = lap.offsets
-    start[problem.square_at] = (1.0 - caution) * problem.speeds**2
+    start[problem.offset_at] = offsets = _drawn_in(lap.offsets, bounds, 0.02 * caution)
+    start[problem.square_at] = (1.0 - caution) * problem.speeds(offsets) ** 2
     barrier = 0.2 * caution * lap.time / problem.count
-    box = Box(problem.bounds(bounds), start, 0.01 * caution, barrier)
+    box = Box(problem.bounds(bounds), start, 1e-6, barrier)
     gradient, bands, limits = problem.linearise(box.values)
     slacks = np.maximum(-np.stack([limit.excess for limit in limits]), caution / 2.0)
     forces = barrier / slacks
@@ -85,7 +87,7 @@ def least_time(lap: Lap, bounds: Floats, *, warm: bool) -> Floats:
             break
         barrier = max(max(0.3, (1.0 - followed) ** 2) * gap, 10.0 * enough) / pairs
         gradient, bands, limits = problem.linearise(box.values)
-    return box.values[problem.offset_at]
+    return box.values.take(problem.offset_at)
 
 
 class _Problem:
@@ -110,14 +112,21 @@ class _Problem:
         self.offset_at, self.square_at = firsts + np.arange(gates), sample + self.link + 1
         self.count = gates + len(sample)
         self.width = int((self.pieces + np.roll(self.pieces, 1)).max()) + 3
-        rows = lap.samples.rows
-        self.speeds = np.interp(
-            np.interp(self.link + along, np.arange(len(rows)), rows),
-            np.arange(len(lap.speeds)),
-            lap.speeds,
-        )
         # A nearly straight route has no bending to set a price by.
         self.smoothing = _SMOOTHING * lap.time / (shape.bending + 1.0 / shape.lengths.sum())
+
+    def speeds(self, offsets: Floats) -> Floats:
+        """The highest that the limits allow at each sample."""
+        lap = self.lap
+        shape = Shape(lap.gates, offsets)
+        curvatures = _curvatures(shape)[0][self.corner] * self.on_arc
+        samples = Samples(
+            distances=running_total((shape.lengths / self.pieces)[self.link[self.steps]]),
+            curvatures=np.resize(curvatures, len(self.steps) + 1),
+            rows=self.offset_at - np.arange(len(offsets)),
+            closed=lap.gates.closed,
+        )
+        return fastest(samples, lap.vehicle, *lap.ends)[: len(self.link)]
 
     def bounds(self, offsets: Floats) -> Floats:
         bounds = np.empty((2, self.count))
@@ -179,6 +188,18 @@ class _Problem:
                 power = vehicle.acceleration
                 limits.append(_Limit(gains / power - 1.0, unknowns, by_gain / power))
         return gradient, bands, limits
+
+
+def _drawn_in(offsets: Floats, bounds: Floats, share: float) -> Floats:
+    """The whole line moved towards the middle until it is a share of the way inside its bounds.
+
+    Clipping alone would leave kinks, which between close gates bring the car almost to a stop.
+    """
+    middle, room = bounds.mean(axis=0), (bounds[1] - bounds[0]) / 2.0
+    reached = np.abs(offsets - middle) / np.where(room > 0.0, room, np.inf)
+    inside = (offsets - middle) / np.clip(reached.max(), 1.0, 1.1)
+    drawn: Floats = middle + (1.0 - share) * np.clip(inside, -room, room)
+    return drawn
 
 
 def _curvatures(shape: Shape) -> tuple[Floats, Floats]:

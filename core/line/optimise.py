@@ -25,9 +25,9 @@ Objective = Literal["curvature", "time"]
 CODES: dict[str, Severity] = {"narrower_than_clearance": "warning", "line_kept": "warning"}
 
 _MARGIN = 0.25  # m between the car's side and the edge, where no clearance is given.
-_SAG = 0.004  # m of the clearance that may be missing between gates.
+_SETTLED = 0.004  # m. A smaller move of a node is not worth solving again for.
 _NOTICEABLE = 0.02  # m. Where more is missing in the end, the artist is told.
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 8
 # A line can be found round every other error, such as a branch that is not finished yet.
 _BLOCKING = {"too_few_nodes", "missing_start", "duplicate_id", "bad_value", "zero_length_sector"}
 
@@ -128,7 +128,7 @@ class _Search:
         # Starting from the centre line makes the result independent of the line that was there.
         self.offsets[self.placed] = 0.0
         # No move of its neighbours gives a link the clearance that one of its ends lacks.
-        self.clear = (room[0] - _SAG <= self.room[0]) & (self.room[1] <= room[1] + _SAG)
+        self.clear = (room[0] - _SETTLED <= self.room[0]) & (self.room[1] <= room[1] + _SETTLED)
 
     def smooth(self) -> None:
         """Find the line of least curvature."""
@@ -140,20 +140,25 @@ class _Search:
 
     def quicken(self) -> None:
         """Go on from the line of least curvature to the fastest."""
-        smooth, before = self.offsets.copy(), self._lap(self.routes[0])
+        main = self.routes[0]
+        smooth = self._lap(main)
+
+        def solve(route: _Route, warm: bool) -> Floats:
+            return least_time(self._lap(route), self._bounds(route), warm=warm)
+
         self.bounds = self.room.copy()
-        self._settle(
-            lambda route, warm: least_time(self._lap(route), self._bounds(route), warm=warm)
-        )
-        if not self._lap(self.routes[0]).time <= before.time:
-            self.offsets = smooth
+        self._settle(solve)
+        # On a few far-apart gates, what the clearance takes back can outweigh the gain.
+        if self._lap(main).time > smooth.time:
+            self.bounds[:, main.nodes] = self.offsets[main.nodes] = smooth.offsets
+            self._settle(solve)
 
     def _settle(self, solve: Callable[[_Route, bool], Floats]) -> None:
         """Solve, and tighten the bounds where the line sags between gates, until it does not."""
         for done in range(_MOST_ROUNDS):
             for route in self.routes:
                 self.offsets[route.nodes[route.owned]] = solve(route, done > 0)[route.owned]
-            if max(self._tighten(route) for route in self.routes) < _SAG:
+            if max(self._tighten(route) for route in self.routes) < _SETTLED:
                 break
         self.offsets = np.clip(self.offsets, *self.bounds)
 
@@ -172,27 +177,32 @@ class _Search:
         for route in self.routes:
             moves = route.corridor.shortfalls(self.offsets[route.nodes], self._clear_links(route))
             narrow[route.nodes[moves.max(axis=0) > _NOTICEABLE]] = True
-        return self.narrow | (narrow & self.placed)
+        return np.where(self.placed, narrow | self.narrow, self.narrow)
 
     def _clear_links(self, route: _Route) -> Bools:
         clear = self.clear[route.nodes]
-        return route.links & clear & ahead(clear)
+        links: Bools = route.links & clear & ahead(clear)
+        return links
 
     def _bounds(self, route: _Route) -> Floats:
         return np.where(route.owned, self.bounds[:, route.nodes], self.offsets[route.nodes])
 
     def _tighten(self, route: _Route) -> float:
         """Draw in the bounds where the route lacks clearance. The result is the largest move."""
-        nodes = route.nodes
-        offsets, links = self.offsets[nodes], self._clear_links(route)
+        nodes, links = route.nodes, self._clear_links(route)
         # The sides of a branch's first and last sectors cross the road that it joins.
         curved = links & route.owned & ahead(route.owned)
-        left, right = route.corridor.shortfalls(offsets, links, curved)
-        low, high = self.bounds[:, nodes]
-        raised = np.clip(np.where(left > _SAG / 4.0, offsets + left, low), low, high)
-        lowered = np.clip(np.where(right > _SAG / 4.0, offsets - right, high), low, high)
-        middle = (raised + lowered) / 2.0
-        low, high = np.minimum(raised, middle), np.maximum(lowered, middle)
+        offsets, (low, high) = self.offsets[nodes], self.bounds[:, nodes]
+        # A move along a gate that is askew to its link gains only part of what was lacking.
+        for _ in range(_MOST_ROUNDS):
+            left, right = route.corridor.shortfalls(offsets, links, curved)
+            raised = np.clip(np.where(left > _SETTLED / 4.0, offsets + left, low), low, high)
+            lowered = np.clip(np.where(right > _SETTLED / 4.0, offsets - right, high), low, high)
+            middle = (raised + lowered) / 2.0
+            low, high = np.minimum(raised, middle), np.maximum(lowered, middle)
+            before, offsets = offsets, np.clip(offsets, low, high)
+            if np.abs(offsets - before).max() < _SETTLED:
+                break
         np.maximum.at(self.bounds[0], nodes, low)
         np.minimum.at(self.bounds[1], nodes, high)
-        return float(np.abs(np.clip(offsets, low, high) - offsets).max())
+        return float(np.abs(offsets - self.offsets[nodes]).max())

@@ -1,4 +1,4 @@
-"""A line as offsets along a route's gates: its links, its turns, and how they follow the offsets."""
+"""A line as offsets along a route's gates: its links, its turns and their derivatives."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -67,13 +67,14 @@ class Shape:
     def stretch(self) -> Floats:
         """(2, links): each link's length, differentiated by the offsets at its tail and head."""
         across = self.gates.across
-        return np.stack([-dot(self.links, across), dot(self.links, ahead(across))]) / self.lengths
+        along: Floats = np.stack([-dot(self.links, across), dot(self.links, ahead(across))])
+        return along / self.lengths
 
     @cached_property
     def swing(self) -> Floats:
         """(2, links): the same for its heading."""
         across = self.gates.across
-        sideways = np.stack([-cross(self.links, across), cross(self.links, ahead(across))])
+        sideways: Floats = np.stack([-cross(self.links, across), cross(self.links, ahead(across))])
         return sideways / self.lengths**2
 
     def slopes(self, by_turn: Floats, by_arriving: Floats, by_leaving: Floats) -> Floats:

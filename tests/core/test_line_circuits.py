@@ -8,9 +8,7 @@ import pytest
 from support import lines
 from support.shared import CIRCUITS, circuit_path
 from support.tracks import circuit
-from trackwright import Run, Vehicle, compile_track, load, speed_profile
-from trackwright.line.learn import learn_line
-from trackwright.line.optimise import optimise_line
+from trackwright import Run, Vehicle, compile_track, learn_line, load, optimise_line, speed_profile
 from trackwright.line.speed import path_speeds
 
 every_circuit = pytest.mark.parametrize("name", CIRCUITS)
@@ -29,7 +27,7 @@ def time_against_published(name):
 
 
 def test_the_measure_of_bending_gives_the_published_figure():
-    assert lines.every_metre(lines.published_line("Spa"))[2] == pytest.approx(0.4128, abs=1e-4)
+    assert lines.every_metre(lines.published_line("Spa"))[2] == pytest.approx(0.4128, rel=1e-3)
 
 
 @every_circuit

@@ -72,7 +72,7 @@ def test_the_start_line_can_be_anywhere(shift):
 
 
 def test_a_square_corner_is_slow_however_far_apart_its_nodes_are():
-    near, far = (profile(circuit([(0, 0), (s, 0), (s, s), (0, s)])) for s in (60, 600))
+    near, far = (profile(circuit([(0, 0), (s, 0), (s, s), (0, s)])) for s in (60, 900))
     assert near.speeds == pytest.approx(far.speeds)
     assert 5.0 < far.speeds[0] < 12.0
     (route,) = far.routes
