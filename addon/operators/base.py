@@ -21,7 +21,7 @@ from ..scene.parts import (
     selected_markers,
 )
 from ..scene.reader import read_roads, read_track
-from ..scene.writer import check_ids, write_roads, write_track
+from ..scene.writer import check_ids, write_part
 
 
 def length(name: str, description: str, metres: float, least: float = 0.01) -> Any:
@@ -99,7 +99,7 @@ class Edit:
         check_ids(self.items, kind)
 
     def write(self, data: Any, *, then_select: Iterable[int] | None = None) -> None:
-        (write_track if self.kind is TRACK else write_roads)(self.part, data, self.scale)
+        write_part(self.part, self.kind, data, self.scale)
         if then_select is not None:
             objects = markers_by_id(self.part, self.kind)
             select(self.context, [objects[each] for each in then_select])

@@ -6,18 +6,19 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
+from ...core.city import fixes as road_fixes
 from ...core.errors import TrackwrightError
 from ...core.track import fixes
 from ..scene.adoption import adopt
 from ..scene.fields import unit_scale
-from ..scene.parts import TRACK, Kind, markers, select
+from ..scene.parts import ROADS, TRACK, Kind, markers, select
 from ..scene.problems import Problem, problems, strays
 from ..scene.transforms import position_of, world_matrix
 from ..scene.writer import new_part
 from ..viewport.framing import frame
 from .base import Action, Edit
 
-_CORE_FIXES: dict[Kind, Any] = {TRACK: fixes.FIXES}
+_CORE_FIXES: dict[Kind, Any] = {TRACK: fixes.FIXES, ROADS: road_fixes.FIXES}
 
 Fix = tuple[str, Callable[[bpy.types.Context, Problem], None]]
 
@@ -57,7 +58,8 @@ def _link(context: bpy.types.Context, problem: Problem) -> None:
 def _edit(context: bpy.types.Context, problem: Problem) -> None:
     edit = Edit(context, _part(problem), problem.kind)
     _label, mend = _CORE_FIXES[problem.kind][problem.diagnostic.code]
-    edit.write(mend(edit.data, problem.diagnostic.nodes))
+    more = [edit.new_ids] if problem.kind is ROADS else []  # Only these may add a marker.
+    edit.write(mend(edit.data, problem.diagnostic.nodes, *more))
 
 
 _SCENE_FIXES: dict[str, Fix] = {

@@ -36,6 +36,11 @@ def read_roads(part: bpy.types.Collection, scale: float) -> Roads:
     return assemble_roads(part, [read_waypoint(obj, scale) for obj in markers(part, ROADS)], scale)
 
 
+def track_name(part: bpy.types.Collection) -> str:
+    full_name = part.trackwright_track.full_name
+    return full_name if full_name.startswith(part.name) else part.name
+
+
 def read_node(obj: bpy.types.Object, scale: float) -> Node:
     node, matrix = obj.trackwright_node, world_matrix(obj)
     forks = node.branch.to != NO_ID
@@ -68,7 +73,7 @@ def assemble_track(part: bpy.types.Collection, nodes: Iterable[Node], scale: flo
     settings = part.trackwright_track
     tolerance = read_fields(settings, ["cut_tolerance"], scale)["cut_tolerance"]
     track = Track(
-        settings.full_name if settings.full_name.startswith(part.name) else part.name,
+        track_name(part),
         None if settings.start == NO_ID else settings.start,
         tuple(sorted(nodes, key=lambda node: node.id)),
         cut_tolerance=tolerance if settings.use_cut_tolerance else None,
@@ -91,6 +96,7 @@ def assemble_roads(part: bpy.types.Collection, found: Iterable[Junction], scale:
 
 def _merge(networks: list[Roads]) -> Roads:
     """A level has one network, with the first one's settings. Ids that collide are shifted."""
+    networks = [each for each in networks if each.waypoints] or networks
     merged = networks[0] if networks else Roads()
     for roads in networks[1:]:
         taken, ids = ({each.id for each in part.waypoints} for part in (merged, roads))

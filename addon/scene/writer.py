@@ -4,6 +4,7 @@ import json
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import bpy
 
@@ -14,29 +15,44 @@ from . import properties as stored
 from .changes import CHANGES
 from .custom import write_custom
 from .fields import LARGEST_ID, NO_ID, pick, unit_scale, write_fields
-from .parts import ROADS, TRACK, Kind, markers
-from .reader import read_node, read_waypoint
+from .parts import ROADS, TRACK, Kind, items_of, markers, parts
+from .reader import read_node, read_waypoint, track_name
 from .transforms import move_to, turn_to, world_matrix
 
 _MARKER_SIZE = 1.0  # Metres.
 _LONGEST_NAME = 63  # Bytes, in Blender 4.
 
 
-def add_level(scene: bpy.types.Scene, level: Level) -> list[bpy.types.Collection]:
-    """Add each track, and the roads, as a new collection."""
-    for track in level.tracks:
-        check_ids(track.nodes, TRACK)
-    check_ids(level.roads.waypoints, ROADS)
-    scale, added = unit_scale(scene), []
-    for track in level.tracks:
-        added.append(new_part(scene, TRACK, track.name))
-        if len(track.name.encode()) > _LONGEST_NAME:
-            added[-1].trackwright_track.full_name = track.name
-        write_track(added[-1], track, scale)
+def add_level(
+    scene: bpy.types.Scene, level: Level, *, update: bool = False
+) -> list[bpy.types.Collection]:
+    """Add each track, and the roads, as a new collection.
+
+    With `update`, a track replaces the scene's one of that name, and the roads the scene's.
+    """
+    scale = unit_scale(scene)
+    tracks, roads = (parts(scene.collection, kind) if update else [] for kind in (TRACK, ROADS))
+    named = {track_name(part): part for part in tracks}
+    jobs: list[Any] = [
+        (TRACK, each.name, each, named.pop(each.name, None)) for each in level.tracks
+    ]
     if level.roads.waypoints:
-        added.append(new_part(scene, ROADS, "Roads"))
-        write_roads(added[-1], level.roads, scale)
-    return added
+        if len(roads) > 1:
+            raise TrackwrightError("The scene has several road collections; add, do not update.")
+        jobs.append((ROADS, "Roads", level.roads, next(iter(roads), None)))
+    for kind, _, data, part in jobs:
+        check_ids(items_of(data), kind)
+        if part:
+            _check_local(part, markers(part, kind))
+    written = []
+    for kind, name, data, part in jobs:
+        written.append(part or new_part(scene, kind, name))
+        write_part(written[-1], kind, data, scale)
+    return written
+
+
+def write_part(part: bpy.types.Collection, kind: Kind, data: Any, scale: float) -> None:
+    (write_track if kind is TRACK else write_roads)(part, data, scale)
 
 
 def new_part(scene: bpy.types.Scene, kind: Kind, name: str) -> bpy.types.Collection:
@@ -45,6 +61,8 @@ def new_part(scene: bpy.types.Scene, kind: Kind, name: str) -> bpy.types.Collect
     settings = kind.settings(part)
     settings.version = stored.DATA_VERSION
     settings.token = random.SystemRandom().randrange(1, LARGEST_ID)
+    if kind is TRACK and len(name.encode()) > _LONGEST_NAME:
+        settings.full_name = name
     scene.collection.children.link(part)
     return part
 
@@ -98,14 +116,18 @@ def check_ids(items: Iterable[Node | Waypoint], kind: Kind) -> None:
         seen.add(item.id)
 
 
+def _check_local(part: bpy.types.Collection, objects: Iterable[bpy.types.Object]) -> None:
+    if any(each.library for each in (part, *objects)):
+        raise TrackwrightError(f"{part.name} is linked from another file; edit it there.")
+
+
 def _match(
     part: bpy.types.Collection, kind: Kind, items: Sequence[Node | Waypoint], scale: float
 ) -> dict[int, bpy.types.Object]:
     """Add and remove empties until each item has one. Whatever may refuse is checked first."""
     check_ids(items, kind)
     present = markers(part, kind)
-    if any(each.library for each in (part, *present)):
-        raise TrackwrightError(f"{part.name} is linked from another file; edit it there.")
+    _check_local(part, present)
     objects = {kind.marker(obj).id: obj for obj in present}
     settings = kind.settings(part)
     wanted = {item.id for item in items}

@@ -5,10 +5,11 @@ import math
 import bpy
 from bpy.props import IntProperty
 
+from ..operators.files import draw_options
 from ..operators.problems import fix_for
 from ..scene.problems import problems
 from ..viewport.overlay import LAYERS
-from .layout import Sidebar, paragraph
+from .layout import Sidebar, form, paragraph
 from .wording import counted
 
 _PAGE = 4
@@ -42,6 +43,21 @@ class TRACKWRIGHT_PT_problems(Sidebar, bpy.types.Panel):
             paragraph(context, box, f"{problem.place}: {problem.diagnostic.message}")
             if fix := fix_for(problem):
                 box.operator("trackwright.fix_problem", text=fix[0], icon="MODIFIER").index = index
+
+
+class TRACKWRIGHT_PT_export(Sidebar, bpy.types.Panel):
+    bl_label = "Export"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 80
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, row = context.scene.trackwright_export, self.layout.row(align=True)
+        row.operator("trackwright.import_level", text="Import…", icon="IMPORT")
+        row.operator("trackwright.export_level", text="Export…", icon="EXPORT")
+        if settings.filepath:
+            self.layout.prop(settings, "filepath", text="")
+            draw_options(form(self.layout), settings)
+            self.layout.operator("trackwright.export_again", icon="FILE_REFRESH")
 
 
 class TRACKWRIGHT_PT_overlay(Sidebar, bpy.types.Panel):

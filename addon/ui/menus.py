@@ -16,12 +16,38 @@ class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
         layout.operator("trackwright.track_from_mesh", icon="MESH_DATA")
 
 
+class TRACKWRIGHT_MT_new_roads(bpy.types.Menu):
+    """Add roads"""
+
+    bl_label = "Roads"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.operator("trackwright.city_grid", icon="MESH_GRID")
+        layout.separator()
+        layout.operator("trackwright.roads_from_curves", icon="CURVE_DATA")
+        layout.operator("trackwright.roads_from_mesh", icon="MESH_DATA")
+
+
 def _add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.separator()
     menu.layout.menu("TRACKWRIGHT_MT_new_track", icon="AUTO")
+    menu.layout.menu("TRACKWRIGHT_MT_new_roads", icon="VIEW_ORTHO")
 
 
-_ENTRIES = (("VIEW3D_MT_add", _add_menu),)
+def _import_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.operator("trackwright.import_level", text="Trackwright Level (.json/.tmx/.csv)")
+
+
+def _export_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.operator("trackwright.export_level", text="Trackwright Level (.json/.tmx/.svg)")
+
+
+_ENTRIES = (
+    ("VIEW3D_MT_add", _add_menu),
+    ("TOPBAR_MT_file_import", _import_menu),
+    ("TOPBAR_MT_file_export", _export_menu),
+)
 
 
 def register() -> None:

@@ -115,19 +115,30 @@ class TRACKWRIGHT_PT_edit_track(TrackSubpanel, bpy.types.Panel):
         self.layout.operator("trackwright.build_track_mesh", icon="MESH_GRID")
 
 
+class TRACKWRIGHT_PT_racing_line(TrackSubpanel, bpy.types.Panel):
+    bl_label = "Racing Line"
+    bl_order = 3
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, view = self.layout, live.view_of(context.scene, active_part(context, TRACK), TRACK)
+        facts(layout, [("Ideal Lap", lap_time(view.derive(profile_of).lap_time))])
+        row = layout.row(align=True)
+        row.operator("trackwright.optimise_line", text="Optimise").objective = "curvature"
+        row.operator("trackwright.optimise_line", text="Fastest").objective = "time"
+        row.operator("trackwright.centre_line", text="", icon="LOOP_BACK")
+        buttons(layout, ["learn_from_runs"], ["learn_from_object"], ["learn_from_files"])
+
+
 class TRACKWRIGHT_PT_vehicle(TrackSubpanel, bpy.types.Panel):
     bl_label = "Vehicle"
     bl_order = 4
 
     def draw(self, context: bpy.types.Context) -> None:
-        part = active_part(context, TRACK)
-        vehicle = part.trackwright_track.vehicle
+        vehicle = active_part(context, TRACK).trackwright_track.vehicle
         self.layout.prop(vehicle, "preset", text="")
         column = form(self.layout)
         for name in VEHICLE_FIELDS:
             column.prop(vehicle, name)
-        estimate = live.view_of(context.scene, part, TRACK).derive(profile_of).lap_time
-        facts(self.layout, [("Ideal Lap", lap_time(estimate))])
 
 
 class TRACKWRIGHT_PT_rules(TrackSubpanel, bpy.types.Panel):

@@ -9,12 +9,15 @@ from bpy.props import PointerProperty
 from ..scene import live
 from ..scene.changes import redraw
 from ..scene.fields import switch
-from ..scene.parts import TRACK, Kind, visible_collections
-from . import pointer, track_overlay
+from ..scene.parts import ROADS, TRACK, Kind, visible_collections
+from . import pointer, road_overlay, track_overlay
 from .painter import paint_labels, paint_shapes
 from .shapes import Drawing, Labels, Shape
 
-LAYERS: dict[Kind, Mapping[str, Callable[[live.View], Drawing]]] = {TRACK: track_overlay.LAYERS}
+LAYERS: dict[Kind, Mapping[str, Callable[[live.View], Drawing]]] = {
+    TRACK: track_overlay.LAYERS,
+    ROADS: road_overlay.LAYERS,
+}
 """What is drawn for each kind of part, by the name of its toggle."""
 
 _handles: list[Any] = []
@@ -28,13 +31,16 @@ class OverlaySettings(bpy.types.PropertyGroup):
     show: _toggle("Overlay", "Draw tracks and roads in the viewport")
     sectors: _toggle("Sectors", "Shade the sectors")
     gates: _toggle("Gates", "Draw each node's gate")
-    edges: _toggle("Edges", "Draw the track's edges")
+    edges: _toggle("Edges", "Draw the edges of tracks and roads")
     arrows: _toggle("Arrows", "Show the direction of travel")
     racing_line: _toggle(
         "Racing Line", "Draw the line, from red for slow to blue for fast, with its braking points"
     )
     start: _toggle("Start", "Draw the start line, the finish line and the grid")
     branches: _toggle("Branches", "Label each branch with its mode")
+    lanes: _toggle("Lanes", "Draw the roads' lanes and waypoints. One-way lanes are pink")
+    turns: _toggle("Turns", "Draw the ways through junctions. Those that yield are amber")
+    signs: _toggle("Signs", "Draw stop lines, signs and lights, in a colour for each light group")
     numbers: _toggle("Numbers", "Show ids, and each node's distance from the start")
     faults: _toggle("Faults", "Mark faulty places in red")
 

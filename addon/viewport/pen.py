@@ -34,6 +34,7 @@ class Stroke:
     """What a click would do."""
 
     label: str
+    """Empty for a click that only deselects, which has no preview."""
     data: Any = None
     """The edited Track or Roads. None only changes the selection."""
     tip: int | None = None
@@ -71,7 +72,8 @@ class Pen:
         size = context.region_data.view_distance * unit_scale(context.scene) / 120.0
         ring = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.arange(16) * math.tau / 16])
         cursor = shapes.outlines((at + ring * size)[None], colour, 2.0)
-        pointer.show_preview(context, [*drawing, cursor, Labels(at, lambda _: label, colour, -1.0)])
+        drawing += [cursor, Labels(at, lambda _: label, colour, -1.0)]
+        pointer.show_preview(context, drawing if label else ())
 
     def click(self, context: bpy.types.Context, event: bpy.types.Event) -> Stroke:
         part, tip, aim = self._aim(context, event)

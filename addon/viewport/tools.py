@@ -9,12 +9,13 @@ from bpy.props import EnumProperty
 from ...core.errors import TrackwrightError
 from ..operators.base import Action
 from ..scene.fields import unit_scale
-from ..scene.parts import TRACK, Kind, active_marker, select
+from ..scene.parts import ROADS, TRACK, Kind, active_marker, select
 from .framing import make_room
 from .pointer import active_tool
+from .road_tool import RoadTool
 from .track_tool import TrackTool
 
-TOOLS: dict[Kind, Any] = {TRACK: TrackTool}
+TOOLS: dict[Kind, Any] = {TRACK: TrackTool, ROADS: RoadTool}
 
 _SWITCH_KEYMAP = "3D View Generic"  # Where Blender's own T is. An add-on's keys come first.
 

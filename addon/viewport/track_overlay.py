@@ -21,6 +21,7 @@ MODE_COLOURS: dict[str, Colour] = {
 _LOOSE: Colour = (1.0, 0.75, 0.2, 1.0)
 _GRID_SLOTS = 12
 _ARROW_SPACING = 4.0  # Road widths.
+_DOT = 0.04
 _NUMBER_ROOM = 34.0
 
 
@@ -48,14 +49,19 @@ def edges(view: View) -> Drawing:
 
 
 def sectors(view: View) -> Drawing:
-    colours = shapes.faded(view.derive(_route_colours), 0.16)
-    colours[::2, :3] *= 0.25
+    colours = shapes.faded(view.derive(_route_colours), 0.05)
+    colours[::2] *= (0.15, 0.15, 0.15, 4.0)
     return [shapes.quads(view.compiled.sectors.corners, colours)]
 
 
 def gates(view: View) -> Drawing:
+    geometry = view.compiled
+    ahead = shapes.flat(geometry.forward) * geometry.widths[:, None] * _DOT
+    aside = (geometry.right - geometry.centres) * 2.0 * _DOT
+    dots = geometry.centres[:, None] + np.stack([ahead, -aside, -ahead, aside], axis=1)
     return [
-        shapes.segments(view.compiled.left, view.compiled.right, shapes.faded(WHITE, 0.45), 1.0)
+        shapes.segments(geometry.left, geometry.right, shapes.faded(WHITE, 0.45), 1.0),
+        shapes.outlines(dots, WHITE, 3.5),
     ]
 
 

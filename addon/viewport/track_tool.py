@@ -33,7 +33,7 @@ class TrackPen(Pen):
             new, reach = next(ids), math.dist(edits.node_of(data, tip).position, aim.position)
             return Stroke(f"+{distance(reach)}", edits.extend(data, tip, aim.position, new), new)
         if tip is not None:
-            return Stroke("Deselect")
+            return Stroke("")
         return Stroke("New track", Track(start=1, nodes=(Node(1, aim.position),)), 1, new_part=True)
 
     def preview(self, view: live.View, data: Track) -> Drawing:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from ..errors import TrackwrightError
@@ -29,7 +29,8 @@ def with_nodes(track: Track, *nodes: Node) -> Track:
 
 def targets(node: Node) -> list[int]:
     """The ids that the node leads to."""
-    return [each for each in (node.next, node.branch and node.branch.to) if each is not None]
+    ways = node.next, node.branch.to if node.branch else None
+    return [each for each in ways if each is not None]
 
 
 def is_end(track: Track, node_id: int) -> bool:
@@ -202,6 +203,23 @@ def reverse(track: Track) -> Track:
         nodes[path[-1]] = replace(merge, branch=replace(branch, to=nodes[path[-2]].id))
     start = nodes[main[0] if topology.closed else main[-1]].id
     return replace(track, start=start, nodes=tuple(nodes))
+
+
+def renumber(track: Track) -> Track:
+    """Number the nodes from 1 in driving order: the main route, each branch, then the rest."""
+    topology = trace(track)
+    order = dict.fromkeys(chain(topology.main, *topology.branches, range(len(track.nodes))))
+    ids: dict[int | None, int] = {track.nodes[i].id: new for new, i in enumerate(order, 1)}
+    nodes = [
+        replace(
+            node,
+            id=ids[node.id],
+            next=ids.get(node.next),
+            branch=node.branch and replace(node.branch, to=ids[node.branch.to]),
+        )
+        for node in (track.nodes[i] for i in order)
+    ]
+    return replace(track, start=ids.get(track.start), nodes=tuple(nodes))
 
 
 def _is_head(track: Track, node_id: int) -> bool:

@@ -1,0 +1,60 @@
+"""One export, as the operators and the command line both run it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.check import check
+from ...core.diagnostics import refuse_errors
+from ...core.errors import TrackwrightError
+from ...core.formats import map_frame, save
+from ...core.formats.files import naming, write_atomically
+from ..scene.problems import scene_problems
+from ..scene.reader import read_level
+from .picture import render_top_down
+
+MAP_SUFFIXES = (".tmx", ".tmj")
+
+
+def export(
+    scene: bpy.types.Scene,
+    path: Path,
+    options: Mapping[str, Any],
+    *,
+    allow_errors: bool = False,
+    root: bpy.types.Collection | None = None,
+) -> list[str]:
+    """Write the level in the scene, or in one of its collections. Return the scene's warnings."""
+    level = read_level(scene, root)
+    if not (level.tracks or level.roads.waypoints):
+        raise TrackwrightError(f"{(root or scene).name} has no track and no roads to export.")
+    scale, merge = options["pixels_per_metre"] or None, options["merge"]
+    with ExitStack() as undo:
+        image = None
+        if options["image"] and path.suffix.lower() in MAP_SUFFIXES:
+            refuse_errors(check(level), "export a level")  # Before the slow render.
+            frame = map_frame(level, path if merge else None, pixels_per_metre=scale)
+            image = path.with_name(f"{path.stem}-top.png")
+            undo.enter_context(_provisionally(image, render_top_down(scene, frame)))
+        chosen = {**options, "pixels_per_metre": scale, "image": image}
+        save(level, path, allow_errors=allow_errors, **chosen)
+    return [str(each.diagnostic) for each in scene_problems(scene)]
+
+
+@contextmanager
+def _provisionally(path: Path, content: bytes) -> Iterator[None]:
+    """Write a file, and put back what was there if the block fails."""
+    with naming("write", path):
+        earlier = path.read_bytes() if path.is_file() else None
+    write_atomically(path, content)
+    try:
+        yield
+    except TrackwrightError:
+        if earlier is None:
+            path.unlink()
+        else:
+            write_atomically(path, earlier)
+        raise

@@ -1,0 +1,93 @@
+"""Rendering the scene from straight above, to lie under a map."""
+
+import tempfile
+from pathlib import Path
+
+import bpy
+from mathutils import Vector
+
+from ...core.errors import TrackwrightError
+from ...core.formats import MapFrame
+from ..scene.fields import unit_scale
+from ..scene.transforms import lineage
+
+_MOST_PIXELS = 16_384  # A side. Larger textures load on few GPUs.
+_SAMPLES = 12
+
+
+def render_top_down(scene: bpy.types.Scene, frame: MapFrame) -> bytes:
+    """A PNG of exactly the frame. A copy of the scene is rendered, so its settings stay."""
+    if max(frame.width, frame.height) > _MOST_PIXELS:
+        raise TrackwrightError(
+            f"The picture would be {frame.width:,} by {frame.height:,} pixels, and the limit is "
+            f"{_MOST_PIXELS:,}; use fewer pixels per metre."
+        )
+    cars = [
+        obj
+        for obj in scene.objects
+        if not (obj.hide_render or obj.library)
+        and any(each.trackwright_role == "car" for each in lineage(obj))
+    ]
+    copy, camera = scene.copy(), _camera(scene, frame)
+    made = [copy, camera, camera.data]
+    try:
+        for car in cars:
+            car.hide_render = True
+        copy.collection.objects.link(camera)
+        copy.camera = camera
+        if not any(obj.type == "LIGHT" and obj.data.type == "SUN" for obj in scene.objects):
+            copy.world = _white_sky()
+            made.append(copy.world)
+        _configure(copy, frame)
+        with tempfile.TemporaryDirectory() as folder:
+            copy.render.filepath = str(Path(folder, "top.png"))
+            bpy.ops.render.render(write_still=True, scene=copy.name)
+            return Path(copy.render.filepath).read_bytes()
+    except (RuntimeError, OSError, TypeError) as error:
+        raise TrackwrightError(f"Cycles could not render the picture: {error}") from error
+    finally:
+        for car in cars:
+            car.hide_render = False
+        bpy.data.batch_remove(made)
+
+
+def _camera(scene: bpy.types.Scene, frame: MapFrame) -> bpy.types.Object:
+    scale = unit_scale(scene)
+    heights = [(obj.matrix_world @ Vector(c)).z for obj in scene.objects for c in obj.bound_box]
+    low, high = min(heights, default=0.0) - 100.0 / scale, max(heights, default=0.0) + 100.0 / scale
+    lens = bpy.data.cameras.new("Top-Down")
+    lens.type, lens.sensor_fit = "ORTHO", "HORIZONTAL"
+    lens.ortho_scale, lens.clip_end = (frame.right - frame.left) / scale, high - low
+    camera = bpy.data.objects.new("Top-Down", lens)
+    x, y = (frame.left + frame.right) / 2.0, (frame.top + frame.bottom) / 2.0
+    camera.location = x / scale, y / scale, high
+    return camera
+
+
+def _white_sky() -> bpy.types.World:
+    world = bpy.data.worlds.new("Top-Down")
+    world.color = (1.0, 1.0, 1.0)
+    for node in world.node_tree.nodes if world.node_tree else ():
+        if node.type == "BACKGROUND":
+            node.inputs["Color"].default_value = (1.0, 1.0, 1.0, 1.0)
+    return world
+
+
+def _configure(scene: bpy.types.Scene, frame: MapFrame) -> None:
+    """Cycles on the CPU is the one engine that needs no display."""
+    render = scene.render
+    render.engine = "CYCLES"
+    scene.cycles.device, scene.cycles.samples = "CPU", _SAMPLES
+    scene.cycles.use_denoising = False
+    scene.timeline_markers.clear()  # One could switch cameras.
+    render.resolution_x, render.resolution_y = frame.width, frame.height
+    render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1.0, 1.0
+    render.use_border = render.use_compositing = render.use_sequencer = False
+    render.use_motion_blur = render.use_multiview = render.use_stamp = False
+    render.film_transparent = True
+    for stamp in (each for each in dir(render) if each.startswith("use_stamp_")):
+        setattr(render, stamp, False)  # They would put the date and the file's path in the PNG.
+    image = render.image_settings
+    if hasattr(image, "media_type"):  # From Blender 5.0.
+        image.media_type = "IMAGE"
+    image.file_format, image.color_mode, image.color_depth = "PNG", "RGBA", "8"

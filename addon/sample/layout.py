@@ -1,0 +1,76 @@
+"""The sample's circuit and town."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.level import Branch, Level, Link, Node, Roads, Track, Vec3, Waypoint
+from ...core.line.optimise import optimise_line
+from ...core.track import edits
+from ...core.track.reshape import resample
+from ...core.track.shapes import track_through
+
+# fmt: off
+_MAIN = (
+    (-30, -110, 0), (30, -110, 0), (85, -105, 0), (122, -70, 1), (113, -22, 3), (68, 8, 6),
+    (10, 35, 7),  # The bridge.
+    (-45, 68, 6), (-68, 112, 4), (-38, 150, 3), (30, 156, 2), (105, 150, 2),
+    (160, 146, 2), (178, 127, 2), (160, 108, 2),  # The hairpin.
+    (110, 104, 1), (58, 84, 0), (10, 35, 0), (-22, 0, 0),
+    (-58, -14, 0),  # Node 20: the shortcut forks.
+    (-92, 8, 1), (-112, 55, 3), (-150, 82, 4), (-195, 66, 4),
+    (-212, 18, 3),  # Node 25: the failure path merges.
+    (-208, -35, 1),
+    (-192, -84, 0),  # Node 27: the shortcut merges.
+    (-150, -109, 0), (-90, -110, 0),
+)
+# fmt: on
+_SHORTCUT = ((-100, -22, 0), (-145, -28, 0), (-180, -50, 0))
+_FAILURE = ((-128, -8, 0.5), (-140, 24, 2), (-166, 50, 3.4), (-196, 44, 3.4))
+_WIDTH, _BRANCH_WIDTH, _SPACING = 12.0, 8.0, 9.0
+
+TOWN_CORNER = (205.0, -135.0)
+BLOCK = 65.0
+BLOCKS = 3
+
+
+def sample_level() -> Level:
+    return Level((_circuit(),), _town())
+
+
+def _circuit() -> Track:
+    track = track_through("Valley Circuit", np.array(_MAIN, dtype=np.float64), _WIDTH, closed=True)
+    track = _with_branch(track, 20, Branch(101, "lead", lead=25.0), _SHORTCUT, 27)
+    track = _with_branch(track, 101, Branch(111, "chance", 0.3), _FAILURE, 25)
+    track = resample(track, [node.id for node in track.nodes], _SPACING, itertools.count(1000))
+    return optimise_line(edits.renumber(track)).track
+
+
+def _with_branch(
+    track: Track, fork: int, branch: Branch, points: tuple[Vec3, ...], merge: int
+) -> Track:
+    ids = itertools.pairwise([*range(branch.to, branch.to + len(points)), merge])
+    nodes = [
+        Node(own, point, _BRANCH_WIDTH, next=to)
+        for (own, to), point in zip(ids, points, strict=True)
+    ]
+    return edits.change(edits.with_nodes(track, *nodes), fork, branch=branch)
+
+
+def _town() -> Roads:
+    """A grid with lights at two crossings, stop signs at a third, and one one-way street."""
+    side = BLOCKS + 1
+    controls = {6: "light", 11: "light", 10: "stop"}
+    waypoints = [
+        Waypoint(id_, (TOWN_CORNER[0] + BLOCK * column, TOWN_CORNER[1] + BLOCK * row, 0.0))
+        for id_, (row, column) in enumerate(itertools.product(range(side), repeat=2), 1)
+    ]
+    waypoints = [
+        replace(each, control=controls.get(each.id, "none"), green=8.0) for each in waypoints
+    ]
+    eastward = [Link(each.id, each.id + 1) for each in waypoints if each.id % side]
+    northward = [
+        Link(each.id, each.id + side, one_way=each.id in {3, 7}) for each in waypoints[:-side]
+    ]
+    return Roads(waypoints=tuple(waypoints), links=(*eastward, *northward))

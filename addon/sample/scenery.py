@@ -1,0 +1,128 @@
+"""The sample's land, trees, buildings and bridge, fitted around its level."""
+
+import itertools
+import math
+import random
+
+import numpy as np
+
+from ...core.arrays import Floats, norm
+from ...core.surface import Surface
+from ...core.track.geometry import TrackGeometry
+from .layout import BLOCK, BLOCKS, TOWN_CORNER
+
+_WEST, _EAST, _SOUTH, _NORTH, _CELL = -420.0, 600.0, -300.0, 400.0, 7.0
+_VERGE = 13.0  # Metres of level ground either side of the centre line.
+_BANK = 0.45
+_SINK = 0.45  # Of the ground below the road, so that no coarse facet pokes through it.
+_CONCRETE = (0.42, 0.41, 0.38)
+_WALLS = {
+    "Brick": (0.42, 0.13, 0.07),
+    "Plaster": (0.75, 0.62, 0.4),
+    "Whitewash": (0.72, 0.72, 0.68),
+    "Blue Render": (0.2, 0.33, 0.45),
+}
+_BOX_SIDES = [[0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7], [4, 5, 6, 7]]
+
+
+def _from_town(points: Floats) -> Floats:
+    half = BLOCK * BLOCKS / 2.0
+    return norm(np.maximum(np.abs(points - np.add(TOWN_CORNER, half)) - half, 0.0))
+
+
+def _heights(track: TrackGeometry, points: Floats) -> Floats:
+    """Hills, banked up and cut down to meet the roads. The lower deck wins under the bridge."""
+    x, y = points.T
+    rim = np.clip(np.hypot((x - 90.0) / 400.0, (y - 20.0) / 230.0) - 0.85, 0.0, 0.8)
+    hills = 2.0 + 4.0 * np.sin(x / 47.0) * np.cos(y / 39.0)
+    hills += (
+        rim
+        * np.interp(y, (-200.0, 200.0), (10.0, 75.0))
+        * (1.2 + 0.5 * np.sin(x / 61.0 + y / 83.0))
+    )
+    low, high = np.full(len(points), -np.inf), np.full(len(points), np.inf)
+    for centre in track.centres:
+        slack = _BANK * np.maximum(norm(points - centre[:2]) - _VERGE, 0.0)
+        low, high = np.maximum(low, centre[2] - slack), np.minimum(high, centre[2] + slack)
+    slack = _BANK / 2.0 * np.maximum(_from_town(points) - 1.5 * _VERGE, 0.0)
+    level = _SINK - 0.05
+    return np.clip(np.minimum(np.maximum(hills, low), high), level - slack, level + slack) - _SINK
+
+
+def terrain(track: TrackGeometry) -> list[Surface]:
+    grid = np.stack(
+        np.meshgrid(np.arange(_WEST, _EAST, _CELL), np.arange(_SOUTH, _NORTH, _CELL)), -1
+    )
+    heights = _heights(track, grid.reshape(-1, 2)).reshape(grid.shape[:2])
+    points = np.dstack([grid, heights])
+    corners = points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]
+    return [Surface("Grass", (0.13, 0.27, 0.055), np.stack(corners, axis=2).reshape(-1, 4, 3))]
+
+
+def trees(track: TrackGeometry) -> list[Surface]:
+    rng = random.Random(1)
+    spots = np.array(
+        [
+            (rng.uniform(_WEST + 20, _EAST - 20), rng.uniform(_SOUTH + 20, _NORTH - 20))
+            for _ in range(2600)
+        ]
+    )
+    wooded = np.sin(spots[:, 0] / 53.0 + 1.0) * np.sin(spots[:, 1] / 41.0) > 0.2
+    clear = norm(spots[:, None] - track.centres[:, :2]).min(axis=1) > 1.4 * _VERGE
+    spots = spots[wooded & clear & (_from_town(spots) > _VERGE)]
+    feet = np.column_stack([spots, _heights(track, spots)])[:, None, None]
+    sizes = np.array([rng.uniform(2.4, 4.2) for _ in spots])[:, None, None, None]
+    ring = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.arange(7) * math.tau / 6.0])
+
+    def cones(radius: float, base: float, tip: float) -> Floats:
+        rim = ring * radius + (0.0, 0.0, base)
+        sides = np.stack([rim[:-1], rim[1:], np.tile((0.0, 0.0, tip), (6, 1))], axis=1)
+        return (feet + sides * sizes).reshape(-1, 3, 3)
+
+    return [
+        Surface("Bark", (0.1, 0.055, 0.025), cones(0.18, -0.3, 2.0)),
+        Surface("Needles", (0.025, 0.11, 0.035), cones(1.0, 0.5, 2.4)),
+        Surface("Young Needles", (0.045, 0.16, 0.04), cones(0.7, 1.5, 3.3)),
+    ]
+
+
+def _prisms(tops: Floats, bottoms: Floats) -> Floats:
+    """The top and sides of solids between quads."""
+    return np.concatenate([bottoms, tops], axis=-2)[..., _BOX_SIDES, :].reshape(-1, 4, 3)
+
+
+def _box(x: float, y: float, half: float, low: float, high: float) -> Floats:
+    square = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * half + (x, y, 0.0)
+    return _prisms(np.add(square, (0.0, 0.0, high)), np.add(square, (0.0, 0.0, low)))
+
+
+def buildings() -> list[Surface]:
+    rng, surfaces = random.Random(2), []
+    for column, row in itertools.product(range(BLOCKS), repeat=2):
+        x, y = TOWN_CORNER[0] + BLOCK * (column + 0.5), TOWN_CORNER[1] + BLOCK * (row + 0.5)
+        surfaces.append(Surface("Concrete", _CONCRETE, _box(x, y, BLOCK / 2.0 - 8.0, -0.2, 0.15)))
+        for dx, dy in itertools.product((-11.5, 11.5), repeat=2):
+            half, floors = rng.uniform(6.0, 8.5), rng.randint(1, 2 + row)
+            at, top, wall = (x + dx, y + dy), 3.2 * floors + 0.8, rng.choice(sorted(_WALLS))
+            windows = [_box(*at, half + 0.06, 3.2 * i + 1.4, 3.2 * i + 2.6) for i in range(floors)]
+            surfaces += [
+                Surface(wall, _WALLS[wall], _box(*at, half, 0.0, top)),
+                Surface("Windows", (0.03, 0.06, 0.09), np.concatenate(windows)),
+                Surface("Roof", (0.3, 0.11, 0.07), _box(*at, half + 0.4, top, top + 0.4)),
+            ]
+    return surfaces
+
+
+def bridge(track: TrackGeometry) -> list[Surface]:
+    """A deck with parapets wherever the road is clear of the ground."""
+    corners = track.sectors.corners
+    middles = corners.mean(axis=1)
+    deck = corners[middles[:, 2] - _heights(track, middles[:, :2]) > 3.0 * _SINK]
+    across = (deck[:, [1, 1, 2, 2]] - deck[:, [0, 0, 3, 3]]) / track.widths.max()
+    outward = across * np.array([-1.0, 1.0, 1.0, -1.0])[:, None]
+    slab, up = deck + 2.0 * outward, np.array((0.0, 0.0, 1.0))
+    left = slab[:, [0, 0, 3, 3]] + across * np.array([0.0, 0.4, 0.4, 0.0])[:, None]
+    right = slab[:, [1, 1, 2, 2]] - across * np.array([0.4, 0.0, 0.0, 0.4])[:, None]
+    solids = [_prisms(slab - 0.05 * up, slab - up), (slab - up)[:, ::-1]]
+    solids += [_prisms(wall + 0.9 * up, wall - 0.05 * up) for wall in (left, right)]
+    return [Surface("Concrete", _CONCRETE, np.concatenate(solids))]
