@@ -1,0 +1,141 @@
+"""Baking a race, traffic or a ghost: simulate, key the cars, and only then change the scene."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+
+import bpy
+import numpy as np
+
+from ...core.city.driving import CAR_LENGTH
+from ...core.city.simulation import Traffic
+from ...core.level import Track, Vehicle
+from ...core.race.results import results_table
+from ...core.race.simulation import Race
+from ...core.recording import Recording
+from .cars import Garage, artists_model, key_motion
+from .chase import chase, chased_car
+from .draft import Draft, Job
+from .freshness import roads_digest, track_digest
+from .models import TOWN_CARS, paint_of, racing_car
+from .sampling import frame_times, motion_of, rows_at
+from .signals import add_signals
+from .solids import Finish
+from .stored import cars_of, last_bake
+
+_SIMULATING = 0.85  # The share of the progress bar.
+_GHOST = Finish("Ghost", (0.55, 0.8, 1.0))
+_GHOST_ALPHA = 0.45
+
+
+def bake_race(
+    scene: bpy.types.Scene, part: bpy.types.Collection, track: Track, race: Race
+) -> Job[None]:
+    artists_model(scene.trackwright_race)  # Refuse a missing one before the wait.
+    yield from _simulate(race)
+    recording, results = race.recording(), race.results()
+    with Draft(scene, "race") as draft:
+        bake = draft.bake
+        bake.track, bake.digest = part, track_digest(part, track)
+        bake.results = json.dumps({**asdict(results), "laps": race.laps})
+        bake.report = results_table(results)
+        garage = race_garage(draft, track.vehicle)
+        yield from _key_cars(draft, recording, lambda i: garage.car(f"Car {i}", i, paint_of(i)))
+        _publish(draft, recording)
+
+
+def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
+    artists_model(scene.trackwright_traffic)
+    yield from _simulate(traffic)
+    recording, report = traffic.recording(), traffic.report()
+    with Draft(scene, "traffic") as draft:
+        bake = draft.bake
+        bake.digest = roads_digest(traffic.network.roads)
+        bake.results, bake.report = json.dumps(asdict(report)), str(report)
+        models = {name: model() for name, model in TOWN_CARS.items()}
+        garage = Garage(draft, models, CAR_LENGTH, scene.trackwright_traffic)
+        yield from _key_cars(
+            draft, recording, lambda i: garage.car(f"Town Car {i}", i, paint_of(i % 48))
+        )
+        rows = rows_at(recording, frame_times(recording, draft.rate))
+        add_signals(draft, traffic.network, recording.signals[rows])
+        _publish(draft, recording)
+
+
+def bake_ghost(
+    scene: bpy.types.Scene, name: str, recording: Recording, vehicle: Vehicle
+) -> Job[None]:
+    with Draft(scene, "ghost") as draft:
+        garage = Garage(draft, {"Ghost Car": racing_car(vehicle)}, vehicle.length)
+
+        def ghost(number: int) -> bpy.types.Object:
+            obj = garage.car(f"Ghost of {name}", number, _GHOST)
+            veil = _see_through(obj.material_slots[0].material)
+            for slot in obj.material_slots:
+                slot.link = "OBJECT"
+                slot.material = veil
+            return obj
+
+        yield from _key_cars(draft, recording, ghost)
+        _publish(draft, recording)
+
+
+def race_garage(draft: Draft, vehicle: Vehicle) -> Garage:
+    settings = draft.scene.trackwright_race
+    return Garage(draft, {"Racing Car": racing_car(vehicle)}, vehicle.length, settings)
+
+
+def _simulate(simulation: Race | Traffic) -> Iterator[float]:
+    while not simulation.done:
+        simulation.step()
+        yield _SIMULATING * simulation.fraction
+
+
+def _key_cars(
+    draft: Draft, recording: Recording, make: Callable[[int], bpy.types.Object]
+) -> Iterator[float]:
+    times = frame_times(recording, draft.rate)
+    rows, channels = rows_at(recording, times), recording.channels
+    for car in range(recording.cars):
+        obj, motion = make(car), motion_of(recording, car, times)
+        keys = key_motion(draft, obj, motion)
+        if "progress" in channels:
+            distances = np.interp(times, recording.times, channels["progress"][:, car])
+            obj["distance"] = distances[0]
+            keys.glide('["distance"]', distances, motion.holds)
+            for name in ("place", "lap"):
+                obj[name] = int(channels[name][0, car])
+                keys.switch(f'["{name}"]', channels[name][rows, car])
+        yield _SIMULATING + (1.0 - _SIMULATING) * (car + 1) / recording.cars
+
+
+def _publish(draft: Draft, recording: Recording) -> None:
+    """A chase camera that was in use goes on following its car."""
+    scene = draft.scene
+    chased = chased_car(scene, last_bake(scene, draft.kind))
+    draft.publish(len(frame_times(recording, draft.rate)), _markers(recording, draft.rate))
+    if chased is not None:
+        chase(scene, draft.bake, chased if chased in cars_of(draft.bake) else 0)
+
+
+def _markers(recording: Recording, rate: float) -> list[tuple[str, int]]:
+    """Where the leader starts each lap, and where the winner finishes."""
+    if "lap" not in recording.channels:
+        return []
+    laps, times = recording.channels["lap"].max(), {"Start": 0.0}
+    for event in recording.events:
+        if event.kind == "lap" and event.detail < laps:
+            times.setdefault(f"Lap {event.detail + 1}", event.time)
+        elif event.kind == "finish":
+            times.setdefault("Finish", event.time)
+    return [(name, math.ceil(time * rate)) for name, time in times.items()]
+
+
+def _see_through(material: bpy.types.Material) -> bpy.types.Material:
+    if material.diffuse_color[3] == 1.0:
+        material.diffuse_color[3] = _GHOST_ALPHA
+        for node in material.node_tree.nodes:
+            if node.type == "BSDF_PRINCIPLED":
+                node.inputs["Alpha"].default_value = _GHOST_ALPHA
+    return material

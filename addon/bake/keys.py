@@ -1,0 +1,70 @@
+"""Writing and finding F-curves, on actions with slots (from Blender 4.4) and without."""
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike
+
+_CONSTANT, _LINEAR = 0, 1
+
+
+def has_slots() -> bool:
+    return "slots" in bpy.types.Action.bl_rna.properties
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+class Keys:
+    """Gives an object an action, and writes its curves with one value for each frame."""
+
+    def __init__(self, obj: bpy.types.Object, action: bpy.types.Action, first_frame: int) -> None:
+        self._first_frame = first_frame
+        animation = obj.animation_data_create()
+        animation.action = action
+        if has_slots():
+            animation.action_slot = slot = action.slots.new("OBJECT", obj.name)
+            if not action.layers:
+                action.layers.new("Layer").strips.new(type="KEYFRAME")
+            self._curves = action.layers[0].strips[0].channelbags.new(slot).fcurves
+        else:
+            self._curves = action.fcurves
+
+    def glide(self, path: str, values: ArrayLike, holds: ArrayLike = False, index: int = 0) -> None:
+        """Linear keys, but constant where `holds`. A value at rest is keyed only at each end."""
+        values = np.asarray(values, dtype=np.float32)
+        changes = values[1:] != values[:-1]
+        keyed = np.concatenate([[True], changes]) | np.concatenate([changes, [False]])
+        modes = np.broadcast_to(np.where(holds, _CONSTANT, _LINEAR), values.shape)
+        self._write(path, index, np.flatnonzero(keyed), values[keyed], modes[keyed])
+
+    def switch(self, path: str, values: ArrayLike, index: int = 0) -> None:
+        """A constant key wherever the value changes."""
+        values = np.asarray(values, dtype=np.float32)
+        frames = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
+        self._write(path, index, frames, values[frames], np.full(len(frames), _CONSTANT))
+
+    def _write(
+        self, path: str, index: int, frames: np.ndarray, values: np.ndarray, modes: np.ndarray
+    ) -> None:
+        curve = self._curves.new(path, index=index)
+        curve.auto_smoothing = "NONE"
+        points = curve.keyframe_points
+        points.add(len(frames))
+        pairs = np.column_stack([frames + self._first_frame, values]).astype(np.float32)
+        points.foreach_set("co", pairs.ravel())
+        points.foreach_set("interpolation", modes.astype(np.int32))
+        curve.update()
+
+
+def find_curve(obj: bpy.types.Object, path: str, index: int = 0) -> bpy.types.FCurve | None:
+    animation = obj.animation_data
+    if animation is None or animation.action is None:
+        return None
+    action = animation.action
+    if not has_slots():
+        return action.fcurves.find(path, index=index)
+    slot = animation.action_slot
+    strips = (strip for layer in action.layers for strip in layer.strips if slot)
+    bag = next(filter(None, (strip.channelbag(slot) for strip in strips)), None)
+    return bag.fcurves.find(path, index=index) if bag else None

@@ -1,0 +1,68 @@
+"""From a recording's fixed step to the scene's frames."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.arrays import Bools, Floats, Ints
+from ...core.recording import Recording
+
+_SUSPENSION = 0.08  # Seconds: the deviation of the blur that takes kinks out of slope and heading.
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """One car at each frame."""
+
+    positions: Floats
+    headings: Floats
+    """Unwrapped."""
+    pitches: Floats
+    holds: Bools
+    """True at the last frame before a reset."""
+
+
+def frame_times(recording: Recording, rate: float) -> Floats:
+    """Seconds at each frame, up to the first one that is not before the recording's end."""
+    return np.arange(math.ceil(recording.duration * rate - 1e-6) + 1) / rate
+
+
+def rows_at(recording: Recording, times: Floats) -> Ints:
+    """The last row that is not after each time."""
+    rows = (times / recording.step + 1e-6).astype(np.int64)
+    return np.minimum(rows, len(recording.positions) - 1)
+
+
+def motion_of(recording: Recording, car: int, times: Floats) -> Motion:
+    """A smooth curve through the recorded positions, broken only by resets."""
+    angles = np.unwrap(recording.headings[:, car]), recording.pitches[:, car]
+    table = np.column_stack([recording.positions[:, car], *angles])
+    starts = np.union1d(0, np.flatnonzero(recording.jumps[:, car]))
+    stints = np.searchsorted(starts, rows_at(recording, times), "right") - 1
+    poses = np.empty((len(times), 5))
+    for stint, rows in enumerate(np.split(table, starts[1:])):
+        rows[:, 3:] = _blurred(rows[:, 3:], _SUSPENSION / recording.step)
+        frames = slice(*np.searchsorted(stints, (stint, stint + 1)))
+        poses[frames] = _spline(rows, times[frames] / recording.step - starts[stint])
+    return Motion(poses[:, :3], poses[:, 3], poses[:, 4], np.diff(stints, append=stints[-1]) > 0)
+
+
+def _blurred(rows: Floats, deviation: float) -> Floats:
+    reach = math.ceil(2.5 * deviation)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
+    padded = np.pad(rows, ((reach, reach), (0, 0)), "edge")
+    # Blurring the differences from each row leaves a steady value exactly as it is.
+    pulls = (weight * (padded[i : i + len(rows)] - rows) for i, weight in enumerate(weights))
+    return rows + sum(pulls) / weights.sum()
+
+
+def _spline(rows: Floats, places: Floats) -> Floats:
+    """Catmull-Rom, since straight lines between rows would beat against the frame rate."""
+    places = np.clip(places, 0.0, len(rows) - 1.0)
+    first = places.astype(np.int64)
+    padded = np.pad(rows, ((1, 2), (0, 0)), "reflect", reflect_type="odd")
+    before, start, end, after = (padded[first + i] for i in range(4))
+    t, rise = (places - first)[:, None], end - start
+    bow = (1.0 - t) * (start - before - rise) - t * (after - end - rise)
+    return start + t * (rise + (1.0 - t) * bow / 2.0)

@@ -1,0 +1,223 @@
+"""What every bake shares: progress and Esc, Clear, and the chase camera."""
+
+import inspect
+import time
+from collections import ChainMap
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from bpy.app import handlers
+from bpy.props import EnumProperty, IntProperty
+
+from ...core.errors import TrackwrightError
+from ..bake.chase import chase, chased_car
+from ..bake.draft import Job, clear, fit_frame_range
+from ..bake.stored import BAKE_KINDS, cars_of, last_bake, settings_of
+from ..scene.changes import redraw
+from .base import Action
+
+_SLICE = 0.08  # Seconds of work between redraws, unless redrawing takes longer.
+_LONGEST_SLICE = 0.3
+_NAVIGATION = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
+
+RUNNING: list[Any] = []
+"""The bake or Test Drive that is under way. It has `stop()`, since undo would pull data from it."""
+
+
+def busy() -> str | None:
+    return f"Wait for {RUNNING[0].bl_label} to end, or press Esc" if RUNNING else None
+
+
+def setting(group: type, name: str) -> Any:
+    """An argument like the scene's setting of that name, which `Baking.fall_back` fills in."""
+    original = ChainMap(*map(inspect.get_annotations, group.__mro__))[name]
+    keywords = {key: value for key, value in original.keywords.items() if key != "update"}
+    return original.function(**{**keywords, "options": {"SKIP_SAVE"}})
+
+
+def kind_argument() -> Any:
+    return EnumProperty(name="Bake", description="Which bake", items=BAKE_KINDS, options={"HIDDEN"})
+
+
+def play(context: bpy.types.Context, wanted: bool) -> None:
+    if context.screen.is_animation_playing != wanted:
+        bpy.ops.screen.animation_play()
+
+
+class Baking(Action):
+    """From a script it runs to its end. From the interface it shows progress, then plays."""
+
+    fraction = 0.0
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return busy() or super().obstacle(context)
+
+    def job(self, context: bpy.types.Context) -> Job[str]:
+        """Its result is what to tell the artist."""
+        raise NotImplementedError
+
+    def fall_back(self: Any, settings: Any, *names: str) -> None:
+        for name in names:
+            if not self.properties.is_property_set(name):
+                setattr(self, name, getattr(settings, name))
+
+    def run(self, context: bpy.types.Context) -> str:
+        job = self.job(context)
+        while True:
+            try:
+                next(job)
+            except StopIteration as end:
+                context.scene.frame_set(context.scene.frame_current)
+                return end.value
+
+    def invoke(self: Any, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        manager = context.window_manager
+        self._job, self._rested = self.job(bpy.context), time.perf_counter()
+        self._timer = manager.event_timer_add(0.01, window=context.window)
+        self._was_playing = context.screen.is_animation_playing
+        play(context, False)
+        RUNNING.append(self)
+        manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if self not in RUNNING or (event.type, event.value) == ("ESC", "PRESS"):
+            return self._give_up(context, "INFO", f"{self.bl_label} cancelled")
+        if event.type != "TIMER":  # The view may move, but nothing may edit what is being baked.
+            return {"PASS_THROUGH" if event.type.startswith(_NAVIGATION) else "RUNNING_MODAL"}
+        now = time.perf_counter()
+        deadline = now + min(max(_SLICE, 2.0 * (now - self._rested)), _LONGEST_SLICE)
+        try:
+            while time.perf_counter() < deadline:
+                self.fraction = next(self._job)
+        except StopIteration as end:
+            self.cancel(context)
+            self.report({"INFO"}, end.value)
+            context.scene.frame_set(context.scene.frame_start)
+            play(context, True)
+            return {"FINISHED"}
+        except TrackwrightError as error:
+            return self._give_up(context, "ERROR", str(error))
+        except BaseException:
+            self.cancel(context)
+            raise
+        context.workspace.status_text_set(f"{self.bl_label}: {self.fraction:.0%}    Esc: Cancel")
+        redraw()
+        self._rested = time.perf_counter()
+        return {"RUNNING_MODAL"}
+
+    def stop(self: Any) -> None:
+        self._job.close()
+        if self in RUNNING:
+            RUNNING.remove(self)
+
+    def cancel(self: Any, context: bpy.types.Context) -> None:
+        self.stop()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        redraw()
+
+    def _give_up(self: Any, context: bpy.types.Context, level: str, message: str) -> set[str]:
+        self.cancel(context)
+        self.report({level}, message)
+        play(context, self._was_playing)
+        return {"CANCELLED"}
+
+
+class OnBake(Action):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if not any(settings_of(context.scene, kind).baked for kind, *_ in BAKE_KINDS):
+            return "Nothing is baked"
+        return busy() or super().obstacle(context)
+
+    def bake(self: Any, context: bpy.types.Context) -> Any:
+        if bake := last_bake(context.scene, self.kind):
+            return bake
+        raise TrackwrightError(f"The scene has no baked {self.kind}.")
+
+
+class TRACKWRIGHT_OT_clear_bake(OnBake, bpy.types.Operator):
+    """Remove all that the bake made"""
+
+    bl_idname = "trackwright.clear_bake"
+    bl_label = "Clear Bake"
+
+    kind: kind_argument()
+
+    def run(self, context: bpy.types.Context) -> str:
+        scene, bake = context.scene, self.bake(context)
+        ended_with_it = scene.frame_end == bake.last_frame
+        if chased_car(scene, bake) is not None:
+            _look_through_camera(context, False)
+        clear(scene, self.kind)
+        if ended_with_it:
+            fit_frame_range(scene)
+        return f"Cleared the {self.kind}"
+
+
+class TRACKWRIGHT_OT_chase_camera(OnBake, bpy.types.Operator):
+    """Watch from behind a car: the selected one, or else the player's. Click again to leave"""
+
+    bl_idname = "trackwright.chase_camera"
+    bl_label = "Chase Camera"
+
+    kind: kind_argument()
+    car: IntProperty(name="Car", description="The car to follow", min=0, options={"SKIP_SAVE"})
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, bake = context.scene, self.bake(context)
+        cars, chased = cars_of(bake), chased_car(scene, bake)
+        if not self.properties.is_property_set("car"):
+            player = scene.trackwright_race.player if self.kind == "race" else 0
+            selected = (number for number, obj in cars.items() if obj.select_get())
+            self.car = next(selected, player if chased is None else chased)
+        if self.car not in cars:
+            raise TrackwrightError(f"The {self.kind} has no car {self.car}.")
+        if self.car == chased and is_looking_through_camera(context):
+            _look_through_camera(context, False)
+        else:
+            chase(scene, bake, self.car)
+            scene.frame_set(scene.frame_current)
+            _look_through_camera(context, True)
+
+
+def is_looking_through_camera(context: bpy.types.Context) -> bool:
+    return any(view.view_perspective == "CAMERA" for view in _views(context))
+
+
+def _look_through_camera(context: bpy.types.Context, wanted: bool) -> None:
+    for view in _views(context):
+        if wanted:
+            view.view_perspective, view.view_camera_offset = "CAMERA", (0.0, 0.0)
+            view.view_camera_zoom = 29.0  # The frame fills the region.
+        elif view.view_perspective == "CAMERA":
+            view.view_perspective = "PERSP"
+
+
+def _views(context: bpy.types.Context) -> Iterator[bpy.types.RegionView3D]:
+    if context.area and context.area.type == "VIEW_3D":
+        yield context.area.spaces.active.region_3d
+
+
+@handlers.persistent
+def _stop_running(*_arguments: Any) -> None:
+    for each in list(RUNNING):
+        each.stop()
+
+
+_INTERRUPTIONS = (handlers.undo_pre, handlers.redo_pre, handlers.load_pre, handlers.save_pre)
+
+
+def register() -> None:
+    for listeners in _INTERRUPTIONS:
+        listeners.append(_stop_running)
+
+
+def unregister() -> None:
+    _stop_running()
+    for listeners in _INTERRUPTIONS:
+        listeners.remove(_stop_running)

@@ -1,0 +1,73 @@
+"""Baking a race."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ...core.level import Track
+from ...core.race.settings import RaceSettings
+from ...core.race.simulation import Race
+from ...core.track.geometry import compile_track
+from ...core.track.poses import grid_slots
+from ..bake.draft import Job
+from ..bake.jobs import bake_race
+from ..bake.levers import keyed_levers
+from ..bake.stored import RaceBakeSettings
+from ..scene.fields import unit_scale
+from ..scene.parts import TRACK, active_part
+from ..scene.reader import read_track
+from ..ui.wording import counted, lap_time
+from .bakes import Baking, setting
+
+
+def no_track(context: bpy.types.Context) -> str | None:
+    return None if active_part(context, TRACK) else "The scene has no track"
+
+
+def cars_to_start(settings: Any, track: Track) -> int:
+    """The scene's number of cars. Until the artist sets it, no more than the grid holds."""
+    if settings.is_property_set("cars"):
+        return settings.cars
+    return len(grid_slots(compile_track(track), settings.cars)) or 1
+
+
+def new_race(
+    scene: bpy.types.Scene, part: bpy.types.Collection, track: Track, **choices: Any
+) -> Race:
+    """`choices` are RaceSettings in place of the scene's."""
+    stored = scene.trackwright_race
+    low, high = sorted((stored.worst, stored.best))
+    settings = RaceSettings(laps=stored.laps, seed=stored.seed, competence=(low, high))
+    settings = replace(settings, player=min(stored.player, choices["cars"] - 1), **choices)
+    return Race(track, settings, levers=keyed_levers(scene, part, track))
+
+
+class TRACKWRIGHT_OT_bake_race(Baking, bpy.types.Operator):
+    """Simulate a race on the active track, and key its cars into the timeline"""
+
+    bl_idname = "trackwright.bake_race"
+    bl_label = "Bake Race"
+
+    cars: setting(RaceBakeSettings, "cars")
+    laps: setting(RaceBakeSettings, "laps")
+    seed: setting(RaceBakeSettings, "seed")
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return no_track(context) or super().obstacle(context)
+
+    def job(self, context: bpy.types.Context) -> Job[str]:
+        scene, part = context.scene, active_part(context, TRACK)
+        track, settings, note = read_track(part, unit_scale(scene)), scene.trackwright_race, ""
+        if not self.properties.is_property_set("cars"):
+            self.cars = cars_to_start(settings, track)
+            if self.cars < settings.cars:
+                note = f"The grid holds only {counted(self.cars, 'car')}. "
+        self.fall_back(settings, "laps", "seed")
+        race = new_race(scene, part, track, cars=self.cars, laps=self.laps, seed=self.seed)
+        yield from bake_race(scene, part, track, race)
+        winner = race.results().cars[0]
+        if not winner.finished:
+            return f"{note}No car reached the finish"
+        return f"{note}Car {winner.car} wins in {lap_time(winner.time)}"

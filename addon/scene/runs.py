@@ -1,0 +1,94 @@
+"""Test Drive runs, as the scene keeps them."""
+
+import base64
+import itertools
+import zlib
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import (
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ...core.recording import Recording, Run
+
+_COLUMNS = 7  # x, y, z, heading, pitch, speed, and 1 after a reset.
+_NUMBER = np.dtype("<f4")
+
+
+class KeptRun(bpy.types.PropertyGroup):
+    name: StringProperty(name="Name", description="What the run is called")
+    track: PointerProperty(
+        type=bpy.types.Collection, name="Track", description="The track that it was driven on"
+    )
+    step: FloatProperty(name="Step", description="The time between rows", unit="TIME_ABSOLUTE")
+    rows: StringProperty(name="Rows", description="The car's poses, packed")
+    best_lap: FloatProperty(
+        name="Best Lap", description="The quickest lap, or 0 if none", unit="TIME_ABSOLUTE"
+    )
+
+
+class KeptRuns(bpy.types.PropertyGroup):
+    runs: CollectionProperty(type=KeptRun, name="Runs", description="The Test Drive runs")
+    active: IntProperty(name="Run", description="The chosen run. Double-click to rename it", min=0)
+
+
+def stored_runs(scene: bpy.types.Scene, part: bpy.types.Collection) -> list[Run]:
+    """The runs that were driven on a track, oldest first."""
+    return [run_of(each) for each in scene.trackwright_runs.runs if each.track == part]
+
+
+def active_run(scene: bpy.types.Scene) -> Any:
+    kept = scene.trackwright_runs
+    return kept.runs[kept.active] if kept.active < len(kept.runs) else None
+
+
+def keep_run(
+    scene: bpy.types.Scene,
+    part: bpy.types.Collection,
+    recording: Recording,
+    car: int,
+    best_lap: float | None,
+) -> str:
+    """Keep one car's part of a recording, and return the run's name."""
+    kept = scene.trackwright_runs
+    names = (f"Run {number}" for number in itertools.count(len(kept.runs) + 1))
+    name = next(each for each in names if each not in kept.runs)
+    columns = ("positions", "headings", "pitches", "speeds", "jumps")
+    table = np.column_stack([getattr(recording, each)[:, car] for each in columns])
+    run = kept.runs.add()
+    run.name, run.track, run.step, run.best_lap = name, part, recording.step, best_lap or 0.0
+    run.rows = base64.b64encode(zlib.compress(table.astype(_NUMBER).tobytes())).decode()
+    kept.active = len(kept.runs) - 1
+    return name
+
+
+def recording_of(run: Any) -> Recording:
+    packed = np.frombuffer(zlib.decompress(base64.b64decode(run.rows)), _NUMBER)
+    table = packed.astype(np.float64).reshape(-1, 1, _COLUMNS)
+    return Recording(
+        step=round(run.step, 6),
+        positions=table[..., :3],
+        headings=table[..., 3],
+        pitches=table[..., 4],
+        speeds=table[..., 5],
+        jumps=table[..., 6] > 0.0,
+    )
+
+
+def run_of(run: Any) -> Run:
+    recording = recording_of(run)
+    return Run(recording.times, recording.positions[:, 0], run.name)
+
+
+def register() -> None:
+    bpy.types.Scene.trackwright_runs = PointerProperty(type=KeptRuns)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.trackwright_runs

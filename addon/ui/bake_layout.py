@@ -1,0 +1,57 @@
+"""What the Race and Traffic panels share."""
+
+from typing import Any
+
+import bpy
+
+from ..bake.chase import chased_car
+from ..bake.freshness import why_outdated
+from ..bake.stored import last_bake
+from ..operators.bakes import RUNNING, is_looking_through_camera
+from .layout import form, paragraph
+
+
+def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: str) -> None:
+    """Bake, or its progress. Once there is a bake: Clear, the chase camera, and any warning."""
+    bake, row = last_bake(context.scene, kind), layout.row(align=True)
+    row.scale_y = 1.3
+    if RUNNING and RUNNING[0].bl_idname == f"TRACKWRIGHT_OT_bake_{kind}":
+        fraction = RUNNING[0].fraction
+        row.progress(factor=fraction, text=f"{fraction:.0%}  (Esc cancels)")
+        return
+    row.operator(f"trackwright.bake_{kind}", icon="PLAY")
+    if bake is None:
+        return
+    row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = kind
+    if reason := why_outdated(context.scene, kind, bake):
+        box = layout.box().column()
+        title = box.row()
+        title.alert = True
+        title.label(text="Outdated", icon="ERROR")
+        paragraph(context, box, f"{reason} since this bake.")
+    chase_button(context, layout, kind)
+
+
+def chase_button(
+    context: bpy.types.Context, layout: bpy.types.UILayout, kind: str, car: int | None = None
+) -> None:
+    """With a car, it is a small button for that car."""
+    chased = chased_car(context.scene, last_bake(context.scene, kind))
+    watching = chased is not None and car in {None, chased} and is_looking_through_camera(context)
+    button = layout.operator(
+        "trackwright.chase_camera",
+        text="Chase Camera" if car is None else "",
+        icon="VIEW_CAMERA",
+        depress=watching,
+    )
+    button.kind = kind
+    if car is not None:
+        button.car = car
+
+
+def model_settings(layout: bpy.types.UILayout, settings: Any) -> None:
+    column = form(layout)
+    column.prop(settings, "model")
+    if settings.model != "BUILT_IN":
+        for name in (settings.model.lower(), "forward", "fit"):
+            column.prop(settings, name)

@@ -1,0 +1,109 @@
+"""The sidebar's panels for races."""
+
+import bpy
+
+from ..bake.stored import last_bake, results_of
+from ..scene.parts import TRACK, active_part
+from .bake_layout import bake_buttons, chase_button, model_settings
+from .layout import Sidebar, facts, form, paragraph
+from .wording import lap_time
+
+
+class TRACKWRIGHT_PT_race(Sidebar, bpy.types.Panel):
+    bl_label = "Race"
+    bl_order = 20
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(active_part(context, TRACK) or last_bake(context.scene, "race"))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        bake_buttons(context, self.layout, "race")
+        column = form(self.layout).column(align=True)
+        for name in ("cars", "laps", "seed"):
+            column.prop(context.scene.trackwright_race, name)
+
+
+class RaceSubpanel(Sidebar):
+    bl_parent_id = "TRACKWRIGHT_PT_race"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class TRACKWRIGHT_PT_results(RaceSubpanel, bpy.types.Panel):
+    bl_label = "Results"
+    bl_options = set()
+    bl_order = 2
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return last_bake(context.scene, "race") is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        results = results_of(last_bake(context.scene, "race"))
+        for car in results["cars"]:
+            header, body = self.layout.panel(f"trackwright_{car['place']}", default_closed=True)
+            columns = header.split(factor=0.48)
+            columns.label(text=f"{car['place']}. Car {car['car']}", translate=False)
+            right = columns.row()
+            right.alignment = "RIGHT"
+            right.label(text=outcome(car), translate=False)
+            if body:
+                facts(body, _details(car))
+                chase_button(context, body, "race", car["car"])
+        if timed := [car for car in results["cars"] if car["best_lap"]]:
+            best = min(timed, key=lambda car: car["best_lap"])
+            text = f"Best lap: {lap_time(best['best_lap'])} by Car {best['car']}"
+            paragraph(context, self.layout, text)
+        for branch in results["branches"]:
+            box = self.layout.box().column(align=True)
+            box.label(text=f"Branch {branch['fork']} to {branch['merge']}", translate=False)
+            gains = ("This Race", _gain(branch["gain"])), ("Free Road", _gain(branch["ideal_gain"]))
+            facts(box, [("Taken", f"{branch['taken']} of {branch['visits']}"), *gains])
+
+
+def outcome(car: dict) -> str:
+    """The winner's time, or the gap to it."""
+    if not car["finished"]:
+        return "DNF"
+    return lap_time(car["time"]) if car["place"] == 1 else f"+{car['gap']:.2f}"
+
+
+def _details(car: dict) -> list[tuple[str, str]]:
+    rows = [(f"Lap {lap}", lap_time(time)) for lap, time in enumerate(car["lap_times"], 1)]
+    times = (("Best Lap", car["best_lap"]), ("Total", car["time"]))
+    rows += [(name, lap_time(time)) for name, time in times if time]
+    rows += [("Competence", f"{car['competence']:.2f}"), ("Resets", str(car["resets"]))]
+    return rows + [
+        (f"Branch {fork}", f"Took {car['routes'].count(fork)}×")  # noqa: RUF001
+        for fork in dict.fromkeys(car["routes"])
+    ]
+
+
+def _gain(seconds: float | None) -> str:
+    if seconds is None:
+        return "Unknown"
+    return f"{'Gains' if seconds >= 0.0 else 'Loses'} {abs(seconds):.1f} s"
+
+
+class TRACKWRIGHT_PT_drivers(RaceSubpanel, bpy.types.Panel):
+    bl_label = "Drivers"
+    bl_order = 3
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, column = context.scene.trackwright_race, form(self.layout)
+        competence = column.column(align=True)
+        competence.prop(settings, "worst")
+        competence.prop(settings, "best")
+        column.prop(settings, "player")
+
+
+class TRACKWRIGHT_PT_race_cars(RaceSubpanel, bpy.types.Panel):
+    bl_label = "Cars"
+    bl_order = 4
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings = context.scene.trackwright_race
+        model_settings(self.layout, settings)
+        column = form(self.layout).column(heading="Show")
+        column.prop(settings, "show_standings")
+        column.prop(settings, "show_labels")

@@ -1,0 +1,66 @@
+"""The sidebar's panels for traffic."""
+
+import bpy
+
+from ...core.diagnostics import name_ids
+from ..bake.stored import last_bake, results_of
+from ..scene.parts import ROADS, active_part
+from .bake_layout import bake_buttons, model_settings
+from .layout import Sidebar, facts, form, paragraph
+from .wording import speed
+
+_MOST_LISTED = 5
+
+
+class TRACKWRIGHT_PT_traffic(Sidebar, bpy.types.Panel):
+    bl_label = "Traffic"
+    bl_order = 40
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(active_part(context, ROADS) or last_bake(context.scene, "traffic"))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        bake_buttons(context, self.layout, "traffic")
+        column = form(self.layout).column(align=True)
+        for name in ("cars", "seconds", "seed"):
+            column.prop(context.scene.trackwright_traffic, name)
+
+
+class TRACKWRIGHT_PT_traffic_report(Sidebar, bpy.types.Panel):
+    bl_label = "Report"
+    bl_parent_id = "TRACKWRIGHT_PT_traffic"
+    bl_order = 1
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return last_bake(context.scene, "traffic") is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, report = self.layout, results_of(last_bake(context.scene, "traffic"))
+        facts(
+            layout,
+            [
+                ("Mean Speed", speed(report["mean_speed"])),
+                ("Throughput", f"{report['throughput']:,.0f} a minute"),
+                ("Gridlocks", str(len(report["gridlocks"]))),
+            ],
+        )
+        for each in report["gridlocks"][:_MOST_LISTED]:
+            ring = name_ids("waypoint", each["waypoints"])
+            paragraph(context, layout.box(), f"Gridlock at {each['time']:.0f} s, round {ring}.")
+        box = layout.box().column(align=True)
+        box.label(text="Waits: Mean, Longest")
+        worst = sorted(report["junctions"], key=lambda each: -each["mean_wait"])[:_MOST_LISTED]
+        waits = "{mean_wait:.0f} s, {longest_wait:.0f} s"
+        facts(box, [(f"Waypoint {each['waypoint']}", waits.format(**each)) for each in worst])
+
+
+class TRACKWRIGHT_PT_traffic_cars(Sidebar, bpy.types.Panel):
+    bl_label = "Cars"
+    bl_parent_id = "TRACKWRIGHT_PT_traffic"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 2
+
+    def draw(self, context: bpy.types.Context) -> None:
+        model_settings(self.layout, context.scene.trackwright_traffic)
