@@ -50,6 +50,7 @@ def jobs(track: Any) -> tuple[Callable[[], None], Callable[[], None]]:
                 if view is before or not drawn or view.compiled.diagnostics is None:
                     raise RuntimeError("The overlay did not follow the move.")
 
+    layer.update()
     with_overlay()
     return alone, with_overlay
 

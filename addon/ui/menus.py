@@ -14,6 +14,8 @@ class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
         layout.separator()
         layout.operator("trackwright.track_from_curve", icon="CURVE_DATA")
         layout.operator("trackwright.track_from_mesh", icon="MESH_DATA")
+        layout.separator()
+        layout.operator("trackwright.add_sample_level", icon="SCENE_DATA")
 
 
 class TRACKWRIGHT_MT_new_roads(bpy.types.Menu):

@@ -31,6 +31,7 @@ class TRACKWRIGHT_PT_track(Sidebar, bpy.types.Panel):
         if part is None:
             hint = "Click in the viewport to place nodes, then click the first to close the loop."
             paragraph(context, layout, hint if drawing else "Draw a track, or add one from New.")
+            layout.operator("trackwright.add_sample_level", icon="SCENE_DATA")
             return
         view = live.view_of(context.scene, part, TRACK)
         geometry = view.compiled

@@ -138,3 +138,4 @@ class TrackTool(bpy.types.WorkSpaceTool):
         context: bpy.types.Context, layout: bpy.types.UILayout, _tool: bpy.types.WorkSpaceTool
     ) -> None:
         layout.prop(context.scene.trackwright_tool, "snap")
+        layout.operator("trackwright.bake_race", icon="PLAY")

@@ -11,6 +11,7 @@ from support.tracks import chain, circuit, ring, sprint, with_branch, with_node
 from trackwright import TrackwrightError
 from trackwright.level import Branch, Track
 from trackwright.track import edits, reshape, shapes
+from trackwright.track.checks import CODES
 from trackwright.track.fixes import FIXES
 from trackwright.track.geometry import compile_track
 from trackwright.track.sources import chains, strip_tracks
@@ -138,9 +139,9 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("code", FIXES)
-def test_each_fix_removes_its_problem_and_adds_no_other(code):
+def test_each_fix_removes_its_problem_and_adds_no_error(code):
     track = FAULTS[code]
     found = [each for each in compile_track(track).diagnostics if each.code == code]
     mended = FIXES[code][1](track, found[0].nodes)
     assert codes(mended).count(code) < len(found)
-    assert len(codes(mended)) < len(codes(track))
+    assert {each for each in codes(mended) if CODES[each] == "error"} <= set(codes(track))

@@ -1,0 +1,155 @@
+"""Setting the racing line: optimised, or learned from runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
+
+from ...core.diagnostics import name_ids
+from ...core.errors import TrackwrightError
+from ...core.formats.runs import read_run
+from ...core.level import Track
+from ...core.line.learn import learn_line
+from ...core.line.optimise import optimise_line
+from ...core.line.speed import speed_profile
+from ...core.recording import Run
+from ...core.track.geometry import compile_track
+from ..scene.fields import unit_scale
+from ..scene.parts import TRACK
+from ..scene.runs import stored_runs
+from ..scene.transforms import world_matrix
+from ..ui.wording import counted, lap_time
+from .base import Edit, PartAction, length
+from .files import absolute, file_filter, file_path
+
+
+def _lap_change(old: Track, new: Track) -> str:
+    before, after = (speed_profile(compile_track(each)).lap_time for each in (old, new))
+    return f"ideal lap {lap_time(after)} ({after - before:+.2f} s)"
+
+
+class TRACKWRIGHT_OT_optimise_line(PartAction, bpy.types.Operator):
+    """Find the best racing line. Pinned nodes stay"""
+
+    bl_idname = "trackwright.optimise_line"
+    bl_label = "Optimise Racing Line"
+
+    objective: EnumProperty(
+        name="Objective",
+        description="What the line is best at",
+        items=(
+            ("curvature", "Least Curvature", "The smoothest line, for any vehicle"),
+            ("time", "Fastest", "The quickest line for the track's vehicle"),
+        ),
+    )
+    clearance: length(
+        "Clearance", "The line's least distance from an edge. Zero suits the vehicle", 0.0, 0.0
+    )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        item = properties.bl_rna.properties["objective"].enum_items[properties.objective]
+        return f"{item.description}. Pinned nodes stay"
+
+    def edit(self, edit: Edit) -> str:
+        clearance = self.metres(edit.context, "clearance") or None
+        found = optimise_line(edit.data, clearance=clearance, objective=self.objective)
+        places = [node for each in found.diagnostics for node in each.nodes]
+        edit.write(found.track, then_select=places or None)
+        done = f"Optimised: {_lap_change(edit.data, found.track)}"
+        for diagnostic in found.diagnostics:
+            self.report({"WARNING"}, f"{done}. {diagnostic.message}")
+        return "" if found.diagnostics else done
+
+
+class TRACKWRIGHT_OT_centre_line(PartAction, bpy.types.Operator):
+    """Put the racing line back in the middle of the road. Pinned nodes stay"""
+
+    bl_idname = "trackwright.centre_line"
+    bl_label = "Centre Racing Line"
+
+    def edit(self, edit: Edit) -> None:
+        nodes = [node if node.pinned else replace(node, racing_line=0.0) for node in edit.items]
+        edit.write(replace(edit.data, nodes=tuple(nodes)))
+
+
+class _Learn(PartAction):
+    blend: BoolProperty(
+        name="Blend Laps", description="Use every lap, faster ones more, and not only the best"
+    )
+
+    def runs(self, edit: Edit) -> Sequence[Run]:
+        raise NotImplementedError
+
+    def edit(self, edit: Edit) -> str:
+        learned = learn_line(edit.data, self.runs(edit), blend=self.blend)
+        edit.write(learned.track)
+        done = f"Learned from {counted(len(learned.laps), 'lap')}"
+        kept = (
+            f"; no run crossed {name_ids('node', learned.uncrossed)}" if learned.uncrossed else ""
+        )
+        return f"{done}: {_lap_change(edit.data, learned.track)}{kept}"
+
+
+class TRACKWRIGHT_OT_learn_from_runs(_Learn, bpy.types.Operator):
+    """Put the racing line where your Test Drive runs went"""
+
+    bl_idname = "trackwright.learn_from_runs"
+    bl_label = "Learn from Runs"
+
+    def runs(self, edit: Edit) -> Sequence[Run]:
+        if found := stored_runs(edit.context.scene, edit.part):
+            return found
+        raise TrackwrightError(f"{edit.part.name} has no runs; take a Test Drive first.")
+
+
+class TRACKWRIGHT_OT_learn_from_object(_Learn, bpy.types.Operator):
+    """Put the racing line where the selected objects go in the scene's frame range"""
+
+    bl_idname = "trackwright.learn_from_object"
+    bl_label = "Learn from Object"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return super().obstacle(context) if _movers(context) else "Select an animated object"
+
+    def runs(self, edit: Edit) -> Sequence[Run]:
+        scene, objects = edit.context.scene, _movers(edit.context)
+        now, frames = scene.frame_current, range(scene.frame_start, scene.frame_end + 1)
+        rows = []
+        for frame in frames:
+            scene.frame_set(frame)
+            rows.append([world_matrix(obj).translation for obj in objects])
+        scene.frame_set(now)
+        times = np.array(frames) * scene.render.fps_base / scene.render.fps
+        paths = np.array(rows, dtype=np.float64) * unit_scale(scene)
+        return [Run(times, paths[:, i], obj.name) for i, obj in enumerate(objects)]
+
+
+def _movers(context: bpy.types.Context) -> list[bpy.types.Object]:
+    return [obj for obj in context.view_layer.objects.selected if not TRACK.is_marker(obj)]
+
+
+class TRACKWRIGHT_OT_learn_from_files(_Learn, bpy.types.Operator):
+    """Put the racing line where a game's logs went: CSV files with the columns t, x, y and z"""
+
+    bl_idname = "trackwright.learn_from_files"
+    bl_label = "Learn from CSV"
+
+    filepath: file_path()
+    filter_glob: file_filter(".csv", ".tsv", ".txt")
+    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    files: CollectionProperty(
+        type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def runs(self, _edit: Edit) -> Sequence[Run]:
+        paths = [absolute(self.directory) / each.name for each in self.files if each.name]
+        return [read_run(path) for path in paths or [absolute(self.filepath)]]

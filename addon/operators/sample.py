@@ -1,0 +1,38 @@
+"""Adding the sample level."""
+
+import bpy
+
+from ..sample.assembly import build_sample
+from ..scene.reader import read_level
+from ..viewport.framing import frame
+from .bakes import busy
+from .base import Action
+
+
+class TRACKWRIGHT_OT_add_sample_level(Action, bpy.types.Operator):
+    """Add a scene with a circuit, a town, and a baked race and traffic. Yours stays as it is"""
+
+    bl_idname = "trackwright.add_sample_level"
+    bl_label = "Add Sample Level"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return busy() or super().obstacle(context)
+
+    def run(self, context: bpy.types.Context) -> str:
+        scene = context.scene
+        if scene.objects or scene.unit_settings.scale_length != 1.0:
+            scene = context.window.scene = bpy.data.scenes.new("Sample Level")
+        build_sample(scene)
+        with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            race, traffic = scene.trackwright_race, scene.trackwright_traffic
+            race.cars, race.laps, race.seed = 8, 1, 1
+            bpy.ops.trackwright.bake_race()
+            traffic.cars = 24
+            traffic.seconds = (scene.frame_end - scene.frame_start) // scene.render.fps
+            bpy.ops.trackwright.bake_traffic()
+            level = read_level(scene)
+            markers = (*level.track().nodes, *level.roads.waypoints)
+            frame(context, [each.position for each in markers], from_above=True)
+        return "Added the sample level: press Space to play it"

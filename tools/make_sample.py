@@ -1,0 +1,34 @@
+# /// script
+# requires-python = "==3.11.*"
+# dependencies = ["bpy==4.2.23", "numpy==1.24.3"]
+# ///
+"""Make sample.blend: `uv run tools/make_sample.py`.
+
+It runs on the oldest Blender that is supported, since that cannot open what the newest saves.
+"""
+
+from build import ROOT
+from throwaway import start_blender
+
+
+def main() -> None:
+    bpy = start_blender()
+    bpy.ops.trackwright.add_sample_level()
+    camera = bpy.context.scene.camera
+    for area in (area for screen in bpy.data.screens for area in screen.areas):
+        for space in area.spaces:
+            if space.type == "VIEW_3D":
+                space.clip_start, space.clip_end, space.show_region_ui = 1.0, 5000.0, True
+                space.overlay.show_floor = space.overlay.show_relationship_lines = False
+                space.overlay.show_axis_x = space.overlay.show_axis_y = False
+                view = space.region_3d
+                view.view_rotation = camera.rotation_euler.to_quaternion()
+                view.view_location, view.view_distance = (170.0, -10.0, 0.0), 640.0
+            elif space.type == "FILE_BROWSER" and space.params:
+                space.params.directory = b"//"
+    bpy.context.preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=str(ROOT / "sample.blend"), compress=True)
+
+
+if __name__ == "__main__":
+    main()
