@@ -35,9 +35,9 @@ from functools import partial
 
 import numpy as np
 import trajectory_planning_helpers as tph
+from measure import Figure, best_times, circuit_path, report
 from scipy.interpolate import CubicSpline
 
-from measure import Figure, best_times, circuit_path, report
 from trackwright import Node, Track, Vehicle, compile_track, load, optimise_line, speed_profile
 from trackwright.arrays import Floats
 

@@ -21,7 +21,8 @@ class Box:
         self._mask = self._free.astype(np.float64)
         self.pairs = 2 * int(np.count_nonzero(self._free))
         """How many bounds can push."""
-        self.values = np.clip(start, low + inset * (high - low), high - inset * (high - low))
+        margin = inset * (high - low)
+        self.values: Floats = np.clip(start, low + margin, high - margin)
         self._slacks = self.slacks(self.values)
         self._forces = self._mask * barrier / self._slacks
 

@@ -87,7 +87,8 @@ def least_time(lap: Lap, bounds: Floats, *, warm: bool) -> Floats:
             break
         barrier = max(max(0.3, (1.0 - followed) ** 2) * gap, 10.0 * enough) / pairs
         gradient, bands, limits = problem.linearise(box.values)
-    return box.values.take(problem.offset_at)
+    found: Floats = box.values[problem.offset_at]
+    return found
 
 
 class _Problem:

@@ -54,7 +54,7 @@ class Shape:
         self.gates = gates
         self.points = gates.points(offsets)
         self.links = ahead(self.points) - self.points
-        self.lengths = np.maximum(norm(self.links), _SHORTEST)
+        self.lengths: Floats = np.maximum(norm(self.links), _SHORTEST)
         arriving = behind(self.links)
         angles = np.arctan2(cross(arriving, self.links), dot(arriving, self.links))
         self.turns = gates.turning * angles
