@@ -1,0 +1,85 @@
+"""Properties that stand for all the selected waypoints, and for all the roads among them."""
+
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty, PointerProperty
+
+from ...core.city.edits import is_among
+from ..ui.wording import speed_unit
+from .changes import redraw
+from .fields import read_fields, unit_scale, write_fields
+from .parts import ROADS, markers_by_id, parts
+from .properties import LinkSettings, RoadsSettings, WaypointSettings
+from .selection import mirror, selected
+
+
+def selected_links() -> list[Any]:
+    """The roads among the selected waypoints, or at the only one. The active one's come first."""
+    chosen, ranked = selected(ROADS), []
+    for part in parts(bpy.context.scene.collection, ROADS) if chosen else ():
+        objects = markers_by_id(part, ROADS)
+        own = set(objects.values())
+        ids = {obj.trackwright_waypoint.id for obj in chosen if obj in own}
+        for source in ids if len(ids) != 1 else objects:
+            for link in objects[source].trackwright_waypoint.links:
+                if link.target in objects and is_among(source, link.target, ids):
+                    ranked.append((chosen[0] not in (objects[source], objects[link.target]), link))
+    return [link for _, link in sorted(ranked, key=lambda each: each[0])]
+
+
+def _waypoints() -> list[Any]:
+    return [obj.trackwright_waypoint for obj in selected(ROADS)]
+
+
+def _networks() -> list[Any]:
+    """A level has one driving side, however many collections hold its roads."""
+    found = parts(bpy.context.scene.collection, ROADS)
+    return [part.trackwright_roads for part in found if not part.library]
+
+
+def _get_speed(_group: Any) -> float:
+    scale = unit_scale(bpy.context.scene)
+    limits = (read_fields(link, ["speed_limit"], scale)["speed_limit"] for link in selected_links())
+    return next(limits, 0.0) / speed_unit()[1]
+
+
+def _set_speed(_group: Any, value: float) -> None:
+    values, scale = {"speed_limit": value * speed_unit()[1]}, unit_scale(bpy.context.scene)
+    for link in selected_links():
+        write_fields(link, values, scale)
+
+
+class SelectedRoads(bpy.types.PropertyGroup):
+    type: mirror(LinkSettings, "type", selected_links)
+    lanes: mirror(LinkSettings, "lanes", selected_links)
+    lane_width: mirror(LinkSettings, "lane_width", selected_links)
+    median: mirror(LinkSettings, "median", selected_links)
+    # Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
+    speed_limit: FloatProperty(
+        name="Speed Limit",
+        description="The speed that traffic keeps to, in km/h, or in mph with imperial units",
+        min=1.0,
+        soft_max=200.0,
+        step=500,
+        precision=0,
+        options=set(),
+        get=_get_speed,
+        set=_set_speed,
+        update=redraw,
+    )
+    control: mirror(WaypointSettings, "control", _waypoints)
+    spawn: mirror(WaypointSettings, "spawn", _waypoints)
+    green: mirror(WaypointSettings, "green", _waypoints)
+    yellow: mirror(WaypointSettings, "yellow", _waypoints)
+    all_red: mirror(WaypointSettings, "all_red", _waypoints)
+    side: mirror(RoadsSettings, "side", _networks)
+    turn_points: mirror(RoadsSettings, "turn_points", _networks)
+
+
+def register() -> None:
+    bpy.types.Scene.trackwright_selected_roads = PointerProperty(type=SelectedRoads)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.trackwright_selected_roads

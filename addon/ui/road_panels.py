@@ -1,0 +1,130 @@
+"""The sidebar's panels for roads."""
+
+from collections import Counter
+
+import bpy
+
+from ..scene import live
+from ..scene.parts import ROADS, active_marker, active_part, part_of
+from ..scene.road_selection import selected_links
+from ..scene.selection import selected
+from ..viewport.pointer import active_tool
+from ..viewport.road_tool import RoadTool
+from .layout import Sidebar, buttons, facts, form, paragraph
+from .wording import counted, distance, speed_unit
+
+
+def _totals(view: live.View) -> tuple[float, int]:
+    arms = Counter(end for link in view.data.links for end in (link.source, link.target))
+    return sum(view.compiled.link_lengths), sum(count > 2 for count in arms.values())
+
+
+class TRACKWRIGHT_PT_roads(Sidebar, bpy.types.Panel):
+    bl_label = "Roads"
+    bl_order = 30
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, part = self.layout, active_part(context, ROADS)
+        drawing = active_tool(context) == RoadTool.bl_idname
+        row = layout.row(align=True)
+        row.scale_y = 1.3
+        draw = row.operator("trackwright.use_tool", icon="GREASEPENCIL", depress=drawing)
+        draw.kind = ROADS.name
+        row.menu("TRACKWRIGHT_MT_new_roads", text="New")
+        if part is None:
+            hint = "Click in the viewport to lay a road. Click on a road to make a junction."
+            paragraph(context, layout, hint if drawing else "Draw roads, or add some from New.")
+            return
+        view = live.view_of(context.scene, part, ROADS)
+        length, junctions = view.derive(_totals)
+        facts(
+            layout,
+            [
+                ("Length", distance(length)),
+                (counted(len(view.data.links), "road"), counted(junctions, "junction")),
+            ],
+        )
+        form(layout).row().prop(context.scene.trackwright_selected_roads, "side", expand=True)
+
+
+class RoadsSubpanel(Sidebar):
+    bl_parent_id = "TRACKWRIGHT_PT_roads"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return active_part(context, ROADS) is not None
+
+
+class TRACKWRIGHT_PT_road(RoadsSubpanel, bpy.types.Panel):
+    bl_label = ""
+    bl_order = 1
+
+    @classmethod
+    def poll(cls, _context: bpy.types.Context) -> bool:
+        return bool(selected_links())
+
+    def draw_header(self, _context: bpy.types.Context) -> None:
+        self.layout.label(text=counted(len(selected_links()), "Road"))
+
+    def draw_header_preset(self, _context: bpy.types.Context) -> None:
+        self.layout.operator_menu_enum("trackwright.road_preset", "type", text="Preset")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        shared = context.scene.trackwright_selected_roads
+        directions = {link.one_way for link in selected_links()}
+        row = self.layout.row(align=True)
+        for one_way, text in ((False, "Two-Way"), (True, "One-Way")):
+            button = row.operator(
+                "trackwright.make_one_way", text=text, depress=directions == {one_way}
+            )
+            button.one_way = one_way
+        flip = row.row(align=True)
+        flip.active = True in directions
+        flip.operator("trackwright.flip_roads", text="", icon="ARROW_LEFTRIGHT")
+        column = form(self.layout)
+        for name in ("type", "lanes", "lane_width"):
+            column.prop(shared, name)
+        median = column.row()
+        median.active = False in directions
+        median.prop(shared, "median")
+        column.prop(shared, "speed_limit", text=f"Limit, {speed_unit()[0]}")
+
+
+class TRACKWRIGHT_PT_waypoint(RoadsSubpanel, bpy.types.Panel):
+    bl_label = ""
+    bl_order = 2
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return part_of(context.scene, active_marker(context, ROADS), ROADS) is not None
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        count, marker = len(selected(ROADS)), active_marker(context, ROADS).trackwright_waypoint
+        self.layout.label(text=f"{count:,} Waypoints" if count > 1 else f"Waypoint {marker.id}")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        shared, column = context.scene.trackwright_selected_roads, form(self.layout)
+        column.enabled = not active_marker(context, ROADS).library
+        column.prop(shared, "control")
+        if shared.control == "light":
+            timings = column.column(align=True)
+            for name in ("green", "yellow", "all_red"):
+                timings.prop(shared, name)
+        column.row(heading="Cars").prop(shared, "spawn", text="Start Here")
+
+
+class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel, bpy.types.Panel):
+    bl_label = "Edit"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 3
+
+    def draw(self, context: bpy.types.Context) -> None:
+        buttons(
+            self.layout,
+            ("extend_road", "insert_waypoint"),
+            ("connect_waypoints", "disconnect_waypoints"),
+            ("flip_roads", "dissolve_waypoints"),
+        )
+        buttons(self.layout, ["drop_roads"])
+        self.layout.operator("trackwright.build_road_mesh", icon="MESH_GRID")
+        form(self.layout).prop(context.scene.trackwright_selected_roads, "turn_points")

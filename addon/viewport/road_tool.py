@@ -1,0 +1,191 @@
+"""The Road tool."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.props import PointerProperty
+
+from ...core.arrays import Floats, norm
+from ...core.city import edits
+from ...core.city.graph import half_width
+from ...core.city.network import compile_roads
+from ...core.city.presets import PRESETS
+from ...core.errors import TrackwrightError
+from ...core.level import Link, Roads
+from ..operators.road_sources import road_type
+from ..scene import live
+from ..scene.fields import unit_scale
+from ..scene.parts import (
+    ROADS,
+    active_marker,
+    active_part,
+    markers_by_id,
+    select,
+    visible_collections,
+)
+from ..ui.wording import distance
+from . import pointer, road_overlay
+from .painter import project, ui_scale
+from .pen import Click, Hold, Hover, Pen, Stroke
+from .pointer import Aim
+from .shapes import Drawing
+
+_ROAD_REACH = 8.0  # Pixels, for a road that is too far off to aim within.
+
+
+class RoadToolSettings(bpy.types.PropertyGroup):
+    type: road_type("The preset for a new road. One that continues another is like that one")
+
+
+@dataclass(frozen=True)
+class RoadAim(Aim):
+    """A place on a road, between its waypoints."""
+
+    ends: tuple[int, int] = (0, 0)
+    share: float = 0.0
+
+
+def _spans(view: live.View) -> tuple[Floats, Floats, Floats]:
+    at, links = edits.positions(view.data), view.data.links
+    ends = np.reshape([(at[link.source], at[link.target]) for link in links], (-1, 2, 3))
+    return ends[:, 0], ends[:, 1] - ends[:, 0], np.array([half_width(link) for link in links])
+
+
+def _road_at(context: bpy.types.Context, event: bpy.types.Event, view: live.View) -> Aim | None:
+    """The road under the mouse, at whatever height. Close to a waypoint, that waypoint."""
+    starts, spans, reaches = view.derive(_spans)
+    origin, direction = (np.array(each) for each in pointer.ray(context, event))
+    # Seen along the ray, which is then the origin.
+    offsets, seen = (
+        each - np.outer(each @ direction, direction)
+        for each in (starts - origin * unit_scale(context.scene), spans)
+    )
+    shares = np.clip(-(offsets * seen).sum(axis=1) / np.maximum((seen**2).sum(axis=1), 1e-9), 0, 1)
+    points = starts + spans * shares[:, None]
+    pixels = norm(project(context, points) - pointer.mouse(event))
+    # A road is level across, so the ray must pass within its width at its own height.
+    depths = (points[:, 2] - origin[2] * unit_scale(context.scene)) / (direction[2] or 1e-9)
+    gaps = norm(origin * unit_scale(context.scene) + np.outer(depths, direction) - points)
+    hit = ((gaps <= reaches) & (pixels < 1e5)) | (pixels <= _ROAD_REACH * ui_scale(context))
+    if not hit.any():
+        return None
+    i = int(np.where(hit, pixels, np.inf).argmin())
+    link, share = view.data.links[i], float(shares[i])
+    if min(share, 1.0 - share) * norm(spans[i]) <= reaches[i]:
+        end = link.source if share < 0.5 else link.target
+        return Aim(edits.position_of(view.data, end), marker=end)
+    return RoadAim(tuple(points[i].tolist()), ends=(link.source, link.target), share=share)
+
+
+class RoadPen(Pen):
+    kind = ROADS
+
+    def stroke(self, data: Roads | None, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
+        like = PRESETS[bpy.context.scene.trackwright_road_tool.type]
+        if aim.marker is not None:
+            if tip in (None, aim.marker) or edits.link_between(data, tip, aim.marker):
+                return Stroke("Select", tip=aim.marker)
+            joined = edits.connect(data, tip, aim.marker, like=like)
+            return Stroke(f"Connect to waypoint {aim.marker}", joined, aim.marker)
+        new = next(ids)
+        if isinstance(aim, RoadAim):
+            cut = edits.split(data, {_link(data, aim.ends): [(aim.share, new)]})
+            if tip is None or tip in aim.ends:
+                return Stroke("Split the road", cut, new)
+            return Stroke("Make a junction", edits.connect(cut, tip, new, like=like), new)
+        if tip is not None:
+            reach = math.dist(edits.position_of(data, tip), aim.position)
+            longer = edits.extend(data, tip, aim.position, new, like=like)
+            return Stroke(f"+{distance(reach)}", longer, new)
+        placed = edits.place(data or Roads(), aim.position, new)
+        return Stroke("New road", placed, new, new_part=data is None)
+
+    def preview(self, view: live.View, data: Roads) -> Drawing:
+        return road_overlay.preview(view.compiled, compile_roads(data))
+
+    def _aim(
+        self, context: bpy.types.Context, event: bpy.types.Event
+    ) -> tuple[bpy.types.Collection | None, int | None, Aim]:
+        part, tip, aim = super()._aim(context, event)
+        if aim.marker is None and part in visible_collections(context.view_layer):
+            aim = _road_at(context, event, live.view_of(context.scene, part, ROADS)) or aim
+        return part, tip, aim
+
+
+def _link(roads: Roads, ends: tuple[int, int]) -> Link:
+    if (link := edits.link_between(roads, *ends)) is None:
+        raise TrackwrightError("That road has just changed; click it again.")
+    return link
+
+
+class TRACKWRIGHT_OT_preview_waypoint(Hover, bpy.types.Operator):
+    """Show what a click would do"""
+
+    bl_idname = "trackwright.preview_waypoint"
+    pen = RoadPen()
+
+
+class TRACKWRIGHT_OT_place_waypoint(Click, bpy.types.Operator):
+    """Place a waypoint, connect to one, split a road, or select and slide a waypoint"""
+
+    bl_idname = "trackwright.place_waypoint"
+    bl_label = "Place Waypoint"
+    pen = RoadPen()
+
+
+class TRACKWRIGHT_OT_extend_road_to_mouse(Hold, bpy.types.Operator):
+    """While the key is held, draw a road from the waypoint under the mouse, or the active one"""
+
+    bl_idname = "trackwright.extend_road_to_mouse"
+    bl_label = "Extend"
+    pen = RoadPen()
+
+    def begin(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
+        if found := pointer.marker_at(context, event, ROADS, active_part(context, ROADS)):
+            select(context, [markers_by_id(found[0], ROADS)[found[1].marker]])
+        if not active_marker(context, ROADS):
+            raise TrackwrightError("Point at a waypoint, or select one, to extend a road from it.")
+
+
+class RoadTool(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = "trackwright.road"
+    bl_label = "Road"
+    bl_description = "Click to lay city roads, and click a road or a waypoint to make a junction"
+    bl_icon = "ops.mesh.polybuild_hover"
+    bl_cursor = "CROSSHAIR"
+    bl_keymap = (
+        ("trackwright.place_waypoint", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1}, None),
+        ("trackwright.extend_road_to_mouse", {"type": "E", "value": "PRESS"}, None),
+        ("trackwright.insert_waypoint", {"type": "I", "value": "PRESS"}, None),
+        ("trackwright.connect_waypoints", {"type": "F", "value": "PRESS"}, None),
+        ("trackwright.disconnect_waypoints", {"type": "Y", "value": "PRESS"}, None),
+        ("trackwright.make_one_way", {"type": "O", "value": "PRESS"}, None),
+        ("trackwright.flip_roads", {"type": "P", "value": "PRESS"}, None),
+        ("trackwright.finish_drawing", {"type": "ESC", "value": "PRESS"}, None),
+        ("trackwright.preview_waypoint", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
+        (
+            "view3d.select",
+            {"type": "LEFTMOUSE", "value": "PRESS", "shift": True},
+            {"properties": [("toggle", True)]},
+        ),
+    )
+
+    @staticmethod
+    def draw_settings(
+        context: bpy.types.Context, layout: bpy.types.UILayout, _tool: bpy.types.WorkSpaceTool
+    ) -> None:
+        layout.prop(context.scene.trackwright_road_tool, "type", text="New Roads")
+        layout.prop(context.scene.trackwright_tool, "snap")
+
+
+def register() -> None:
+    bpy.types.Scene.trackwright_road_tool = PointerProperty(type=RoadToolSettings)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.trackwright_road_tool

@@ -1,0 +1,124 @@
+"""The clear way out of a problem with the roads, for those that have one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import TrackwrightError
+from ..level import Link, Roads, Waypoint
+from . import edits
+from .checks import TURN_POINTS
+from .generate import join_crossings
+from .graph import link_need, other_end, waypoint_need
+from .network import compile_roads
+from .presets import PRESETS
+
+
+def _tidy(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    return edits.tidy(roads)
+
+
+def _delete(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    return edits.delete(roads, ids)
+
+
+def _merge(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    """Keep the busiest waypoint, so that the fewest roads move."""
+    kept = max(ids, key=lambda each: len(edits.links_at(roads, each)))
+    return edits.merge(roads, dict.fromkeys(ids, kept))
+
+
+def _reset(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    """Give each setting that is out of range its usual value."""
+
+    def sound_link(link: Link) -> Link:
+        usual = PRESETS.get(link.type, PRESETS["street"])
+        names = ("lanes", "lane_width", "median", "speed_limit", "type")
+        bad = [name for name in names if link_need(replace(usual, **{name: getattr(link, name)}))]
+        return replace(link, **{name: getattr(usual, name) for name in bad})
+
+    def sound_waypoint(waypoint: Waypoint) -> Waypoint:
+        usual = Waypoint(0, (0.0, 0.0, 0.0), "light")
+        bad = [
+            name
+            for name in ("control", "green", "yellow", "all_red")
+            if waypoint_need(replace(usual, **{name: getattr(waypoint, name)}))
+        ]
+        return replace(waypoint, **{name: getattr(usual, name) for name in bad})
+
+    mended = replace(
+        roads,
+        waypoints=tuple(map(sound_waypoint, roads.waypoints)),
+        links=tuple(map(sound_link, roads.links)),
+        turn_points=min(max(roads.turn_points, TURN_POINTS[0]), TURN_POINTS[-1]),
+    )
+    if mended == roads:
+        raise TrackwrightError("No setting is at fault; move the waypoint nearer to the origin.")
+    return mended
+
+
+def _ease(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    """Move the bend towards the middle of its neighbours, no further than it must go."""
+    id_, at = ids[0], edits.positions(roads)
+    a, b = (at[other_end(link, id_)] for link in edits.links_at(edits.tidy(roads), id_))
+    before = _errors(roads)
+    for share in (0.15, 0.3, 0.5, 0.75, 1.0):
+        position = edits.between(at[id_], edits.between(a, b, 0.5), share)
+        moved = [replace(x, position=position) if x.id == id_ else x for x in roads.waypoints]
+        if _errors(eased := replace(roads, waypoints=tuple(moved))) < before:
+            return eased
+    raise TrackwrightError(f"Moving waypoint {id_} does not help; move its neighbours apart.")
+
+
+def _errors(roads: Roads) -> int:
+    return sum(each.severity == "error" for each in compile_roads(roads).diagnostics)
+
+
+def _open_both_ways(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    inside = set(ids)
+    border = [link for link in roads.links if (link.source in inside) != (link.target in inside)]
+    return edits.make_two_way(roads, border)
+
+
+def _connect_nearest(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    at = edits.positions(roads)
+    others = sorted({end for link in roads.links for end in (link.source, link.target)} - set(ids))
+    points = np.array([at[each] for each in others])
+    gaps = {id_: np.linalg.norm(points - at[id_], axis=1) for id_ in ids}
+    own = min(ids, key=lambda id_: gaps[id_].min())
+    other = others[int(gaps[own].argmin())]
+    if gaps[own].min() < PRESETS["street"].lane_width:  # Ends that were meant to meet.
+        return edits.merge(roads, {own: other})
+    joined = edits.connect(roads, own, other)
+    return edits.make_two_way(joined, joined.links[-1:])
+
+
+def _add_junction(roads: Roads, ids: Sequence[int], new_ids: Iterator[int]) -> Roads:
+    links = {(link.source, link.target): link for link in reversed(roads.links)}
+    return join_crossings(roads, [(links[ids[0], ids[1]], links[ids[2], ids[3]])], new_ids)
+
+
+def _widen(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    def widened(link: Link) -> Link:
+        return replace(link, lane_width=max(link.lane_width, PRESETS[link.type].lane_width))
+
+    return edits.change(roads, edits.links_among(roads, ids), widened)
+
+
+FIXES: dict[str, tuple[str, Callable[[Roads, Sequence[int], Iterator[int]], Roads]]] = {
+    "bad_value": ("Reset the Value", _reset),
+    "dangling_link": ("Remove the Link", _tidy),
+    "self_link": ("Remove the Link", _tidy),
+    "duplicate_link": ("Keep One", _tidy),
+    "zero_length_link": ("Merge Them", _merge),
+    "link_too_short": ("Merge Its Ends", _merge),
+    "sharp_bend": ("Ease the Bend", _ease),
+    "one_way_sink": ("Make Two-Way", _open_both_ways),
+    "one_way_source": ("Make Two-Way", _open_both_ways),
+    "island": ("Connect to the Nearest", _connect_nearest),
+    "lone_waypoint": ("Delete Them", _delete),
+    "crossing_without_junction": ("Add a Junction", _add_junction),
+    "narrow_lane": ("Widen", _widen),
+}
+"""By diagnostic code: a label, and the edit, which takes the diagnostic's waypoints and new ids."""

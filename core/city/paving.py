@@ -1,0 +1,158 @@
+"""The roads' visible surface: paving, medians, lane markings, stop lines and crossings."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from ..arrays import Floats, cross, norm, running_total, unit
+from ..surface import Surface
+from . import paths
+from .graph import half_width
+from .layout import Lane
+from .network import RoadNetwork
+from .paths import Path, beside
+from .signals import StopLine
+from .surfaces import Surface as Patch
+
+_COLOURS = {
+    "Asphalt": (0.045, 0.047, 0.052),
+    "White Paint": (0.8, 0.8, 0.78),
+    "Yellow Paint": (0.8, 0.52, 0.04),
+    "Dirt": (0.24, 0.16, 0.09),
+    "Median": (0.09, 0.19, 0.05),
+}
+_ROAD_HEIGHT, _PAINT_HEIGHT = 0.05, 0.08  # Apart, or the layers flicker through each other.
+_LINE = 0.15
+_INSET = 0.2  # From a lane's edge to the middle of a solid line.
+_DASH, _DASH_PERIOD = 3.0, 8.0
+_STOP_LINE = 0.45
+_STRIPE = 0.5  # The width of a crossing's stripes, and of a yield line's blocks.
+_CROSSING = (0.6, 2.8)  # Its edges, beyond the stop line.
+_ARROW_SPACING = 40.0
+_ARROW = np.array(
+    [
+        [(-2.0, -0.12), (-2.0, 0.12), (0.6, 0.12), (0.6, -0.12)],
+        [(0.6, -0.55), (0.6, 0.55), (2.0, 0.02), (2.0, -0.02)],
+    ]
+)
+"""Quads, as metres ahead and to the right."""
+
+
+def paving(network: RoadNetwork) -> list[Surface]:
+    """On roads, U runs across from 0 to 1 and V along, in road widths. The rest maps the ground.
+
+    The materials always come in one order, so that a rebuilt mesh keeps its slots.
+    """
+    found = [Surface(name, colour, np.empty((0, 4, 3))) for name, colour in _COLOURS.items()]
+    ground = [_ground(patch) for patch in network.surfaces]
+    fans = {
+        tuple(patch.vertices[0].tolist()): surface.corners
+        for patch, surface in zip(network.surfaces, ground, strict=True)
+        if patch.kind == "junction"
+    }
+    paint = [each for lane in network.lanes for each in _lane_markings(network, lane)]
+    middles = {each.id: each.position for each in reversed(network.roads.waypoints)}
+    for line in network.stop_lines:
+        marks = _junction_markings(network, line, fans[middles[line.waypoint]])
+        paint += [("White Paint", quads) for quads in marks]
+    for name in ("White Paint", "Yellow Paint"):
+        if quads := [each for material, each in paint if material == name]:
+            found.append(
+                Surface(name, _COLOURS[name], _raised(np.concatenate(quads), _PAINT_HEIGHT))
+            )
+    return found + [replace(x, corners=_raised(x.corners, _ROAD_HEIGHT)) for x in ground]
+
+
+def _raised(corners: Floats, height: float) -> Floats:
+    return corners + np.array((0.0, 0.0, height))
+
+
+def _ground(patch: Patch) -> Surface:
+    name = "Median" if patch.kind == "median" else "Dirt" if patch.type == "dirt" else "Asphalt"
+    faces = np.array(patch.faces)
+    if patch.kind == "junction":
+        return Surface(name, _COLOURS[name], patch.vertices[faces])
+    left, right = patch.vertices[::2], patch.vertices[1::2]
+    along = running_total(norm(np.diff(left + right, axis=0))) / 2.0 / norm(right[0] - left[0])
+    uvs = np.column_stack([np.tile((0.0, 1.0), len(left)), np.repeat(along, 2)])
+    return Surface(name, _COLOURS[name], patch.vertices[faces], uvs[faces])
+
+
+def _band(path: Path, middle: float, width: float = _LINE) -> Floats:
+    """Quads along a path, `middle` metres to its right."""
+    poses = paths.drawn_poses(path)
+    left, right = (
+        paths.points_of([beside(pose, middle + edge) for pose in poses])
+        for edge in (-width / 2.0, width / 2.0)
+    )
+    return np.stack([left[:-1], right[:-1], right[1:], left[1:]], axis=1)
+
+
+def _spaced(length: float, period: float) -> list[float]:
+    """Stations that are about a period apart, and half of one from each end."""
+    count = round(length / period)
+    return [(i + 0.5) * length / count for i in range(count)]
+
+
+def _lane_markings(network: RoadNetwork, lane: Lane) -> Iterator[tuple[str, Floats]]:
+    """Each lane paints the line on its kerb side, and the innermost one its other side too."""
+    links, side = network.roads.links, -1.0 if network.roads.side == "left" else 1.0
+    link, half = links[lane.links[0]], lane.width / 2.0
+    for dirt, pieces in groupby(lane.path, lambda piece: links[piece.link].type == "dirt"):
+        if dirt:
+            continue
+        path = tuple(pieces)
+        length = paths.length_of(path)
+        if lane.number == link.lanes - 1:
+            yield "White Paint", _band(path, side * (half - _INSET))
+        else:
+            for at in _spaced(length, _DASH_PERIOD):
+                dash = paths.between(path, at - _DASH / 2.0, at + _DASH / 2.0)
+                yield "White Paint", _band(dash, side * half)
+        if lane.number == 0:
+            colour = "White Paint" if link.one_way else "Yellow Paint"
+            yield colour, _band(path, -side * (half - _INSET))
+        for at in _spaced(length, _ARROW_SPACING) if link.one_way else ():
+            corners = [
+                beside(paths.pose_at(path, at + ahead), aside)
+                for ahead, aside in _ARROW.reshape(-1, 2).tolist()
+            ]
+            yield "White Paint", paths.points_of(corners).reshape(-1, 4, 3)
+
+
+def _junction_markings(network: RoadNetwork, line: StopLine, fan: Floats) -> Iterator[Floats]:
+    """A solid line to stop at or a broken one to yield at, and at a light, a crossing."""
+    lanes = [network.lanes[i] for i in line.lanes]
+    link = network.roads.links[lanes[0].links[-1]]
+    if link.type == "dirt":
+        return
+    for lane in lanes:
+        end, room = paths.between(lane.path, lane.length - _STOP_LINE, lane.length), lane.width
+        if line.control == "yield":
+            yield from (_band(end, at - room / 2.0, _STRIPE) for at in _spaced(room, 2 * _STRIPE))
+        else:
+            # Short of the solid lines, which it would flicker through.
+            yield _band(end, 0.0, max(room - 2.0 * _INSET - _LINE, _LINE))
+    if line.control == "light":
+        kerb, inner = np.array(line.ends[1][:2]), np.array(line.ends[0][:2])
+        across, ahead = unit(inner - kerb), np.array((np.cos(line.heading), np.sin(line.heading)))
+        half = _STRIPE / 2.0 * np.sign(cross(across, ahead))  # Signed, to wind anticlockwise.
+        stripe = np.outer((-half, half, half, -half), across)
+        stripe += np.outer(np.repeat(_CROSSING, 2), ahead)
+        places = kerb + np.outer(_spaced(2.0 * half_width(link), 2 * _STRIPE), across)
+        yield _draped(places[:, None] + stripe, fan)
+
+
+def _draped(quads: Floats, triangles: Floats) -> Floats:
+    """The 2D quads that lie wholly on the triangles, at their height."""
+    points = quads[:, :, None]
+    a, b, c = (triangles[:, i, :2] - points for i in range(3))
+    areas = np.stack([cross(b, c), cross(c, a), cross(a, b)], axis=-1)
+    total = areas.sum(axis=-1)
+    inside = (areas >= -1e-9).all(axis=-1) & (total > 1e-9)
+    heights = (areas * triangles[:, :, 2]).sum(axis=-1) / np.where(inside, total, 1.0)
+    top = np.where(inside, heights, -np.inf).max(axis=-1)
+    draped: Floats = np.dstack([quads, top])[inside.any(axis=-1).all(axis=-1)]
+    return draped
