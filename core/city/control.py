@@ -6,13 +6,22 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
 
-from .driving import ACCELERATION, BRAKING, HALF_CAR, braking_distance
+from .driving import (
+    ACCELERATION,
+    BRAKING,
+    HALF_CAR,
+    SPEED_SPREAD,
+    braking_distance,
+    notice_distance,
+)
 from .fleet import Fleet
 from .signals import LightGroup
 from .streets import Car, Junction, Move, Place, Queue, Streets
 
 _WATCH = 0.2  # Seconds between looks at the cars that approach a green about to end.
 _OVERDUE = 45.0  # Seconds at a light after which a car's exit lane keeps a space for it.
+_RUN = 6.0  # Seconds for which cars may follow one that has had to wait.
+_RECALL = 1.0  # Seconds until a car that was too far away is considered again.
 _ROUNDING = 1e-9
 
 
@@ -57,27 +66,51 @@ class Control:
                 pass
 
     def _admit_one(self, junction: Junction) -> bool:
-        """Serve in order of asking, with those that yield counted as having asked later."""
+        """Serve the earliest claim that conflicts with no permit and with no earlier claim."""
         ready = []
         for queue in junction.entries:
             if queue.open and (car := queue.waiting()):
                 move = car.move
                 assert move is not None
-                room = move.exit.room()
-                if room == 1 and queue.lit and self._promised(move.exit, car):
-                    continue
-                if room > 0 and self._in_time(car):
-                    ready.append((car.asked + move.patience, car.index, car, move))
+                if self._could_go(car, move):
+                    ready.append((self._claim(car, move), car.index, car, move))
         ready.sort()
         passed_over: list[Move] = []
-        for _, _, car, move in ready:
+        for claim, _, car, move in ready:
             if not move.foes_held and not any(other in move.foes for other in passed_over):
+                queue = move.entry
+                if not queue.permits and claim < self.time:
+                    queue.run_claim, queue.run_end = claim, self.time + _RUN
+                queue.served = self.time
                 self._grant(car, move)
                 return True
             if junction.control == "stop":
                 break
             passed_over.append(move)
         return False
+
+    def _claim(self, car: Car, move: Move) -> float:
+        """When the car began to wait first in its lane, or some seconds later if it must yield."""
+        queue = move.entry
+        if queue.junction.control == "stop":
+            return car.asked
+        # Each change of direction idles a junction, so a queue that has had to wait goes as one.
+        if queue.permits and self.time < queue.run_end:
+            return queue.run_claim
+        return max(car.asked, queue.served) + move.patience
+
+    def _could_go(self, car: Car, move: Move) -> bool:
+        fleet, junction, room = self._fleet, move.entry.junction, move.exit.room()
+        if room < 1 or (room == 1 and move.entry.lit and self._promised(move.exit, car)):
+            return False
+        # A permit for a car far back in a queue would bar the other roads to no purpose.
+        reach = notice_distance(fleet.speed[car.index] + 2.0 * SPEED_SPREAD[1])
+        if fleet.hold[car.index] - fleet.odometer[car.index] > reach:
+            if junction.recall <= self.time + _ROUNDING:
+                junction.recall = self.time + _RECALL
+                self.at(junction.recall, partial(self.review, junction))
+            return False
+        return self._in_time(car)
 
     def _promised(self, exit_: Queue, asker: Car) -> bool:
         """Whether the lane's last space is due to a car that other phases keep beating to it."""
@@ -137,6 +170,10 @@ class Control:
         last_call = start + group.green + group.yellow - self._fleet.step
         for queue in queues:
             queue.open, queue.last_call = True, last_call
+            # Time at a red gives no priority, unless a whole green went by without its turn.
+            car = queue.waiting()
+            if not car or max(car.asked, queue.served) > start - group.cycle + _ROUNDING:
+                queue.served = start
         yellow = min(start + group.green, last_call)
         # Where the yellow is too short for the road's speed, fast cars stop for the end of green.
         fastest = max(queue.top_speed for queue in queues)

@@ -18,6 +18,8 @@ BRAKING = 4.5
 LATERAL_LIMIT = 3.0
 HEADWAY = 1.0
 """Seconds kept behind the car ahead, on top of the spacing."""
+NOTICE = 3.0
+"""Seconds before it would have to brake that a car with right of way is noticed."""
 KMH = 1.0 / 3.6
 SPEED_SPREAD = (1.0 * KMH, 6.0 * KMH)
 """The least and the most by which a car's target speed differs from the limit."""
@@ -25,3 +27,7 @@ SPEED_SPREAD = (1.0 * KMH, 6.0 * KMH)
 
 def braking_distance(speed: float) -> float:
     return speed * speed / (2.0 * BRAKING)
+
+
+def notice_distance(speed: float) -> float:
+    return braking_distance(speed) + NOTICE * speed

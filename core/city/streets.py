@@ -12,19 +12,18 @@ from typing import NamedTuple
 from ..level import Control
 from .atlas import Atlas
 from .conflicts import ConflictFinder
-from .driving import CLEAR, SPACING, SPEED_SPREAD, STOP_SHORT, braking_distance
+from .driving import CLEAR, SPACING, SPEED_SPREAD, STOP_SHORT, braking_distance, notice_distance
 from .fleet import Fleet
 from .layout import Lane
 from .network import RoadNetwork
 from .paths import NO_LINK, Path, length_of
 from .turns import Turn
 
-_NOTICE = 3.0  # Seconds before it would have to brake that a car with right of way is noticed.
 _PEEP = 10.0  # Metres from the line at which a car that yields can see whether to go.
 _AT_LINE = 0.05
 # Seconds of waiting after which a car that yields comes before newcomers with right of way.
 _MINOR_PATIENCE = 20.0
-_ACROSS_PATIENCE = 10.0
+_ACROSS_PATIENCE = 6.0
 
 
 class Zone(NamedTuple):
@@ -45,6 +44,8 @@ class Junction:
     entries: list[Queue] = field(default_factory=list)
     stale: bool = False
     """Whether it is listed to be looked at again."""
+    recall: float = 0.0
+    """When a timer will next list it."""
     passed: int = 0
     total_wait: float = 0.0
     longest_wait: float = 0.0
@@ -153,6 +154,10 @@ class Queue:
         self.moves: dict[Way, Move] = {}
         self.places: list[Place] = []
         self.permits = 0
+        self.served = 0.0
+        """When it last got a permit, or a new green."""
+        self.run_claim = self.run_end = 0.0
+        """The claim that cars take over from the one ahead, and until when."""
 
     def room(self) -> int:
         """How many more cars may enter."""
@@ -234,7 +239,7 @@ class Streets:
         elif patience:
             notice = _PEEP
         else:
-            notice = braking_distance(entry.top_speed) + _NOTICE * entry.top_speed
+            notice = notice_distance(entry.top_speed)
         slow = _entry_slow(zones)
         move = Move(
             turn, entry, exit_, base, turn.length, zones, slow, entry.line - notice, patience

@@ -102,3 +102,18 @@ TOWNS = {
     each.__name__: each
     for each in (signalised_grid, all_stop_grid, irregular_town, roundabout, highway)
 }
+
+
+def mirrored(roads):
+    """Reflected in the X axis, and driven on the other side."""
+    waypoints = tuple(
+        replace(each, position=(each.position[0], -each.position[1], each.position[2]))
+        for each in roads.waypoints
+    )
+    return replace(roads, side="left" if roads.side == "right" else "right", waypoints=waypoints)
+
+
+def starting_at(roads, ids):
+    """Cars may start only on the roads that leave those waypoints."""
+    waypoints = tuple(replace(each, spawn=each.id in ids) for each in roads.waypoints)
+    return replace(roads, waypoints=waypoints)

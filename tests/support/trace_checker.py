@@ -41,6 +41,12 @@ def read_trace(path):
     return Trace(t[:, 0], x + 1j * y, z, np.exp(1j * np.radians(heading)), speed)
 
 
+def trace_of(recording):
+    """Skips the file, for tests that judge many runs."""
+    x, y, z = np.moveaxis(recording.positions, 2, 0)
+    return Trace(recording.times, x + 1j * y, z, np.exp(1j * recording.headings), recording.speeds)
+
+
 def read_export(path):
     """The derived part of the roads."""
     return json.loads(Path(path).read_text(encoding="utf-8"))["roads"]["derived"]
