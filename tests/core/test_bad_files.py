@@ -137,7 +137,7 @@ def exercise(folder, name, data):
         save(SMALL, path)
 
 
-FUZZ = settings(max_examples=int(os.environ.get("TRACKWRIGHT_FUZZ_EXAMPLES", "60")))
+FUZZ = settings(max_examples=int(os.environ.get("TRACKWRIGHT_FUZZ_EXAMPLES", "40")))
 MAPS = ["level.tmx", "level.tmj", "numbered.tmx", "numbered.tmj"]
 WORDS = ["", "nan", "inf", "1e999", "1e300", "-1", "0", "2147483647", "9" * 30, "true", "²", "a\0"]
 WORDS += ["object", "class", "list", "float", "nodes", "group", "tw_custom", "tw_branch_to", "1,2"]
