@@ -10,8 +10,10 @@ from .vehicle import Body
 from .ways import Roadmap
 
 _BACK_UP_AFTER = 3.0  # Seconds without getting a quarter of a car's length further.
-_RESET_AFTER = 10.0
+_RESET_AFTER = 10.0  # The same, or off the track.
+_LONGEST_DEADLOCK = 4  # Cars that each wait for the next.
 _WARNING = 2.0  # Seconds that a car coming up needs, to avoid one that is put back on the road.
+_PLACES_ABREAST = 3  # The middle of the road, and its two edges.
 _MOST_PLACES_BACK = 40
 
 
@@ -24,6 +26,9 @@ class _Watch:
     y: float
     backed_up: bool = False
 
+    def restart(self, time: float, body: Body) -> None:
+        self.time, self.x, self.y, self.backed_up = time, body.x, body.y, False
+
 
 class Marshal:
     def __init__(self, roadmap: Roadmap, racers: Sequence[Racer]) -> None:
@@ -34,27 +39,33 @@ class Marshal:
     def stuck(self, time: float) -> Iterator[Racer]:
         """The AI cars that need a reset. Each is first told to back up and try again."""
         for racer, watch in zip(self._racers, self._watches, strict=True):
-            body, point = racer.body, racer.navigator.point
-            gained = (body.x - watch.x) * point.dx + (body.y - watch.y) * point.dy
-            if not racer.driver or racer.tracker.finish_time is not None:
+            body, driver, navigator = racer.body, racer.driver, racer.navigator
+            if not driver or racer.tracker.finish_time is not None:
                 continue
-            moving = (
-                gained > body.vehicle.length / 4.0
-                or body.speed * racer.navigator.cos > body.vehicle.length
-            )
-            if (moving and not racer.tracker.off_track) or self._queuing(racer):
-                watch.time, watch.x, watch.y, watch.backed_up = time, body.x, body.y, False
+            point, length = navigator.point, body.vehicle.length
+            gained = (body.x - watch.x) * point.dx + (body.y - watch.y) * point.dy
+            moving = gained > length / 4.0 or body.speed * navigator.cos > length
+            if (moving and not racer.tracker.off_track) or driver.launching or self._queuing(racer):
+                watch.restart(time, body)
             elif time - watch.time > _RESET_AFTER:
                 yield racer
-                watch.time, watch.x, watch.y, watch.backed_up = time, body.x, body.y, False
+                watch.restart(time, body)
             elif time - watch.time > _BACK_UP_AFTER and not (watch.backed_up or moving):
-                racer.driver.back_up()
-                watch.backed_up = True
+                watch.backed_up = self._clear_behind(body)
+                if watch.backed_up:
+                    driver.back_up()
+
+    def _clear_behind(self, body: Body) -> bool:
+        length = body.vehicle.length
+        x, y = body.x - body.dx * length, body.y - body.dy * length
+        return all(
+            other is body or math.hypot(other.x - x, other.y - y) > length for other in self._owners
+        )
 
     def _queuing(self, racer: Racer) -> bool:
         """Whether it waits for a car that is not in turn waiting for it."""
         ahead = racer
-        for _ in range(4):
+        for _ in range(_LONGEST_DEADLOCK):
             if not (ahead.driver and ahead.driver.waiting and ahead.driver.leader):
                 break
             ahead = self._owners[ahead.driver.leader]
@@ -67,7 +78,7 @@ class Marshal:
         others = [each.body for each in self._racers if each is not racer]
         poses = list(self._places(racer))
         for warning in (_WARNING, 0.0):
-            for pose in poses[: 3 if warning else None]:
+            for pose in poses[: _PLACES_ABREAST if warning else None]:
                 if all(_clear(pose, other, warning) for other in others):
                     return pose
         return poses[0]

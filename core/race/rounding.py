@@ -27,12 +27,14 @@ _SMOOTHING_PASSES = 4
 
 def snapped(values: Floats, grid: float = _GRID) -> Floats:
     """The values on a grid. The odd offset keeps round numbers away from a tie."""
-    return np.floor(values * grid + 0.4871) / grid
+    on_grid: Floats = np.floor(values * grid + 0.4871) / grid
+    return on_grid
 
 
 def lengths(vectors: Floats) -> Floats:
     """Of the XY part, and never zero."""
-    return np.maximum(np.sqrt(dot(vectors, vectors)), 1e-9)
+    found: Floats = np.maximum(np.sqrt(dot(vectors, vectors)), 1e-9)
+    return found
 
 
 def rounded_line(

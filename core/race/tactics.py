@@ -199,4 +199,11 @@ class _View:
                 least = safe
                 driver.leader, driver.room, driver.creep = other.body, room, creep
                 driver.askew = other.body.speed - pace
-                driver.waiting = not way_round
+                driver.waiting = not (way_round or self._gap_beside(other, across, breadth))
+
+    def _gap_beside(self, other: Racer, across: float, breadth: float) -> bool:
+        """Whether backing up would open a way round a human who has stopped."""
+        point = self.racer.navigator.point
+        room = max(point.highest - across, across - point.lowest) + self.verge
+        free = not other.driver and self.verge > 0.0
+        return free and room > _PASSING * other.body.vehicle.width + breadth

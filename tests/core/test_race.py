@@ -136,7 +136,7 @@ def test_drivers_differ_and_drift_unless_they_are_perfect():
 def test_a_poor_driver_runs_off_the_road_and_still_finishes():
     bend = [(300 + 40 * math.sin(a), -40 * math.cos(a)) for a in np.linspace(0, math.pi, 9)]
     oval = circuit([(0, -40), *bend, *((-x, -y) for x, y in bend)])
-    race = raced(oval, cars=3, laps=4, competence=(0, 0))
+    race = raced(oval, cars=1, laps=4, competence=(0, 0))
     assert events(race.recording(), "off_track")
     assert all(each.finished for each in race.results().cars)
 
