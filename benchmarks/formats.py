@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 
 from measure import Figure, best_times, report
+
 from trackwright import Level, TrackwrightError, load, save
 from trackwright.formats.limits import MOST_NODES
 
