@@ -1,9 +1,12 @@
 """The sidebar's panels for races."""
 
+from typing import Any
+
 import bpy
 
 from ..bake.stored import last_bake, results_of
 from ..scene.parts import TRACK, active_part
+from ..viewport.standings import outcome
 from .bake_layout import bake_buttons, chase_button, model_settings
 from .layout import Sidebar, facts, form, paragraph
 from .wording import lap_time
@@ -22,11 +25,49 @@ class TRACKWRIGHT_PT_race(Sidebar, bpy.types.Panel):
         column = form(self.layout).column(align=True)
         for name in ("cars", "laps", "seed"):
             column.prop(context.scene.trackwright_race, name)
+        self.layout.operator("trackwright.test_drive", icon="AUTO")
 
 
 class RaceSubpanel(Sidebar):
     bl_parent_id = "TRACKWRIGHT_PT_race"
     bl_options = {"DEFAULT_CLOSED"}
+
+
+class TRACKWRIGHT_UL_runs(bpy.types.UIList):
+    def draw_item(
+        self,
+        _context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        _data: Any,
+        run: Any,
+        _icon: int,
+        _active_data: Any,
+        _active_property: str,
+    ) -> None:
+        layout.prop(run, "name", text="", emboss=False)
+        layout.label(text=lap_time(run.best_lap) if run.best_lap else "No lap", translate=False)
+
+
+class TRACKWRIGHT_PT_runs(RaceSubpanel, bpy.types.Panel):
+    bl_label = "Runs"
+    bl_options = set()
+    bl_order = 1
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(context.scene.trackwright_runs.runs or last_bake(context.scene, "ghost"))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, kept = self.layout, context.scene.trackwright_runs
+        layout.template_list("TRACKWRIGHT_UL_runs", "", kept, "runs", kept, "active", rows=2)
+        row = layout.row(align=True)
+        row.operator("trackwright.bake_ghost", icon="GHOST_ENABLED")
+        if last_bake(context.scene, "ghost"):
+            chase_button(context, row, "ghost", 0)
+            row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = "ghost"
+        row = layout.row(align=True)
+        row.operator("trackwright.save_run", icon="EXPORT")
+        row.operator("trackwright.remove_run", text="", icon="X")
 
 
 class TRACKWRIGHT_PT_results(RaceSubpanel, bpy.types.Panel):
@@ -61,14 +102,7 @@ class TRACKWRIGHT_PT_results(RaceSubpanel, bpy.types.Panel):
             facts(box, [("Taken", f"{branch['taken']} of {branch['visits']}"), *gains])
 
 
-def outcome(car: dict) -> str:
-    """The winner's time, or the gap to it."""
-    if not car["finished"]:
-        return "DNF"
-    return lap_time(car["time"]) if car["place"] == 1 else f"+{car['gap']:.2f}"
-
-
-def _details(car: dict) -> list[tuple[str, str]]:
+def _details(car: dict[str, Any]) -> list[tuple[str, str]]:
     rows = [(f"Lap {lap}", lap_time(time)) for lap, time in enumerate(car["lap_times"], 1)]
     times = (("Best Lap", car["best_lap"]), ("Total", car["time"]))
     rows += [(name, lap_time(time)) for name, time in times if time]

@@ -1,0 +1,72 @@
+"""What can be done with a Test Drive run."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from ...core.formats.runs import write_run
+from ...core.level import Vehicle
+from ..bake.draft import Job
+from ..bake.jobs import bake_ghost
+from ..scene.fields import unit_scale
+from ..scene.reader import read_track
+from ..scene.runs import active_run, recording_of, run_of
+from .bakes import Baking
+from .base import Action
+
+
+class RunAction(Action):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return super().obstacle(context) if active_run(context.scene) else "Take a Test Drive first"
+
+
+class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking, bpy.types.Operator):
+    """Key the chosen run into the timeline as a see-through car"""
+
+    bl_idname = "trackwright.bake_ghost"
+    bl_label = "Replay as Ghost"
+
+    def job(self, context: bpy.types.Context) -> Job[str]:
+        scene, run = context.scene, active_run(context.scene)
+        vehicle = read_track(run.track, unit_scale(scene)).vehicle if run.track else Vehicle()
+        name = run.name
+        yield from bake_ghost(scene, name, recording_of(run), vehicle)
+        return f"Baked the ghost of {name}"
+
+
+class TRACKWRIGHT_OT_save_run(RunAction, bpy.types.Operator, ExportHelper):
+    """Write the chosen run's times and positions to a file"""
+
+    bl_idname = "trackwright.save_run"
+    bl_label = "Save as CSV"
+    bl_options = set()
+
+    filename_ext = ".csv"
+    filter_glob: StringProperty(
+        name="Filter", description="The files that are listed", default="*.csv", options={"HIDDEN"}
+    )
+
+    def invoke(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if not self.properties.is_property_set("filepath"):
+            self.filepath = f"{bpy.path.clean_name(active_run(context.scene).name)}.csv"
+        return ExportHelper.invoke(self, context, event)
+
+    def run(self: Any, context: bpy.types.Context) -> str:
+        run = run_of(active_run(context.scene))
+        write_run(run, bpy.path.abspath(self.filepath))
+        return f"Saved {run.name} as {bpy.path.basename(self.filepath)}"
+
+
+class TRACKWRIGHT_OT_remove_run(RunAction, bpy.types.Operator):
+    """Remove the chosen run from the scene"""
+
+    bl_idname = "trackwright.remove_run"
+    bl_label = "Remove Run"
+
+    def run(self, context: bpy.types.Context) -> None:
+        kept = context.scene.trackwright_runs
+        kept.runs.remove(kept.active)
+        kept.active = min(kept.active, len(kept.runs) - 1)

@@ -1,0 +1,209 @@
+"""Test Drive: the artist races the AI from the keyboard, behind a chase view."""
+
+import math
+import time
+from contextlib import ExitStack
+from typing import Any, ClassVar
+
+import bpy
+from mathutils import Euler, Vector
+
+from ...core.errors import TrackwrightError
+from ..bake.chase import TILT, boom, swing
+from ..bake.draft import Draft
+from ..bake.jobs import race_garage
+from ..bake.models import paint_of
+from ..bake.stored import last_bake
+from ..operators.bakes import RUNNING, busy, play
+from ..operators.base import Action
+from ..operators.race import cars_to_start, new_race, no_track
+from ..scene.changes import redraw
+from ..scene.fields import unit_scale
+from ..scene.parts import TRACK, active_part
+from ..scene.reader import read_track
+from ..scene.runs import keep_run
+from ..ui.wording import lap_time, speed
+from .drive_session import KEYS, Drive
+from .painter import paint_text, ui_scale
+from .standings import Standing, paint_board, paint_plate, swatch, text_width
+
+_HELP = "Arrows or WASD: Drive      R: Back on Track      Esc: Leave"
+_SIGHT = (0.5, 3000.0)  # Metres.
+_SHORTEST_RUN = 1.0  # Metres.
+
+
+class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
+    """Race the AI on the active track, with the arrow keys or WASD. The run is kept"""
+
+    bl_idname = "trackwright.test_drive"
+    bl_label = "Test Drive"
+    bl_options: ClassVar[set[str]] = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if context.area is None or context.area.type != "VIEW_3D":
+            return "Start it from a 3D viewport"
+        return no_track(context) or busy() or super().obstacle(context)
+
+    def run(self, _context: bpy.types.Context) -> None:
+        raise TrackwrightError("Test Drive needs the keyboard; call it with 'INVOKE_DEFAULT'.")
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        scene, part = context.scene, active_part(context, TRACK)
+        try:
+            track = read_track(part, unit_scale(scene))
+            cars = cars_to_start(scene.trackwright_race, track)
+            self.drive = Drive(new_race(scene, part, track, cars=cars, human=True))
+            with ExitStack() as cleanup:
+                self._add_cars(context, cleanup)
+                self._take_view(context, cleanup)
+                self._cleanup = cleanup.pop_all()
+        except TrackwrightError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        play(context, False)
+        self._part, self._then = part, time.perf_counter()
+        self._heading = self.drive.glimpse(self.drive.player).heading
+        RUNNING.append(self)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if self not in RUNNING:
+            return {"CANCELLED"}
+        drive, pressed = self.drive, event.type if event.value == "PRESS" else None
+        if drive.over or pressed in {"ESC", "RET", "RIGHTMOUSE"}:
+            return self._leave(context)
+        try:
+            self._advance(context)
+        except BaseException:
+            self.stop()
+            raise
+        if pressed in KEYS:
+            drive.held.add(event.type)
+        elif event.value == "RELEASE":
+            drive.held.discard(event.type)
+        elif event.type == "WINDOW_DEACTIVATE":  # The releases will go to another window.
+            drive.held.clear()
+        elif pressed == "R" and not event.is_repeat and drive.clock > 0.0:
+            drive.race.reset(drive.player)
+        return {"RUNNING_MODAL"}
+
+    def stop(self) -> None:
+        if self in RUNNING:
+            RUNNING.remove(self)
+            self._cleanup.close()
+            redraw()
+
+    def cancel(self, _context: bpy.types.Context) -> None:
+        self.stop()
+
+    def _add_cars(self, context: bpy.types.Context, cleanup: ExitStack) -> None:
+        """They are a bake that is never published. The baked ones step out of sight."""
+        scene, drive = context.scene, self.drive
+        draft = cleanup.enter_context(Draft(scene, "test drive"))
+        garage = race_garage(draft, drive.race.geometry.track.vehicle)
+        self._cars = [garage.car(f"Driver {i}", i, paint_of(i)) for i in range(len(drive.states))]
+        scene.collection.children.link(draft.collection)
+        baked = [bake.id_data for kind in ("race", "ghost") if (bake := last_bake(scene, kind))]
+        layers = [context.view_layer.layer_collection]
+        for layer in layers:
+            layers.extend(layer.children)
+            if layer.collection in baked:
+                _borrow(cleanup, layer, hide_viewport=True)
+
+    def _take_view(self, context: bpy.types.Context, cleanup: ExitStack) -> None:
+        space, manager = context.space_data, context.window_manager
+        near, far = (each / unit_scale(context.scene) for each in _SIGHT)
+        view = self._view = space.region_3d
+        pose = {name: getattr(view, name) for name in ("view_location", "view_rotation")}
+        _borrow(cleanup, view, **pose, view_distance=view.view_distance, view_perspective="PERSP")
+        _borrow(cleanup, space, clip_start=near, clip_end=max(far, space.clip_end), lens=50.0)
+        _borrow(cleanup, space, show_gizmo=False, lock_object=None, lock_cursor=False)
+        _borrow(cleanup, space.overlay, show_extras=False, show_text=False, show_cursor=False)
+        timer = manager.event_timer_add(1.0 / 60.0, window=context.window)
+        cleanup.callback(manager.event_timer_remove, timer)
+        handle = space.draw_handler_add(self._paint, (space,), "WINDOW", "POST_PIXEL")
+        cleanup.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
+        context.workspace.status_text_set(_HELP)
+        cleanup.callback(context.workspace.status_text_set, None)
+
+    def _advance(self, context: bpy.types.Context) -> None:
+        drive, scale, now = self.drive, unit_scale(context.scene), time.perf_counter()
+        seconds, self._then = now - self._then, now
+        drive.advance(seconds)
+        for car, obj in enumerate(self._cars):
+            glimpse = drive.glimpse(car)
+            obj.location = Vector(glimpse.position) / scale
+            obj.rotation_euler = 0.0, -glimpse.pitch, glimpse.heading
+        player = drive.glimpse(drive.player)
+        height, distance = boom(drive.race.geometry.track.vehicle.length)
+        self._heading = swing(self._heading, player.heading, seconds)
+        rotation = Euler((TILT + player.pitch, 0.0, self._heading - math.pi / 2.0))
+        self._view.view_location = (Vector(player.position) + Vector((0.0, 0.0, height))) / scale
+        self._view.view_rotation = rotation.to_quaternion()
+        self._view.view_distance = distance / scale
+        redraw()
+
+    def _leave(self, context: bpy.types.Context) -> set[str]:
+        self.stop()
+        drive, recording = self.drive, self.drive.race.recording()
+        if abs(recording.speeds[:, drive.player]).sum() * recording.step < _SHORTEST_RUN:
+            return {"CANCELLED"}
+        best = min(drive.state.lap_times, default=None)
+        name = keep_run(context.scene, self._part, recording, drive.player, best)
+        laps = f"a best lap of {lap_time(best)}" if best else "no full lap"
+        self.report({"INFO"}, f"Kept {name}, with {laps}")
+        return {"FINISHED"}
+
+    def _paint(self, space: bpy.types.SpaceView3D) -> None:
+        context, drive = bpy.context, self.drive
+        if context.space_data != space:
+            return
+        rows = [
+            Standing(
+                place=state.place,
+                name="You" if car == drive.player else f"Car {car}",
+                lap=state.lap,
+                distance=state.progress,
+                outcome=lap_time(math.fsum(state.lap_times)) if state.finished else None,
+                colour=swatch(self._cars[car]),
+                followed=car == drive.player,
+                position=state.position,
+            )
+            for car, state in enumerate(drive.states)
+        ]
+        rows.sort(key=lambda row: row.place)
+        paint_board(context, rows, drive.race.laps, max(drive.clock, 0.0))
+        _paint_dashboard(context, drive)
+
+
+def _paint_dashboard(context: bpy.types.Context, drive: Drive) -> None:
+    state, scale, middle = drive.state, ui_scale(context), context.region.width / 2.0
+
+    def write(text: str, x: float, y: float, size: float) -> None:
+        paint_text(context, text, x - text_width(context, text, size) / 2.0, y, size=size)
+
+    dials = (
+        ("Place", f"{state.place} / {len(drive.states)}"),
+        ("Lap", f"{state.lap} / {drive.race.laps}"),
+        ("Lap Time", lap_time(state.lap_time)),
+        ("Best Lap", lap_time(min(state.lap_times)) if state.lap_times else "-"),
+        ("Speed", speed(abs(state.speed))),
+    )
+    paint_plate(middle - 280.0 * scale, 12.0 * scale, 560.0 * scale, 84.0 * scale)
+    for column, (name, value) in enumerate(dials, -2):
+        write(name, middle + 108.0 * scale * column, 76.0 * scale, 11.0)
+        write(value, middle + 108.0 * scale * column, 49.0 * scale, 21.0)
+    write(_HELP, middle, 23.0 * scale, 11.0)
+    write(drive.banner(), middle, 0.72 * context.region.height, 48.0)
+
+
+def _borrow(cleanup: ExitStack, owner: Any, **values: Any) -> None:
+    """Set properties until the cleanup."""
+    for name, value in values.items():
+        former = getattr(owner, name)
+        cleanup.callback(
+            setattr, owner, name, former.copy() if hasattr(former, "freeze") else former
+        )
+        setattr(owner, name, value)

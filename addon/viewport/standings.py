@@ -1,0 +1,178 @@
+"""The standings in the viewport, read from the baked cars' own keys."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+from mathutils import Color
+
+from ..bake.chase import chased_car
+from ..bake.freshness import why_outdated
+from ..bake.keys import find_curve
+from ..bake.stored import cars_of, last_bake, results_of
+from ..scene.fields import unit_scale
+from ..scene.parts import visible_collections
+from ..ui.wording import distance, lap_time
+from .painter import paint_labels, paint_text, ui_scale
+from .shapes import PREVIEW, WHITE, Colour, Labels
+
+_MOST_ROWS = 12
+_ROW, _WIDTH = 18.0, 250.0  # Pixels, before the interface's scale.
+_PLATE = (0.04, 0.04, 0.05, 0.72)
+_ABOVE_ROOF = 1.5  # Metres.
+
+_handles: list[Any] = []
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One row of the board."""
+
+    place: int
+    name: str
+    lap: int
+    distance: float
+    """Metres from the start line, over all laps."""
+    outcome: str | None
+    """Its time or gap, once it has finished."""
+    colour: Colour
+    followed: bool
+    position: tuple[float, ...]
+    """Metres."""
+
+
+def swatch(obj: bpy.types.Object) -> Colour:
+    return (*Color(obj.color[:3]).from_scene_linear_to_srgb(), 1.0)
+
+
+def outcome(result: dict[str, Any]) -> str:
+    """The winner's time, or the gap to it."""
+    if not result["finished"]:
+        return "DNF"
+    return lap_time(result["time"]) if result["place"] == 1 else f"+{result['gap']:.2f}"
+
+
+def standings(scene: bpy.types.Scene, bake: Any) -> list[Standing]:
+    """At the current frame, the leader first."""
+    frame, scale, chased = scene.frame_float, unit_scale(scene), chased_car(scene, bake)
+    results = {each["car"]: each for each in results_of(bake)["cars"]}
+    rows = []
+    for number, obj in cars_of(bake).items():
+        # The curves, because Blender leaves a hidden object's properties where they were.
+        curves = [find_curve(obj, f'["{name}"]') for name in ("place", "lap", "distance")]
+        if all(curves) and obj.users_collection:
+            place, lap, metres = (curve.evaluate(frame) for curve in curves)
+            result = results[number]
+            finished = result["finished"] and result["time"] <= _seconds(scene, bake)
+            rows.append(
+                Standing(
+                    place=round(place),
+                    name=obj.name,
+                    lap=round(lap),
+                    distance=metres,
+                    outcome=outcome(result) if finished else None,
+                    colour=swatch(obj),
+                    followed=number == chased,
+                    position=(obj.matrix_world.translation * scale)[:],
+                )
+            )
+    return sorted(rows, key=lambda row: row.place)
+
+
+def _seconds(scene: bpy.types.Scene, bake: Any) -> float:
+    frame = min(max(scene.frame_float, bake.first_frame), bake.last_frame)
+    return (frame - bake.first_frame) / bake.rate
+
+
+def free_corner(context: bpy.types.Context) -> tuple[float, float]:
+    """The top left of the region, clear of the toolbar, the headers and Blender's own text."""
+    x, y, scale = 0, context.region.height, ui_scale(context)
+    for region in context.area.regions if context.preferences.system.use_region_overlap else ():
+        if region.type == "TOOLS":
+            x += region.width
+        elif region.type in {"HEADER", "TOOL_HEADER"} and region.alignment == "TOP":
+            y -= region.height
+    overlay = context.space_data.overlay
+    text = (62.0 * overlay.show_text + 105.0 * overlay.show_stats) * overlay.show_overlays
+    return x + 10.0 * scale, y - (8.0 + text) * scale
+
+
+def paint_plate(x: float, y: float, width: float, height: float, colour: Colour = _PLATE) -> None:
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    corners = [(x, y), (x + width, y), (x, y + height), (x + width, y + height)]
+    gpu.state.blend_set("ALPHA")
+    shader.bind()
+    shader.uniform_float("color", colour)
+    batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def text_width(context: bpy.types.Context, text: str, size: float = 11.0) -> float:
+    blf.size(0, size * ui_scale(context))
+    return blf.dimensions(0, text)[0]
+
+
+def paint_board(
+    context: bpy.types.Context,
+    rows: Sequence[Standing],
+    laps: int,
+    seconds: float,
+    warning: str | None = None,
+) -> None:
+    """A long field is cut short, but keeps the car that is being followed."""
+    behind = [row for row in rows[_MOST_ROWS:] if row.followed]
+    shown = [*rows[: _MOST_ROWS - len(behind)], *behind]
+    scale, (left, top) = ui_scale(context), free_corner(context)
+    height = (len(shown) + 1.5 + bool(warning)) * _ROW * scale
+    paint_plate(left, top - height, _WIDTH * scale, height)
+
+    def write(line: int, x: float, text: str, colour: Colour, right: bool = False) -> None:
+        x = left + x * scale - right * text_width(context, text)
+        paint_text(context, text, x, top - (line + 1) * _ROW * scale, colour)
+
+    write(0, 8.0, "Finished" if rows[0].outcome else f"Lap {rows[0].lap} of {laps}", WHITE)
+    write(0, _WIDTH - 8.0, lap_time(seconds), WHITE, right=True)
+    for line, row in enumerate(shown, 1):
+        colour, base = PREVIEW if row.followed else WHITE, top - ((line + 1) * _ROW + 1.0) * scale
+        paint_plate(left + 31.0 * scale, base, 10.0 * scale, 10.0 * scale, row.colour)
+        write(line, 25.0, str(row.place), colour, right=True)
+        write(line, 47.0, row.name[:11], colour)
+        write(line, 128.0, row.outcome or f"Lap {row.lap}", colour)
+        write(line, _WIDTH - 8.0, distance(row.distance), colour, right=True)
+    if warning:
+        write(len(shown) + 1, 8.0, f"Outdated: {warning.lower()}", (1.0, 0.45, 0.35, 1.0))
+
+
+def _labels(rows: Sequence[Standing]) -> Labels:
+    def text(i: int) -> str:
+        return f"P{rows[i].place}  Lap {rows[i].lap}  {distance(rows[i].distance)}"
+
+    points = np.array([row.position for row in rows]) + (0.0, 0.0, _ABOVE_ROOF)  # noqa: RUF005
+    return Labels(points, text, WHITE, 0.0)
+
+
+def _draw() -> None:
+    context = bpy.context
+    scene, bake = context.scene, last_bake(context.scene, "race")
+    if not (bake and context.space_data.overlay.show_overlays):
+        return
+    if bake.id_data in visible_collections(context.view_layer) and (rows := standings(scene, bake)):
+        if scene.trackwright_race.show_labels:
+            paint_labels(context, [_labels(rows)])
+        if scene.trackwright_race.show_standings:
+            warning = why_outdated(scene, "race", bake)
+            paint_board(context, rows, results_of(bake)["laps"], _seconds(scene, bake), warning)
+
+
+def register() -> None:
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
