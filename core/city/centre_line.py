@@ -36,7 +36,9 @@ def centre_line(graph: Graph, chain: Chain) -> tuple[Path, list[int]]:
             part = piece.part((low - start) / (end - start), (high - start) / (end - start))
             slope = (points[link + 1][2] - points[link][2]) / graph.lengths[chain.links[link]]
             z = points[link][2] + slope * (low - stations[link])
-            pieces.append(part._replace(z=z, rise=slope * (high - low), link=chain.links[link]))
+            x, y, _, heading, length, turn, _, _ = part
+            rise = slope * (high - low)
+            pieces.append(Piece(x, y, z, heading, length, turn, rise, chain.links[link]))
             low, link = high, link + 1
     return tuple(pieces), [chain.waypoints[corners[i]] for i in tight]
 

@@ -100,7 +100,7 @@ class Control:
         return max(car.asked, queue.served) + move.patience
 
     def _could_go(self, car: Car, move: Move) -> bool:
-        fleet, junction, room = self._fleet, move.entry.junction, move.exit.room()
+        fleet, junction, room = self._fleet, move.entry.junction, move.room()
         if room < 1 or (room == 1 and move.entry.lit and self._promised(move.exit, car)):
             return False
         # A permit for a car far back in a queue would bar the other roads to no purpose.

@@ -37,16 +37,22 @@ class Warden:
         awaited: dict[Queue, Queue] = {}
         for queue in self._queues:
             car = queue.waiting() if queue.places and not queue.permits else None
-            if car and car.move and car.move.exit.room() < 1:
-                stuck[queue], awaited[queue] = car, car.move.exit
+            if car and car.move and car.move.room() < 1:
+                stuck[queue] = car
+                if not car.move.obstructed and not car.move.exit.obstructed:
+                    awaited[queue] = car.move.exit
         rings = list(_rings(awaited))
         ringed = {queue for ring in rings for queue in ring}
         locked = _without_escape(set(stuck))
         for queue, car in stuck.items():
             if queue in ringed or control.wait_of(car) > _PATIENCE:
-                moves = [move for move in queue.moves.values() if move.exit.room() > 0]
+                moves = [move for move in queue.moves.values() if move.room() > 0]
                 if not moves and queue in ringed:
-                    moves = [move for move in queue.moves.values() if move.exit not in ringed]
+                    moves = [
+                        move
+                        for move in queue.moves.values()
+                        if move.exit not in ringed and not move.obstructed
+                    ]
                 if moves:
                     self._drivers.reroute(car, self._drivers.pick(moves))
                     control.review(queue.junction)
@@ -76,7 +82,7 @@ def _without_escape(stuck: set[Queue]) -> set[Queue]:
     while loose := {
         queue
         for queue in stuck
-        if any(move.exit not in stuck or move.exit.room() > 0 for move in queue.moves.values())
+        if any(move.exit not in stuck or move.room() > 0 for move in queue.moves.values())
     }:
         stuck = stuck - loose
     return stuck

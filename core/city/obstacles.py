@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, norm
+from ..arrays import norm
 from ..errors import TrackwrightError
+from .control import Control
 from .crossings import HEADROOM
 from .driving import CAR_LENGTH, CAR_WIDTH, HALF_CAR
 from .fleet import Fleet
 from .graph import FARTHEST
-from .streets import Move, Streets
+from .streets import Move, Streets, cars_up_to
 
 _SAMPLING = 0.5
 _BERTH = CAR_WIDTH / 2.0 + 0.5  # How near to a lane's centre line an obstacle is in the way.
@@ -41,7 +42,8 @@ class Obstacle:
 class Obstructions:
     """The stations of lanes and turns that some obstacles cover."""
 
-    def __init__(self, streets: Streets, obstacles: Iterable[Obstacle]) -> None:
+    def __init__(self, streets: Streets, obstacles: Iterable[Obstacle], control: Control) -> None:
+        self._control = control
         covered: dict[int, list[float]] = {}
         for obstacle in obstacles:
             for path, station in _covered(streets, obstacle):
@@ -53,16 +55,24 @@ class Obstructions:
             if path < len(queues):
                 queues[path].obstructed = sorted(stations)
             else:
-                self._moves[streets.moves[path - len(queues)]] = sorted(stations)
+                move = streets.moves[path - len(queues)]
+                move.obstructed, self._moves[move] = True, sorted(stations)
 
     def lift(self) -> None:
         for queue in self._queues:
             queue.obstructed = []
+            self._control.review(queue.source)
+        for move in self._moves:
+            move.obstructed = False
+            self._control.review(move.entry.junction)
 
-    def barriers(self, fleet: Fleet) -> Floats | None:
-        """The odometer reading at which each car must stop."""
-        if not self._queues and not self._moves:
-            return None
+    def impose(self, fleet: Fleet) -> None:
+        """Set where each car must stop, and how many more cars each covered lane can take."""
+        for queue in self._queues:
+            first = queue.obstructed[0]
+            beyond = sum(fleet.odometer[x.car.index] - x.origin >= first for x in queue.places)
+            queue.ceiling = beyond + cars_up_to(first - _STAND_OFF)
+            self._control.review(queue.source)
         # Each car that is bound along a covered path, with its odometer at the path's start.
         bound = [
             (place.car.index, place.origin, queue.obstructed)
@@ -74,11 +84,10 @@ class Obstructions:
             for place in move.entry.places[: move.entry.permits]
             if place.car.move is move
         ]
-        barriers = np.full(fleet.size, np.inf)
+        fleet.barriers = barriers = np.full(fleet.size, np.inf)
         for car, origin, stations in bound:
             if (i := bisect_right(stations, fleet.odometer[car] - origin)) < len(stations):
                 barriers[car] = min(barriers[car], origin + stations[i] - _STAND_OFF)
-        return barriers
 
 
 def _covered(streets: Streets, obstacle: Obstacle) -> list[tuple[int, float]]:

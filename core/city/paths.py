@@ -10,6 +10,8 @@ from ..arrays import Floats
 NO_LINK = -1
 TINY = 1e-6  # Metres: a piece shorter than this is rounding.
 _DRAWN_ANGLE = math.radians(7.0)  # The most that an arc turns between two drawn points.
+_DRAWN_BULGE = 0.03  # The most that it strays from the line between them.
+_MOST_CHORDS = 256
 _CORNER = math.radians(32.0)  # A smaller turn is a sidestep more than a corner.
 _LEAST_TANGENT = 1.2
 
@@ -47,6 +49,8 @@ class Piece(NamedTuple):
 
     def part(self, start: float, end: float) -> "Piece":
         share = end - start
+        if share == 1.0 and not start:
+            return self
         return Piece(
             *self.at(start), self.length * share, self.turn * share, self.rise * share, self.link
         )
@@ -116,7 +120,9 @@ def drawn_poses(path: Path) -> list[Pose]:
     """Both ends, every joint, and enough poses along each arc to draw it."""
     poses = [path[0].at(0.0)]
     for piece in path:
-        count = 1 + int(abs(piece.turn) / _DRAWN_ANGLE)
+        turn = abs(piece.turn)
+        for_bulge = min(math.sqrt(piece.length * turn / (8.0 * _DRAWN_BULGE)), _MOST_CHORDS)
+        count = 1 + int(max(turn / _DRAWN_ANGLE, for_bulge))
         poses += [piece.at((i + 1) / count) for i in range(count)]
     return poses
 

@@ -109,7 +109,8 @@ class Traffic:
     def step(self) -> None:
         """Advance by `step_seconds`. It may go on past `done`."""
         control, fleet, cars, wake = self._control, self._fleet, self._cars, self._drivers.wake
-        fleet.barriers = self._obstructions.barriers(fleet) if self._obstructions else None
+        if self._obstructions:
+            self._obstructions.impose(fleet)
         control.row += 1
         control.time = control.row * fleet.step
         for i in fleet.advance():
@@ -137,7 +138,9 @@ class Traffic:
         obstacles = list(obstacles)
         if self._obstructions:
             self._obstructions.lift()
-        self._obstructions = Obstructions(self._streets, obstacles) if obstacles else None
+        self._obstructions = self._fleet.barriers = None
+        if obstacles:
+            self._obstructions = Obstructions(self._streets, obstacles, self._control)
 
     def poses(self) -> CarPoses:
         marks, speeds = self._fleet.marks(), self._fleet.speeds.copy()

@@ -78,6 +78,11 @@ class Move:
     foes: list[Move] = field(default_factory=list)
     foes_held: int = 0
     """How many permits are out for the moves that conflict with it."""
+    obstructed: bool = False
+
+    def room(self) -> int:
+        """How many more cars could get through it."""
+        return 0 if self.obstructed else self.exit.room()
 
 
 @dataclass(eq=False, slots=True)
@@ -143,7 +148,7 @@ class Queue:
         self.joints = [0.0, *accumulate(piece.length for piece in lane.path)]
         self.line = lane.length - STOP_SHORT
         """The station of a car that waits at the end."""
-        self.capacity = 1 + int((self.line - CLEAR - 0.2) / SPACING)
+        self.capacity = cars_up_to(self.line)
         self.top_speed = max(zone.top_speed for zone in zones)
         self.lit = self.junction.control == "light"
         self.open = not self.lit
@@ -151,6 +156,8 @@ class Queue:
         """The time of the last step before its light turns red."""
         self.obstructed: list[float] = []
         """The stations that obstacles cover, in order."""
+        self.ceiling = self.capacity
+        """While it is obstructed: the cars that fit before the obstacle, and those beyond it."""
         self.moves: dict[Way, Move] = {}
         self.places: list[Place] = []
         self.permits = 0
@@ -161,6 +168,8 @@ class Queue:
 
     def room(self) -> int:
         """How many more cars may enter."""
+        if self.obstructed:
+            return min(self.ceiling, self.capacity) - len(self.places)
         # A light can take a permit back, so there a car counts until it has gone.
         return self.capacity - len(self.places) + (0 if self.lit else self.permits)
 
@@ -248,6 +257,11 @@ class Streets:
         if exit_.way not in entry.way.exits:
             entry.way.exits += [exit_.way] * len(exit_.way.queues)
         return move
+
+
+def cars_up_to(station: float) -> int:
+    """How many cars can queue clear of the junction behind, with the first at that station."""
+    return 1 + math.floor((station - CLEAR - 0.2) / SPACING)
 
 
 def _entry_slow(zones: list[Zone]) -> float:

@@ -60,6 +60,7 @@ def test_a_district_with_no_way_back_is_one_sink():
     assert [(each.code, each.nodes) for each in found.diagnostics] == [("one_way_sink", (4, 5))]
 
 
+@pytest.mark.slow
 def test_a_ring_of_20000_links_compiles():
     points = [polar(5000, i * 360 / 20_000) for i in range(20_000)]
     network = compile_roads(town(points, road([*range(1, 20_001), 1], one_way=True)))

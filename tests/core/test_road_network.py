@@ -3,7 +3,7 @@
 import cmath
 import math
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -93,7 +93,7 @@ def test_left_hand_traffic_on_a_mirrored_map_mirrors_right_hand_traffic(build):
 def assert_continuous(network):
     for turn in network.turns:
         pieces = network.lanes[turn.from_lane].path + turn.path + network.lanes[turn.to_lane].path
-        for before, after in zip(pieces, pieces[1:], strict=False):
+        for before, after in pairwise(pieces):
             *end, heading = before.at(1.0)
             assert math.dist(end, after[:3]) < 1e-4
             assert abs(math.remainder(heading - after.heading, math.tau)) < 1e-4

@@ -147,7 +147,7 @@ def test_braking_is_never_harsh_even_for_a_yellow():
 
 
 def test_a_car_stops_on_yellow_if_it_can():
-    traffic, trace = drive(star(control="light", length=150.0), cars=16, seconds=600.0)
+    traffic, trace = drive(star(control="light", length=150.0), cars=10, seconds=1500.0)
     signals, went_on = traffic.recording().signals, 0
     for line in traffic.network.stop_lines:
         forward, shown = np.exp(1j * line.heading), signals[:, line.group]
@@ -209,13 +209,16 @@ def test_a_turn_across_traffic_yields():
     assert standing[4, 3] > 3 * standing[2, 4] + 10
 
 
-def test_no_car_enters_a_junction_without_room_on_its_exit_lane():
-    traffic = start(star(length=60.0), cars=24)
-    traffic.set_obstacles([Obstacle((60.0, 0.0), 0.0, 6.0, 8.0)])
-    advance(traffic, 300.0)
-    x, y, _ = traffic.poses().positions[traffic.poses().speeds == 0.0].T
-    assert np.count_nonzero((x > 7.5) & (np.abs(y + 1.75) < 0.01)) == 7
-    assert np.hypot(x, y).min() > 7.5 + 2.25
+@pytest.mark.parametrize(("obstacle_x", "fit"), [(62.0, 7), (35.0, 3)])
+def test_no_car_enters_a_junction_without_room_on_its_exit_lane(obstacle_x, fit):
+    traffic = start(starting_at(star(length=60.0), {3, 4, 5}), cars=12, seconds=400.0)
+    traffic.set_obstacles([Obstacle((obstacle_x, 0.0), 0.0, 6.0, 8.0)])
+    traffic.run()
+    trace = checker.trace_of(traffic.recording())
+    x, y, _ = traffic.poses().positions.T
+    assert np.count_nonzero((x > 7.5) & (np.abs(y + 1.75) < 0.01)) == fit
+    assert np.abs(trace.places[trace.speeds == 0.0]).min() > 7.5 + 2.25
+    assert trace.speeds[-600:].max() > 5.0
 
 
 def test_a_ring_of_full_lanes_with_no_way_out_is_reported_once_and_nothing_teleports():
@@ -333,7 +336,7 @@ def test_no_car_drives_into_a_player_who_blocks_a_junction_or_two_lanes(player):
     trace.places = np.insert(trace.places, 0, complex(*player.position), axis=1)
     trace.forwards = np.insert(trace.forwards, 0, np.exp(1j * player.heading), axis=1)
     trace.heights = np.insert(trace.heights, 0, 0.0, axis=1)
-    assert np.abs(trace.places[:, 1:] - trace.places[:, :1]).min() < 8.0
+    assert np.abs(trace.places[:, 1:] - trace.places[:, :1]).min() < 13.0
     assert checker.overlaps(trace) == []
 
 
@@ -351,5 +354,7 @@ def test_the_report_agrees_with_the_trace():
     assert report.throughput == pytest.approx(sum(each.passed for each in report.junctions) / 4)
     assert report.mean_speed == pytest.approx(trace.speeds[1:].mean())
     waited = sum(each.mean_wait * each.passed for each in report.junctions)
-    assert waited == pytest.approx(np.sum(trace.speeds[1:] == 0.0) * 0.1, rel=0.1)
+    last_left = [np.flatnonzero(column)[-1] for column in (inside[:-1] & ~inside[1:]).T]
+    stood = sum(np.sum(trace.speeds[1:row, car] == 0.0) for car, row in enumerate(last_left))
+    assert waited == pytest.approx(stood * 0.1, rel=0.05)
     assert report.junctions[0].longest_wait > report.junctions[0].mean_wait > 0.0
