@@ -11,7 +11,7 @@ def main() -> None:
     OUT.mkdir(exist_ok=True)
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample.blend"))
     scene, ops = bpy.context.scene, bpy.ops.trackwright
-    ops.bake_race(cars=8, laps=2, seed=1)
+    ops.bake_race(cars=8, laps=2, seed=2)
     ops.bake_traffic(cars=24, seconds=120, seed=1)
     ops.export_level(filepath=str(OUT / "sample.json"))
     ops.export_level(filepath=str(OUT / "sample.tmx"), merge=False)

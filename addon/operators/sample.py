@@ -27,7 +27,7 @@ class TRACKWRIGHT_OT_add_sample_level(Action, bpy.types.Operator):
         build_sample(scene)
         with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             race, traffic = scene.trackwright_race, scene.trackwright_traffic
-            race.cars, race.laps, race.seed = 8, 1, 1
+            race.cars, race.laps, race.seed = 8, 1, 2
             bpy.ops.trackwright.bake_race()
             traffic.cars = 24
             traffic.seconds = (scene.frame_end - scene.frame_start) // scene.render.fps

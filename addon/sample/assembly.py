@@ -16,9 +16,9 @@ from .layout import sample_level
 
 _SKY = (0.42, 0.6, 0.9)
 _CAMERAS = (  # The name, where it stands, what it looks at, and its lens.
-    ("Overview", (40.0, -500.0, 330.0), (90.0, -12.0, 0.0), 30.0),
+    ("Overview", (100.0, -520.0, 330.0), (100.0, -8.0, 0.0), 29.0),
     ("Start Line", (12.0, -128.0, 7.0), (-48.0, -108.0, 0.0), 40.0),
-    ("Bridge", (-22.0, -42.0, 22.0), (14.0, 40.0, 2.0), 35.0),
+    ("Bridge", (-34.0, -26.0, 15.0), (10.0, 35.0, 3.0), 35.0),
     ("Town", (240.0, -128.0, 42.0), (276.0, -62.0, 0.0), 32.0),
 )
 
@@ -45,6 +45,7 @@ def build_sample(scene: bpy.types.Scene) -> None:
         ("Trees", scenery.trees(track)),
         ("Buildings", scenery.buildings()),
         ("Bridge", scenery.bridge(track)),
+        ("Shoulders", scenery.shoulders(track)),
     ):
         obj = add(name, bpy.data.meshes.new(name))
         fill_mesh(obj.data, surfaces, 1.0)

@@ -6,7 +6,7 @@ import random
 
 import numpy as np
 
-from ...core.arrays import Floats, norm
+from ...core.arrays import Bools, Floats, norm
 from ...core.surface import Surface
 from ...core.track.geometry import TrackGeometry
 from .layout import BLOCK, BLOCKS, TOWN_CORNER
@@ -113,11 +113,25 @@ def buildings() -> list[Surface]:
     return surfaces
 
 
+def _aloft(track: TrackGeometry) -> Bools:
+    middles = track.sectors.corners.mean(axis=1)
+    return middles[:, 2] - _heights(track, middles[:, :2]) > 3.0 * _SINK
+
+
+def shoulders(track: TrackGeometry) -> list[Surface]:
+    """Gravel that slopes from each edge of the road into the ground."""
+    corners, strips = track.sectors.corners[~_aloft(track)], []
+    for own, opposite in (([0, 3], [1, 2]), ([2, 1], [3, 0])):
+        edge = corners[:, own]
+        outward = edge - corners[:, opposite]
+        foot = edge + 3.0 * outward / norm(outward)[..., None] - (0.0, 0.0, 1.5 * _SINK)
+        strips.append(np.concatenate([edge, foot[:, ::-1]], axis=1))
+    return [Surface("Gravel", (0.36, 0.3, 0.19), np.concatenate(strips))]
+
+
 def bridge(track: TrackGeometry) -> list[Surface]:
     """A deck with parapets wherever the road is clear of the ground."""
-    corners = track.sectors.corners
-    middles = corners.mean(axis=1)
-    deck = corners[middles[:, 2] - _heights(track, middles[:, :2]) > 3.0 * _SINK]
+    deck = track.sectors.corners[_aloft(track)]
     across = (deck[:, [1, 1, 2, 2]] - deck[:, [0, 0, 3, 3]]) / track.widths.max()
     outward = across * np.array([-1.0, 1.0, 1.0, -1.0])[:, None]
     slab, up = deck + 2.0 * outward, np.array((0.0, 0.0, 1.0))

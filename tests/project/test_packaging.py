@@ -1,0 +1,93 @@
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from support.shared import ROOT, require
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
+BLENDERS = {"bpy", "bpy_extras", "blf", "gpu", "gpu_extras", "mathutils"}
+
+# What each folder may import besides itself and the modules directly in core/.
+CORE_LAYERS = {
+    "track": set(),
+    "city": {"track"},
+    "line": {"track", "race"},
+    "race": {"track", "line"},
+    "formats": {"track", "city", "line"},
+    "cli": {"track", "city", "line", "race", "formats"},
+}
+
+
+def imports(path):
+    """The dotted names that a file imports, relative ones resolved from the checkout's root."""
+    package = path.relative_to(ROOT).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (each.name.split(".") for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = list(package[: len(package) + 1 - node.level]) if node.level else []
+            module = node.module.split(".") if node.module else []
+            yield from ([*base, *module, each.name] for each in node.names)
+
+
+@pytest.mark.parametrize(("folder", "more"), [("core", set()), ("addon", {"addon", *BLENDERS})])
+def test_only_the_standard_library_numpy_and_blender_are_imported(folder, more):
+    used = {name[0] for path in (ROOT / folder).rglob("*.py") for name in imports(path)}
+    assert used - sys.stdlib_module_names <= {"core", "numpy", *more}
+
+
+@pytest.mark.parametrize("folder", CORE_LAYERS)
+def test_the_core_imports_one_way(folder):
+    names = [name for path in (ROOT / "core" / folder).rglob("*.py") for name in imports(path)]
+    used = {name[1] for name in names if name[0] == "core"} & CORE_LAYERS.keys()
+    assert used - {folder} <= CORE_LAYERS[folder]
+
+
+def test_the_scene_layer_knows_nothing_above_it():
+    names = [name for path in (ROOT / "addon" / "scene").glob("*.py") for name in imports(path)]
+    assert {name[1] for name in names if name[0] == "addon"} == {"scene"}
+
+
+def test_the_wheel_lists_every_package_and_shares_the_extensions_version():
+    folders = [each.parent.relative_to(ROOT / "core") for each in ROOT.glob("core/**/__init__.py")]
+    found = {".".join(("trackwright", *each.parts)) for each in folders}
+    assert set(PROJECT["tool"]["setuptools"]["packages"]) == found
+    assert PROJECT["project"]["version"] == MANIFEST["version"]
+
+
+def run(*command, cwd):
+    clean = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
+    done = subprocess.run(command, cwd=cwd, env=clean, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_core_installs_and_runs_outside_the_checkout(tmp_path, source):
+    require(shutil.which("uv"), "needs uv")
+    if source == "git":
+        require((ROOT / ".git").exists() and shutil.which("git"), "needs a git clone")
+        wanted = f"git+{ROOT.as_uri()}"
+    else:
+        run("uv", "build", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
+        wanted = next(tmp_path.glob("*.whl"))
+    run("uv", "venv", "--python", sys.executable, "env", cwd=tmp_path)
+    run("uv", "pip", "install", "--python", "env", wanted, cwd=tmp_path)
+    listed = run("uv", "pip", "freeze", "--python", "env", cwd=tmp_path).splitlines()
+    assert [line.replace("=", " ").split()[0] for line in listed] == ["numpy", "trackwright"]
+    package = next(tmp_path.glob("env/**/site-packages/trackwright"))
+    assert (package / "py.typed").exists()
+    assert list(package.glob("formats/*.json")), "the schema ships"
+    command = shutil.which(
+        "trackwright", path=Path(tmp_path, "env", "Scripts" if os.name == "nt" else "bin")
+    )
+    level = ROOT / "tests" / "fixtures" / "version1" / "level.json"
+    assert "Best lap" in run(command, "race", level, "--cars", "2", "--laps", "1", cwd=tmp_path)

@@ -1,0 +1,109 @@
+import json
+from pathlib import Path
+
+import bpy
+from track_tool import at, geometry, route
+
+
+def codes(stage):
+    found = stage.module("addon.scene.problems").problems(bpy.context.scene)
+    return [each.diagnostic.code for each in found]
+
+
+def scenario_blenders_keys_and_the_problems_panel(stage):
+    with stage.viewport():
+        bpy.ops.trackwright.new_track("EXEC_DEFAULT", True, nodes=16)
+    yield from stage.open_sidebar()
+    yield from stage.click(at(stage, 3))
+    yield from stage.press("DEL")
+    assert (route(stage)[:3], codes(stage)) == ([1, 2, 4], [])
+    yield from stage.press("Z", ctrl=True)
+    assert route(stage)[:3] == [1, 2, 3]
+
+    yield from stage.click(at(stage, 2))
+    yield from stage.press("D", shift=True)
+    yield from stage.click(stage.pixel((30, -10)))
+    assert (len(route(stage)), codes(stage)) == (16, ["unreachable_nodes"])
+    yield from stage.press("C", ctrl=True)
+    yield from stage.press("V", ctrl=True)
+    assert codes(stage) == ["unreachable_nodes", "stray_markers"]
+    for _ in range(2):
+        yield from stage.press("Z", ctrl=True)
+    assert codes(stage) == []
+
+    yield from stage.click(at(stage, 1))
+    for key in ("G", "X", "NUMPAD_3", "NUMPAD_4", "RET"):
+        yield from stage.press(key)
+    assert codes(stage) == ["twisted_sector"] * len(codes(stage)) != []
+    with stage.viewport():
+        bpy.ops.object.select_all(action="DESELECT")
+    yield from stage.button("trackwright.show_problem")
+    with stage.viewport():
+        assert len(bpy.context.selected_objects) == 2
+    assert stage.space.region_3d.view_distance < 150
+    yield from stage.photograph("problem-framed.png")
+    yield from stage.button("trackwright.fix_problem")
+    assert geometry(stage).diagnostics == ()
+
+
+def scenario_every_panel_menu_and_dialog_draws(stage):
+    addon, drawn = stage.module("addon"), set()
+    classes = [c for c in addon._classes(addon._modules()) if hasattr(c, "draw")]
+
+    def watch(cls, draw):
+        def watched(self, context):
+            drawn.add(cls.__name__)
+            draw(self, context)
+
+        cls.draw = watched
+
+    for cls in classes:
+        watch(cls, cls.draw)
+    with stage.viewport():
+        bpy.ops.trackwright.add_sample_level()
+    yield from stage.open_panels()
+    bpy.context.scene.trackwright_export.filepath = "//level.tmx"
+    bpy.context.scene.frame_set(400)
+    for name in ("Valley Circuit 176", "Town 006"):
+        with stage.viewport():
+            chosen = [bpy.data.objects["Town 007"], bpy.data.objects[name]]
+            stage.module("addon.scene.parts").select(bpy.context, chosen)
+        stage.area.tag_redraw()
+        yield from stage.wait()
+    region = stage.region("UI")
+    yield from stage.move((region.x + 8, region.y + 300))
+    for page in range(4):
+        yield from stage.photograph(f"panels-{page}.png")
+        with bpy.context.temp_override(window=stage.window, area=stage.area, region=region):
+            bpy.ops.view2d.scroll_down(page=True)
+        stage.area.tag_redraw()
+
+    yield from stage.move((600, 500))
+    menus = [c.__name__ for c in classes if issubclass(c, bpy.types.Menu)]
+    for name in (*menus, "VIEW3D_MT_add", "TOPBAR_MT_file_import", "TOPBAR_MT_file_export"):
+        with stage.viewport():
+            bpy.ops.wm.call_menu(name=name)
+        yield from stage.wait()
+        yield from stage.press("ESC")
+
+    out = Path(bpy.app.tempdir, "dialog.json")
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    bpy.context.scene.trackwright_export.filepath = str(out.with_suffix(".tmx"))
+    with stage.viewport():
+        bpy.ops.trackwright.export_level("INVOKE_DEFAULT")
+    yield from stage.photograph("export-dialog.png")
+    browser = next(area for area in stage.window.screen.areas if area.type == "FILE_BROWSER")
+    yield from stage.move((700, 500))
+    browser.spaces.active.params.filename = out.name
+    yield from stage.press("RET")
+    assert len(json.loads(out.read_text())["roads"]["waypoints"]) == 16
+
+    area = stage.area
+    area.type = "PREFERENCES"
+    with bpy.context.temp_override(window=stage.window, area=area):
+        bpy.context.preferences.active_section = "ADDONS"
+        bpy.context.window_manager.addon_search = "Trackwright"
+        bpy.ops.preferences.addon_expand(module=addon.EXTENSION)
+    yield from stage.photograph("preferences.png")
+    shown = (bpy.types.Panel, bpy.types.Menu, bpy.types.AddonPreferences)
+    assert {c.__name__ for c in classes if issubclass(c, shown)} - drawn == set()
