@@ -1,6 +1,5 @@
 """Making many roads at once: a grid, or along a mesh's edges or curves."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -51,8 +50,7 @@ def _add(context: bpy.types.Context, roads: Roads) -> str:
         bpy.ops.object.mode_set(mode="OBJECT")
     whole = edits.add(edit.data, roads, edit.new_ids)
     edit.write(whole, then_select=[each.id for each in whole.waypoints[len(edit.items) :]])
-    arms = Counter(end for link in roads.links for end in (link.source, link.target))
-    junctions = sum(count > 2 for count in arms.values())
+    junctions = edits.count_junctions(roads)
     return f"Added {counted(len(roads.links), 'road')} with {counted(junctions, 'junction')}"
 
 

@@ -1,9 +1,8 @@
 """The sidebar's panels for roads."""
 
-from collections import Counter
-
 import bpy
 
+from ...core.city.edits import count_junctions
 from ..scene import live
 from ..scene.parts import ROADS, active_marker, active_part, part_of
 from ..scene.road_selection import selected_links
@@ -15,8 +14,7 @@ from .wording import counted, distance, speed_unit
 
 
 def _totals(view: live.View) -> tuple[float, int]:
-    arms = Counter(end for link in view.data.links for end in (link.source, link.target))
-    return sum(view.compiled.link_lengths), sum(count > 2 for count in arms.values())
+    return sum(view.compiled.link_lengths), count_junctions(view.data)
 
 
 class TRACKWRIGHT_PT_roads(Sidebar, bpy.types.Panel):

@@ -27,8 +27,8 @@ _TYPE_COLOURS: dict[str, Colour] = {
     "highway": (0.45, 1.0, 0.6, 1.0),
 }
 _ONE_WAY: Colour = (1.0, 0.55, 0.95, 1.0)
-_TURN: Colour = (0.75, 0.88, 1.0, 0.6)
-_YIELDING_TURN: Colour = (1.0, 0.85, 0.4, 0.6)
+_TURN: Colour = (0.75, 0.88, 1.0, 0.9)
+_YIELDING_TURN: Colour = (1.0, 0.8, 0.3, 0.9)
 _PHASE_COLOURS: Sequence[Colour] = (
     (0.2, 1.0, 0.45, 1.0),
     (1.0, 0.6, 0.1, 1.0),
@@ -44,6 +44,7 @@ _STEP = math.radians(12.0)  # The most that an arc turns along one drawn segment
 _ARROW_SPACING = 45.0
 _SIGN_RADIUS = 1.5
 _NUMBER_ROOM = 34.0
+_UNMADE = ("crossing_without_junction", "dead_end_on_road")
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ def lanes(view: View) -> Drawing:
     traced, diamonds = view.derive(_traced_lanes), _polygons(_points(view.data), 4, 1.0)
     starts = np.array([each.spawn for each in view.data.waypoints], dtype=bool)
     return [
-        _ribbons(traced, view.compiled.lanes, shapes.faded(_DARK, 0.25)),
+        _ribbons(traced, view.compiled.lanes, shapes.faded(_DARK, 0.4)),
         _lines(traced.points, view.derive(_lane_colours)[traced.owners], 1.25),
         shapes.quads(diamonds[starts], WHITE),
         shapes.outlines(diamonds, np.where(starts[:, None], WHITE, (0.55, 0.55, 0.55, 1.0)), 2.5),
@@ -224,7 +225,7 @@ def _faults(roads: Roads, diagnostics: Iterable[Diagnostic]) -> Drawing:
             if each.code == "crossing_without_junction":
                 spans += [own[:2], own[2:]]
                 continue
-            ids.update(own)
+            ids.update(own[:1] if each.code == "dead_end_on_road" else own)
             spans += list(pairwise(own)) if severity == "error" and "link" in each.code else []
         rings = _polygons(np.reshape([at[id_] for id_ in ids], (-1, 3)), 16, 4.0)
         ends = np.reshape([(at[a], at[b]) for a, b in spans], (-1, 2, 3))
@@ -234,25 +235,31 @@ def _faults(roads: Roads, diagnostics: Iterable[Diagnostic]) -> Drawing:
 
 def preview(old: RoadNetwork, new: RoadNetwork) -> Drawing:
     """The lanes that an edit would add, and any error or unmade junction that it would cause."""
-    known = set(old.roads.links)
-    added = {i for i, link in enumerate(new.roads.links) if link not in known}
+    known, at = set(old.roads.links), positions(new.roads)
+    split = {end for link in known - set(new.roads.links) for end in (link.source, link.target)}
+    added = {
+        i: (at[link.source], at[link.target])
+        for i, link in enumerate(new.roads.links)
+        if link not in known and not split & {link.source, link.target}
+    }
     fresh = [
         replace(lane, path=path)
         for lane in new.lanes
-        if added.intersection(lane.links)
+        if added.keys() & lane.links
         and (path := tuple(piece for piece in lane.path if piece.link in added))
     ]
     before = {(each.code, each.nodes) for each in old.diagnostics}
     caused = [
         each
         for each in new.diagnostics
-        if (each.severity == "error" or each.code == "crossing_without_junction")
+        if (each.severity == "error" or each.code in _UNMADE)
         and (each.code, each.nodes) not in before
     ]
     traced = _trace([lane.path for lane in fresh])
     return [
         _ribbons(traced, fresh, shapes.faded(PREVIEW, 0.25)),
         _lines(traced.points, PREVIEW, 2.0),
+        _lines(np.reshape(list(added.values()), (-1, 2, 3)), shapes.faded(PREVIEW, 0.7), 1.0),
         *_arrows(fresh, np.tile(PREVIEW, (len(fresh), 1))),
         *_faults(new.roads, caused),
     ]

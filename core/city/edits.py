@@ -1,7 +1,7 @@
 """Changing how waypoints are linked. Each edit returns new Roads."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
@@ -28,6 +28,15 @@ def position_of(roads: Roads, waypoint: int) -> Vec3:
 def between(start: Vec3, end: Vec3, share: float) -> Vec3:
     x, y, z = (a + (b - a) * share for a, b in zip(start, end, strict=True))
     return x, y, z
+
+
+def degrees(roads: Roads) -> Counter[int]:
+    """How many links meet at each waypoint."""
+    return Counter(end for link in roads.links for end in (link.source, link.target))
+
+
+def count_junctions(roads: Roads) -> int:
+    return sum(count > 2 for count in degrees(roads).values())
 
 
 def links_at(roads: Roads, waypoint: int) -> list[Link]:
@@ -91,14 +100,18 @@ def extend(
 
 
 def connect(roads: Roads, first: int, second: int, *, like: Link = PRESETS["street"]) -> Roads:
-    """Add a road like the one that it continues, at `first` or else at `second`, or else `like`."""
+    """Add a road like the one that it continues, at `first` or at a dead end, or else `like`."""
     start, end = position_of(roads, first), position_of(roads, second)
     if math.dist(start[:2], end[:2]) < SHORTEST_LINK:
         raise TrackwrightError(f"A road needs some length; go further from waypoint {first}.")
     if link_between(roads, first, second):
         raise TrackwrightError(f"A road already joins waypoints {first} and {second}.")
-    new = _continued(roads, first, second) or _continued(roads, second, first)
-    return replace(roads, links=(*roads.links, new or laid(like, first, second)))
+    new = _continued(roads, first, second)
+    if new is None and len(links_at(roads, second)) == 1:
+        new = _continued(roads, second, first)
+    if new is None or not new.one_way:
+        new = laid(new or like, first, second)
+    return replace(roads, links=(*roads.links, new))
 
 
 def _continued(roads: Roads, tip: int, to: int) -> Link | None:

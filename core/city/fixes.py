@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import dot, norm
 from ..errors import TrackwrightError
 from ..level import Link, Roads, Waypoint
 from . import edits
 from .checks import TURN_POINTS
 from .generate import join_crossings
-from .graph import link_need, other_end, waypoint_need
+from .graph import Graph, half_width, link_need, other_end, waypoint_need
 from .network import compile_roads
 from .presets import PRESETS
 
@@ -61,18 +62,18 @@ def _reset(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
 def _ease(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     """Move the bend towards the middle of its neighbours, no further than it must go."""
     id_, at = ids[0], edits.positions(roads)
-    a, b = (at[other_end(link, id_)] for link in edits.links_at(edits.tidy(roads), id_))
-    before = _errors(roads)
+    a, b = (at[other_end(roads.links[i], id_)] for i in Graph(roads).links_at[id_])
+    allowed = _errors(roads) - {("sharp_bend", (id_,))}
     for share in (0.15, 0.3, 0.5, 0.75, 1.0):
         position = edits.between(at[id_], edits.between(a, b, 0.5), share)
         moved = [replace(x, position=position) if x.id == id_ else x for x in roads.waypoints]
-        if _errors(eased := replace(roads, waypoints=tuple(moved))) < before:
+        if _errors(eased := replace(roads, waypoints=tuple(moved))) <= allowed:
             return eased
     raise TrackwrightError(f"Moving waypoint {id_} does not help; move its neighbours apart.")
 
 
-def _errors(roads: Roads) -> int:
-    return sum(each.severity == "error" for each in compile_roads(roads).diagnostics)
+def _errors(roads: Roads) -> set[tuple[str, tuple[int, ...]]]:
+    return {(x.code, x.nodes) for x in compile_roads(roads).diagnostics if x.severity == "error"}
 
 
 def _open_both_ways(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
@@ -99,6 +100,18 @@ def _add_junction(roads: Roads, ids: Sequence[int], new_ids: Iterator[int]) -> R
     return join_crossings(roads, [(links[ids[0], ids[1]], links[ids[2], ids[3]])], new_ids)
 
 
+def _join_end(roads: Roads, ids: Sequence[int], new_ids: Iterator[int]) -> Roads:
+    """Move a dead end to the middle of the road that it lies on, or to that road's waypoint."""
+    end, start, finish = (np.array(edits.position_of(roads, each)) for each in ids)
+    link = next(x for x in roads.links if (x.source, x.target) == (ids[1], ids[2]))
+    length = float(norm(finish - start))
+    along = float(dot(end - start, finish - start)) / length
+    if min(along, length - along) < half_width(link):
+        return edits.merge(roads, {ids[0]: ids[1] if along < length / 2.0 else ids[2]})
+    new = next(new_ids)
+    return edits.merge(edits.split(roads, {link: [(along / length, new)]}), {ids[0]: new})
+
+
 def _widen(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     def widened(link: Link) -> Link:
         return replace(link, lane_width=max(link.lane_width, PRESETS[link.type].lane_width))
@@ -119,6 +132,7 @@ FIXES: dict[str, tuple[str, Callable[[Roads, Sequence[int], Iterator[int]], Road
     "island": ("Connect to the Nearest", _connect_nearest),
     "lone_waypoint": ("Delete Them", _delete),
     "crossing_without_junction": ("Add a Junction", _add_junction),
+    "dead_end_on_road": ("Add a Junction", _join_end),
     "narrow_lane": ("Widen", _widen),
 }
 """By diagnostic code: a label, and the edit, which takes the diagnostic's waypoints and new ids."""

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -81,7 +81,7 @@ def roads_from_edges(
         if not pairs:
             break
         roads = _welded(join_crossings(roads, pairs, new_ids), reach)
-    degrees = _degrees(roads)
+    degrees = edits.degrees(roads)
     roads = edits.delete(roads, [each.id for each in roads.waypoints if not degrees[each.id]])
     if not roads.links:
         raise TrackwrightError(
@@ -113,21 +113,22 @@ def join_crossings(
     return edits.merge(edits.split(roads, cuts), into)
 
 
-def _degrees(roads: Roads) -> Counter[int]:
-    return Counter(end for link in roads.links for end in (link.source, link.target))
-
-
 def _controlled(roads: Roads, control: Control) -> Roads:
-    degrees = _degrees(roads)
+    degrees = edits.degrees(roads)
     waypoints = [replace(x, control=control) if degrees[x.id] > 2 else x for x in roads.waypoints]
     return replace(roads, waypoints=tuple(waypoints))
 
 
 def _welded(roads: Roads, reach: float) -> Roads:
-    """Merge waypoints within reach on one level. Junctions stay put, and then ends."""
-    degrees, into = _degrees(roads), {}
+    """Merge waypoints within reach on one level. Junctions stay put, and loose ends give way."""
+    degrees, at, into = edits.degrees(roads), edits.positions(roads), {}
+    for link in roads.links:  # But a finely cut line is thinned from its end, or it would shrink.
+        if math.dist(at[link.source][:2], at[link.target][:2]) <= reach:
+            degrees.update(
+                dict.fromkeys((x for x in (link.source, link.target) if degrees[x] == 1), 2)
+            )
     cells: defaultdict[tuple[int, int], list[Waypoint]] = defaultdict(list)
-    for each in sorted(roads.waypoints, key=lambda x: (degrees[x.id] == 2, -degrees[x.id])):
+    for each in sorted(roads.waypoints, key=lambda x: -degrees[x.id]):
         x, y, z = each.position
         column, row = math.floor(x / reach), math.floor(y / reach)
         near = [

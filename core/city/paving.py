@@ -128,13 +128,13 @@ def _junction_markings(network: RoadNetwork, line: StopLine, fan: Floats) -> Ite
     link = network.roads.links[lanes[0].links[-1]]
     if link.type == "dirt":
         return
-    for lane in lanes:
-        end, room = paths.between(lane.path, lane.length - _STOP_LINE, lane.length), lane.width
-        if line.control == "yield":
-            yield from (_band(end, at - room / 2.0, _STRIPE) for at in _spaced(room, 2 * _STRIPE))
-        else:
-            # Short of the solid lines, which it would flicker through.
-            yield _band(end, 0.0, max(room - 2.0 * _INSET - _LINE, _LINE))
+    first, side = lanes[0], -1.0 if network.roads.side == "left" else 1.0
+    end = paths.between(first.path, first.length - _STOP_LINE, first.length)
+    room, edge = len(lanes) * first.width, first.width / 2.0
+    if line.control == "yield":
+        yield from (_band(end, side * (at - edge), _STRIPE) for at in _spaced(room, 2 * _STRIPE))
+    else:  # It stops short of the solid lines, which it would flicker through.
+        yield _band(end, side * (room / 2.0 - edge), max(room - 2.0 * _INSET - _LINE, _LINE))
     if line.control == "light":
         kerb, inner = np.array(line.ends[1][:2]), np.array(line.ends[0][:2])
         across, ahead = unit(inner - kerb), np.array((np.cos(line.heading), np.sin(line.heading)))

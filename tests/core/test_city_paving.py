@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from support.towns import TOWNS, road, star, town
+from trackwright import compile_roads
+from trackwright.arrays import cross
+from trackwright.city.paving import paving
+
+
+def polygons(roads, *materials):
+    found = [x.corners for x in paving(compile_roads(roads)) if x.material in materials]
+    return [each for each in found if len(each)]
+
+
+def heights_under(points, groups):
+    """The height of the highest polygon at each point, or -inf where there is none."""
+    fans = [x[:, [0, i, i + 1]] for x in groups for i in range(1, x.shape[1] - 1)]
+    triangles = np.concatenate(fans)
+    triangles = triangles[cross(*(triangles[:, i] - triangles[:, 0] for i in (1, 2))) > 1e-6]
+    normals = np.cross(*(triangles[:, i] - triangles[:, 0] for i in (1, 2)))
+    found = []
+    for point in points:
+        a, b, c = (triangles[:, i, :2] - point[:2] for i in range(3))
+        on = np.minimum.reduce([cross(a, b), cross(b, c), cross(c, a)]) >= -1e-6
+        z = triangles[on, 0, 2] + (a[on] * normals[on, :2]).sum(axis=1) / normals[on, 2]
+        found.append(z[np.abs(z - point[2]) < 2.0].max(initial=-np.inf))
+    return np.array(found)
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize("name", TOWNS)
+def test_cars_and_paint_stay_on_the_paving(name, side):
+    roads = TOWNS[name](side)
+    network, ground = compile_roads(roads), polygons(roads, "Asphalt", "Dirt")
+    driven = np.concatenate([each.points for each in (*network.lanes, *network.turns)])[::5]
+    assert np.isfinite(heights_under(driven, ground)).all()
+    paint = np.concatenate(polygons(roads, "White Paint", "Yellow Paint"))
+    assert (cross(paint[:, 2] - paint[:, 0], paint[:, 3] - paint[:, 1]) > 0).all(), "faces up"
+    middles = paint.mean(axis=1)[::7]
+    clearance = middles[:, 2] - heights_under(middles, ground)
+    assert 0.0 < clearance.min() <= clearance.max() < 0.1
+
+
+def test_the_materials_come_in_one_order_whatever_is_paved():
+    orders = {
+        tuple(dict.fromkeys(each.material for each in paving(compile_roads(roads))))
+        for roads in (star(type="dirt"), star(median=2.0), star(one_way=True))
+    }
+    assert len(orders) == 1
+
+
+def test_dirt_has_no_paint_and_one_way_roads_no_centre_line():
+    assert not polygons(
+        star(control="light", type="dirt"), "White Paint", "Yellow Paint", "Asphalt"
+    )
+    assert not polygons(star(one_way=True), "Yellow Paint")
+    assert polygons(star(), "Yellow Paint")
+
+
+@pytest.mark.parametrize(("side", "y"), [("right", 1.75), ("left", -1.75)])
+def test_a_stop_line_crosses_only_the_arriving_lane(side, y):
+    roads = star(control="stop", side=side)
+    x = max(line.ends[0][0] for line in compile_roads(roads).stop_lines) + 0.2
+    found = heights_under(np.array([(x, y, 0), (x, -y, 0)]), polygons(roads, "White Paint"))
+    assert np.isfinite(found).tolist() == [True, False]
+
+
+def test_lanes_are_parted_by_dashes():
+    roads = town([(0, 0), (200, 0)], road([1, 2], lanes=2))
+    points = np.array([(x / 4, 3.5, 0) for x in range(80, 720)])
+    painted = np.isfinite(heights_under(points, polygons(roads, "White Paint")))
+    assert painted.mean() == pytest.approx(3 / 8, abs=0.04)

@@ -1,0 +1,74 @@
+"""Follows docs/first-city.md in a windowed Blender, and takes its pictures.
+
+Run `PYTHONPATH=tools python tools/tutorials/city.py`. Shrinking the pictures needs ImageMagick.
+"""
+
+import subprocess
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bpy
+
+if TYPE_CHECKING:
+    from stage import Stage, Steps
+
+
+def _picture(stage: "Stage", name: str) -> "Steps":
+    """Only the viewport, in few enough colours to keep the file small."""
+    yield from stage.photograph(name)
+    area, path = stage.area, str(stage.pictures / name)
+    crop = f"{area.width}x{area.height}+{area.x}+{stage.window.height - area.y - area.height}"
+    options = ["-crop", crop, "+repage", "+dither", "-colors", "255", "-strip"]
+    subprocess.run(["convert", path, *options, f"PNG8:{path}"], check=True)
+
+
+def _select(stage: "Stage", *points: tuple[float, float]) -> "Steps":
+    yield from stage.press("ESC")
+    for i, point in enumerate(points):
+        yield from stage.click(stage.pixel(point), shift=i > 0)
+
+
+def city(stage: "Stage") -> "Steps":
+    scene, ops = bpy.context.scene, bpy.ops.trackwright
+    with stage.viewport():
+        bpy.data.batch_remove(list(bpy.data.objects))
+        ops.city_grid(columns=2, rows=2)
+        ops.use_tool(kind="roads")
+    overlay = stage.space.overlay
+    overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
+    yield from stage.open_sidebar()
+    yield from stage.look((50, -12), 300, 0.45)
+    yield from stage.move(stage.pixel((-80, -80)))
+    yield from _select(stage, (80, -80))
+    yield from stage.click(stage.pixel((135, -35)))
+    yield from stage.click(stage.pixel((135, 40)))
+    yield from stage.move(stage.pixel((80, 40)))
+    yield from _picture(stage, "city-draw.png")
+    yield from stage.press("LEFTMOUSE")
+
+    shared = scene.trackwright_selected_roads
+    shared.control = "stop"
+    yield from _select(stage, (0, -80), (0, 0), (0, 80))
+    yield from stage.press("O")
+    yield from _select(stage, (-80, 0), (0, 0), (80, 0))
+    shared.lanes, shared.median, shared.speed_limit = 2, 2.0, 60.0
+    yield from stage.look((58, 4), 165, 0.45)
+    yield from stage.move((stage.mouse[0], stage.window.height - 10))
+    yield from _picture(stage, "city-junctions.png")
+    assert not stage.module("addon.scene.problems").problems(scene)
+
+    with stage.viewport():
+        bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+        ops.build_road_mesh()
+        ops.bake_traffic(cars=40, seconds=60)
+        bpy.ops.object.select_all(action="DESELECT")
+    scene.trackwright_overlay.show = False
+    scene.frame_set(round(28 * scene.render.fps))
+    yield from stage.look((22, 0), 110, 0.85)
+    yield from _picture(stage, "city-traffic.png")
+
+
+if __name__ == "__main__":
+    from window import ROOT, play
+
+    play(Path(__file__), "city", ROOT / "docs" / "images")
