@@ -20,6 +20,7 @@ _TOLERANCE = 2e-5  # The share of the time that may be left to gain.
 _MOST_ITERATIONS = 120
 _MOST_STEPS = 12  # Per link. The matrix is as wide as two links' unknowns.
 _SMOOTHING = 0.003  # What bending costs, as a share of the time: it rules where grip is to spare.
+_CAUTION = 0.05  # The search starts this share inside every limit. Nearer, its first steps stall.
 _CRAWL = 0.01  # m²/s². The time's slope is infinite at a standstill.
 _SHARPNESS = 12.0  # Of the smooth stand-in for the lesser of two lengths.
 
@@ -50,20 +51,18 @@ class _Limit:
     """The slopes of the terms whose squares add up to the excess."""
 
 
-def least_time(lap: Lap, bounds: Floats, *, warm: bool) -> Floats:
-    """The offsets, from a lap on a smooth line. A `warm` one was the answer for similar bounds."""
+def least_time(lap: Lap, bounds: Floats) -> Floats:
+    """The offsets, from a lap on a smooth line."""
     if np.array_equal(*bounds):
         return np.clip(lap.offsets, bounds[0], bounds[1])
     problem = _Problem(lap)
-    # The search starts this share slower than the lap, and so inside every limit.
-    caution = 0.005 if warm else 0.1
     start = np.empty(problem.count)
-    start[problem.offset_at] = offsets = _drawn_in(lap.offsets, bounds, 0.02 * caution)
-    start[problem.square_at] = (1.0 - caution) * problem.speeds(offsets) ** 2
-    barrier = 0.2 * caution * lap.time / problem.count
+    start[problem.offset_at] = offsets = _drawn_in(lap.offsets, bounds, 0.02 * _CAUTION)
+    start[problem.square_at] = (1.0 - _CAUTION) * problem.speeds(offsets) ** 2
+    barrier = 0.2 * _CAUTION * lap.time / problem.count
     box = Box(problem.bounds(bounds), start, 1e-6, barrier)
     gradient, bands, limits = problem.linearise(box.values)
-    slacks = np.maximum(-np.stack([limit.excess for limit in limits]), caution / 2.0)
+    slacks = np.maximum(-np.stack([limit.excess for limit in limits]), _CAUTION / 2.0)
     forces = barrier / slacks
     pairs, enough = box.pairs + slacks.size, _TOLERANCE * lap.time
     for _ in range(_MOST_ITERATIONS):

@@ -143,8 +143,8 @@ class _Search:
         main = self.routes[0]
         smooth = self._lap(main)
 
-        def solve(route: _Route, warm: bool) -> Floats:
-            return least_time(self._lap(route), self._bounds(route), warm=warm)
+        def solve(route: _Route, _warm: bool) -> Floats:
+            return least_time(self._lap(route), self._bounds(route))
 
         self.bounds = self.room.copy()
         self._settle(solve)
