@@ -1,7 +1,7 @@
 """Making car objects, from the built-in models or the artist's own, and keying their motion."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -103,10 +103,10 @@ class Garage:
             space = turn @ Matrix.Translation(-model.instance_offset)
         else:
             space = turn @ _at_rest(model) @ world_matrix(model).inverted_safe()
-        corners = _corners(_objects_of(model), space)
-        if not corners:
+        corners = np.array(_corners(_objects_of(model), space))
+        if not len(corners):
             return turn
-        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+        low, high = corners.min(axis=0), corners.max(axis=0)
         foot = Vector((*(low + high)[:2] / 2.0, low[2]))
         length = high[0] - low[0]
         size = self._length / length if settings.fit and length > 0.0 else 1.0
@@ -124,7 +124,7 @@ def _at_rest(obj: bpy.types.Object) -> Matrix:
     return world_matrix(obj).to_3x3().to_4x4()
 
 
-def _corners(objects: Sequence[bpy.types.Object], space: Matrix) -> list[Vector]:
+def _corners(objects: Iterable[bpy.types.Object], space: Matrix) -> list[Vector]:
     corners = []
     for obj in objects:
         matrix = space @ world_matrix(obj)

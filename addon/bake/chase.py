@@ -61,7 +61,9 @@ def chase(scene: bpy.types.Scene, bake: Any, car: int) -> None:
 
 def chased_car(scene: bpy.types.Scene, bake: Any) -> int | None:
     """The car that the scene's camera follows, if it is one of this bake's."""
-    return bake.chased if bake and scene.camera in objects_of(bake, "camera") else None
+    if bake is None or bake.chased < 0 or scene.camera not in objects_of(bake, "camera"):
+        return None
+    return bake.chased
 
 
 def _new_camera(bake: Any, scale: float) -> bpy.types.Object:

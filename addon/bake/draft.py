@@ -91,6 +91,12 @@ class Draft:
         fit_frame_range(scene)
 
 
+def shader_inputs(material: bpy.types.Material) -> list[Any]:
+    """Those of each Principled BSDF, of which the artist may have left none."""
+    nodes = material.node_tree.nodes
+    return [node.inputs for node in nodes if isinstance(node, bpy.types.ShaderNodeBsdfPrincipled)]
+
+
 def fit_frame_range(scene: bpy.types.Scene) -> None:
     bakes = filter(None, (last_bake(scene, kind) for kind, *_ in BAKE_KINDS))
     scene.frame_end = max((bake.last_frame for bake in bakes), default=scene.frame_end)

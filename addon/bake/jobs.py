@@ -16,7 +16,7 @@ from ...core.race.simulation import Race
 from ...core.recording import Recording
 from .cars import Garage, artists_model, key_motion
 from .chase import chase, chased_car
-from .draft import Draft, Job
+from .draft import Draft, Job, shader_inputs
 from .freshness import roads_digest, track_digest
 from .models import TOWN_CARS, paint_of, racing_car
 from .sampling import frame_times, motion_of, rows_at
@@ -135,7 +135,6 @@ def _markers(recording: Recording, rate: float) -> list[tuple[str, int]]:
 def _see_through(material: bpy.types.Material) -> bpy.types.Material:
     if material.diffuse_color[3] == 1.0:
         material.diffuse_color[3] = _GHOST_ALPHA
-        for node in material.node_tree.nodes:
-            if node.type == "BSDF_PRINCIPLED":
-                node.inputs["Alpha"].default_value = _GHOST_ALPHA
+        for inputs in shader_inputs(material):
+            inputs["Alpha"].default_value = _GHOST_ALPHA
     return material

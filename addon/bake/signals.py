@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Ints
 from ...core.city.network import RoadNetwork
 from ...core.surface import Surface
-from .draft import Draft
+from .draft import Draft, shader_inputs
 from .models import METAL, TRIM, WHITE
 from .solids import Finish, box, lathe
 
@@ -19,7 +19,7 @@ _LAMPS = (
     Finish("Yellow Light", (1.0, 0.55, 0.0)),
     Finish("Green Light", (0.0, 1.0, 0.15)),
 )
-_LAMP_HEIGHTS = (4.15, 3.6, 3.05)
+_LAMP_HEIGHTS = (4.7, 3.95, 3.2)
 _DARK = 0.001
 _GLOW = 2.0
 _SIGN_RED = Finish("Sign Red", (0.65, 0.01, 0.01))
@@ -54,13 +54,13 @@ def add_signals(draft: Draft, network: RoadNetwork, signals: Ints) -> None:
 
 
 def _lamp(draft: Draft, finish: Finish) -> bpy.types.Mesh:
-    """It stands proud of the housing's sides too, to be seen from an artist's height."""
-    dome = [(-0.3, 0.1), (-0.24, 0.21), (-0.1, 0.27), (0.08, 0.27)]
+    """It stands proud of the housing all round, to be seen from wherever the artist looks."""
+    dome = [(-0.42, 0.15), (-0.32, 0.33), (-0.12, 0.42), (0.1, 0.42), (0.22, 0.3)]
     mesh = draft.mesh(finish.name, lathe(finish, (0.0, 0.0, 0.0), 0, dome))
-    for node in mesh.materials[0].node_tree.nodes:
-        if node.type == "BSDF_PRINCIPLED" and not node.inputs["Emission Strength"].default_value:
-            node.inputs["Emission Color"].default_value = (*finish.colour, 1.0)
-            node.inputs["Emission Strength"].default_value = _GLOW
+    for inputs in shader_inputs(mesh.materials[0]):
+        if not inputs["Emission Strength"].default_value:
+            inputs["Emission Color"].default_value = (*finish.colour, 1.0)
+            inputs["Emission Strength"].default_value = _GLOW
     return mesh
 
 
@@ -69,9 +69,9 @@ def _pole(height: float) -> list[Surface]:
 
 
 def _light() -> list[Surface]:
-    lens = [(-0.16, 0.16), (-0.1, 0.19)]
+    lens = [(-0.17, 0.22), (-0.1, 0.26)]
     lenses = [face for z in _LAMP_HEIGHTS for face in lathe(_UNLIT, (0.0, 0.0, z), 0, lens)]
-    return _pole(2.8) + box(TRIM, (-0.12, 0.14), (-0.22, 0.22), (2.75, 4.45)) + lenses
+    return _pole(2.8) + box(TRIM, (-0.12, 0.14), (-0.32, 0.32), (2.75, 5.15)) + lenses
 
 
 def _stop_sign() -> list[Surface]:

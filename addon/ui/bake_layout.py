@@ -12,24 +12,29 @@ from .layout import form, paragraph
 
 
 def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: str) -> None:
-    """Bake, or its progress. Once there is a bake: Clear, the chase camera, and any warning."""
+    """Bake and its progress. Once there is a bake: Clear, any warning, and the chase camera."""
     bake, row = last_bake(context.scene, kind), layout.row(align=True)
     row.scale_y = 1.3
+    row.operator(f"trackwright.bake_{kind}", icon="PLAY")
+    if bake:
+        row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = kind
     if RUNNING and RUNNING[0].bl_idname == f"TRACKWRIGHT_OT_bake_{kind}":
         fraction = RUNNING[0].fraction
-        row.progress(factor=fraction, text=f"{fraction:.0%}  (Esc cancels)")
-        return
-    row.operator(f"trackwright.bake_{kind}", icon="PLAY")
-    if bake is None:
-        return
-    row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = kind
+        layout.progress(factor=fraction, text=f"{fraction:.0%}  (Esc cancels)")
+    elif bake:
+        _warn_if_outdated(context, layout, kind, bake)
+        chase_button(context, layout, kind)
+
+
+def _warn_if_outdated(
+    context: bpy.types.Context, layout: bpy.types.UILayout, kind: str, bake: Any
+) -> None:
     if reason := why_outdated(context.scene, kind, bake):
         box = layout.box().column()
         title = box.row()
         title.alert = True
         title.label(text="Outdated", icon="ERROR")
         paragraph(context, box, f"{reason} since this bake.")
-    chase_button(context, layout, kind)
 
 
 def chase_button(

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any, ClassVar
 
 import bpy
-from mathutils import Euler, Vector
+from mathutils import Euler, Quaternion, Vector
 
 from ...core.errors import TrackwrightError
 from ..bake.chase import TILT, boom, swing
@@ -120,6 +120,7 @@ class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
         _borrow(cleanup, view, **pose, view_distance=view.view_distance, view_perspective="PERSP")
         _borrow(cleanup, space, clip_start=near, clip_end=max(far, space.clip_end), lens=50.0)
         _borrow(cleanup, space, show_gizmo=False, lock_object=None, lock_cursor=False)
+        _borrow(cleanup, space, show_region_ui=False, show_region_toolbar=False)
         _borrow(cleanup, space.overlay, show_extras=False, show_text=False, show_cursor=False)
         timer = manager.event_timer_add(1.0 / 60.0, window=context.window)
         cleanup.callback(manager.event_timer_remove, timer)
@@ -169,7 +170,6 @@ class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
                 outcome=lap_time(math.fsum(state.lap_times)) if state.finished else None,
                 colour=swatch(self._cars[car]),
                 followed=car == drive.player,
-                position=state.position,
             )
             for car, state in enumerate(drive.states)
         ]
@@ -203,7 +203,7 @@ def _borrow(cleanup: ExitStack, owner: Any, **values: Any) -> None:
     """Set properties until the cleanup."""
     for name, value in values.items():
         former = getattr(owner, name)
-        cleanup.callback(
-            setattr, owner, name, former.copy() if hasattr(former, "freeze") else former
-        )
+        if isinstance(former, Vector | Quaternion):  # These are views of the live value.
+            former = former.copy()
+        cleanup.callback(setattr, owner, name, former)
         setattr(owner, name, value)

@@ -9,7 +9,7 @@ import bpy
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
-from mathutils import Color
+from mathutils import Color, Vector
 
 from ..bake.chase import chased_car
 from ..bake.freshness import why_outdated
@@ -18,13 +18,13 @@ from ..bake.stored import cars_of, last_bake, results_of
 from ..scene.fields import unit_scale
 from ..scene.parts import visible_collections
 from ..ui.wording import distance, lap_time
-from .painter import paint_labels, paint_text, ui_scale
+from .painter import paint_labels, paint_text, project, ui_scale
 from .shapes import PREVIEW, WHITE, Colour, Labels
 
 _MOST_ROWS = 12
 _ROW, _WIDTH = 18.0, 250.0  # Pixels, before the interface's scale.
 _PLATE = (0.04, 0.04, 0.05, 0.72)
-_ABOVE_ROOF = 1.5  # Metres.
+_ROOF = Vector((0.0, 0.0, 1.3))  # Metres.
 
 _handles: list[Any] = []
 
@@ -42,12 +42,13 @@ class Standing:
     """Its time or gap, once it has finished."""
     colour: Colour
     followed: bool
-    position: tuple[float, ...]
-    """Metres."""
+    roof: tuple[float, ...] | None = None
+    """Where its tag goes, in metres, unless the car is hidden."""
 
 
 def swatch(obj: bpy.types.Object) -> Colour:
-    return (*Color(obj.color[:3]).from_scene_linear_to_srgb(), 1.0)
+    colour = Color(obj.color[:3]).from_scene_linear_to_srgb()
+    return colour.r, colour.g, colour.b, 1.0
 
 
 def outcome(result: dict[str, Any]) -> str:
@@ -69,6 +70,7 @@ def standings(scene: bpy.types.Scene, bake: Any) -> list[Standing]:
             place, lap, metres = (curve.evaluate(frame) for curve in curves)
             result = results[number]
             finished = result["finished"] and result["time"] <= _seconds(scene, bake)
+            roof = obj.matrix_world.translation * scale + _ROOF
             rows.append(
                 Standing(
                     place=round(place),
@@ -78,7 +80,7 @@ def standings(scene: bpy.types.Scene, bake: Any) -> list[Standing]:
                     outcome=outcome(result) if finished else None,
                     colour=swatch(obj),
                     followed=number == chased,
-                    position=(obj.matrix_world.translation * scale)[:],
+                    roof=roof[:] if obj.visible_get() else None,
                 )
             )
     return sorted(rows, key=lambda row: row.place)
@@ -148,12 +150,20 @@ def paint_board(
         write(len(shown) + 1, 8.0, f"Outdated: {warning.lower()}", (1.0, 0.45, 0.35, 1.0))
 
 
-def _labels(rows: Sequence[Standing]) -> Labels:
-    def text(i: int) -> str:
-        return f"P{rows[i].place}  Lap {rows[i].lap}  {distance(rows[i].distance)}"
+def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> None:
+    """A badge with its place finds each car from afar. The rest is written where there is room."""
+    scale, points = ui_scale(context), np.array([row.roof for row in rows]).reshape(-1, 3)
+    for row, (x, y) in reversed(list(zip(rows, project(context, points).tolist(), strict=True))):
+        if 0.0 < x < context.region.width and 0.0 < y < context.region.height:
+            width = text_width(context, str(row.place))
+            left = x - width - 2.0 * scale
+            paint_plate(left, y + 5.0 * scale, width + 8.0 * scale, 16.0 * scale, row.colour)
+            paint_text(context, str(row.place), left + 4.0 * scale, y + 9.0 * scale)
 
-    points = np.array([row.position for row in rows]) + (0.0, 0.0, _ABOVE_ROOF)  # noqa: RUF005
-    return Labels(points, text, WHITE, 0.0)
+    def text(i: int) -> str:
+        return f"Lap {rows[i].lap}, {distance(rows[i].distance)}"
+
+    paint_labels(context, [Labels(points, text, WHITE, 4.0)])
 
 
 def _draw() -> None:
@@ -163,7 +173,7 @@ def _draw() -> None:
         return
     if bake.id_data in visible_collections(context.view_layer) and (rows := standings(scene, bake)):
         if scene.trackwright_race.show_labels:
-            paint_labels(context, [_labels(rows)])
+            _paint_tags(context, [row for row in rows if row.roof])
         if scene.trackwright_race.show_standings:
             warning = why_outdated(scene, "race", bake)
             paint_board(context, rows, results_of(bake)["laps"], _seconds(scene, bake), warning)

@@ -277,7 +277,8 @@ def test_the_chase_camera_keeps_its_car_in_the_middle_through_a_rebake():
     ops.bake_race(cars=3, laps=1, seed=4)
     for camera, car in matrices([scene.camera, cars()[2]], range(1, 250, 10)):
         x, y, z, _ = np.linalg.inv(camera) @ car[:, 3]
-        assert abs(x) < 0.01 and abs(y) < 3 and -15 < z < -5
+        assert abs(x) < 0.01
+        assert 3 * abs(y) < -z < 15
         assert (np.linalg.inv(car) @ camera[:, 3])[0] < -5
     ops.clear_bake()
     assert scene.camera == own

@@ -31,7 +31,8 @@ def test_cars_and_lights_play_the_simulation_after_a_reopening(scale, tmp_path):
     assert (lit.argmax(axis=-1) == recording.signals[::10, [line.group for line in lines]]).all()
     assert set(lit.argmax(axis=-1)[:, 0]) == {0, 1, 2}
     red, yellow, green = (lamp.active_material.diffuse_color for lamp in built("lamp")[:3])
-    assert red[0] > 0.9 > yellow[1] > red[1] and green[1] > 0.9 > green[0]
+    assert red[0] > 0.9 > yellow[1] > red[1]
+    assert green[1] > 0.9 > green[0]
     assert len({car.data for car in cars("traffic")}) == 5
     assert outdated("traffic") is None
 

@@ -11,7 +11,7 @@ from support.blender import bpy, ops
 from support.races import with_shortcut
 from support.tracks import ring, sprint
 from throwaway import installed
-from trackwright import Level, learn_line, read_run, score
+from trackwright import Level, compile_track, learn_line, read_run, score
 
 
 def start(track, **settings):
@@ -73,7 +73,8 @@ def test_the_artists_lead_opens_a_lead_branch():
 
 def test_a_run_is_kept_replayed_learned_from_and_saved(tmp_path):
     track = ring(24, 50, width=14)
-    part, drive = start(track, cars=2, laps=2, player=1)
+    bpy.context.scene.trackwright_race.player = 1
+    part, drive = start(track, cars=2, laps=2)
     tap_round(drive, track, 17)
     assert drive.banner().startswith("Finished")
     runs, path = installed("addon.scene.runs"), drive.race.recording().positions[:, 1]
@@ -90,7 +91,7 @@ def test_a_run_is_kept_replayed_learned_from_and_saved(tmp_path):
     assert all(slot.material.diffuse_color[3] < 1 for slot in cars("ghost")[0].material_slots)
     ops.save_run(filepath=str(tmp_path / "run.csv"))
     saved = read_run(tmp_path / "run.csv")
-    assert score(track, saved).laps == 2
+    assert score(compile_track(track), saved).laps == 2
     assert learn_line(track, [saved]).track != track
     with pytest.raises(RuntimeError, match="missing"):
         ops.save_run(filepath=str(tmp_path / "missing" / "run.csv"))

@@ -81,7 +81,7 @@ def scenario_bake_a_race_with_a_click(stage):
 def view(stage):
     view, space = stage.space.region_3d, stage.space
     pose = view.view_location[:], view.view_rotation[:], view.view_distance, view.view_perspective
-    return pose, space.clip_start, space.clip_end, space.show_gizmo, space.overlay.show_extras
+    return pose, space.clip_start, space.clip_end, space.show_region_ui, space.overlay.show_extras
 
 
 def hold(stage, key, condition):
