@@ -16,7 +16,7 @@ _TIMID_THROTTLE = 0.75  # The most that competence 0 uses.
 _SOUND = 0.6  # From this competence up, a driver never misjudges a corner.
 _BLUNDERS = 0.15  # The share of its spells in which competence 0 does.
 _BLUNDER_SECONDS = 5.0
-_RECKLESS = 2.4  # The boldness of a blunder: well beyond what the tyres give.
+_OVERSPEED = 0.1  # The share of top speed by which a blunder is faster than an expert.
 _REACTION = (0.6, 0.15)  # Seconds on the grid, at competence 0 and 1.
 _LAUNCH_SECONDS = 3.0
 _PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
@@ -156,7 +156,8 @@ class Driver:
         expert += (points[row + 1].expert - expert) * (place - row)
         wanted = novice + (expert - novice) * self.boldness
         if self.reckless and wanted < square:  # It brakes too late, and goes no faster.
-            wanted = min(novice + (expert - novice) * _RECKLESS, square)
+            rash = math.sqrt(expert) + _OVERSPEED * vehicle.top_speed
+            wanted = min(rash * rash, square)
         inside = bend * offset  # The inside of a bend is tighter than the line.
         if inside > 0.0:
             wanted *= 1.0 - inside if inside < 0.7 else 0.3

@@ -95,15 +95,15 @@ class Navigator:
             ahead = old.gates[row] - self.distance
             if ahead > max(sight, notice):
                 break
-            if ahead > notice and roadmap.parting(old) - self.distance > speed * _REACTION:
-                break
             node = old.nodes[row]
+            if ahead > notice and ahead > roadmap.parting(node) + speed * _REACTION:
+                break
             links = (
                 topology.alternate
                 if node in roadmap.forks and takes_branch(node)
                 else topology.next
             )
-            self.way, first = roadmap.way_after(old, links[node])
+            self.way, first = roadmap.way_after(old, links[node], self.distance)
             # The two ways round the corners at their ends differently, so the shift is taken here.
             here = max(old.link_at(self.distance), first)
             shift = self.way.gates[here - first] - old.gates[here]

@@ -20,14 +20,14 @@ from .decks import Decks
 from .forks import Forks, Levers
 from .marshal import Marshal
 from .racer import Racer
-from .results import Results, car_results, results_table
+from .results import Results, car_results
 from .settings import RaceSettings
 from .standings import standings
 from .tactics import plan
 from .vehicle import STEP, Controls
 from .ways import Roadmap
 
-__all__ = ["CarState", "Controls", "Race", "RaceSettings", "Results", "results_table"]
+__all__ = ["CarState", "Controls", "Race", "RaceSettings"]
 
 _STEPS_PER_PLAN = 4
 _PATIENCE = 120.0  # Seconds in which some car must get a length further than it has ever been.

@@ -29,6 +29,7 @@ _SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
 _EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that uses the whole road.
 _BEND_MEMORY = 80.0  # m over which a bend ahead loses most of its weight.
 _FARTHEST_SIGHT = 2000.0  # m.
+_SPARE = 15.0  # Car lengths at each end of a way, which are rounded without knowing what is beyond.
 _MOST_WAYS_KEPT = 256
 
 
@@ -57,8 +58,6 @@ class Way:
         self.nodes = nodes
         self.decision = decision
         """Where in `nodes` the next choice is open. Beyond it the way is only a guess."""
-        self.parting: float | None = None
-        """Kept here by `Roadmap.parting`."""
         left, right, line = roadmap.gates(nodes)
         vehicle = roadmap.vehicle
         places, self.spacing, gates = rounded_line(left[:, :2], right[:, :2], line[:, :2], vehicle)
@@ -153,7 +152,9 @@ class Roadmap:
         self.sectors: dict[tuple[int, ...], int] = {link: i for i, link in enumerate(self.links)}
         self.forks = {path[0] for path in topology.branches}
         merges = Counter(sectors.target[sectors.routed].tolist())
-        self.junctions = self.forks | {node for node, count in merges.items() if count > 1}
+        self._merges = {node for node, count in merges.items() if count > 1}
+        self.junctions = self.forks | self._merges
+        self._partings: dict[int, float] = {}
         self.gentle_braking = _NOVICE[1] * min(vehicle.braking, vehicle.grip)
         """m/s² that every driver is sure of."""
         stopping = vehicle.top_speed * vehicle.top_speed / (2.0 * self.gentle_braking)
@@ -186,33 +187,36 @@ class Roadmap:
             history.append(prev[history[-1]])
         return self._continued(history[::-1], since[-2]), len(history) + len(since) - 3
 
-    def way_after(self, way: Way, following: int) -> tuple[Way, int]:
-        """The way that settles this one's open choice, and where in this one it begins."""
+    def way_after(self, way: Way, following: int, distance: float) -> tuple[Way, int]:
+        """For a car at that distance: the way that settles this one's open choice, and where in
+        this one it begins."""
         assert way.decision is not None
         first, covered = way.decision, 0.0
+        behind = min(way.link_at(distance - _SPARE * self.vehicle.length), first - 3)
         while first > 0 and not self._far_enough(covered, way.decision - first + 1):
+            # Starting at a merge forgets the choices before it, so that more cars share the way.
+            if first <= behind and way.nodes[first] in self._merges:
+                break
             covered += self._span(way.nodes[first], way.nodes[first - 1])
             first -= 1
         return self._continued(list(way.nodes[first : way.decision + 1]), following), first
 
-    def parting(self, way: Way) -> float:
-        """The distance from which it matters how the way's open choice goes."""
-        if way.parting is None:
-            way.parting = self._find_parting(way)
-        return way.parting
+    def parting(self, node: int) -> float:
+        """How far before a node it begins to matter which way a car goes there."""
+        if node not in self.forks:
+            return math.inf
+        if node not in self._partings:
+            self._partings[node] = self._find_parting(node)
+        return self._partings[node]
 
-    def _find_parting(self, way: Way) -> float:
-        assert way.decision is not None
-        fork, topology = way.nodes[way.decision], self.geometry.topology
-        if fork not in self.forks:
-            return -math.inf
-        normal, first = self.way_after(way, topology.next[fork])
-        branch, _ = self.way_after(way, topology.alternate[fork])
-        row = way.decision - first
+    def _find_parting(self, fork: int) -> float:
+        topology = self.geometry.topology
+        normal, row = self.way_through(fork, topology.next[fork])
+        branch, _ = self.way_through(fork, topology.alternate[fork])
         for each in (normal, branch):
             # The braking for a later fork could begin before this one.
             if each.decision and each.gates[each.decision] - each.gates[row] < self.sight / 2.0:
-                return -math.inf
+                return math.inf
         slack = 2.0 * self.vehicle.grip * normal.spacing
         distance = max(normal.gates[row] - self.sight, 0.0)
         while distance < normal.gates[row]:
@@ -221,7 +225,7 @@ class Roadmap:
             if aside > self.vehicle.width / 10.0 or abs(a.novice - b.novice) > slack:
                 break
             distance += normal.spacing
-        return way.gates[way.decision] - (normal.gates[row] - distance)
+        return normal.gates[row] - distance
 
     def _continued(self, nodes: list[int], node: int) -> Way:
         """From `node` on by `next`, to the following choice and out of sight beyond it."""
@@ -245,8 +249,7 @@ class Roadmap:
         return node in self.forks or node == self.geometry.topology.main[0]
 
     def _far_enough(self, covered: float, nodes: int) -> bool:
-        # A way's last corners are rounded without knowing what follows, so they must be spare.
-        return covered > self.sight + 15.0 * self.vehicle.length and nodes > 3
+        return covered > self.sight + _SPARE * self.vehicle.length and nodes > 3
 
     def _span(self, a: int, b: int) -> float:
         (ax, ay), (bx, by) = self._centres[a], self._centres[b]

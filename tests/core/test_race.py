@@ -16,17 +16,22 @@ from support.races import (
     furthest_off_road,
     horseshoe,
     raced,
+    with_shortcut,
 )
 from support.shared import CIRCUITS, circuit_path
 from support.tracks import circuit, ring, sprint, with_node
-from trackwright.errors import TrackwrightError
-from trackwright.formats import load
-from trackwright.level import VEHICLES, Vehicle
+from trackwright import (
+    VEHICLES,
+    Race,
+    RaceSettings,
+    TrackwrightError,
+    Vehicle,
+    compile_track,
+    grid_slots,
+    load,
+)
 from trackwright.precision import stored
 from trackwright.race.results import results_table
-from trackwright.race.simulation import Race, RaceSettings
-from trackwright.track.geometry import compile_track
-from trackwright.track.poses import grid_slots
 
 SLOW_THEN_FAST = [0.3] * 6 + [0.95] * 6
 
@@ -244,6 +249,19 @@ def test_the_seed_alone_decides_the_race_even_after_a_trip_through_float32():
     scene = replace(track, nodes=tuple(nodes))
     assert raced(scene, cars=4, laps=1, seed=7, competence=(low, 1.0)).results() == first
     assert raced(track, cars=4, laps=1, seed=8).results() != first
+
+
+def test_the_last_digit_of_numpys_functions_changes_nothing(monkeypatch):
+    """Versions and processors differ there, and a race would magnify it."""
+    track = with_node(with_shortcut(mode="chance"), 2, heading=7.0)
+    first = raced(track, cars=6, laps=1)
+    for name in ("hypot", "sin", "cos", "tan", "arctan2"):
+        exact = getattr(np, name)
+        monkeypatch.setattr(np, name, lambda *given, f=exact: np.nextafter(f(*given), np.inf))
+    second = raced(track, cars=6, laps=1)
+    assert not np.array_equal(second.geometry.left, first.geometry.left)
+    assert np.array_equal(second.recording().positions, first.recording().positions)
+    assert second.results() == first.results()
 
 
 @pytest.mark.parametrize("track", [circuit(BLOCKS), sprint(BLOCKS), circuit(BLOCKS, width=4)])

@@ -8,11 +8,9 @@ import pytest
 
 from support.races import deepest_overlap, events, horseshoe, raced, with_shortcut
 from support.tracks import ring, sprint, with_branch, with_node
-from trackwright.errors import TrackwrightError
-from trackwright.level import Vehicle
+from trackwright import Controls, Race, RaceSettings, TrackwrightError, Vehicle
 from trackwright.race import simulation
 from trackwright.race.results import results_table
-from trackwright.race.simulation import Controls, Race, RaceSettings
 
 SHORTCUT, INLET, FAILURE = (250, 10), (250, -180), (265, 60)
 

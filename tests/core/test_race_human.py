@@ -9,9 +9,7 @@ import pytest
 
 from support.races import deepest_overlap, events, horseshoe, with_shortcut
 from support.tracks import ring, sprint
-from trackwright.errors import TrackwrightError
-from trackwright.level import VEHICLES, Vehicle
-from trackwright.race.simulation import Controls, Race, RaceSettings
+from trackwright import VEHICLES, Controls, Race, RaceSettings, TrackwrightError, Vehicle
 
 STRAIGHT = [(0, 0), (500, 0), (1000, 0), (1500, 0)]
 

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from support.tracks import circuit, with_branch
-from trackwright.race.simulation import Race, RaceSettings
+from trackwright import Race, RaceSettings
 
 BLOCKS = (
     *((60, 0), (120, 0), (200, 0), (200, 60), (150, 60), (150, 110), (200, 110), (200, 170)),
