@@ -8,12 +8,29 @@ It has its own environment, since the numpy that `bpy` pins has much weaker type
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+
+# What Blender's stubs cannot express. Dropping only these keeps each kind of check on in addon/.
+_BEYOND_THE_STUBS = re.compile(
+    "|".join(
+        (
+            # Properties and operators that the add-on attaches at run time.
+            r'has no attribute "trackwright',
+            r'"\w+Property" does not return a value',
+            # The stubs give the base class, where Blender gives the kind in use.
+            r'"Space" has no attribute "(region_3d|clip_start|clip_end|overlay|lens|shading)"',
+            # Mixins, which operators must share code through, and their sets of plain strings.
+            r'base class "(Operator|Panel|GizmoGroup|FileHandler|WorkSpaceTool|UIList|Menu)"',
+            r'has incompatible type "(str|set\[str\])"; expected "(set\[)?Literal',
+        )
+    )
+)
 
 
 def main() -> int:
@@ -26,7 +43,16 @@ def main() -> int:
         targets = [f"extension/{part}" for part in sys.argv[1:]] or ["extension"]
         cache = os.environ.get("MYPY_CACHE_DIR", ROOT / ".mypy_cache")
         options = [f"--config-file={ROOT / 'pyproject.toml'}", f"--cache-dir={cache}"]
-        return subprocess.call([sys.executable, "-m", "mypy", *options, *targets], cwd=folder)
+        command = [sys.executable, "-m", "mypy", "--no-error-summary", *options, *targets]
+        done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+    errors = [
+        line.removeprefix("extension/")
+        for line in done.stdout.splitlines()
+        if ": note: " not in line
+        and not (line.startswith("extension/addon/") and _BEYOND_THE_STUBS.search(line))
+    ]
+    print(*errors, f"{len(errors)} type errors", sep="\n")
+    return int(bool(errors) or done.returncode > 1)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,6 @@ def build_sample(scene: bpy.types.Scene) -> None:
     level = sample_level()
     track = compile_track(level.track())
     circuit, town = add_level(scene, level)
-    town.name = "Town"
     write_road_mesh(circuit, track_surfaces(track), 1.0)
     write_road_mesh(town, paving(compile_roads(level.roads)), 1.0)
 

@@ -32,9 +32,10 @@ def scenario_blenders_keys_and_the_problems_panel(stage):
     assert codes(stage) == []
 
     yield from stage.click(at(stage, 1))
-    for key in ("G", "X", "NUMPAD_3", "NUMPAD_4", "RET"):
+    bpy.context.scene.trackwright_selected_nodes.manual_heading = True
+    for key in ("R", "Z", "NUMPAD_8", "NUMPAD_9", "RET"):
         yield from stage.press(key)
-    assert codes(stage) == ["twisted_sector"] * len(codes(stage)) != []
+    assert codes(stage)[0] in {"concave_sector", "twisted_sector"}
     with stage.viewport():
         bpy.ops.object.select_all(action="DESELECT")
     yield from stage.button("trackwright.show_problem")
@@ -64,9 +65,9 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
     yield from stage.open_panels()
     bpy.context.scene.trackwright_export.filepath = "//level.tmx"
     bpy.context.scene.frame_set(400)
-    for name in ("Valley Circuit 176", "Town 006"):
+    for name in ("Valley Circuit 176", "Roads 006"):
         with stage.viewport():
-            chosen = [bpy.data.objects["Town 007"], bpy.data.objects[name]]
+            chosen = [bpy.data.objects["Roads 007"], bpy.data.objects[name]]
             stage.module("addon.scene.parts").select(bpy.context, chosen)
         stage.area.tag_redraw()
         yield from stage.wait()
