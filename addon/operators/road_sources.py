@@ -68,11 +68,12 @@ class TRACKWRIGHT_OT_city_grid(Action, bpy.types.Operator):
     control: _control("light")
 
     def run(self, context: bpy.types.Context) -> str:
+        x, y, z = (each * unit_scale(context.scene) for each in context.scene.cursor.location)
         roads = generate.city_grid(
             self.columns,
             self.rows,
             (self.metres(context, "block_x"), self.metres(context, "block_y")),
-            centre=tuple(context.scene.cursor.location * unit_scale(context.scene)),
+            centre=(x, y, z),
             like=PRESETS[self.type],
             control=self.control,
         )

@@ -77,8 +77,8 @@ class TRACKWRIGHT_PT_road(RoadsSubpanel, bpy.types.Panel):
             )
             button.one_way = one_way
         flip = row.row(align=True)
-        flip.active = True in directions
-        flip.operator("trackwright.flip_roads", text="", icon="ARROW_LEFTRIGHT")
+        flip.scale_x, flip.active = 0.6, True in directions
+        flip.operator("trackwright.flip_roads")
         column = form(self.layout)
         for name in ("type", "lanes", "lane_width"):
             column.prop(shared, name)

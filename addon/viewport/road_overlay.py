@@ -14,8 +14,9 @@ from ...core.city.layout import Lane
 from ...core.city.network import RoadNetwork
 from ...core.city.paths import Path
 from ...core.city.signals import StopLine
+from ...core.city.turns import Turn
 from ...core.diagnostics import Diagnostic
-from ...core.level import Link, Roads
+from ...core.level import Control, Link, Roads
 from ..scene.live import View
 from . import shapes
 from .road_junctions import junctions
@@ -30,13 +31,14 @@ _ONE_WAY: Colour = (1.0, 0.55, 0.95, 1.0)
 _TURN: Colour = (0.75, 0.88, 1.0, 0.9)
 _YIELDING_TURN: Colour = (1.0, 0.8, 0.3, 0.9)
 _PHASE_COLOURS: Sequence[Colour] = (
-    (0.2, 1.0, 0.45, 1.0),
+    (0.1, 1.0, 0.9, 1.0),
+    (0.72, 0.42, 1.0, 1.0),
     (1.0, 0.6, 0.1, 1.0),
-    (0.3, 0.6, 1.0, 1.0),
-    (0.85, 0.4, 1.0, 1.0),
+    (0.2, 0.45, 1.0, 1.0),
     (1.0, 1.0, 0.3, 1.0),
-    (0.3, 1.0, 1.0, 1.0),
+    (0.4, 1.0, 0.3, 1.0),
 )
+"""The first two are no lamp's colour, so that a group is not taken for a light's state."""
 _SIGN_RED: Colour = (0.85, 0.08, 0.08, 1.0)
 _LAMPS: Sequence[Colour] = ((0.1, 0.9, 0.3, 1.0), (1.0, 0.8, 0.1, 1.0), (1.0, 0.15, 0.1, 1.0))
 _DARK: Colour = (0.03, 0.03, 0.04, 1.0)
@@ -153,10 +155,15 @@ def arrows(view: View) -> Drawing:
     return _arrows(view.compiled.lanes, view.derive(_lane_colours))
 
 
+def _yields(turn: Turn, control: Control) -> bool:
+    return {"none": turn.across or turn.minor, "light": turn.across}.get(control, False)
+
+
 def turns(view: View) -> Drawing:
     found = [turn for junction in view.derive(junctions) for turn in junction.turns]
     traced = _trace([turn.path for turn in found])
-    yields = np.array([turn.across or turn.minor for turn in found], dtype=bool)
+    controls = {each.id: each.control for each in view.data.waypoints}
+    yields = np.array([_yields(turn, controls[turn.waypoint]) for turn in found], dtype=bool)
     return [
         _lines(traced.points, np.where(yields[traced.owners, None], _YIELDING_TURN, _TURN), 1.0)
     ]
@@ -215,11 +222,11 @@ def faults(view: View) -> Drawing:
 
 
 def _faults(roads: Roads, diagnostics: Iterable[Diagnostic]) -> Drawing:
-    """Errors are red, and warnings amber. An island is marked only by its waypoints."""
+    """Errors are red, and warnings amber."""
     at, drawn, found = positions(roads), [], list(diagnostics)
     for severity, colour in (("warning", PREVIEW), ("error", FAULT)):
         ids: set[int] = set()
-        spans = []
+        spans: list[Sequence[int]] = []
         for each in (each for each in found if each.severity == severity):
             own = [id_ for id_ in each.nodes if id_ in at]
             if each.code == "crossing_without_junction":

@@ -66,7 +66,8 @@ def paving(network: RoadNetwork) -> list[Surface]:
 
 
 def _raised(corners: Floats, height: float) -> Floats:
-    return corners + np.array((0.0, 0.0, height))
+    raised: Floats = corners + np.array((0.0, 0.0, height))
+    return raised
 
 
 def _ground(patch: Patch) -> Surface:

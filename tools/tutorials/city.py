@@ -59,12 +59,17 @@ def city(stage: "Stage") -> "Steps":
 
     with stage.viewport():
         bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+        bpy.ops.mesh.primitive_plane_add(size=1000)
+        grass = bpy.data.materials.new("Grass")
+        grass.diffuse_color = (0.22, 0.33, 0.14, 1.0)
+        bpy.context.view_layer.objects.active.data.materials.append(grass)
         ops.build_road_mesh()
-        ops.bake_traffic(cars=40, seconds=60)
+        scene.trackwright_traffic.cars = 40
+        ops.bake_traffic()
         bpy.ops.object.select_all(action="DESELECT")
-    scene.trackwright_overlay.show = False
+    scene.trackwright_overlay.show = overlay.show_extras = False
     scene.frame_set(round(28 * scene.render.fps))
-    yield from stage.look((22, 0), 110, 0.85)
+    yield from stage.look((14, 4), 80, 0.85)
     yield from _picture(stage, "city-traffic.png")
 
 
