@@ -20,14 +20,16 @@ ROOT = Path(__file__).resolve().parents[1]
 _BEYOND_THE_STUBS = re.compile(
     "|".join(
         (
-            # Properties and operators that the add-on attaches at run time.
-            r'has no attribute "trackwright',
-            r'"\w+Property" does not return a value',
-            # The stubs give the base class, where Blender gives the kind in use.
-            r'"Space" has no attribute "(region_3d|clip_start|clip_end|overlay|lens|shading)"',
-            # Mixins, which operators must share code through, and their sets of plain strings.
-            r'base class "(Operator|Panel|GizmoGroup|FileHandler|WorkSpaceTool|UIList|Menu)"',
-            r'has incompatible type "(str|set\[str\])"; expected "(set\[)?Literal',
+            # What the add-on attaches at run time, and what came after Blender 4.2.
+            r'has no attribute "(trackwright|action_slot|slots|layers)',
+            # The stubs give a base class or a union, where Blender gives the kind in use.
+            r'"(Space|NodeSocket|Gizmo)" has no attribute',
+            r'"Armature \| Camera',
+            # Functions that they give no result, and enums that they give too few values.
+            r'"None" (has no attribute|is not indexable)',
+            r"Literal\[",
+            # Mixins, which operators and panels must share code through.
+            r'base class "(Operator|Panel|FileHandler)"',
         )
     )
 )

@@ -17,7 +17,7 @@ from ..scene.parts import KINDS, markers, select
 from ..scene.writer import add_level
 from ..ui.layout import form
 from ..ui.wording import counted
-from ..viewport.framing import frame
+from ..viewport.framing import frame, positions_in
 from .base import Action
 
 
@@ -82,8 +82,7 @@ class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> str | None:
         path, last = absolute(self.filepath), context.scene.trackwright_export
         level = load(path, pixels_per_metre=self.pixels_per_metre or None)
-        points = [each.position for track in level.tracks for each in track.nodes]
-        points += [each.position for each in level.roads.waypoints]
+        points = positions_in(level)
         if not points:
             raise TrackwrightError(f"{path} has no nodes and no waypoints to import.")
         # Rectangles lose too much to stand in for the scene's own track.

@@ -4,7 +4,7 @@ import bpy
 
 from ..sample.assembly import build_sample
 from ..scene.reader import read_level
-from ..viewport.framing import frame
+from ..viewport.framing import frame, positions_in
 from .bakes import busy
 from .base import Action
 
@@ -32,7 +32,5 @@ class TRACKWRIGHT_OT_add_sample_level(Action, bpy.types.Operator):
             traffic.cars = 24
             traffic.seconds = (scene.frame_end - scene.frame_start) // scene.render.fps
             bpy.ops.trackwright.bake_traffic()
-            level = read_level(scene)
-            markers = (*level.track().nodes, *level.roads.waypoints)
-            frame(context, [each.position for each in markers], from_above=True)
+            frame(context, positions_in(read_level(scene)), from_above=True)
         return "Added the sample level: press Space to play it"

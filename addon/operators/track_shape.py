@@ -1,6 +1,7 @@
 """Changing a track's shape. These act on the selected nodes, or on all if few are selected."""
 
 from dataclasses import replace
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
@@ -22,7 +23,7 @@ class _OnSelection(PartAction):
         options={"SKIP_SAVE"},
     )
 
-    def chosen(self, edit: Edit) -> set[int]:
+    def chosen(self: Any, edit: Edit) -> set[int]:
         if not self.properties.is_property_set("whole"):
             self.whole = len(edit.selected) < 2
         return {each.id for each in edit.items} if self.whole else set(edit.selected)

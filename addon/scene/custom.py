@@ -9,13 +9,13 @@ import bpy
 from ...core.level import Properties
 
 
-def read_custom(obj: bpy.types.Object, marker: Any) -> dict[str, Any]:
+def read_custom(obj: Any, marker: Any) -> dict[str, Any]:
     values = json.loads(marker.extra) if marker.extra else {}
     values.update({name: _plain(obj[name]) for name in _names(obj)})
     return dict(sorted(values.items()))
 
 
-def write_custom(obj: bpy.types.Object, marker: Any, values: Properties) -> None:
+def write_custom(obj: Any, marker: Any, values: Properties) -> None:
     """What Blender refuses or would alter, such as a mixed list, is kept aside as JSON."""
     for name in set(_names(obj)) - set(values):
         del obj[name]
@@ -32,11 +32,11 @@ def write_custom(obj: bpy.types.Object, marker: Any, values: Properties) -> None
     marker.extra = json.dumps(extra) if extra else ""
 
 
-def _names(obj: bpy.types.Object) -> list[str]:
+def _names(obj: Any) -> list[str]:
     return [name for name in obj.keys() if _is_custom(obj, name)]  # noqa: SIM118
 
 
-def _is_custom(obj: bpy.types.Object, name: str) -> bool:
+def _is_custom(obj: Any, name: str) -> bool:
     """Before Blender 5.0, add-ons' settings are stored among the custom properties."""
     registered = obj.bl_rna.properties.get(name)
     return not (registered and registered.is_runtime) and name not in {"cycles", "_RNA_UI"}

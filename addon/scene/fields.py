@@ -56,7 +56,7 @@ def read_fields(group: Any, names: Iterable[str], scale: float) -> dict[str, Any
     values = {name: getattr(group, name) for name in names}
     for name, value in values.items():
         if isinstance(value, float):
-            values[name] = stored_number(value * _factor(type(group), name, scale))
+            values[name] = stored_number(value * _factor(group, name, scale))
     return values
 
 
@@ -66,7 +66,7 @@ def write_fields(group: Any, values: Mapping[str, Any], scale: float) -> None:
     for name, value in values.items():
         if value != present[name]:
             measured = isinstance(present[name], float)
-            setattr(group, name, value / _factor(type(group), name, scale) if measured else value)
+            setattr(group, name, value / _factor(group, name, scale) if measured else value)
 
 
 def pick(source: object, names: Iterable[str]) -> dict[str, Any]:
@@ -74,8 +74,12 @@ def pick(source: object, names: Iterable[str]) -> dict[str, Any]:
 
 
 @cache
-def _factor(group_type: Any, name: str, scale: float) -> float:
-    unit = group_type.bl_rna.properties[name].unit
+def _unit(group_type: Any, name: str) -> str:
+    return group_type.bl_rna.properties[name].unit
+
+
+def _factor(group: Any, name: str, scale: float) -> float:
+    unit = _unit(group.__class__, name)
     if unit == "ROTATION":
         return math.degrees(1.0)
     return scale if unit in {"LENGTH", "VELOCITY", "ACCELERATION"} else 1.0

@@ -39,7 +39,7 @@ def is_uncertain(obj: bpy.types.Object) -> bool:
 
 
 def position_of(matrix: Matrix, scale: float) -> Vec3:
-    x, y, z = matrix.translation
+    x, y, z = matrix.translation[:]
     return stored_number(x * scale), stored_number(y * scale), stored_number(z * scale)
 
 
@@ -58,7 +58,7 @@ def turn_to(obj: bpy.types.Object, heading: float) -> None:
     local = _parent_space(obj).to_3x3().inverted_safe() @ direction
     obj.rotation_mode = "XYZ"
     obj.delta_rotation_euler = (0.0, 0.0, 0.0)
-    obj.scale = [abs(each) for each in obj.scale]
+    obj.scale = [abs(each) for each in obj.scale[:]]
     obj.rotation_euler = (0.0, -math.atan2(local.z, local.xy.length), math.atan2(local.y, local.x))
 
 

@@ -12,8 +12,11 @@ class Preferences(bpy.types.AddonPreferences):
     def draw(self, context: bpy.types.Context) -> None:
         for tool in (None, *TOOLS.values()):
             column = self.layout.column(align=True)
-            column.label(text=f"{tool.bl_label} Tool" if tool else "With a Marker Selected")
-            for _keymap, item in bindings(context, tool):
+            column.label(
+                text=f"{tool.bl_label} Tool" if tool else "With a Node or a Waypoint Selected"
+            )
+            for item in bindings(context, tool):
                 row = column.row()
-                row.prop(item, "active", text=item.name)
+                row.prop(item, "active", text="", emboss=False)
+                row.label(text=item.name)
                 row.prop(item, "type", text="", full_event=True)

@@ -1,6 +1,7 @@
 """The sidebar's panels for tracks."""
 
 import math
+from typing import Any
 
 import bpy
 
@@ -89,7 +90,7 @@ class TRACKWRIGHT_PT_node(TrackSubpanel, bpy.types.Panel):
         if obj.trackwright_node.branch.to != NO_ID and view.data.nodes[row].branch:
             self._draw_branch(obj.trackwright_node.branch)
 
-    def _draw_branch(self, branch: bpy.types.PropertyGroup) -> None:
+    def _draw_branch(self, branch: Any) -> None:
         box = self.layout.box()
         header = box.row()
         header.label(text=f"Branch to Node {branch.to}")

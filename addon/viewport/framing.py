@@ -7,13 +7,18 @@ import bpy
 import numpy as np
 from mathutils import Euler
 
-from ...core.level import Vec3
+from ...core.level import Level, Vec3
 from ..scene.fields import unit_scale
 
 _SMALLEST_RADIUS = 20.0  # Metres.
 _TOO_CLOSE = 40.0
 _ROOM = 70.0
 _FROM_ABOVE = Euler((math.radians(45.0), 0.0, 0.0))
+
+
+def positions_in(level: Level) -> list[Vec3]:
+    nodes = [node.position for track in level.tracks for node in track.nodes]
+    return nodes + [waypoint.position for waypoint in level.roads.waypoints]
 
 
 def frame(context: bpy.types.Context, points: Sequence[Vec3], *, from_above: bool = False) -> None:
@@ -33,7 +38,7 @@ def frame(context: bpy.types.Context, points: Sequence[Vec3], *, from_above: boo
             if from_above and view.view_perspective == "PERSP":
                 view.view_rotation = _FROM_ABOVE.to_quaternion()
             view.view_location = (low + high) / 2.0 / scale
-            view.view_distance = radius * space.lens / 18.0
+            view.view_distance = radius * space.lens / 21.0
             space.clip_end = max(space.clip_end, 8.0 * view.view_distance)
             # The depth buffer's precision is the ratio of these, and road paint is thin.
             space.clip_start = max(space.clip_start, min(space.clip_end / 4000.0, 0.5 / scale))

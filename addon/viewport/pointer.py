@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.props import PointerProperty
 from bpy_extras import view3d_utils
-from mathutils import Vector, geometry
+from mathutils import Matrix, Vector, geometry
 
 from ...core.arrays import Floats, norm
 from ...core.level import Vec3
@@ -15,6 +15,7 @@ from ..scene.changes import CHANGES, redraw
 from ..scene.fields import switch, unit_scale
 from ..scene.ground import Hit, cast
 from ..scene.parts import Kind, items_of, parts, visible_collections
+from ..scene.transforms import position_of
 from .painter import project, ui_scale
 from .shapes import Drawing
 
@@ -100,7 +101,7 @@ def on_surface(context: bpy.types.Context, event: bpy.types.Event, height: float
         corners = _corners(context, hit) * scale
         if (i := _nearest(context, event, corners, _VERTEX_REACH)) is not None:
             return Aim(tuple(corners[i].tolist()), snapped=True)
-    return Aim(tuple(hit.point * scale))
+    return Aim(position_of(Matrix.Translation(hit.point), scale))
 
 
 def marker_at(

@@ -82,20 +82,20 @@ def _tool_for_selection(context: bpy.types.Context) -> Any:
     return next((tool for kind, tool in TOOLS.items() if active_marker(context, kind)), None)
 
 
-def bindings(context: bpy.types.Context, tool: Any = None) -> Iterator[tuple[Any, Any]]:
-    """The artist's keymap and item for each key of a tool, or for the key that switches tools."""
+def bindings(context: bpy.types.Context, tool: Any = None) -> Iterator[Any]:
+    """The artist's keymap item for each key of a tool, or for the key that switches tools."""
     name = f"3D View Tool: Object, {tool.bl_label}" if tool else _SWITCH_KEYMAP
     keymap = context.window_manager.keyconfigs.user.keymaps.get(name)
-    for item in keymap.keymap_items if keymap else ():
-        if item.idname.startswith("trackwright.") and item.type != "MOUSEMOVE":
-            yield keymap, item
+    for item in reversed(keymap.keymap_items[:]) if keymap else ():
+        if item.idname.startswith("trackwright.") and item.map_type == "KEYBOARD":
+            yield item
 
 
 def _draw_status(header: bpy.types.Header, context: bpy.types.Context) -> None:
     current = active_tool(context)
     for tool in (each for each in TOOLS.values() if each.bl_idname == current):
-        for _, item in bindings(context, tool):
-            if item.active and item.map_type == "KEYBOARD":
+        for item in bindings(context, tool):
+            if item.active:
                 header.layout.row(align=True).template_event_from_keymap_item(item, text=item.name)
 
 

@@ -21,7 +21,7 @@ MODE_COLOURS: dict[str, Colour] = {
 _LOOSE: Colour = (1.0, 0.75, 0.2, 1.0)
 _GRID_SLOTS = 12
 _ARROW_SPACING = 4.0  # Road widths.
-_DOT = 0.04
+_DOT = 0.1
 _NUMBER_ROOM = 34.0
 
 
@@ -61,7 +61,7 @@ def gates(view: View) -> Drawing:
     dots = geometry.centres[:, None] + np.stack([ahead, -aside, -ahead, aside], axis=1)
     return [
         shapes.segments(geometry.left, geometry.right, shapes.faded(WHITE, 0.45), 1.0),
-        shapes.outlines(dots, WHITE, 3.5),
+        shapes.quads(dots, WHITE),
     ]
 
 
@@ -115,7 +115,7 @@ def branches(view: View) -> Drawing:
                 return f"Chance {branch.probability:.0%}"
             return "Lever" if branch.mode == "lever" else f"Lead {distance(branch.lead)}"
 
-        middle = view.compiled.centres[path[:2]].mean(axis=0, keepdims=True)
+        middle = view.compiled.centres[path[(len(path) - 1) // 2 :][:2]].mean(axis=0, keepdims=True)
         return Labels(middle, text, MODE_COLOURS[branch.mode])
 
     return [labels(path, branch) for path, branch in _forks(view.compiled)]

@@ -59,7 +59,9 @@ def _touches(track: Track, a: int, b: int) -> bool:
 def _active_node(context: bpy.types.Context) -> tuple[Track, int] | None:
     obj = active_marker(context, TRACK)
     part = part_of(context.scene, obj, TRACK)
-    return part and (live.view_of(context.scene, part, TRACK).data, obj.trackwright_node.id)
+    if part is None:
+        return None
+    return (live.view_of(context.scene, part, TRACK).data, obj.trackwright_node.id)
 
 
 class TRACKWRIGHT_OT_preview_node(Hover, bpy.types.Operator):

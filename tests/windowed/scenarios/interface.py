@@ -107,4 +107,5 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
         bpy.ops.preferences.addon_expand(module=addon.EXTENSION)
     yield from stage.photograph("preferences.png")
     shown = (bpy.types.Panel, bpy.types.Menu, bpy.types.AddonPreferences)
-    assert {c.__name__ for c in classes if issubclass(c, shown)} - drawn == set()
+    missed = {c.__name__ for c in classes if issubclass(c, shown)} - drawn
+    assert not missed, missed
