@@ -8,7 +8,6 @@ import pytest
 from support import bakes, blender
 from support.bakes import cars, matrices, outdated, places
 from support.blender import bpy, ops
-from support.races import with_shortcut
 from support.shared import circuit_path
 from support.tracks import ring, sprint
 from throwaway import PACKAGE, installed
@@ -41,7 +40,7 @@ def test_eight_cars_race_two_laps_of_suzuka_after_a_reopening(tmp_path):
 
 
 def test_the_same_seed_gives_the_race_of_the_command_line(tmp_path, capsys):
-    blender.add(Level((with_shortcut(mode="chance"),)))
+    blender.add(Level((bakes.with_lay_by(mode="chance"),)))
     ops.bake_race(cars=4, laps=1, seed=7)
     save(blender.level(), tmp_path / "level.json")
     command = ["race", str(tmp_path / "level.json"), "--cars", "4", "--laps", "1", "--seed", "7"]
@@ -125,7 +124,7 @@ def test_a_sprint_has_a_finish_and_no_laps():
 
 
 def test_a_keyed_lever_switches_in_mid_race_and_only_its_keys_outdate_the_bake():
-    track = with_shortcut(mode="lever")
+    track = bakes.with_lay_by(mode="lever")
     blender.add(Level((track,)))
     fork = blender.markers()[3]
     for frame, state in ((1, False), (480, True)):

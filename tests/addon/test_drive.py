@@ -5,10 +5,9 @@ import math
 import numpy as np
 import pytest
 
-from support import blender
+from support import bakes, blender
 from support.bakes import cars, places
 from support.blender import bpy, ops
-from support.races import with_shortcut
 from support.tracks import ring, sprint
 from throwaway import installed
 from trackwright import Level, compile_track, learn_line, read_run, score
@@ -65,7 +64,7 @@ def test_the_car_moves_evenly_between_steps_and_a_pause_does_not_run_away():
 
 
 def test_the_artists_lead_opens_a_lead_branch():
-    _, drive = start(with_shortcut(mode="lead", lead=3), cars=4, laps=1, competence=(0.1, 0.1))
+    _, drive = start(bakes.with_lay_by(mode="lead", lead=3), cars=4, laps=1, competence=(0.1, 0.1))
     hold(drive, 10.5, "W")
     hold(drive, 25, "S")
     assert drive.race.results().branches[0].taken > 0

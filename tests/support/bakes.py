@@ -1,4 +1,4 @@
-"""Looking at what a bake left in the scene."""
+"""A track to bake on, and looking at what a bake left in the scene."""
 
 import json
 import struct
@@ -6,9 +6,17 @@ import struct
 import numpy as np
 
 from support.blender import bpy
+from support.tracks import circuit, with_branch
 from throwaway import installed
 
 stored = installed("addon.bake.stored")
+
+
+def with_lay_by(**branch):
+    """A circuit whose first straight has a branch beside it, from node 3 to node 4."""
+    points = [(0, 0), (80, 0), (160, 0), (320, 0), (400, 0), (440, 60), (400, 120), (0, 120)]
+    track = circuit([*points, (-100, 120), (-140, 60), (-100, 0)])
+    return with_branch(track, 3, [(210, -15), (270, -15)], 4, **branch)
 
 
 def bake(kind="race"):
