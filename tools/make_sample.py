@@ -21,6 +21,8 @@ def main() -> None:
                 space.clip_start, space.clip_end, space.show_region_ui = 1.0, 5000.0, True
                 space.overlay.show_floor = space.overlay.show_relationship_lines = False
                 space.overlay.show_axis_x = space.overlay.show_axis_y = False
+                space.shading.background_type, space.shading.show_shadows = "WORLD", True
+                space.overlay.show_cursor = False
                 view = space.region_3d
                 view.view_rotation = camera.rotation_euler.to_quaternion()
                 view.view_location, view.view_distance = (170.0, -10.0, 0.0), 640.0

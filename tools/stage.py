@@ -146,6 +146,15 @@ class Stage:
             with self.viewport():
                 bpy.ops.screen.screenshot(filepath=path)
 
+    def illustrate(self, name: str) -> Steps:
+        """A picture for the manual: only the viewport, in a small file. It needs ImageMagick."""
+        yield from self.photograph(f"{name}.png")
+        area, whole = self.area, self.pictures / f"{name}.png"
+        crop = f"{area.width}x{area.height}+{area.x}+{self.window.height - area.y - area.height}"
+        options = ["-crop", crop, "+repage", "-strip", "-quality", "86", "-sampling-factor", "1x1"]
+        subprocess.run(["convert", whole, *options, whole.with_suffix(".jpg")], check=True)
+        whole.unlink()
+
 
 def _perform(archive: str, script: str, name: str, pictures: str) -> Steps:
     stage = Stage(Path(pictures))

@@ -4,9 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
 from ...core.errors import TrackwrightError
+from ...core.level import Vec3
 from ...core.track import reshape
 from ...core.track.geometry import compile_track
 from ...core.track.ribbon import track_surfaces
@@ -74,13 +76,17 @@ class Drop(_OnSelection):
 
     offset: length("Offset", "The height above the terrain", 0.0, least=-1e6)
 
+    def footing(self, edit: Edit) -> list[list[Vec3]]:
+        """For each marker, the points that must not be under the ground."""
+        return [[item.position] for item in edit.items]
+
     def edit(self, edit: Edit) -> str:
         ids, offset = self.chosen(edit), self.metres(edit.context, "offset")
         items, landed = [], 0
-        for item in edit.items:
-            height = ground_height(edit.context, item.position) if item.id in ids else None
-            if height is not None:
-                item = replace(item, position=(*item.position[:2], height + offset))
+        for item, points in zip(edit.items, self.footing(edit), strict=True):
+            found = [ground_height(edit.context, each) for each in points if item.id in ids]
+            if heights := [each for each in found if each is not None]:
+                item = replace(item, position=(*item.position[:2], max(heights) + offset))
                 landed += 1
             items.append(item)
         noun = self.kind.noun
@@ -95,6 +101,17 @@ class TRACKWRIGHT_OT_drop_track(Drop, bpy.types.Operator):
 
     bl_idname = "trackwright.drop_track"
     kind = TRACK
+
+    clear_edges: BoolProperty(
+        name="Keep Edges Clear",
+        description="On a side slope, rest on the higher edge, so that the ground covers no road",
+    )
+
+    def footing(self, edit: Edit) -> list[list[Vec3]]:
+        if not self.clear_edges:
+            return super().footing(edit)
+        geometry = compile_track(edit.data)
+        return np.stack([geometry.left, geometry.centres, geometry.right], axis=1).tolist()
 
 
 class TRACKWRIGHT_OT_build_track_mesh(PartAction, bpy.types.Operator):

@@ -113,7 +113,8 @@ class TRACKWRIGHT_PT_edit_track(TrackSubpanel, bpy.types.Panel):
             ("join_nodes", "split_nodes"),
             ("close_loop", "set_start"),
         )
-        buttons(self.layout, ("smooth_track", "resample_track"), ["reverse_track"], ["drop_track"])
+        buttons(self.layout, ("smooth_track", "resample_track"), ["reverse_track"])
+        self.layout.operator("trackwright.drop_track", icon="SNAP_FACE").clear_edges = True
         self.layout.operator("trackwright.build_track_mesh", icon="MESH_GRID")
 
 

@@ -12,12 +12,13 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ..scene.fields import unit_scale
-from .shapes import WHITE, Labels, Shape
+from .shapes import WHITE, Colour, Labels, Shape
 
-_HIDDEN_ALPHA = 0.35
+_HIDDEN = np.array((1.0, 1.0, 1.0, 0.35), dtype=np.float32)  # This and the halo multiply colours.
 _LIFT = 0.12  # Metres: clear of the road mesh and its paint.
 _NEARER = 0.995
-_HALO = (0.0, 0.0, 0.0, 0.6)
+_HALO = np.array((0.0, 0.0, 0.0, 0.6), dtype=np.float32)
+_PLATE = (0.04, 0.04, 0.05, 0.72)
 _TEXT_SIZE = 11.0
 
 _batches: WeakKeyDictionary[Shape, list[gpu.types.GPUBatch]] = WeakKeyDictionary()
@@ -49,9 +50,9 @@ def _paint(context: bpy.types.Context, shape: Shape, batch: int) -> None:
     """Batch 0 is the hidden part. Then come fills and halos, and last the lines on their halos."""
     shader = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR" if shape.width else "FLAT_COLOR")
     if shape not in _batches:
-        colours = [shape.colours * np.float32((1.0, 1.0, 1.0, _HIDDEN_ALPHA)), shape.colours]
+        colours = [shape.colours * _HIDDEN, shape.colours]
         if shape.width:
-            colours.insert(1, shape.colours * np.float32(_HALO))
+            colours.insert(1, shape.colours * _HALO)
         primitive = "LINES" if shape.width else "TRIS"
         _batches[shape] = [
             batch_for_shader(shader, primitive, {"pos": shape.points, "color": each})
@@ -89,12 +90,28 @@ def paint_labels(context: bpy.types.Context, groups: Iterable[Labels]) -> None:
         cells = (pixels[shown] // max(room, 8.0)).astype(np.int64) @ (1, 1 << 20)
         for i in shown[np.sort(np.unique(cells, return_index=True)[1])].tolist():
             text, (x, y) = labels.text(i), pixels[i] + 9.0 * scale
-            blf.size(0, _TEXT_SIZE * scale)
-            box = np.array((x, y, x + blf.dimensions(0, text)[0], y + 1.3 * _TEXT_SIZE * scale))
+            width, height, pad = text_width(context, text), 1.4 * _TEXT_SIZE * scale, 3.5 * scale
+            box = np.array((x, y, x + width + pad, y + height))
             near = (taken[:, :2] < box[2:] + room) & (taken[:, 2:] > box[:2] - room)
             if not near.all(axis=1).any():
                 taken = np.vstack([taken, box])
+                paint_plate(x - pad, y - pad, width + 2.0 * pad, height)
                 paint_text(context, text, x, y, labels.colour)
+
+
+def paint_plate(x: float, y: float, width: float, height: float, colour: Colour = _PLATE) -> None:
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    corners = [(x, y), (x + width, y), (x, y + height), (x + width, y + height)]
+    gpu.state.blend_set("ALPHA")
+    shader.bind()
+    shader.uniform_float("color", colour)
+    batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def text_width(context: bpy.types.Context, text: str, size: float = _TEXT_SIZE) -> float:
+    blf.size(0, size * ui_scale(context))
+    return blf.dimensions(0, text)[0]
 
 
 def paint_text(

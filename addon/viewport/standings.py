@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import blf
 import bpy
-import gpu
 import numpy as np
-from gpu_extras.batch import batch_for_shader
 from mathutils import Color, Vector
 
 from ..bake.chase import chased_car
@@ -18,12 +15,11 @@ from ..bake.stored import cars_of, last_bake, results_of
 from ..scene.fields import unit_scale
 from ..scene.parts import visible_collections
 from ..ui.wording import distance, lap_time
-from .painter import paint_labels, paint_text, project, ui_scale
+from .painter import paint_labels, paint_plate, paint_text, project, text_width, ui_scale
 from .shapes import PREVIEW, WHITE, Colour, Labels
 
 _MOST_ROWS = 12
 _ROW, _WIDTH = 18.0, 250.0  # Pixels, before the interface's scale.
-_PLATE = (0.04, 0.04, 0.05, 0.72)
 _ROOF = Vector((0.0, 0.0, 1.3))  # Metres.
 
 _handles: list[Any] = []
@@ -102,21 +98,6 @@ def free_corner(context: bpy.types.Context) -> tuple[float, float]:
     overlay = context.space_data.overlay
     text = (62.0 * overlay.show_text + 105.0 * overlay.show_stats) * overlay.show_overlays
     return x + 10.0 * scale, y - (8.0 + text) * scale
-
-
-def paint_plate(x: float, y: float, width: float, height: float, colour: Colour = _PLATE) -> None:
-    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    corners = [(x, y), (x + width, y), (x, y + height), (x + width, y + height)]
-    gpu.state.blend_set("ALPHA")
-    shader.bind()
-    shader.uniform_float("color", colour)
-    batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
-    gpu.state.blend_set("NONE")
-
-
-def text_width(context: bpy.types.Context, text: str, size: float = 11.0) -> float:
-    blf.size(0, size * ui_scale(context))
-    return blf.dimensions(0, text)[0]
 
 
 def paint_board(

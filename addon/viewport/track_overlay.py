@@ -22,7 +22,7 @@ _LOOSE: Colour = (1.0, 0.75, 0.2, 1.0)
 _GRID_SLOTS = 12
 _ARROW_SPACING = 4.0  # Road widths.
 _DOT = 0.1
-_NUMBER_ROOM = 34.0
+_NUMBER_ROOM = 55.0
 
 
 def profile_of(view: View) -> SpeedProfile:

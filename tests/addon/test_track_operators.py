@@ -199,3 +199,10 @@ def test_a_refused_edit_says_why_and_changes_nothing(name, ids, cause):
     with pytest.raises(RuntimeError, match=cause):
         getattr(ops, name)()
     assert blender.snapshot() == before
+
+
+def test_a_gate_rests_on_its_higher_edge_when_asked():
+    bpy.ops.mesh.primitive_plane_add(size=500, rotation=(math.atan(0.2), 0, 0))
+    blender.add(Level((sprint([(0, 0, 9), (30, 0, 9)]),)))
+    ops.drop_track(clear_edges=True)
+    assert geometry().centres[:, 2] == pytest.approx(1.0, abs=1e-3)

@@ -33,7 +33,7 @@ def scenario_blenders_keys_and_the_problems_panel(stage):
 
     yield from stage.click(at(stage, 1))
     bpy.context.scene.trackwright_selected_nodes.manual_heading = True
-    for key in ("R", "Z", "NUMPAD_8", "NUMPAD_9", "RET"):
+    for key in ("R", "Z", "NUMPAD_9", "NUMPAD_9", "RET"):
         yield from stage.press(key)
     assert codes(stage)[0] in {"concave_sector", "twisted_sector"}
     with stage.viewport():
@@ -62,6 +62,11 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
         watch(cls, cls.draw)
     with stage.viewport():
         bpy.ops.trackwright.add_sample_level()
+    core = stage.module("core")
+    race = core.Race(stage.level().track(), core.RaceSettings(cars=1, laps=1))
+    race.run()
+    kept = bpy.context.scene, bpy.data.collections["Valley Circuit"], race.recording(), 0, 55.0
+    stage.module("addon.scene.runs").keep_run(*kept)
     yield from stage.open_panels()
     bpy.context.scene.trackwright_export.filepath = "//level.tmx"
     bpy.context.scene.frame_set(400)

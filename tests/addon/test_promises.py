@@ -1,0 +1,55 @@
+"""Programs written against a release keep working, and what it stored opens whole."""
+
+import json
+
+import pytest
+
+from support import blender
+from support.blender import bpy, installed, ops
+from support.shared import ROOT
+from support.surface import surface
+from trackwright import load, save
+
+FIXTURES = ROOT / "tests" / "fixtures"
+VERSION_1 = FIXTURES / "version1"
+
+
+def test_the_public_surface_is_the_pinned_one():
+    pinned, now = set((FIXTURES / "surface.txt").read_text().splitlines()), surface()
+    assert sorted(pinned - now) == [], "these were released, and must stay"
+    assert sorted(now - pinned) == [], "if these are meant to be public, add them to surface.txt"
+
+
+def holds(new, old):
+    """Whether a JSON value has all that an older one had."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("name", ["level.json", "level.tmx", "level.blend"])
+def test_version_1_opens_whole(name, tmp_path):
+    if name.endswith(".blend"):
+        bpy.ops.wm.open_mainfile(filepath=str(VERSION_1 / name))
+    level = blender.level() if name.endswith(".blend") else load(VERSION_1 / name)
+    save(level, tmp_path / "now.json", derived=False)
+    authored = json.loads((VERSION_1 / "authored.json").read_text(encoding="utf-8"))
+    del authored["version"]
+    assert holds(json.loads((tmp_path / "now.json").read_text(encoding="utf-8")), authored)
+
+
+def test_a_version_1_scene_keeps_its_bake_its_run_and_its_settings():
+    bpy.ops.wm.open_mainfile(filepath=str(VERSION_1 / "level.blend"))
+    scene, stored = bpy.context.scene, installed("addon.bake.stored")
+    bake = stored.last_bake(scene, "race")
+    assert installed("addon.bake.freshness").why_outdated(scene, "race", bake) is None
+    assert len(installed("addon.viewport.standings").standings(scene, bake)) == 2
+    assert (scene.trackwright_export.filepath, scene.trackwright_export.axes) == (
+        "//out.json",
+        "unity",
+    )
+    assert ops.learn_from_runs() == {"FINISHED"}
+    ops.clear_bake(kind="race")
+    assert not [obj for obj in scene.objects if obj.trackwright_role]

@@ -1,0 +1,84 @@
+"""All that a program may rely on, as one line for each thing."""
+
+import dataclasses
+import inspect
+
+import trackwright
+from support.blender import bpy
+from trackwright.cli import _parser
+
+
+def surface():
+    return {*_python(), *_command_line(), *_operators(), *_properties()}
+
+
+def _callable(name, function):
+    yield name
+    for place, each in enumerate(inspect.signature(function).parameters.values()):
+        where = "keyword" if each.kind is each.KEYWORD_ONLY else f"argument {place}"
+        if each.name != "self":
+            yield f"{name} {where} {each.name}{'' if each.default is each.empty else ' optional'}"
+
+
+def _python():
+    for name in trackwright.__all__:
+        value = getattr(trackwright, name)
+        if inspect.isfunction(value):
+            yield from _callable(name, value)
+        elif not inspect.isclass(value) or issubclass(value, Exception):
+            yield name
+        else:
+            made_by_users = value.__module__ == "trackwright.level" or name in _MADE_BY_USERS
+            yield from _callable(name, value) if made_by_users else [name]
+            fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
+            for member in {*vars(value), *(each.name for each in fields)}:
+                found = getattr(value, member, None)
+                if not member.startswith("_"):
+                    path = f"{name}.{member}"
+                    yield from _callable(path, found) if inspect.isfunction(found) else [path]
+
+
+_MADE_BY_USERS = {
+    *("Controls", "Locator", "Obstacle", "Race", "RaceSettings"),
+    *("Run", "Tracker", "Traffic", "TrafficSettings"),
+}
+
+
+def _command_line():
+    for name, command in _parser()._subparsers._group_actions[0].choices.items():
+        for action in command._actions:
+            for option in action.option_strings or [action.dest]:
+                yield f"trackwright {name} {option}"
+                yield from (f"trackwright {name} {option} {each}" for each in action.choices or ())
+
+
+def _rna(path, properties):
+    for each in properties:
+        if each.identifier in {"rna_type", "name"}:
+            continue
+        name = f"{path}.{each.identifier}"
+        yield name
+        if each.type == "ENUM":  # A file stores the number.
+            yield from (f"{name} {item.identifier} {item.value}" for item in each.enum_items)
+        elif each.type in {"POINTER", "COLLECTION"} and not _is_id(each.fixed_type):
+            yield from _rna(name, each.fixed_type.properties)
+
+
+def _is_id(rna):
+    return rna is not None and (rna.identifier == "ID" or _is_id(rna.base))
+
+
+def _operators():
+    for name in dir(bpy.ops.trackwright):
+        operator = getattr(bpy.ops.trackwright, name)
+        if "INTERNAL" not in operator.bl_options:
+            yield f"ops.{name}"
+            yield from _rna(f"ops.{name}", operator.get_rna_type().properties)
+
+
+def _properties():
+    for owner in (bpy.types.Object, bpy.types.Collection, bpy.types.Scene):
+        ours = [
+            each for each in owner.bl_rna.properties if each.identifier.startswith("trackwright")
+        ]
+        yield from _rna(owner.__name__, ours)

@@ -1,0 +1,72 @@
+"""Follows docs/first-track.md in a windowed Blender, and takes its pictures."""
+
+import math
+from typing import TYPE_CHECKING
+
+import bpy
+
+if TYPE_CHECKING:
+    from stage import Pixel, Stage, Steps
+
+_CORNERS = ((-10, -70), (60, -72), (100, -25), (85, 50), (25, 80), (-45, 60), (-95, 5), (-80, -58))
+
+
+def _height(x: float, y: float) -> float:
+    return 5.0 * math.sin(x / 45.0) * math.cos(y / 38.0)
+
+
+def _ground(stage: "Stage", x: float, y: float) -> "Pixel":
+    return stage.pixel((x, y, _height(x, y)))
+
+
+def _node_near(stage: "Stage", x: float, y: float) -> "Pixel":
+    places = [node.position for node in stage.level().track().nodes]
+    return stage.pixel(min(places, key=lambda place: math.dist(place[:2], (x, y))))
+
+
+def tutorial(stage: "Stage") -> "Steps":
+    ops = bpy.ops.trackwright
+    with stage.viewport():
+        bpy.data.batch_remove(list(bpy.data.objects))
+        bpy.ops.mesh.primitive_grid_add(x_subdivisions=90, y_subdivisions=90, size=900)
+        ground = bpy.context.object.data
+        for vertex in ground.vertices:
+            vertex.co.z = _height(*vertex.co.xy)
+        ground.materials.append(
+            stage.module("addon.scene.surfaces").material("Grass", (0.17, 0.3, 0.1))
+        )
+        ops.use_tool(kind="track")
+    overlay = stage.space.overlay
+    overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
+    yield from stage.open_sidebar()
+    yield from stage.look((28, -5), 250, 0.65)
+    for corner in _CORNERS[:4]:
+        yield from stage.click(_ground(stage, *corner))
+    yield from stage.move(_ground(stage, *_CORNERS[4]))
+    yield from stage.illustrate("track-draw")
+    for corner in _CORNERS[4:]:
+        yield from stage.click(_ground(stage, *corner))
+    yield from stage.click(_node_near(stage, *_CORNERS[0]))
+    with stage.viewport():
+        ops.resample_track()
+        ops.drop_track(clear_edges=True)
+
+    yield from stage.click(_node_near(stage, 100, -25))
+    yield from stage.move(_ground(stage, 88, 8))
+    yield from stage.press("F")
+    yield from stage.click(_ground(stage, 55, 35))
+    yield from stage.move(_ground(stage, 10, 48))
+    yield from stage.illustrate("track-problem")
+    yield from stage.press("LEFTMOUSE")
+    yield from stage.click(_node_near(stage, -60, 48))
+    with stage.viewport():
+        ops.resample_track()
+        ops.drop_track(clear_edges=True)
+        ops.optimise_line()
+        ops.build_track_mesh()
+        ops.bake_race()
+        bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+        bpy.ops.object.select_all(action="DESELECT")
+    bpy.context.scene.frame_set(205)
+    yield from stage.look((52, -5), 200, 0.85)
+    yield from stage.illustrate("track-race")
