@@ -68,7 +68,7 @@ class TRACKWRIGHT_OT_city_grid(Action, bpy.types.Operator):
     control: _control("light")
 
     def run(self, context: bpy.types.Context) -> str:
-        x, y, z = (each * unit_scale(context.scene) for each in context.scene.cursor.location)
+        x, y, z = (each * unit_scale(context.scene) for each in context.scene.cursor.location[:])
         roads = generate.city_grid(
             self.columns,
             self.rows,

@@ -45,6 +45,7 @@ _DARK: Colour = (0.03, 0.03, 0.04, 1.0)
 _STEP = math.radians(12.0)  # The most that an arc turns along one drawn segment.
 _ARROW_SPACING = 45.0
 _SIGN_RADIUS = 1.5
+_TURN_WIDTH = 2.5  # Of the shade that lets an arc show on light ground.
 _NUMBER_ROOM = 34.0
 _UNMADE = ("crossing_without_junction", "dead_end_on_road")
 
@@ -82,8 +83,8 @@ def _lines(segments: Floats, colour: Floats | Colour, width: float) -> shapes.Sh
     return shapes.segments(segments[:, 0], segments[:, 1], colour, width)
 
 
-def _ribbons(traced: _Traced, lanes: Sequence[Lane], colour: Floats | Colour) -> shapes.Shape:
-    half = np.array([lane.width / 2.0 for lane in lanes])
+def _ribbons(traced: _Traced, widths: Sequence[float], colour: Floats | Colour) -> shapes.Shape:
+    half = np.array(widths) / 2.0
     corners = np.concatenate([traced.beside(half), traced.beside(-half)[:, ::-1]], axis=1)
     return shapes.quads(corners, colour)
 
@@ -134,7 +135,7 @@ def lanes(view: View) -> Drawing:
     traced, diamonds = view.derive(_traced_lanes), _polygons(_points(view.data), 4, 1.0)
     starts = np.array([each.spawn for each in view.data.waypoints], dtype=bool)
     return [
-        _ribbons(traced, view.compiled.lanes, shapes.faded(_DARK, 0.4)),
+        _ribbons(traced, [lane.width for lane in view.compiled.lanes], shapes.faded(_DARK, 0.4)),
         _lines(traced.points, view.derive(_lane_colours)[traced.owners], 1.25),
         shapes.quads(diamonds[starts], WHITE),
         shapes.outlines(diamonds, np.where(starts[:, None], WHITE, (0.55, 0.55, 0.55, 1.0)), 2.5),
@@ -165,7 +166,8 @@ def turns(view: View) -> Drawing:
     controls = {each.id: each.control for each in view.data.waypoints}
     yields = np.array([_yields(turn, controls[turn.waypoint]) for turn in found], dtype=bool)
     return [
-        _lines(traced.points, np.where(yields[traced.owners, None], _YIELDING_TURN, _TURN), 1.0)
+        _lines(traced.points, np.where(yields[traced.owners, None], _YIELDING_TURN, _TURN), 1.0),
+        _ribbons(traced, [_TURN_WIDTH] * len(found), shapes.faded(_DARK, 0.25)),
     ]
 
 
@@ -264,7 +266,7 @@ def preview(old: RoadNetwork, new: RoadNetwork) -> Drawing:
     ]
     traced = _trace([lane.path for lane in fresh])
     return [
-        _ribbons(traced, fresh, shapes.faded(PREVIEW, 0.25)),
+        _ribbons(traced, [lane.width for lane in fresh], shapes.faded(PREVIEW, 0.25)),
         _lines(traced.points, PREVIEW, 2.0),
         _lines(np.reshape(list(added.values()), (-1, 2, 3)), shapes.faded(PREVIEW, 0.7), 1.0),
         *_arrows(fresh, np.tile(PREVIEW, (len(fresh), 1))),

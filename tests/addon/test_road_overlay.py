@@ -43,7 +43,7 @@ def test_arrows_point_the_way_that_their_side_drives(side, sign):
 
 def test_turn_arcs_join_the_lanes():
     view = view_of(star())
-    drawn = points(overlay.turns(view))
+    drawn = overlay.turns(view)[0].points
     for lane in view.compiled.lanes:
         for end in lane.points[[0, -1]]:
             assert np.linalg.norm(drawn - end, axis=1).min() < 1e-3

@@ -1,10 +1,5 @@
-"""Follows docs/first-city.md in a windowed Blender, and takes its pictures.
+"""Follows docs/first-city.md in a windowed Blender, and takes its pictures."""
 
-Run `PYTHONPATH=tools python tools/tutorials/city.py`. Shrinking the pictures needs ImageMagick.
-"""
-
-import subprocess
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
@@ -13,22 +8,13 @@ if TYPE_CHECKING:
     from stage import Stage, Steps
 
 
-def _picture(stage: "Stage", name: str) -> "Steps":
-    """Only the viewport, in few enough colours to keep the file small."""
-    yield from stage.photograph(name)
-    area, path = stage.area, str(stage.pictures / name)
-    crop = f"{area.width}x{area.height}+{area.x}+{stage.window.height - area.y - area.height}"
-    options = ["-crop", crop, "+repage", "+dither", "-colors", "255", "-strip"]
-    subprocess.run(["convert", path, *options, f"PNG8:{path}"], check=True)
-
-
 def _select(stage: "Stage", *points: tuple[float, float]) -> "Steps":
     yield from stage.press("ESC")
     for i, point in enumerate(points):
         yield from stage.click(stage.pixel(point), shift=i > 0)
 
 
-def city(stage: "Stage") -> "Steps":
+def tutorial(stage: "Stage") -> "Steps":
     scene, ops = bpy.context.scene, bpy.ops.trackwright
     with stage.viewport():
         bpy.data.batch_remove(list(bpy.data.objects))
@@ -43,7 +29,7 @@ def city(stage: "Stage") -> "Steps":
     yield from stage.click(stage.pixel((135, -35)))
     yield from stage.click(stage.pixel((135, 40)))
     yield from stage.move(stage.pixel((80, 40)))
-    yield from _picture(stage, "city-draw.png")
+    yield from stage.illustrate("city-draw")
     yield from stage.press("LEFTMOUSE")
 
     shared = scene.trackwright_selected_roads
@@ -54,7 +40,7 @@ def city(stage: "Stage") -> "Steps":
     shared.lanes, shared.median, shared.speed_limit = 2, 2.0, 60.0
     yield from stage.look((58, 4), 165, 0.45)
     yield from stage.move((stage.mouse[0], stage.window.height - 10))
-    yield from _picture(stage, "city-junctions.png")
+    yield from stage.illustrate("city-junctions")
     assert not stage.module("addon.scene.problems").problems(scene)
 
     with stage.viewport():
@@ -67,13 +53,7 @@ def city(stage: "Stage") -> "Steps":
         scene.trackwright_traffic.cars = 40
         ops.bake_traffic()
         bpy.ops.object.select_all(action="DESELECT")
-    scene.trackwright_overlay.show = overlay.show_extras = False
+    scene.trackwright_overlay.show = overlay.show_extras = overlay.show_object_origins = False
     scene.frame_set(round(28 * scene.render.fps))
     yield from stage.look((14, 4), 80, 0.85)
-    yield from _picture(stage, "city-traffic.png")
-
-
-if __name__ == "__main__":
-    from window import ROOT, play
-
-    play(Path(__file__), "city", ROOT / "docs" / "images")
+    yield from stage.illustrate("city-traffic")
