@@ -18,7 +18,7 @@ def examples(page):
     return re.findall(r"^```python\n(.*?)^```", text(page), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     level = trackwright.load(ROOT / "tests" / "fixtures" / "version1" / "level.json")
     monkeypatch.chdir(tmp_path)
