@@ -8,6 +8,7 @@ from .vehicle import STEP, Body
 from .ways import Roadmap, Way
 
 _NOTICE = 2.0  # Seconds before a fork by which a car has always chosen.
+_MOST_CHOICES = 8  # At one look. A car far from its way can seem to be beyond every fork.
 _REACTION = 0.8  # Seconds before it must act on the choice.
 
 
@@ -90,8 +91,10 @@ class Navigator:
         sight = min(braking + 5.0 * roadmap.vehicle.length, roadmap.sight)
         notice = min(speed * _NOTICE + 5.0 * roadmap.vehicle.length, roadmap.sight)
         topology = roadmap.geometry.topology
-        while (row := self.way.decision) is not None:
+        for _ in range(_MOST_CHOICES):
             old = self.way
+            if (row := old.decision) is None:
+                break
             ahead = old.gates[row] - self.distance
             if ahead > max(sight, notice):
                 break

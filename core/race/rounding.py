@@ -21,6 +21,7 @@ _DEEPEST_CUT = 2.0  # In car widths, from a corner of the line to the arc that r
 _LEAST_CUT = 0.15
 _SPARE_LOCK = 1.25  # The tightest arc's radius, in turning radii.
 _ARC_POINTS = 9
+_SPACING = 0.3  # In car lengths.
 _MOST_POINTS = 200_000
 _SMOOTHING_PASSES = 4
 
@@ -55,7 +56,7 @@ def rounded_line(
     marks = np.arange(len(kept) * _ARC_POINTS)
     shares = marks % _ARC_POINTS / (_ARC_POINTS - 1.0)
     along = running_total(lengths(np.diff(arcs.at(marks // _ARC_POINTS, shares), axis=0)))
-    count = min(max(math.ceil(along[-1] / (vehicle.wheelbase / 2.0)), 4), _MOST_POINTS)
+    count = min(max(math.ceil(along[-1] / (_SPACING * vehicle.length)), 4), _MOST_POINTS)
     spacing = float(along[-1]) / count
     points = arcs.along(np.interp(np.arange(count + 1) * spacing, along, marks))
     for _ in range(_SMOOTHING_PASSES):  # No wheel turns at once from straight ahead to an arc.

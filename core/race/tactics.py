@@ -115,7 +115,8 @@ class _View:
         right, left = self.right, self.left
         if not driver.launching:
             driver.spot = self._passing_lane() if self.targets else 0.0
-        beyond = max(_KERB * width, self.verge)
+        run_off = self.racer.tracker.geometry.track.run_off
+        beyond = max(min(_KERB * width, _VERGE * run_off), self.verge)
         lowest, highest = point.lowest - beyond, point.highest + beyond
         lane = driver.spot if self.targets or driver.launching else driver.aim_error
         lane = min(max(lane, lowest), highest)

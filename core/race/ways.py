@@ -26,6 +26,7 @@ _NOVICE = (0.52, 0.45, 0.80)
 _EXPERT = (0.88, 0.85, 1.0)
 _SPEED_GRID = 64.0  # Per m/s.
 _SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
+_LAG = 0.7  # Seconds by which a car trails a lane that moves.
 _EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that uses the whole road.
 _BEND_MEMORY = 80.0  # m over which a bend ahead loses most of its weight.
 _FARTHEST_SIGHT = 2000.0  # m.
@@ -297,8 +298,9 @@ def _room(
     radii = 1.0 / np.maximum(side * curvatures, 1e-6)
     room = np.maximum(np.minimum(room, radii - 1.2 / tightest_curvature(vehicle)), 0.0)
     allowance = running_total(slopes[:-1])
-    eased: Floats = np.minimum.accumulate((room + allowance)[::-1])[::-1] - allowance
-    return eased
+    eased = np.minimum.accumulate((room + allowance)[::-1])[::-1] - allowance
+    early: Floats = np.minimum(eased, np.interp(allowance + _SIDESTEP * _LAG, allowance, eased))
+    return early
 
 
 def _bends(curvatures: Floats, spacing: float) -> Floats:

@@ -91,6 +91,10 @@ def test_each_preset_drives_right_angle_corners(preset):
     assert furthest_off_road(race.recording(), race.geometry).max() < 1.0
 
 
+def test_a_pack_stays_on_a_road_with_no_run_off():
+    assert_clean(raced(replace(circuit(BLOCKS), run_off=0), cars=6, laps=2, competence=(0.8, 1.0)))
+
+
 def test_a_fast_car_passes_between_right_angle_corners():
     race = raced(circuit(BLOCKS), cars=3, laps=2, competences=[0.3, 0.3, 1.0])
     assert race.results().cars[0].car == 2
@@ -298,7 +302,7 @@ def test_bad_settings_are_refused(bad, cause):
 
 
 @pytest.mark.parametrize(
-    "limits", [{"top_speed": 0.001}, {"steering": 0.5}, {"grip": 0.01}, {"braking": 0.01}]
+    "limits", [{"top_speed": 0.001}, {"wheelbase": 1000}, {"grip": 0.01}, {"braking": 0.01}]
 )
 def test_a_race_ends_even_in_a_hopeless_car(limits):
     race = Race(replace(ring(radius=30), vehicle=Vehicle(**limits)), RaceSettings(cars=1, laps=1))
