@@ -131,6 +131,42 @@ def scenario_test_drive_with_real_keys(stage):
     yield from invoke(stage, "chase_camera", kind="ghost")
     yield from stage.photograph("drive-ghost.png")
 
+    yield from invoke(stage, "test_drive")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    yield from stage.wait(4)
+    assert not running(stage), "opening a file ends the drive"
+
+
+def scenario_drive_to_the_finish_and_read_the_results(stage):
+    level = stage.module("core.level")
+    places = [(0, 0), (40, 0), (100, 0), (130, 0), (70, -12)]
+    nodes = [
+        level.Node(i, (x, y, 0), next=following)
+        for i, ((x, y), following) in enumerate(zip(places, [1, 2, 3, None, 2], strict=True))
+    ]
+    nodes[1] = replace(nodes[1], branch=level.Branch(4, "chance"))
+    scene = bpy.context.scene
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    stage.module("addon.scene.writer").add_level(
+        scene, level.Level((level.Track(nodes=tuple(nodes)),))
+    )
+    scene.trackwright_race.cars = 2
+    yield from stage.look((80, 0), 150)
+    yield from stage.move(stage.pixel((50, 0)))
+    yield from invoke(stage, "test_drive")
+    yield from hold(stage, "W", lambda: not running(stage))
+    assert scene.trackwright_runs.runs[0].best_lap > 5
+    with stage.viewport():
+        bpy.ops.trackwright.bake_race(cars=3, seed=1)
+    scene.frame_set(scene.frame_end - 5)
+    scene.trackwright_race.model = "OBJECT"
+    yield from stage.open_panels("TRACKWRIGHT_PT_drivers", "TRACKWRIGHT_PT_race_cars")
+    sidebar = stage.region("UI")
+    yield from stage.move((sidebar.x + 12, sidebar.y + sidebar.height // 2))
+    for _ in range(12):
+        yield from stage.send("WHEELDOWNMOUSE", "PRESS")
+    yield from stage.photograph("race-results.png")
+
 
 def scenario_bake_traffic(stage):
     level = stage.module("core.level")
