@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..diagnostics import Diagnostic, Severity, name_ids
-from .crossings import buried_ends, level_crossings
+from .crossings import buried_ends, clashes
 from .driving import CAR_WIDTH
 from .graph import Graph, LinkFault, link_need, other_end, strong_components, waypoint_need
 from .layout import Road
@@ -25,6 +25,7 @@ CODES: dict[str, Severity] = {
     "lone_waypoint": "warning",
     "crossing_without_junction": "warning",
     "dead_end_on_road": "warning",
+    "roads_overlap": "warning",
     "narrow_lane": "warning",
 }
 
@@ -84,14 +85,25 @@ def _links(graph: Graph) -> Iterator[Finding]:
 
 def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
     links = graph.roads.links
-    for id_, i in buried_ends(graph, (road.chain for road in roads)):
+    chains = [road.chain for road in roads]
+    buried = dict(buried_ends(graph, chains))
+    for id_, i in buried.items():
         a, b = links[i].source, links[i].target
         message = (
             f"The road ends at waypoint {id_} on top of the one between {a} and {b} without "
             "joining it; make a junction there or shorten it."
         )
         yield "dead_end_on_road", [id_, a, b], message
-    for first, second in level_crossings(graph):
+    crossing, overlapping = clashes(graph, chains)
+    for pair in overlapping:
+        a, b, c, d = (end for i in pair for end in (links[i].source, links[i].target))
+        if not buried.keys() & {a, b, c, d}:
+            message = (
+                f"The road between waypoints {a} and {b} overlaps the one between {c} and {d}, "
+                "so cars may touch; move them apart or narrow them."
+            )
+            yield "roads_overlap", [a, b, c, d], message
+    for first, second in crossing:
         a, b, c, d = (end for i in (first, second) for end in (links[i].source, links[i].target))
         message = (
             f"The road between waypoints {a} and {b} crosses the one between {c} and {d}, so "

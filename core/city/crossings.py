@@ -1,41 +1,81 @@
 """Roads that meet with no waypoint and no headroom between them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, cross, dot, norm
+from ..arrays import Bools, Floats, Ints, cross, dot, norm
 from ..level import Link
 from .graph import Chain, Graph, half_width
 
 HEADROOM = 2.5
 """Roads further apart in height than this are on different decks."""
+_SEAM = 0.3  # Metres by which roads that are laid edge to edge may overlap.
 _BATCH = 256  # Links whose pairs are tested at once, which bounds the memory.
 
+Pair = tuple[int, int]
 
-def level_crossings(graph: Graph) -> list[tuple[int, int]]:
-    """The pairs of links that cross, by their places in `Roads.links`."""
+
+def clashes(graph: Graph, chains: Sequence[Chain]) -> tuple[list[Pair], list[Pair]]:
+    """The pairs of links that cross, and one pair for any two other roads that overlap.
+
+    Links go by their places in `Roads.links`.
+    """
     places, links, starts, ends = _segments(graph)
-    ids = np.array([(link.source, link.target) for link in links], dtype=object)
-    low, high, spans = np.minimum(starts, ends), np.maximum(starts, ends), ends - starts
+    spans, halves = ends - starts, np.array([half_width(link) for link in links])
+    row = {id_: i for i, id_ in enumerate(graph.waypoints)}
+    chain_of = {link: chain for chain in chains for link in chain.links}
+    tips = np.array([(row[link.source], row[link.target]) for link in links])
+    junctions = np.array([[row[chain_of[i].waypoints[k]] for k in (0, -1)] for i in places])
+    crossing: list[Pair] = []
+    overlapping: list[Pair] = []
+    low, high = (
+        np.minimum(starts, ends) - halves[:, None],
+        np.maximum(starts, ends) + halves[:, None],
+    )
+    for a, b in _near_pairs(low, high):
+        apart, sine = starts[b] - starts[a], cross(spans[a], spans[b])
+        sine[np.abs(sine) < 1e-9] = np.nan
+        t, u = cross(apart, spans[b]) / sine, cross(apart, spans[a]) / sine
+        hit = (np.abs(t - 0.5) <= 0.5) & (np.abs(u - 0.5) <= 0.5) & ~_share(tips[a], tips[b])
+        hit &= np.abs(apart[:, 2] + u * spans[b, 2] - t * spans[a, 2]) < HEADROOM
+        crossing += _pairs(places, a[hit], b[hit])
+        # Roads that share a junction overlap inside it.
+        strangers = ~_share(junctions[a], junctions[b])
+        a, b = a[strangers], b[strangers]
+        beside = np.zeros(len(a), dtype=np.bool_)
+        for points, other in ((starts[a], b), (ends[a], b), (starts[b], a), (ends[b], a)):
+            apart, span = points - starts[other], spans[other]
+            t = dot(apart, span) / dot(span, span)
+            apart -= t[:, None] * span
+            level = (np.abs(t - 0.5) <= 0.5) & (np.abs(apart[:, 2]) < HEADROOM)
+            beside |= level & (norm(apart) < halves[a] + halves[b] - _SEAM)
+        overlapping += _pairs(places, a[beside], b[beside])
+    firsts = {frozenset(chain_of[i].links[0] for i in pair): pair for pair in sorted(overlapping)}
+    for pair in crossing:
+        firsts.pop(frozenset(chain_of[i].links[0] for i in pair), None)
+    return sorted(crossing), list(firsts.values())
+
+
+def _near_pairs(low: Floats, high: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """The boxes that overlap in plan, in batches, by a sweep along X."""
     order = np.argsort(low[:, 0], kind="stable")
     reach = np.searchsorted(low[order, 0], high[order, 0], side="right")
-    found: list[tuple[int, int]] = []
     for first in range(0, len(order), _BATCH):
         rows, columns = order[first : first + _BATCH], order[first : reach[first:][:_BATCH].max()]
         near = (low[columns, 0] <= high[rows, :1]) & (low[columns, 1] <= high[rows, 1:2])
         i, j = np.nonzero(np.triu(near & (high[columns, 1] >= low[rows, 1:2]), 1))
-        a, b = rows[i], columns[j]
-        apart, sine = starts[b] - starts[a], cross(spans[a], spans[b])
-        sine[np.abs(sine) < 1e-9] = np.nan
-        t, u = cross(apart, spans[b]) / sine, cross(apart, spans[a]) / sine
-        hit = (np.abs(t - 0.5) <= 0.5) & (np.abs(u - 0.5) <= 0.5)
-        hit &= np.abs(apart[:, 2] + u * spans[b, 2] - t * spans[a, 2]) < HEADROOM
-        a, b = a[hit], b[hit]
-        strangers = ~np.any(ids[a][:, :, None] == ids[b][:, None, :], axis=(1, 2))
-        pairs = np.sort(np.column_stack([a, b])[strangers], axis=1)
-        found += [(places[one], places[other]) for one, other in pairs.tolist()]
-    return sorted(found)
+        yield rows[i], columns[j]
+
+
+def _share(a: Ints, b: Ints) -> Bools:
+    shared: Bools = (a[:, 0] == b[:, 0]) | (a[:, 0] == b[:, 1])
+    shared |= (a[:, 1] == b[:, 0]) | (a[:, 1] == b[:, 1])
+    return shared
+
+
+def _pairs(places: list[int], a: Ints, b: Ints) -> list[Pair]:
+    return [(places[min(pair)], places[max(pair)]) for pair in zip(a, b, strict=True)]
 
 
 def buried_ends(graph: Graph, chains: Iterable[Chain]) -> Iterator[tuple[int, int]]:

@@ -14,7 +14,6 @@ from .layout import Arm
 from .paths import beside
 from .turns import classify, deflection
 
-RED, YELLOW, GREEN = 0, 1, 2
 Colour = Literal["red", "yellow", "green"]
 _VERGE = 0.8  # From the road's edge to a post.
 

@@ -32,6 +32,10 @@ FAULTY = {
     "lone_waypoint": (town(TRIO, [(1, 2)]), (3,)),
     "crossing_without_junction": (town(CROSS, road([1, 2, 4, 3])), (1, 2, 4, 3)),
     "dead_end_on_road": (town([*PAIR, (50, 60), (50, 2)], [(1, 2), (3, 4)]), (4, 1, 2)),
+    "roads_overlap": (
+        town([*PAIR, (0, 50), (50, 5), (99, 50)], [(1, 2), (3, 4), (4, 5)]),
+        (1, 2, 4, 5),
+    ),
     "narrow_lane": (town(PAIR, [Link(1, 2, lane_width=2.0)]), (1, 2)),
 }
 
