@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..diagnostics import Diagnostic, Severity, name_ids
-from .crossings import buried_ends, clashes
+from .crossings import buried_ends, level_crossings, overlaps
 from .driving import CAR_WIDTH
 from .graph import Graph, LinkFault, link_need, other_end, strong_components, waypoint_need
 from .layout import Road
@@ -94,8 +94,8 @@ def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
             "joining it; make a junction there or shorten it."
         )
         yield "dead_end_on_road", [id_, a, b], message
-    crossing, overlapping = clashes(graph, chains)
-    for pair in overlapping:
+    crossings = level_crossings(graph)
+    for pair in overlaps(graph, chains, crossings):
         a, b, c, d = (end for i in pair for end in (links[i].source, links[i].target))
         if not buried.keys() & {a, b, c, d}:
             message = (
@@ -103,7 +103,7 @@ def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
                 "so cars may touch; move them apart or narrow them."
             )
             yield "roads_overlap", [a, b, c, d], message
-    for first, second in crossing:
+    for first, second in crossings:
         a, b, c, d = (end for i in (first, second) for end in (links[i].source, links[i].target))
         message = (
             f"The road between waypoints {a} and {b} crosses the one between {c} and {d}, so "

@@ -16,31 +16,32 @@ _BATCH = 256  # Links whose pairs are tested at once, which bounds the memory.
 Pair = tuple[int, int]
 
 
-def clashes(graph: Graph, chains: Sequence[Chain]) -> tuple[list[Pair], list[Pair]]:
-    """The pairs of links that cross, and one pair for any two other roads that overlap.
-
-    Links go by their places in `Roads.links`.
-    """
+def level_crossings(graph: Graph) -> list[Pair]:
+    """The pairs of links that cross, by their places in `Roads.links`."""
     places, links, starts, ends = _segments(graph)
-    spans, halves = ends - starts, np.array([half_width(link) for link in links])
-    row = {id_: i for i, id_ in enumerate(graph.waypoints)}
-    chain_of = {link: chain for chain in chains for link in chain.links}
+    spans, row = ends - starts, {id_: i for i, id_ in enumerate(graph.waypoints)}
     tips = np.array([(row[link.source], row[link.target]) for link in links])
-    junctions = np.array([[row[chain_of[i].waypoints[k]] for k in (0, -1)] for i in places])
-    crossing: list[Pair] = []
-    overlapping: list[Pair] = []
-    low, high = (
-        np.minimum(starts, ends) - halves[:, None],
-        np.maximum(starts, ends) + halves[:, None],
-    )
-    for a, b in _near_pairs(low, high):
+    found: list[Pair] = []
+    for a, b in _near_pairs(np.minimum(starts, ends), np.maximum(starts, ends)):
         apart, sine = starts[b] - starts[a], cross(spans[a], spans[b])
         sine[np.abs(sine) < 1e-9] = np.nan
         t, u = cross(apart, spans[b]) / sine, cross(apart, spans[a]) / sine
         hit = (np.abs(t - 0.5) <= 0.5) & (np.abs(u - 0.5) <= 0.5) & ~_share(tips[a], tips[b])
         hit &= np.abs(apart[:, 2] + u * spans[b, 2] - t * spans[a, 2]) < HEADROOM
-        crossing += _pairs(places, a[hit], b[hit])
-        # Roads that share a junction overlap inside it.
+        found += _pairs(places, a[hit], b[hit])
+    return sorted(found)
+
+
+def overlaps(graph: Graph, chains: Sequence[Chain], crossings: Iterable[Pair]) -> list[Pair]:
+    """One pair of links for any two roads that overlap, but neither meet nor cross."""
+    places, links, starts, ends = _segments(graph)
+    spans, halves = ends - starts, np.array([half_width(link) for link in links])
+    row = {id_: i for i, id_ in enumerate(graph.waypoints)}
+    chain_of = {link: chain for chain in chains for link in chain.links}
+    junctions = np.array([[row[chain_of[i].waypoints[k]] for k in (0, -1)] for i in places])
+    low, high = np.minimum(starts, ends), np.maximum(starts, ends)
+    found: list[Pair] = []
+    for a, b in _near_pairs(low - halves[:, None], high + halves[:, None]):
         strangers = ~_share(junctions[a], junctions[b])
         a, b = a[strangers], b[strangers]
         beside = np.zeros(len(a), dtype=np.bool_)
@@ -50,11 +51,11 @@ def clashes(graph: Graph, chains: Sequence[Chain]) -> tuple[list[Pair], list[Pai
             apart -= t[:, None] * span
             level = (np.abs(t - 0.5) <= 0.5) & (np.abs(apart[:, 2]) < HEADROOM)
             beside |= level & (norm(apart) < halves[a] + halves[b] - _SEAM)
-        overlapping += _pairs(places, a[beside], b[beside])
-    firsts = {frozenset(chain_of[i].links[0] for i in pair): pair for pair in sorted(overlapping)}
-    for pair in crossing:
-        firsts.pop(frozenset(chain_of[i].links[0] for i in pair), None)
-    return sorted(crossing), list(firsts.values())
+        found += _pairs(places, a[beside], b[beside])
+    by_roads = {frozenset(chain_of[i].links[0] for i in pair): pair for pair in sorted(found)}
+    for pair in crossings:
+        by_roads.pop(frozenset(chain_of[i].links[0] for i in pair), None)
+    return list(by_roads.values())
 
 
 def _near_pairs(low: Floats, high: Floats) -> Iterator[tuple[Ints, Ints]]:
