@@ -47,7 +47,8 @@ _ARROW_SPACING = 45.0
 _SIGN_RADIUS = 1.5
 _TURN_WIDTH = 2.5  # Of the shade that lets an arc show on light ground.
 _NUMBER_ROOM = 34.0
-_UNMADE = ("crossing_without_junction", "dead_end_on_road")
+_PAIRS = ("crossing_without_junction", "roads_overlap")  # These name the ends of two links.
+_UNMADE = (*_PAIRS, "dead_end_on_road")
 
 
 @dataclass(frozen=True)
@@ -231,7 +232,7 @@ def _faults(roads: Roads, diagnostics: Iterable[Diagnostic]) -> Drawing:
         spans: list[Sequence[int]] = []
         for each in (each for each in found if each.severity == severity):
             own = [id_ for id_ in each.nodes if id_ in at]
-            if each.code == "crossing_without_junction":
+            if each.code in _PAIRS:
                 spans += [own[:2], own[2:]]
                 continue
             ids.update(own[:1] if each.code == "dead_end_on_road" else own)

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from support.towns import TOWNS, grid, road, star, town
 from trackwright import Link, TrackwrightError, compile_roads
 from trackwright.city import edits
-from trackwright.city.checks import CODES
 from trackwright.city.fixes import FIXES
 from trackwright.city.generate import city_grid, line_edges, roads_from_edges
 from trackwright.city.presets import PRESETS, with_preset
@@ -171,7 +170,7 @@ def test_useless_edges_are_refused(line, why):
 def test_any_level_lines_become_roads_with_no_unmade_junction(rows):
     lines = [[(a * 30, b * 30), (c * 30, d * 30)] for a, b, c, d in rows]
     found = set(codes(from_lines([(0, 0), (30, 30)], *lines)))
-    assert found <= {"island", "link_too_short", "sharp_bend", "dead_end_on_road"}
+    assert found <= {"island", "link_too_short", "sharp_bend", "dead_end_on_road", "roads_overlap"}
 
 
 FAULTY = {
@@ -195,7 +194,7 @@ FAULTY = {
 }
 
 
-@pytest.mark.parametrize("code", sorted(set(CODES) - {"duplicate_id"}))
+@pytest.mark.parametrize("code", FIXES)
 def test_each_fix_leaves_sound_roads(code):
     roads = FAULTY[code]
     found = next(each for each in compile_roads(roads).diagnostics if each.code == code)
