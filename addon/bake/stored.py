@@ -149,7 +149,7 @@ def objects_of(bake: Any, role: str) -> list[bpy.types.Object]:
 
 
 def cars_of(bake: Any) -> dict[int, bpy.types.Object]:
-    return {obj["car"]: obj for obj in objects_of(bake, "car") if "car" in obj}
+    return {obj["car"]: obj for obj in objects_of(bake, "car") if obj.get("car") is not None}
 
 
 _ATTACHED = (

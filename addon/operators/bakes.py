@@ -58,10 +58,6 @@ class Baking(Action):
 
     fraction = 0.0
 
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return busy() or super().obstacle(context)
-
     def job(self, context: bpy.types.Context) -> Job[str]:
         """Its result is what to tell the artist."""
         raise NotImplementedError
@@ -72,6 +68,8 @@ class Baking(Action):
                 setattr(self, name, getattr(settings, name))
 
     def run(self, context: bpy.types.Context) -> str:
+        if reason := busy():
+            raise TrackwrightError(f"{reason}.")
         job = self.job(context)
         while True:
             try:
@@ -81,6 +79,9 @@ class Baking(Action):
                 return end.value
 
     def invoke(self: Any, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        # Not in the poll: a button that is disabled under the mouse stays so until that leaves.
+        if busy():
+            return self.execute(context)
         manager = context.window_manager
         self._job, self._rested = self.job(bpy.context), time.perf_counter()
         self._timer = manager.event_timer_add(0.01, window=context.window)

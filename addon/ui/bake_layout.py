@@ -38,14 +38,17 @@ def _warn_if_outdated(
 
 
 def chase_button(
-    context: bpy.types.Context, layout: bpy.types.UILayout, kind: str, car: int | None = None
+    context: bpy.types.Context,
+    layout: bpy.types.UILayout,
+    kind: str,
+    car: int | None = None,
+    text: str = "Chase Camera",
 ) -> None:
-    """With a car, it is a small button for that car."""
     chased = chased_car(context.scene, last_bake(context.scene, kind))
     watching = chased is not None and car in {None, chased} and is_looking_through_camera(context)
     button = layout.operator(
         "trackwright.chase_camera",
-        text="Chase Camera" if car is None else "",
+        text=text,
         icon="VIEW_CAMERA",
         depress=watching,
     )

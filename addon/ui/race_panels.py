@@ -63,7 +63,7 @@ class TRACKWRIGHT_PT_runs(RaceSubpanel, bpy.types.Panel):
         row = layout.row(align=True)
         row.operator("trackwright.bake_ghost", icon="GHOST_ENABLED")
         if last_bake(context.scene, "ghost"):
-            chase_button(context, row, "ghost", 0)
+            chase_button(context, row, "ghost", 0, "")
             row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = "ghost"
         row = layout.row(align=True)
         row.operator("trackwright.save_run", icon="EXPORT")
@@ -91,7 +91,7 @@ class TRACKWRIGHT_PT_results(RaceSubpanel, bpy.types.Panel):
             right.label(text=outcome(car), translate=False)
             if body:
                 facts(body, _details(car))
-                chase_button(context, body, "race", car["car"])
+                chase_button(context, body, "race", car["car"], "Chase This Car")
         if timed := [car for car in results["cars"] if car["best_lap"]]:
             best = min(timed, key=lambda car: car["best_lap"])
             text = f"Best lap: {lap_time(best['best_lap'])} by Car {best['car']}"

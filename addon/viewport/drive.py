@@ -24,8 +24,8 @@ from ..scene.reader import read_track
 from ..scene.runs import keep_run
 from ..ui.wording import lap_time, speed
 from .drive_session import KEYS, Drive
-from .painter import paint_text, ui_scale
-from .standings import Standing, paint_board, paint_plate, swatch, text_width
+from .painter import paint_plate, paint_text, text_width, ui_scale
+from .standings import Standing, paint_board, swatch
 
 _HELP = "Arrows or WASD: Drive      R: Back on Track      Esc: Leave"
 _SIGHT = (0.5, 3000.0)  # Metres.

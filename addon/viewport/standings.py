@@ -134,17 +134,17 @@ def paint_board(
 def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> None:
     """A badge with its place finds each car from afar. The rest is written where there is room."""
     scale, points = ui_scale(context), np.array([row.roof for row in rows]).reshape(-1, 3)
+
+    def text(i: int) -> str:
+        return f"Lap {rows[i].lap}, {distance(rows[i].distance)}"
+
+    paint_labels(context, [Labels(points, text, WHITE, 4.0)])
     for row, (x, y) in reversed(list(zip(rows, project(context, points).tolist(), strict=True))):
         if 0.0 < x < context.region.width and 0.0 < y < context.region.height:
             width = text_width(context, str(row.place))
             left = x - width - 2.0 * scale
             paint_plate(left, y + 5.0 * scale, width + 8.0 * scale, 16.0 * scale, row.colour)
             paint_text(context, str(row.place), left + 4.0 * scale, y + 9.0 * scale)
-
-    def text(i: int) -> str:
-        return f"Lap {rows[i].lap}, {distance(rows[i].distance)}"
-
-    paint_labels(context, [Labels(points, text, WHITE, 4.0)])
 
 
 def _draw() -> None:

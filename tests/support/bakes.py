@@ -57,6 +57,9 @@ def gltf_curves(folder):
     (size,) = struct.unpack_from("<I", data, 12)
     gltf, buffer = json.loads(data[20 : 20 + size]), data[28 + size :]
 
+    if hasattr(bpy.data.actions[0], "slots"):
+        assert len(gltf["animations"]) == 1, "a bake is one animation"
+
     def values(index):
         accessor = gltf["accessors"][index]
         offset = gltf["bufferViews"][accessor["bufferView"]]["byteOffset"]
