@@ -1,12 +1,14 @@
 """The Blender add-on: the only code that imports `bpy`.
 
 Every module here is found and registered: first the Blender classes that it defines, in their
-order, then its own `register()` if it has one.
+order, then its own `register()` if it has one. A property group with `attached = owner, name` becomes
+that property of that type.
 """
 
 import importlib
 import pkgutil
 from types import ModuleType
+from typing import Any
 
 import bpy
 
@@ -29,6 +31,8 @@ def register() -> None:
     modules = _modules()
     for cls in _classes(modules):
         bpy.utils.register_class(cls)
+        if hasattr(cls, "attached"):
+            setattr(*cls.attached, bpy.props.PointerProperty(type=cls))
     for module in modules:
         if hasattr(module, "register"):
             module.register()
@@ -40,6 +44,8 @@ def unregister() -> None:
         if hasattr(module, "unregister"):
             module.unregister()
     for cls in reversed(_classes(modules)):
+        if hasattr(cls, "attached"):
+            delattr(*cls.attached)
         bpy.utils.unregister_class(cls)
 
 
@@ -48,7 +54,7 @@ def _modules() -> list[ModuleType]:
     return [importlib.import_module(each.name) for each in found]
 
 
-def _classes(modules: list[ModuleType]) -> list[type]:
+def _classes(modules: list[ModuleType]) -> list[Any]:
     classes = [
         value
         for module in modules

@@ -149,11 +149,10 @@ class Stage:
     def illustrate(self, name: str) -> Steps:
         """A picture for the manual: only the viewport, in a small file. It needs ImageMagick."""
         yield from self.photograph(f"{name}.png")
-        area, whole = self.area, self.pictures / f"{name}.png"
+        area, path = self.area, self.pictures / f"{name}.png"
         crop = f"{area.width}x{area.height}+{area.x}+{self.window.height - area.y - area.height}"
-        options = ["-crop", crop, "+repage", "-strip", "-quality", "86", "-sampling-factor", "1x1"]
-        subprocess.run(["convert", whole, *options, whole.with_suffix(".jpg")], check=True)
-        whole.unlink()
+        options = ["-crop", crop, "+repage", "-strip", "+dither", "-colors", "255"]
+        subprocess.run(["convert", path, *options, f"PNG8:{path}"], check=True)
 
 
 def _perform(archive: str, script: str, name: str, pictures: str) -> Steps:

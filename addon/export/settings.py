@@ -1,7 +1,7 @@
 """An export's options, which the operator takes and the scene remembers."""
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..scene.fields import RELATIVE_PATH
 
@@ -51,17 +51,11 @@ class ExportOptions:
 
 
 class ExportSettings(ExportOptions, bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_export"
+
     filepath: StringProperty(
         name="File",
         description="Where the level was last exported. The extension sets the format",
         subtype="FILE_PATH",
         options=RELATIVE_PATH,
     )
-
-
-def register() -> None:
-    bpy.types.Scene.trackwright_export = PointerProperty(type=ExportSettings)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.trackwright_export

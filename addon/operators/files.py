@@ -15,7 +15,6 @@ from ..export.settings import OPTIONS, ExportOptions
 from ..scene.fields import RELATIVE_PATH, pick
 from ..scene.parts import KINDS, markers, select
 from ..scene.writer import add_level
-from ..ui.layout import form
 from ..ui.wording import counted
 from ..viewport.framing import frame, positions_in
 from .base import Action
@@ -170,7 +169,8 @@ class TRACKWRIGHT_OT_export_level(_Export, ExportOptions, bpy.types.Operator):
         return True
 
     def draw(self, _context: bpy.types.Context) -> None:
-        column = form(self.layout)
+        column = self.layout.column()
+        column.use_property_split, column.use_property_decorate = True, False
         column.prop(self, "format")
         draw_options(column, self)
         if self.format == "JSON":

@@ -68,6 +68,8 @@ class BranchSettings(bpy.types.PropertyGroup):
 
 
 class NodeSettings(MarkerSettings, bpy.types.PropertyGroup):
+    attached = bpy.types.Object, "trackwright_node"
+
     next: reference("Next", "The id of the next node")
     branch: PointerProperty(type=BranchSettings, name="Branch", description="The other way on")
     width: number("Width", "The road's width at this node", 10.0, "LENGTH", step=10)
@@ -117,6 +119,8 @@ class VehicleSettings(bpy.types.PropertyGroup):
 
 
 class TrackSettings(PartSettings, bpy.types.PropertyGroup):
+    attached = bpy.types.Collection, "trackwright_track"
+
     start: reference("Start", "The id of the start node")
     full_name: StringProperty(
         name="Full Name", description="An imported name that is too long for a collection"
@@ -164,6 +168,8 @@ class LinkSettings(bpy.types.PropertyGroup):
 
 
 class WaypointSettings(MarkerSettings, bpy.types.PropertyGroup):
+    attached = bpy.types.Object, "trackwright_waypoint"
+
     links: CollectionProperty(type=LinkSettings, name="Roads", description="Roads that start here")
     control: choice(
         "Control",
@@ -179,6 +185,8 @@ class WaypointSettings(MarkerSettings, bpy.types.PropertyGroup):
 
 
 class RoadsSettings(PartSettings, bpy.types.PropertyGroup):
+    attached = bpy.types.Collection, "trackwright_roads"
+
     side: choice(
         "Drive On",
         "The side of the road that traffic keeps to",
@@ -188,17 +196,7 @@ class RoadsSettings(PartSettings, bpy.types.PropertyGroup):
     turn_points: integer("Turn Points", "How many points draw each turn", 9, min=2, soft_max=32)
 
 
-_ATTACHED = (
-    (bpy.types.Object, "trackwright_node", NodeSettings),
-    (bpy.types.Object, "trackwright_waypoint", WaypointSettings),
-    (bpy.types.Collection, "trackwright_track", TrackSettings),
-    (bpy.types.Collection, "trackwright_roads", RoadsSettings),
-)
-
-
 def register() -> None:
-    for owner, name, group in _ATTACHED:
-        setattr(owner, name, PointerProperty(type=group))
     bpy.types.Object.trackwright_role = StringProperty(
         name="Role", description="What Trackwright built this object as, such as a road or a car"
     )
@@ -206,5 +204,3 @@ def register() -> None:
 
 def unregister() -> None:
     del bpy.types.Object.trackwright_role
-    for owner, name, _group in _ATTACHED:
-        delattr(owner, name)

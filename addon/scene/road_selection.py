@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import FloatProperty, PointerProperty
+from bpy.props import FloatProperty
 
 from ...core.city.edits import is_among
 from ..ui.wording import speed_unit
@@ -51,6 +51,8 @@ def _set_speed(_group: Any, value: float) -> None:
 
 
 class SelectedRoads(bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_selected_roads"
+
     type: mirror(LinkSettings, "type", selected_links)
     lanes: mirror(LinkSettings, "lanes", selected_links)
     lane_width: mirror(LinkSettings, "lane_width", selected_links)
@@ -75,11 +77,3 @@ class SelectedRoads(bpy.types.PropertyGroup):
     all_red: mirror(WaypointSettings, "all_red", _waypoints)
     side: mirror(RoadsSettings, "side", _networks)
     turn_points: mirror(RoadsSettings, "turn_points", _networks)
-
-
-def register() -> None:
-    bpy.types.Scene.trackwright_selected_roads = PointerProperty(type=SelectedRoads)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.trackwright_selected_roads

@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import PointerProperty
 
 from . import live
 from .changes import redraw
@@ -64,15 +63,9 @@ def _keep_headings(manual: bool) -> None:
 
 
 class SelectedNodes(bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_selected_nodes"
+
     width: mirror(NodeSettings, "width", _nodes)
     racing_line: mirror(NodeSettings, "racing_line", _nodes)
     pinned: mirror(NodeSettings, "pinned", _nodes)
     manual_heading: mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)
-
-
-def register() -> None:
-    bpy.types.Scene.trackwright_selected_nodes = PointerProperty(type=SelectedNodes)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.trackwright_selected_nodes

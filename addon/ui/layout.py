@@ -5,7 +5,10 @@ from collections.abc import Iterable
 import blf
 import bpy
 
+from ..scene.parts import Kind
 from ..viewport.painter import ui_scale
+from ..viewport.pointer import active_tool
+from ..viewport.tools import TOOLS
 
 _MARGINS = 62.0  # Pixels of a sidebar that the tabs, a panel and a box take.
 
@@ -40,6 +43,15 @@ def buttons(layout: bpy.types.UILayout, *rows: Iterable[str]) -> None:
         row = column.row(align=True)
         for name in names:
             row.operator(f"trackwright.{name}")
+
+
+def draw_or_add(context: bpy.types.Context, layout: bpy.types.UILayout, kind: Kind) -> bool:
+    """A part's two ways to begin. The result is whether its tool is in hand."""
+    drawing, row = active_tool(context) == TOOLS[kind].bl_idname, layout.row(align=True)
+    row.scale_y = 1.3
+    row.operator("trackwright.use_tool", icon="GREASEPENCIL", depress=drawing).kind = kind.name
+    row.menu(f"TRACKWRIGHT_MT_new_{kind.name}", text="New")
+    return drawing
 
 
 def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str) -> None:

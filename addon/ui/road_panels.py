@@ -7,9 +7,7 @@ from ..scene import live
 from ..scene.parts import ROADS, active_marker, active_part, part_of
 from ..scene.road_selection import selected_links
 from ..scene.selection import selected
-from ..viewport.pointer import active_tool
-from ..viewport.road_tool import RoadTool
-from .layout import Sidebar, buttons, facts, form, paragraph
+from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
 from .wording import counted, distance, speed_unit
 
 
@@ -23,12 +21,7 @@ class TRACKWRIGHT_PT_roads(Sidebar, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, part = self.layout, active_part(context, ROADS)
-        drawing = active_tool(context) == RoadTool.bl_idname
-        row = layout.row(align=True)
-        row.scale_y = 1.3
-        draw = row.operator("trackwright.use_tool", icon="GREASEPENCIL", depress=drawing)
-        draw.kind = ROADS.name
-        row.menu("TRACKWRIGHT_MT_new_roads", text="New")
+        drawing = draw_or_add(context, layout, ROADS)
         if part is None:
             hint = "Click in the viewport to lay a road. Click on a road to make a junction."
             paragraph(context, layout, hint if drawing else "Draw roads, or add some from New.")

@@ -10,10 +10,8 @@ from ..scene.fields import NO_ID
 from ..scene.parts import TRACK, active_marker, active_part, part_of
 from ..scene.properties import VEHICLE_FIELDS
 from ..scene.selection import selected
-from ..viewport.pointer import active_tool
 from ..viewport.track_overlay import profile_of
-from ..viewport.track_tool import TrackTool
-from .layout import Sidebar, buttons, facts, form, paragraph
+from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
 from .wording import counted, distance, lap_time, speed
 
 
@@ -23,12 +21,7 @@ class TRACKWRIGHT_PT_track(Sidebar, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, part = self.layout, active_part(context, TRACK)
-        drawing = active_tool(context) == TrackTool.bl_idname
-        row = layout.row(align=True)
-        row.scale_y = 1.3
-        draw = row.operator("trackwright.use_tool", icon="GREASEPENCIL", depress=drawing)
-        draw.kind = TRACK.name
-        row.menu("TRACKWRIGHT_MT_new_track", text="New")
+        drawing = draw_or_add(context, layout, TRACK)
         if part is None:
             hint = "Click in the viewport to place nodes, then click the first to close the loop."
             paragraph(context, layout, hint if drawing else "Draw a track, or add one from New.")

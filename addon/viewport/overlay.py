@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import bpy
-from bpy.props import PointerProperty
 
 from ..scene import live
 from ..scene.changes import redraw
@@ -28,6 +27,8 @@ def _toggle(name: str, description: str) -> Any:
 
 
 class OverlaySettings(bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_overlay"
+
     show: _toggle("Overlay", "Draw tracks and roads in the viewport")
     sectors: _toggle("Sectors", "Shade the sectors")
     gates: _toggle("Gates", "Draw each node's gate")
@@ -64,7 +65,6 @@ def _draw(wanted: type, paint: Callable[[bpy.types.Context, Any], None]) -> None
 
 
 def register() -> None:
-    bpy.types.Scene.trackwright_overlay = PointerProperty(type=OverlaySettings)
     for job, stage in (
         ((Shape, paint_shapes), "POST_VIEW"),
         ((Labels, paint_labels), "POST_PIXEL"),
@@ -75,4 +75,3 @@ def register() -> None:
 def unregister() -> None:
     while _handles:
         bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    del bpy.types.Scene.trackwright_overlay

@@ -56,7 +56,7 @@ class Pen:
         raise NotImplementedError
 
     def hover(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
-        part, tip, aim = self._aim(context, event)
+        part, tip, aim = self.aim(context, event)
         if aim.position is None:
             pointer.show_preview(context, ())
             return
@@ -76,7 +76,7 @@ class Pen:
         pointer.show_preview(context, drawing if label else ())
 
     def click(self, context: bpy.types.Context, event: bpy.types.Event) -> Stroke:
-        part, tip, aim = self._aim(context, event)
+        part, tip, aim = self.aim(context, event)
         if aim.position is None:
             raise TrackwrightError("There is no ground under the mouse; look down at the scene.")
         view = live.view_of(context.scene, part, self.kind) if part else None
@@ -96,7 +96,7 @@ class Pen:
     def _ids(self, part: bpy.types.Collection | None) -> Iterator[int]:
         return itertools.count(self.kind.settings(part).next_id if part else 1)
 
-    def _aim(
+    def aim(
         self, context: bpy.types.Context, event: bpy.types.Event
     ) -> tuple[bpy.types.Collection | None, int | None, Aim]:
         """The part that a click concerns, the marker that it starts from, and where it lands."""
@@ -105,6 +105,29 @@ class Pen:
         if found := pointer.marker_at(context, event, self.kind, part):
             return found[0], tip if found[0] == part else None, found[1]
         return part, tip, pointer.on_surface(context, event)
+
+
+class PenTool:
+    """What the tools in the toolbar share."""
+
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_cursor = "CROSSHAIR"
+
+
+def keymap(click: str, hover: str, **keys: str) -> tuple[Any, ...]:
+    """A tool's keys. Operators are named without "trackwright."."""
+    events: dict[str, dict[str, Any]] = {
+        click: {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1},
+        hover: {"type": "MOUSEMOVE", "value": "ANY", "any": True},
+        **{name: {"type": key, "value": "PRESS"} for key, name in keys.items()},
+        "finish_drawing": {"type": "ESC", "value": "PRESS"},
+    }
+    shift_click = {"type": "LEFTMOUSE", "value": "PRESS", "shift": True}
+    return (
+        *((f"trackwright.{name}", event, None) for name, event in events.items()),
+        ("view3d.select", shift_click, {"properties": [("toggle", True)]}),
+    )
 
 
 class PenOperator(Action):

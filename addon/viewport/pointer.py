@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.props import PointerProperty
 from bpy_extras import view3d_utils
 from mathutils import Matrix, Vector, geometry
 
@@ -24,6 +23,8 @@ _VERTEX_REACH = 10.0
 
 
 class ToolSettings(bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_tool"
+
     snap: switch(
         "Snap to Vertices",
         "Put markers on a nearby vertex of the surface. Hold Ctrl for the opposite",
@@ -136,11 +137,3 @@ def _corners(context: bpy.types.Context, hit: Hit) -> Floats:
     if not isinstance(mesh, bpy.types.Mesh) or not 0 <= hit.face < len(mesh.polygons):
         return np.empty((0, 3))
     return np.array([hit.matrix @ mesh.vertices[i].co for i in mesh.polygons[hit.face].vertices])
-
-
-def register() -> None:
-    bpy.types.Scene.trackwright_tool = PointerProperty(type=ToolSettings)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.trackwright_tool

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.props import PointerProperty
 
 from ...core.arrays import Floats, norm
 from ...core.city import edits
@@ -29,7 +28,7 @@ from ..scene.parts import (
 from ..ui.wording import distance
 from . import pointer, road_overlay
 from .painter import project, ui_scale
-from .pen import Click, Hold, Hover, Pen, Stroke
+from .pen import Click, Hold, Hover, Pen, PenTool, Stroke, keymap
 from .pointer import Aim
 from .shapes import Drawing
 
@@ -37,6 +36,8 @@ _ROAD_REACH = 8.0  # Pixels, for a road that is too far off to aim within.
 
 
 class RoadToolSettings(bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_road_tool"
+
     type: road_type("The preset for a new road. One that continues another is like that one")
 
 
@@ -106,10 +107,10 @@ class RoadPen(Pen):
     def preview(self, view: live.View, data: Roads) -> Drawing:
         return road_overlay.preview(view.compiled, compile_roads(data))
 
-    def _aim(
+    def aim(
         self, context: bpy.types.Context, event: bpy.types.Event
     ) -> tuple[bpy.types.Collection | None, int | None, Aim]:
-        part, tip, aim = super()._aim(context, event)
+        part, tip, aim = super().aim(context, event)
         if aim.marker is None and part in visible_collections(context.view_layer):
             aim = _road_at(context, event, live.view_of(context.scene, part, ROADS)) or aim
         return part, tip, aim
@@ -150,29 +151,20 @@ class TRACKWRIGHT_OT_extend_road_to_mouse(Hold, bpy.types.Operator):
             raise TrackwrightError("Point at a waypoint, or select one, to extend a road from it.")
 
 
-class RoadTool(bpy.types.WorkSpaceTool):
-    bl_space_type = "VIEW_3D"
-    bl_context_mode = "OBJECT"
+class RoadTool(PenTool, bpy.types.WorkSpaceTool):
     bl_idname = "trackwright.road"
     bl_label = "Road"
     bl_description = "Click to lay city roads, and click a road or a waypoint to make a junction"
     bl_icon = "ops.mesh.polybuild_hover"
-    bl_cursor = "CROSSHAIR"
-    bl_keymap = (
-        ("trackwright.place_waypoint", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1}, None),
-        ("trackwright.extend_road_to_mouse", {"type": "E", "value": "PRESS"}, None),
-        ("trackwright.insert_waypoint", {"type": "I", "value": "PRESS"}, None),
-        ("trackwright.connect_waypoints", {"type": "F", "value": "PRESS"}, None),
-        ("trackwright.disconnect_waypoints", {"type": "Y", "value": "PRESS"}, None),
-        ("trackwright.make_one_way", {"type": "O", "value": "PRESS"}, None),
-        ("trackwright.flip_roads", {"type": "P", "value": "PRESS"}, None),
-        ("trackwright.finish_drawing", {"type": "ESC", "value": "PRESS"}, None),
-        ("trackwright.preview_waypoint", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
-        (
-            "view3d.select",
-            {"type": "LEFTMOUSE", "value": "PRESS", "shift": True},
-            {"properties": [("toggle", True)]},
-        ),
+    bl_keymap = keymap(
+        "place_waypoint",
+        "preview_waypoint",
+        E="extend_road_to_mouse",
+        I="insert_waypoint",
+        F="connect_waypoints",
+        Y="disconnect_waypoints",
+        O="make_one_way",
+        P="flip_roads",
     )
 
     @staticmethod
@@ -181,11 +173,3 @@ class RoadTool(bpy.types.WorkSpaceTool):
     ) -> None:
         layout.prop(context.scene.trackwright_road_tool, "type", text="New Roads")
         layout.prop(context.scene.trackwright_tool, "snap")
-
-
-def register() -> None:
-    bpy.types.Scene.trackwright_road_tool = PointerProperty(type=RoadToolSettings)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.trackwright_road_tool

@@ -13,7 +13,7 @@ from ..scene import live
 from ..scene.parts import TRACK, active_marker, active_part, markers_by_id, part_of, select
 from ..ui.wording import distance
 from . import pointer, track_overlay
-from .pen import Click, Hold, Hover, Pen, Stroke
+from .pen import Click, Hold, Hover, Pen, PenTool, Stroke, keymap
 from .pointer import Aim
 from .shapes import Drawing
 
@@ -113,26 +113,13 @@ class TRACKWRIGHT_OT_fork_to_mouse(Hold, bpy.types.Operator):
         return bool(stroke and stroke.data and not edits.is_end(stroke.data, stroke.tip))
 
 
-class TrackTool(bpy.types.WorkSpaceTool):
-    bl_space_type = "VIEW_3D"
-    bl_context_mode = "OBJECT"
+class TrackTool(PenTool, bpy.types.WorkSpaceTool):
     bl_idname = "trackwright.track"
     bl_label = "Track"
     bl_description = "Click to lay a race track, and click its start to close the loop"
     bl_icon = "ops.curve.draw"
-    bl_cursor = "CROSSHAIR"
-    bl_keymap = (
-        ("trackwright.place_node", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1}, None),
-        ("trackwright.extend_to_mouse", {"type": "E", "value": "PRESS"}, None),
-        ("trackwright.insert_node", {"type": "I", "value": "PRESS"}, None),
-        ("trackwright.fork_to_mouse", {"type": "F", "value": "PRESS"}, None),
-        ("trackwright.finish_drawing", {"type": "ESC", "value": "PRESS"}, None),
-        ("trackwright.preview_node", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
-        (
-            "view3d.select",
-            {"type": "LEFTMOUSE", "value": "PRESS", "shift": True},
-            {"properties": [("toggle", True)]},
-        ),
+    bl_keymap = keymap(
+        "place_node", "preview_node", E="extend_to_mouse", I="insert_node", F="fork_to_mouse"
     )
 
     @staticmethod

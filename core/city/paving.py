@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from ..arrays import Floats, cross, norm, running_total, unit
-from ..surface import Surface
+from ..surface import PAVING, Surface
 from . import paths
 from .graph import half_width
 from .layout import Lane
@@ -16,13 +16,6 @@ from .paths import Path, beside
 from .signals import StopLine
 from .surfaces import Surface as Patch
 
-_COLOURS = {
-    "Asphalt": (0.045, 0.047, 0.052),
-    "White Paint": (0.8, 0.8, 0.78),
-    "Yellow Paint": (0.8, 0.52, 0.04),
-    "Dirt": (0.24, 0.16, 0.09),
-    "Median": (0.09, 0.19, 0.05),
-}
 _ROAD_HEIGHT, _PAINT_HEIGHT = 0.05, 0.08  # Apart, or the layers flicker through each other.
 _LINE = 0.15
 _INSET = 0.2  # From a lane's edge to the middle of a solid line.
@@ -45,7 +38,7 @@ def paving(network: RoadNetwork) -> list[Surface]:
 
     The materials always come in one order, so that a rebuilt mesh keeps its slots.
     """
-    found = [Surface(name, colour, np.empty((0, 4, 3))) for name, colour in _COLOURS.items()]
+    found = [Surface(name, colour, np.empty((0, 4, 3))) for name, colour in PAVING.items()]
     ground = [_ground(patch) for patch in network.surfaces]
     fans = {
         tuple(patch.vertices[0].tolist()): surface.corners
@@ -59,9 +52,7 @@ def paving(network: RoadNetwork) -> list[Surface]:
         paint += [("White Paint", quads) for quads in marks]
     for name in ("White Paint", "Yellow Paint"):
         if quads := [each for material, each in paint if material == name]:
-            found.append(
-                Surface(name, _COLOURS[name], _raised(np.concatenate(quads), _PAINT_HEIGHT))
-            )
+            found.append(Surface(name, PAVING[name], _raised(np.concatenate(quads), _PAINT_HEIGHT)))
     return found + [replace(x, corners=_raised(x.corners, _ROAD_HEIGHT)) for x in ground]
 
 
@@ -74,11 +65,11 @@ def _ground(patch: Patch) -> Surface:
     name = "Median" if patch.kind == "median" else "Dirt" if patch.type == "dirt" else "Asphalt"
     faces = np.array(patch.faces)
     if patch.kind == "junction":
-        return Surface(name, _COLOURS[name], patch.vertices[faces])
+        return Surface(name, PAVING[name], patch.vertices[faces])
     left, right = patch.vertices[::2], patch.vertices[1::2]
     along = running_total(norm(np.diff(left + right, axis=0))) / 2.0 / norm(right[0] - left[0])
     uvs = np.column_stack([np.tile((0.0, 1.0), len(left)), np.repeat(along, 2)])
-    return Surface(name, _COLOURS[name], patch.vertices[faces], uvs[faces])
+    return Surface(name, PAVING[name], patch.vertices[faces], uvs[faces])
 
 
 def _band(path: Path, middle: float, width: float = _LINE) -> Floats:

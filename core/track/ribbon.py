@@ -3,14 +3,10 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, cross, norm, running_total
-from ..surface import Surface
+from ..surface import PAVING, Surface
 from .geometry import TrackGeometry
 
-ASPHALT = (0.045, 0.047, 0.052)
-WHITE = (0.8, 0.8, 0.78)
-RED = (0.62, 0.03, 0.02)
-
-LIFT = 0.02  # Metres between layers that would otherwise flicker through each other.
+_LIFT = 0.02  # Metres between layers that would otherwise flicker through each other.
 _LINE_WIDTH = 0.25
 _KERB_WIDTH = 0.9
 _KERB_BLOCK = 2.0
@@ -26,7 +22,7 @@ def track_surfaces(geometry: TrackGeometry) -> list[Surface]:
     sectors = geometry.sectors
     corners = sectors.corners.copy()
     depth = np.where(sectors.routes < 0, sectors.routes.max(initial=0) + 1, sectors.routes)
-    corners[..., 2] += (LIFT * (1.0 + 2.0 / (1.0 + depth)))[:, None]
+    corners[..., 2] += (_LIFT * (1.0 + 2.0 / (1.0 + depth)))[:, None]
     along = running_total(sectors.lengths) / max(float(geometry.widths.mean()), 1e-6)
     uvs = np.empty((len(sectors), 4, 2))
     uvs[..., 0] = (0.0, 1.0, 1.0, 0.0)
@@ -40,9 +36,9 @@ def track_surfaces(geometry: TrackGeometry) -> list[Surface]:
     red, white = _kerbs(geometry, corners, plain)
     paint = np.concatenate([*lines, white, _chequers(geometry, corners)])
     return [
-        Surface("Asphalt", ASPHALT, corners, uvs),
-        Surface("White Paint", WHITE, paint),
-        Surface("Red Paint", RED, red),
+        Surface("Asphalt", PAVING["Asphalt"], corners, uvs),
+        Surface("White Paint", PAVING["White Paint"], paint),
+        Surface("Red Paint", PAVING["Red Paint"], red),
     ]
 
 
@@ -54,7 +50,7 @@ def _patch(
     u = np.stack([np.broadcast_to(each, count) for each in (u0, u0, u1, u1)], axis=-1)
     v = np.stack([np.broadcast_to(each, count) for each in (v0, v1, v1, v0)], axis=-1)
     weights = np.stack([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)], axis=-1)
-    patches: Floats = weights @ quads + np.array((0.0, 0.0, LIFT))
+    patches: Floats = weights @ quads + np.array((0.0, 0.0, _LIFT))
     return patches
 
 
