@@ -1,8 +1,8 @@
 """The Blender add-on: the only code that imports `bpy`.
 
 Every module here is found and registered: first the Blender classes that it defines, in their
-order, then its own `register()` if it has one. A property group with `attached = owner, name` becomes
-that property of that type.
+order, then its own `register()` if it has one. A property group with `attached = owner, name`
+becomes that property of that type.
 """
 
 import importlib

@@ -18,7 +18,7 @@ _HIDDEN = np.array((1.0, 1.0, 1.0, 0.35), dtype=np.float32)  # This and the halo
 _LIFT = 0.12  # Metres: clear of the road mesh and its paint.
 _NEARER = 0.995
 _HALO = np.array((0.0, 0.0, 0.0, 0.6), dtype=np.float32)
-_PLATE = (0.04, 0.04, 0.05, 0.72)
+_PLATE = (0.04, 0.04, 0.05, 0.88)
 _TEXT_SIZE = 11.0
 
 _batches: WeakKeyDictionary[Shape, list[gpu.types.GPUBatch]] = WeakKeyDictionary()
