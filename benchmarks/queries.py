@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import shapely
-
 from measure import ROOT, Figure, best_times, circuit_path, report
+
 from trackwright import Locator, Tracker, TrackGeometry, compile_track, load, pose_at
 
 sys.path.append(str(ROOT / "tests"))

@@ -14,13 +14,13 @@ from .level import VEHICLES, Branch, Level, Link, Node, Roads, Track, Vehicle, W
 from .line.learn import LearnedLap, LearnedLine, learn_line
 from .line.optimise import OptimisedLine, optimise_line
 from .line.speed import SpeedProfile, speed_profile
+from .progress.score import Score, score
+from .progress.standings import standings
+from .progress.tracker import Crossing, Tracker
 from .race.branches import BranchResult
 from .race.results import CarResult, Results
-from .race.score import Score, score
 from .race.settings import RaceSettings
 from .race.simulation import CarState, Race
-from .race.standings import standings
-from .race.tracker import Crossing, Tracker
 from .race.vehicle import Controls
 from .recording import Event, Recording, Run
 from .track.geometry import TrackGeometry, compile_track

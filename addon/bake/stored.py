@@ -28,6 +28,8 @@ class Made(bpy.types.PropertyGroup):
 
 
 class Bake(bpy.types.PropertyGroup):
+    attached = bpy.types.Collection, "trackwright_bake"
+
     made: CollectionProperty(type=Made, name="Made", description="All that Clear removes")
     track: PointerProperty(
         type=bpy.types.Collection, name="Track", description="The track that was raced on"
@@ -95,6 +97,8 @@ def _competence(name: str, description: str, default: float) -> Any:
 
 
 class RaceBakeSettings(CarSettings, bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_race"
+
     cars: integer("Cars", "How many cars start", _RACE.cars, min=1, soft_max=50)
     laps: integer("Laps", "How many laps of a circuit", _RACE.laps, min=1, soft_max=20)
     worst: _competence("Worst", "The least competence that a driver may have", _RACE.competence[0])
@@ -112,12 +116,14 @@ class RaceBakeSettings(CarSettings, bpy.types.PropertyGroup):
 
 
 class TrafficBakeSettings(CarSettings, bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_traffic"
+
     cars: integer("Cars", "How many cars drive", _TRAFFIC.cars, min=1, soft_max=500)
     seconds: number("Duration", "How long to simulate", _TRAFFIC.seconds, "TIME_ABSOLUTE", min=0.1)
 
 
 class GhostBakeSettings(BakeSlot, bpy.types.PropertyGroup):
-    pass
+    attached = bpy.types.Scene, "trackwright_ghost"
 
 
 def settings_of(scene: bpy.types.Scene, kind: str) -> Any:
@@ -150,21 +156,3 @@ def objects_of(bake: Any, role: str) -> list[bpy.types.Object]:
 
 def cars_of(bake: Any) -> dict[int, bpy.types.Object]:
     return {obj["car"]: obj for obj in objects_of(bake, "car") if obj.get("car") is not None}
-
-
-_ATTACHED = (
-    (bpy.types.Collection, "trackwright_bake", Bake),
-    (bpy.types.Scene, "trackwright_race", RaceBakeSettings),
-    (bpy.types.Scene, "trackwright_traffic", TrafficBakeSettings),
-    (bpy.types.Scene, "trackwright_ghost", GhostBakeSettings),
-)
-
-
-def register() -> None:
-    for owner, name, group in _ATTACHED:
-        setattr(owner, name, PointerProperty(type=group))
-
-
-def unregister() -> None:
-    for owner, name, _group in _ATTACHED:
-        delattr(owner, name)

@@ -13,10 +13,10 @@ from ...core.formats import READ_SUFFIXES, WRITE_SUFFIXES, load
 from ..export.job import MAP_SUFFIXES, export
 from ..export.settings import OPTIONS, ExportOptions
 from ..scene.fields import RELATIVE_PATH, pick
+from ..scene.framing import frame, positions_in
 from ..scene.parts import KINDS, markers, select
 from ..scene.writer import add_level
-from ..ui.wording import counted
-from ..viewport.framing import frame, positions_in
+from ..wording import counted
 from .base import Action
 
 

@@ -12,10 +12,10 @@ from ...core.level import Level, Track
 from ...core.track import shapes
 from ...core.track.sources import chains, strip_tracks
 from ..scene.fields import unit_scale
+from ..scene.framing import frame
 from ..scene.parts import TRACK, markers, select
 from ..scene.sources import read_curve, read_mesh
 from ..scene.writer import add_level
-from ..viewport.framing import frame
 from .base import Action, length
 
 

@@ -11,11 +11,11 @@ from ...core.errors import TrackwrightError
 from ...core.track import fixes
 from ..scene.adoption import adopt
 from ..scene.fields import unit_scale
+from ..scene.framing import frame
 from ..scene.parts import ROADS, TRACK, Kind, markers, select
 from ..scene.problems import Problem, problems, strays
 from ..scene.transforms import position_of, world_matrix
 from ..scene.writer import new_part
-from ..viewport.framing import frame
 from .base import Action, Edit
 
 _CORE_FIXES: dict[Kind, Any] = {TRACK: fixes.FIXES, ROADS: road_fixes.FIXES}

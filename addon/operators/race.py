@@ -17,7 +17,7 @@ from ..bake.stored import RaceBakeSettings
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, active_part
 from ..scene.reader import read_track
-from ..ui.wording import counted, lap_time
+from ..wording import counted, lap_time
 from .bakes import Baking, setting
 
 

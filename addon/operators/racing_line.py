@@ -21,7 +21,7 @@ from ..scene.fields import unit_scale
 from ..scene.parts import TRACK
 from ..scene.runs import stored_runs
 from ..scene.transforms import world_matrix
-from ..ui.wording import counted, lap_time
+from ..wording import counted, lap_time
 from .base import Edit, PartAction, length
 from .files import absolute, file_filter, file_path
 

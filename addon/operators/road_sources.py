@@ -12,12 +12,12 @@ from ...core.city.presets import PRESETS
 from ...core.errors import TrackwrightError
 from ...core.level import Roads
 from ..scene.fields import unit_scale
+from ..scene.framing import frame
 from ..scene.parts import ROADS, active_part
 from ..scene.properties import LinkSettings, WaypointSettings
 from ..scene.sources import read_curve, read_mesh
 from ..scene.writer import new_part
-from ..ui.wording import counted
-from ..viewport.framing import frame
+from ..wording import counted
 from .base import Action, Edit, length
 
 

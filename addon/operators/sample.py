@@ -3,8 +3,8 @@
 import bpy
 
 from ..sample.assembly import build_sample
+from ..scene.framing import frame, positions_in
 from ..scene.reader import read_level
-from ..viewport.framing import frame, positions_in
 from .bakes import busy
 from .base import Action
 

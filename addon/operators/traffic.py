@@ -10,7 +10,7 @@ from ..bake.jobs import bake_traffic
 from ..bake.stored import TrafficBakeSettings
 from ..scene.parts import ROADS, active_part
 from ..scene.reader import read_level
-from ..ui.wording import counted
+from ..wording import counted
 from .bakes import Baking, setting
 
 

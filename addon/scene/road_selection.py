@@ -6,7 +6,7 @@ import bpy
 from bpy.props import FloatProperty
 
 from ...core.city.edits import is_among
-from ..ui.wording import speed_unit
+from ..wording import speed_unit
 from .changes import redraw
 from .fields import read_fields, unit_scale, write_fields
 from .parts import ROADS, markers_by_id, parts

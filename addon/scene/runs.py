@@ -34,6 +34,8 @@ class KeptRun(bpy.types.PropertyGroup):
 
 
 class KeptRuns(bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_runs"
+
     runs: CollectionProperty(type=KeptRun, name="Runs", description="The Test Drive runs")
     active: IntProperty(name="Run", description="The chosen run. Double-click to rename it", min=0)
 
@@ -84,11 +86,3 @@ def recording_of(run: Any) -> Recording:
 def run_of(run: Any) -> Run:
     recording = recording_of(run)
     return Run(recording.times, recording.positions[:, 0], run.name)
-
-
-def register() -> None:
-    bpy.types.Scene.trackwright_runs = PointerProperty(type=KeptRuns)
-
-
-def unregister() -> None:
-    del bpy.types.Scene.trackwright_runs

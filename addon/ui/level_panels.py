@@ -9,8 +9,8 @@ from ..operators.files import draw_options
 from ..operators.problems import fix_for
 from ..scene.problems import problems
 from ..viewport.overlay import LAYERS
+from ..wording import counted
 from .layout import Sidebar, form, paragraph
-from .wording import counted
 
 _PAGE = 4
 

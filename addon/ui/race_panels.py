@@ -7,9 +7,9 @@ import bpy
 from ..bake.stored import last_bake, results_of
 from ..scene.parts import TRACK, active_part
 from ..viewport.standings import outcome
+from ..wording import lap_time
 from .bake_layout import bake_buttons, chase_button, model_settings
 from .layout import Sidebar, facts, form, paragraph
-from .wording import lap_time
 
 
 class TRACKWRIGHT_PT_race(Sidebar, bpy.types.Panel):

@@ -7,8 +7,8 @@ from ..scene import live
 from ..scene.parts import ROADS, active_marker, active_part, part_of
 from ..scene.road_selection import selected_links
 from ..scene.selection import selected
+from ..wording import counted, distance, speed_unit
 from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
-from .wording import counted, distance, speed_unit
 
 
 def _totals(view: live.View) -> tuple[float, int]:

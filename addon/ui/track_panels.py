@@ -11,8 +11,8 @@ from ..scene.parts import TRACK, active_marker, active_part, part_of
 from ..scene.properties import VEHICLE_FIELDS
 from ..scene.selection import selected
 from ..viewport.track_overlay import profile_of
+from ..wording import counted, distance, lap_time, speed
 from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
-from .wording import counted, distance, lap_time, speed
 
 
 class TRACKWRIGHT_PT_track(Sidebar, bpy.types.Panel):

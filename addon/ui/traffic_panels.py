@@ -5,9 +5,9 @@ import bpy
 from ...core.diagnostics import name_ids
 from ..bake.stored import last_bake, results_of
 from ..scene.parts import ROADS, active_part
+from ..wording import speed
 from .bake_layout import bake_buttons, model_settings
 from .layout import Sidebar, facts, form, paragraph
-from .wording import speed
 
 _MOST_LISTED = 5
 

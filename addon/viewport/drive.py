@@ -22,7 +22,7 @@ from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, active_part
 from ..scene.reader import read_track
 from ..scene.runs import keep_run
-from ..ui.wording import lap_time, speed
+from ..wording import lap_time, speed
 from .drive_session import KEYS, Drive
 from .painter import paint_plate, paint_text, text_width, ui_scale
 from .standings import Standing, paint_board, swatch

@@ -14,7 +14,7 @@ from ..operators.base import Action
 from ..scene import live
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, active_marker, part_of
-from ..ui.wording import distance
+from ..wording import distance
 from . import pointer
 from .painter import project, ui_scale
 

@@ -9,6 +9,7 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
+from numpy.typing import ArrayLike
 
 from ...core.arrays import Floats
 from ..scene.fields import unit_scale
@@ -58,7 +59,7 @@ def _paint(context: bpy.types.Context, shape: Shape, batch: int) -> None:
             batch_for_shader(shader, primitive, {"pos": shape.points, "color": each})
             for each in colours
         ]
-    if batch < len(_batches[shape]):
+    if batch < len(_batches[shape]) and (batch or shape.width):  # A hidden fill would tint cars.
         shader.bind()
         if shape.width:
             pixels = (shape.width + 2.0 * (batch == 1)) * ui_scale(context)
@@ -80,10 +81,15 @@ def project(context: bpy.types.Context, points: Floats) -> Floats:
     return (screen + 1.0) / 2.0 * (context.region.width, context.region.height)
 
 
-def paint_labels(context: bpy.types.Context, groups: Iterable[Labels]) -> None:
-    """Draw the labels that find room, so that zooming out thins them."""
+def paint_labels(
+    context: bpy.types.Context, groups: Iterable[Labels], avoid: ArrayLike = ()
+) -> None:
+    """Draw the labels that find room, so that zooming out thins them.
+
+    `avoid` has boxes that are taken already, as left, bottom, right and top.
+    """
     scale = ui_scale(context)
-    size, taken = (context.region.width, context.region.height), np.empty((0, 4))
+    size, taken = (context.region.width, context.region.height), np.reshape(avoid, (-1, 4))
     for labels in sorted(groups, key=lambda each: each.room):
         pixels, room = project(context, labels.points), labels.room * scale
         shown = np.flatnonzero(np.all((pixels > 0.0) & (pixels < size), axis=1))

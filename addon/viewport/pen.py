@@ -17,11 +17,11 @@ from ...core.errors import TrackwrightError
 from ..operators.base import Action, Edit
 from ..scene import live
 from ..scene.fields import unit_scale
+from ..scene.framing import make_room
 from ..scene.parts import Kind, active_marker, active_part, markers_by_id, part_of, select
 from ..scene.transforms import move_to, position_of, world_matrix
 from ..scene.writer import new_part
 from . import pointer, shapes
-from .framing import make_room
 from .pointer import Aim
 from .shapes import Drawing, Labels
 

@@ -25,7 +25,7 @@ from ..scene.parts import (
     select,
     visible_collections,
 )
-from ..ui.wording import distance
+from ..wording import distance
 from . import pointer, road_overlay
 from .painter import project, ui_scale
 from .pen import Click, Hold, Hover, Pen, PenTool, Stroke, keymap

@@ -14,7 +14,7 @@ from ..bake.keys import find_curve
 from ..bake.stored import cars_of, last_bake, results_of
 from ..scene.fields import unit_scale
 from ..scene.parts import visible_collections
-from ..ui.wording import distance, lap_time
+from ..wording import distance, lap_time
 from .painter import paint_labels, paint_plate, paint_text, project, text_width, ui_scale
 from .shapes import PREVIEW, WHITE, Colour, Labels
 
@@ -138,13 +138,15 @@ def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> None:
     def text(i: int) -> str:
         return f"Lap {rows[i].lap}, {distance(rows[i].distance)}"
 
-    paint_labels(context, [Labels(points, text, WHITE, 4.0)])
+    badges = []
     for row, (x, y) in reversed(list(zip(rows, project(context, points).tolist(), strict=True))):
         if 0.0 < x < context.region.width and 0.0 < y < context.region.height:
             width = text_width(context, str(row.place))
             left = x - width - 2.0 * scale
             paint_plate(left, y + 5.0 * scale, width + 8.0 * scale, 16.0 * scale, row.colour)
             paint_text(context, str(row.place), left + 4.0 * scale, y + 9.0 * scale)
+            badges.append((left, y + 5.0 * scale, x + 4.0 * scale, y + 21.0 * scale))
+    paint_labels(context, [Labels(points, text, WHITE, 4.0)], avoid=badges)
 
 
 def _draw() -> None:

@@ -9,8 +9,8 @@ from bpy.props import EnumProperty
 from ...core.errors import TrackwrightError
 from ..operators.base import Action
 from ..scene.fields import unit_scale
+from ..scene.framing import make_room
 from ..scene.parts import ROADS, TRACK, Kind, active_marker, select
-from .framing import make_room
 from .pointer import active_tool
 from .road_tool import RoadTool
 from .track_tool import TrackTool

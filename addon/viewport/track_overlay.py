@@ -9,7 +9,7 @@ from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
 from ...core.track.poses import grid_slots
 from ..scene.live import View
-from ..ui.wording import distance
+from ..wording import distance
 from . import shapes
 from .shapes import FAULT, WHITE, Colour, Drawing, Labels
 

@@ -11,7 +11,7 @@ from ...core.track import edits
 from ...core.track.geometry import compile_track
 from ..scene import live
 from ..scene.parts import TRACK, active_marker, active_part, markers_by_id, part_of, select
-from ..ui.wording import distance
+from ..wording import distance
 from . import pointer, track_overlay
 from .pen import Click, Hold, Hover, Pen, PenTool, Stroke, keymap
 from .pointer import Aim

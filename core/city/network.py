@@ -9,7 +9,7 @@ from .checks import TURN_POINTS, check_roads
 from .graph import Graph, WaypointType
 from .layout import Arm, Lane, Road, set_back
 from .signals import LightGroup, StopLine, light_groups, stop_line
-from .surfaces import Surface, junction_surface, road_surfaces
+from .surfaces import Patch, junction_surface, road_surfaces
 from .turns import Turn, build_turns
 
 
@@ -87,7 +87,7 @@ class RoadNetwork:
         return tuple(lines)
 
     @cached_property
-    def surfaces(self) -> tuple[Surface, ...]:
+    def surfaces(self) -> tuple[Patch, ...]:
         roads = [each for road in self._stretches for each in road_surfaces(road, self.roads)]
         junctions = [
             junction_surface(self._graph.waypoints[id_].position, arms)

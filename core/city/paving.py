@@ -14,7 +14,7 @@ from .layout import Lane
 from .network import RoadNetwork
 from .paths import Path, beside
 from .signals import StopLine
-from .surfaces import Surface as Patch
+from .surfaces import Patch
 
 _ROAD_HEIGHT, _PAINT_HEIGHT = 0.05, 0.08  # Apart, or the layers flicker through each other.
 _LINE = 0.15

@@ -17,7 +17,7 @@ _ROUNDING = math.radians(16.0)  # Between the points round the outside of a corn
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Surface:
+class Patch:
     """A patch of ground. Patches meet edge to edge, and faces wind anticlockwise from above."""
 
     kind: Literal["road", "median", "junction"]
@@ -27,7 +27,7 @@ class Surface:
     faces: tuple[tuple[int, ...], ...]
 
 
-def road_surfaces(road: Road, roads: Roads) -> Iterator[Surface]:
+def road_surfaces(road: Road, roads: Roads) -> Iterator[Patch]:
     half, median = road.half_width, road.section.median / 2.0
     strips: list[tuple[Literal["road", "median"], float, float]] = [("road", -half, half)]
     if median and not road.section.one_way:
@@ -37,10 +37,10 @@ def road_surfaces(road: Road, roads: Roads) -> Iterator[Surface]:
         faces = tuple((i, i + 1, i + 3, i + 2) for i in range(0, 2 * len(poses) - 2, 2))
         for kind, left, right in strips:
             edges = [beside(pose, edge) for pose in poses for edge in (left, right)]
-            yield Surface(kind=kind, type=type_, vertices=paths.points_of(edges), faces=faces)
+            yield Patch(kind=kind, type=type_, vertices=paths.points_of(edges), faces=faces)
 
 
-def junction_surface(middle: Vec3, arms: list[Arm]) -> Surface:
+def junction_surface(middle: Vec3, arms: list[Arm]) -> Patch:
     arms = sorted(arms, key=lambda arm: arm.bearing % math.tau)
     outline: list[Pose] = []
     for arm, following in zip(arms, [*arms[1:], arms[0]], strict=True):
@@ -48,7 +48,7 @@ def junction_surface(middle: Vec3, arms: list[Arm]) -> Surface:
             outline += [beside(arm.mouth, median), beside(arm.mouth, -median)]
         outline += _kerb(middle, arm, following)
     count = len(outline)
-    return Surface(
+    return Patch(
         kind="junction",
         type=max((arm.link.type for arm in arms), key=ROAD_TYPES.index),
         vertices=paths.points_of([(*middle, 0.0), *outline]),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, dot, norm, rightward
-from ..race.tracker import Crossing, Tracker
+from ..progress.tracker import Crossing, Tracker
 from ..recording import Run
 from ..track.geometry import TrackGeometry
 from .corridor import to_segment

@@ -1,1 +1,1 @@
-"""Races: progress, standings, vehicles, drivers and the simulation."""
+"""Races: vehicles, AI drivers and the simulation."""

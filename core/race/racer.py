@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..progress.tracker import Tracker
 from ..recording import Event
 from ..track.poses import Pose
 from .driver import Driver
 from .navigator import Navigator
 from .rounding import snapped
 from .settings import RaceSettings, competence_of
-from .tracker import Tracker
 from .vehicle import STEP, Body
 from .ways import Roadmap
 

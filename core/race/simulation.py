@@ -11,6 +11,7 @@ from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track, Vec3
 from ..precision import stored
+from ..progress.standings import standings
 from ..recording import Event, Recording
 from ..track.geometry import compile_track
 from ..track.poses import grid_slots
@@ -22,7 +23,6 @@ from .marshal import Marshal
 from .racer import Racer
 from .results import Results, car_results
 from .settings import RaceSettings
-from .standings import standings
 from .tactics import plan
 from .vehicle import STEP, Controls
 from .ways import Roadmap

@@ -14,14 +14,10 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
 BLENDERS = {"bpy", "bpy_extras", "blf", "gpu", "gpu_extras", "mathutils"}
 
-# What each folder may import besides itself and the modules directly in core/.
-CORE_LAYERS = {
-    "track": set(),
-    "city": {"track"},
-    "line": {"track", "race"},
-    "race": {"track", "line"},
-    "formats": {"track", "city", "line"},
-    "cli": {"track", "city", "line", "race", "formats"},
+# A folder may import those before it.
+LAYERS = {
+    "core": ["track", "city", "progress", "line", "race", "formats", "cli"],
+    "addon": ["scene", "bake", "export", "sample", "operators", "viewport", "ui"],
 }
 
 
@@ -43,16 +39,14 @@ def test_only_the_standard_library_numpy_and_blender_are_imported(folder, more):
     assert used - sys.stdlib_module_names <= {"core", "numpy", *more}
 
 
-@pytest.mark.parametrize("folder", CORE_LAYERS)
-def test_the_core_imports_one_way(folder):
-    names = [name for path in (ROOT / "core" / folder).rglob("*.py") for name in imports(path)]
-    used = {name[1] for name in names if name[0] == "core"} & CORE_LAYERS.keys()
-    assert used - {folder} <= CORE_LAYERS[folder]
-
-
-def test_the_scene_layer_knows_nothing_above_it():
-    names = [name for path in (ROOT / "addon" / "scene").glob("*.py") for name in imports(path)]
-    assert {name[1] for name in names if name[0] == "addon"} == {"scene"}
+@pytest.mark.parametrize("root", LAYERS)
+def test_imports_run_one_way(root):
+    order = LAYERS[root]
+    assert {each.parent.name for each in (ROOT / root).glob("*/__init__.py")} == set(order)
+    for place, folder in enumerate(order):
+        for path in (ROOT / root / folder).rglob("*.py"):
+            used = {name[1] for name in imports(path) if name[0] == root}
+            assert not used & set(order[place + 1 :]), path
 
 
 def test_the_wheel_lists_every_package_and_shares_the_extensions_version():

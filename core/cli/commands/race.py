@@ -1,4 +1,4 @@
-"""`trackwright race`."""
+"""`trackwright race`: simulate a race."""
 
 import argparse
 from dataclasses import asdict, replace
@@ -10,7 +10,7 @@ from ...race.settings import RaceSettings
 from ...race.simulation import Race
 from ..arguments import Report, add_track_option, load_level, positive_count
 
-HELP = "simulate a race and print the results"
+HELP = "Simulate a race and print the results."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

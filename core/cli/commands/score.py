@@ -3,7 +3,7 @@
 import argparse
 
 from ...formats.runs import read_run
-from ...race.score import score
+from ...progress.score import score
 from ...track.geometry import compile_track
 from ..arguments import Report, add_track_option, load_level, positive_count
 

@@ -1,4 +1,4 @@
-"""`trackwright traffic`."""
+"""`trackwright traffic`: simulate traffic."""
 
 import argparse
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from ...city.simulation import Traffic
 from ...formats.runs import write_trace
 from ..arguments import Report, load_level, positive_count, positive_number
 
-HELP = "simulate traffic and print its throughput, waits and gridlocks"
+HELP = "Simulate traffic and print its throughput, waits and gridlocks."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -33,8 +33,12 @@ def scenario_blenders_keys_and_the_problems_panel(stage):
 
     yield from stage.click(at(stage, 1))
     bpy.context.scene.trackwright_selected_nodes.manual_heading = True
-    for key in ("R", "Z", "NUMPAD_9", "NUMPAD_9", "RET"):
-        yield from stage.press(key)
+    yield from stage.press("R")
+    yield from stage.press("Z")
+    for _ in range(2):
+        yield from stage.send("NINE", "PRESS", unicode="9")
+        yield from stage.send("NINE", "RELEASE")
+    yield from stage.press("RET")
     assert codes(stage)[0] in {"concave_sector", "twisted_sector"}
     with stage.viewport():
         bpy.ops.object.select_all(action="DESELECT")

@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Euler
 
 from ...core.level import Level, Vec3
-from ..scene.fields import unit_scale
+from .fields import unit_scale
 
 _SMALLEST_RADIUS = 20.0  # Metres.
 _TOO_CLOSE = 40.0

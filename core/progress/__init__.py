@@ -1,0 +1,1 @@
+"""Following cars round a track: progress, laps, cuts and standings."""
