@@ -32,7 +32,8 @@ def register() -> None:
     for cls in _classes(modules):
         bpy.utils.register_class(cls)
         if hasattr(cls, "attached"):
-            setattr(*cls.attached, bpy.props.PointerProperty(type=cls))
+            owner, name = cls.attached
+            setattr(owner, name, bpy.props.PointerProperty(type=cls))
     for module in modules:
         if hasattr(module, "register"):
             module.register()

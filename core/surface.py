@@ -7,7 +7,6 @@ from .arrays import Floats
 PAVING = {
     "Asphalt": (0.045, 0.047, 0.052),
     "White Paint": (0.8, 0.8, 0.78),
-    "Red Paint": (0.62, 0.03, 0.02),
     "Yellow Paint": (0.8, 0.52, 0.04),
     "Dirt": (0.24, 0.16, 0.09),
     "Median": (0.09, 0.19, 0.05),

@@ -20,12 +20,12 @@ def _errors(track: Track) -> int:
     return sum(each.severity == "error" for each in compile_track(track).diagnostics)
 
 
-def _first_better(track: Track, candidates: Iterator[Track], failure: str) -> Track:
-    before = _errors(track)
-    for candidate in candidates:
-        if _errors(candidate) < before:
-            return candidate
-    raise TrackwrightError(failure)
+def _best(track: Track, candidates: Iterator[Track], failure: str) -> Track:
+    """The first candidate with the fewest errors, if that is fewer than the track has."""
+    best = min((track, *candidates), key=_errors)
+    if best is track:
+        raise TrackwrightError(failure)
+    return best
 
 
 def _start_at_head(track: Track, _ids: Sequence[int]) -> Track:
@@ -58,7 +58,7 @@ def _merge(track: Track, ids: Sequence[int]) -> Track:
     )
     order = np.argsort(norm(spans) / np.maximum(alignment, 1e-3) ** 2)[:_MERGES_TRIED]
     merges = (edits.change(track, ids[-1], next=track.nodes[i].id) for i in main[order])
-    return _first_better(track, merges, f"No node lies well ahead of node {ids[-1]}; extend it.")
+    return _best(track, merges, f"No node lies well ahead of node {ids[-1]}; extend it.")
 
 
 def _untangle(track: Track, ids: Sequence[int]) -> Track:
@@ -76,7 +76,7 @@ def _untangle(track: Track, ids: Sequence[int]) -> Track:
             yield edits.with_nodes(freed, *(replace(n, width=n.width * share) for n in nodes))
 
     failure = f"Easing and narrowing do not help at node {ids[0]}; move the nodes apart."
-    return _first_better(track, candidates(), failure)
+    return _best(track, candidates(), failure)
 
 
 def _dissolve_twin(track: Track, ids: Sequence[int]) -> Track:

@@ -8,6 +8,7 @@ from .geometry import TrackGeometry
 
 _LIFT = 0.02  # Metres between layers that would otherwise flicker through each other.
 _LINE_WIDTH = 0.25
+_KERB_RED = (0.62, 0.03, 0.02)
 _KERB_WIDTH = 0.9
 _KERB_BLOCK = 2.0
 _KERB_RADIUS = 120.0  # Bends that are tighter get kerbs.
@@ -38,7 +39,7 @@ def track_surfaces(geometry: TrackGeometry) -> list[Surface]:
     return [
         Surface("Asphalt", PAVING["Asphalt"], corners, uvs),
         Surface("White Paint", PAVING["White Paint"], paint),
-        Surface("Red Paint", PAVING["Red Paint"], red),
+        Surface("Red Paint", _KERB_RED, red),
     ]
 
 
