@@ -18,14 +18,14 @@ def main() -> None:
     for area in (area for screen in bpy.data.screens for area in screen.areas):
         for space in area.spaces:
             if space.type == "VIEW_3D":
-                space.clip_start, space.clip_end, space.show_region_ui = 1.0, 5000.0, True
+                space.clip_start, space.clip_end = 1.0, 5000.0
                 space.overlay.show_floor = space.overlay.show_relationship_lines = False
                 space.overlay.show_axis_x = space.overlay.show_axis_y = False
-                space.shading.background_type, space.shading.show_shadows = "WORLD", True
+                space.shading.background_type = "WORLD"
                 space.overlay.show_cursor = False
                 view = space.region_3d
                 view.view_rotation = camera.rotation_euler.to_quaternion()
-                view.view_location, view.view_distance = (170.0, -10.0, 0.0), 640.0
+                view.view_location, view.view_distance = (95.0, -25.0, 0.0), 520.0
             elif space.type == "FILE_BROWSER" and space.params:
                 space.params.directory = b"//"
     bpy.context.preferences.filepaths.save_version = 0

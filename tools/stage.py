@@ -115,7 +115,7 @@ class Stage:
         for place in places:
             self.mouse = place
             self.window.event_simulate("MOUSEMOVE", "NOTHING", x=place[0], y=place[1])
-            yield
+            yield from self.wait()
             with bpy.context.temp_override(window=self.window, area=self.area, region=where):
                 if bpy.ops.ui.copy_python_command_button.poll():
                     bpy.ops.ui.copy_python_command_button()

@@ -42,6 +42,7 @@ class Action:
     """An operator of one undo step, which turns a TrackwrightError into a report."""
 
     bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO"}
+    """Never UNDO alone: the redo panel would stay on an earlier operator, and rewind past this."""
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

@@ -100,6 +100,8 @@ class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
 
 
 class _Export(Action):
+    bl_options = set()  # A redo panel would overwrite files unasked.
+
     @classmethod
     def obstacle(cls, _context: bpy.types.Context) -> str | None:
         return None
@@ -126,7 +128,6 @@ class TRACKWRIGHT_OT_export_level(_Export, ExportOptions, bpy.types.Operator):
 
     bl_idname = "trackwright.export_level"
     bl_label = "Export Level"
-    bl_options = {"UNDO"}
 
     filepath: file_path()
     filter_glob: file_filter(*WRITE_SUFFIXES)
@@ -197,7 +198,6 @@ class TRACKWRIGHT_OT_export_again(_Export, bpy.types.Operator):
 
     bl_idname = "trackwright.export_again"
     bl_label = "Export Again"
-    bl_options = set()
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

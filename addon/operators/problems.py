@@ -76,9 +76,9 @@ def fix_for(problem: Problem) -> Fix | None:
 
 
 class _OnProblem(Action):
-    bl_options = {"UNDO"}
-
-    index: IntProperty(name="Index", description="The problem's place in the list", min=0)
+    index: IntProperty(
+        name="Index", description="The problem's place in the list", min=0, options={"HIDDEN"}
+    )
 
     def problem(self, context: bpy.types.Context) -> Problem:
         found = problems(context.scene)

@@ -100,6 +100,11 @@ class TRACKWRIGHT_OT_learn_from_runs(_Learn, bpy.types.Operator):
     bl_idname = "trackwright.learn_from_runs"
     bl_label = "Learn from Runs"
 
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        driven = context.scene.trackwright_runs.runs
+        return super().obstacle(context) if driven else "There are no runs; take a Test Drive first"
+
     def runs(self, edit: Edit) -> Sequence[Run]:
         if found := stored_runs(edit.context.scene, edit.part):
             return found

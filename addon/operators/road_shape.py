@@ -1,14 +1,26 @@
 """Laying roads on the terrain, and building their mesh."""
 
-import bpy
+import math
 
+import bpy
+import numpy as np
+from bpy.props import BoolProperty
+
+from ...core.arrays import rightward, unit
+from ...core.city import edits
+from ...core.city.graph import half_width
 from ...core.city.network import compile_roads
 from ...core.city.paving import paving
 from ...core.errors import TrackwrightError
+from ...core.level import Roads, Vec3
+from ..scene.ground import ground_height
 from ..scene.parts import ROADS
 from ..scene.surfaces import write_road_mesh
 from .base import Edit, PartAction
 from .track_shape import Drop
+
+_STRIDE = 12.0  # Metres between the waypoints that follow a hill.
+_UNEVEN = 0.05  # Metres: as much as the road mesh stands above its waypoints.
 
 
 class TRACKWRIGHT_OT_drop_roads(Drop, bpy.types.Operator):
@@ -16,6 +28,39 @@ class TRACKWRIGHT_OT_drop_roads(Drop, bpy.types.Operator):
 
     bl_idname = "trackwright.drop_roads"
     kind = ROADS
+
+    follow_hills: BoolProperty(
+        name="Follow Hills",
+        description="Add waypoints where the ground is uneven, and keep the roads' edges clear of it",
+    )
+
+    def prepared(self, edit: Edit, ids: set[int]) -> Roads:
+        at, cuts = edits.positions(edit.data), {}
+        for link in edit.data.links if self.follow_hills else ():
+            if link.source in ids and link.target in ids:
+                a, b = at[link.source], at[link.target]
+                shares = np.linspace(
+                    0.0, 1.0, round(math.dist(a[:2], b[:2]) / _STRIDE) + 1
+                ).tolist()
+                heights = [ground_height(edit.context, edits.between(a, b, s)) for s in shares]
+                if None not in heights and _is_uneven(heights):
+                    cuts[link] = [(share, next(edit.new_ids)) for share in shares[1:-1]]
+        return edits.split(edit.data, cuts)
+
+    def footing(self, data: Roads) -> list[list[Vec3]]:
+        at = edits.positions(data)
+        points = {id_: [position] for id_, position in at.items()}
+        for link in data.links if self.follow_hills else ():
+            across = rightward(unit(np.subtract(at[link.target], at[link.source])))
+            dx, dy = (across * half_width(link)).tolist()
+            for id_ in (link.source, link.target):
+                x, y, z = at[id_]
+                points[id_] += [(x + dx, y + dy, z), (x - dx, y - dy, z)]
+        return list(points.values())
+
+
+def _is_uneven(heights: list[float]) -> bool:
+    return np.abs(np.linspace(heights[0], heights[-1], len(heights)) - heights).max() > _UNEVEN
 
 
 class TRACKWRIGHT_OT_build_road_mesh(PartAction, bpy.types.Operator):

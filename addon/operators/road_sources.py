@@ -10,15 +10,18 @@ from ...core.arrays import Floats
 from ...core.city import edits, generate
 from ...core.city.presets import PRESETS
 from ...core.errors import TrackwrightError
-from ...core.level import Roads
+from ...core.level import Roads, Vec3
 from ..scene.fields import unit_scale
-from ..scene.framing import frame
+from ..scene.framing import frame, positions_in
 from ..scene.parts import ROADS, active_part
 from ..scene.properties import LinkSettings, WaypointSettings
+from ..scene.reader import read_level
 from ..scene.sources import read_curve, read_mesh
 from ..scene.writer import new_part
 from ..wording import counted
-from .base import Action, Edit, length
+from .base import Action, Edit, length, place
+
+_APART = 30.0  # Metres between a new grid and what is there.
 
 
 def road_type(description: str) -> Any:
@@ -54,8 +57,18 @@ def _add(context: bpy.types.Context, roads: Roads) -> str:
     return f"Added {counted(len(roads.links), 'road')} with {counted(junctions, 'junction')}"
 
 
+def _free_place(scene: bpy.types.Scene, width: float, depth: float) -> Vec3:
+    """The 3D cursor, or if an area of that size there would cover the level, east of the level."""
+    x, y, z = (each * unit_scale(scene) for each in scene.cursor.location[:])
+    taken = positions_in(read_level(scene))
+    reach = width / 2.0 + _APART, depth / 2.0 + _APART
+    if any(abs(each[0] - x) < reach[0] and abs(each[1] - y) < reach[1] for each in taken):
+        x = max(each[0] for each in taken) + reach[0]
+    return x, y, z
+
+
 class TRACKWRIGHT_OT_city_grid(Action, bpy.types.Operator):
-    """Add a grid of streets at the 3D cursor"""
+    """Add a grid of streets at the 3D cursor, or beside whatever roads and tracks are there"""
 
     bl_idname = "trackwright.city_grid"
     bl_label = "City Grid"
@@ -66,14 +79,16 @@ class TRACKWRIGHT_OT_city_grid(Action, bpy.types.Operator):
     block_y: length("Block Y", "The distance between streets along Y", 80.0)
     type: road_type("The preset for the roads")
     control: _control("light")
+    location: place("The middle of the grid")
 
     def run(self, context: bpy.types.Context) -> str:
-        x, y, z = (each * unit_scale(context.scene) for each in context.scene.cursor.location[:])
+        block = self.metres(context, "block_x"), self.metres(context, "block_y")
+        free = _free_place(context.scene, self.columns * block[0], self.rows * block[1])
         roads = generate.city_grid(
             self.columns,
             self.rows,
-            (self.metres(context, "block_x"), self.metres(context, "block_y")),
-            centre=(x, y, z),
+            block,
+            centre=self.position(context, free),
             like=PRESETS[self.type],
             control=self.control,
         )

@@ -14,7 +14,6 @@ class TRACKWRIGHT_OT_add_sample_level(Action, bpy.types.Operator):
 
     bl_idname = "trackwright.add_sample_level"
     bl_label = "Add Sample Level"
-    bl_options = {"UNDO"}
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

@@ -8,6 +8,8 @@ from ...core.errors import TrackwrightError
 from ...core.track import edits
 from ...core.track.proposals import branch_position, onward_position
 from ...core.track.routes import trace
+from ..scene import live
+from ..scene.parts import TRACK, active_part
 from .base import Edit, PartAction, place
 
 
@@ -50,6 +52,12 @@ class TRACKWRIGHT_OT_close_loop(PartAction, bpy.types.Operator):
 
     bl_idname = "trackwright.close_loop"
     bl_label = "Close Loop"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        part = active_part(context, TRACK)
+        closed = part and live.view_of(context.scene, part, TRACK).compiled.closed
+        return "The track is already closed" if closed else super().obstacle(context)
 
     def edit(self, edit: Edit) -> None:
         edit.write(edits.close_loop(edit.data))

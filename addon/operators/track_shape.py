@@ -8,12 +8,12 @@ import numpy as np
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
 from ...core.errors import TrackwrightError
-from ...core.level import Vec3
+from ...core.level import Track, Vec3
 from ...core.track import reshape
 from ...core.track.geometry import compile_track
 from ...core.track.ribbon import track_surfaces
 from ..scene.ground import ground_height
-from ..scene.parts import TRACK
+from ..scene.parts import TRACK, items_of
 from ..scene.surfaces import write_road_mesh
 from .base import Edit, PartAction, length
 
@@ -76,14 +76,20 @@ class Drop(_OnSelection):
 
     offset: length("Offset", "The height above the terrain", 0.0, least=-1e6)
 
-    def footing(self, edit: Edit) -> list[list[Vec3]]:
+    def prepared(self, edit: Edit, ids: set[int]) -> Any:
+        """The track or roads to drop. Markers that this adds are dropped too."""
+        return edit.data
+
+    def footing(self, data: Any) -> list[list[Vec3]]:
         """For each marker, the points that must not be under the ground."""
-        return [[item.position] for item in edit.items]
+        return [[item.position] for item in items_of(data)]
 
     def edit(self, edit: Edit) -> str:
         ids, offset = self.chosen(edit), self.metres(edit.context, "offset")
+        data = self.prepared(edit, ids)
+        ids |= {item.id for item in items_of(data)} - {item.id for item in edit.items}
         items, landed = [], 0
-        for item, points in zip(edit.items, self.footing(edit), strict=True):
+        for item, points in zip(items_of(data), self.footing(data), strict=True):
             found = [ground_height(edit.context, each) for each in points if item.id in ids]
             if heights := [each for each in found if each is not None]:
                 item = replace(item, position=(*item.position[:2], max(heights) + offset))
@@ -92,7 +98,7 @@ class Drop(_OnSelection):
         noun = self.kind.noun
         if not landed:
             raise TrackwrightError(f"No visible surface lies above or below the {noun}s.")
-        edit.write(replace(edit.data, **{f"{noun}s": tuple(items)}))
+        edit.write(replace(data, **{f"{noun}s": tuple(items)}))
         return f"Dropped {landed} of {len(ids)} {noun}s"
 
 
@@ -107,10 +113,10 @@ class TRACKWRIGHT_OT_drop_track(Drop, bpy.types.Operator):
         description="On a side slope, rest on the higher edge, so that the ground covers no road",
     )
 
-    def footing(self, edit: Edit) -> list[list[Vec3]]:
+    def footing(self, data: Track) -> list[list[Vec3]]:
         if not self.clear_edges:
-            return super().footing(edit)
-        geometry = compile_track(edit.data)
+            return super().footing(data)
+        geometry = compile_track(data)
         return np.stack([geometry.left, geometry.centres, geometry.right], axis=1).tolist()
 
 

@@ -61,7 +61,6 @@ def build_sample(scene: bpy.types.Scene) -> None:
         camera.data.lens, camera.data.clip_start, camera.data.clip_end = lens, 1.0, 3000.0
         scene.camera = scene.camera or camera
     scene.world = _sky()
-    scene.display.light_direction = (-0.45, -0.55, 0.7)
     scene.trackwright_overlay.numbers = scene.trackwright_overlay.sectors = False
     scene.view_settings.view_transform = "Standard"
 

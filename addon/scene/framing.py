@@ -38,7 +38,7 @@ def frame(context: bpy.types.Context, points: Sequence[Vec3], *, from_above: boo
             if from_above and view.view_perspective == "PERSP":
                 view.view_rotation = _FROM_ABOVE.to_quaternion()
             view.view_location = (low + high) / 2.0 / scale
-            view.view_distance = radius * space.lens / 21.0
+            view.view_distance = radius * space.lens / 19.0
             space.clip_end = max(space.clip_end, 8.0 * view.view_distance)
             # The depth buffer's precision is the ratio of these, and road paint is thin.
             space.clip_start = max(space.clip_start, min(space.clip_end / 4000.0, 0.5 / scale))

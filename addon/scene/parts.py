@@ -91,7 +91,7 @@ def part_of(
 def active_part(context: bpy.types.Context, kind: Kind) -> bpy.types.Collection | None:
     """The active marker's part, or else the active collection, or else the scene's first."""
     layer = context.view_layer
-    if part := part_of(context.scene, layer.objects.active, kind):
+    if part := part_of(context.scene, active_marker(context, kind) or layer.objects.active, kind):
         return part
     found = parts(context.scene.collection, kind)
     chosen = layer.active_layer_collection.collection
@@ -100,9 +100,11 @@ def active_part(context: bpy.types.Context, kind: Kind) -> bpy.types.Collection 
 
 
 def active_marker(context: bpy.types.Context, kind: Kind) -> bpy.types.Object | None:
-    """The active object, if it is a selected marker."""
-    obj = context.view_layer.objects.active
-    return obj if kind.is_marker(obj) and obj.select_get() else None
+    """The active object if it is a selected marker, or else any: a box makes none active."""
+    objects = context.view_layer.objects
+    if kind.is_marker(objects.active) and objects.active.select_get():
+        return objects.active
+    return next(filter(kind.is_marker, objects.selected), None)
 
 
 def selected_markers(

@@ -82,8 +82,7 @@ class TRACKWRIGHT_PT_results(RaceSubpanel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         results = results_of(last_bake(context.scene, "race"))
         for car in results["cars"]:
-            name, closed = f"trackwright_place_{car['place']}", car["place"] > 1
-            header, body = self.layout.panel(name, default_closed=closed)
+            header, body = self.layout.panel(f"trackwright_{car['place']}", default_closed=True)
             columns = header.split(factor=0.48)
             columns.label(text=f"{car['place']}. Car {car['car']}", translate=False)
             right = columns.row()

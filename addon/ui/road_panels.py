@@ -107,7 +107,7 @@ class TRACKWRIGHT_PT_waypoint(RoadsSubpanel, bpy.types.Panel):
 class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel, bpy.types.Panel):
     bl_label = "Edit"
     bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 3
+    bl_order = 0
 
     def draw(self, context: bpy.types.Context) -> None:
         buttons(
@@ -116,6 +116,6 @@ class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel, bpy.types.Panel):
             ("connect_waypoints", "disconnect_waypoints"),
             ("flip_roads", "dissolve_waypoints"),
         )
-        buttons(self.layout, ["drop_roads"])
+        self.layout.operator("trackwright.drop_roads", icon="TRIA_DOWN_BAR").follow_hills = True
         self.layout.operator("trackwright.build_road_mesh", icon="MESH_GRID")
         form(self.layout).prop(context.scene.trackwright_selected_roads, "turn_points")

@@ -53,7 +53,7 @@ class TrackSubpanel(Sidebar):
 class TRACKWRIGHT_PT_node(TrackSubpanel, bpy.types.Panel):
     bl_label = ""
     bl_options = set()
-    bl_order = 1
+    bl_order = 9  # Last, so that no button above moves when the selection changes.
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -107,7 +107,7 @@ class TRACKWRIGHT_PT_edit_track(TrackSubpanel, bpy.types.Panel):
             ("close_loop", "set_start"),
         )
         buttons(self.layout, ("smooth_track", "resample_track"), ["reverse_track"])
-        self.layout.operator("trackwright.drop_track", icon="SNAP_FACE").clear_edges = True
+        self.layout.operator("trackwright.drop_track", icon="TRIA_DOWN_BAR").clear_edges = True
         self.layout.operator("trackwright.build_track_mesh", icon="MESH_GRID")
 
 

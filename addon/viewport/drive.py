@@ -3,7 +3,7 @@
 import math
 import time
 from contextlib import ExitStack
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from mathutils import Euler, Quaternion, Vector
@@ -37,7 +37,6 @@ class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
 
     bl_idname = "trackwright.test_drive"
     bl_label = "Test Drive"
-    bl_options: ClassVar[set[str]] = {"UNDO"}
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.props import EnumProperty
 from mathutils import Matrix
 
-from ...core.arrays import dot, rightward
+from ...core.arrays import dot, norm, rightward
 from ...core.errors import TrackwrightError
 from ...core.track.geometry import TrackGeometry
 from ..operators.base import Action
@@ -18,6 +18,7 @@ from ..wording import distance
 from . import pointer
 from .painter import project, ui_scale
 
+_COVERING = 11.0  # Pixels.
 _NARROWEST = 0.5  # Metres.
 _CLEAR = 20.0  # Pixels between a handle and the node, which must stay clickable.
 
@@ -36,7 +37,7 @@ class TRACKWRIGHT_OT_drag_gate(Action, bpy.types.Operator):
 
     bl_idname = "trackwright.drag_gate"
     bl_label = "Drag Gate"
-    bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
+    bl_options = {"REGISTER", "UNDO", "INTERNAL", "BLOCKING"}
 
     handle: EnumProperty(
         name="Handle",
@@ -46,6 +47,7 @@ class TRACKWRIGHT_OT_drag_gate(Action, bpy.types.Operator):
             ("RIGHT", "Right Edge", "Drag to set the road's width"),
             ("LINE", "Racing Line", "Drag to move the racing line across the road"),
         ),
+        options={"HIDDEN"},
     )
 
     @classmethod
@@ -85,7 +87,7 @@ class TRACKWRIGHT_OT_drag_gate(Action, bpy.types.Operator):
 
     def _shift(self, context: bpy.types.Context, metres: float) -> str:
         """Move the handle that far to the right of where it was, and say what that gives."""
-        settings, node = context.view_layer.objects.active.trackwright_node, self._node
+        settings, node = active_marker(context, TRACK).trackwright_node, self._node
         if self.handle == "LINE":
             settings.racing_line = node.racing_line + 2.0 * metres / max(node.width, _NARROWEST)
             return f"Racing line: {settings.racing_line:.2f}"
@@ -115,7 +117,10 @@ class TRACKWRIGHT_GGT_gate(bpy.types.GizmoGroup):
             gizmo.color_highlight, gizmo.use_draw_modal = (1.0, 1.0, 1.0), True
 
     def draw_prepare(self, context: bpy.types.Context) -> None:
-        """Where the view crowds the handles onto the node, they stand back from it."""
+        """Where the view crowds the handles onto the node, they stand back from it.
+
+        One that would cover another node is hidden, until the view is nearer.
+        """
         geometry, row = _active_gate(context)
         centre, forward = geometry.centres[row], np.append(geometry.forward[row], 0.0)
         right = np.append(rightward(forward), 0.0)
@@ -124,5 +129,8 @@ class TRACKWRIGHT_GGT_gate(bpy.types.GizmoGroup):
         aside, ahead = _CLEAR * ui_scale(context) / np.maximum(per_metre, per_metre.max() / 2.0)
         edge = right * max(geometry.widths[row] / 2.0, aside)
         places = centre - edge, centre + edge, geometry.line[row] + forward * ahead
+        others = project(context, np.delete(geometry.centres, row, axis=0))
         for gizmo, place in zip(self.gizmos, places, strict=True):
+            gaps = norm(others - project(context, place[None]))
+            gizmo.hide = not gizmo.is_modal and bool((gaps < _COVERING * ui_scale(context)).any())
             gizmo.matrix_basis = Matrix.Translation(place / unit_scale(context.scene))

@@ -4,20 +4,25 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..scene import live
 from ..scene.changes import redraw
-from ..scene.fields import switch
-from ..scene.parts import ROADS, TRACK, Kind, visible_collections
+from ..scene.fields import switch, unit_scale
+from ..scene.parts import KINDS, ROADS, TRACK, Kind, visible_collections
+from ..scene.selection import selected
 from . import pointer, road_overlay, track_overlay
-from .painter import paint_labels, paint_shapes
-from .shapes import Drawing, Labels, Shape
+from .painter import is_watching, paint_flat, paint_shapes
+from .shapes import Dots, Drawing
 
 LAYERS: dict[Kind, Mapping[str, Callable[[live.View], Drawing]]] = {
     TRACK: track_overlay.LAYERS,
     ROADS: road_overlay.LAYERS,
 }
 """What is drawn for each kind of part, by the name of its toggle."""
+
+_WHILE_WATCHING = {"edges", "racing_line", "start", "faults"}
+_SELECTED = (1.0, 0.45, 0.0, 1.0)
 
 _handles: list[Any] = []
 
@@ -31,7 +36,7 @@ class OverlaySettings(bpy.types.PropertyGroup):
 
     show: _toggle("Overlay", "Draw tracks and roads in the viewport")
     sectors: _toggle("Sectors", "Shade the sectors")
-    gates: _toggle("Gates", "Draw each node's gate")
+    gates: _toggle("Gates", "Draw each node and its gate")
     edges: _toggle("Edges", "Draw the edges of tracks and roads")
     arrows: _toggle("Arrows", "Show the direction of travel")
     racing_line: _toggle(
@@ -46,30 +51,35 @@ class OverlaySettings(bpy.types.PropertyGroup):
     faults: _toggle("Faults", "Mark faulty places in red")
 
 
-def drawings(context: bpy.types.Context) -> Iterator[Shape | Labels]:
+def drawings(context: bpy.types.Context) -> Iterator[Any]:
     """All that is to be drawn. Only what has changed since the last call is worked out."""
-    settings = context.scene.trackwright_overlay
+    settings, watching = context.scene.trackwright_overlay, is_watching(context)
     if settings.show:
         visible = visible_collections(context.view_layer)
         for part, view in live.views(context.scene):
-            for name, layer in LAYERS.get(view.kind, {}).items():
-                if part in visible and getattr(settings, name):
+            for name, layer in LAYERS[view.kind].items():
+                wanted = getattr(settings, name) and (name in _WHILE_WATCHING or not watching)
+                if wanted and part in visible:
                     yield from view.derive(layer)
 
 
-def _draw(wanted: type, paint: Callable[[bpy.types.Context, Any], None]) -> None:
+def _selection(context: bpy.types.Context) -> Drawing:
+    """Zoomed out, Blender's own highlight on a small empty is lost under the overlay."""
+    if is_watching(context) or not context.scene.trackwright_overlay.show:
+        return []
+    places = [obj.matrix_world.translation[:] for kind in KINDS for obj in selected(kind)]
+    return [Dots(np.reshape(places, (-1, 3)) * unit_scale(context.scene), _SELECTED, 8.0, 4.0)]
+
+
+def _draw(paint: Callable[[bpy.types.Context, Drawing], None]) -> None:
     context = bpy.context
     if context.space_data.overlay.show_overlays:
-        found = [*pointer.preview(context), *drawings(context)]
-        paint(context, [each for each in found if isinstance(each, wanted)])
+        paint(context, [*pointer.preview(context), *drawings(context), *_selection(context)])
 
 
 def register() -> None:
-    for job, stage in (
-        ((Shape, paint_shapes), "POST_VIEW"),
-        ((Labels, paint_labels), "POST_PIXEL"),
-    ):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, job, "WINDOW", stage))
+    for paint, stage in ((paint_shapes, "POST_VIEW"), (paint_flat, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (paint,), "WINDOW", stage))
 
 
 def unregister() -> None:

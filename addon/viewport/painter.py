@@ -11,9 +11,9 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ..scene.fields import unit_scale
-from .shapes import WHITE, Colour, Labels, Shape
+from .shapes import WHITE, Box, Colour, Dots, Drawing, Labels, Shape
 
 _HIDDEN = np.array((1.0, 1.0, 1.0, 0.35), dtype=np.float32)  # This and the halo multiply colours.
 _LIFT = 0.12  # Metres: clear of the road mesh and its paint.
@@ -21,27 +21,30 @@ _NEARER = 0.995
 _HALO = np.array((0.0, 0.0, 0.0, 0.6), dtype=np.float32)
 _PLATE = (0.04, 0.04, 0.05, 0.88)
 _TEXT_SIZE = 11.0
+_UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
 
 _batches: WeakKeyDictionary[Shape, list[gpu.types.GPUBatch]] = WeakKeyDictionary()
 
 
-def paint_shapes(context: bpy.types.Context, shapes: Iterable[Shape]) -> None:
+def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
     """Lines get a dark halo, to read on any ground. What the scene hides shows through faintly."""
-    ordered = sorted((each for each in shapes if len(each.points)), key=lambda each: each.width)
+    shapes = (each for each in drawing if isinstance(each, Shape) and len(each.points))
+    ordered = sorted(shapes, key=lambda each: each.width)
     view, scale = context.region_data, unit_scale(context.scene)
-    # Drawn a little nearer to the eye, the overlay does not flicker through the ground it lies on.
+    to_view = view.view_matrix @ Matrix.Scale(1.0 / scale, 4) @ Matrix.Translation((0, 0, _LIFT))
+    # Drawn a little nearer to the eye, lines do not flicker through the ground that they lie on.
+    # Fills are not, or from afar they would cover the cars.
     if view.is_perspective:
         nearer = Matrix.Scale(_NEARER, 4)
     else:
         nearer = Matrix.Translation((0.0, 0.0, view.view_distance * (1.0 - _NEARER)))
-    to_world = Matrix.Scale(1.0 / scale, 4) @ Matrix.Translation((0.0, 0.0, _LIFT))
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_mask_set(False)
     with gpu.matrix.push_pop():
-        gpu.matrix.load_matrix(nearer @ view.view_matrix @ to_world)
         for batch, depth_test in enumerate(("GREATER", "LESS_EQUAL", "LESS_EQUAL")):
             gpu.state.depth_test_set(depth_test)
-            for shape in ordered:
+            for shape in ordered if batch or not is_watching(context) else ():
+                gpu.matrix.load_matrix(nearer @ to_view if shape.width else to_view)
                 _paint(context, shape, batch)
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
@@ -68,6 +71,13 @@ def _paint(context: bpy.types.Context, shape: Shape, batch: int) -> None:
         _batches[shape][batch].draw(shader)
 
 
+def is_watching(context: bpy.types.Context) -> bool:
+    """Whether the view is for watching or driving, where editing aids are in the way."""
+    view = context.region_data
+    through_camera = view is not None and view.view_perspective == "CAMERA"
+    return through_camera or (view is not None and not context.space_data.overlay.show_extras)
+
+
 def ui_scale(context: bpy.types.Context) -> float:
     return context.preferences.system.ui_scale or 1.0
 
@@ -81,6 +91,28 @@ def project(context: bpy.types.Context, points: Floats) -> Floats:
     return (screen + 1.0) / 2.0 * (context.region.width, context.region.height)
 
 
+def _spread_out(context: bpy.types.Context, pixels: Floats, room: float) -> Ints:
+    """The first of the pixels on screen in each square of that size."""
+    size = context.region.width, context.region.height
+    shown = np.flatnonzero(np.all((pixels > 0.0) & (pixels < size), axis=1))
+    cells = (pixels[shown] // room).astype(np.int64) @ (1, 1 << 20)
+    return shown[np.sort(np.unique(cells, return_index=True)[1])]
+
+
+def paint_flat(context: bpy.types.Context, drawing: Drawing) -> None:
+    """All of a drawing that is measured in pixels."""
+    scale = ui_scale(context)
+    for each in drawing:
+        if isinstance(each, Box):
+            paint_plate(*each.low, *np.subtract(each.high, each.low), (1.0, 1.0, 1.0, 0.1))
+        elif isinstance(each, Dots):
+            pixels = project(context, each.points)
+            centres = pixels[_spread_out(context, pixels, each.room * scale)].round()
+            for colour, size in ((_PLATE, each.size + 2.0), (each.colour, each.size)):
+                _paint_rectangles(centres - size * scale / 2.0, (size * scale,) * 2, colour)
+    paint_labels(context, [each for each in drawing if isinstance(each, Labels)])
+
+
 def paint_labels(
     context: bpy.types.Context, groups: Iterable[Labels], avoid: ArrayLike = ()
 ) -> None:
@@ -89,12 +121,10 @@ def paint_labels(
     `avoid` has boxes that are taken already, as left, bottom, right and top.
     """
     scale = ui_scale(context)
-    size, taken = (context.region.width, context.region.height), np.reshape(avoid, (-1, 4))
+    taken = np.reshape(avoid, (-1, 4))
     for labels in sorted(groups, key=lambda each: each.room):
         pixels, room = project(context, labels.points), labels.room * scale
-        shown = np.flatnonzero(np.all((pixels > 0.0) & (pixels < size), axis=1))
-        cells = (pixels[shown] // max(room, 8.0)).astype(np.int64) @ (1, 1 << 20)
-        for i in shown[np.sort(np.unique(cells, return_index=True)[1])].tolist():
+        for i in _spread_out(context, pixels, max(room, 8.0)).tolist():
             text, (x, y) = labels.text(i), pixels[i] + 9.0 * scale
             width, height, pad = text_width(context, text), 1.4 * _TEXT_SIZE * scale, 3.5 * scale
             box = np.array((x, y, x + width + pad, y + height))
@@ -106,13 +136,18 @@ def paint_labels(
 
 
 def paint_plate(x: float, y: float, width: float, height: float, colour: Colour = _PLATE) -> None:
-    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    corners = [(x, y), (x + width, y), (x, y + height), (x + width, y + height)]
-    gpu.state.blend_set("ALPHA")
-    shader.bind()
-    shader.uniform_float("color", colour)
-    batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
-    gpu.state.blend_set("NONE")
+    _paint_rectangles(np.array([(x, y)]), (width, height), colour)
+
+
+def _paint_rectangles(origins: Floats, size: Sequence[float], colour: Colour) -> None:
+    if len(origins):
+        shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+        corners = (origins[:, None] + _UNIT_SQUARE * size).reshape(-1, 2).astype(np.float32)
+        gpu.state.blend_set("ALPHA")
+        shader.bind()
+        shader.uniform_float("color", colour)
+        batch_for_shader(shader, "TRIS", {"pos": corners}).draw(shader)
+        gpu.state.blend_set("NONE")
 
 
 def text_width(context: bpy.types.Context, text: str, size: float = _TEXT_SIZE) -> float:

@@ -1,11 +1,12 @@
 """What the mouse points at, and the preview that follows it."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import bpy
 import numpy as np
 from bpy_extras import view3d_utils
-from mathutils import Matrix, Vector, geometry
+from mathutils import Matrix, Vector
 
 from ...core.arrays import Floats, norm
 from ...core.level import Vec3
@@ -13,13 +14,14 @@ from ..scene import live
 from ..scene.changes import CHANGES, redraw
 from ..scene.fields import switch, unit_scale
 from ..scene.ground import Hit, cast
-from ..scene.parts import Kind, items_of, parts, visible_collections
+from ..scene.parts import Kind, items_of, markers_by_id, parts, visible_collections
 from ..scene.transforms import position_of
 from .painter import project, ui_scale
-from .shapes import Drawing
+from .shapes import Box, Drawing
 
 _MARKER_REACH = 14.0  # Pixels.
 _VERTEX_REACH = 10.0
+_GRAZING = 0.05  # The sine of the flattest angle at which a ray finds a level plane.
 
 
 class ToolSettings(bpy.types.PropertyGroup):
@@ -83,13 +85,24 @@ def ray(context: bpy.types.Context, event: bpy.types.Event) -> tuple[Vector, Vec
 
 
 def on_level(context: bpy.types.Context, event: bpy.types.Event, height: float) -> Vec3 | None:
-    """Where the mouse meets a level plane, in metres."""
+    """Where the mouse meets a level plane, in metres, unless it only grazes it."""
     (origin, direction), scale = ray(context, event), unit_scale(context.scene)
-    plane = Vector((0.0, 0.0, height / scale)), Vector((0.0, 0.0, 1.0))
-    point = geometry.intersect_line_plane(origin, origin + direction * 1e3, *plane)
-    if point is None or (context.region_data.is_perspective and (point - origin) @ direction < 0):
+    if abs(direction.z) < _GRAZING:
         return None
-    return point.x * scale, point.y * scale, height
+    reach = (height / scale - origin.z) / direction.z
+    if context.region_data.is_perspective and not 0.0 < reach < context.space_data.clip_end:
+        return None
+    point = (origin + direction * reach) * scale
+    return point.x, point.y, height
+
+
+def slid(context: bpy.types.Context, event: bpy.types.Event, start: Vec3) -> Vec3 | None:
+    """Where a dragged marker goes: over the ground, or in a view from the side, up and down."""
+    if abs(context.region_data.view_matrix[2][2]) >= _GRAZING:
+        return on_surface(context, event, start[2]).position
+    scale, where = unit_scale(context.scene), (context.region, context.region_data, mouse(event))
+    point = view3d_utils.region_2d_to_location_3d(*where, Vector(start) / scale)
+    return position_of(Matrix.Translation(point), scale)
 
 
 def on_surface(context: bpy.types.Context, event: bpy.types.Event, height: float = 0.0) -> Aim:
@@ -112,14 +125,24 @@ def marker_at(
     visible = visible_collections(context.view_layer)
     for part in sorted(parts(context.scene.collection, kind), key=lambda each: each != first):
         view = live.view_of(context.scene, part, kind)
-        i = _nearest(context, event, view.derive(_positions), _MARKER_REACH)
+        i = _nearest(context, event, view.derive(positions), _MARKER_REACH)
         if i is not None and part in visible:
             item = items_of(view.data)[i]
             return part, Aim(item.position, marker=item.id)
     return None
 
 
-def _positions(view: live.View) -> Floats:
+def markers_in(context: bpy.types.Context, kind: Kind, box: Box) -> list[bpy.types.Object]:
+    found = []
+    for part in parts(context.scene.collection, kind):
+        view, objects = live.view_of(context.scene, part, kind), markers_by_id(part, kind)
+        pixels = project(context, view.derive(positions))
+        inside = np.all((pixels >= box.low) & (pixels <= box.high), axis=1)
+        found += [objects[item.id] for item in compress(items_of(view.data), inside)]
+    return found
+
+
+def positions(view: live.View) -> Floats:
     return np.reshape([item.position for item in items_of(view.data)], (-1, 3))
 
 

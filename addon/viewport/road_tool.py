@@ -27,8 +27,9 @@ from ..scene.parts import (
 )
 from ..wording import distance
 from . import pointer, road_overlay
+from .gestures import Click, Hold, Hover, PenTool, keymap
 from .painter import project, ui_scale
-from .pen import Click, Hold, Hover, Pen, PenTool, Stroke, keymap
+from .pen import Pen, Stroke
 from .pointer import Aim
 from .shapes import Drawing
 
@@ -155,7 +156,7 @@ class RoadTool(PenTool, bpy.types.WorkSpaceTool):
     bl_idname = "trackwright.road"
     bl_label = "Road"
     bl_description = "Click to lay city roads, and click a road or a waypoint to make a junction"
-    bl_icon = "ops.mesh.polybuild_hover"
+    bl_icon = "ops.gpencil.primitive_polyline"
     bl_keymap = keymap(
         "place_waypoint",
         "preview_waypoint",

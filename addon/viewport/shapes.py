@@ -37,7 +37,26 @@ class Labels:
     """Pixels to keep clear around each one."""
 
 
-Drawing = Sequence[Shape | Labels]
+@dataclass(frozen=True, eq=False)
+class Dots:
+    """Squares of a fixed size on the screen."""
+
+    points: Floats
+    colour: Colour
+    size: float
+    room: float
+    """Pixels within which one dot stands for all."""
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle between corners in region pixels."""
+
+    low: tuple[int, int]
+    high: tuple[int, int]
+
+
+Drawing = Sequence[Shape | Labels | Dots | Box]
 
 
 def faded(colour: ArrayLike, alpha: float) -> Floats:

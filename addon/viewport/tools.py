@@ -10,7 +10,7 @@ from ...core.errors import TrackwrightError
 from ..operators.base import Action
 from ..scene.fields import unit_scale
 from ..scene.framing import make_room
-from ..scene.parts import ROADS, TRACK, Kind, active_marker, select
+from ..scene.parts import ROADS, TRACK, Kind, active_marker, part_of, select
 from .pointer import active_tool
 from .road_tool import RoadTool
 from .track_tool import TrackTool
@@ -62,11 +62,11 @@ class TRACKWRIGHT_OT_switch_tool(Action, bpy.types.Operator):
 
 
 class TRACKWRIGHT_OT_finish_drawing(Action, bpy.types.Operator):
-    """Deselect, so that the next click starts afresh"""
+    """Deselect, so that the next click starts afresh. A track of one node is discarded"""
 
     bl_idname = "trackwright.finish_drawing"
     bl_label = "Finish"
-    bl_options = {"INTERNAL", "UNDO"}
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
@@ -75,6 +75,9 @@ class TRACKWRIGHT_OT_finish_drawing(Action, bpy.types.Operator):
         return "Nothing is being drawn" if playing or not _tool_for_selection(context) else None
 
     def run(self, context: bpy.types.Context) -> None:
+        part = part_of(context.scene, active_marker(context, TRACK), TRACK)
+        if part and not part.library and len(part.all_objects) == 1:  # It would block exports.
+            bpy.data.batch_remove([*part.all_objects, part])
         select(context, [])
 
 

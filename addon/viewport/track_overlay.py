@@ -11,7 +11,7 @@ from ...core.track.poses import grid_slots
 from ..scene.live import View
 from ..wording import distance
 from . import shapes
-from .shapes import FAULT, WHITE, Colour, Drawing, Labels
+from .shapes import FAULT, WHITE, Colour, Dots, Drawing, Labels
 
 MODE_COLOURS: dict[str, Colour] = {
     "lever": (0.25, 0.8, 1.0, 1.0),
@@ -21,7 +21,6 @@ MODE_COLOURS: dict[str, Colour] = {
 _LOOSE: Colour = (1.0, 0.75, 0.2, 1.0)
 _GRID_SLOTS = 12
 _ARROW_SPACING = 4.0  # Road widths.
-_DOT = 0.1
 _NUMBER_ROOM = 55.0
 
 
@@ -56,12 +55,9 @@ def sectors(view: View) -> Drawing:
 
 def gates(view: View) -> Drawing:
     geometry = view.compiled
-    ahead = shapes.flat(geometry.forward) * geometry.widths[:, None] * _DOT
-    aside = (geometry.right - geometry.centres) * 2.0 * _DOT
-    dots = geometry.centres[:, None] + np.stack([ahead, -aside, -ahead, aside], axis=1)
     return [
         shapes.segments(geometry.left, geometry.right, shapes.faded(WHITE, 0.45), 1.0),
-        shapes.quads(dots, WHITE),
+        Dots(geometry.centres, WHITE, 4.0, 14.0),
     ]
 
 
@@ -104,7 +100,7 @@ def start(view: View) -> Drawing:
     return [
         shapes.segments(marks[:-1].reshape(-1, 3), marks[1:].reshape(-1, 3), chequer, 6.0),
         shapes.outlines(centres + shapes.flat(ahead + aside), (1.0, 0.9, 0.3, 0.9), 1.0),
-        Labels(geometry.right[ends], ("Start", "Finish").__getitem__),
+        Labels(geometry.left[ends], ("Start", "Finish").__getitem__),
     ]
 
 

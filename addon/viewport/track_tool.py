@@ -10,10 +10,12 @@ from ...core.level import Node, Track
 from ...core.track import edits
 from ...core.track.geometry import compile_track
 from ..scene import live
+from ..scene.fields import NO_ID
 from ..scene.parts import TRACK, active_marker, active_part, markers_by_id, part_of, select
 from ..wording import distance
 from . import pointer, track_overlay
-from .pen import Click, Hold, Hover, Pen, PenTool, Stroke, keymap
+from .gestures import Click, Hold, Hover, PenTool, keymap
+from .pen import Pen, Stroke
 from .pointer import Aim
 from .shapes import Drawing
 
@@ -22,7 +24,7 @@ class TrackPen(Pen):
     kind = TRACK
 
     def stroke(self, data: Track | None, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
-        drawing = tip is not None and edits.is_end(data, tip)
+        drawing = tip is not None and self.is_drawing(data, tip)
         if aim.marker is not None:
             if not drawing or _touches(data, tip, aim.marker):
                 return Stroke("Select", tip=aim.marker)
@@ -35,6 +37,25 @@ class TrackPen(Pen):
         if tip is not None:
             return Stroke("")
         return Stroke("New track", Track(start=1, nodes=(Node(1, aim.position),)), 1, new_part=True)
+
+    def is_drawing(self, data: Track, tip: int) -> bool:
+        return edits.is_end(data, tip)
+
+    def aim(
+        self, context: bpy.types.Context, event: bpy.types.Event
+    ) -> tuple[bpy.types.Collection | None, int | None, Aim]:
+        """Deleting the last node leaves nothing active, and drawing goes on from the one before."""
+        part, tip, aim = super().aim(context, event)
+        if part and tip is None and context.view_layer.objects.active is None:
+            objects, track = (
+                markers_by_id(part, TRACK),
+                live.view_of(context.scene, part, TRACK).data,
+            )
+            ends = (node.id for node in track.nodes if node.next is None)
+            tip = next(
+                (each for each in ends if objects[each].trackwright_node.next != NO_ID), None
+            )
+        return part, tip, aim
 
     def preview(self, view: live.View, data: Track) -> Drawing:
         return track_overlay.preview(view.compiled, compile_track(data))

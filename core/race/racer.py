@@ -21,7 +21,7 @@ _SETTLING = 0.8  # What is left after a step of a jump in the road's height, as 
 class Racer:
     __slots__ = (
         *("_lift", "_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
-        *("grade", "place", "resets", "tracker"),
+        *("column", "grade", "place", "resets", "tracker"),
     )
 
     def __init__(self, roadmap: Roadmap, settings: RaceSettings, car: int, slot: Pose) -> None:
@@ -34,6 +34,8 @@ class Racer:
         """The road's rise per metre in the direction that the car faces."""
         self._stand(slot)
         self.tracker.update(0.0, self.body.x, self.body.y, self.body.z)
+        self.column = self.tracker.across
+        """Where its grid slot is across the road."""
         self.navigator = Navigator(roadmap, self.body, slot.sector)
         self.grade = self._surface()[1]
         self.competence: float | None = None

@@ -77,7 +77,7 @@ class _View:
             aside, close = across - offset, _IN_LINE * width + breadth
             if not other.driver and pace < _CREEP * length:
                 self.verge = width / 2.0 + _VERGE * racer.tracker.geometry.track.run_off
-            single_file = (
+            single_file = not driver.launching and (
                 there.highest - there.lowest + 2.0 * self.verge < (_IN_LINE + 0.5) * width
                 and there.lowest - width < across < there.highest + width
             )
@@ -113,11 +113,15 @@ class _View:
         driver, point = self.driver, self.racer.navigator.point
         width = self.racer.body.vehicle.width
         right, left = self.right, self.left
-        if not driver.launching:
+        if driver.launching:
+            driver.spot = self._column()
+        else:
             driver.spot = self._passing_lane() if self.targets else 0.0
         run_off = self.racer.tracker.geometry.track.run_off
         beyond = max(min(_KERB * width, _VERGE * run_off), self.verge)
         lowest, highest = point.lowest - beyond, point.highest + beyond
+        if driver.launching:  # At this pace there is time to move over later.
+            lowest, highest = min(lowest, driver.spot), max(highest, driver.spot)
         lane = driver.spot if self.targets or driver.launching else driver.aim_error
         lane = min(max(lane, lowest), highest)
         lane = (right + left) / 2.0 if right > left else min(max(lane, right), left)
@@ -125,6 +129,13 @@ class _View:
         driver.crowded = right > -math.inf or left < math.inf
         squeezed = driver.lane != lane or right - left > (_PASSING - _IN_LINE) * width
         self._follow(self.in_line + self.beside if squeezed else self.in_line)
+
+    def _column(self) -> float:
+        """The offset of its column of the grid, which the racing line may cut across."""
+        racer, tracker = self.racer, self.racer.tracker
+        width = float(tracker.geometry.widths[tracker.geometry.sectors.source[tracker.sector]])
+        # Rounded, since the tracker's last digit varies with numpy and a race would magnify it.
+        return racer.navigator.offset + round((tracker.across - racer.column) * width / 2.0, 2)
 
     def _nose(self) -> float:
         navigator = self.racer.navigator
@@ -143,11 +154,12 @@ class _View:
         """Leave that car its place, and its room on the road if the road is about to take it."""
         navigator = self.racer.navigator
         reach = _PASSING * self.racer.body.vehicle.width + other.breadth
+        spare = math.inf if self.driver.launching else self.verge
         if other.offset > navigator.offset:
-            edge = min(other.offset, other.offset + sidestep, navigator.point.highest + self.verge)
+            edge = min(other.offset, other.offset + sidestep, navigator.point.highest + spare)
             self.left = min(self.left, edge - reach)
         else:
-            edge = max(other.offset, other.offset + sidestep, navigator.point.lowest - self.verge)
+            edge = max(other.offset, other.offset + sidestep, navigator.point.lowest - spare)
             self.right = max(self.right, edge + reach)
 
     def _passing_lane(self) -> float:

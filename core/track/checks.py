@@ -29,6 +29,7 @@ CODES: dict[str, Severity] = {
     "twisted_sector": "error",
     "branch_rejoins_earlier": "warning",
     "redundant_branch": "warning",
+    "branch_without_fork": "warning",
     "unreachable_nodes": "warning",
     "too_narrow": "warning",
 }
@@ -133,6 +134,18 @@ def _routes(geometry: "TrackGeometry") -> Iterator[Finding]:
                 "merge it further on unless it is a penalty."
             )
             yield "branch_rejoins_earlier", [a, b], message
+    passed: set[int] = set()  # Shared, so that many heads on one long chain stay linear.
+    for head in (
+        i for i, met in enumerate(topology.reached) if not met and topology.prev[i] == NONE
+    ):
+        at = head
+        while at != NONE and not topology.reached[at] and at not in passed:
+            passed.add(at)
+            at = topology.next[at]
+        if at != NONE and topology.reached[at]:
+            a, b = nodes[head].id, nodes[at].id
+            message = f"The road from node {a} merges at node {b} but forks nowhere; lead to it."
+            yield "branch_without_fork", [a, b], message
     if ids := [node.id for node, met in zip(nodes, topology.reached, strict=True) if not met]:
         message = f"No route from the start reaches {name_ids('node', ids)}; link or delete them."
         yield "unreachable_nodes", ids, message

@@ -13,7 +13,7 @@ from .geometry import compile_track
 from .reshape import smooth
 from .routes import NONE, trace
 
-_MERGES_TRIED = 12
+_NODES_TRIED = 12
 
 
 def _errors(track: Track) -> int:
@@ -48,17 +48,29 @@ def _remove_bad_links(track: Track, ids: Sequence[int]) -> Track:
     return edits.with_nodes(track, node)
 
 
-def _merge(track: Track, ids: Sequence[int]) -> Track:
-    """Lead a dead end to the nearest node ahead that gives a sound sector."""
+def _in_line_with(track: Track, node_id: int, sign: float) -> list[int]:
+    """The ids of the main route's nodes that lie best ahead of a node, or with -1, behind it."""
     geometry = compile_track(track)
-    end, main = geometry.topology.index[ids[-1]], np.array(geometry.topology.main)
-    spans = geometry.centres[main] - geometry.centres[end]
+    at, main = geometry.topology.index[node_id], np.array(geometry.topology.main)
+    spans = sign * (geometry.centres[main] - geometry.centres[at])
     alignment = np.minimum(
-        dot(unit(spans), geometry.forward[end]), dot(unit(spans), geometry.forward[main])
+        dot(unit(spans), geometry.forward[at]), dot(unit(spans), geometry.forward[main])
     )
-    order = np.argsort(norm(spans) / np.maximum(alignment, 1e-3) ** 2)[:_MERGES_TRIED]
-    merges = (edits.change(track, ids[-1], next=track.nodes[i].id) for i in main[order])
+    order = np.argsort(norm(spans) / np.maximum(alignment, 1e-3) ** 2)[:_NODES_TRIED]
+    return [track.nodes[i].id for i in main[order]]
+
+
+def _merge(track: Track, ids: Sequence[int]) -> Track:
+    merges = (edits.change(track, ids[-1], next=to) for to in _in_line_with(track, ids[-1], 1.0))
     return _best(track, merges, f"No node lies well ahead of node {ids[-1]}; extend it.")
+
+
+def _fork(track: Track, ids: Sequence[int]) -> Track:
+    behind = (edits.node_of(track, each) for each in _in_line_with(track, ids[0], -1.0))
+    forks = [edits.join(track, n.id, ids[0]) for n in behind if not n.branch and n.id != ids[1]]
+    if not forks:
+        raise TrackwrightError(f"No node behind node {ids[0]} is free to fork; insert one.")
+    return min(forks, key=_errors)
 
 
 def _untangle(track: Track, ids: Sequence[int]) -> Track:
@@ -102,6 +114,7 @@ FIXES: dict[str, tuple[str, Callable[[Track, Sequence[int]], Track]]] = {
     "zero_length_sector": ("Dissolve One", _dissolve_twin),
     "concave_sector": ("Untangle", _untangle),
     "twisted_sector": ("Untangle", _untangle),
+    "branch_without_fork": ("Reconnect", _fork),
     "unreachable_nodes": ("Delete Them", edits.dissolve),
     "too_narrow": ("Widen", _widen),
 }

@@ -94,3 +94,10 @@ def test_each_of_the_scenes_own_diagnostics_has_its_row():
     page = (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8")
     for code, severity in installed("addon.scene.problems").CODES.items():
         assert f"| `{code}` | {severity} |" in page
+
+
+def test_the_redo_panel_can_never_rewind_past_an_undo_step():
+    options = {name: getattr(ops, name).bl_options for name in dir(ops)}
+    assert [
+        name for name, each in options.items() if "UNDO" in each and "REGISTER" not in each
+    ] == []

@@ -252,3 +252,29 @@ def test_an_emptied_collection_does_not_choose_the_driving_side():
     bpy.data.batch_remove(list(bpy.data.objects))
     add(replace(star(), side="left"))
     assert roads().side == "left"
+
+
+def test_a_grid_goes_beside_a_track_that_is_at_the_cursor():
+    ops.new_track()
+    ops.city_grid()
+    level = blender.level()
+    east = max(node.position[0] for node in level.track().nodes)
+    assert min(each.position[0] for each in level.roads.waypoints) == pytest.approx(east + 30)
+
+
+def test_dropped_roads_follow_hills_and_stay_plain_on_the_flat():
+    def height(x):
+        return 4 * math.sin(max(x, 0) / 25) ** 2
+
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=100, y_subdivisions=1, size=200)
+    for vertex in bpy.context.object.data.vertices:
+        vertex.co.z = height(vertex.co.x)
+    ops.city_grid(columns=2, rows=2)
+    ops.drop_roads(follow_hills=True)
+    roads = blender.level().roads
+    at = {each.id: each.position for each in roads.waypoints}
+    assert sum(x < -1 for x, _, _ in at.values()) == 3
+    for link in roads.links:
+        x, _, z = ((a + b) / 2 for a, b in zip(at[link.source], at[link.target], strict=True))
+        assert -0.25 < z - height(x) < 0.6
+    assert compile_roads(roads).diagnostics == ()

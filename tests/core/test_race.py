@@ -1,5 +1,6 @@
 """Races of AI cars, judged from their recordings."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -29,9 +30,11 @@ from trackwright import (
     compile_track,
     grid_slots,
     load,
+    optimise_line,
 )
 from trackwright.precision import stored
 from trackwright.race.results import results_table
+from trackwright.track.reshape import resample
 
 SLOW_THEN_FAST = [0.3] * 6 + [0.95] * 6
 
@@ -89,6 +92,25 @@ def test_each_preset_drives_right_angle_corners(preset):
     race = raced(track, cars=8, laps=1, competence=(0.8, 1.0))
     assert_clean(race)
     assert furthest_off_road(race.recording(), race.geometry).max() < 1.0
+
+
+def test_the_grid_gets_away_in_its_columns_where_the_racing_line_cuts_across_it():
+    corners = [
+        (-10, -70),
+        (60, -72),
+        (100, -25),
+        (85, 50),
+        (25, 80),
+        (-45, 60),
+        (-95, 5),
+        (-80, -58),
+    ]
+    plain = resample(circuit(corners), range(9), 10.0, itertools.count(9))
+    usual, optimised = (
+        raced(track, cars=8, laps=1).recording().speeds[80]
+        for track in (plain, optimise_line(plain).track)
+    )
+    assert optimised.mean() > 0.85 * usual.mean()
 
 
 def test_a_pack_stays_on_a_road_with_no_run_off():

@@ -133,6 +133,7 @@ FAULTS = {
     "zero_length_sector": with_node(ring(), 4, position=ring().nodes[4].position),
     "concave_sector": with_node(ring(), 1, heading=5.0),
     "twisted_sector": circuit([(0, 0), (60, 0), (63, 2), (60, 4), (0, 50)]),
+    "branch_without_fork": edits.dissolve(with_branch(ring(), 2, [(60, 58), (20, 72)], 9), [2]),
     "unreachable_nodes": Track("T", 1, ring().nodes + chain([(0, 0), (20, 0)], 50)),
     "too_narrow": with_node(ring(), 3, width=1.0),
 }
@@ -144,4 +145,5 @@ def test_each_fix_removes_its_problem_and_adds_no_error(code):
     found = [each for each in compile_track(track).diagnostics if each.code == code]
     mended = FIXES[code][1](track, found[0].nodes)
     assert codes(mended).count(code) < len(found)
-    assert {each for each in codes(mended) if CODES[each] == "error"} <= set(codes(track))
+    before, after = ([CODES[each] for each in codes(t)].count("error") for t in (track, mended))
+    assert after <= before - (CODES[code] == "error")

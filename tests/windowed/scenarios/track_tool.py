@@ -128,3 +128,41 @@ def scenario_gizmos_and_the_t_key(stage):
         bpy.ops.object.select_all(action="DESELECT")
     yield from stage.press("T")
     assert (tool(stage), stage.space.show_region_toolbar) == ("builtin.select_box", not toolbar)
+
+
+def selection(stage):
+    with stage.viewport():
+        return sorted(obj.trackwright_node.id for obj in bpy.context.selected_objects)
+
+
+def scenario_select_over_a_mesh_and_go_on_after_slips(stage):
+    with stage.viewport():
+        bpy.data.objects.remove(bpy.data.objects["Cube"])
+        bpy.ops.trackwright.new_track("EXEC_DEFAULT", True)
+        bpy.ops.trackwright.build_track_mesh("EXEC_DEFAULT", True)
+        bpy.ops.trackwright.use_tool(kind="track")
+    yield from stage.click(at(stage, 4), shift=True)
+    assert selection(stage) == [1, 4]
+    yield from stage.drag(stage.pixel((-25, 30)), stage.pixel((25, 70)))
+    assert selection(stage) == [16, 17, 18]
+    yield from stage.open_sidebar()
+    yield from stage.photograph("track-box.png")
+
+    yield from stage.press("ESC")
+    yield from stage.click(stage.pixel((-50, 0)))
+    assert len(stage.level().tracks) == 2
+    yield from stage.press("ESC")
+    assert len(stage.level().tracks) == 1, "a lone node is discarded"
+    for x in (-50, -10, 30):
+        yield from stage.click(stage.pixel((x, 0)))
+    yield from stage.press("DEL")
+    yield from stage.click(stage.pixel((30, 10)))
+    assert [node.id for node in stage.level().tracks[1].nodes] == [1, 2, 4]
+
+    yield from stage.press("ESC")
+    yield from stage.press("NUMPAD_1")
+    yield from stage.click(stage.pixel((0, 0, 30)))
+    assert len(stage.level().tracks) == 2, "a side view has no ground to click"
+    before = node(stage, 9).position
+    yield from stage.drag(at(stage, 9), stage.pixel((before[0], 0, 12)))
+    assert math.dist(node(stage, 9).position, (*before[:2], 12)) < 1.0

@@ -1,0 +1,170 @@
+"""The operators and keys through which a tool takes the mouse and applies its pen."""
+
+import math
+from typing import Any, ClassVar
+
+import bpy
+
+from ...core.errors import TrackwrightError
+from ..operators.base import Action
+from ..scene.fields import unit_scale
+from ..scene.parts import active_marker, active_part, markers_by_id, select
+from ..scene.selection import selected
+from ..scene.transforms import move_to, position_of, world_matrix
+from . import pointer
+from .pen import Pen, Stroke
+from .shapes import Box
+
+_DRAG = 6.0  # Pixels that the mouse may slip during a click.
+_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")
+
+
+class PenTool:
+    """What the tools in the toolbar share."""
+
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_cursor = "CROSSHAIR"
+
+
+def keymap(click: str, hover: str, **keys: str) -> tuple[Any, ...]:
+    """A tool's keys. Operators are named without "trackwright."."""
+    events: dict[str, dict[str, Any]] = {
+        click: {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1, "shift": -1},
+        hover: {"type": "MOUSEMOVE", "value": "ANY", "any": True},
+        **{name: {"type": key, "value": "PRESS"} for key, name in keys.items()},
+        "finish_drawing": {"type": "ESC", "value": "PRESS"},
+    }
+    return tuple((f"trackwright.{name}", event, None) for name, event in events.items())
+
+
+class PenOperator(Action):
+    """An operator that belongs to a tool, and takes the mouse."""
+
+    bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO", "INTERNAL"}
+    pen: ClassVar[Pen]
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        in_view = context.region_data is not None
+        return super().obstacle(context) if in_view else "Point at a 3D viewport"
+
+    def run(self, context: bpy.types.Context) -> None:
+        raise TrackwrightError("This takes the mouse; use it through its tool.")
+
+    def try_click(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> Stroke | None:
+        try:
+            return self.pen.click(context, event)
+        except TrackwrightError as error:
+            self.report({"WARNING"}, str(error))
+            return None
+
+
+class Hover(PenOperator):
+    bl_label = "Preview"
+    bl_options: ClassVar[set[str]] = {"INTERNAL"}
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.pen.hover(context, event)
+        return {"PASS_THROUGH"}
+
+
+class Click(PenOperator):
+    """A stroke on the press, whose marker then slides over the surface until the release.
+
+    On bare ground with nothing being drawn, the stroke waits for the release, since a drag there
+    selects with a box. Shift adds to the selection.
+    """
+
+    def invoke(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        kind = self.pen.kind
+        self._button, self._pressed, self._dragged = event.type, pointer.mouse(event), False
+        self._origin = None
+        if event.shift:
+            if found := pointer.marker_at(context, event, kind, active_part(context, kind)):
+                obj = markers_by_id(found[0], kind)[found[1].marker]
+                others = [each for each in reversed(selected(kind)) if each != obj]
+                select(context, others if obj.select_get() else [*others, obj])
+                return {"FINISHED"}
+        elif not self.pen.is_idle(context, event):
+            if self.try_click(context, event) is None:
+                return {"CANCELLED"}
+            obj = active_marker(context, kind)
+            if obj is None or obj.library:
+                return {"FINISHED"}
+            self._origin = position_of(world_matrix(obj), unit_scale(context.scene))
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self._dragged |= math.dist(self._pressed, pointer.mouse(event)) > _DRAG
+        ended, cancelled = event.type == self._button, event.type in {"ESC", "RIGHTMOUSE"}
+        step = self._box if self._origin is None else self._slide
+        return step(context, event, ended, cancelled)
+
+    def _slide(
+        self: Any, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool
+    ) -> set[str]:
+        moved = self._dragged and event.type == "MOUSEMOVE"
+        position = (
+            self._origin if cancelled else moved and pointer.slid(context, event, self._origin)
+        )
+        if position:
+            move_to(active_marker(context, self.pen.kind), position, unit_scale(context.scene))
+        return {"FINISHED"} if ended or cancelled else {"RUNNING_MODAL"}
+
+    def _box(
+        self: Any, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool
+    ) -> set[str]:
+        (left, right), (low, high) = map(
+            sorted, zip(self._pressed, pointer.mouse(event), strict=True)
+        )
+        box, kind = Box((left, low), (right, high)), self.pen.kind
+        if self._dragged:
+            pointer.show_preview(context, () if ended or cancelled else [box])
+        if not ended:
+            return {"CANCELLED"} if cancelled else {"RUNNING_MODAL"}
+        if self._dragged or event.shift:
+            kept = selected(kind) if event.shift else []
+            select(context, [*pointer.markers_in(context, kind, box), *reversed(kept)])
+            return {"FINISHED"}
+        return {"FINISHED"} if self.try_click(context, event) else {"CANCELLED"}
+
+
+class Hold(PenOperator):
+    """While a key is held, each click is a stroke. If there was none, letting go is one."""
+
+    def begin(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
+        """Settle where the strokes start, or raise TrackwrightError."""
+        raise NotImplementedError
+
+    def invoke(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        try:
+            self.begin(context, event)
+        except TrackwrightError as error:
+            self.report({"WARNING"}, str(error))
+            return {"CANCELLED"}
+        self._key, self._drawn = event.type, False
+        self.pen.hover(context, event)
+        context.workspace.status_text_set("Click, or let go, to place. Esc cancels.")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        released = event.type == self._key and event.value == "RELEASE"
+        if (event.type, event.value) == ("LEFTMOUSE", "PRESS") or (released and not self._drawn):
+            stroke = self.try_click(context, event)
+            self._drawn |= bool(stroke and stroke.data)
+            released |= active_marker(context, self.pen.kind) is None or self.is_done(stroke)
+        if released or event.type in {"ESC", "RIGHTMOUSE", "WINDOW_DEACTIVATE"}:
+            self.cancel(context)
+            return {"FINISHED"} if self._drawn else {"CANCELLED"}
+        if event.type == "MOUSEMOVE":
+            self.pen.hover(context, event)
+        return {"PASS_THROUGH"} if event.type.startswith(_NAVIGATION) else {"RUNNING_MODAL"}
+
+    def is_done(self, stroke: Stroke | None) -> bool:
+        return False
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        context.workspace.status_text_set(None)
