@@ -53,13 +53,6 @@ def _show_whole_timeline(context: bpy.types.Context) -> None:
                 bpy.ops.action.view_all()
 
 
-def _show_whole_timeline(context: bpy.types.Context) -> None:
-    for area in (each for each in context.screen.areas if each.ui_type == "TIMELINE"):
-        region = next(each for each in area.regions if each.type == "WINDOW")
-        with context.temp_override(area=area, region=region):
-            bpy.ops.action.view_all()
-
-
 class Baking(Action):
     """From a script it runs to its end. From the interface it shows progress, then plays."""
 
@@ -112,7 +105,6 @@ class Baking(Action):
             self.cancel(context)
             self.report({"INFO"}, end.value)
             context.scene.frame_set(context.scene.frame_start)
-            _show_whole_timeline(context)
             _show_whole_timeline(context)
             play(context, True)
             return {"FINISHED"}

@@ -31,7 +31,7 @@ class TRACKWRIGHT_OT_drop_roads(Drop, bpy.types.Operator):
 
     follow_hills: BoolProperty(
         name="Follow Hills",
-        description="Add waypoints where the ground is uneven, and keep the roads' edges clear of it",
+        description="Add waypoints where the ground is uneven, and keep the edges clear of it",
     )
 
     def prepared(self, edit: Edit, ids: set[int]) -> Roads:

@@ -18,9 +18,9 @@ from ..wording import distance
 from . import pointer
 from .painter import project, ui_scale
 
-_COVERING = 11.0  # Pixels.
+_COVERING = 16.0  # Pixels.
 _NARROWEST = 0.5  # Metres.
-_CLEAR = 20.0  # Pixels between a handle and the node, which must stay clickable.
+_CLEAR = 24.0  # Pixels between a handle and the node, which must stay clickable.
 
 
 def _active_gate(context: bpy.types.Context) -> tuple[TrackGeometry, int] | None:
@@ -126,7 +126,7 @@ class TRACKWRIGHT_GGT_gate(bpy.types.GizmoGroup):
         right = np.append(rightward(forward), 0.0)
         pixels = project(context, np.array([centre, centre + right, centre + forward]))
         per_metre = np.maximum(np.linalg.norm(pixels[1:] - pixels[0], axis=1), 1e-3)
-        aside, ahead = _CLEAR * ui_scale(context) / np.maximum(per_metre, per_metre.max() / 2.0)
+        aside, ahead = _CLEAR * ui_scale(context) / np.maximum(per_metre, per_metre.max() / 8.0)
         edge = right * max(geometry.widths[row] / 2.0, aside)
         places = centre - edge, centre + edge, geometry.line[row] + forward * ahead
         others = project(context, np.delete(geometry.centres, row, axis=0))

@@ -20,6 +20,7 @@ _LIFT = 0.12  # Metres: clear of the road mesh and its paint.
 _NEARER = 0.995
 _HALO = np.array((0.0, 0.0, 0.0, 0.6), dtype=np.float32)
 _PLATE = (0.04, 0.04, 0.05, 0.88)
+_BOX = (1.0, 1.0, 1.0, 0.1)
 _TEXT_SIZE = 11.0
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
 
@@ -104,7 +105,7 @@ def paint_flat(context: bpy.types.Context, drawing: Drawing) -> None:
     scale = ui_scale(context)
     for each in drawing:
         if isinstance(each, Box):
-            paint_plate(*each.low, *np.subtract(each.high, each.low), (1.0, 1.0, 1.0, 0.1))
+            _paint_rectangles(np.array([each.low]), np.subtract(each.high, each.low), _BOX)
         elif isinstance(each, Dots):
             pixels = project(context, each.points)
             centres = pixels[_spread_out(context, pixels, each.room * scale)].round()
@@ -139,10 +140,12 @@ def paint_plate(x: float, y: float, width: float, height: float, colour: Colour 
     _paint_rectangles(np.array([(x, y)]), (width, height), colour)
 
 
-def _paint_rectangles(origins: Floats, size: Sequence[float], colour: Colour) -> None:
+def _paint_rectangles(origins: Floats, size: ArrayLike, colour: Colour) -> None:
     if len(origins):
         shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-        corners = (origins[:, None] + _UNIT_SQUARE * size).reshape(-1, 2).astype(np.float32)
+        corners = (
+            (origins[:, None] + _UNIT_SQUARE * np.asarray(size)).reshape(-1, 2).astype(np.float32)
+        )
         gpu.state.blend_set("ALPHA")
         shader.bind()
         shader.uniform_float("color", colour)

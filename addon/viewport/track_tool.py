@@ -11,7 +11,7 @@ from ...core.track import edits
 from ...core.track.geometry import compile_track
 from ..scene import live
 from ..scene.fields import NO_ID
-from ..scene.parts import TRACK, active_marker, active_part, markers_by_id, part_of, select
+from ..scene.parts import TRACK, active_marker, active_part, markers_by_id, part_of, parts, select
 from ..wording import distance
 from . import pointer, track_overlay
 from .gestures import Click, Hold, Hover, PenTool, keymap
@@ -46,15 +46,8 @@ class TrackPen(Pen):
     ) -> tuple[bpy.types.Collection | None, int | None, Aim]:
         """Deleting the last node leaves nothing active, and drawing goes on from the one before."""
         part, tip, aim = super().aim(context, event)
-        if part and tip is None and context.view_layer.objects.active is None:
-            objects, track = (
-                markers_by_id(part, TRACK),
-                live.view_of(context.scene, part, TRACK).data,
-            )
-            ends = (node.id for node in track.nodes if node.next is None)
-            tip = next(
-                (each for each in ends if objects[each].trackwright_node.next != NO_ID), None
-            )
+        if tip is None and aim.marker is None and context.view_layer.objects.active is None:
+            part, tip = next(_shortened_ends(context.scene), (part, None))
         return part, tip, aim
 
     def preview(self, view: live.View, data: Track) -> Drawing:
@@ -70,6 +63,16 @@ class ForkPen(TrackPen):
             return Stroke(label, edits.join(data, tip, aim.marker), aim.marker)
         new = next(ids)
         return Stroke("Fork", edits.fork(data, tip, aim.position, new), new)
+
+
+def _shortened_ends(scene: bpy.types.Scene) -> Iterator[tuple[bpy.types.Collection, int]]:
+    """The ends whose empties still lead to a node that has been deleted."""
+    for part in parts(scene.collection, TRACK):
+        ends = [
+            node.id for node in live.view_of(scene, part, TRACK).data.nodes if node.next is None
+        ]
+        objects = markers_by_id(part, TRACK) if ends else {}
+        yield from ((part, each) for each in ends if objects[each].trackwright_node.next != NO_ID)
 
 
 def _touches(track: Track, a: int, b: int) -> bool:

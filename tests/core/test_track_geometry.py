@@ -82,6 +82,7 @@ FAULTS = {
     "dangling_link": with_node(ring(), 3, next=99),
     "self_link": with_node(ring(), 3, next=3),
     "loop_misses_start": with_node(ring(), 24, next=2),
+    "branch_without_fork": replace(ring(), nodes=ring().nodes + chain([(60, 58)], 50, 6)),
     "branch_dead_end": with_branch(ring(), 3, [(60, 60)], None),
     "branch_bypasses_start": with_branch(ring(), 23, [], 3),
     "zero_length_sector": sprint([(0, 0), (20, 0), (20, 0), (40, 0)]),

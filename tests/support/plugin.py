@@ -1,4 +1,8 @@
-"""Settings that pytest needs before it collects anything."""
+"""What pytest needs before it collects anything, and after it has finished."""
+
+import atexit
+import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,3 +23,20 @@ def pytest_collect_directory(path, parent):
     if path == parent.config.rootpath:
         return pytest.Dir.from_parent(parent, path=path)
     return None
+
+
+_STATUS = pytest.StashKey[int]()
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.stash[_STATUS] = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """Leave without tearing Python down: after a long run, the bpy wheel can deadlock in that."""
+    if "bpy" in sys.modules and _STATUS in config.stash and not hasattr(config, "workerinput"):
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(config.stash[_STATUS])

@@ -86,7 +86,7 @@ def scenario_draw_a_circuit_over_terrain(stage):
     assert route(stage) == [1, 2, 9, 3, 4, 5, 6, 7, 8]
 
     yield from stage.drag(at(stage, 9), ground(stage, (70, -47)))
-    assert math.dist(node(stage, 9).position, (70, -47, hills(70, -47))) < 1.5
+    assert math.dist(node(stage, 9).position, (70, -47, hills(70, -47))) < 1.5, node(stage, 9)
 
     yield from stage.click(at(stage, 3))
     yield from stage.move(ground(stage, (55, 15)))
@@ -112,7 +112,7 @@ def scenario_gizmos_and_the_t_key(stage):
     yield from stage.drag(stage.pixel((0, -55)), stage.pixel((0, -58)))
     assert abs(node(stage, 1).width - 16) < 0.5, node(stage, 1)
     x, y = at(stage, 1)
-    handle = (x + 20, y)
+    handle = (x + 24, y)
     shift = Vector(stage.pixel((0, -46))) - Vector((x, y))
     yield from stage.drag(handle, (handle[0], handle[1] + round(shift.y)))
     assert abs(node(stage, 1).racing_line + 0.5) < 0.06, node(stage, 1)
@@ -141,6 +141,7 @@ def scenario_select_over_a_mesh_and_go_on_after_slips(stage):
         bpy.ops.trackwright.new_track("EXEC_DEFAULT", True)
         bpy.ops.trackwright.build_track_mesh("EXEC_DEFAULT", True)
         bpy.ops.trackwright.use_tool(kind="track")
+    yield from stage.wait()
     yield from stage.click(at(stage, 4), shift=True)
     assert selection(stage) == [1, 4]
     yield from stage.drag(stage.pixel((-25, 30)), stage.pixel((25, 70)))
