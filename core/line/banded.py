@@ -18,78 +18,92 @@ def solve_banded(bands: Floats, right: Floats) -> Floats:
             matrix[rows, (rows + k) % count] += bands[k]
         return _solve_dense(matrix + matrix.T + np.diag(bands[0]), right)
 
-    # Without its last `size` unknowns the ring is a chain of blocks. Solve that for the right
-    # side and for their columns, and what is left is one small system.
-    inner = count - size
-    padded = -(-inner // size) * size
-    chain = np.zeros((size + 1, padded))
-    chain[0] = 1.0
-    columns = np.zeros((padded, 1 + size))
-    columns[:inner, 0] = right[:inner]
-    corner = np.zeros((size, size))
-    for k in range(size + 1):
-        chain[k, : inner - k] = bands[k, : inner - k]
-        cut, whole = np.arange(k), np.arange(size - k)
-        columns[inner - k + cut, 1 + cut] = bands[k, inner - k : inner]
-        columns[cut, 1 + size - k + cut] = bands[k, count - k :]
-        corner[whole, whole + k] = corner[whole + k, whole] = bands[k, inner : count - k]
-    blocks = np.zeros((padded // size, size, 2 * size))
+    spare = count % size
+    whole = count - spare
+    blocks = np.zeros((size, 2 * size, whole // size))
     for row in range(size):
-        blocks[:, row, row : row + size + 1] = chain[:, row::size].T
-        blocks[:, row:size, row] = blocks[:, row, row:size]
-    solved = _solve_chain(
-        blocks[..., :size], blocks[..., size:], columns.reshape(-1, size, 1 + size)
-    ).reshape(padded, -1)
-    taken = np.einsum("ij,ik->jk", columns[:, 1:], solved)
-    last = _solve_dense(corner - taken[:, 1:], right[inner:] - taken[:, 0])
-    return np.concatenate([solved[:inner, 0] - np.einsum("ij,j", solved[:inner, 1:], last), last])
+        blocks[row, row : row + size + 1] = bands[:, row:whole:size]
+        blocks[row:size, row] = blocks[row, row:size]
+    diagonal, upper = blocks[:, :size], blocks[:, size:]
+    sides = right[:whole].reshape(-1, size).T[:, None].copy()
+    if not spare:
+        return _solve_ring(diagonal, upper, sides)[:, 0].T.ravel()
+
+    # The unknowns that fill no block lie between the last block and the first. Eliminate them.
+    own = np.zeros((spare, spare + size))
+    for row in range(spare):
+        own[row, row : row + size + 1] = bands[:, whole + row]
+        own[row:spare, row] = own[row, row:spare]
+    links = np.hstack([upper[:, :spare, -1].T, own[:, spare:]])
+    terms = _solve_dense(own[:, :spare], np.column_stack([links, right[whole:]]))
+    onto = links.T @ terms
+    upper[..., -1] = np.hstack([upper[:, spare:, -1], np.zeros((size, spare))])
+    upper[..., -1] -= onto[:size, size:-1]
+    diagonal[..., -1] -= onto[:size, :size]
+    diagonal[..., 0] -= onto[size:, size:-1]
+    sides[:, 0, -1] -= onto[:size, -1]
+    sides[:, 0, 0] -= onto[size:, -1]
+    solved = _solve_ring(diagonal, upper, sides)[:, 0].T.ravel()
+    beside = np.concatenate([solved[-size:], solved[:size]])
+    return np.concatenate([solved, terms[:, -1] - terms[:, :-1] @ beside])
 
 
-def _solve_chain(diagonal: Floats, upper: Floats, right: Floats) -> Floats:
-    """Block cyclic reduction. `upper[i]` couples block `i` to the next, and the last is zero."""
-    count, size, _ = diagonal.shape
-    if count == 1 or count * size <= _DENSE:
-        matrix = np.zeros((count, size, count, size))
+def _solve_ring(diagonal: Floats, upper: Floats, right: Floats) -> Floats:
+    """Block cyclic reduction. `upper[..., i]` couples block `i` to the next one round the ring.
+
+    Blocks run along the last axis: numpy is quick over long rows, and slow over tiny matrices.
+    """
+    size, _, count = diagonal.shape
+    if count <= 2 or count * size <= _DENSE:
+        half = np.zeros((count, size, count, size))
         rows = np.arange(count)
-        matrix[rows, :, rows] = diagonal
-        matrix[rows[:-1], :, rows[1:]] = upper[:-1]
-        matrix[rows[1:], :, rows[:-1]] = upper[:-1].transpose(0, 2, 1)
-        flat = _solve_dense(matrix.reshape(count * size, -1), right.reshape(count * size, -1))
-        return flat.reshape(right.shape)
+        half[rows, :, rows] = diagonal.transpose(2, 0, 1) / 2.0
+        half[rows, :, (rows + 1) % count] += upper.transpose(2, 0, 1)
+        square = half.reshape(count * size, -1)
+        flat = _solve_dense(square + square.T, right[:, 0].T.ravel())
+        return flat.reshape(count, 1, size).T
 
     # Every odd block goes at once, in terms of its even neighbours.
-    odd, followed = count // 2, (count - 1) // 2
-    behind, ahead = upper[: 2 * odd : 2], upper[1::2]
-    terms = _eliminate(diagonal[1::2], behind.transpose(0, 2, 1), ahead, right[1::2])
-    onto_behind = behind @ terms
-    onto_ahead = ahead[:followed].transpose(0, 2, 1) @ terms[:followed, :, size:]
-    even_diagonal, even_right = diagonal[::2].copy(), right[::2].copy()
-    even_upper = np.zeros_like(even_diagonal)
-    even_diagonal[:odd] -= onto_behind[..., :size]
-    even_upper[:odd] -= onto_behind[..., size : 2 * size]
-    even_right[:odd] -= onto_behind[..., 2 * size :]
-    even_diagonal[1:] -= onto_ahead[..., :size]
-    even_right[1:] -= onto_ahead[..., size:]
-    even = _solve_chain(even_diagonal, even_upper, even_right)
+    odd = count // 2
+    behind, ahead = upper[..., : 2 * odd : 2].copy(), upper[..., 1::2].copy()
+    parts = diagonal[..., 1::2], behind.transpose(1, 0, 2), ahead, right[..., 1::2]
+    terms = _eliminate(np.concatenate(parts, axis=1))
+    onto_ahead = _times(ahead.transpose(1, 0, 2), terms[:, size:])
+    # Side by side: the diagonal, the coupling and the right side.
+    evens = np.concatenate([diagonal[..., ::2], upper[..., ::2], right[..., ::2]], axis=1)
+    evens[:, size:-1, :odd] = 0.0
+    evens[..., :odd] -= _times(behind, terms)
+    kept = count - odd
+    for columns in (slice(size), slice(-1, None)):
+        evens[:, columns, 1:] -= onto_ahead[:, columns, : kept - 1]
+        if kept == odd:  # The last odd block is followed by the first.
+            evens[:, columns, 0] -= onto_ahead[:, columns, -1]
+    even = _solve_ring(evens[:, :size], evens[:, size:-1], evens[:, -1:])
 
-    solution = np.empty_like(right)
-    solution[::2] = even
-    solution[1::2] = terms[..., 2 * size :] - terms[..., :size] @ even[:odd]
-    solution[1 : 2 * followed : 2] -= terms[:followed, :, size : 2 * size] @ even[1:]
+    ring = np.concatenate([even, even[..., :1]], axis=-1)
+    neighbours = np.concatenate([ring[..., :odd], ring[..., 1 : odd + 1]])
+    solution = np.empty(right.shape)
+    solution[..., ::2] = even
+    solution[..., 1::2] = terms[:, -1:] - _times(terms[:, :-1], neighbours)
     return solution
 
 
-def _eliminate(blocks: Floats, *sides: Floats) -> Floats:
-    """Solve all blocks for the sides, which come back side by side."""
-    size = blocks.shape[1]
+def _times(a: Floats, b: Floats) -> Floats:
+    products: Floats = np.einsum("ijn,jkn->ikn", a, b)
+    return products
+
+
+def _eliminate(table: Floats) -> Floats:
+    """Solve each square block at the left of the table for the columns beside it."""
+    size = len(table)
     if size > _TINY:
-        return _solve_dense(blocks, np.concatenate(sides, axis=2))
-    table = np.concatenate([each.transpose(1, 2, 0) for each in (blocks, *sides)], axis=1).copy()
+        stacked = table.transpose(2, 0, 1)
+        return _solve_dense(stacked[..., :size], stacked[..., size:]).transpose(1, 2, 0).copy()
     for row in range(size):
         pivot = table[row, row + 1 :] / table[row, row]
         table[:, row + 1 :] -= table[:, row, None] * pivot
         table[row, row + 1 :] = pivot
-    return np.ascontiguousarray(table[:, size:].transpose(2, 0, 1))
+    return table[:, size:]
 
 
 def _solve_dense(matrix: Floats, right: Floats) -> Floats:

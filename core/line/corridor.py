@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total, unit
+from ..arrays import Bools, Floats, Ints, cross, dot, norm, running_total, unit
 from .shape import Gates, Shape, ahead, behind
 
 _ALONG_LINK = np.array([0.1, 0.3, 0.5, 0.7, 0.9])  # Where the curve is checked.
+_RIGHT = np.array([[1.0], [-1.0]])  # Turns (y, x) into a quarter turn clockwise of (x, y).
 _CURVE_SAG = 0.01  # m of the clearance that a curve through the points may lack between them.
 _MOST_BULGE = 0.25  # The share of a gate's width that is given up to keep a curve on the road.
 
@@ -52,19 +53,24 @@ class Corridor:
             beside = edge.outward * offsets > 0.0
             # Both ends of a straight link are clear, so only a corner of the edge can be nearer.
             for gate, link in edge.nearby(links):
-                distances, along = to_segment(edge.firsts[gate], shape.points[link], ends[link])
+                distances, along = to_segment(
+                    _rows(edge.firsts, gate), _rows(shape.points, link), _rows(ends, link)
+                )
                 _share(move, beside, link, along, self._clearance - distances)
             if curved is None:
                 continue
             towards = np.any(edge.outward * bulges > 0.0, axis=1)
             link = np.flatnonzero(curved & towards & (beside | ahead(beside)))
-            first, last = edge.firsts[link], edge.lasts[link]
-            sideways = rightward(unit(shape.links[link]))
-            for along, bulge in zip(_ALONG_LINK[:, None], bulges[link].T, strict=True):
-                curve = shape.points[link] + shape.links[link] * along + sideways * bulge[:, None]
-                inside = np.sign(edge.outward * cross(last - first, curve - first))
-                lacking = self._clearance - _CURVE_SAG - inside * to_segment(curve, first, last)[0]
-                _share(move, beside, link, np.broadcast_to(along, link.shape), lacking)
+            # One row for each place along each link.
+            along, bulge = np.tile(_ALONG_LINK, len(link)), bulges[link].ravel()
+            link = np.repeat(link, len(_ALONG_LINK))
+            first, last, start, span = (
+                _rows(each, link) for each in (edge.firsts, edge.lasts, shape.points, shape.links)
+            )
+            curve = start + (span.T * along + span.T[::-1] * _RIGHT * bulge / shape.lengths[link]).T
+            inside = np.sign(edge.outward * cross(last - first, curve - first))
+            lacking = self._clearance - _CURVE_SAG - inside * to_segment(curve, first, last)[0]
+            _share(move, beside, link, along, lacking)
         return moves
 
     def _bulges(self, shape: Shape) -> Floats:
@@ -114,6 +120,11 @@ class _Edge:
             gate, link = gate[more], link[more] + 1
 
 
+def _rows(points: Floats, indices: Ints) -> Floats:
+    """`points[indices]`, stored by columns, which is several times as quick to take and to use."""
+    return points.T.take(indices, axis=1).T
+
+
 def _share(move: Floats, beside: Bools, link: Ints, along: Floats, lacking: Floats) -> None:
     """Make up what is lacking at places along links by the least moves of their two ends.
 
@@ -130,7 +141,8 @@ def to_segment(points: Floats, first: Floats, last: Floats) -> tuple[Floats, Flo
     """Each point's distance from its segment, and how far along it, from 0 to 1, that is."""
     span, offset = last - first, points - first
     along = np.clip(dot(offset, span) / np.maximum(dot(span, span), 1e-18), 0.0, 1.0)
-    return norm(offset - along[..., None] * span), along
+    gap = offset - (along * span.T).T
+    return np.sqrt(dot(gap, gap)), along
 
 
 def _entry(direction: Floats, first: Floats, last: Floats, radius: float) -> Floats:

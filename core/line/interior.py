@@ -16,7 +16,7 @@ class Box:
 
     def __init__(self, bounds: Floats, start: Floats, inset: float, barrier: float) -> None:
         """`bounds` is (2, unknowns), lowest first. `inset` is the start's least share of room."""
-        low, high = self._bounds = bounds
+        low, high = self._bounds = np.ascontiguousarray(bounds)  # Or numpy would loop by twos.
         self._free = high - low > _LEAST_ROOM
         self._mask = self._free.astype(np.float64)
         self.pairs = 2 * int(np.count_nonzero(self._free))

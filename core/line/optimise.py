@@ -95,7 +95,8 @@ class _Route:
         across = rightward(geometry.forward[self.nodes])
         # Far from the origin, a dense line's small turns would drown in rounding.
         centres = geometry.centres[self.nodes, :2] - geometry.centres[path[0], :2]
-        self.gates = Gates(centres, across, closed)
+        # By columns, so that numpy loops along the gates and not over x and y.
+        self.gates = Gates(np.asfortranarray(centres), np.asfortranarray(across), closed)
         self.owned = np.zeros(len(nodes), dtype=np.bool_)
         """The gates that this route places: a fork and a merge belong to the road they are on."""
         self.owned[own if self.is_main else slice(own.start + 1, own.stop - 1)] = True

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, cross, dot, norm
+from ..arrays import Floats, cross, dot
 
 Value = TypeVar("Value", bound=np.generic)
 
@@ -37,7 +37,7 @@ class Gates:
     closed: bool
 
     def points(self, offsets: Floats) -> Floats:
-        return self.centres + self.across * offsets[:, None]
+        return self.centres + (self.across.T * offsets).T
 
     @cached_property
     def turning(self) -> Floats:
@@ -54,7 +54,7 @@ class Shape:
         self.gates = gates
         self.points = gates.points(offsets)
         self.links = ahead(self.points) - self.points
-        self.lengths: Floats = np.maximum(norm(self.links), _SHORTEST)
+        self.lengths: Floats = np.maximum(np.sqrt(dot(self.links, self.links)), _SHORTEST)
         arriving = behind(self.links)
         angles = np.arctan2(cross(arriving, self.links), dot(arriving, self.links))
         self.turns = gates.turning * angles
