@@ -68,7 +68,7 @@ def _selection(context: bpy.types.Context) -> Drawing:
     if is_watching(context) or not context.scene.trackwright_overlay.show:
         return []
     places = [obj.matrix_world.translation[:] for kind in KINDS for obj in selected(kind)]
-    return [Dots(np.reshape(places, (-1, 3)) * unit_scale(context.scene), _SELECTED, 8.0, 4.0)]
+    return [Dots(np.reshape(places, (-1, 3)) * unit_scale(context.scene), _SELECTED, 8.0)]
 
 
 def _draw(paint: Callable[[bpy.types.Context, Drawing], None]) -> None:

@@ -11,7 +11,7 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, norm
 from ..scene.fields import unit_scale
 from .shapes import WHITE, Box, Colour, Dots, Drawing, Labels, Shape
 
@@ -108,7 +108,8 @@ def paint_flat(context: bpy.types.Context, drawing: Drawing) -> None:
             _paint_rectangles(np.array([each.low]), np.subtract(each.high, each.low), _BOX)
         elif isinstance(each, Dots):
             pixels = project(context, each.points)
-            centres = pixels[_spread_out(context, pixels, each.room * scale)].round()
+            pixels = pixels[norm(pixels - np.roll(pixels, 1, axis=0)) >= each.room * scale]
+            centres = pixels[_spread_out(context, pixels, each.size * scale / 2.0)].round()
             for colour, size in ((_PLATE, each.size + 2.0), (each.colour, each.size)):
                 _paint_rectangles(centres - size * scale / 2.0, (size * scale,) * 2, colour)
     paint_labels(context, [each for each in drawing if isinstance(each, Labels)])

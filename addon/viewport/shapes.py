@@ -44,8 +44,8 @@ class Dots:
     points: Floats
     colour: Colour
     size: float
-    room: float
-    """Pixels within which one dot stands for all."""
+    room: float = 0.0
+    """Pixels. A dot that is nearer than this to the one before it is left out."""
 
 
 @dataclass(frozen=True)
