@@ -1,7 +1,9 @@
 """The zip, its registration, and the sample."""
 
 import importlib
+import re
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +103,14 @@ def test_the_redo_panel_can_never_rewind_past_an_undo_step():
     assert [
         name for name, each in options.items() if "UNDO" in each and "REGISTER" not in each
     ] == []
+
+
+def test_every_icon_exists_in_this_blender():
+    source = "".join(each.read_text(encoding="utf-8") for each in ROOT.glob("addon/**/*.py"))
+    known = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items.keys()
+    used = set(re.findall(r'icon="(\w+)"', source))
+    assert used
+    assert used <= set(known)
+    folder = Path(bpy.utils.system_resource("DATAFILES", path="icons"))
+    for tool in installed("addon.viewport.tools").TOOLS.values():
+        assert (folder / f"{tool.bl_icon}.dat").exists()

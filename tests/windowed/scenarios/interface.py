@@ -118,3 +118,30 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
     shown = (bpy.types.Panel, bpy.types.Menu, bpy.types.AddonPreferences)
     missed = {c.__name__ for c in classes if issubclass(c, shown)} - drawn
     assert not missed, missed
+
+
+def scenario_drop_a_file_orbit_and_rebind_a_key(stage):
+    folder = Path(bpy.app.tempdir)
+    (folder / "road.csv").write_text("x,y\n0,0\n40,0\n80,5\n")
+    with stage.viewport():
+        files = [{"name": "road.csv"}]
+        bpy.ops.wm.drop_import_file("INVOKE_DEFAULT", directory=str(folder), files=files)
+        bpy.ops.trackwright.use_tool(kind="track")
+    yield from stage.wait()
+    assert route(stage) == [1, 2, 3]
+
+    live = stage.module("addon.scene.live")
+    ((_, before),) = live.views(bpy.context.scene)
+    rotation = stage.space.region_3d.view_rotation.copy()
+    yield from stage.move(stage.pixel((40, -20)))
+    yield from stage.press("NUMPAD_4")
+    assert stage.space.region_3d.view_rotation != rotation
+    assert live.views(bpy.context.scene)[0][1] is before, "orbiting compiles nothing"
+
+    tools = stage.module("addon.viewport.tools")
+    keys = tools.bindings(bpy.context, tools.TrackTool)
+    next(item for item in keys if item.type == "I").type = "K"
+    yield from stage.press("I")
+    assert route(stage) == [1, 2, 3]
+    yield from stage.press("K")
+    assert route(stage) == [1, 4, 2, 3]
