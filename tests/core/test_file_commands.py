@@ -1,11 +1,14 @@
 """The commands `info`, `check` and `convert`."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 
 from support.levels import rich_level
+from support.shared import ROOT
 from support.towns import star
 from support.tracks import ring, sprint, with_node
 from trackwright import Level, Link, check, load, save
@@ -105,3 +108,12 @@ def test_work_in_progress_converts_on_request(run):
 def test_wrong_usage_gives_status_2(run, line):
     with pytest.raises(SystemExit, match="2"):
         run(line)
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback():
+    level = ROOT / "tests" / "fixtures" / "version1" / "level.json"
+    code = "import sys, trackwright.cli as cli; sys.exit(cli.main())"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code, "info", level], **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

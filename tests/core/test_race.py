@@ -86,6 +86,15 @@ def test_a_faster_field_gets_past_a_slower_one(name):
     assert {each.car for each in events(race.recording(), "finish")[:6]} == set(range(6, 12))
 
 
+@pytest.mark.parametrize("name", on_circuits("Norisring"))
+def test_a_race_on_an_optimised_line_is_clean_and_the_fastest_win(name):
+    track = optimise_line(load(circuit_path(name)).track()).track
+    # Passing takes longer here, since cars go in single file where the line crosses the road.
+    race = raced(track, cars=12, laps=3, competences=SLOW_THEN_FAST)
+    assert_clean(race, crossing=name == "Suzuka")
+    assert {each.car for each in events(race.recording(), "finish")[:6]} == set(range(6, 12))
+
+
 @pytest.mark.parametrize("preset", VEHICLES)
 def test_each_preset_drives_right_angle_corners(preset):
     track = replace(circuit(BLOCKS), vehicle=VEHICLES[preset])
