@@ -7,7 +7,7 @@ import pytest
 
 from support import blender
 from support.blender import bpy, installed, ops
-from support.shared import circuit_path
+from support.shared import CIRCUITS, circuit_path
 from support.tiled import node_coordinates, read_with, resave
 from support.tracks import ring, sprint, with_branch, with_node
 from trackwright import load, save
@@ -47,16 +47,28 @@ def test_a_level_passes_through_a_saved_scene_byte_for_byte(tmp_path, suffix, sc
     assert second.read_bytes() == first.read_bytes()
 
 
-@pytest.mark.slow
-def test_suzuka_imports_at_its_length_and_its_export_loads_in_every_reader(tmp_path):
+def test_suzuka_imports_as_empties_at_its_length(tmp_path):
     ops.import_level(filepath=str(circuit_path("Suzuka")))
     blender.save_and_reopen(tmp_path)
-    assert len(bpy.data.objects) == 1161
+    assert [obj.type for obj in bpy.data.objects] == ["EMPTY"] * 1161
     assert compile_track(blender.level().track()).length == pytest.approx(5808.4, rel=1e-3)
-    ops.export_level(filepath=str(tmp_path / "suzuka.tmx"))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=pytest.mark.slow if name == "Suzuka" else pytest.mark.exhaustive)
+        for name in CIRCUITS
+    ],
+)
+def test_a_real_circuits_map_loads_in_every_reader_where_the_scene_has_it(tmp_path, name):
+    ops.import_level(filepath=str(circuit_path(name)))
+    blender.save_and_reopen(tmp_path)
+    ops.export_level(filepath=str(tmp_path / "map.tmx"))
     scene = [(id_, *obj.matrix_world.translation) for id_, obj in sorted(blender.markers().items())]
-    for reader, found in node_coordinates(tmp_path / "suzuka.tmx").items():
-        assert np.array(sorted(found)) == pytest.approx(np.array(scene), abs=0.01), reader
+    # Tiled saves six digits, which is a tenth of a pixel, or 2.5 cm, on a map of over 2.5 km.
+    for reader, found in node_coordinates(tmp_path / "map.tmx").items():
+        assert np.array(sorted(found)) == pytest.approx(np.array(scene), abs=0.02), reader
 
 
 @pytest.mark.parametrize("hide", ["eye", "monitor", "collection", "exclude"])

@@ -4,12 +4,11 @@ import math
 import runpy
 from collections import defaultdict
 
+import pygame
 import pytest
 
 import trackwright as tw
 from support.shared import ROOT
-
-pygame = pytest.importorskip("pygame", reason="needs pygame-ce, from the dev group")
 
 
 class Pilot:
