@@ -1,12 +1,14 @@
 """What is wrong with a level, and how to mend it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from .errors import TrackwrightError
 
 Severity = Literal["error", "warning"]
+Finding = tuple[str, Sequence[int], str]
+"""What a check yields: a code, the ids concerned and the message."""
 
 _MOST_IDS_NAMED = 8
 
@@ -25,6 +27,14 @@ class Diagnostic:
 
     def __str__(self) -> str:
         return f"{'Roads' if self.track is None else self.track}: {self.message}"
+
+
+def diagnose(
+    findings: Iterable[Finding], codes: Mapping[str, Severity], track: str | None = None
+) -> tuple[Diagnostic, ...]:
+    """The findings with their severities, errors first."""
+    found = [Diagnostic(code, codes[code], tuple(ids), text, track) for code, ids, text in findings]
+    return tuple(sorted(found, key=lambda each: each.severity != "error"))
 
 
 def name_ids(noun: str, ids: Sequence[int]) -> str:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ...core.formats.runs import write_run
@@ -15,6 +14,7 @@ from ..scene.reader import read_track
 from ..scene.runs import active_run, recording_of, run_of
 from .bakes import Baking
 from .base import Action
+from .files import file_filter
 
 
 class RunAction(Action):
@@ -45,9 +45,7 @@ class TRACKWRIGHT_OT_save_run(RunAction, bpy.types.Operator, ExportHelper):
     bl_options = set()
 
     filename_ext = ".csv"
-    filter_glob: StringProperty(
-        name="Filter", description="The files that are listed", default="*.csv", options={"HIDDEN"}
-    )
+    filter_glob: file_filter(".csv")
 
     def invoke(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if not self.properties.is_property_set("filepath"):

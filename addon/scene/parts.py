@@ -47,11 +47,15 @@ def items_of(data: Track | Roads) -> Sequence[Any]:
     return data.nodes if isinstance(data, Track) else data.waypoints
 
 
-def visible_collections(layer: bpy.types.ViewLayer) -> set[bpy.types.Collection]:
+def layer_collections(layer: bpy.types.ViewLayer) -> list[bpy.types.LayerCollection]:
     found = [layer.layer_collection]
     for each in found:
         found.extend(each.children)
-    return {each.collection for each in found if each.is_visible}
+    return found
+
+
+def visible_collections(layer: bpy.types.ViewLayer) -> set[bpy.types.Collection]:
+    return {each.collection for each in layer_collections(layer) if each.is_visible}
 
 
 def parts(root: bpy.types.Collection, kind: Kind) -> list[bpy.types.Collection]:

@@ -19,7 +19,7 @@ from ..operators.base import Action
 from ..operators.race import cars_to_start, new_race, no_track
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
-from ..scene.parts import TRACK, active_part
+from ..scene.parts import TRACK, active_part, layer_collections
 from ..scene.reader import read_track
 from ..scene.runs import keep_run
 from ..wording import lap_time, speed
@@ -105,9 +105,7 @@ class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
         self._cars = [garage.car(f"Driver {i}", i, paint_of(i)) for i in range(len(drive.states))]
         scene.collection.children.link(draft.collection)
         baked = [bake.id_data for kind in ("race", "ghost") if (bake := last_bake(scene, kind))]
-        layers = [context.view_layer.layer_collection]
-        for layer in layers:
-            layers.extend(layer.children)
+        for layer in layer_collections(context.view_layer):
             if layer.collection in baked:
                 _borrow(cleanup, layer, hide_viewport=True)
 

@@ -71,15 +71,19 @@ def _selection(context: bpy.types.Context) -> Drawing:
     return [Dots(np.reshape(places, (-1, 3)) * unit_scale(context.scene), _SELECTED, 8.0)]
 
 
-def _draw(paint: Callable[[bpy.types.Context, Drawing], None]) -> None:
+def _draw(stage: str) -> None:
     context = bpy.context
     if context.space_data.overlay.show_overlays:
-        paint(context, [*pointer.preview(context), *drawings(context), *_selection(context)])
+        drawing = [*pointer.preview(context), *drawings(context)]
+        if stage == "POST_VIEW":
+            paint_shapes(context, drawing)
+        else:
+            paint_flat(context, [*drawing, *_selection(context)])
 
 
 def register() -> None:
-    for paint, stage in ((paint_shapes, "POST_VIEW"), (paint_flat, "POST_PIXEL")):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (paint,), "WINDOW", stage))
+    for stage in ("POST_VIEW", "POST_PIXEL"):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (stage,), "WINDOW", stage))
 
 
 def unregister() -> None:

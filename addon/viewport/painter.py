@@ -24,7 +24,7 @@ _BOX = (1.0, 1.0, 1.0, 0.1)
 _TEXT_SIZE = 11.0
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
 
-_batches: WeakKeyDictionary[Shape, list[gpu.types.GPUBatch]] = WeakKeyDictionary()
+_batches: WeakKeyDictionary[Shape, dict[int, gpu.types.GPUBatch]] = WeakKeyDictionary()
 
 
 def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
@@ -52,18 +52,18 @@ def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
 
 
 def _paint(context: bpy.types.Context, shape: Shape, batch: int) -> None:
-    """Batch 0 is the hidden part. Then come fills and halos, and last the lines on their halos."""
+    """Batch 0 is lines' hidden parts. Then come fills and halos, and last the lines themselves."""
     shader = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR" if shape.width else "FLAT_COLOR")
     if shape not in _batches:
-        colours = [shape.colours * _HIDDEN, shape.colours]
-        if shape.width:
-            colours.insert(1, shape.colours * _HALO)
+        own = shape.colours
+        # A fill has no hidden part, which would tint the cars that stand on it.
+        colours = {0: own * _HIDDEN, 1: own * _HALO, 2: own} if shape.width else {1: own}
         primitive = "LINES" if shape.width else "TRIS"
-        _batches[shape] = [
-            batch_for_shader(shader, primitive, {"pos": shape.points, "color": each})
-            for each in colours
-        ]
-    if batch < len(_batches[shape]) and (batch or shape.width):  # A hidden fill would tint cars.
+        _batches[shape] = {
+            key: batch_for_shader(shader, primitive, {"pos": shape.points, "color": each})
+            for key, each in colours.items()
+        }
+    if batch in _batches[shape]:
         shader.bind()
         if shape.width:
             pixels = (shape.width + 2.0 * (batch == 1)) * ui_scale(context)

@@ -3,8 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
-from ..diagnostics import Diagnostic, Severity, name_ids
+from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
 from .crossings import buried_ends, level_crossings, overlaps
 from .driving import CAR_WIDTH
 from .graph import Graph, LinkFault, link_need, other_end, strong_components, waypoint_need
@@ -38,8 +39,6 @@ _LINK_ADVICE: dict[LinkFault, str] = {
     "zero_length_link": "has no length; move them apart or merge them",
 }
 
-Finding = tuple[str, Sequence[int], str]
-
 
 def check_roads(graph: Graph, roads: Sequence[Road]) -> tuple[Diagnostic, ...]:
     """Every problem, errors first."""
@@ -51,12 +50,7 @@ def check_roads(graph: Graph, roads: Sequence[Road]) -> tuple[Diagnostic, ...]:
         _islands(graph),
         _one_ways(graph),
     )
-    found = [
-        Diagnostic(code, CODES[code], tuple(ids), message)
-        for check in checks
-        for code, ids, message in check
-    ]
-    return tuple(sorted(found, key=lambda each: each.severity != "error"))
+    return diagnose(chain(*checks), CODES)
 
 
 def _values(graph: Graph) -> Iterator[Finding]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..level import Control, Link, Roads, RoadType, Waypoint
+from ..track.checks import FARTHEST
 
-FARTHEST = 1e7
 SHORTEST_LINK = 1e-3
 MOST_LANES = 16
 FASTEST = 150.0

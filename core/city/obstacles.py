@@ -9,11 +9,11 @@ import numpy as np
 
 from ..arrays import norm
 from ..errors import TrackwrightError
+from ..track.checks import FARTHEST
 from .control import Control
 from .crossings import HEADROOM
 from .driving import CAR_LENGTH, CAR_WIDTH, HALF_CAR
 from .fleet import Fleet
-from .graph import FARTHEST
 from .streets import Move, Streets, cars_up_to
 
 _SAMPLING = 0.5

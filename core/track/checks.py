@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import astuple
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..diagnostics import Diagnostic, Severity, name_ids
+from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
 from .routes import NONE
 
 if TYPE_CHECKING:
@@ -38,17 +39,11 @@ SHORTEST_LINK = 1e-4
 FARTHEST = 1e7
 _STRAIGHT = 1e-9  # The sine of a turn that is rounding and no dent.
 
-Finding = tuple[str, Sequence[int], str]
-
 
 def check_track(geometry: "TrackGeometry") -> tuple[Diagnostic, ...]:
     """Every problem, errors first."""
-    found = [
-        Diagnostic(code, CODES[code], tuple(ids), message, geometry.track.name)
-        for check in (_identity, _values, _links, _routes, _sectors)
-        for code, ids, message in check(geometry)
-    ]
-    return tuple(sorted(found, key=lambda each: each.severity != "error"))
+    checks = (_identity, _values, _links, _routes, _sectors)
+    return diagnose(chain(*(check(geometry) for check in checks)), CODES, geometry.track.name)
 
 
 def _identity(geometry: "TrackGeometry") -> Iterator[Finding]:
