@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from .city.network import RoadNetwork, compile_roads
-from .diagnostics import Diagnostic
+from .diagnostics import Diagnostic, diagnose
 from .level import Level
+from .malformed import well_formed
 from .track.geometry import TrackGeometry, compile_track
 
 
@@ -13,16 +14,24 @@ class CompiledLevel:
     level: Level
     tracks: tuple[TrackGeometry, ...]
     roads: RoadNetwork
+    strays: tuple[Diagnostic, ...] = ()
+    """For whatever the level holds in the place of a track or of roads."""
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        found = [each for part in self.tracks for each in part.diagnostics]
+        found = [*self.strays, *(each for part in self.tracks for each in part.diagnostics)]
         found += self.roads.diagnostics
         return tuple(sorted(found, key=lambda each: each.severity != "error"))
 
 
 def compile_level(level: Level) -> CompiledLevel:
-    return CompiledLevel(level, tuple(map(compile_track, level.tracks)), compile_roads(level.roads))
+    level, found = well_formed(level, Level)
+    return CompiledLevel(
+        level,
+        tuple(map(compile_track, level.tracks)),
+        compile_roads(level.roads),
+        diagnose(found, {"bad_value": "error"}, "Level"),
+    )
 
 
 def check(level: Level) -> tuple[Diagnostic, ...]:

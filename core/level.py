@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from . import inputs
 from .errors import TrackwrightError
 
 Vec3 = tuple[float, float, float]
@@ -160,10 +161,13 @@ class Level:
 
     def track(self, name: str | None = None) -> Track:
         """The track of that name, or the first one."""
-        if not self.tracks:
+        if not isinstance(name, str | None):
+            inputs.refuse(name, "A track's name", "text")
+        tracks = inputs.require_each(self.tracks, Track, "the level's tracks")
+        if not tracks:
             raise TrackwrightError("The level has no track.")
-        for track in self.tracks:
-            if name is None or track.name == name:
+        for track in tracks:
+            if name is None or (isinstance(track.name, str) and track.name == name):
                 return track
-        names = ", ".join(repr(track.name) for track in self.tracks)
+        names = ", ".join(repr(track.name) for track in tracks)
         raise TrackwrightError(f"The level has no track named {name!r}; it has {names}.")

@@ -2,18 +2,42 @@
 
 A scene stores float32. A value rounded here survives that trip unchanged, so a scene gives back
 the numbers that were put in. Simulations magnify the last digit, so whatever must agree with
-Blender simulates the rounded level.
+Blender simulates the rounded level. The checks judge it too, so that a level that is on the edge
+of an error gets one verdict everywhere.
 """
 
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+import numpy as np
+
+from .arrays import Floats
+
 T = TypeVar("T")
+
+_DECADES = np.array([1e2, 1e3, 1e4, 1e5, 1e6])
+_SCALES = np.array([1e5, 1e4, 1e3, 1e2, 1e1, 1e0])
+_NEAR_A_TIE = 0.4999
 
 
 def stored_number(value: float) -> float:
     """Seven significant digits, and no more than five decimals."""
     return float(f"{round(value, 5):.7g}") + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def stored_numbers(values: Floats) -> Floats:
+    """`stored_number` of each, to the last bit and many times as fast."""
+    small = np.abs(values) < 1e7
+    exact = np.where(small, values, 0.0) * 1e5
+    decimals = np.rint(exact)
+    scales = _SCALES[np.searchsorted(_DECADES, np.abs(decimals) / 1e5, "right")]
+    shifted = decimals / (1e5 / scales)
+    digits = np.rint(shifted)
+    rounded: Floats = digits / scales + 0.0
+    # Which way a tie goes depends on the bits beyond the decimals.
+    hard = ~small | (np.maximum(abs(exact - decimals), abs(shifted - digits)) > _NEAR_A_TIE)
+    rounded[hard] = [stored_number(each) for each in values[hard].tolist()]
+    return rounded
 
 
 def stored_heading(degrees: float) -> float:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from . import inputs
 from .arrays import Bools, Floats, Ints
+from .errors import TrackwrightError
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +62,17 @@ class Run:
     points: Floats
     """(rows, 2), or (rows, 3) where the log has heights."""
     name: str = "run"
+
+
+def as_arrays(run: Run) -> Run:
+    """The run with arrays of floats, if it has a point for each time."""
+    inputs.require(run, Run, "The run")
+    name = run.name if isinstance(run.name, str) else inputs.shown(run.name)
+    times = inputs.floats(run.times, f"The times of the run {name!r}")
+    points = inputs.floats(run.points, f"The points of the run {name!r}")
+    if times.ndim != 1 or points.shape not in ((len(times), 2), (len(times), 3)):
+        raise TrackwrightError(
+            f"The run {name!r} needs one time and two or three coordinates in each row, "
+            "and so one point for each time."
+        )
+    return Run(times, points, name)

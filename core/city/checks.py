@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
+from ..limits import MOST_ARMS, MOST_MEETINGS
 from .crossings import buried_ends, level_crossings, overlaps
 from .driving import CAR_WIDTH
 from .graph import Graph, LinkFault, link_need, other_end, strong_components, waypoint_need
@@ -18,6 +19,7 @@ CODES: dict[str, Severity] = {
     "self_link": "error",
     "duplicate_link": "error",
     "zero_length_link": "error",
+    "too_many_roads": "error",
     "link_too_short": "error",
     "sharp_bend": "error",
     "one_way_sink": "warning",
@@ -42,11 +44,14 @@ _LINK_ADVICE: dict[LinkFault, str] = {
 
 def check_roads(graph: Graph, roads: Sequence[Road]) -> tuple[Diagnostic, ...]:
     """Every problem, errors first."""
+    overfull = list(_junctions(graph))
     checks = (
         _values(graph),
         _links(graph),
+        overfull,
         _shapes(roads),
-        _meetings(graph, roads),
+        # So many roads lie on one another, and listing the pairs would bury the cause.
+        () if overfull else _meetings(graph, roads),
         _islands(graph),
         _one_ways(graph),
     )
@@ -77,6 +82,15 @@ def _links(graph: Graph) -> Iterator[Finding]:
         yield code, [a, b], f"The link from waypoint {a} to waypoint {b} {advice}."
 
 
+def _junctions(graph: Graph) -> Iterator[Finding]:
+    for id_ in filter(graph.is_overfull, graph.waypoints):
+        message = (
+            f"The junction at waypoint {id_} has {len(graph.links_at[id_])} roads, past the limit "
+            f"of {MOST_ARMS}; spread them over several junctions, or round a roundabout."
+        )
+        yield "too_many_roads", [id_], message
+
+
 def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
     links = graph.roads.links
     chains = [road.chain for road in roads]
@@ -88,8 +102,8 @@ def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
             "joining it; make a junction there or shorten it."
         )
         yield "dead_end_on_road", [id_, a, b], message
-    crossings = level_crossings(graph)
-    for pair in overlaps(graph, chains, crossings):
+    crossings = level_crossings(graph, MOST_MEETINGS)
+    for pair in overlaps(graph, chains, crossings, MOST_MEETINGS):
         a, b, c, d = (end for i in pair for end in (links[i].source, links[i].target))
         if not buried.keys() & {a, b, c, d}:
             message = (

@@ -1,11 +1,12 @@
 """Which turns of a junction cannot be driven at the same time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Bools
+from ..arrays import Bools, Ints
 from .atlas import Atlas
 from .driving import CAR_LENGTH, CAR_WIDTH, CLEAR, HALF_CAR, SPACING
 from .paths import Piece
@@ -16,6 +17,8 @@ _DISCS = np.array([-1.0, 0.0, 1.0]) * CAR_LENGTH / 3.0
 _SAMPLING = 0.7
 _MOST_SAMPLES = 400
 _TOUCHING = 2.0 * math.hypot(CAR_LENGTH / 6.0, CAR_WIDTH / 2.0) + 0.15
+_CELL = 2.0 * _TOUCHING  # Smaller cells leave fewer pairs to test, but are more to go through.
+_BATCH = 256  # Discs whose pairs are tested at once, which bounds the memory.
 
 
 class ConflictFinder:
@@ -52,19 +55,35 @@ def _touching(turns: Sequence[Turn]) -> Bools:
     points = np.concatenate(sweeps)
     x, y = points.real.astype(np.float32), points.imag.astype(np.float32)
     starts = np.cumsum([0, *(len(sweep) for sweep in sweeps)])
+    owners = np.repeat(np.arange(len(turns)), np.diff(starts))
+    lanes, station = np.array([turn.from_lane for turn in turns]), np.concatenate(stations)
     touching = np.zeros((len(turns), len(turns)), dtype=np.bool_)
-    for i in range(len(turns)):
-        first, last = starts[i : i + 2]
-        squares = (x[first:last, None] - x[first:]) ** 2 + (y[first:last, None] - y[first:]) ** 2
-        nearest = np.minimum.reduceat(squares.min(axis=0), starts[i:-1] - first)
-        touching[i, i:] = touching[i:, i] = nearest < _TOUCHING**2
-        for j in range(i, len(turns)):
-            if turns[j].from_lane == turns[i].from_lane:
-                # Cars from one lane follow each other, which is enough unless their paths recross.
-                near = squares[:, starts[j] - first : starts[j + 1] - first] < _TOUCHING**2
-                apart = np.abs(stations[i][:, None] - stations[j]) > SPACING - _SAMPLING
-                touching[i, j] = touching[j, i] = i != j and np.any(near & apart)
-    return touching
+    for a, b in _near_pairs(x, y):
+        i, j = owners[a], owners[b]
+        # Cars from one lane follow each other, which is enough unless their paths recross.
+        foes = (lanes[i] != lanes[j]) | (np.abs(station[a] - station[b]) > SPACING - _SAMPLING)
+        touching[i[foes], j[foes]] = True
+    np.fill_diagonal(touching, False)
+    return touching | touching.T
+
+
+def _near_pairs(x: NDArray[np.float32], y: NDArray[np.float32]) -> Iterator[tuple[Ints, Ints]]:
+    """In batches, the pairs of discs that touch. Only those in neighbouring cells are compared."""
+    column, row = (((each - each.min()) / _CELL).astype(np.int64) for each in (x, y))
+    width = int(column.max()) + 2
+    cells = row * width + column
+    order = np.argsort(cells, kind="stable")
+    cells, x, y = cells[order], x[order], y[order]
+    filled, firsts = np.unique(cells, return_index=True)
+    # A cell meets itself and the next in its row, and the three that adjoin it in the next row.
+    bounds = np.searchsorted(cells, filled[:, None] + (1, 2, width - 1, width + 2))
+    for first, (last, beside, low, high) in zip(firsts.tolist(), bounds.tolist(), strict=True):
+        others = np.concatenate([np.arange(first, beside), np.arange(low, high)])
+        for start in range(first, last, _BATCH):
+            own = slice(start, min(start + _BATCH, last))
+            squares = (x[own, None] - x[others]) ** 2 + (y[own, None] - y[others]) ** 2
+            a, b = np.nonzero(squares < _TOUCHING**2)
+            yield order[start + a], order[others[b]]
 
 
 def _run_up(turn: Turn) -> Piece:

@@ -16,8 +16,8 @@ _BATCH = 256  # Links whose pairs are tested at once, which bounds the memory.
 Pair = tuple[int, int]
 
 
-def level_crossings(graph: Graph) -> list[Pair]:
-    """The pairs of links that cross, by their places in `Roads.links`."""
+def level_crossings(graph: Graph, most: int) -> list[Pair]:
+    """Up to `most` pairs of links that cross, by their places in `Roads.links`."""
     places, links, starts, ends = _segments(graph)
     spans, row = ends - starts, {id_: i for i, id_ in enumerate(graph.waypoints)}
     tips = np.array([(row[link.source], row[link.target]) for link in links])
@@ -28,12 +28,19 @@ def level_crossings(graph: Graph) -> list[Pair]:
         t, u = cross(apart, spans[b]) / sine, cross(apart, spans[a]) / sine
         hit = (np.abs(t - 0.5) <= 0.5) & (np.abs(u - 0.5) <= 0.5) & ~_share(tips[a], tips[b])
         hit &= np.abs(apart[:, 2] + u * spans[b, 2] - t * spans[a, 2]) < HEADROOM
-        found += _pairs(places, a[hit], b[hit])
-    return sorted(found)
+        found += _pairs(places, a[hit][:most], b[hit][:most])
+        if len(found) >= most:
+            break
+    return sorted(found)[:most]
 
 
-def overlaps(graph: Graph, chains: Sequence[Chain], crossings: Iterable[Pair]) -> list[Pair]:
-    """One pair of links for any two roads that overlap, but neither meet nor cross."""
+def overlaps(
+    graph: Graph, chains: Sequence[Chain], crossings: Iterable[Pair], most: int
+) -> list[Pair]:
+    """One pair of links for any two roads that overlap, but neither meet nor cross.
+
+    The search ends at `most` pairs of links.
+    """
     places, links, starts, ends = _segments(graph)
     spans, halves = ends - starts, np.array([half_width(link) for link in links])
     row = {id_: i for i, id_ in enumerate(graph.waypoints)}
@@ -51,8 +58,12 @@ def overlaps(graph: Graph, chains: Sequence[Chain], crossings: Iterable[Pair]) -
             apart -= t[:, None] * span
             level = (np.abs(t - 0.5) <= 0.5) & (np.abs(apart[:, 2]) < HEADROOM)
             beside |= level & (norm(apart) < halves[a] + halves[b] - _SEAM)
-        found += _pairs(places, a[beside], b[beside])
-    by_roads = {frozenset(chain_of[i].links[0] for i in pair): pair for pair in sorted(found)}
+        found += _pairs(places, a[beside][:most], b[beside][:most])
+        if len(found) >= most:
+            break
+    by_roads = {
+        frozenset(chain_of[i].links[0] for i in pair): pair for pair in sorted(found)[:most]
+    }
     for pair in crossings:
         by_roads.pop(frozenset(chain_of[i].links[0] for i in pair), None)
     return list(by_roads.values())

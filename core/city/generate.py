@@ -11,6 +11,8 @@ import numpy as np
 from ..arrays import Floats, cross, dot, norm
 from ..errors import TrackwrightError
 from ..level import Control, Link, Roads, Vec3, Waypoint
+from ..limits import MOST_GENERATED
+from ..track.checks import FARTHEST
 from . import edits
 from .crossings import HEADROOM, level_crossings
 from .graph import SHORTEST_LINK, Graph, other_end
@@ -31,6 +33,16 @@ def city_grid(
     """Streets round `columns` by `rows` blocks, numbered from 1 in rows from the south-west."""
     if min(columns, rows) < 1 or not min(block) > 0.0:
         raise TrackwrightError("A city grid needs at least one block, of a size above 0.")
+    if (count := (columns + 1) * (rows + 1)) > MOST_GENERATED:
+        raise TrackwrightError(
+            f"A grid of {columns:,} by {rows:,} blocks has {count:,} waypoints, past the limit of "
+            f"{MOST_GENERATED:,}; ask for fewer blocks."
+        )
+    reach = [abs(centre[0]) + columns * block[0] / 2.0, abs(centre[1]) + rows * block[1] / 2.0]
+    if not all(each <= FARTHEST for each in (*reach, abs(centre[2]))):
+        raise TrackwrightError(
+            "The grid reaches past the limit of 10,000 km from the origin; make its blocks smaller."
+        )
     west, south = centre[0] - columns * block[0] / 2.0, centre[1] - rows * block[1] / 2.0
     waypoints, links = [], []
     for id_, (row, column) in enumerate(itertools.product(range(rows + 1), range(columns + 1)), 1):
@@ -66,10 +78,16 @@ def roads_from_edges(
     Points within `reach` of each other are one, and an end that stops that far short of a road, or
     beyond it, joins it. Edges with headroom between them stay apart, as a bridge.
     """
+    edges = list(edges)
+    _limit(len(edges), f"The source has {len(edges):,} edges")
     links = tuple(laid(like, a, b) for a, b in edges)
     used = sorted({end for link in links for end in (link.source, link.target)})
     if not np.isfinite(vertices[used]).all():
         raise TrackwrightError("A vertex has no finite position; remove it.")
+    if np.any(np.abs(vertices[used]) > FARTHEST):
+        raise TrackwrightError(
+            "A vertex lies past the limit of 10,000 km from the origin; scale the source down."
+        )
     waypoints = [
         Waypoint(i, (x, y, z)) for i, (x, y, z) in zip(used, vertices[used].tolist(), strict=True)
     ]
@@ -77,7 +95,9 @@ def roads_from_edges(
     roads = _welded(Roads(waypoints=tuple(waypoints), links=links), reach)
     for _ in range(_MOST_ROUNDS):
         roads = _welded(_joined_ends(roads, reach, new_ids), reach)
-        pairs = [(roads.links[a], roads.links[b]) for a, b in level_crossings(Graph(roads))]
+        crossings = level_crossings(Graph(roads), MOST_GENERATED + 1)
+        _limit(len(crossings), "The edges cross one another too often")
+        pairs = [(roads.links[a], roads.links[b]) for a, b in crossings]
         if not pairs:
             break
         roads = _welded(join_crossings(roads, pairs, new_ids), reach)
@@ -88,6 +108,13 @@ def roads_from_edges(
             f"No edge reaches further than {reach:g} m across the ground; scale the source up."
         )
     return _controlled(edits.add(Roads(), roads, itertools.count(1)), control)
+
+
+def _limit(count: int, fault: str) -> None:
+    if count > MOST_GENERATED:
+        raise TrackwrightError(
+            f"{fault}, past the limit of {MOST_GENERATED:,}; use a simpler source, or a part of it."
+        )
 
 
 def join_crossings(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..level import Control, Link, Roads, RoadType, Waypoint
+from ..limits import MOST_ARMS
 from ..track.checks import FARTHEST
 
 SHORTEST_LINK = 1e-3
@@ -40,9 +41,9 @@ def link_need(link: Link) -> str | None:
     if not 1 <= link.lanes <= MOST_LANES:
         return f"1 to {MOST_LANES} lanes"
     if not 0.0 < link.lane_width <= FARTHEST:
-        return "a lane width above 0"
+        return "a lane width above 0 and up to 10,000 km"
     if not 0.0 <= link.median <= FARTHEST:
-        return "a median of 0 or more"
+        return "a median of 0 to 10,000 km"
     if not 0.0 < link.speed_limit <= FASTEST:
         return f"a speed limit above 0 and up to {FASTEST:g} m/s"
     if link.type not in ROAD_TYPES:
@@ -113,6 +114,10 @@ class Graph:
             for link in links
             if link.source == waypoint or not link.one_way
         )
+
+    def is_overfull(self, waypoint: int) -> bool:
+        """Whether too many roads meet here to lay out a junction."""
+        return len(self.links_at[waypoint]) > MOST_ARMS
 
     def type_of(self, waypoint: Waypoint) -> WaypointType:
         links = self.links_at.get(waypoint.id, [])

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, diagnose
 from ..level import Roads
-from .checks import TURN_POINTS, check_roads
+from ..malformed import well_formed
+from ..precision import stored, stored_number
+from .checks import CODES, TURN_POINTS, check_roads
 from .graph import Graph, WaypointType
 from .layout import Arm, Lane, Road, set_back
 from .signals import LightGroup, StopLine, light_groups, stop_line
@@ -21,14 +23,21 @@ class RoadNetwork:
     """
 
     def __init__(self, roads: Roads) -> None:
+        roads, self._malformed = well_formed(roads, Roads)
         self.roads = roads
         self._side = -1.0 if roads.side == "left" else 1.0
         self._graph = Graph(roads)
+        self._judged = _is_stored(roads)
+        """Whether the layout is of the rounded numbers, which are those that the checks judge."""
+        if not self._judged and len(self._graph.lengths) < len(roads.links):
+            # A link that is out of range only by digits that rounding drops must not go missing.
+            self._graph, self._judged = Graph(stored(roads)), True
         self._stretches = [Road(self._graph, chain) for chain in self._graph.chains()]
         self._arms: dict[int, list[Arm]] = {}
         for road in self._stretches:
             for arm in road.arms:
-                self._arms.setdefault(arm.waypoint, []).append(arm)
+                if not self._graph.is_overfull(arm.waypoint):
+                    self._arms.setdefault(arm.waypoint, []).append(arm)
         for arms in self._arms.values():
             set_back(arms)
         lanes: list[Lane] = []
@@ -40,7 +49,10 @@ class RoadNetwork:
 
     @cached_property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        return check_roads(self._graph, self._stretches)
+        if self._malformed:
+            return diagnose(self._malformed, CODES)
+        judged = self if self._judged else RoadNetwork(stored(self.roads))
+        return check_roads(judged._graph, judged._stretches)
 
     @cached_property
     def types(self) -> Mapping[int, WaypointType]:
@@ -96,6 +108,15 @@ class RoadNetwork:
         return (*roads, *junctions)
 
 
+def _is_stored(roads: Roads) -> bool:
+    """Whether rounding would change nothing, which is so for the roads of a Blender scene."""
+    numbers = {
+        *(x for w in roads.waypoints for x in (*w.position, w.green, w.yellow, w.all_red)),
+        *(x for link in roads.links for x in (link.lane_width, link.median, link.speed_limit)),
+    }
+    return all(stored_number(float(each)) == each for each in numbers)
+
+
 def compile_roads(roads: Roads) -> RoadNetwork:
-    """Lay out the roads. This never raises: see the result's `diagnostics`."""
+    """Lay out the roads. A fault in them never raises: see the result's `diagnostics`."""
     return RoadNetwork(roads)

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import inputs
 from ..arrays import norm
 from ..errors import TrackwrightError
+from ..limits import MOST_OBSTRUCTED_METRES
 from ..track.checks import FARTHEST
 from .control import Control
 from .crossings import HEADROOM
@@ -32,9 +34,15 @@ class Obstacle:
     width: float = CAR_WIDTH
 
     def __post_init__(self) -> None:
-        numbers = (*self.position, self.heading, self.length, self.width)
-        if len(self.position) not in (2, 3) or not all(abs(each) <= FARTHEST for each in numbers):
-            raise TrackwrightError(f"An obstacle needs 2 or 3 coordinates, all finite: {self}.")
+        if not inputs.are_numbers(self.position, 2, 3):
+            given = inputs.shown(self.position)
+            raise TrackwrightError(f"An obstacle needs 2 or 3 coordinates, not {given}.")
+        for each in (*self.position, self.heading, self.length, self.width):
+            if not (inputs.is_number(each) and abs(each) <= FARTHEST):
+                raise TrackwrightError(
+                    "An obstacle needs a position, heading and size that are numbers of up to "
+                    f"{FARTHEST:,.0f}, not {inputs.shown(each)}."
+                )
         if min(self.length, self.width) < 0.0:
             raise TrackwrightError(f"An obstacle needs a length and width of 0 or more: {self}.")
 
@@ -42,12 +50,8 @@ class Obstacle:
 class Obstructions:
     """The stations of lanes and turns that some obstacles cover."""
 
-    def __init__(self, streets: Streets, obstacles: Iterable[Obstacle], control: Control) -> None:
+    def __init__(self, streets: Streets, covered: dict[int, list[float]], control: Control) -> None:
         self._control = control
-        covered: dict[int, list[float]] = {}
-        for obstacle in obstacles:
-            for path, station in _covered(streets, obstacle):
-                covered.setdefault(path, []).append(station)
         queues = list(streets.queues.values())
         self._queues = [queues[path] for path in covered if path < len(queues)]
         self._moves: dict[Move, list[float]] = {}
@@ -90,11 +94,25 @@ class Obstructions:
                 barriers[car] = min(barriers[car], origin + stations[i] - _STAND_OFF)
 
 
+def covered_stations(streets: Streets, obstacles: Iterable[Obstacle]) -> dict[int, list[float]]:
+    """By path of the atlas."""
+    covered: dict[int, list[float]] = {}
+    for obstacle in obstacles:
+        for path, station in _covered(streets, obstacle):
+            covered.setdefault(path, []).append(station)
+    return covered
+
+
 def _covered(streets: Streets, obstacle: Obstacle) -> list[tuple[int, float]]:
     atlas, centre = streets.atlas, np.array(obstacle.position, dtype=np.float64)
     along, across = obstacle.length / 2.0 + _BERTH, obstacle.width / 2.0 + _BERTH
     distances = norm(atlas.middles[:, :2] - centre[:2])
     near = np.flatnonzero(distances <= atlas.lengths / 2.0 + math.hypot(along, across))
+    if (metres := atlas.lengths[near].sum()) > MOST_OBSTRUCTED_METRES:
+        raise TrackwrightError(
+            f"{obstacle} is near {metres / 1e3:,.0f} km of lanes, past the limit of "
+            f"{MOST_OBSTRUCTED_METRES / 1e3:,.0f} km; make it smaller, or its roads shorter."
+        )
     counts = 1 + (atlas.lengths[near] / _SAMPLING).astype(np.int64)
     pieces = np.repeat(near, counts)
     steps = np.arange(len(pieces)) - np.repeat(np.cumsum(counts) - counts, counts)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from numbers import Integral
 
+from .. import inputs
 from ..errors import TrackwrightError
 from .driving import LATERAL_LIMIT
 
@@ -28,6 +29,12 @@ class TrafficSettings:
     """Whether to keep every step for `Traffic.recording`, at 16 bytes for each car."""
 
     def __post_init__(self) -> None:
+        for name in ("cars", "seconds", "step", "lateral_limit", "density_cap"):
+            if not inputs.is_number(value := getattr(self, name)):
+                inputs.refuse(value, f"The traffic's {name}", "a number")
+        if not (inputs.is_number(self.seed) and math.isfinite(self.seed)):
+            inputs.refuse(self.seed, "The traffic's seed", "a whole number")
+        inputs.flag(self.record, "The traffic's setting record")
         if not isinstance(self.cars, Integral) or self.cars < 1:
             need = f"a whole number of cars from 1 up, not {self.cars}"
         elif not self.seconds > 0.0:

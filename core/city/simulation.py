@@ -1,16 +1,20 @@
 """Traffic: cars that drive the roads for ever, on a fixed step and a seed."""
 
 import math
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
 import numpy as np
 
+from .. import inputs
 from ..arrays import Floats, Ints
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Roads
+from ..limits import MOST_LANE_METRES, TRAFFIC_POSES
+from ..malformed import well_formed
 from ..precision import stored
 from ..recording import Event, Recording
 from .control import Control
@@ -19,7 +23,7 @@ from .fleet import Fleet
 from .gridlock import Warden
 from .lane_change import shift_poses
 from .network import RoadNetwork, compile_roads
-from .obstacles import Obstacle, Obstructions
+from .obstacles import Obstacle, Obstructions, covered_stations
 from .report import JunctionReport, TrafficReport
 from .settings import TrafficSettings
 from .signals import signals_at
@@ -42,45 +46,62 @@ class CarPoses:
 
 
 def cars_that_fit(roads: Roads, settings: TrafficSettings | None = None) -> int:
-    """The most cars that `Traffic` accepts. It is 0 for roads with an error."""
-    settings = settings or TrafficSettings()
-    network = compile_roads(stored(roads))
-    if any(each.severity == "error" for each in network.diagnostics) or not _has_circuit(network):
+    """The most cars that `Traffic` accepts. It is 0 for roads that it refuses."""
+    settings = _or_default(settings)
+    network = _as_stored(roads)
+    if any(each.severity == "error" for each in network.diagnostics) or _why_no_traffic(network):
         return 0
     streets = Streets(network, settings.lateral_limit)
     return Berths(network.roads, streets, settings.density_cap).capacity
 
 
-def _has_circuit(network: RoadNetwork) -> bool:
-    return any(turn.circulates for turn in network.turns)
+def _or_default(settings: TrafficSettings | None) -> TrafficSettings:
+    if settings is None:
+        return TrafficSettings()
+    inputs.require(settings, TrafficSettings, "The settings")
+    return settings
+
+
+def _as_stored(roads: Roads) -> RoadNetwork:
+    mended, malformed = well_formed(roads, Roads)
+    return compile_roads(roads if malformed else stored(mended))
+
+
+def _why_no_traffic(network: RoadNetwork) -> str | None:
+    """Of roads without errors."""
+    if not network.lanes:
+        return "The level has no roads."
+    if (metres := sum(lane.length for lane in network.lanes)) > MOST_LANE_METRES:
+        return (
+            f"The roads have {metres / 1e3:,.0f} km of lanes, past the limit of "
+            f"{MOST_LANE_METRES / 1e3:,.0f} km for traffic; shorten them, or give them fewer lanes."
+        )
+    if not any(turn.circulates for turn in network.turns):
+        return "No cars fit, because every road leads to a one-way dead end; add a way back."
+    return None
 
 
 class Traffic:
     """Call `step` from a game's loop, or `run` to the end."""
 
     def __init__(self, roads: Roads, settings: TrafficSettings | None = None) -> None:
-        self.settings = settings = settings or TrafficSettings()
-        self.network = network = compile_roads(stored(roads))
+        self.settings = settings = _or_default(settings)
+        self.network = network = _as_stored(roads)
         refuse_errors(network.diagnostics, "run traffic")
-        if not network.lanes:
-            raise TrackwrightError("The level has no roads.")
-        if not _has_circuit(network):
-            raise TrackwrightError(
-                "No cars fit, because every road leads to a one-way dead end; add a way back."
-            )
+        if reason := _why_no_traffic(network):
+            raise TrackwrightError(reason)
         random = Random(int(settings.seed))
         self._streets = Streets(network, settings.lateral_limit)
         berths = Berths(network.roads, self._streets, settings.density_cap)
         self._cars = berths.fill(settings.cars, random)
-        self._fleet = Fleet(settings.cars, settings.step)
+        self._fleet = Fleet(len(self._cars), settings.step)
         self._control = Control(self._fleet, self._streets, network.light_groups)
         side = 1.0 if roads.side == "right" else -1.0
         self._drivers = Drivers(self._fleet, self._control, random, side)
         self._warden = Warden(self._streets, self._control, self._drivers)
         self._obstructions: Obstructions | None = None
         self._steps = settings.seconds / settings.step - 1e-6
-        self._marks: list[Floats] = []
-        self._speeds: list[Floats] = []
+        self._marks, self._speeds = array("d"), array("d")
         self._swerves: list[Swerve] = []
         for car in sorted(self._cars, key=lambda car: car.place.origin):
             queue = car.place.queue
@@ -120,27 +141,47 @@ class Traffic:
     def _finish_step(self) -> None:
         self._control.settle()
         if self.settings.record:
-            self._marks.append(self._fleet.marks())
-            self._speeds.append(self._fleet.speeds.copy())
-            self._swerves += self._drivers.new_swerves
+            self._record()
         self._drivers.new_swerves.clear()
+
+    def _record(self) -> None:
+        if TRAFFIC_POSES.keeps(self._control.row, len(self._cars)):
+            self._marks.frombytes(self._fleet.marks().tobytes())
+            self._speeds.frombytes(self._fleet.speeds.tobytes())
+            self._swerves += self._drivers.new_swerves
+        else:
+            self._marks, self._speeds, self._swerves = array("d"), array("d"), []
+
+    def check_limits(self) -> None:
+        """Raise if the traffic is too long to run to its end. Stepping it has no limit."""
+        settings = self.settings
+        if settings.seconds == math.inf:
+            raise TrackwrightError("Endless traffic cannot be run to its end; step it instead.")
+        TRAFFIC_POSES.require(
+            f"Traffic of {float(settings.seconds):,.10g} s",
+            "simulate fewer seconds or fewer cars",
+            seconds=settings.seconds,
+            step=float(settings.step),
+            cars=len(self._cars),
+            record=settings.record,
+        )
 
     def run(self) -> TrafficReport:
         """Step until `done`."""
-        if self.settings.seconds == math.inf:
-            raise TrackwrightError("Endless traffic cannot be run to its end; step it instead.")
+        self.check_limits()
         while not self.done:
             self.step()
         return self.report()
 
     def set_obstacles(self, obstacles: Iterable[Obstacle]) -> None:
         """Replace the things that cars stop for. They stay until the next call."""
-        obstacles = list(obstacles)
+        obstacles = inputs.require_each(obstacles, Obstacle, "the obstacles")
+        covered = covered_stations(self._streets, obstacles)
         if self._obstructions:
             self._obstructions.lift()
         self._obstructions = self._fleet.barriers = None
         if obstacles:
-            self._obstructions = Obstructions(self._streets, obstacles, self._control)
+            self._obstructions = Obstructions(self._streets, covered, self._control)
 
     def poses(self) -> CarPoses:
         marks, speeds = self._fleet.marks(), self._fleet.speeds.copy()
@@ -157,6 +198,7 @@ class Traffic:
 
     def route(self, car: int) -> tuple[int, ...]:
         """The ids of the waypoints that the car means to pass next, in order."""
+        car = inputs.whole(car, "The car's number")
         if not 0 <= car < len(self._cars):
             raise TrackwrightError(
                 f"There is no car {car}; they run from 0 to {len(self._cars) - 1}."
@@ -172,18 +214,21 @@ class Traffic:
         """Every step so far, with a `gridlock` event for each gridlock."""
         if not self.settings.record:
             raise TrackwrightError("This traffic keeps no recording; run it with record=True.")
-        speeds = np.array(self._speeds)
+        # A light's colour at a step takes about as much room as a car's pose.
+        columns = max(len(self._cars), len(self.network.light_groups))
+        TRAFFIC_POSES.require_recording(self._control.row, columns)
+        speeds = np.array(self._speeds).reshape(-1, len(self._cars))
+        marks = np.array(self._marks).reshape(speeds.shape)
         positions = np.empty((*speeds.shape, 3))
         headings, pitches = np.empty_like(speeds), np.empty_like(speeds)
         batch = 1 + _BATCH // len(self._cars)
         for first in range(0, len(speeds), batch):
             rows = slice(first, first + batch)
-            poses = self._streets.atlas.poses(np.array(self._marks[rows]))
+            poses = self._streets.atlas.poses(marks[rows])
             positions[rows], headings[rows], pitches[rows] = poses
         for swerve in self._swerves:
             cells = slice(swerve.first_row, swerve.end_row), swerve.car
-            marks = np.array([row[swerve.car] for row in self._marks[cells[0]]])
-            shift_poses(swerve, marks, positions[cells], headings[cells], speeds[cells])
+            shift_poses(swerve, marks[cells], positions[cells], headings[cells], speeds[cells])
         return Recording(
             step=self.step_seconds,
             positions=positions,

@@ -5,6 +5,7 @@ from random import Random
 
 from ..errors import TrackwrightError
 from ..level import Roads
+from ..limits import MOST_TOWN_CARS
 from .driving import SPACING
 from .streets import Car, Queue, Streets
 
@@ -28,7 +29,7 @@ class Berths:
                 if queue.zones[queue.zone_at(station)].link in allowed:
                     self._berths.append((queue, station))
         jam = sum(queue.capacity for queue in streets.queues.values())
-        self.capacity = min(len(self._berths), int(jam * density_cap))
+        self.capacity = min(len(self._berths), int(jam * density_cap), MOST_TOWN_CARS)
 
     def fill(self, count: int, random: Random) -> list[Car]:
         """Cars in berths drawn at random."""
@@ -36,6 +37,10 @@ class Berths:
             raise TrackwrightError(
                 "No cars fit, because no road that they can drive round leaves a waypoint where "
                 "they may start; turn on a waypoint's start flag."
+            )
+        if count > self.capacity == MOST_TOWN_CARS:
+            raise TrackwrightError(
+                f"Traffic of {count:,} cars is past the limit of {MOST_TOWN_CARS:,}; ask for fewer."
             )
         if count > self.capacity:
             fit = "1 car fits" if self.capacity == 1 else f"{self.capacity} cars fit"

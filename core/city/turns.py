@@ -85,12 +85,12 @@ def build_turns(junctions: Mapping[int, list[Arm]], side: float, points: int) ->
         for entry in arms
         if entry.arriving
     }
-    circuits = strong_components(
-        {
-            entry.arriving[0].index: [arm.leaving[0].index for arm in arms]
-            for entry, arms in exits.items()
-        }
-    )
+    onward = {
+        entry.arriving[0].index: [arm.leaving[0].index for arm in arms]
+        for entry, arms in exits.items()
+    }
+    # A lane into an overfull junction leads nowhere.
+    circuits = strong_components({lane: [] for lanes in onward.values() for lane in lanes} | onward)
     standings = {entry: _standing(entry, arms) for entry, arms in exits.items()}
     across = "left" if side > 0.0 else "right"
     turns: list[Turn] = []

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .. import inputs
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
-from ..recording import Run
+from ..recording import Run, as_arrays
 from ..track.checks import FARTHEST
 from ..track.geometry import compile_track
 from .laps import whole_laps
@@ -45,10 +46,12 @@ def learn_line(track: Track, runs: Iterable[Run], *, blend: bool = False) -> Lea
     With `blend` every lap has a say, and a faster one more. Cut, reversed and incomplete laps do
     not count, and pinned nodes stay.
     """
-    # Laps are told apart by progress, which the classic metric lets jump.
-    geometry = compile_track(replace(track, metric="station"))
+    geometry = compile_track(track)
     refuse_errors(geometry.diagnostics, "learn a line")
-    logs = [_checked(run) for run in runs]
+    track, blend = geometry.track, inputs.flag(blend, "The value of blend")
+    if track.metric == "classic":  # Laps are told apart by progress, which this metric lets jump.
+        geometry = compile_track(replace(track, metric="station"))
+    logs = [_checked(run) for run in inputs.require_each(runs, Run, "the runs")]
     laps = [(lap, run) for run in logs for lap in whole_laps(geometry, run)]
     if not laps:
         names = ", ".join(repr(run.name) for run in logs) or "an empty list of runs"
@@ -76,17 +79,17 @@ def learn_line(track: Track, runs: Iterable[Run], *, blend: bool = False) -> Lea
 
 
 def _checked(run: Run) -> Run:
-    times, points = (np.asarray(each, dtype=np.float64) for each in (run.times, run.points))
-    if times.ndim != 1 or points.shape not in ((len(times), 2), (len(times), 3)):
-        fault = "needs one time and two or three coordinates in each row"
-    elif len(times) < 2:
+    run = as_arrays(run)
+    times = run.times
+    in_range = (np.abs(times) < inputs.LARGEST) & (np.abs(run.points) < FARTHEST).all(axis=1)
+    if len(times) < 2:
         fault = "has fewer than two rows"
-    elif len(bad := np.flatnonzero(~(np.isfinite(times) & (np.abs(points) < FARTHEST).all(1)))):
+    elif len(bad := np.flatnonzero(~in_range)):
         fault = f"is out of range in row {bad[0] + 1}"
     elif len(bad := np.flatnonzero(np.diff(times) < 0.0)):
         fault = f"goes back in time in row {bad[0] + 2}"
     elif times[-1] == times[0]:
         fault = "has the same time in every row"
     else:
-        return Run(times, points, run.name)
+        return run
     raise TrackwrightError(f"The run {run.name!r} {fault}.")

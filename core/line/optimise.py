@@ -7,11 +7,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from .. import inputs
 from ..arrays import Bools, Floats, dot, rightward
 from ..diagnostics import Diagnostic, Severity, name_ids, refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
-from ..track.checks import FARTHEST, sector_faults
+from ..track.checks import FARTHEST
 from ..track.geometry import TrackGeometry, compile_track
 from .corridor import Corridor
 from .least_curvature import least_curvature
@@ -30,6 +31,7 @@ _NOTICEABLE = 0.02  # m. Where more is missing in the end, the artist is told.
 _MOST_ROUNDS = 8
 # A line can be found round every other error, such as a branch that is not finished yet.
 _BLOCKING = {"too_few_nodes", "missing_start", "duplicate_id", "bad_value", "zero_length_sector"}
+_TANGLES = {"concave_sector", "twisted_sector"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,19 +50,25 @@ def optimise_line(
     `clearance` is the least distance from the line to an edge. None gives half the vehicle's
     width and 0.25 m. Pinned nodes, and nodes on no complete route, keep their positions.
     """
-    if objective not in get_args(Objective):
-        raise TrackwrightError(f"The objective is {objective!r}; use 'curvature' or 'time'.")
+    if not isinstance(objective, str) or objective not in get_args(Objective):
+        given = inputs.shown(objective)
+        raise TrackwrightError(f"The objective is {given}; use 'curvature' or 'time'.")
+    if clearance is not None:
+        if not inputs.is_number(clearance):
+            inputs.refuse(clearance, "The clearance", "a number")
+        clearance = float(clearance)
     if clearance is not None and not 0.0 <= clearance <= FARTHEST:
         raise TrackwrightError(f"The clearance is {clearance:g} m; use a distance of 0 or more.")
     geometry = compile_track(track)
     refuse_errors((d for d in geometry.diagnostics if d.code in _BLOCKING), "optimise the line")
+    track = geometry.track
     if clearance is None:
         clearance = track.vehicle.width / 2.0 + _MARGIN
 
     # Gates that cross have no room between them to measure.
-    sectors, faults = geometry.sectors, list(sector_faults(geometry))
+    tangled = [id_ for each in geometry.diagnostics if each.code in _TANGLES for id_ in each.nodes]
     faulty = np.zeros(len(track.nodes), dtype=np.bool_)
-    faulty[sectors.source[faults]] = faulty[sectors.target[faults]] = True
+    faulty[[geometry.topology.index[id_] for id_ in tangled]] = True
     search = _Search(geometry, clearance, faulty | [node.pinned for node in track.nodes])
     search.smooth()
     if objective == "time":

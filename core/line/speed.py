@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..errors import TrackwrightError
 from ..level import Vehicle
 from ..track.checks import FARTHEST
-from ..track.geometry import TrackGeometry
+from ..track.geometry import TrackGeometry, require_geometry
 from ..track.routes import NONE
 from .pace import Samples, fastest, lap_time, sample_path, travel_time
 
@@ -60,11 +60,12 @@ def path_speeds(points: ArrayLike, vehicle: Vehicle, closed: bool) -> Floats:
 
 
 def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
-    """The profile of whatever routes are complete. It never raises.
+    """The profile of whatever routes are complete. A track may have errors.
 
     A fork and a merge have the speeds of the route that the branch hangs on. A sprint's targets
     assume a flying start, because a target of zero would keep a car on the grid.
     """
+    require_geometry(geometry, "find the speeds")
     topology, vehicle = geometry.topology, geometry.track.vehicle
     speeds = np.full(len(geometry.line), np.nan)
     if len(topology.main) < 2 or not _drivable(vehicle):

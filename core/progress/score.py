@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import TrackwrightError
-from ..recording import Event, Run
+from ..recording import Event, Run, as_arrays
 from ..track.geometry import TrackGeometry
 from .tracker import Crossing, Tracker
 
@@ -30,8 +30,7 @@ class Score:
 
 def score(geometry: TrackGeometry, run: Run, *, laps: int | None = None) -> Score:
     """Track a run. It cannot be reset, so after a cut it gains nothing until it is back."""
-    if run.times.ndim != 1 or run.points.shape not in ((len(run.times), 2), (len(run.times), 3)):
-        raise TrackwrightError(f"{run.name} needs one point of 2 or 3 numbers for each time.")
+    run = as_arrays(run)
     crossings: list[Crossing] = []
     tracker = Tracker(geometry, laps=laps, on_gate=crossings.append)
     events: list[Event] = []

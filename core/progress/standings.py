@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+from .. import inputs
 from .tracker import Tracker
 
 
 def standings(trackers: Iterable[Tracker]) -> list[Tracker]:
     """The leader first: finishers by their time, the rest by progress, and ties by grid slot."""
-    return sorted(trackers, key=_rank)
+    return sorted(inputs.require_each(trackers, Tracker, "the cars to rank"), key=_rank)
 
 
 def _rank(tracker: Tracker) -> tuple[int, float, int]:

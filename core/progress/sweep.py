@@ -5,25 +5,25 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ..errors import TrackwrightError
+from ..inputs import LARGEST
 
 Sample = tuple[float, float, float, float | None]
 """Time, x, y and perhaps z."""
 
 T = TypeVar("T")
 
-FARTHEST = 1e15
 _MOST_STRIDES = 10_000
 _HALVINGS = 20
 
 
 def check_sample(previous: float, time: float, x: float, y: float, z: float | None) -> Sample:
     """The sample, if it can follow one at the time `previous`."""
-    if not all(abs(value) < FARTHEST for value in (time, x, y, z or 0.0)):
+    if not all(abs(value) < LARGEST for value in (time, x, y, z or 0.0)):
         place = (x, y) if z is None else (x, y, z)
         raise TrackwrightError(f"The car's position {place} at {time} s is out of range.")
     if time < previous:
         raise TrackwrightError(f"Time runs backwards, from {previous:g} s to {time:g} s.")
-    return time, x, y, None if z is None else float(z)
+    return time, x, y, z
 
 
 def between(start: Sample, end: Sample, share: float) -> Sample:

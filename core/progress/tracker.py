@@ -7,8 +7,11 @@ from math import sqrt
 
 import numpy as np
 
+from .. import inputs
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
+from ..inputs import LARGEST
+from ..limits import MOST_LAPS_SKIPPED
 from ..recording import Event
 from ..track.adjacency import adjacency_of
 from ..track.geometry import TrackGeometry
@@ -16,7 +19,7 @@ from ..track.poses import Pose
 from ..track.quads import Quad
 from ..track.routes import NONE
 from .excursion import Excursion, Verdict, nearest_station, on_deck, turns_near
-from .sweep import FARTHEST, Sample, between, check_sample, first_change, strides
+from .sweep import Sample, between, check_sample, first_change, strides
 
 _WRONG_WAY = 2.0  # Car lengths driven against the road.
 _STRIDES_PER_WIDTH = 20.0
@@ -54,11 +57,15 @@ class Tracker:
         on_gate: Callable[[Crossing], object] | None = None,
     ) -> None:
         """`car` is the grid slot. A circuit finishes after `laps`, if given."""
+        inputs.require(geometry, TrackGeometry, "The geometry")
         refuse_errors(geometry.diagnostics, "track a car")
-        if laps is not None and laps < 1:
+        endless = laps is None or (inputs.is_number(laps) and laps == math.inf)
+        if not endless and inputs.whole(laps, "The count of laps") < 1:
             raise TrackwrightError(f"A race needs at least 1 lap, not {laps}.")
+        if on_gate is not None and not callable(on_gate):
+            inputs.refuse(on_gate, "The value of on_gate", "a function")
         self.geometry = geometry
-        self.car = car
+        self.car = inputs.whole(car, "The car's number")
         self.progress = 0.0
         self.lap_times: list[float] = []
         """The first runs from the first update. A finished sprint is one lap."""
@@ -117,19 +124,38 @@ class Tracker:
 
     def reset(self, pose: Pose | None = None) -> Pose:
         """Put the car at its last legal place, or at a pose such as a grid slot, with no events."""
-        pose = pose or self.last_legal
-        if not 0 <= pose.sector < len(self._quads):
-            raise TrackwrightError(f"The track has no sector {pose.sector} to put a car in.")
-        quad = self._quads[pose.sector]
+        pose = self.last_legal if pose is None else pose
+        quad = self._quad_of(pose)
         self._x, self._y, self._z = map(float, pose.position)
         station = quad.station(quad.along(self._x, self._y))
         self._enter(quad, turns_near(self.geometry, station, pose.progress))
         self._fallen, self.wrong_way, self._plain = 0.0, False, False
         return pose
 
+    def _quad_of(self, pose: Pose) -> Quad:
+        """The pose's sector, if a car can be put there."""
+        inputs.require(pose, Pose, "The pose")
+        if not inputs.are_numbers(pose.position, 3):
+            inputs.refuse(pose.position, "The pose's position", "3 numbers (x, y and z)")
+        for value in (*pose.position, pose.progress):
+            inputs.require_finite(value, "The pose's position and progress")
+        if abs(pose.progress / self.geometry.length - self.laps) > MOST_LAPS_SKIPPED:
+            raise TrackwrightError(
+                f"A reset to a progress of {pose.progress:g} m is past the limit of "
+                f"{MOST_LAPS_SKIPPED:,} laps from the car; give a pose that is nearer."
+            )
+        if not 0 <= (row := inputs.whole(pose.sector, "The pose's sector")) < len(self._quads):
+            raise TrackwrightError(f"The track has no sector {row} to put a car in.")
+        return self._quads[row]
+
     def update(self, time: float, x: float, y: float, z: float | None = None) -> tuple[Event, ...]:
         """Move the car in a straight line from where it was, and return the events on the way."""
-        time, x, y = float(time), float(x), float(y)  # numpy's scalars are many times slower.
+        try:
+            time, x, y = float(time), float(x), float(y)  # numpy's scalars are many times slower.
+            if z is not None:
+                z = float(z)
+        except inputs.NOT_NUMBERS:
+            inputs.refuse((time, x, y, z), "The car's time and position", "numbers")
         # Nearly every call is a car driving on along a plain stretch. Its last move predicts its
         # sector, however many gates it passes, and Quad.holds and Quad.along are written out.
         quad = self._quad
@@ -152,7 +178,7 @@ class Tracker:
                 root = sqrt(abs(slope * slope + 4.0 * bend * entry))
                 u = 2.0 * entry / (slope + root) if entry else 0.0
                 along = quad.start + u * quad.length
-                sane = self._time <= time < FARTHEST and (z is None or abs(z) < FARTHEST)
+                sane = self._time <= time < LARGEST and (z is None or abs(z) < LARGEST)
                 if along < self._along or not sane:
                     break
                 if quad is not self._quad:

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping
 
+from .. import inputs
 from ..errors import TrackwrightError
 from ..level import Track
 
@@ -28,10 +29,13 @@ class Forks:
         self._seed = seed
         self._visits: Counter[tuple[int, int]] = Counter()
         self._levers: dict[int, Callable[[float], bool]] = {}
+        if not isinstance(levers, Mapping):
+            inputs.refuse(levers, "The levers", "a mapping from node ids to functions")
         for fork, lever in levers.items():
             self.connect(fork, lever)
 
     def connect(self, fork: int, lever: Callable[[float], bool]) -> None:
+        fork = inputs.whole(fork, "A lever's node id")
         if fork not in self._branches or self._branches[fork].mode != "lever":
             raise TrackwrightError(f"Node {fork} is not a fork with a lever.")
         if not callable(lever):

@@ -1,9 +1,10 @@
 """What a race is: who drives, and for how long."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
+from .. import inputs
 from ..errors import TrackwrightError
 from ..precision import stored_number
 from .forks import draw
@@ -25,11 +26,15 @@ class RaceSettings:
     """The car whose lead opens `lead` forks."""
     human: bool = False
     """Whether the player's car obeys the controls given to each step, and has no AI driver."""
+    record: bool = True
+    """Whether to keep every step for `Race.recording`, at 72 bytes for each car."""
 
     def __post_init__(self) -> None:
         for name in ("cars", "laps", "seed", "player"):
-            if not isinstance(getattr(self, name), Integral):
-                raise TrackwrightError(f"The race's {name} must be a whole number.")
+            if not (isinstance(value := getattr(self, name), Integral) and inputs.is_number(value)):
+                inputs.refuse(value, f"The race's {name}", "a whole number")
+        for name in ("human", "record"):
+            inputs.flag(getattr(self, name), f"The race's setting {name}")
         if self.cars < 1 or self.laps < 1:
             raise TrackwrightError("A race needs at least 1 car and 1 lap.")
         if not 0 <= self.player < self.cars:
@@ -49,7 +54,6 @@ def competence_of(settings: RaceSettings, car: int) -> float:
 
 
 def _are_shares(values: Sequence[float], count: int) -> bool:
-    try:
-        return len(values) == count and all(0.0 <= each <= 1.0 for each in values)
-    except TypeError:
-        return False
+    if isinstance(values, Mapping):  # By car.
+        values = [values.get(car, -1.0) for car in range(len(values))]
+    return inputs.are_numbers(values, count) and all(0.0 <= each <= 1.0 for each in values)

@@ -7,9 +7,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from .. import inputs
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track, Vec3
+from ..limits import RACE_POSES
+from ..line.speed import speed_profile
 from ..precision import stored
 from ..progress.standings import standings
 from ..recording import Event, Recording
@@ -30,6 +33,7 @@ from .ways import Roadmap
 __all__ = ["CarState", "Controls", "Race", "RaceSettings"]
 
 _STEPS_PER_PLAN = 4
+_STEPS_PER_LOOK = 1000  # At the limits.
 _PATIENCE = 120.0  # Seconds in which some car must get a length further than it has ever been.
 _DETOUR_PACE = 0.1  # The share of top speed at which the time for every detour is added to that.
 _SAME_CONTACT = 1.0  # Seconds. Two cars that touch again so soon are still in one contact.
@@ -67,9 +71,11 @@ class Race:
         self, track: Track, settings: RaceSettings | None = None, *, levers: Levers | None = None
     ) -> None:
         """`levers` has, by a fork's node id, a function from seconds to whether it is open."""
-        self.settings = settings = settings or RaceSettings()
-        self.geometry = geometry = compile_track(stored(track))
-        refuse_errors(geometry.diagnostics, "race")
+        self.settings = settings = RaceSettings() if settings is None else settings
+        inputs.require(settings, RaceSettings, "The settings")
+        given = compile_track(track)
+        refuse_errors(given.diagnostics, "race")
+        self.geometry = geometry = compile_track(stored(given.track))
         slots = grid_slots(geometry, settings.cars)
         if len(slots) < settings.cars:
             raise TrackwrightError(
@@ -78,7 +84,7 @@ class Race:
                 "race fewer, or make the track longer or wider."
             )
         self.laps = settings.laps if geometry.closed else 1
-        self._forks = Forks(geometry.track, settings.seed, levers or {})
+        self._forks = Forks(geometry.track, settings.seed, {} if levers is None else levers)
         roadmap = Roadmap(geometry, settings.cars)
         self._racers = [Racer(roadmap, settings, car, slot) for car, slot in enumerate(slots)]
         self._bodies = [each.body for each in self._racers]
@@ -121,7 +127,8 @@ class Race:
 
     def set_lever(self, node_id: int, open: bool) -> None:
         """Move a lever, in place of any function given for it."""
-        self._forks.connect(node_id, lambda _: open)
+        is_open = inputs.flag(open, "A lever's position")
+        self._forks.connect(node_id, lambda _: is_open)
 
     def reset(self, car: int) -> None:
         """Put a car back at its last legal place, in the next step."""
@@ -129,8 +136,10 @@ class Race:
 
     def step(self, controls: Controls | None = None) -> tuple[Event, ...]:
         """Move on by `step_seconds`, and return what happened. `controls` are the human's."""
-        if controls is not None and not self.settings.human:
-            raise TrackwrightError("The race has no human to take the controls; set `human`.")
+        if controls is not None:
+            inputs.require(controls, Controls, "The controls")
+            if not self.settings.human:
+                raise TrackwrightError("The race has no human to take the controls; set `human`.")
         if self._steps % _STEPS_PER_PLAN == 0:
             self._plan()
         self._steps += 1
@@ -153,13 +162,25 @@ class Race:
         for car in sorted(self._called_back):
             self._put_back(self._racers[car])
         self._called_back.clear()
+        events = tuple(self._events[first:])
         self._record()
-        return tuple(self._events[first:])
+        return events
+
+    def check_limits(self) -> None:
+        """Raise if the race is too long to run to its end. Stepping it has no limit."""
+        laps = "1 lap" if self.laps == 1 else f"{self.laps:,} laps"
+        lap_time = speed_profile(self.geometry).lap_time
+        # A race in which nobody gets anywhere lasts for as long as the patience does.
+        seconds = max(float(self.laps) * lap_time, self._patience)
+        self._require(f"A race of {laps}, which takes about {seconds:,.0f} s,", seconds)
 
     def run(self) -> Results:
         """Step to the end."""
+        self.check_limits()
         while not self.done:
             self.step()
+            if self._steps % _STEPS_PER_LOOK == 0:  # Drivers can be far slower than the ideal lap.
+                self._require(f"A race that is not over after {self.time:,.0f} s", self.time)
         return self.results()
 
     def state(self, car: int) -> CarState:
@@ -192,6 +213,9 @@ class Race:
 
     def recording(self) -> Recording:
         """Everything so far. Headings run on through a full turn, and never wrap."""
+        if not self.settings.record:
+            raise TrackwrightError("This race keeps no recording; run it with record=True.")
+        RACE_POSES.require_recording(self._steps, len(self._racers))
         rows = np.array(self._rows).reshape(-1, len(self._racers), _COLUMNS)
         dx, dy, speeds, grades, progress, places = np.moveaxis(rows[..., 3:], -1, 0)
         jumps = np.zeros(speeds.shape, dtype=np.bool_)
@@ -224,7 +248,13 @@ class Race:
     def _ideal_gains(self) -> list[float]:
         return ideal_gains(self.geometry)
 
+    def _require(self, run: str, seconds: float) -> None:
+        advice = "race fewer laps, fewer cars or a faster vehicle"
+        cars, record = len(self._racers), self.settings.record
+        RACE_POSES.require(run, advice, seconds=seconds, step=STEP, cars=cars, record=record)
+
     def _racer(self, car: int) -> Racer:
+        car = inputs.whole(car, "The car's number")
         if not 0 <= car < len(self._racers):
             raise TrackwrightError(f"The race has cars 0 to {len(self._racers) - 1}, not {car}.")
         return self._racers[car]
@@ -282,6 +312,9 @@ class Race:
     def _record(self) -> None:
         for place, tracker in enumerate(standings(self._trackers), 1):
             self._racers[tracker.car].place = place
+        if not (self.settings.record and RACE_POSES.keeps(self._steps, len(self._racers))):
+            del self._rows[:], self._events[:], self._jumps[:]
+            return
         row: list[float] = []
         for racer in self._racers:
             body = racer.body

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from .. import inputs
 from ..errors import TrackwrightError
 from ..level import Vehicle
 from ..precision import stored_number
@@ -25,7 +26,8 @@ class Controls:
     """From -1 at full left lock to 1 at full right lock."""
 
     def __post_init__(self) -> None:
-        if not all(map(math.isfinite, (self.throttle, self.brake, self.steering))):
+        values = self.throttle, self.brake, self.steering
+        if not all(inputs.is_number(each) and math.isfinite(each) for each in values):
             raise TrackwrightError("The throttle, brake and steering must be finite numbers.")
 
 

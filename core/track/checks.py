@@ -2,14 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
+from ..arrays import Floats
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
+from ..level import Branch, BranchMode, CutRule, Metric, Node
+from ..precision import stored
 from .routes import NONE
 
 if TYPE_CHECKING:
@@ -37,13 +40,18 @@ CODES: dict[str, Severity] = {
 
 SHORTEST_LINK = 1e-4
 FARTHEST = 1e7
-_STRAIGHT = 1e-9  # The sine of a turn that is rounding and no dent.
+STRAIGHT = 1e-9
+"""The sine of a turn that is rounding and no dent."""
 
 
-def check_track(geometry: "TrackGeometry") -> tuple[Diagnostic, ...]:
-    """Every problem, errors first."""
-    checks = (_identity, _values, _links, _routes, _sectors)
-    return diagnose(chain(*(check(geometry) for check in checks)), CODES, geometry.track.name)
+def check_track(geometry: "TrackGeometry", measures: Floats) -> tuple[Diagnostic, ...]:
+    """Every problem, errors first. `measures` are those that the geometry was laid out from."""
+    findings = chain(
+        _identity(geometry),
+        _node_values(geometry.track.nodes, measures),
+        *(check(geometry) for check in (_track_values, _links, _routes, _sectors)),
+    )
+    return diagnose(findings, CODES, geometry.track.name)
 
 
 def _identity(geometry: "TrackGeometry") -> Iterator[Finding]:
@@ -58,28 +66,43 @@ def _identity(geometry: "TrackGeometry") -> Iterator[Finding]:
         yield "too_few_nodes", ids, "No road leads on from the start; extend the track."
 
 
-def _values(geometry: "TrackGeometry") -> Iterator[Finding]:
-    track = geometry.track
-    for node in track.nodes:
-        x, y, z = node.position
-        if not (abs(x) <= FARTHEST and abs(y) <= FARTHEST and abs(z) <= FARTHEST):
-            need = "a position within 10,000 km of the origin"
-        elif not 0.0 < node.width <= FARTHEST:
-            need = "a width above 0"
-        elif not -1.0 <= node.racing_line <= 1.0:
-            need = "a racing line from -1 to 1"
-        elif node.heading is not None and not abs(node.heading) <= FARTHEST:
-            need = "a finite heading"
-        elif node.branch and not 0.0 <= node.branch.probability <= 1.0:
-            need = "a branch probability from 0 to 1"
-        elif node.branch and not math.isfinite(node.branch.lead):
-            need = "a finite branch lead"
-        else:
-            continue
-        yield "bad_value", [node.id], f"Node {node.id} is out of range; give it {need}."
-    if not all(0.0 <= each <= FARTHEST for each in (track.run_off, track.cut_tolerance or 0.0)):
-        yield "bad_value", (), "The run-off or the cut tolerance is out of range; use 0 or more."
-    vehicle = track.vehicle
+def _node_values(nodes: Sequence[Node], measures: Floats) -> Iterator[Finding]:
+    sizes, widths = np.abs(measures), measures[:, 3]
+    sound = {
+        "a position within 10,000 km of the origin": np.all(sizes[:, :3] <= FARTHEST, axis=1),
+        "a width above 0 and up to 10,000 km": (widths > 0.0) & (widths <= FARTHEST),
+        "a racing line from -1 to 1": sizes[:, 4] <= 1.0,
+        "a finite heading": sizes[:, 5] <= FARTHEST,
+    }
+    needs = {i: need for need in reversed(sound) for i in np.flatnonzero(~sound[need]).tolist()}
+    for i, node in enumerate(nodes):
+        if node.branch and (need := _branch_need(stored(node.branch))):
+            needs.setdefault(i, need)
+    for i in sorted(needs):
+        id_ = nodes[i].id
+        yield "bad_value", [id_], f"Node {id_} is out of range; give it {needs[i]}."
+
+
+def _branch_need(branch: Branch) -> str | None:
+    if not 0.0 <= branch.probability <= 1.0:
+        return "a branch probability from 0 to 1"
+    if not math.isfinite(branch.lead):
+        return "a finite branch lead"
+    return None if branch.mode in get_args(BranchMode) else "a branch mode of lever, lead or chance"
+
+
+def _track_values(geometry: "TrackGeometry") -> Iterator[Finding]:
+    track, vehicle = geometry.track, stored(geometry.track.vehicle)
+    margins = stored((track.run_off, track.cut_tolerance or 0.0))
+    if not all(0.0 <= each <= FARTHEST for each in margins):
+        message = "The run-off or the cut tolerance is out of range; use 0 to 10,000 km."
+        yield "bad_value", (), message
+    for name, word, words in (
+        ("metric", track.metric, get_args(Metric)),
+        ("cut rule", track.cut_rule, get_args(CutRule)),
+    ):
+        if word not in words:
+            yield "bad_value", (), f"The {name} is {word!r}; make it {' or '.join(words)}."
     if not all(0.0 < each <= FARTHEST for each in astuple(vehicle)) or vehicle.steering >= 90.0:
         yield "bad_value", (), "The vehicle needs sizes and limits above 0, and steering under 90°."
     narrow = np.flatnonzero((geometry.widths > 0.0) & (geometry.widths < vehicle.width))
@@ -149,8 +172,8 @@ def _routes(geometry: "TrackGeometry") -> Iterator[Finding]:
 def sector_faults(geometry: "TrackGeometry") -> dict[int, str]:
     """The diagnostic code of each faulty sector, by the sector's row."""
     sectors = geometry.sectors
-    dents = np.count_nonzero(sectors.turns < -_STRAIGHT, axis=1)
-    flat = np.all(np.abs(sectors.turns) <= _STRAIGHT, axis=1)
+    dents = np.count_nonzero(sectors.turns < -STRAIGHT, axis=1)
+    flat = np.all(np.abs(sectors.turns) <= STRAIGHT, axis=1)
     short = sectors.lengths < SHORTEST_LINK
     return {
         int(i): "zero_length_sector"

@@ -1,15 +1,20 @@
 """Compiling a track: its gates, sectors, stations and lengths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from .. import inputs
 from ..arrays import Bools, Floats, Ints, cross, norm, rightward, running_total, unit
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, diagnose, refuse_errors
 from ..level import Track
-from .checks import check_track
+from ..malformed import well_formed
+from ..precision import stored_heading, stored_numbers
+from .checks import CODES, FARTHEST, STRAIGHT, check_track
 from .routes import NONE, Topology, trace
+
+_PIVOT = 2e-3  # Metres. An edge that is shorter is a point, but for rounding.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,8 +42,22 @@ class Sectors:
     @cached_property
     def turns(self) -> Floats:
         """(sectors, 4): the sine of the turn at each corner. None is negative in a convex one."""
-        sides = unit(np.roll(self.corners, -1, axis=1) - self.corners)
-        return cross(np.roll(sides, 1, axis=1), sides)
+        return _turns(self.sides)
+
+    @cached_property
+    def sides(self) -> Floats:
+        """(sectors, 4, 2): the unit vector from each corner to the next.
+
+        Where the road pivots on one of its edges, the sector is a triangle and that side is zero,
+        even if rounding has made it a speck that points backwards.
+        """
+        spans = np.roll(self.corners, -1, axis=1) - self.corners
+        sides, specks = unit(spans), norm(spans) < _PIVOT
+        specks[:, ::2] = False  # These sides are the gates.
+        rows = np.flatnonzero(specks.any(axis=1))
+        dented = rows[np.any(_turns(sides[rows]) < -STRAIGHT, axis=1)]
+        sides[dented] *= ~specks[dented, :, None]
+        return sides
 
     @property
     def routed(self) -> Bools:
@@ -70,6 +89,10 @@ class TrackGeometry:
     """Of the main route's centre line in 2D: the measure of progress."""
     line_length: float
     length_3d: float
+    _measures: Floats = field(repr=False)
+    """(nodes, 6): x, y, z, the width, the racing line and the heading, as they were given."""
+    _malformed: tuple[Diagnostic, ...] = ()
+    """If there are any, `track` has stand-ins for the values that they name."""
 
     @property
     def closed(self) -> bool:
@@ -77,20 +100,50 @@ class TrackGeometry:
 
     @cached_property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
-        return check_track(self)
+        return self._malformed or check_track(*_as_stored(self))
 
 
 def compile_track(track: Track) -> TrackGeometry:
     """Derive a track's geometry. A half-built track gives what can be drawn, and diagnostics."""
-    topology = trace(track)
+    track, found = well_formed(track, Track)
     nodes = track.nodes
-    centres = _tame([node.position for node in nodes]).reshape(-1, 3)
-    widths = _tame([node.width for node in nodes])
-    forward = _forward(track, topology, centres)
+    measures = np.empty((len(nodes), 6))
+    for axis in range(3):
+        measures[:, axis] = [node.position[axis] for node in nodes]
+    measures[:, 3] = [node.width for node in nodes]
+    measures[:, 4] = [node.racing_line for node in nodes]
+    measures[:, 5] = [node.heading or 0.0 for node in nodes]
+    geometry = _lay_out(track, trace(track), measures)
+    return replace(geometry, _malformed=diagnose(found, CODES, track.name)) if found else geometry
+
+
+def require_geometry(geometry: TrackGeometry, action: str) -> None:
+    """Raise unless it is the geometry of a track whose values all have the right type."""
+    inputs.require(geometry, TrackGeometry, "The geometry")
+    if geometry._malformed:
+        refuse_errors(geometry._malformed, action)
+
+
+def _as_stored(geometry: TrackGeometry) -> tuple[TrackGeometry, Floats]:
+    """The geometry that a Blender scene and a race have of the same track, and its measures."""
+    given = geometry._measures
+    measures = stored_numbers(given)
+    turned = (given[:, 5] != 0.0) & (np.abs(given[:, 5]) <= FARTHEST)
+    measures[turned, 5] = [stored_heading(each) for each in given[turned, 5].tolist()]
+    if not np.array_equal(measures, given, equal_nan=True):
+        geometry = _lay_out(geometry.track, geometry.topology, measures)
+    return geometry, measures
+
+
+def _lay_out(track: Track, topology: Topology, measures: Floats) -> TrackGeometry:
+    # Zero stands in for a value that would overflow. The checks report those.
+    tame = np.where(np.abs(measures) < inputs.LARGEST, measures, 0.0)
+    centres, widths = tame[:, :3].copy(), tame[:, 3].copy()
+    forward = _forward(track, topology, centres, tame[:, 5])
     half_gates = np.zeros_like(centres)
     half_gates[:, :2] = rightward(forward) * (widths / 2.0)[:, None]
     left, right = centres - half_gates, centres + half_gates
-    line = centres + half_gates * _tame([node.racing_line for node in nodes])[:, None]
+    line = centres + half_gates * tame[:, 4:5]
 
     main = topology.main + topology.main[:1] if topology.closed else topology.main
     paths = [np.array(path, dtype=np.int64) for path in (main, *topology.branches)]
@@ -123,16 +176,15 @@ def compile_track(track: Track) -> TrackGeometry:
         length=float(path_stations[0][-1]),
         line_length=float(_distances(line, paths[0])[-1]),
         length_3d=float(np.linalg.norm(spans[routes == 0], axis=1).sum()),
+        _measures=measures,
     )
 
 
-def _tame(values: object) -> Floats:
-    """The values with zero for any that would overflow. The checks report those."""
-    array = np.array(values, dtype=np.float64)
-    return np.where(np.abs(array) < 1e15, array, 0.0)
+def _turns(sides: Floats) -> Floats:
+    return cross(np.roll(sides, 1, axis=1), sides)
 
 
-def _forward(track: Track, topology: Topology, centres: Floats) -> Floats:
+def _forward(track: Track, topology: Topology, centres: Floats, headings: Floats) -> Floats:
     own = np.arange(len(centres))
     before = np.array(topology.prev, dtype=np.int64)
     after = np.array(topology.next, dtype=np.int64)
@@ -144,7 +196,7 @@ def _forward(track: Track, topology: Topology, centres: Floats) -> Floats:
     forward[norm(forward) < 1e-9] = (1.0, 0.0)
     forward = unit(forward)
     turned = [i for i, node in enumerate(track.nodes) if node.heading is not None]
-    angles = np.radians(_tame([track.nodes[i].heading for i in turned]))
+    angles = np.radians(headings[turned])
     forward[turned] = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
     return forward
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import inputs
 from ..arrays import Floats, Ints
 from ..errors import TrackwrightError
-from .geometry import TrackGeometry
+from .geometry import TrackGeometry, require_geometry
 from .grid import gather
 from .quads import quads_of
 from .routes import NONE
@@ -43,6 +44,7 @@ class Locator:
     """Where sectors overlap, the nearest in height wins, and then the first in `sectors`."""
 
     def __init__(self, geometry: TrackGeometry) -> None:
+        require_geometry(geometry, "locate points")
         self._quads = quads_of(geometry)
         self._grid = self._quads.road
         self._classic = geometry.track.metric == "classic"
@@ -53,6 +55,10 @@ class Locator:
 
     def locate(self, x: float, y: float, z: float | None = None) -> Location | None:
         """Where one point is, or None if it is off the road."""
+        try:
+            x, y, z = float(x), float(y), None if z is None else float(z)
+        except inputs.NOT_NUMBERS:
+            inputs.refuse((x, y, z), "The point to locate", "numbers")
         best = None
         for row in self._grid.near(x, y):
             quad = self._quads.each[row]
@@ -129,10 +135,7 @@ def _side(lines: Floats, rows: Ints, x: Floats, y: Floats) -> Floats:
 
 
 def _as_points(points: ArrayLike) -> Floats:
-    try:
-        array = np.asarray(points, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise TrackwrightError("The points to locate are not rows of numbers.") from error
+    array = inputs.floats(points, "The points to locate")
     if array.shape == (0,):
         return array.reshape(0, 2)
     if array.ndim != 2 or array.shape[1] not in (2, 3):

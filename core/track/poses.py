@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import inputs
+from ..errors import TrackwrightError
 from ..level import Vec3, Vehicle
-from .geometry import TrackGeometry
+from ..limits import MOST_RACERS
+from .geometry import TrackGeometry, require_geometry
 
 _SLOT_GAP = 0.8  # Free road between a car and the next one in its column, in car lengths.
 _TWO_ABREAST = 3.0  # The least width of a road that takes two columns, in car widths.
@@ -14,6 +17,7 @@ _COLUMN = 0.45  # How far from the middle of the road to its edge a column stand
 _CORNER = (-0.5, 2.0)  # The stretch that a car needs to get away, in car lengths from its slot.
 _SHARPEST = 55.0  # Degrees of turn on that stretch, unless the grid has no room to spare.
 _NEIGHBOURS = 6  # The slots before one that could be near it.
+_TRIES = (1000, 4)  # Places tried: so many, and so many more for each slot. A tiny car has no end.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,18 @@ class Pose:
 
 def pose_at(geometry: TrackGeometry, progress: float, across: float = 0.0) -> Pose:
     """The pose on the main route, `across` from -1 at the left edge to 1 at the right."""
+    require_geometry(geometry, "find a pose")
+    inputs.require_finite(progress, "The progress")
+    inputs.require_finite(across, "The place across the road")
+    if len(geometry.topology.main) < 2 or (geometry.closed and geometry.length <= 0.0):
+        raise TrackwrightError(
+            f"No road leads on from the start of {geometry.track.name}, so it has no poses; "
+            "extend the track, or move the start."
+        )
+    return _pose(geometry, progress, across)
+
+
+def _pose(geometry: TrackGeometry, progress: float, across: float = 0.0) -> Pose:
     sectors = geometry.sectors
     count = len(geometry.topology.main) - (not geometry.closed)
     station = progress % geometry.length if geometry.closed else progress
@@ -48,12 +64,21 @@ def grid_slots(geometry: TrackGeometry, count: int) -> list[Pose]:
     A circuit's grid is behind its start line. A sprint has no road there, so its grid stands on
     the first stretch. Slots keep out of sharp corners where there is room.
     """
-    if geometry.length <= 0.0:
+    require_geometry(geometry, "lay out a grid")
+    if not inputs.is_number(count) or math.isnan(count):
+        inputs.refuse(count, "The count of grid slots", "a whole number")
+    length = geometry.track.vehicle.length
+    if count <= 0 or geometry.length <= 0.0 or not 1e-9 < length < math.inf:
         return []
-    slots = _slots(geometry, count, _SHARPEST)
-    if len(slots) >= count:
-        return slots
-    return max(slots, _slots(geometry, count, math.inf), key=len)
+    wanted = math.ceil(min(count, MOST_RACERS + 1))
+    slots = _slots(geometry, wanted, _SHARPEST)
+    if len(slots) < wanted:
+        slots = max(slots, _slots(geometry, wanted, math.inf), key=len)
+    if len(slots) > MOST_RACERS:
+        raise TrackwrightError(
+            f"A grid of {count:,} slots is past the limit of {MOST_RACERS:,}; ask for fewer."
+        )
+    return slots
 
 
 def _slots(geometry: TrackGeometry, count: int, sharpest: float) -> list[Pose]:
@@ -64,12 +89,12 @@ def _slots(geometry: TrackGeometry, count: int, sharpest: float) -> list[Pose]:
     # A sprint's grid fills from the back.
     direction, side = -1.0 if geometry.closed else 1.0, -1.0
     slots: list[Pose] = []
-    for place in range(places):
+    for place in range(min(places, _TRIES[0] + _TRIES[1] * count)):
         if len(slots) >= count:
             break
         progress = direction * (vehicle.length + place * spacing)
-        pose = pose_at(geometry, progress, side * _COLUMN if abreast else 0.0)
-        before, after = (pose_at(geometry, progress + each * vehicle.length) for each in _CORNER)
+        pose = _pose(geometry, progress, side * _COLUMN if abreast else 0.0)
+        before, after = (_pose(geometry, progress + each * vehicle.length) for each in _CORNER)
         turn = abs((after.heading - before.heading + 180.0) % 360.0 - 180.0)
         # On the inside of a corner, slots bunch up.
         if turn < sharpest and all(_apart(pose, other, vehicle) for other in slots[-_NEIGHBOURS:]):

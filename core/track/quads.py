@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats, cross, dot, norm, rightward, running_total, unit
+from ..arrays import Floats, cross, dot, norm, rightward, running_total
 from ..level import Vec3
 from .geometry import TrackGeometry
 from .grid import Grid
@@ -126,8 +126,8 @@ class Quads:
             first, last = geometry.topology.main[0], geometry.topology.main[-1]
             gates[first, 2] += slack * geometry.widths[first]
             gates[last, 2] -= slack * geometry.widths[last]
-        left = _lines(rightward(unit(corners[:, 3] - corners[:, 0])), corners[:, 0])
-        right = _lines(rightward(unit(corners[:, 1] - corners[:, 2])), corners[:, 1])
+        left = _lines(rightward(-sectors.sides[:, 3]), corners[:, 0])
+        right = _lines(rightward(-sectors.sides[:, 1]), corners[:, 1])
         left[:, 2] += slack
         right[:, 2] += slack
         spans = geometry.right - geometry.left

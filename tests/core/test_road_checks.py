@@ -24,6 +24,7 @@ FAULTY = {
     "self_link": (town(PAIR, [(1, 2), (2, 2)]), (2, 2)),
     "duplicate_link": (town(PAIR, [(1, 2), (2, 1)]), (2, 1)),
     "zero_length_link": (town([(0, 0), (0, 0, 5)], [(1, 2)]), (1, 2)),
+    "too_many_roads": (star(range(0, 350, 14), length=300.0), (1,)),
     "link_too_short": (town([*TRIO, (100, 8)], [(1, 2), (2, 3), (2, 4)]), (2, 4)),
     "sharp_bend": (town([(0, 0), (30, 0), (0, 3)], road([1, 2, 3])), (2,)),
     "one_way_sink": (town(TRIO, [(1, 2), Link(2, 3, one_way=True)]), (3,)),

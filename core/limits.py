@@ -1,0 +1,61 @@
+"""How much work is taken on. Each limit is far above real use, and is in docs/limits.md."""
+
+from dataclasses import dataclass
+
+from .errors import TrackwrightError
+
+MOST_STEPS = 20_000_000
+"""Of a simulation that is run to its end: 11 days of racing."""
+MOST_RACERS = 10_000
+MOST_TOWN_CARS = 1_000_000
+MOST_LANE_METRES = 50_000_000
+"""Of all the lanes that traffic runs on."""
+MOST_OBSTRUCTED_METRES = 2_000_000
+"""Of the straights and arcs of lane that pass near one obstacle."""
+MOST_ARMS = 24
+"""Roads at one junction, whose turns grow with the square of their number."""
+MOST_GENERATED = 100_000
+"""Waypoints of a city grid, or edges and crossings to lay roads along."""
+MOST_MEETINGS = 10_000
+"""Crossings, and overlaps, of roads that the checks list."""
+MOST_LAPS_SKIPPED = 100_000
+"""By a tracker's reset, since each of them gets a lap time."""
+
+
+@dataclass(frozen=True, slots=True)
+class PoseLimits:
+    """A simulation's limits, in poses: one car at one step."""
+
+    simulated: int
+    recorded: int
+
+    def require(
+        self, run: str, advice: str, *, seconds: float, step: float, cars: int, record: bool
+    ) -> None:
+        """Raise if a run is too long. `run` begins the sentence, and `advice` ends it."""
+        field = "1 car" if cars == 1 else f"{cars:,} cars"
+        longest = min(MOST_STEPS, self.simulated // cars) * step
+        if seconds > longest:
+            raise TrackwrightError(
+                f"{run} is past the limit of {longest:,.0f} s for {field}; {advice}."
+            )
+        if record and seconds > (longest := self.recorded // cars * step):
+            raise TrackwrightError(
+                f"{run} is past the limit of {longest:,.0f} s for a recording of {field}; "
+                f"{advice}, or do not record it."
+            )
+
+    def keeps(self, steps: int, cars: int) -> bool:
+        """Whether a recording may still grow. Past that it is let go, so that a game plays on."""
+        return steps * cars <= self.recorded
+
+    def require_recording(self, steps: int, cars: int) -> None:
+        if not self.keeps(steps, cars):
+            raise TrackwrightError(
+                f"A recording of {steps * cars:,} poses is past the limit of {self.recorded:,}; "
+                "record less time, or fewer cars."
+            )
+
+
+RACE_POSES = PoseLimits(simulated=500_000_000, recorded=50_000_000)
+TRAFFIC_POSES = PoseLimits(simulated=20_000_000_000, recorded=100_000_000)
