@@ -1,5 +1,6 @@
 """Race tracks and city roads for games."""
 
+from . import interrupts as _interrupts  # noqa: F401 - It must act before the slow imports.
 from .check import check
 from .city.network import RoadNetwork, compile_roads
 from .city.obstacles import Obstacle
@@ -26,6 +27,8 @@ from .recording import Event, Recording, Run
 from .track.geometry import TrackGeometry, compile_track
 from .track.lookup import Location, Locations, Locator
 from .track.poses import Pose, grid_slots, pose_at
+
+__version__ = "1.0.0"
 
 __all__ = [
     "VEHICLES",

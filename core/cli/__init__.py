@@ -3,30 +3,34 @@
 import argparse
 import importlib
 import json
-import os
 import pkgutil
 import sys
 from collections.abc import Sequence
 
+from .. import __version__, interrupts
 from ..errors import TrackwrightError
 from . import commands
 from .arguments import Report, positive_number
+from .exits import run_to_exit
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command. The status is 0, 1 for a faulty level or file, or 2 for wrong usage."""
+    """Run a command. The status is 0, 1 for a failure, 2 for wrong usage, or 130 after Ctrl+C."""
+    try:
+        interrupts.raise_from_here()
+        return run_to_exit(lambda: _command(argv))
+    except KeyboardInterrupt:
+        return interrupts.STATUS
+
+
+def _command(argv: Sequence[str] | None) -> int:
     arguments = _parser().parse_args(argv)
     try:
         report: Report = arguments.run(arguments)
     except TrackwrightError as error:
         print(f"trackwright: {error}", file=sys.stderr)
         return 1
-    text = json.dumps(report.data, indent=2, allow_nan=False) if arguments.json else report.text
-    encoding = sys.stdout.encoding or "utf-8"
-    try:
-        print(text.encode(encoding, "replace").decode(encoding), flush=True)
-    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    print(json.dumps(report.data, indent=2, allow_nan=False) if arguments.json else report.text)
     if report.failure:
         print(f"trackwright: {report.failure}", file=sys.stderr)
     return 1 if report.failure else 0
@@ -36,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="trackwright", description="Inspect, convert and simulate Trackwright levels."
     )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
     for found in pkgutil.iter_modules(commands.__path__):
         module = importlib.import_module(f"{commands.__name__}.{found.name}")
