@@ -8,24 +8,16 @@ from ..arrays import Floats, rightward, unit
 from ..errors import TrackwrightError
 from ..level import Level, Node
 from .centre_line import leads_back, linked, repeats_first
+from .columns import CIRCUIT_COLUMNS, CIRCUIT_ORDERS
 from .limits import MOST_NODES
-from .runs import POINT_COLUMNS, TIME_COLUMN
-from .table import LENGTHS, Column, Table, read_table
+from .table import Table, read_table
 
-_COLUMNS = {
-    **POINT_COLUMNS,
-    "t": TIME_COLUMN,
-    "width": Column(("width", "w", "total width", "trackwidth"), LENGTHS),
-    "right width": Column(("right", "right w", "right width", "r w", "r width", "wr"), LENGTHS),
-    "left width": Column(("left", "left w", "left width", "l w", "l width", "wl"), LENGTHS),
-}
-_ORDERS = (("x", "y"), ("x", "y", "width"), ("x", "y", "right width", "left width"))
 _DECIMALS = 6
 
 
 def read_circuit(data: bytes, name: str) -> Level:
     """Each node sits midway between its row's edges, and faces so that they stay where they are."""
-    table = read_table(data, _COLUMNS, _ORDERS, MOST_NODES)
+    table = read_table(data, CIRCUIT_COLUMNS, CIRCUIT_ORDERS, MOST_NODES)
     x, y = table.columns["x"], table.columns["y"]
     points = np.stack([x, y, table.columns.get("z", np.zeros_like(x))], axis=-1)
     right, left = _half_widths(table)

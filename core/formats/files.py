@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .. import inputs
 from ..errors import TrackwrightError
 from .limits import MOST_BYTES, limit
 
@@ -26,15 +28,28 @@ _MARKS = (
 @contextmanager
 def naming(action: str, path: PathLike) -> Iterator[None]:
     """Make a sentence, "Cannot <action> <path>: <cause>.", of a failure inside the block."""
+    if not isinstance(path, str | os.PathLike):
+        inputs.refuse(path, f"Cannot {action} a file: its name", "text or a path")
     try:
-        if "\0" in os.fspath(path):
-            raise TrackwrightError("its name holds a null character")
+        check_name(path, "its name")
         yield
     except TrackwrightError as error:
         raise TrackwrightError(f"Cannot {action} {path}: {str(error).rstrip('.')}.") from None
     except OSError as error:
         cause = error.strerror or str(error)
         raise TrackwrightError(f"Cannot {action} {path}: {cause.lower()}.") from error
+
+
+def check_name(path: object, where: str) -> None:
+    name = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(name, str):
+        inputs.refuse(name, where, "text or a path")
+    if "\0" in name:
+        raise TrackwrightError(f"{where} holds a null character")
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        raise TrackwrightError(f"{where} holds a character that no file's name can") from None
 
 
 def read_bytes(path: Path) -> bytes:
@@ -58,17 +73,29 @@ def encoding_of(data: bytes) -> str:
     return "utf-8"
 
 
+def with_line_ends_of(earlier: bytes | None, data: bytes) -> bytes:
+    """UTF-8 text whose lines end in LF, with the line ends of the file that it replaces."""
+    first = re.search(rb"\r\0?\n|\n", earlier or b"")  # UTF-16 has a zero between the two.
+    return data.replace(b"\n", b"\r\n") if first and len(first[0]) > 1 else data
+
+
+def writable(path: PathLike) -> Path:
+    """The file that a write replaces, beyond any symbolic link, which thus stays one."""
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise TrackwrightError("its folder does not exist")
+    if os.path.lexists(target) and not target.is_file():
+        raise TrackwrightError("it is not a file")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise TrackwrightError("it is read-only")
+    return target
+
+
 def write_atomically(path: PathLike, content: str | bytes) -> None:
     """Replace the file in one step, so that a failure leaves an earlier one whole."""
     with naming("write", path):
         data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-        target = Path(os.path.realpath(path))  # A symbolic link stays one.
-        if not target.parent.is_dir():
-            raise TrackwrightError("its folder does not exist")
-        if target.exists() and not target.is_file():
-            raise TrackwrightError("it is not a file")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise TrackwrightError("it is read-only")
+        target = writable(path)
         draft = target.with_name(f".trackwright-{secrets.token_hex(8)}.tmp")
         try:
             with draft.open("xb") as file:

@@ -1,12 +1,13 @@
 """Where a Tiled map lies in the world."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import inputs
 from ..arrays import Floats
 from ..errors import TrackwrightError
 from ..level import Level
@@ -15,9 +16,13 @@ from . import values
 from .tiled import PREFIX, Pixel, TiledMap
 
 PIXELS_PER_METRE = 4.0
+FARTHEST_ORIGIN = 10.0 * FARTHEST
 _SCALES = (1e-3, 1e4)
 _MARGIN = 16.0  # Metres of map beyond the roads' edges.
 _DECIMALS = 3
+
+Origin = tuple[float, float]
+"""The world's x and y at a map's top left corner."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,28 +77,45 @@ def frame_of(tiled: TiledMap, *scales: float | None) -> MapFrame:
         values.number(tiled.properties.get(key, 0.0), key)
         for key in (f"{PREFIX}origin_x", f"{PREFIX}origin_y")
     )
-    if max(abs(left), abs(top)) > 10.0 * FARTHEST:
+    if max(abs(left), abs(top)) > FARTHEST_ORIGIN:
         raise TrackwrightError(f"{PREFIX}origin_x or {PREFIX}origin_y is too far from zero")
     scale = next((each for each in scales if each is not None), PIXELS_PER_METRE)
-    if not _SCALES[0] <= scale <= _SCALES[1]:
-        values.refuse(scale, "pixels per metre", f"from {_SCALES[0]:g} to {_SCALES[1]:g}")
+    if not (inputs.is_number(scale) and _SCALES[0] <= scale <= _SCALES[1]):
+        inputs.refuse(scale, "pixels per metre", f"from {_SCALES[0]:g} to {_SCALES[1]:g}")
     (columns, rows), (across, down) = tiled.size, tiled.tile
     return MapFrame(left, top, float(scale), columns * across, rows * down)
 
 
-def fit_frame(level: Level, scale: float, tile: tuple[int, int]) -> MapFrame:
-    """The whole tiles round the level, on a grid through the world's origin."""
+def shifted(frame: MapFrame, shift: Pixel) -> MapFrame:
+    """The frame once all that is on the map has moved by so many pixels."""
+    if not any(shift):
+        return frame
+    left, top = frame.to_world((-shift[0], -shift[1]))
+    return replace(frame, left=left, top=top)
+
+
+def footprint(level: Level) -> tuple[Floats, Floats]:
+    """The south west and north east corners of the box round the roads' edges."""
     links = level.roads.links
     widest = max((each.lanes * each.lane_width + each.median / 2.0 for each in links), default=0.0)
     discs = [(*each.position[:2], each.width / 2.0) for t in level.tracks for each in t.nodes]
     discs += [(*each.position[:2], widest) for each in level.roads.waypoints]
-    table = np.array(discs or [(0.0, 0.0, 0.0)])
+    table = np.array(discs or [(0.0, 0.0, 0.0)], dtype=np.float64)
     if not np.all(np.abs(table) <= FARTHEST):
         raise TrackwrightError("a position or a width is out of range")
-    reach = np.abs(table[:, 2:]) + _MARGIN
-    west, south = map(math.floor, (table[:, :2] - reach).min(axis=0) * scale / tile)
-    east, north = map(math.ceil, (table[:, :2] + reach).max(axis=0) * scale / tile)
+    reach = np.abs(table[:, 2:])
+    return (table[:, :2] - reach).min(axis=0), (table[:, :2] + reach).max(axis=0)
+
+
+def fit_frame(level: Level, scale: float, tile: tuple[int, int], origin: Origin | None) -> MapFrame:
+    """The whole tiles round the level: from `origin`, or on a grid through the world's origin."""
+    low, high = (corner - (origin or 0.0) for corner in footprint(level))
+    west, south = map(math.floor, (low - _MARGIN) * scale / tile)
+    east, north = map(math.ceil, (high + _MARGIN) * scale / tile)
+    if origin:
+        west, north, east, south = 0, 0, max(east, 1), min(south, -1)
     width, height = (east - west) * tile[0], (north - south) * tile[1]
     if max(width, height) > values.LARGEST_INTEGER:
         raise TrackwrightError("the map would be too large for Tiled; use fewer pixels per metre")
-    return MapFrame(west * tile[0] / scale, north * tile[1] / scale, scale, width, height)
+    left, top = origin or (west * tile[0] / scale, north * tile[1] / scale)
+    return MapFrame(left, top, scale, width, height)

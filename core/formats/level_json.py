@@ -7,7 +7,7 @@ from ..check import CompiledLevel
 from ..errors import TrackwrightError
 from ..level import Level
 from . import values
-from .axes import AXES
+from .axes import AXES, AxesName
 from .derived import derive_roads, derive_track
 from .json_text import Block, format_json
 from .records import from_record, refuse_repeats, to_record
@@ -30,10 +30,15 @@ def read_level(document: Any) -> Level:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise TrackwrightError(f'it is not a level, which has "format": "{FORMAT}"')
     check_version(document.get("version"), "version")
-    axes = AXES[values.choice(tuple(AXES), document.get("axes", "blender"), "axes")]
-    level = from_record(Level, document, "", axes)
+    level = from_record(Level, document, "", AXES[axes_of(document)])
     _refuse_repeated_ids(level)
     return level
+
+
+def axes_of(document: dict[str, Any]) -> AxesName:
+    given = document.get("axes")
+    name: AxesName = "blender" if given is None else values.choice(tuple(AXES), given, "axes")
+    return name
 
 
 def write_level(level: Level, axes_name: str, compiled: CompiledLevel | None) -> bytes:

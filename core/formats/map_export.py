@@ -1,9 +1,7 @@
 """Exporting a level as a Tiled map, new or already there."""
 
-import itertools
 import os
 import struct
-from collections import defaultdict, deque
 from pathlib import Path
 from typing import Literal
 
@@ -11,32 +9,20 @@ import numpy as np
 
 from ..check import CompiledLevel
 from ..errors import TrackwrightError
-from ..level import Level
 from ..track.geometry import TrackGeometry
 from .derived import headings, rounded
-from .frame import MapFrame, fit_frame, frame_of, frame_record, recorded_scale
+from .frame import MapFrame, frame_record
 from .level_json import VERSION
 from .limits import MOST_MAP_NODES, count_nodes, limit
-from .map_foreign import is_waypoints
 from .map_layers import level_layers
+from .map_merge import merge
 from .map_properties import to_properties
-from .tiled import ROLE, TRACK, Layer, MapObject, Revision, TiledMap
-from .values import LARGEST_INTEGER
+from .tiled import ROLE, Layer, MapObject, Revision, TiledMap
 
 Profile = Literal["full", "numbered"]
 
 _PNG_HEADER = struct.Struct(">16sII")
 _PNG_MARK = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-
-_Key = tuple[str | None, str]
-
-
-def export_frame(level: Level, earlier: TiledMap, scale: float | None) -> MapFrame:
-    """A map with an artist's own layers keeps its size and origin, so that they stay aligned."""
-    frame = frame_of(earlier, scale, recorded_scale(earlier))
-    if any(layer.role is None for layer in earlier.layers):
-        return frame
-    return fit_frame(level, frame.pixels_per_metre, earlier.tile)
 
 
 def revise(
@@ -46,7 +32,6 @@ def revise(
     profile: Profile,
     below: list[Layer],
 ) -> Revision:
-    """Our layers take the places and the ids of their forerunners, so references to them hold."""
     if profile == "full":
         limit(count_nodes(compiled.level), MOST_MAP_NODES, "nodes and waypoints in a map")
         layers = [*below, *level_layers(compiled, frame)]
@@ -54,42 +39,24 @@ def revise(
         raise TrackwrightError("the numbered profile needs a track")
     else:
         layers = [*below, _numbered_layer(compiled.tracks[0], frame)]
-    forerunners: dict[_Key, int] = {}
-    replaced: dict[int, list[Layer]] = {}
-    for index, old in enumerate(earlier.layers):
-        if old.role is not None or (profile == "numbered" and is_waypoints(old)):
-            forerunners.setdefault(_key(old), index)
-            replaced[index] = []
-    layer_ids = itertools.count(earlier.next_layer_id)
-    object_ids = itertools.count(earlier.next_object_id)
-    waiting: list[Layer] = []
-    for layer in layers:
-        place = forerunners.get(_key(layer))
-        old = Layer(name="") if place is None else earlier.layers[place]
-        layer.id = old.id or next(layer_ids)
-        spare: defaultdict[str, deque[int]] = defaultdict(deque)
-        for each in old.objects:
-            spare[each.name].append(each.id)
-        for each in layer.objects:
-            each.id = (spare[each.name] and spare[each.name].popleft()) or next(object_ids)
-        waiting.append(layer)
-        if place is not None:
-            replaced[place], waiting = waiting, []
-    next_ids = next(layer_ids), next(object_ids)
-    if max(next_ids) > LARGEST_INTEGER:
-        raise TrackwrightError("it has used up Tiled's ids")
     roads = compiled.level.roads
     record = {"version": VERSION, "side": roads.side, "turn_points": int(roads.turn_points)}
     size = frame.width // earlier.tile[0], frame.height // earlier.tile[1]
-    return Revision(size, to_properties(record | frame_record(frame)), *next_ids, replaced, waiting)
+    return merge(layers, earlier, size, to_properties(record | frame_record(frame)))
 
 
-def _key(layer: Layer) -> _Key:
-    return layer.role or "numbered", str(layer.properties.get(TRACK))
+def refuse_picture(earlier: TiledMap) -> None:
+    """Raise if a picture from above would not line up with the map."""
+    if earlier.orientation != "orthogonal":
+        raise TrackwrightError(
+            f"the map is {earlier.orientation:.20}, and a picture from above lines up only with "
+            "an orthogonal one; export without the picture"
+        )
 
 
-def image_layer(image: Path, folder: Path, frame: MapFrame) -> Layer:
+def image_layer(image: Path, folder: Path, earlier: TiledMap, frame: MapFrame) -> Layer:
     """A picture that covers the frame, pixel for pixel. `folder` is the map's."""
+    refuse_picture(earlier)
     if not image.is_file():
         raise TrackwrightError(f"its picture {image} is not there")
     with image.open("rb") as file:
@@ -119,7 +86,7 @@ def _numbered_layer(geometry: TrackGeometry, frame: MapFrame) -> Layer:
     sides = np.round(geometry.widths[rows] * frame.pixels_per_metre, 3)
     corners = rounded(frame.to_pixels(geometry.centres[rows]) - sides[:, None] / 2.0)
     rotations = rounded(-headings(geometry.forward[rows]) % 360.0)
-    heights = geometry.centres[rows, 2].tolist()
+    centres = geometry.centres[rows].tolist()
     triggers = [
         MapObject(
             name=f"{i:0{digits}}",
@@ -129,7 +96,10 @@ def _numbered_layer(geometry: TrackGeometry, frame: MapFrame) -> Layer:
             y=corners[i][1],
             width=side,
             height=side,
-            properties={"rotation": rotations[i] % 360.0, **to_properties({"z": heights[i]})},
+            properties={
+                "rotation": rotations[i] % 360.0,
+                **to_properties({"position": centres[i]}),
+            },
         )
         for i, side in enumerate(sides.tolist())
     ]

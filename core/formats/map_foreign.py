@@ -14,12 +14,12 @@ from ..track.geometry import compile_track
 from . import values
 from .axes import AXES
 from .centre_line import leads_back, linked, repeats_first
-from .frame import MapFrame
+from .frame import MapFrame, shifted
 from .limits import limit_nodes
-from .map_import import describe
 from .map_properties import from_properties
+from .map_shift import shared_shift
 from .records import from_record
-from .tiled import PREFIX, Layer, MapObject, Pixel, TiledMap
+from .tiled import PREFIX, Layer, MapObject, Pixel, TiledMap, describe
 
 _TRACK_WORDS = re.compile(r"waypoint|checkpoint|cent(re|er).?line|track|circuit", re.IGNORECASE)
 _LINE_PROPERTIES = (f"{PREFIX}width", f"{PREFIX}z")
@@ -28,6 +28,9 @@ _NUMBERED = re.compile(r"(\D*)(\d{1,18})\s*")
 
 def read_foreign_level(tiled: TiledMap, frame: MapFrame, name: str) -> Level:
     layer = _track_layer(tiled)
+    layer.refuse_fault()
+    if layer.role:
+        frame = shifted(frame, shared_shift(tiled, frame))
     markers, lines = _markers(layer), _lines(layer)
     name = values.text(layer.properties.get(f"{PREFIX}name", name), f"{PREFIX}name")
     if len(markers) >= 2 and (not lines or _are_numbered(markers)):
@@ -45,11 +48,13 @@ def is_waypoints(layer: Layer) -> bool:
 
 
 def _track_layer(tiled: TiledMap) -> Layer:
-    layers = [layer for layer in tiled.layers if layer.objects]
+    layers = [layer for layer in tiled.layers if layer.objects or layer.fault]
     shaped = [each for each in layers if _are_numbered(_markers(each)) or len(_lines(each)) == 1]
     for candidates in (
         [each for each in layers if is_waypoints(each)],
+        [each for each in layers if each.role == "numbered"],
         [each for each in shaped if _TRACK_WORDS.search(each.name)],
+        [each for each in layers if each.fault and _TRACK_WORDS.search(each.name)],
         shaped,
     ):
         if len(candidates) == 1:
@@ -59,6 +64,8 @@ def _track_layer(tiled: TiledMap) -> Layer:
             raise TrackwrightError(
                 f"the layers {names} could both be the track; name only the right one 'Waypoints'"
             )
+    for each in layers:
+        each.refuse_fault()  # The track may be what could not be read.
     raise TrackwrightError(
         "it has no track; add an object layer 'Waypoints' of numbered rectangles or one polyline"
     )

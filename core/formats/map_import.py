@@ -1,42 +1,46 @@
 """The level in a map that we exported, and that an artist may have edited since."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..errors import TrackwrightError
 from ..level import Level, Link, Node, Roads, Track, Waypoint
 from . import values
 from .axes import AXES
-from .frame import MapFrame
+from .frame import MapFrame, shifted
 from .map_properties import from_properties
+from .map_shift import rounding, shared_shift
 from .records import from_record, refuse_repeats
-from .tiled import PREFIX, TRACK, Layer, MapObject, TiledMap
+from .tiled import PREFIX, TRACK, Layer, MapObject, Pixel, TiledMap, describe
 
-AUTHORED_ROLES = ("nodes", "waypoints", "roads")
+AUTHORED_ROLES = {"nodes": "node", "waypoints": "waypoint", "roads": "road"}
+"""The layers that an import reads, and the type of the objects that it reads in each."""
 _AXES = AXES["blender"]
 
 _Placed = tuple[Layer, MapObject]
+_Place = Callable[[Layer, MapObject], dict[str, Any]]
 
 
 def read_own_level(tiled: TiledMap, frame: MapFrame) -> Level:
+    for layer in tiled.layers:
+        if layer.role in AUTHORED_ROLES:
+            layer.refuse_fault()
     layers = [layer for layer in tiled.layers if layer.role == "nodes"]
     layers.sort(key=lambda each: values.integer(each.properties.get(TRACK, 0), TRACK))
-    return Level(tuple(_track(layer, frame) for layer in layers), _roads(tiled, frame))
+    shift = shared_shift(tiled, frame)
+    place = partial(_placed_record, shifted(frame, shift), shift)
+    return Level(tuple(_track(layer, place) for layer in layers), _roads(tiled, place))
 
 
-def describe(layer: Layer, found: MapObject) -> str:
-    return f"object {found.id} in layer {layer.name[:60]!r}"
-
-
-def _track(layer: Layer, frame: MapFrame) -> Track:
+def _track(layer: Layer, place: _Place) -> Track:
     placed = _of_type([layer], "node")
     ids = _Ids(placed, "a node of this track")
     nodes = []
     for _, found in placed:
         owner = describe(layer, found)
-        record = _placed_record(layer, found, frame)
+        record = place(layer, found)
         record["next"] = ids.follow(record.get("next"), "next", owner)
         branch = record.get("branch", {})
         branch["to"] = ids.follow(branch.get("to"), "branch_to", owner)
@@ -48,13 +52,11 @@ def _track(layer: Layer, frame: MapFrame) -> Track:
     return replace(from_record(Track, record, f"in {owner}, {PREFIX}", _AXES), nodes=tuple(nodes))
 
 
-def _roads(tiled: TiledMap, frame: MapFrame) -> Roads:
+def _roads(tiled: TiledMap, place: _Place) -> Roads:
     placed = _of_type((each for each in tiled.layers if each.role == "waypoints"), "waypoint")
     ids = _Ids(placed, "a waypoint")
     waypoints = tuple(
-        from_record(
-            Waypoint, _placed_record(*each, frame), f"in {describe(*each)}, {PREFIX}", _AXES
-        )
+        from_record(Waypoint, place(*each), f"in {describe(*each)}, {PREFIX}", _AXES)
         for each in placed
     )
     links = []
@@ -97,22 +99,17 @@ class _Ids:
         return self._by_object[target]
 
 
-def _placed_record(layer: Layer, found: MapObject, frame: MapFrame) -> dict[str, Any]:
+def _placed_record(frame: MapFrame, shift: Pixel, layer: Layer, found: MapObject) -> dict[str, Any]:
     """Tiled rounds coordinates, so an axis that has not moved takes its exact, recorded value."""
     owner = describe(layer, found)
     record = from_properties(found.properties, owner)
     centre = found.centre
-    pixel = centre[0] + layer.offset[0], centre[1] + layer.offset[1]
-    position = list(frame.to_world(pixel))
+    position = list(frame.to_world(layer.centre_of(found)))
     for i, axis in enumerate("xy"):
         if axis in record:
             exact = values.number(record[axis], f"in {owner}, {PREFIX}{axis}")
-            slack = _rounding(centre[i]) / frame.pixels_per_metre + 1e-6
+            pixels = rounding(centre[i]) + (rounding(centre[i] - shift[i]) if any(shift) else 0.0)
+            slack = pixels / frame.pixels_per_metre + 1e-6
             position[i] = exact if abs(exact - position[i]) <= slack else position[i]
     height = values.number(record.get("z", 0.0), f"in {owner}, {PREFIX}z")
     return record | {"position": [*position, height]}
-
-
-def _rounding(pixels: float) -> float:
-    """The most that our three decimals and Tiled's six digits shift a coordinate."""
-    return 0.00051 + 0.51 * 10.0 ** (math.floor(math.log10(max(abs(pixels), 1.0))) - 5)

@@ -8,10 +8,11 @@ from typing import Any
 from ..errors import TrackwrightError
 from . import values
 from .json_text import parse_json
-from .tiled import PREFIX
+from .tiled import PREFIX, Colour, Kept, Reference
 
 _NESTED = ("branch", "vehicle")
 _CUSTOM = f"{PREFIX}custom"
+_COLOUR = re.compile(r"#([0-9a-fA-F]{2}){3,4}")
 _SIMPLE_NAME = re.compile(r"\w+( \w+)*")
 # XML cannot hold these, or Tiled and its readers do not give them back.
 _UNSAFE_TEXT = re.compile(r"\A\s|\s\Z|\A\Z|[\x00-\x08\x0b-\x1f\x85\ud800-\udfff\ufffe\uffff]")
@@ -34,21 +35,56 @@ def to_properties(record: Mapping[str, Any]) -> dict[str, Any]:
 
 def _custom(properties: Mapping[str, Any]) -> dict[str, Any]:
     """A typed property for each that Tiled can hold, and one of JSON for all the others."""
-    simple = {key for key, value in properties.items() if _is_simple(key, value)}
+    simple = {
+        key for key, each in properties.items() if _SIMPLE_NAME.fullmatch(key) and _is_simple(each)
+    }
     flat = {f"{_CUSTOM}_{key}": properties[key] for key in simple}
     if others := {key: value for key, value in properties.items() if key not in simple}:
         flat[_CUSTOM] = json.dumps(others)
     return flat
 
 
-def _is_simple(name: str, value: Any) -> bool:
-    if not _SIMPLE_NAME.fullmatch(name):
-        return False
+def _is_simple(value: Any) -> bool:
     if isinstance(value, str):
         return not _UNSAFE_TEXT.search(value)
     if isinstance(value, int):
         return abs(value) <= values.LARGEST_INTEGER
     return isinstance(value, float)
+
+
+def inherit(flat: Mapping[str, Any], earlier: Mapping[str, Any]) -> dict[str, Any]:
+    """The properties that replace `earlier`. The artist's stay, and custom ones keep types."""
+    theirs = [name for name in earlier if not name.startswith(PREFIX) and name not in flat]
+    names = [name for name in earlier if name.startswith(f"{_CUSTOM}_")] + theirs
+    if not names:
+        return dict(flat)
+    given = {name: value for name, value in flat.items() if name.startswith(_CUSTOM)}
+    custom = from_properties(given, "an object")["properties"]
+    kept = {}
+    for name in names:
+        if (key := name.removeprefix(f"{_CUSTOM}_")) not in custom:
+            continue
+        new, old = custom[key], earlier[name]
+        if new == old and type(new) is _base(old):
+            kept[key] = Kept(name)
+        elif _is_simple(new) and _fits(new, old):
+            kept[key] = Kept(name, new)
+    return {
+        **{name: value for name, value in flat.items() if name not in given},
+        **_custom({key: value for key, value in custom.items() if key not in kept}),
+        **{f"{_CUSTOM}_{key}": each for key, each in kept.items()},
+        **{name: Kept(name) for name in theirs if name not in custom},
+    }
+
+
+def _base(value: Any) -> type:
+    return {Colour: str, Reference: int}.get(type(value), type(value))
+
+
+def _fits(new: Any, old: Any) -> bool:
+    if isinstance(old, Colour):
+        return isinstance(new, str) and bool(_COLOUR.fullmatch(new))
+    return type(new) is _base(old)
 
 
 def from_properties(flat: Mapping[str, Any], owner: str) -> dict[str, Any]:

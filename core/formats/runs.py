@@ -1,33 +1,29 @@
 """CSV of things that move: a car's run, a simulation's trace, and a racing line's points."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from .. import inputs
 from ..arrays import Floats
 from ..errors import TrackwrightError
-from ..recording import Recording, Run
-from .files import PathLike, naming, read_bytes, write_atomically
+from ..recording import Recording, Run, as_arrays
+from .columns import POINTS_HEADER, RUN_COLUMNS, RUN_ORDERS, TRACE_HEADER
+from .files import PathLike, naming, read_bytes
+from .kinds import Kind
 from .limits import MOST_ROWS
-from .table import LENGTHS, TIMES, Column, read_table
+from .overwriting import write_output
+from .table import read_table
 
-POINT_COLUMNS = {
-    "x": Column(("x", "east", "easting"), LENGTHS),
-    "y": Column(("y", "north", "northing"), LENGTHS),
-    "z": Column(("z", "height", "elevation", "altitude"), LENGTHS),
-}
-TIME_COLUMN = Column(("t", "time", "timestamp", "elapsed", "elapsed time", "seconds"), TIMES)
-
-_COLUMNS = {"t": TIME_COLUMN, **POINT_COLUMNS, "car": Column(("car",), None)}
-_ORDERS = (("t", "x", "y"), ("t", "x", "y", "z"))
 _DECIMALS = 6
 
 
 def read_run(path: PathLike) -> Run:
     """One car's log, with the columns `t`, `x`, `y` and optionally `z`."""
     with naming("read", path):
-        table = read_table(read_bytes(Path(path)), _COLUMNS, _ORDERS, MOST_ROWS)
+        table = read_table(read_bytes(Path(path)), RUN_COLUMNS, RUN_ORDERS, MOST_ROWS)
         columns = table.columns
         if "car" in columns and len(others := table.rows[columns["car"] > 0]):
             raise TrackwrightError(f"row {others[0]} is of a second car; keep one car's rows")
@@ -39,33 +35,51 @@ def read_run(path: PathLike) -> Run:
 
 def write_run(run: Run, path: PathLike) -> None:
     """Write what `read_run` reads."""
-    _write({"t": run.times, **dict(zip("xyz", run.points.T, strict=False))}, path)
+    with naming("write", path):
+        run = as_arrays(run)
+        columns = [_finite(run.times, "the run's times"), _finite(run.points, "the run's points")]
+    _write(path, Kind.RUN, "txyz"[: 1 + run.points.shape[1]], columns)
 
 
 def write_trace(recording: Recording, path: PathLike) -> None:
     """Write `t,car,x,y,z,heading,speed` for each car at each step, with headings in degrees."""
-    x, y, z = recording.positions.reshape(-1, 3).T
-    columns = {
-        "t": np.repeat(recording.times, recording.cars),
-        "car": np.tile(np.arange(recording.cars, dtype=np.float64), len(recording.positions)),
-        "x": x,
-        "y": y,
-        "z": z,
-        "heading": 180.0 - (180.0 - np.degrees(recording.headings.ravel())) % 360.0,
-        "speed": recording.speeds.ravel(),
-    }
-    _write(columns, path)
+    with naming("write", path):
+        inputs.require(recording, Recording, "the recording")
+        step, positions, headings, speeds = (
+            _finite(getattr(recording, name), f"the recording's {name}")
+            for name in ("step", "positions", "headings", "speeds")
+        )
+        if step.ndim or positions.shape[2:] != (3,):
+            raise TrackwrightError("the recording needs one step, and positions of 3 numbers")
+        rows, cars, _ = positions.shape
+        if not headings.size == speeds.size == rows * cars:
+            raise TrackwrightError("the recording needs a heading and a speed for each position")
+    columns = [
+        np.repeat(np.arange(rows) * step, cars),
+        np.tile(np.arange(cars, dtype=np.float64), rows),
+        positions.reshape(-1, 3),
+        180.0 - (180.0 - np.degrees(headings.ravel())) % 360.0,
+        speeds.ravel(),
+    ]
+    _write(path, Kind.TRACE, TRACE_HEADER, columns)
 
 
 def write_points(points: Floats, speeds: Floats, path: PathLike) -> None:
     """Write `x,y,z,speed` for (n, 3) points of a racing line."""
-    _write({**dict(zip("xyz", points.T, strict=True)), "speed": speeds}, path)
+    _write(path, Kind.POINTS, POINTS_HEADER, [points, speeds])
 
 
-def _write(columns: Mapping[str, Floats], path: PathLike) -> None:
-    table = np.column_stack(list(columns.values())).round(_DECIMALS) + 0.0
-    row = ",".join(["%.15g"] * len(columns)) + "\n"
+def _finite(given: Any, what: str) -> Floats:
+    numbers = inputs.floats(given, what)
+    if not (np.abs(numbers) < inputs.LARGEST).all():
+        raise TrackwrightError(f"{what} must be finite, and below {inputs.LARGEST:g}")
+    return numbers
+
+
+def _write(path: PathLike, kind: Kind, header: Sequence[str], columns: list[Floats]) -> None:
+    table = np.column_stack(columns).round(_DECIMALS) + 0.0
+    row = ",".join(["%.15g"] * len(header)) + "\n"
     # In blocks, because a long trace as Python floats takes many times the memory of its text.
     blocks = np.array_split(table, len(table) // 10_000 + 1)
     body = "".join(row * len(block) % tuple(block.ravel().tolist()) for block in blocks)
-    write_atomically(path, ",".join(columns) + "\n" + body)
+    write_output(path, kind, ",".join(header) + "\n" + body)

@@ -11,7 +11,7 @@ from ..city.network import compile_roads
 from ..level import Level
 from ..line.speed import speed_colours, speed_profile
 from ..track.geometry import TrackGeometry, compile_track
-from .xml_text import format_xml
+from .xml_text import Document, format_xml
 
 _PIXELS = 1024.0  # Along the longer side.
 _MARGIN = 0.05  # Of the longer side.
@@ -55,7 +55,7 @@ def render_svg(level: Level) -> str:
     for geometry in tracks:
         _track(SubElement(root, "g", {"class": "track"}), geometry, pixel)
     indent(root, " ")
-    return format_xml(root).decode()
+    return format_xml(Document(root)).decode()
 
 
 def _track(group: Element, geometry: TrackGeometry, pixel: float) -> None:

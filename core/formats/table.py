@@ -77,11 +77,7 @@ def read_table(
     most_rows: int,
 ) -> Table:
     """`orders` are the columns of a file with no header. The first holds the required ones."""
-    head = list(islice(_lines(data), _HEAD_ROWS))
-    if any("\0" in line for line in head):
-        raise TrackwrightError("it is not CSV text")
-    delimiter = max(_DELIMITERS, key=lambda each: _count_numbers(head, each))
-    layout = _layout(list(_rows(iter(head), delimiter)), columns, orders)
+    delimiter, layout = _survey(data, columns, orders)
     count = len(layout.names)
     numbers = _Numbers(delimiter)
     labels: dict[str, int] = {}
@@ -107,6 +103,23 @@ def read_table(
     read = {index for index, _ in layout.places.values()}
     unread = [name for index, name in enumerate(layout.names) if index not in read]
     return Table(scaled, np.array(lines, dtype=np.int64), unread)
+
+
+def read_columns(
+    data: bytes, columns: Mapping[str, Column], orders: Sequence[Sequence[str]]
+) -> set[str]:
+    """Which of the columns `read_table` would find. It needs only the start of the file."""
+    return set(_survey(data, columns, orders)[1].places)
+
+
+def _survey(
+    data: bytes, columns: Mapping[str, Column], orders: Sequence[Sequence[str]]
+) -> tuple[str, _Layout]:
+    head = list(islice(_lines(data), _HEAD_ROWS))
+    if any("\0" in line for line in head):
+        raise TrackwrightError("it is not CSV text")
+    delimiter = max(_DELIMITERS, key=lambda each: _count_numbers(head, each))
+    return delimiter, _layout(list(_rows(iter(head), delimiter)), columns, orders)
 
 
 def _lines(data: bytes) -> Iterator[str]:

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from .. import inputs
 from ..errors import TrackwrightError
 from .limits import MOST_DEPTH, limit
 
 LARGEST_INTEGER = 2**31 - 1
 """Blender and Tiled hold 32 bits."""
+_MOST_PIXELS = 1e12
 _PROPERTY_DEPTH = MOST_DEPTH - 5  # A node's properties lie five levels down in level JSON.
 
 
@@ -22,7 +24,10 @@ def refuse(value: Any, where: str, need: str) -> NoReturn:
     elif isinstance(value, dict):
         found = "an object"
     else:
-        found = json.dumps(value, default=repr)
+        try:
+            found = json.dumps(value, default=repr)
+        except (TypeError, ValueError):
+            found = inputs.shown(value)
     raise TrackwrightError(f"{where} must be {need}, not {found:.60}")
 
 
@@ -48,6 +53,14 @@ def integer(value: Any, where: str) -> int:
     return int(value)
 
 
+def pixels(record: dict[str, Any], key: str, where: str) -> float:
+    """A measure on a Tiled map, which is 0 where the record leaves it out."""
+    value = record.get(key, 0.0)
+    if type(value) not in (int, float) or not abs(value) <= _MOST_PIXELS:
+        refuse(value, f"{key} of {where}", "a finite number of pixels")
+    return float(value)
+
+
 def flag(value: Any, where: str) -> bool:
     return value if isinstance(value, bool) else refuse(value, where, "true or false")
 
@@ -57,7 +70,8 @@ def text(value: Any, where: str) -> str:
 
 
 def choice(options: tuple[str, ...], value: Any, where: str) -> Any:
-    return value if value in options else refuse(value, where, f"one of {', '.join(options)}")
+    known = isinstance(value, str) and value in options
+    return value if known else refuse(value, where, f"one of {', '.join(options)}")
 
 
 def listing(value: Any, where: str) -> list[Any]:
@@ -72,8 +86,10 @@ def plain(value: Any, where: str, depth: int = 1) -> Any:
     """A custom property as JSON holds it, with its keys sorted."""
     if isinstance(value, float):
         return number(float(value), where)
-    if value is None or isinstance(value, str | bool):
+    if value is None or isinstance(value, bool):
         return value
+    if isinstance(value, str):
+        return str.__str__(value)  # The text alone, whatever its class.
     if isinstance(value, int):
         return int(value)
     limit(depth, _PROPERTY_DEPTH, "levels of nesting in custom properties")

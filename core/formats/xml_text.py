@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NoReturn
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -21,18 +22,35 @@ _CUT_SHORT = {
         expat.errors.XML_ERROR_PARTIAL_CHAR,
     )
 }
+_SPACED_END = re.compile(r"(<!--.*?-->|<\?.*?\?>)| (?=/>)", re.DOTALL)
 
 
-def parse_xml(data: bytes, closed: Callable[[Element], None] | None = None) -> Element:
-    """`closed` is told of each complete element, and may clear it to save memory."""
+@dataclass(frozen=True, slots=True)
+class Document:
+    root: Element
+    before: str = ""
+    """The comments, instructions and DOCTYPE between the XML declaration and the root."""
+    after: str = ""
+
+
+def parse_xml(
+    data: bytes, closed: Callable[[Element], None] | None = None, *, remarks: bool = False
+) -> Document:
+    """`closed` is told of each complete element, and may clear it to save memory.
+
+    With `remarks`, comments and processing instructions stay in the tree.
+    """
     limit(data.count(b"<") - data.count(b"</"), MOST_PARTS, "elements")
-    builder = ElementTree.TreeBuilder(insert_comments=True)
+    builder = ElementTree.TreeBuilder(insert_comments=remarks, insert_pis=remarks)
+    before: list[str] = []
+    after: list[str] = []
+    outside = before
     parser = expat.ParserCreate()
     depth = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
-        depth += 1
+        nonlocal depth, outside
+        depth, outside = depth + 1, after
         limit(depth, MOST_DEPTH, "levels of nesting")
         builder.start(tag, attributes)
 
@@ -43,6 +61,18 @@ def parse_xml(data: bytes, closed: Callable[[Element], None] | None = None) -> E
             closed(element)
         depth -= 1
 
+    def other(text: str) -> None:
+        if remarks and not depth:
+            outside.append(text)
+
+    def comment(text: str) -> None:
+        builder.comment(text)
+        other(f"<!--{text}-->")
+
+    def instruction(target: str, text: str) -> None:
+        builder.pi(target, text)
+        other(f"<?{target} {text}?>" if text else f"<?{target}?>")
+
     def refuse(what: str) -> NoReturn:
         raise TrackwrightError(f"line {parser.CurrentLineNumber} declares {what}; remove that")
 
@@ -50,7 +80,10 @@ def parse_xml(data: bytes, closed: Callable[[Element], None] | None = None) -> E
     parser.StartElementHandler = start
     parser.EndElementHandler = end
     parser.CharacterDataHandler = builder.data
-    parser.CommentHandler = builder.comment
+    parser.CommentHandler = comment
+    parser.ProcessingInstructionHandler = instruction
+    parser.XmlDeclHandler = lambda *_: None  # We write our own, since the encoding may change.
+    parser.DefaultHandlerExpand = other
     parser.EntityDeclHandler = lambda *_: refuse("an entity")
     # Defaults are copied into every element, so they multiply a file as entities do.
     parser.AttlistDeclHandler = lambda *_: refuse("default attributes")
@@ -62,9 +95,13 @@ def parse_xml(data: bytes, closed: Callable[[Element], None] | None = None) -> E
         raise TrackwrightError(f"it {fault} at {place}") from None
     except (LookupError, ValueError):
         raise TrackwrightError("its encoding is not supported; save it as UTF-8") from None
-    return builder.close()
+    around = (re.sub("\r\n?", "\n", "".join(each)).strip() for each in (before, after))
+    return Document(builder.close(), *around)
 
 
-def format_xml(root: Element) -> bytes:
-    body = ElementTree.tostring(root, encoding="unicode").replace(" />", "/>")
-    return NOT_XML.sub("\ufffd", f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n').encode()
+def format_xml(document: Document) -> bytes:
+    body = ElementTree.tostring(document.root, encoding="unicode").replace("\r", "&#13;")
+    has_remarks = "<!--" in body or "<?" in body
+    body = _SPACED_END.sub(r"\1", body) if has_remarks else body.replace(" />", "/>")
+    parts = ('<?xml version="1.0" encoding="UTF-8"?>', document.before, body, document.after)
+    return NOT_XML.sub("\ufffd", "\n".join(filter(None, parts)) + "\n").encode()

@@ -143,6 +143,7 @@ WORDS = ["", "nan", "inf", "1e999", "1e300", "-1", "0", "2147483647", "9" * 30, 
 WORDS += ["object", "class", "list", "float", "nodes", "group", "tw_custom", "tw_branch_to", "1,2"]
 KEYS = ["template", "gid", "polygon", "polyline", "layers", "objects", "properties", "offsetx"]
 KEYS += ["id", "type", "name", "value", "class", "rotation", "width", "x", "points"]
+KEYS += ["tilesets", "firstgid", "source", "tileoffset", "tiles", "objectalignment", "orientation"]
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(WORDS),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner),

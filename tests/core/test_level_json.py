@@ -286,3 +286,30 @@ def test_a_fault_is_named_with_its_file_and_path(path, old, new, cause):
     path.write_text(MINIMAL.replace(old, new))
     with pytest.raises(TrackwrightError, match=rf"level\.json: .*{cause}"):
         load(path)
+
+
+def test_the_schema_and_the_reader_both_take_null_for_any_optional_key(path):
+    track = with_branch(sprint([(0, 0), (40, 0), (80, 0)]), 1, [], 3)
+    document = exported(Level((track,), star((0,))), path, allow_errors=True, derived=False)
+    first, roads = document["tracks"][0], document["roads"]
+    parts = {"track": first, "vehicle": first["vehicle"], "node": first["nodes"][0], "roads": roads}
+    parts |= {"branch": first["nodes"][0]["branch"], "link": roads["links"][0]}
+    parts |= {"waypoint": roads["waypoints"][0], "level": document}
+    validator = jsonschema.Draft202012Validator(SCHEMA)
+    for name, part in parts.items():
+        described, whole = SCHEMA["$defs"].get(name, SCHEMA), dict(part)
+        for key in described["properties"]:
+            part[key] = None
+            optional = key not in described.get("required", ())
+            assert validator.is_valid(document) == optional, (name, key)
+            path.write_text(json.dumps(document))
+            if optional:
+                with_null = load(path)
+                del part[key]
+                path.write_text(json.dumps(document))
+                assert with_null == load(path)
+            else:
+                with pytest.raises(TrackwrightError):
+                    load(path)
+            part.clear()
+            part.update(whole)

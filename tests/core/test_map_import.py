@@ -170,3 +170,44 @@ def test_a_map_with_concave_sectors_loads_with_its_diagnostics(read):
 def test_a_faulty_or_ambiguous_map_is_named(read, text, cause):
     with pytest.raises(TrackwrightError, match=rf"lap\.tmx: .*{cause}"):
         read(text)
+
+
+FAULTY_LAYERS = [
+    layer('<object id="1" template="gone.tx"/>', "Trees"),
+    layer('<object id="50"/><object id="50"/>', "Walls"),
+    layer(line("polygon", "0,0 1,inf") + line("polygon", "x"), "Lakes"),
+    layer('<properties><property type="object"/></properties>', "Sky", 'id="a" offsetx="far"'),
+]
+
+
+@pytest.mark.parametrize("name", ["Waypoints", "Object Layer 1"])
+def test_a_fault_in_another_layer_is_no_concern(read, name):
+    assert read(tmx("".join(FAULTY_LAYERS) + layer(rectangles(), name))) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("track", "cause"),
+    [
+        (layer('<object template="gone.tx"/>', "Track"), "gone.tx"),
+        (layer(rectangles('template="gone.tx"'), "Object Layer 1"), "could both be"),
+        (f'<group offsetx="far">{layer(rectangles())}</group>', "offsetx"),
+    ],
+)
+def test_another_layer_never_stands_in_for_a_faulty_track(read, track, cause):
+    with pytest.raises(TrackwrightError, match=cause):
+        read(tmx(layer(line("polygon"), "Walls") + track))
+
+
+def test_a_list_reads_alike_in_both_formats(read):
+    items = (
+        '<item type="float" value="2"/><item value="a"/>'
+        '<item type="list"><item type="bool" value="true"/></item>'
+    )
+    inner = f'<properties><property name="gears" type="list">{items}</property></properties>'
+    typed = [{"type": "float", "value": 2}, {"type": "string", "value": "a"}]
+    typed.append({"type": "list", "value": [{"type": "bool", "value": True}]})
+    entries = [{"name": "gears", "type": "list", "value": typed}]
+    objects = [{"name": str(i), "x": i * 99, "properties": entries} for i in range(2)]
+    document = {"layers": [{"type": "objectgroup", "name": "Waypoints", "objects": objects}]}
+    for level in (read(tmx(layer(rectangles(inner=inner)))), read(json.dumps(document), "a.tmj")):
+        assert repr(level.track().nodes[0].properties) == "{'gears': [2.0, 'a', [True]]}"

@@ -17,7 +17,7 @@ READERS = ("Tiled 1.8", "Tiled 1.11", "PyTMX", "pytiled-parser")
 _DEBIAN13 = SHARED / "tools" / "debian13"
 
 
-def run_tiled(version, program, *arguments, folder):
+def run_tiled(version, program, *arguments, folder, launcher=()):
     """Run `tiled` or `tmxrasterizer` in `folder`, which with /tmp is all that 1.11 sees."""
     if version == "1.8":
         require(shutil.which(program), f"needs Debian 12's {program} on the PATH")
@@ -26,7 +26,7 @@ def run_tiled(version, program, *arguments, folder):
         require(_DEBIAN13.exists() and os.geteuid() == 0, "needs ../shared/tools/debian13 and root")
         command = [str(_DEBIAN13), program]
     done = subprocess.run(
-        [*command, *map(str, arguments)],
+        [*launcher, *command, *map(str, arguments)],
         cwd=folder,
         env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
         capture_output=True,
@@ -44,6 +44,28 @@ def resave(version, source, target):
     kind = "tmx" if target.suffix == ".tmx" else "json"
     run_tiled(version, "tiled", "--export-map", kind, source, target, folder=source.parent)
     return target
+
+
+_RESIZE = """
+tiled.assetOpened.connect(map => {
+    map.resize(Qt.size(%d, %d), Qt.point(%d, %d));
+    tiled.trigger("Save");
+    Qt.callLater(() => tiled.trigger("Quit"));
+});
+"""
+
+
+def resize(path, size, offset):
+    """Resize Map in Tiled 1.8, in tiles. Only the editor has it, so an extension asks for it."""
+    # The editor looks for news and updates as it starts, so it gets no network.
+    require(shutil.which("unshare") and os.geteuid() == 0, "needs unshare and root")
+    with tempfile.TemporaryDirectory() as settings:
+        extensions = Path(settings, "tiled", "extensions")
+        extensions.mkdir(parents=True)
+        (extensions / "resize.js").write_text(_RESIZE % (*size, *offset))
+        homes = [f"XDG_{each}_HOME={settings}" for each in ("CONFIG", "DATA", "CACHE")]
+        launcher = ["unshare", "--net", "env", *homes]
+        run_tiled("1.8", "tiled", "--new-instance", path, folder=path.parent, launcher=launcher)
 
 
 def read_with(reader, path):

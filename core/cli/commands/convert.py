@@ -2,13 +2,15 @@
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 from typing import get_args
 
 from ...formats import save
 from ...formats.axes import AXES
+from ...formats.destination import KINDS, destination
 from ...formats.map_export import Profile
+from ...formats.overwriting import keep_apart
 from ..arguments import Report, load_level
+from ..outputs import add_origin_option, print_warnings
 
 HELP = "Write a level as JSON, as a Tiled map or as an SVG picture."
 
@@ -23,13 +25,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--profile", choices=get_args(Profile), default="full", help="maps: which layers to write")
     add("--image", metavar="FILE", help="maps: a picture of the whole map, as an image layer")
     add("--no-merge", action="store_true", help="maps: replace all of a map that is already there")
+    add_origin_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    keep_apart([arguments.level, arguments.image], [arguments.output])
+    kind = destination(arguments.output, merge=False).kind  # `save` reads a map that is there.
     level = load_level(arguments)
     if arguments.track is not None:
         level = replace(level, tracks=(level.track(arguments.track),))
-    save(
+    warnings = save(
         level,
         arguments.output,
         allow_errors=arguments.allow_errors,
@@ -39,6 +44,9 @@ def run(arguments: argparse.Namespace) -> Report:
         profile=arguments.profile,
         image=arguments.image,
         merge=not arguments.no_merge,
+        origin=arguments.origin,
     )
-    data = {"output": arguments.output, "format": Path(arguments.output).suffix[1:].lower()}
+    print_warnings(warnings)
+    suffix = next(suffix for suffix, each in KINDS.items() if each is kind)
+    data = {"output": arguments.output, "format": suffix[1:], "warnings": list(warnings)}
     return Report(f"Wrote {arguments.output}", data)

@@ -6,14 +6,18 @@ from dataclasses import asdict, replace
 from typing import Any, get_args
 
 from ...diagnostics import name_ids, refuse_errors
-from ...formats import save
+from ...formats import load_with_axes, save
+from ...formats.destination import destination
+from ...formats.kinds import Kind
+from ...formats.overwriting import check_output, keep_apart
 from ...formats.runs import read_run, write_points
 from ...level import VEHICLES, Track
 from ...line.learn import learn_line
 from ...line.optimise import Objective, optimise_line
 from ...line.speed import speed_profile
 from ...track.geometry import compile_track
-from ..arguments import Report, add_track_option, load_level
+from ..arguments import Report, add_track_option
+from ..outputs import add_origin_option, print_warnings
 
 HELP = "Optimise a track's racing line, or learn it from runs."
 
@@ -39,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--vehicle", choices=VEHICLES, help="replace the track's vehicle")
     parser.add_argument("-o", "--output", metavar="OUT", help="save the level with its new line")
     parser.add_argument("--points", metavar="OUT.csv", help="save the main route's x, y, z, speed")
+    add_origin_option(parser)
     add_track_option(parser)
     parser.set_defaults(misuse=parser.error)
 
@@ -46,20 +51,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Report:
     if arguments.blend and not arguments.learn:
         arguments.misuse("--blend needs --learn")
-    level = load_level(arguments)
+    _check_outputs(arguments)
+    level, axes = load_with_axes(arguments.level, arguments.pixels_per_metre)
     original = level.track(arguments.track)
     track = replace(original, vehicle=VEHICLES.get(arguments.vehicle, original.vehicle))
     refuse_errors(compile_track(track).diagnostics, "find a racing line")
     track, notes, details = (_learn if arguments.learn else _optimise)(track, arguments)
     geometry = compile_track(track)
     profile = speed_profile(geometry)
+    warnings: tuple[str, ...] = ()
     if arguments.output:
         tracks = tuple(track if each is original else each for each in level.tracks)
-        save(
+        warnings = save(
             replace(level, tracks=tracks),
             arguments.output,
+            axes=axes,
             pixels_per_metre=arguments.pixels_per_metre,
+            origin=arguments.origin,
         )
+        print_warnings(warnings)
     if arguments.points:
         main = geometry.topology.main
         write_points(geometry.line[main], profile.speeds[main], arguments.points)
@@ -70,9 +80,18 @@ def run(arguments: argparse.Namespace) -> Report:
         "length": geometry.line_length,
         "lap_time": profile.lap_time,
         "braking_points": list(profile.braking_points),
+        "warnings": list(warnings),
         **details,
     }
     return Report("\n".join([summary, *notes]), data)
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    keep_apart([arguments.level, *(arguments.learn or ())], [arguments.output, arguments.points])
+    if arguments.output:
+        destination(arguments.output)
+    if arguments.points:
+        check_output(arguments.points, Kind.POINTS)
 
 
 def _optimise(

@@ -9,6 +9,7 @@ from ...race.results import results_table
 from ...race.settings import RaceSettings
 from ...race.simulation import Race
 from ..arguments import Report, add_track_option, load_level, positive_count
+from ..outputs import check_trace
 
 HELP = "Simulate a race and print the results."
 
@@ -49,6 +50,7 @@ def run(arguments: argparse.Namespace) -> Report:
         competence=tuple(arguments.competence),
         player=arguments.player,
     )
+    check_trace(arguments)
     track = load_level(arguments).track(arguments.track)
     if arguments.vehicle:
         track = replace(track, vehicle=VEHICLES[arguments.vehicle])

@@ -7,6 +7,7 @@ from ...city.settings import TrafficSettings
 from ...city.simulation import Traffic
 from ...formats.runs import write_trace
 from ..arguments import Report, load_level, positive_count, positive_number
+from ..outputs import check_trace
 
 HELP = "Simulate traffic and print its throughput, waits and gridlocks."
 
@@ -35,6 +36,7 @@ def run(arguments: argparse.Namespace) -> Report:
         seed=arguments.seed,
         record=bool(arguments.trace),
     )
+    check_trace(arguments)
     traffic = Traffic(load_level(arguments).roads, settings)
     report = traffic.run()
     if arguments.trace:

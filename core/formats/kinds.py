@@ -1,0 +1,88 @@
+"""What kind of file is already there, judged by its content."""
+
+import re
+from enum import Enum
+from pathlib import Path
+
+from ..errors import TrackwrightError
+from .columns import CIRCUIT_COLUMNS, CIRCUIT_ORDERS, POINTS_HEADER, RUN_COLUMNS, TRACE_HEADER
+from .files import encoding_of, read_bytes
+from .json_text import parse_json
+from .level_json import FORMAT
+from .table import read_columns
+from .tiled_reader import is_map
+
+_HEAD = 1 << 16  # Bytes.
+_LEVEL_START = re.compile(rf'\{{\s*"format"\s*:\s*"{FORMAT}"')
+_XML_PART = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<(?:\w+:)?([\w.-]+)", re.DOTALL)
+_BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+# Other programs' JSON has "layers" too.
+_MAP_KEYS = {"tilewidth", "tiledversion", "nextobjectid", "infinite"}
+
+
+class Kind(Enum):
+    """Each value names the kind in a sentence."""
+
+    LEVEL = "a level"
+    TMX = "a TMX map"
+    TMJ = "a Tiled JSON map"
+    SVG = "an SVG picture"
+    PNG = "a PNG picture"
+    RUN = "a run"
+    TRACE = "a trace"
+    POINTS = "a racing line's points"
+    TABLE = "a circuit or another table of numbers"
+    BLEND = "a Blender scene"
+    OTHER = "another program's data"
+    UNCLEAR = "damaged or unknown text"
+
+
+def kind_of(file: Path) -> Kind | None:
+    """None where there is nothing to lose: no file, or a blank one."""
+    if not file.is_file():
+        return None
+    with file.open("rb") as stream:
+        head = stream.read(_HEAD)
+    text = head.decode(encoding_of(head), "replace").lstrip()
+    if not text and len(head) < _HEAD:
+        return None
+    if head.startswith(b"\x89PNG"):
+        return Kind.PNG
+    if head.startswith(b"BLENDER"):
+        return Kind.BLEND
+    if _BINARY.search(text) or head.startswith(b"\0"):
+        return Kind.OTHER
+    if _LEVEL_START.match(text):  # As we write it, so a large level need not be parsed.
+        return Kind.LEVEL
+    if text.startswith(("{", "[")):
+        return _json_kind(file)
+    if text.startswith("<"):
+        root = next(filter(None, (each[1] for each in _XML_PART.finditer(text))), "")
+        return {"map": Kind.TMX, "svg": Kind.SVG, "": Kind.UNCLEAR}.get(root, Kind.OTHER)
+    return _table_kind(text)
+
+
+def _json_kind(file: Path) -> Kind:
+    try:
+        document = parse_json(read_bytes(file))
+    except TrackwrightError:
+        return Kind.UNCLEAR
+    if isinstance(document, dict) and document.get("format") == FORMAT:
+        return Kind.LEVEL
+    if is_map(document) and (document.get("type") == "map" or _MAP_KEYS & document.keys()):
+        return Kind.TMJ
+    return Kind.OTHER
+
+
+def _table_kind(text: str) -> Kind:
+    header = tuple(re.findall(r"\w+", re.split("[\r\n]", text, maxsplit=1)[0].lower()))
+    if header == TRACE_HEADER:
+        return Kind.TRACE
+    if header == POINTS_HEADER:
+        return Kind.POINTS
+    try:
+        found = read_columns(text.encode(), CIRCUIT_COLUMNS | RUN_COLUMNS, CIRCUIT_ORDERS)
+    except TrackwrightError:
+        return Kind.UNCLEAR
+    # Without a header, a run cannot be told from a circuit.
+    return Kind.RUN if found - {"z"} == {"t", "x", "y"} else Kind.TABLE
