@@ -8,9 +8,11 @@ from typing import Any, get_args
 import bpy
 
 from ...core.cli.arguments import positive_number
+from ...core.cli.outputs import add_origin_option, print_warnings
 from ...core.errors import TrackwrightError
 from ...core.formats.axes import AXES
 from ...core.formats.map_export import Profile
+from ...core.formats.overwriting import keep_apart
 from ..scene.fields import pick
 from .job import export
 from .settings import OPTIONS
@@ -44,10 +46,12 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--image", action=argparse.BooleanOptionalAction)
     command.add_argument("--merge", action=argparse.BooleanOptionalAction)
     command.add_argument("--allow-errors", action="store_true", help="for JSON only")
+    add_origin_option(command)
     return parser
 
 
 def _export(arguments: argparse.Namespace) -> None:
+    keep_apart([arguments.blend], [arguments.out])
     try:
         bpy.ops.wm.open_mainfile(filepath=str(arguments.blend.resolve()), load_ui=False)
     except RuntimeError as error:
@@ -60,9 +64,8 @@ def _export(arguments: argparse.Namespace) -> None:
     options = pick(scene.trackwright_export, OPTIONS) | given
     with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
         bpy.context.view_layer.update()
-        warnings = export(scene, arguments.out, options, allow_errors=arguments.allow_errors)
-    for warning in warnings:
-        print(f"trackwright: warning: {warning}", file=sys.stderr)
+        once = pick(arguments, ("allow_errors", "origin"))
+        print_warnings(export(scene, arguments.out, options, **once))
     print(f"Exported {arguments.out}")
 
 

@@ -11,12 +11,16 @@ from ...core.check import check
 from ...core.diagnostics import refuse_errors
 from ...core.errors import TrackwrightError
 from ...core.formats import map_frame, save
-from ...core.formats.files import naming, write_atomically
+from ...core.formats.destination import MAPS, Destination, destination
+from ...core.formats.files import naming, writable, write_atomically
+from ...core.formats.frame import Origin
+from ...core.formats.kinds import Kind
+from ...core.formats.map_export import refuse_picture
+from ...core.formats.overwriting import check_output, keep_apart
+from ...core.level import Level
 from ..scene.problems import scene_problems
 from ..scene.reader import read_level
 from .picture import render_top_down
-
-MAP_SUFFIXES = (".tmx", ".tmj")
 
 
 def export(
@@ -25,34 +29,44 @@ def export(
     options: Mapping[str, Any],
     *,
     allow_errors: bool = False,
+    origin: Origin | None = None,
     root: bpy.types.Collection | None = None,
 ) -> list[str]:
-    """Write the level in the scene, or in one of its collections. Return the scene's warnings."""
+    """Write the level in the scene, or in one of its collections. Return any warnings."""
     level = read_level(scene, root)
     if not (level.tracks or level.roads.waypoints):
         raise TrackwrightError(f"{(root or scene).name} has no track and no roads to export.")
     scale, merge = options["pixels_per_metre"] or None, options["merge"]
     with ExitStack() as undo:
         image = None
-        if options["image"] and path.suffix.lower() in MAP_SUFFIXES:
-            refuse_errors(check(level), "export a level")  # Before the slow render.
-            frame = map_frame(level, path if merge else None, pixels_per_metre=scale)
+        if options["image"] and (target := destination(path, merge)).kind in MAPS:
             image = path.with_name(f"{path.stem}-top.png")
+            _check_before_render(level, path, target, image)
+            frame = map_frame(level, path if merge else None, pixels_per_metre=scale, origin=origin)
             undo.enter_context(_provisionally(image, render_top_down(scene, frame)))
         chosen = {**options, "pixels_per_metre": scale, "image": image}
-        save(level, path, allow_errors=allow_errors, **chosen)
-    return [str(each.diagnostic) for each in scene_problems(scene)]
+        warnings = save(level, path, allow_errors=allow_errors, origin=origin, **chosen)
+    return [*(str(each.diagnostic) for each in scene_problems(scene)), *warnings]
+
+
+def _check_before_render(level: Level, path: Path, target: Destination, image: Path) -> None:
+    refuse_errors(check(level), "export a level")
+    with naming("write", path):
+        refuse_picture(target.earlier)
+    keep_apart([], [path, image])
+    check_output(image, Kind.PNG)
 
 
 @contextmanager
 def _provisionally(path: Path, content: bytes) -> Iterator[None]:
     """Write a file, and put back what was there if the block fails."""
     with naming("write", path):
+        path = writable(path)
         earlier = path.read_bytes() if path.is_file() else None
     write_atomically(path, content)
     try:
         yield
-    except TrackwrightError:
+    except BaseException:
         if earlier is None:
             path.unlink()
         else:

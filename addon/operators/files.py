@@ -1,16 +1,18 @@
 """Importing and exporting levels."""
 
 import contextlib
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 
 from ...core.check import check
 from ...core.errors import TrackwrightError
 from ...core.formats import READ_SUFFIXES, WRITE_SUFFIXES, load
-from ..export.job import MAP_SUFFIXES, export
+from ...core.formats.kinds import Kind, kind_of
+from ..export.job import export
 from ..export.settings import OPTIONS, ExportOptions
 from ..scene.fields import RELATIVE_PATH, pick
 from ..scene.framing import frame, positions_in
@@ -18,6 +20,8 @@ from ..scene.parts import KINDS, markers, select
 from ..scene.writer import add_level
 from ..wording import counted
 from .base import Action
+
+_MAP_SUFFIXES = (".tmx", ".tmj")
 
 
 def file_path() -> Any:
@@ -35,18 +39,32 @@ def absolute(filepath: str) -> Path:
     return Path(bpy.path.abspath(filepath)).absolute()
 
 
+def _is_map(filepath: str) -> bool:
+    """Whether an export there writes a map, as it does into one that is named .json."""
+    path = Path(bpy.path.abspath(filepath))
+    if path.suffix.lower() == ".json":
+        with contextlib.suppress(OSError, ValueError):
+            return _kind_of(path, path.stat().st_mtime_ns) is Kind.TMJ
+    return path.suffix.lower() in _MAP_SUFFIXES
+
+
+@lru_cache(maxsize=8)
+def _kind_of(path: Path, _modified: int) -> Kind | None:
+    """A panel asks at every redraw."""
+    return kind_of(path)
+
+
 def draw_options(layout: bpy.types.UILayout, options: Any) -> None:
     """Those that the format takes."""
-    suffix = Path(options.filepath).suffix.lower()
-    if suffix == ".json":
-        layout.prop(options, "axes")
-    elif suffix in MAP_SUFFIXES:
+    if _is_map(options.filepath):
         layout.prop(options, "profile")
         layout.prop(options, "pixels_per_metre")
         switches = layout.column()
         switches.use_property_split = False
         switches.prop(options, "image")
         switches.prop(options, "merge")
+    elif Path(options.filepath).suffix.lower() == ".json":
+        layout.prop(options, "axes")
 
 
 class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
@@ -86,7 +104,7 @@ class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
             raise TrackwrightError(f"{path} has no nodes and no waypoints to import.")
         # Rectangles lose too much to stand in for the scene's own track.
         own = last.filepath and absolute(last.filepath).resolve() == path.resolve()
-        whole = last.profile == "full" or path.suffix.lower() not in MAP_SUFFIXES
+        whole = last.profile == "full" or not _is_map(self.filepath)
         update = self.mode == "UPDATE" or (self.mode == "AUTO" and bool(own) and whole)
         parts = add_level(context.scene, level, update=update)
         select(context, [obj for kind in KINDS for obj in markers(parts[0], kind)][:1])
@@ -153,8 +171,22 @@ class TRACKWRIGHT_OT_export_level(_Export, ExportOptions, bpy.types.Operator):
         description="Save a level that has errors, without the data for games",
         options={"SKIP_SAVE"},
     )
+    # The scene does not remember these: the map does, and resizing it in Tiled moves its origin.
+    use_origin: BoolProperty(
+        name="Set Origin",
+        description="Choose where the map lies in the world, instead of leaving it where it is",
+        options={"SKIP_SAVE"},
+    )
+    origin: FloatVectorProperty(
+        name="Origin",
+        description="Where the map's top left corner lies in the world, in metres",
+        size=2,
+        subtype="XYZ",
+        options={"SKIP_SAVE"},
+    )
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        self.use_origin = self._sets_origin()
         last = context.scene.trackwright_export
         for name in OPTIONS:
             setattr(self, name, getattr(last, name))
@@ -174,14 +206,26 @@ class TRACKWRIGHT_OT_export_level(_Export, ExportOptions, bpy.types.Operator):
         column.use_property_split, column.use_property_decorate = True, False
         column.prop(self, "format")
         draw_options(column, self)
-        if self.format == "JSON":
+        if _is_map(self.filepath):
+            column.prop(self, "use_origin")
+            corner = column.column()
+            corner.enabled = self.use_origin
+            corner.prop(self, "origin")
+        elif self.format == "JSON":
             column.prop(self, "allow_errors")
+
+    def _sets_origin(self) -> bool:
+        """A script need only give the origin."""
+        given = self.properties.is_property_set
+        return self.use_origin if given("use_origin") else given("origin")
 
     def run(self, context: bpy.types.Context) -> str:
         root = bpy.data.collections.get(self.collection) if self.collection else None
         if self.collection and root is None:
             raise TrackwrightError(f"There is no collection named {self.collection!r}.")
-        done = self.write(context.scene, self, allow_errors=self.allow_errors, root=root)
+        origin = tuple(self.origin) if self._sets_origin() else None
+        once = {"allow_errors": self.allow_errors, "origin": origin}
+        done = self.write(context.scene, self, root=root, **once)
         if root is None:
             last = context.scene.trackwright_export
             for name in OPTIONS:
@@ -224,7 +268,7 @@ class TRACKWRIGHT_FH_json(_Dropped, bpy.types.FileHandler):
 class TRACKWRIGHT_FH_tiled(_Dropped, bpy.types.FileHandler):
     bl_label = "Trackwright Tiled Map"
     bl_export_operator = TRACKWRIGHT_OT_export_level.bl_idname
-    bl_file_extensions = ";".join(MAP_SUFFIXES)
+    bl_file_extensions = ";".join(_MAP_SUFFIXES)
 
 
 class TRACKWRIGHT_FH_circuit(_Dropped, bpy.types.FileHandler):

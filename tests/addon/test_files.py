@@ -1,6 +1,8 @@
 import json
 import math
+import shutil
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from support.blender import bpy, installed, ops
 from support.shared import CIRCUITS, circuit_path
 from support.tiled import node_coordinates, read_with, resave
 from support.tracks import ring, sprint, with_branch, with_node
-from trackwright import load, save
+from trackwright import Recording, load, save
 from trackwright.level import VEHICLES, Level, Link, Roads, Waypoint
 from trackwright.precision import stored
 from trackwright.track.geometry import compile_track
@@ -219,3 +221,93 @@ def test_the_command_exports_with_a_true_status(tmp_path, capsys):
     assert main(["export", blend, out, "--scene", "Other"]) == 1
     assert "no scene named 'Other'" in capsys.readouterr().err
     assert main(["export"]) == 2
+
+
+def painted_map(path, **more):
+    ground = {"id": 1, "type": "tilelayer", "name": "Ground", "data": [0]}
+    size = {"width": 1, "height": 1, "tilewidth": 64, "tileheight": 64}
+    origin = [{"name": "tw_origin_x", "type": "float", "value": 0}]
+    document = {"type": "map", **size, "layers": [ground], "properties": origin, **more}
+    path.write_text(json.dumps(document))
+    return str(path)
+
+
+def test_an_export_warns_of_nodes_off_the_map_and_takes_an_origin_once(tmp_path, capfd):
+    blender.add(Level((ring(8, 20.0),)))
+    out = painted_map(tmp_path / "web.json")
+    ops.export_level(filepath=out, pixels_per_metre=1)
+    assert "origin option at -32, 32" in capfd.readouterr().out
+    ops.export_level(filepath=out, origin=(-32, 32), image=True)
+    ops.export_again()
+    assert "off the map" not in capfd.readouterr().out
+    layers = json.loads((tmp_path / "web.json").read_text())["layers"]
+    assert [each["name"] for each in layers[:2]] == ["Ground", "Picture"]
+    assert load(out) == blender.level()
+    main = installed("addon.export.command").main
+    blend = blender.save_and_reopen(tmp_path)
+    assert main(["export", blend, out, "--no-image", "--origin", "-30", "5"]) == 0
+    assert "warning: 3 of 8 nodes lie off the map" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("iso.tmj", "isometric"),
+        ("taken.tmx", "taken-top.png: it holds"),
+        ("level.tmj", "holds a level"),
+        ("package.json", "another program's data"),
+    ],
+)
+def test_an_export_refuses_before_it_renders_or_writes(tmp_path, monkeypatch, name, cause):
+    blender.add(Level((ring(8),)))
+    blend = blender.save_and_reopen(tmp_path)
+    painted_map(tmp_path / "iso.tmj", orientation="isometric")
+    shutil.copy(blend, tmp_path / "taken-top.png")
+    (tmp_path / "level.tmj").write_text('{"format": "trackwright", "version": 1}')
+    (tmp_path / "package.json").write_text('{"name": "game"}')
+    monkeypatch.delattr(installed("addon.export.job"), "render_top_down")
+    before = {each: each.read_bytes() for each in tmp_path.iterdir()}
+    with pytest.raises(RuntimeError, match=cause):
+        ops.export_level(filepath=str(tmp_path / name), image=True, merge="iso" in name)
+    assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before
+
+
+def test_neither_export_again_nor_the_command_replaces_the_scene(tmp_path, capsys):
+    blender.add(Level((ring(8),)))
+    out = tmp_path / "out.tmx"
+    ops.export_level(filepath=str(out), merge=False)
+    blend = blender.save_and_reopen(tmp_path)
+    out.unlink()
+    out.hardlink_to(blend)
+    with pytest.raises(RuntimeError, match="may not replace"):
+        ops.export_again()
+    assert installed("addon.export.command").main(["export", blend, str(out)]) == 1
+    assert "same file as the input" in capsys.readouterr().err
+    assert out.samefile(blend)
+
+
+def test_save_as_csv_replaces_a_run_and_no_circuit(tmp_path):
+    (part,) = blender.add(Level((ring(8),)))
+    flat = np.zeros((2, 1))
+    columns = dict.fromkeys(("headings", "pitches", "speeds", "jumps"), flat)
+    recording = Recording(step=0.1, positions=np.ones((2, 1, 3)), **columns)
+    installed("addon.scene.runs").keep_run(bpy.context.scene, part, recording, 0, None)
+    path = tmp_path / "lap.csv"
+    path.write_text("x,y,width\n0,0,9\n50,0,9\n")
+    with pytest.raises(RuntimeError, match="holds a circuit"):
+        ops.save_run(filepath=str(path))
+    assert len(load(path).track().nodes) == 2
+    path.write_text("t,x,y\n0,0,9\n")
+    ops.save_run(filepath=str(path))
+    assert path.read_text() == "t,x,y,z\n0,1,1,1\n0.1,1,1,1\n"
+
+
+def test_the_options_shown_for_a_json_file_follow_what_it_holds(tmp_path):
+    def shown(path):
+        layout, settings = Mock(), bpy.context.scene.trackwright_export
+        settings.filepath = str(path)
+        installed("addon.operators.files").draw_options(layout, settings)
+        return {call.args[1] for call in layout.mock_calls if call.args}
+
+    assert shown(tmp_path / "a.json") == {"axes"}
+    assert shown(painted_map(tmp_path / "a.json")) == shown(tmp_path / "a.tmx") > {"merge"}
