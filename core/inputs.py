@@ -56,6 +56,11 @@ def is_number(value: Any) -> bool:
     return isinstance(value, Real) and -_LARGEST_INTEGER < cast(float, value) < _LARGEST_INTEGER
 
 
+def plain_number(value: Any) -> Any:
+    """A number that numpy can work with. One that is so already stays, as do its results."""
+    return value if isinstance(value, int | float | np.number) else float(value)
+
+
 def is_whole(value: Any) -> bool:
     return is_number(value) and (isinstance(value, Integral) or float(value).is_integer())
 

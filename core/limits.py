@@ -7,9 +7,15 @@ from .errors import TrackwrightError
 MOST_STEPS = 20_000_000
 """Of a simulation that is run to its end: 11 days of racing."""
 MOST_RACERS = 10_000
+MOST_RACED_METRES = 5_000_000
+"""Of the main route and the branches together."""
 MOST_TOWN_CARS = 1_000_000
 MOST_LANE_METRES = 50_000_000
 """Of all the lanes that traffic runs on."""
+MOST_PAVED_METRES = 10_000_000
+"""Of all the lanes of a road mesh, whose dashes are each a face."""
+WIDEST_PAVED = 1_000
+"""Metres of one road, which a crossing's stripes run across."""
 MOST_OBSTRUCTED_METRES = 2_000_000
 """Of the straights and arcs of lane that pass near one obstacle."""
 MOST_ARMS = 24
@@ -20,6 +26,15 @@ MOST_MEETINGS = 10_000
 """Crossings, and overlaps, of roads that the checks list."""
 MOST_LAPS_SKIPPED = 100_000
 """By a tracker's reset, since each of them gets a lap time."""
+
+
+def limit_length(metres: float, most: float, what: str, advice: str) -> None:
+    """`what` begins the sentence, and has a place for the length. `advice` ends it."""
+    if metres > most:
+        raise TrackwrightError(
+            f"{what.format(f'{metres / 1e3:,.1f} km')}, past the limit of {most / 1e3:,.0f} km; "
+            f"{advice}."
+        )
 
 
 @dataclass(frozen=True, slots=True)

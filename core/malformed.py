@@ -8,9 +8,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
 from functools import cache, partial
-from itertools import chain
 from operator import attrgetter
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -18,7 +17,7 @@ import numpy as np
 from . import inputs
 from .diagnostics import Finding
 from .errors import TrackwrightError
-from .level import Level, Properties, Roads, Track, Vec3
+from .level import Branch, Level, Node, Properties, Roads, Track, Vec3
 
 T = TypeVar("T")
 
@@ -30,7 +29,7 @@ class _Rule:
     need: str
     fits: Callable[[Any], bool]
     plain: frozenset[type] = frozenset()
-    """The types that need no look at each value, which keeps the overlay quick."""
+    """The types that need no closer look."""
     convert: Callable[[Any], Any] = lambda value: value
     """For a value that fits, and is of no plain type."""
     kind: Any = None
@@ -61,18 +60,18 @@ def refuse_malformed(level: Level) -> None:
 
 def _mend(
     kind: Any,
-    parts: Sequence[Any],
+    parts: list[Any],
     place: Callable[[int], str],
     found: list[Finding],
     owner: Any = None,
 ) -> list[Any]:
-    """The parts, with None for one that is beyond mending. `place` gives the path of each."""
-    mended = list(parts)
+    """The parts, with None for one that is beyond mending, or the same list if none has changed.
+
+    `place` gives the path of each.
+    """
+    mended = parts
     for name, rule, optional, default in _fields(kind):
-        column = list(map(attrgetter(name), parts))
-        if _is_plain(column, rule, optional):
-            continue
-        for i, value in enumerate(column):
+        for i, value in enumerate(map(attrgetter(name), parts)):
             if type(value) in rule.plain or (optional and value is None):
                 continue
             path, part = place(i) + name, owner or parts[i]
@@ -86,32 +85,49 @@ def _mend(
             else:
                 new = rule.convert(value)
             if new is not value and mended[i] is not None:
+                mended = parts.copy() if mended is parts else mended
                 mended[i] = None if new is MISSING else replace(mended[i], **{name: new})
     return mended
 
 
 def _mend_each(kind: Any, parts: Sequence[Any], path: str, found: list[Finding]) -> Sequence[Any]:
-    places: Sequence[int] = range(len(parts))
-    kept = list(parts)
-    if not set(map(type, parts)) <= {kind}:
-        places = [i for i, each in enumerate(parts) if inputs.is_a(each, kind)]
-        need = inputs.with_article(kind.__name__)
-        for i in sorted(set(range(len(parts))).difference(places)):
-            found.append(_finding(None, f"{path}[{i}]", need, kept[i]))
-        kept = [kept[i] for i in places]
+    if kind is Node and type(parts) is tuple and _are_plain_nodes(parts):
+        return parts
+    places, kept = [], []
+    for i, each in enumerate(parts):
+        if inputs.is_a(each, kind):
+            places.append(i)
+            kept.append(each)
+        else:
+            found.append(_finding(None, f"{path}[{i}]", inputs.with_article(kind.__name__), each))
     mended = kept if kind is Track else _mend(kind, kept, lambda i: f"{path}[{places[i]}].", found)
-    if isinstance(parts, tuple | list) and list(map(id, mended)) == list(map(id, parts)):
+    if isinstance(parts, tuple | list) and mended is kept and len(kept) == len(parts):
         return parts
     usable = [each for each in mended if each is not None]
     return tuple(usable) if isinstance(parts, tuple) else usable
 
 
-def _is_plain(column: list[Any], rule: _Rule, optional: bool) -> bool:
-    types = set(map(type, column))
-    if rule is _POSITION:
-        triples = types == {tuple} and set(map(len, column)) == {3}
-        return triples and set(map(type, chain.from_iterable(column))) == {float}
-    return (types - {NoneType} if optional else types) <= rule.plain
+def _are_plain_nodes(nodes: Sequence[Any]) -> bool:
+    """The usual case of the rules, written out since the overlay compiles a track on each edit."""
+    for node in nodes:
+        if type(node) is not Node or type(at := node.position) is not tuple or len(at) != 3:
+            return False
+        if not (
+            type(at[0]) is type(at[1]) is type(at[2]) is float
+            and type(node.width) is type(node.racing_line) is float
+            and (type(node.heading) is float or node.heading is None)
+            and type(node.id) is int
+            and (type(node.next) is int or node.next is None)
+            and type(node.pinned) is bool
+            and type(node.properties) is dict
+            and (node.branch is None or _is_plain_branch(node.branch))
+        ):
+            return False
+    return True
+
+
+def _is_plain_branch(branch: Any) -> bool:
+    return type(branch) is Branch and _mend(Branch, [branch], str, [])[0] is branch
 
 
 def _finding(part: Any, path: str, need: str, value: Any) -> Finding:
@@ -120,13 +136,10 @@ def _finding(part: Any, path: str, need: str, value: Any) -> Finding:
     return "bad_value", [int(each) for each in ids if inputs.is_whole(each)], message
 
 
-def _number(value: Any) -> Any:
-    """Integers and numpy's numbers stay as they are, and so do the results that they give."""
-    return value if isinstance(value, int | float | np.number) else float(value)
-
-
 def _position(value: Any) -> Any:
-    if isinstance(value, tuple | list | np.ndarray) and all(_number(x) is x for x in value):
+    if isinstance(value, tuple | list | np.ndarray) and all(
+        inputs.plain_number(each) is each for each in value
+    ):
         return value
     return [float(each) for each in value]
 
@@ -136,7 +149,7 @@ _POSITION = _Rule(
 )
 _TEXT = _Rule("text", lambda value: isinstance(value, str), frozenset({str}))
 _RULES: dict[Any, _Rule] = {
-    float: _Rule("a number", inputs.is_number, frozenset({float}), _number),
+    float: _Rule("a number", inputs.is_number, frozenset({float}), inputs.plain_number),
     int: _Rule("a whole number", inputs.is_whole, frozenset({int}), int),
     bool: _Rule("True or False", inputs.is_flag, frozenset({bool}), bool),
     Vec3: _POSITION,

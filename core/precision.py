@@ -46,6 +46,16 @@ def stored_heading(degrees: float) -> float:
     return 180.0 if turned == -180.0 else turned
 
 
+def stored_headings(degrees: Floats) -> Floats:
+    """`stored_heading` of each finite one, to the last bit."""
+    exact = (180.0 - (180.0 - degrees) % 360.0) * 1e3
+    digits = np.rint(exact)
+    rounded: Floats = digits / 1e3 + 0.0
+    hard = (abs(exact - digits) > _NEAR_A_TIE) | (rounded == -180.0)
+    rounded[hard] = [stored_heading(each) for each in degrees[hard].tolist()]
+    return rounded
+
+
 def stored(part: T) -> T:
     """A level, or any part of one, with every measure rounded. Custom properties stay whole."""
     value: Any = part

@@ -94,16 +94,38 @@ def buried_ends(graph: Graph, chains: Iterable[Chain]) -> Iterator[tuple[int, in
     """Each dead end whose turning circle lies on another road, with that road's link."""
     places, links, starts, ends = _segments(graph)
     spans, halves = ends - starts, np.array([half_width(link) for link in links])
-    for chain in chains:
-        for id_ in (chain.waypoints[0], chain.waypoints[-1]):
-            if len(graph.links_at[id_]) > 1:
-                continue
-            apart = np.array(graph.waypoints[id_].position) - starts
-            apart -= np.clip(dot(apart, spans) / dot(spans, spans), 0.0, 1.0)[:, None] * spans
-            near = norm(apart) < halves + half_width(graph.roads.links[chain.links[0]])
-            near &= np.abs(apart[:, 2]) < HEADROOM
-            if others := [places[i] for i in np.flatnonzero(near) if places[i] not in chain.links]:
-                yield id_, others[0]
+    dead_ends = [
+        (id_, chain)
+        for chain in chains
+        for id_ in (chain.waypoints[0], chain.waypoints[-1])
+        if len(graph.links_at[id_]) == 1
+    ]
+    points = np.reshape([graph.waypoints[id_].position for id_, _ in dead_ends], (-1, 3))
+    nearby = segments_near(points, starts, ends, halves + halves.max(initial=0.0))
+    for (id_, chain), point, rows in zip(dead_ends, points, nearby, strict=True):
+        apart, span = point - starts[rows], spans[rows]
+        apart -= np.clip(dot(apart, span) / dot(span, span), 0.0, 1.0)[:, None] * span
+        near = norm(apart) < halves[rows] + half_width(graph.roads.links[chain.links[0]])
+        near &= np.abs(apart[:, 2]) < HEADROOM
+        if others := [places[i] for i in rows[near] if places[i] not in chain.links]:
+            yield id_, others[0]
+
+
+def segments_near(points: Floats, starts: Floats, ends: Floats, reach: Floats) -> list[Ints]:
+    """For each point, in order, the segments whose boxes come within their `reach` of it."""
+    margin = reach[:, None] + _SEAM  # With some to spare, so that rounding loses none.
+    low, high = np.minimum(starts, ends) - margin, np.maximum(starts, ends) + margin
+    order = np.argsort(points[:, 0], kind="stable")
+    found: dict[int, Ints] = {}
+    for first in range(0, len(order), _BATCH):
+        batch = order[first : first + _BATCH]
+        west, east = points[batch[[0, -1]], 0]
+        rows = np.flatnonzero((low[:, 0] <= east) & (high[:, 0] >= west))
+        x, y = points[batch, :1], points[batch, 1:2]
+        inside = (low[rows, 0] <= x) & (x <= high[rows, 0])
+        inside &= (low[rows, 1] <= y) & (y <= high[rows, 1])
+        found.update(zip(batch.tolist(), (rows[each] for each in inside), strict=True))
+    return [found[i] for i in range(len(points))]
 
 
 def _segments(graph: Graph) -> tuple[list[int], list[Link], Floats, Floats]:

@@ -14,7 +14,7 @@ from ..level import Control, Link, Roads, Vec3, Waypoint
 from ..limits import MOST_GENERATED
 from ..track.checks import FARTHEST
 from . import edits
-from .crossings import HEADROOM, level_crossings
+from .crossings import HEADROOM, level_crossings, segments_near
 from .graph import SHORTEST_LINK, Graph, other_end
 from .presets import PRESETS, laid
 
@@ -181,18 +181,18 @@ def _joined_ends(roads: Roads, reach: float, new_ids: Iterator[int]) -> Roads:
     spans = np.reshape([at[link.target] for link in roads.links], (-1, 3)) - starts
     cuts: defaultdict[Link, list[tuple[float, int]]] = defaultdict(list)
     into = {}
-    for id_, own in graph.links_at.items():
-        if len(own) != 1:
-            continue
-        shares = dot(at[id_] - starts, spans) / dot(spans, spans)
-        gaps = starts + spans * shares[:, None] - at[id_]
-        beside = (np.abs(shares - 0.5) < 0.5) & (np.abs(gaps[:, 2]) < HEADROOM)
-        beside[own] = False
+    loose = {id_: own[0] for id_, own in graph.links_at.items() if len(own) == 1}
+    points = np.reshape([at[id_] for id_ in loose], (-1, 3))
+    nearby = segments_near(points, starts, starts + spans, np.full(len(starts), reach))
+    for (id_, own), point, rows in zip(loose.items(), points, nearby, strict=True):
+        shares = dot(point - starts[rows], spans[rows]) / dot(spans[rows], spans[rows])
+        gaps = starts[rows] + spans[rows] * shares[:, None] - point
+        beside = (np.abs(shares - 0.5) < 0.5) & (np.abs(gaps[:, 2]) < HEADROOM) & (rows != own)
         distances = np.where(beside, norm(gaps), np.inf)
         if distances[nearest := int(distances.argmin())] <= reach:
-            link = roads.links[nearest]
+            link = roads.links[rows[nearest]]
             # Only a road that doubles back along another may join the one next to its own.
-            adjacent = other_end(roads.links[own[0]], id_) in (link.source, link.target)
+            adjacent = other_end(roads.links[own], id_) in (link.source, link.target)
             if not adjacent or distances[nearest] < SHORTEST_LINK:
                 into[id_] = next(new_ids)
                 cuts[link].append((float(shares[nearest]), into[id_]))

@@ -24,14 +24,14 @@ class RoadNetwork:
 
     def __init__(self, roads: Roads) -> None:
         roads, self._malformed = well_formed(roads, Roads)
-        self.roads = roads
-        self._side = -1.0 if roads.side == "left" else 1.0
         self._graph = Graph(roads)
-        self._judged = _is_stored(roads)
-        """Whether the layout is of the rounded numbers, which are those that the checks judge."""
-        if not self._judged and len(self._graph.lengths) < len(roads.links):
-            # A link that is out of range only by digits that rounding drops must not go missing.
-            self._graph, self._judged = Graph(stored(roads)), True
+        if len(self._graph.lengths) < len(roads.links) and not _is_stored(roads):
+            # A link that the checks pass, being in range once it is rounded, must not go missing.
+            rounded = Graph(stored(roads))
+            if rounded.lengths.keys() - self._graph.lengths.keys():
+                self._graph = rounded
+        self.roads = self._graph.roads
+        self._side = -1.0 if roads.side == "left" else 1.0
         self._stretches = [Road(self._graph, chain) for chain in self._graph.chains()]
         self._arms: dict[int, list[Arm]] = {}
         for road in self._stretches:
@@ -51,7 +51,7 @@ class RoadNetwork:
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         if self._malformed:
             return diagnose(self._malformed, CODES)
-        judged = self if self._judged else RoadNetwork(stored(self.roads))
+        judged = self if _is_stored(self.roads) else RoadNetwork(stored(self.roads))
         return check_roads(judged._graph, judged._stretches)
 
     @cached_property

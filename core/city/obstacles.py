@@ -10,7 +10,7 @@ import numpy as np
 from .. import inputs
 from ..arrays import norm
 from ..errors import TrackwrightError
-from ..limits import MOST_OBSTRUCTED_METRES
+from ..limits import MOST_OBSTRUCTED_METRES, limit_length
 from ..track.checks import FARTHEST
 from .control import Control
 from .crossings import HEADROOM
@@ -108,11 +108,8 @@ def _covered(streets: Streets, obstacle: Obstacle) -> list[tuple[int, float]]:
     along, across = obstacle.length / 2.0 + _BERTH, obstacle.width / 2.0 + _BERTH
     distances = norm(atlas.middles[:, :2] - centre[:2])
     near = np.flatnonzero(distances <= atlas.lengths / 2.0 + math.hypot(along, across))
-    if (metres := atlas.lengths[near].sum()) > MOST_OBSTRUCTED_METRES:
-        raise TrackwrightError(
-            f"{obstacle} is near {metres / 1e3:,.0f} km of lanes, past the limit of "
-            f"{MOST_OBSTRUCTED_METRES / 1e3:,.0f} km; make it smaller, or its roads shorter."
-        )
+    what, advice = "An obstacle is near {} of lanes", "make it smaller, or its roads shorter"
+    limit_length(atlas.lengths[near].sum(), MOST_OBSTRUCTED_METRES, what, advice)
     counts = 1 + (atlas.lengths[near] / _SAMPLING).astype(np.int64)
     pieces = np.repeat(near, counts)
     steps = np.arange(len(pieces)) - np.repeat(np.cumsum(counts) - counts, counts)

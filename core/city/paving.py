@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from ..arrays import Floats, cross, norm, running_total, unit
+from ..limits import MOST_PAVED_METRES, WIDEST_PAVED, limit_length
 from ..surface import PAVING, Surface
 from . import paths
 from .graph import half_width
@@ -38,6 +39,10 @@ def paving(network: RoadNetwork) -> list[Surface]:
 
     The materials always come in one order, so that a rebuilt mesh keeps its slots.
     """
+    metres, advice = sum(x.length for x in network.lanes), "split them over several collections"
+    limit_length(metres, MOST_PAVED_METRES, "The roads have {} of lanes to pave", advice)
+    halves = (half_width(network.roads.links[lane.links[0]]) for lane in network.lanes)
+    limit_length(2.0 * max(halves, default=0.0), WIDEST_PAVED, "A road is {} wide", "narrow it")
     found = [Surface(name, colour, np.empty((0, 4, 3))) for name, colour in PAVING.items()]
     ground = [_ground(patch) for patch in network.surfaces]
     fans = {

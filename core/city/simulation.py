@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Roads
-from ..limits import MOST_LANE_METRES, TRAFFIC_POSES
+from ..limits import MOST_LANE_METRES, TRAFFIC_POSES, limit_length
 from ..malformed import well_formed
 from ..precision import stored
 from ..recording import Event, Recording
@@ -49,7 +49,9 @@ def cars_that_fit(roads: Roads, settings: TrafficSettings | None = None) -> int:
     """The most cars that `Traffic` accepts. It is 0 for roads that it refuses."""
     settings = _or_default(settings)
     network = _as_stored(roads)
-    if any(each.severity == "error" for each in network.diagnostics) or _why_no_traffic(network):
+    try:
+        _require_drivable(network)
+    except TrackwrightError:
         return 0
     streets = Streets(network, settings.lateral_limit)
     return Berths(network.roads, streets, settings.density_cap).capacity
@@ -67,18 +69,16 @@ def _as_stored(roads: Roads) -> RoadNetwork:
     return compile_roads(roads if malformed else stored(mended))
 
 
-def _why_no_traffic(network: RoadNetwork) -> str | None:
-    """Of roads without errors."""
+def _require_drivable(network: RoadNetwork) -> None:
+    refuse_errors(network.diagnostics, "run traffic")
     if not network.lanes:
-        return "The level has no roads."
-    if (metres := sum(lane.length for lane in network.lanes)) > MOST_LANE_METRES:
-        return (
-            f"The roads have {metres / 1e3:,.0f} km of lanes, past the limit of "
-            f"{MOST_LANE_METRES / 1e3:,.0f} km for traffic; shorten them, or give them fewer lanes."
-        )
+        raise TrackwrightError("The level has no roads.")
+    metres, advice = sum(x.length for x in network.lanes), "shorten them, or give them fewer lanes"
+    limit_length(metres, MOST_LANE_METRES, "The roads have {} of lanes for traffic", advice)
     if not any(turn.circulates for turn in network.turns):
-        return "No cars fit, because every road leads to a one-way dead end; add a way back."
-    return None
+        raise TrackwrightError(
+            "No cars fit, because every road leads to a one-way dead end; add a way back."
+        )
 
 
 class Traffic:
@@ -87,14 +87,12 @@ class Traffic:
     def __init__(self, roads: Roads, settings: TrafficSettings | None = None) -> None:
         self.settings = settings = _or_default(settings)
         self.network = network = _as_stored(roads)
-        refuse_errors(network.diagnostics, "run traffic")
-        if reason := _why_no_traffic(network):
-            raise TrackwrightError(reason)
+        _require_drivable(network)
         random = Random(int(settings.seed))
         self._streets = Streets(network, settings.lateral_limit)
         berths = Berths(network.roads, self._streets, settings.density_cap)
         self._cars = berths.fill(settings.cars, random)
-        self._fleet = Fleet(len(self._cars), settings.step)
+        self._fleet = Fleet(len(self._cars), inputs.plain_number(settings.step))
         self._control = Control(self._fleet, self._streets, network.light_groups)
         side = 1.0 if roads.side == "right" else -1.0
         self._drivers = Drivers(self._fleet, self._control, random, side)
@@ -112,7 +110,7 @@ class Traffic:
 
     @property
     def step_seconds(self) -> float:
-        return self.settings.step
+        return self._fleet.step
 
     @property
     def time(self) -> float:
@@ -158,7 +156,7 @@ class Traffic:
         if settings.seconds == math.inf:
             raise TrackwrightError("Endless traffic cannot be run to its end; step it instead.")
         TRAFFIC_POSES.require(
-            f"Traffic of {float(settings.seconds):,.10g} s",
+            f"Traffic of {float(settings.seconds):,.15g} s",
             "simulate fewer seconds or fewer cars",
             seconds=settings.seconds,
             step=float(settings.step),

@@ -40,7 +40,8 @@ class Berths:
             )
         if count > self.capacity == MOST_TOWN_CARS:
             raise TrackwrightError(
-                f"Traffic of {count:,} cars is past the limit of {MOST_TOWN_CARS:,}; ask for fewer."
+                f"Traffic of {float(count):,.15g} cars is past the limit of {MOST_TOWN_CARS:,}; "
+                "ask for fewer."
             )
         if count > self.capacity:
             fit = "1 car fits" if self.capacity == 1 else f"{self.capacity} cars fit"

@@ -11,7 +11,7 @@ from .. import inputs
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track, Vec3
-from ..limits import RACE_POSES
+from ..limits import MOST_RACED_METRES, RACE_POSES, limit_length
 from ..line.speed import speed_profile
 from ..precision import stored
 from ..progress.standings import standings
@@ -76,6 +76,8 @@ class Race:
         given = compile_track(track)
         refuse_errors(given.diagnostics, "race")
         self.geometry = geometry = compile_track(stored(given.track))
+        metres = geometry.sectors.lengths[geometry.sectors.routed].sum()
+        limit_length(metres, MOST_RACED_METRES, "The track has {} of road to race on", "shorten it")
         slots = grid_slots(geometry, settings.cars)
         if len(slots) < settings.cars:
             raise TrackwrightError(
@@ -168,11 +170,12 @@ class Race:
 
     def check_limits(self) -> None:
         """Raise if the race is too long to run to its end. Stepping it has no limit."""
-        laps = "1 lap" if self.laps == 1 else f"{self.laps:,} laps"
+        laps = "1 lap" if self.laps == 1 else f"{float(self.laps):,.15g} laps"
         lap_time = speed_profile(self.geometry).lap_time
         # A race in which nobody gets anywhere lasts for as long as the patience does.
         seconds = max(float(self.laps) * lap_time, self._patience)
-        self._require(f"A race of {laps}, which takes about {seconds:,.0f} s,", seconds)
+        run = f"A race of {laps}, which takes about {round(seconds, 0):,.15g} s,"
+        self._require(run, seconds, record=self.settings.record)
 
     def run(self) -> Results:
         """Step to the end."""
@@ -248,9 +251,9 @@ class Race:
     def _ideal_gains(self) -> list[float]:
         return ideal_gains(self.geometry)
 
-    def _require(self, run: str, seconds: float) -> None:
+    def _require(self, run: str, seconds: float, *, record: bool = False) -> None:
         advice = "race fewer laps, fewer cars or a faster vehicle"
-        cars, record = len(self._racers), self.settings.record
+        cars = len(self._racers)
         RACE_POSES.require(run, advice, seconds=seconds, step=STEP, cars=cars, record=record)
 
     def _racer(self, car: int) -> Racer:

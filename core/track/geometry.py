@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from .. import inputs
-from ..arrays import Bools, Floats, Ints, cross, norm, rightward, running_total, unit
+from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total, unit
 from ..diagnostics import Diagnostic, diagnose, refuse_errors
 from ..level import Track
 from ..malformed import well_formed
-from ..precision import stored_heading, stored_numbers
+from ..precision import stored_headings, stored_numbers
 from .checks import CODES, FARTHEST, STRAIGHT, check_track
 from .routes import NONE, Topology, trace
 
@@ -52,11 +53,12 @@ class Sectors:
         even if rounding has made it a speck that points backwards.
         """
         spans = np.roll(self.corners, -1, axis=1) - self.corners
-        sides, specks = unit(spans), norm(spans) < _PIVOT
+        sides, specks = unit(spans), dot(spans, spans) < _PIVOT**2
         specks[:, ::2] = False  # These sides are the gates.
         rows = np.flatnonzero(specks.any(axis=1))
-        dented = rows[np.any(_turns(sides[rows]) < -STRAIGHT, axis=1)]
-        sides[dented] *= ~specks[dented, :, None]
+        if len(rows):
+            dented = rows[np.any(_turns(sides[rows]) < -STRAIGHT, axis=1)]
+            sides[dented] *= ~specks[dented, :, None]
         return sides
 
     @property
@@ -108,8 +110,8 @@ def compile_track(track: Track) -> TrackGeometry:
     track, found = well_formed(track, Track)
     nodes = track.nodes
     measures = np.empty((len(nodes), 6))
-    for axis in range(3):
-        measures[:, axis] = [node.position[axis] for node in nodes]
+    coordinates = chain.from_iterable([node.position for node in nodes])
+    measures[:, :3] = np.fromiter(coordinates, np.float64, 3 * len(nodes)).reshape(-1, 3)
     measures[:, 3] = [node.width for node in nodes]
     measures[:, 4] = [node.racing_line for node in nodes]
     measures[:, 5] = [node.heading or 0.0 for node in nodes]
@@ -127,9 +129,9 @@ def require_geometry(geometry: TrackGeometry, action: str) -> None:
 def _as_stored(geometry: TrackGeometry) -> tuple[TrackGeometry, Floats]:
     """The geometry that a Blender scene and a race have of the same track, and its measures."""
     given = geometry._measures
-    measures = stored_numbers(given)
-    turned = (given[:, 5] != 0.0) & (np.abs(given[:, 5]) <= FARTHEST)
-    measures[turned, 5] = [stored_heading(each) for each in given[turned, 5].tolist()]
+    measures, in_range = given.copy(), np.abs(given[:, 5]) <= FARTHEST
+    measures[:, :5] = stored_numbers(given[:, :5])
+    measures[in_range, 5] = stored_headings(given[in_range, 5])
     if not np.array_equal(measures, given, equal_nan=True):
         geometry = _lay_out(geometry.track, geometry.topology, measures)
     return geometry, measures
@@ -148,6 +150,7 @@ def _lay_out(track: Track, topology: Topology, measures: Floats) -> TrackGeometr
     main = topology.main + topology.main[:1] if topology.closed else topology.main
     paths = [np.array(path, dtype=np.int64) for path in (main, *topology.branches)]
     stations, path_stations = _stations(topology, paths, centres)
+    line_stations, line_length = _line_stations(topology, paths, line)
     source, target, routes = _links(topology, paths)
     loose = np.full(np.count_nonzero(routes < 0), np.nan)
     spans = centres[target] - centres[source]
@@ -171,10 +174,10 @@ def _lay_out(track: Track, topology: Topology, measures: Floats) -> TrackGeometr
         right=right,
         line=line,
         stations=stations,
-        line_stations=_line_stations(topology, paths, line),
+        line_stations=line_stations,
         sectors=sectors,
         length=float(path_stations[0][-1]),
-        line_length=float(_distances(line, paths[0])[-1]),
+        line_length=line_length,
         length_3d=float(np.linalg.norm(spans[routes == 0], axis=1).sum()),
         _measures=measures,
     )
@@ -195,7 +198,7 @@ def _forward(track: Track, topology: Topology, centres: Floats, headings: Floats
     forward = np.where((norm(forward) < 1e-9)[:, None], leaving, forward)
     forward[norm(forward) < 1e-9] = (1.0, 0.0)
     forward = unit(forward)
-    turned = [i for i, node in enumerate(track.nodes) if node.heading is not None]
+    turned = np.flatnonzero([node.heading is not None for node in track.nodes])
     angles = np.radians(headings[turned])
     forward[turned] = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
     return forward
@@ -211,7 +214,8 @@ def _stations(
     """Each node's station, and the stations along each path."""
     stations = np.full(len(centres), np.nan)
     along_main = _distances(centres, paths[0])
-    stations[topology.main] = along_main[: len(topology.main)]
+    count = len(topology.main)
+    stations[paths[0][:count]] = along_main[:count]
     along_paths = [along_main]
     for path in paths[1:]:
         ends_lap = topology.closed and path[-1] == topology.main[0]
@@ -224,12 +228,14 @@ def _stations(
     return stations, along_paths
 
 
-def _line_stations(topology: Topology, paths: list[Ints], line: Floats) -> Floats:
-    stations = np.full(len(line), np.nan)
-    stations[topology.main] = _distances(line, paths[0])[: len(topology.main)]
+def _line_stations(topology: Topology, paths: list[Ints], line: Floats) -> tuple[Floats, float]:
+    """Each node's station on the racing line, and the main route's length along that."""
+    stations, count = np.full(len(line), np.nan), len(topology.main)
+    along_main = _distances(line, paths[0])
+    stations[paths[0][:count]] = along_main[:count]
     for path in paths[1:]:
         stations[path[1:-1]] = stations[path[0]] + _distances(line, path)[1:-1]
-    return stations
+    return stations, float(along_main[-1])
 
 
 def _links(topology: Topology, paths: list[Ints]) -> tuple[Ints, Ints, Ints]:

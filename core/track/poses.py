@@ -76,7 +76,8 @@ def grid_slots(geometry: TrackGeometry, count: int) -> list[Pose]:
         slots = max(slots, _slots(geometry, wanted, math.inf), key=len)
     if len(slots) > MOST_RACERS:
         raise TrackwrightError(
-            f"A grid of {count:,} slots is past the limit of {MOST_RACERS:,}; ask for fewer."
+            f"A grid of {float(count):,.15g} slots is past the limit of {MOST_RACERS:,}; "
+            "ask for fewer."
         )
     return slots
 

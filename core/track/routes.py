@@ -35,8 +35,10 @@ def trace(track: Track) -> Topology:
     index = {nodes[i].id: i for i in range(len(nodes) - 1, -1, -1)}
 
     def resolve(targets: list[int | None]) -> list[int]:
-        found = [NONE if target is None else index.get(target, NONE) for target in targets]
-        return [NONE if j == i else j for i, j in enumerate(found)]
+        return [
+            NONE if target is None or (j := index.get(target, NONE)) == i else j
+            for i, target in enumerate(targets)
+        ]
 
     following = resolve([node.next for node in nodes])
     alternate = resolve([node.branch.to if node.branch else None for node in nodes])
@@ -73,7 +75,7 @@ def trace(track: Track) -> Topology:
             branches.append([*path, merge])
 
     # Loose chains have neighbours too, so that they face the right way while they are being drawn.
-    for targets in (following, alternate):
+    for targets in () if all(reached) else (following, alternate):
         for i, j in enumerate(targets):
             if j != NONE and not reached[j] and prev[j] == NONE:
                 prev[j] = i
