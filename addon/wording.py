@@ -1,4 +1,6 @@
-"""Measures as text, in the scene's system of units."""
+"""Measures as text, in the scene's system of units, and counts."""
+
+from collections.abc import Sequence
 
 import bpy
 
@@ -32,3 +34,8 @@ def lap_time(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Words such as "Mast" or "Mast and 3 more"."""
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"

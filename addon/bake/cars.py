@@ -18,7 +18,7 @@ from .sampling import Motion
 from .solids import Finish
 
 _TURNS = {"+X": 0.0, "+Y": -0.5, "-X": 1.0, "-Y": 0.5}  # Half turns that bring each axis to +X.
-_GLOSS = 0.3
+GLOSS = 0.3
 _SOLID_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
@@ -65,7 +65,7 @@ class Garage:
         if model is None:
             slot = obj.material_slots[0]
             slot.link = "OBJECT"
-            slot.material = draft.own(material(*paint, _GLOSS))
+            slot.material = draft.own(material(*paint, GLOSS))
             return obj
         mount = draft.object(f"{name} Model", None, "model", obj)
         mount.matrix_basis, mount.empty_display_size = self._mounting, 0.0

@@ -5,11 +5,15 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ..scene import journal
+from ..scene.animation import curves_of, find_curve, hold_action
 from ..scene.fields import unit_scale
-from .keys import Keys, find_curve
-from .stored import cars_of, objects_of
+from ..scene.transforms import set_parent
+from .keys import Keys, carry_own_curves
+from .stored import MADE_FIELDS, cars_of, objects_of
 
 TILT = math.radians(78.0)
 """Up from straight down."""
@@ -29,34 +33,46 @@ def swing(view: float, heading: float, seconds: float) -> float:
     return view + math.remainder(heading - view, math.tau) * -math.expm1(-seconds / _LAG)
 
 
-def chase(scene: bpy.types.Scene, bake: Any, car: int) -> None:
-    """Put the bake's camera behind a car, and make it the scene's."""
+def follow(scene: bpy.types.Scene, bake: Any, car: int, *, watch: bool = True) -> None:
+    """Put the bake's camera behind a car, and to `watch`, make it the scene's."""
     obj, scale = cars_of(bake)[car], unit_scale(scene)
+    journal.hold_items(bake.made, MADE_FIELDS)
     camera = next(iter(objects_of(bake, "camera")), None) or _new_camera(bake, scale)
     if not camera.users_collection:
-        bake.id_data.objects.link(camera)
-    camera.parent, bake.chased = obj, car
-    former = camera.animation_data and camera.animation_data.action
-    if former and former in [each.data for each in bake.made]:
-        bpy.data.actions.remove(former)
+        journal.link(bake.id_data.objects, camera)
+    set_parent(camera, obj, Matrix())
+    journal.put(bake, chased=car)
+    former, own = camera.animation_data and camera.animation_data.action, list(curves_of(camera))
+    for index, entry in enumerate(bake.made):
+        if former and entry.data == former:
+            bake.made.remove(index)
+            journal.on_success(_remove_if_unused, former)
+            break
     bake.made.add().data = action = bpy.data.actions.new(camera.name)
 
     lags = _lags(obj, bake)
     height, distance = (each / scale for each in boom(bake.car_length))
     back = -distance * math.sin(TILT)
-    camera.location = back, 0.0, height + distance * math.cos(TILT)
-    camera.rotation_euler = TILT, 0.0, -math.pi / 2.0
+    location = back, 0.0, height + distance * math.cos(TILT)
+    journal.put(camera, location=location, rotation_euler=(TILT, 0.0, -math.pi / 2.0))
+    hold_action(camera)
     keys = Keys(camera, action, bake.first_frame)
     keys.glide("location", back * np.cos(lags), index=0)
     keys.glide("location", back * np.sin(lags), index=1)
     keys.glide("rotation_euler", lags - math.pi / 2.0, index=2)
-    if scene.camera != camera:
-        if scene.camera is None or not scene.camera.trackwright_role:
-            bake.former_camera = scene.camera
-        else:  # Another bake's, which knows the artist's.
-            owners = (each.trackwright_bake for each in scene.camera.users_collection)
-            bake.former_camera = next((each.former_camera for each in owners), None)
-        scene.camera = camera
+    carry_own_curves(own, camera)
+    if watch and scene.camera != camera:
+        artists = scene.camera
+        if artists and artists.trackwright_role == "camera":  # Another bake's, which knows it.
+            owners = (each.trackwright_bake for each in artists.users_collection)
+            artists = next((each.former_camera for each in owners), None)
+        journal.put(bake, former_camera=artists)
+        journal.put(scene, camera=camera)
+
+
+def _remove_if_unused(action: bpy.types.Action) -> None:
+    if not action.users:
+        bpy.data.actions.remove(action)
 
 
 def chased_car(scene: bpy.types.Scene, bake: Any) -> int | None:

@@ -10,21 +10,27 @@ import numpy as np
 
 from ...core.city.driving import CAR_LENGTH
 from ...core.city.simulation import Traffic
+from ...core.errors import TrackwrightError
 from ...core.level import Track, Vehicle
+from ...core.line.speed import speed_profile
 from ...core.race.results import results_table
 from ...core.race.simulation import Race
 from ...core.recording import Recording
-from .cars import Garage, artists_model, key_motion
-from .chase import chase, chased_car
-from .draft import Draft, Job, shader_inputs
+from ..scene.surfaces import material
+from ..wording import counted
+from .cars import GLOSS, Garage, artists_model, key_motion
+from .draft import Draft, Job
 from .freshness import roads_digest, track_digest
+from .keys import frame_rate
 from .models import TOWN_CARS, paint_of, racing_car
+from .publishing import publish
 from .sampling import frame_times, motion_of, rows_at
 from .signals import add_signals
 from .solids import Finish
-from .stored import cars_of, last_bake
 
 _SIMULATING = 0.85  # The share of the progress bar.
+_LAST_FRAME = 1_048_574  # Blender's.
+_MOST_POSES = 25_000_000  # Cars times frames. Each takes about 0.4 kB of keys.
 _GHOST = Finish("Ghost", (0.55, 0.8, 1.0))
 _GHOST_ALPHA = 0.45
 
@@ -33,6 +39,8 @@ def bake_race(
     scene: bpy.types.Scene, part: bpy.types.Collection, track: Track, race: Race
 ) -> Job[None]:
     artists_model(scene.trackwright_race)  # Refuse a missing one before the wait.
+    lap = speed_profile(race.geometry).lap_time
+    _refuse_too_long(scene, race.laps * lap, race.settings.cars)
     yield from _simulate(race)
     recording, results = race.recording(), race.results()
     with Draft(scene, "race") as draft:
@@ -47,6 +55,7 @@ def bake_race(
 
 def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
     artists_model(scene.trackwright_traffic)
+    _refuse_too_long(scene, traffic.settings.seconds, traffic.settings.cars)
     yield from _simulate(traffic)
     recording, report = traffic.recording(), traffic.report()
     with Draft(scene, "traffic") as draft:
@@ -70,8 +79,8 @@ def bake_ghost(
         garage = Garage(draft, {"Ghost Car": racing_car(vehicle)}, vehicle.length)
 
         def ghost(number: int) -> bpy.types.Object:
+            veil = material(*_GHOST, GLOSS, alpha=_GHOST_ALPHA)
             obj = garage.car(f"Ghost of {name}", number, _GHOST)
-            veil = _see_through(obj.material_slots[0].material)
             for slot in obj.material_slots:
                 slot.link = "OBJECT"
                 slot.material = veil
@@ -86,6 +95,15 @@ def race_garage(draft: Draft, vehicle: Vehicle) -> Garage:
     return Garage(draft, {"Racing Car": racing_car(vehicle)}, vehicle.length, settings)
 
 
+def _refuse_too_long(scene: bpy.types.Scene, seconds: float, cars: int) -> None:
+    frames = min(_LAST_FRAME - scene.frame_start, _MOST_POSES // cars)
+    if seconds > (longest := frames / frame_rate(scene)):
+        raise TrackwrightError(
+            f"The timeline holds {longest:,.0f} s of {counted(cars, 'car')} at this frame rate, "
+            f"not {seconds:,.0f} s; bake less time, or fewer cars."
+        )
+
+
 def _simulate(simulation: Race | Traffic) -> Iterator[float]:
     while not simulation.done:
         simulation.step()
@@ -95,6 +113,7 @@ def _simulate(simulation: Race | Traffic) -> Iterator[float]:
 def _key_cars(
     draft: Draft, recording: Recording, make: Callable[[int], bpy.types.Object]
 ) -> Iterator[float]:
+    _refuse_too_long(draft.scene, recording.duration, recording.cars)
     times = frame_times(recording, draft.rate)
     rows, channels = rows_at(recording, times), recording.channels
     for car in range(recording.cars):
@@ -111,12 +130,7 @@ def _key_cars(
 
 
 def _publish(draft: Draft, recording: Recording) -> None:
-    """A chase camera that was in use goes on following its car."""
-    scene = draft.scene
-    chased = chased_car(scene, last_bake(scene, draft.kind))
-    draft.publish(len(frame_times(recording, draft.rate)), _markers(recording, draft.rate))
-    if chased is not None:
-        chase(scene, draft.bake, chased if chased in cars_of(draft.bake) else 0)
+    publish(draft, len(frame_times(recording, draft.rate)), _markers(recording, draft.rate))
 
 
 def _markers(recording: Recording, rate: float) -> list[tuple[str, int]]:
@@ -130,11 +144,3 @@ def _markers(recording: Recording, rate: float) -> list[tuple[str, int]]:
         elif event.kind == "finish":
             times.setdefault("Finish", event.time)
     return [(name, math.ceil(time * rate)) for name, time in times.items()]
-
-
-def _see_through(material: bpy.types.Material) -> bpy.types.Material:
-    if material.diffuse_color[3] == 1.0:
-        material.diffuse_color[3] = _GHOST_ALPHA
-        for inputs in shader_inputs(material):
-            inputs["Alpha"].default_value = _GHOST_ALPHA
-    return material

@@ -1,14 +1,14 @@
-"""Writing and finding F-curves, on actions with slots (from Blender 4.4) and without."""
+"""Writing F-curves."""
+
+from collections.abc import Iterable
 
 import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..scene.animation import CurveCopy, curves_of, has_slots, writable_curves
+
 _CONSTANT, _LINEAR = 0, 1
-
-
-def has_slots() -> bool:
-    return "slots" in bpy.types.Action.bl_rna.properties
 
 
 def frame_rate(scene: bpy.types.Scene) -> float:
@@ -20,15 +20,10 @@ class Keys:
 
     def __init__(self, obj: bpy.types.Object, action: bpy.types.Action, first_frame: int) -> None:
         self._first_frame = first_frame
-        animation = obj.animation_data_create()
-        animation.action = action
+        obj.animation_data_create().action = action
         if has_slots():
-            animation.action_slot = slot = action.slots.new("OBJECT", obj.name)
-            if not action.layers:
-                action.layers.new("Layer").strips.new(type="KEYFRAME")
-            self._curves = action.layers[0].strips[0].channelbags.new(slot).fcurves
-        else:
-            self._curves = action.fcurves
+            obj.animation_data.action_slot = action.slots.new("OBJECT", obj.name)
+        self._curves = writable_curves(obj)
 
     def glide(self, path: str, values: ArrayLike, holds: ArrayLike = False, index: int = 0) -> None:
         """Linear keys, but constant where `holds`. A value at rest is keyed only at each end."""
@@ -57,14 +52,9 @@ class Keys:
         curve.update()
 
 
-def find_curve(obj: bpy.types.Object, path: str, index: int = 0) -> bpy.types.FCurve | None:
-    animation = obj.animation_data
-    if animation is None or animation.action is None:
-        return None
-    action = animation.action
-    if not has_slots():
-        return action.fcurves.find(path, index=index)
-    slot = animation.action_slot
-    strips = (strip for layer in action.layers for strip in layer.strips if slot)
-    bag = next(filter(None, (strip.channelbag(slot) for strip in strips)), None)
-    return bag.fcurves.find(path, index=index) if bag else None
+def carry_own_curves(old: Iterable[bpy.types.FCurve], new: bpy.types.Object) -> None:
+    """Copy whatever the artist keyed on a baked object, beside what the bake keys."""
+    curves = curves_of(new)
+    for curve in old:
+        if curves.find(curve.data_path, index=curve.array_index) is None:
+            CurveCopy.of(curve).add_to(curves)

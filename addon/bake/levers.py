@@ -1,13 +1,25 @@
 """Levers that are keyed in the timeline."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import bpy
 
 from ...core.level import Track
 from ...core.race.forks import Levers
+from ..scene import journal
+from ..scene.animation import (
+    CurveCopy,
+    curves_of,
+    find_curve,
+    has_slots,
+    hold_action,
+    strip_curves,
+    writable_curves,
+)
 from ..scene.parts import TRACK, markers_by_id
-from .keys import find_curve, frame_rate
+from .keys import frame_rate
 
 _PATH = "trackwright_node.branch.open"
 
@@ -28,6 +40,75 @@ def keyed_levers(scene: bpy.types.Scene, part: bpy.types.Collection, track: Trac
         return curve.evaluate(first + seconds * rate) > 0.5
 
     return {fork: partial(is_open, curve) for fork, curve in lever_curves(part, track).items()}
+
+
+def move_levers(part: bpy.types.Collection, moves: Mapping[int, int]) -> None:
+    """Take each fork's keys and driver to the node that its branch now leaves from.
+
+    Any that such a node has left over from a branch of its own change places with them.
+    """
+    objects, targets = markers_by_id(part, TRACK), set(moves.values())
+    back = zip(sorted(targets - moves.keys()), sorted(moves.keys() - targets), strict=True)
+    pairs = [(objects[a], objects[b]) for a, b in (*moves.items(), *back) if a != b]
+    holder = bpy.data.objects.new("Levers", None)
+    drivers = holder.animation_data_create().drivers
+    journal.on_success(bpy.data.objects.remove, holder)
+    taken = []
+    for source, _ in pairs:
+        if any(curve.data_path == _PATH for curve in strip_curves(source)):
+            journal.warn(f"Move the NLA strips that switch the lever of {source.name} by hand")
+        curve = find_curve(source, _PATH)
+        driver = source.animation_data and source.animation_data.drivers.find(_PATH)
+        taken.append(
+            (curve and CurveCopy.of(curve), driver and drivers.from_existing(src_driver=driver))
+        )
+    for (source, _), found in zip(pairs, taken, strict=True):
+        _change(source, found, (None, None))
+    for (_, target), found in zip(pairs, taken, strict=True):
+        _change(target, (None, None), found)
+
+
+def _change(obj: bpy.types.Object, old: tuple[Any, Any], new: tuple[Any, Any]) -> None:
+    """Each is a lever's keys and its driver."""
+    for setter, before, after in zip((_set_keys, _set_driver), old, new, strict=True):
+        if before or after:
+            setter(obj, after)
+            journal.on_failure(setter, obj, before)
+
+
+def _set_keys(obj: bpy.types.Object, keys: CurveCopy | None) -> None:
+    """An object that shares its curves with another gets its own first."""
+    hold_action(obj)
+    animation = obj.animation_data_create()
+    if animation.action is None:
+        animation.action = bpy.data.actions.new(f"{obj.name}Action")
+    elif animation.action.library or _is_shared(obj):
+        handle = has_slots() and animation.action_slot_handle
+        animation.action = animation.action.copy()
+        if handle:
+            animation.action_slot_handle = handle
+    if curve := find_curve(obj, _PATH):
+        curves_of(obj).remove(curve)
+    if keys:
+        keys.add_to(writable_curves(obj))
+    obj.update_tag()
+
+
+def _is_shared(obj: bpy.types.Object) -> bool:
+    def source(each: bpy.types.Object) -> object:
+        animation = each.animation_data
+        return animation and (animation.action, has_slots() and animation.action_slot_handle)
+
+    return any(each != obj and source(each) == source(obj) for each in bpy.data.objects)
+
+
+def _set_driver(obj: bpy.types.Object, driver: bpy.types.FCurve | None) -> None:
+    hold_action(obj)
+    drivers = obj.animation_data_create().drivers
+    if driver:
+        drivers.from_existing(src_driver=driver)
+    else:
+        drivers.remove(drivers.find(_PATH))
 
 
 def _plays(curve: bpy.types.FCurve) -> bool:

@@ -10,7 +10,8 @@ import numpy as np
 from ...core.arrays import Ints
 from ...core.city.network import RoadNetwork
 from ...core.surface import Surface
-from .draft import Draft, shader_inputs
+from ..scene.surfaces import material
+from .draft import Draft
 from .models import METAL, TRIM, WHITE
 from .solids import Finish, box, lathe
 
@@ -56,12 +57,8 @@ def add_signals(draft: Draft, network: RoadNetwork, signals: Ints) -> None:
 def _lamp(draft: Draft, finish: Finish) -> bpy.types.Mesh:
     """It stands proud of the housing all round, to be seen from wherever the artist looks."""
     dome = [(-0.42, 0.15), (-0.32, 0.33), (-0.12, 0.42), (0.1, 0.42), (0.22, 0.3)]
-    mesh = draft.mesh(finish.name, lathe(finish, (0.0, 0.0, 0.0), 0, dome))
-    for inputs in shader_inputs(mesh.materials[0]):
-        if not inputs["Emission Strength"].default_value:
-            inputs["Emission Color"].default_value = (*finish.colour, 1.0)
-            inputs["Emission Strength"].default_value = _GLOW
-    return mesh
+    material(*finish, glow=_GLOW)
+    return draft.mesh(finish.name, lathe(finish, (0.0, 0.0, 0.0), 0, dome))
 
 
 def _pole(height: float) -> list[Surface]:

@@ -25,6 +25,11 @@ _parsed = lru_cache(maxsize=4)(json.loads)  # Panels ask at every frame.
 class Made(bpy.types.PropertyGroup):
     # By pointer, so that a renamed car is still the bake's, and the artist's copy of one is not.
     data: PointerProperty(type=bpy.types.ID, name="Data", description="Something a bake made")
+    key: StringProperty(name="Key", description="What the next bake knows it by")
+
+
+MADE_FIELDS = ("data", "key", "name")
+"""`name` is the one that the bake gave it."""
 
 
 class Bake(bpy.types.PropertyGroup):
@@ -62,6 +67,11 @@ class BakeSlot:
     )
     markers: StringProperty(
         name="Markers", description="The names and frames of its timeline markers, as JSON"
+    )
+    waiting: CollectionProperty(
+        type=Made,
+        name="Waiting",
+        description="Objects of earlier bakes that something of the artist's depends on",
     )
 
 
@@ -124,6 +134,18 @@ class TrafficBakeSettings(CarSettings, bpy.types.PropertyGroup):
 
 class GhostBakeSettings(BakeSlot, bpy.types.PropertyGroup):
     attached = bpy.types.Scene, "trackwright_ghost"
+
+
+class Timeline(bpy.types.PropertyGroup):
+    attached = bpy.types.Scene, "trackwright_timeline"
+
+    own_end: integer("Own End", "The scene's last frame, before a bake changed it", 0)
+    baked_end: integer("Baked End", "The last frame that a bake gave the scene", -1)
+
+
+def key_of(data: bpy.types.ID, name: str) -> str:
+    is_car = isinstance(data, bpy.types.Object) and data.trackwright_role == "car"
+    return f"car {data.get('car')}" if is_car else name
 
 
 def settings_of(scene: bpy.types.Scene, kind: str) -> Any:

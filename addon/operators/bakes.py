@@ -1,9 +1,11 @@
 """What every bake shares: progress and Esc, Clear, and the chase camera."""
 
 import inspect
+import math
 import time
 from collections import ChainMap
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Any
 
 import bpy
@@ -11,10 +13,13 @@ from bpy.app import handlers
 from bpy.props import EnumProperty, IntProperty
 
 from ...core.errors import TrackwrightError
-from ..bake.chase import chase, chased_car
-from ..bake.draft import Job, clear, fit_frame_range
+from ..bake.chase import chased_car, follow
+from ..bake.draft import Job
+from ..bake.publishing import clear
 from ..bake.stored import BAKE_KINDS, cars_of, last_bake, settings_of
+from ..scene import journal
 from ..scene.changes import redraw
+from ..scene.ownership import why_fixed
 from .base import Action
 
 _SLICE = 0.08  # Seconds of work between redraws, unless redrawing takes longer.
@@ -70,13 +75,19 @@ class Baking(Action):
     def run(self, context: bpy.types.Context) -> str:
         if reason := busy():
             raise TrackwrightError(f"{reason}.")
-        job = self.job(context)
-        while True:
-            try:
-                next(job)
-            except StopIteration as end:
-                context.scene.frame_set(context.scene.frame_current)
-                return end.value
+        with closing(self.job(context)) as job:
+            message = self._work(job, math.inf)
+        context.scene.frame_set(context.scene.frame_current)
+        return message
+
+    def _work(self, job: Job[str], deadline: float) -> str | None:
+        """The job's result, if it ends by then."""
+        try:
+            while time.perf_counter() < deadline:
+                self.fraction = next(job)
+        except StopIteration as end:
+            return end.value
+        return None
 
     def invoke(self: Any, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         # Not in the poll: a button that is disabled under the mouse stays so until that leaves.
@@ -99,20 +110,21 @@ class Baking(Action):
         now = time.perf_counter()
         deadline = now + min(max(_SLICE, 2.0 * (now - self._rested)), _LONGEST_SLICE)
         try:
-            while time.perf_counter() < deadline:
-                self.fraction = next(self._job)
-        except StopIteration as end:
-            self.cancel(context)
-            self.report({"INFO"}, end.value)
-            context.scene.frame_set(context.scene.frame_start)
-            _show_whole_timeline(context)
-            play(context, True)
-            return {"FINISHED"}
+            with journal.transaction() as warnings:
+                message = self._work(self._job, deadline)
         except TrackwrightError as error:
             return self._give_up(context, "ERROR", str(error))
         except BaseException:
             self.cancel(context)
             raise
+        if message:
+            self.cancel(context)
+            self.report({"INFO"}, message)
+            self.warn(warnings)
+            context.scene.frame_set(context.scene.frame_start)
+            _show_whole_timeline(context)
+            play(context, True)
+            return {"FINISHED"}
         context.workspace.status_text_set(f"{self.bl_label}: {self.fraction:.0%}    Esc: Cancel")
         redraw()
         self._rested = time.perf_counter()
@@ -160,12 +172,9 @@ class TRACKWRIGHT_OT_clear_bake(OnBake, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> str:
         scene, bake = context.scene, self.bake(context)
-        ended_with_it = scene.frame_end == bake.last_frame
         if chased_car(scene, bake) is not None:
             _look_through_camera(context, False)
         clear(scene, self.kind)
-        if ended_with_it:
-            fit_frame_range(scene)
         return f"Cleared the {self.kind}"
 
 
@@ -190,7 +199,9 @@ class TRACKWRIGHT_OT_chase_camera(OnBake, bpy.types.Operator):
         if self.car == chased and is_looking_through_camera(context):
             _look_through_camera(context, False)
         else:
-            chase(scene, bake, self.car)
+            if reason := why_fixed(bake.id_data):
+                raise TrackwrightError(f"{reason}.")
+            follow(scene, bake, self.car)
             scene.frame_set(scene.frame_current)
             _look_through_camera(context, True)
 

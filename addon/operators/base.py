@@ -1,7 +1,7 @@
 """What operators share: reporting errors, saying why a button is off, and editing a part."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, ClassVar
 
 import bpy
@@ -9,8 +9,10 @@ from bpy.props import FloatProperty, FloatVectorProperty
 
 from ...core.errors import TrackwrightError
 from ...core.level import Vec3
+from ..scene import journal
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
+from ..scene.ownership import why_fixed
 from ..scene.parts import (
     TRACK,
     Kind,
@@ -20,7 +22,7 @@ from ..scene.parts import (
     select,
     selected_markers,
 )
-from ..scene.reader import read_roads, read_track
+from ..scene.reader import read_part
 from ..scene.writer import check_ids, write_part
 
 
@@ -47,7 +49,7 @@ class Action:
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         """Why the operator cannot run now, if there is a reason."""
-        return None if context.mode == "OBJECT" else "Switch to Object Mode"
+        return why_fixed(context.scene) if context.mode == "OBJECT" else "Switch to Object Mode"
 
     @classmethod
     def poll(cls: Any, context: bpy.types.Context) -> bool:
@@ -56,19 +58,25 @@ class Action:
         return not reason
 
     def run(self, context: bpy.types.Context) -> str | None:
-        """Do the work, changing the scene last, and return what to tell the artist."""
+        """Do the work, writing through the journal, and return what to tell the artist."""
         raise NotImplementedError
 
     def execute(self: Any, context: bpy.types.Context) -> set[str]:
         try:
-            message = self.run(context)
+            with journal.transaction() as warnings:
+                message = self.run(context)
         except TrackwrightError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         if message:
             self.report({"INFO"}, message)
+        self.warn(warnings)
         redraw()
         return {"FINISHED"}
+
+    def warn(self: Any, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
 
     def metres(self: Any, context: bpy.types.Context, name: str) -> float:
         """A length property in metres. Its default is in metres too, whatever the unit scale."""
@@ -86,21 +94,70 @@ class Action:
         return x * scale, y * scale, z * scale
 
 
+class FromSource(Action):
+    """An action that builds on the artist's curve or mesh, and then selects what it made."""
+
+    wanted: ClassVar[str]
+    """What to say when `sources` finds none."""
+    _left_active: ClassVar[int | None] = None
+
+    @classmethod
+    def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:
+        raise NotImplementedError
+
+    def build(self, context: bpy.types.Context, sources: list[bpy.types.Object]) -> str:
+        raise NotImplementedError
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        """The redo panel polls before it undoes, so the selection that a run left must pass."""
+        active, sources = context.view_layer.objects.active, cls.sources(context)
+        if not (sources or (active and active.session_uid == cls._left_active)):
+            return cls.wanted
+        any_mode = sources and sources[0].type == "MESH"
+        return why_fixed(context.scene) if any_mode else super().obstacle(context)
+
+    def run(self, context: bpy.types.Context) -> str:
+        if not (sources := self.sources(context)):
+            raise TrackwrightError(f"{self.wanted}.")
+        message = self.build(context, sources)
+        active = context.view_layer.objects.active
+        type(self)._left_active = active and active.session_uid
+        return message
+
+
+def active_of_type(context: bpy.types.Context, object_type: str) -> list[bpy.types.Object]:
+    obj = context.view_layer.objects.active
+    return [obj] if obj and obj.type == object_type else []
+
+
+def leave_edit_mode(context: bpy.types.Context) -> None:
+    if context.mode != "OBJECT":
+        journal.on_failure(_set_mode, context.view_layer.objects.active.mode)
+        _set_mode("OBJECT")
+
+
+def _set_mode(mode: str) -> None:
+    bpy.ops.object.mode_set(mode=mode)
+
+
 class Edit:
     """A part as it stands, and the means to replace it with an edited one."""
 
     def __init__(self, context: bpy.types.Context, part: bpy.types.Collection, kind: Kind) -> None:
         self.context, self.part, self.kind = context, part, kind
         self.scale = unit_scale(context.scene)
-        self.data: Any = (read_track if kind is TRACK else read_roads)(part, self.scale)
+        self.data: Any = read_part(part, kind, self.scale)
         self.items = items_of(self.data)
         self.selected = [kind.marker(obj).id for obj in selected_markers(context, part, kind)]
         """The selected ids, the active one last."""
         self.new_ids: Iterator[int] = itertools.count(kind.settings(part).next_id)
         check_ids(self.items, kind)
 
-    def write(self, data: Any, *, then_select: Iterable[int] | None = None) -> None:
-        write_part(self.part, self.kind, data, self.scale)
+    def write(
+        self, data: Any, *, then_select: Iterable[int] | None = None, spared: Collection[int] = ()
+    ) -> None:
+        write_part(self.part, self.kind, data, self.scale, spared)
         if then_select is not None:
             objects = markers_by_id(self.part, self.kind)
             select(self.context, [objects[each] for each in then_select])
@@ -111,14 +168,16 @@ class PartAction(Action):
 
     kind: ClassVar[Kind] = TRACK
     needs_selected: ClassVar[int] = 0
+    only_moves: ClassVar[bool] = False
+    """Whether it is of use on a library override."""
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         part = active_part(context, cls.kind)
         if part is None:
             return f"The scene has no {cls.kind.name}"
-        if part.library:
-            return f"{part.name} is linked from another file"
+        if part.library or (part.override_library and not cls.only_moves):
+            return why_fixed(part)
         selected = filter(cls.kind.is_marker, context.view_layer.objects.selected)
         if len(list(itertools.islice(selected, cls.needs_selected))) < cls.needs_selected:
             return cls._selection_wanted()

@@ -14,9 +14,9 @@ from ...core.track.sources import chains, strip_tracks
 from ..scene.fields import unit_scale
 from ..scene.framing import frame
 from ..scene.parts import TRACK, markers, select
-from ..scene.sources import read_curve, read_mesh
+from ..scene.sources import read_curves, read_mesh
 from ..scene.writer import add_level
-from .base import Action, length
+from .base import Action, FromSource, active_of_type, leave_edit_mode, length
 
 
 def _width() -> Any:
@@ -25,8 +25,7 @@ def _width() -> Any:
 
 def _add(context: bpy.types.Context, tracks: Sequence[Track]) -> str:
     """Add the tracks, and select the last one's start, or its end if that is where work goes on."""
-    if context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
+    leave_edit_mode(context)
     parts = add_level(context.scene, Level(tuple(tracks)))
     closed = tracks[-1].nodes[-1].next is not None
     select(context, [markers(parts[-1], TRACK)[0 if closed else -1]])
@@ -65,44 +64,44 @@ class TRACKWRIGHT_OT_new_track(Action, bpy.types.Operator):
         return _add(context, [track])
 
 
-class TRACKWRIGHT_OT_track_from_curve(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_track_from_curve(FromSource, bpy.types.Operator):
     """Add a track along each spline of the active curve"""
 
     bl_idname = "trackwright.track_from_curve"
     bl_label = "Track from Curve"
+    wanted = "Select a curve"
 
     spacing: length("Spacing", "The distance between nodes on Bézier and NURBS splines", 10.0)
     width: _width()
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        obj = context.view_layer.objects.active
-        return super().obstacle(context) if obj and obj.type == "CURVE" else "Select a curve"
+    def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:
+        return active_of_type(context, "CURVE")
 
-    def run(self, context: bpy.types.Context) -> str:
-        obj, width = context.view_layer.objects.active, self.metres(context, "width")
-        lines = read_curve(context, obj, self.metres(context, "spacing"))
+    def build(self, context: bpy.types.Context, sources: list[bpy.types.Object]) -> str:
+        (obj,), width = sources, self.metres(context, "width")
+        lines = read_curves(context, sources, self.metres(context, "spacing"))
         if not lines:
             raise TrackwrightError(f"{obj.name} has no spline of two points or more.")
         tracks = [shapes.track_through(obj.name, p, width, closed=closed) for p, closed in lines]
         return _add(context, tracks)
 
 
-class TRACKWRIGHT_OT_track_from_mesh(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_track_from_mesh(FromSource, bpy.types.Operator):
     """Add a track along an edge loop or a strip of quads. In Edit Mode, use the selection"""
 
     bl_idname = "trackwright.track_from_mesh"
     bl_label = "Track from Mesh"
+    wanted = "Select a mesh"
 
     width: length("Width", "The road's width along an edge loop. Quads give their own", 10.0)
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        obj = context.view_layer.objects.active
-        return None if obj and obj.type == "MESH" else "Select a mesh"
+    def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:
+        return active_of_type(context, "MESH")
 
-    def run(self, context: bpy.types.Context) -> str:
-        obj, width = context.view_layer.objects.active, self.metres(context, "width")
+    def build(self, context: bpy.types.Context, sources: list[bpy.types.Object]) -> str:
+        (obj,), width = sources, self.metres(context, "width")
         mesh = read_mesh(context, obj)
         if mesh.faces:
             return _add(context, strip_tracks(obj.name, mesh.vertices, mesh.faces))

@@ -9,9 +9,11 @@ from bpy.props import IntProperty
 from ...core.city import fixes as road_fixes
 from ...core.errors import TrackwrightError
 from ...core.track import fixes
+from ..scene import journal
 from ..scene.adoption import adopt
 from ..scene.fields import unit_scale
 from ..scene.framing import frame
+from ..scene.ownership import claimed, is_local, why_fixed
 from ..scene.parts import ROADS, TRACK, Kind, markers, select
 from ..scene.problems import Problem, problems, strays
 from ..scene.transforms import position_of, world_matrix
@@ -19,6 +21,8 @@ from ..scene.writer import new_part
 from .base import Action, Edit
 
 _CORE_FIXES: dict[Kind, Any] = {TRACK: fixes.FIXES, ROADS: road_fixes.FIXES}
+_DELETING = {"unreachable_nodes", "lone_waypoint"}
+"""Their fixes say so. Any other fix spares a marker that the artist has made their own."""
 
 Fix = tuple[str, Callable[[bpy.types.Context, Problem], None]]
 
@@ -29,20 +33,20 @@ def _part(problem: Problem) -> bpy.types.Collection:
 
 def _renumber(context: bpy.types.Context, problem: Problem) -> None:
     part = _part(problem)
-    if part.library:
-        raise TrackwrightError(f"{part.name} is linked from another file; edit it there.")
+    if reason := why_fixed(part):
+        raise TrackwrightError(f"{reason}.")
     adopt(part, problem.kind, set(context.scene.objects))
 
 
 def _gather(context: bpy.types.Context, problem: Problem) -> None:
     kind = problem.kind
-    lost = [obj for obj in strays(context.scene, kind) if not obj.library]
+    lost = [obj for obj in strays(context.scene, kind) if is_local(obj)]
     if not lost:
         raise TrackwrightError(f"The {kind.noun}s are linked; link their whole collection instead.")
     part = new_part(context.scene, kind, kind.name.title())
     for collection in (context.scene.collection, *context.scene.collection.children_recursive):
         for obj in set(collection.objects).intersection(lost):
-            collection.objects.unlink(obj)
+            journal.unlink(collection.objects, obj)
     for obj in lost:
         part.objects.link(obj)
     adopt(part, kind, set())
@@ -52,14 +56,16 @@ def _gather(context: bpy.types.Context, problem: Problem) -> None:
 
 
 def _link(context: bpy.types.Context, problem: Problem) -> None:
-    context.scene.collection.children.link(_part(problem))
+    journal.link(context.scene.collection.children, _part(problem))
 
 
 def _edit(context: bpy.types.Context, problem: Problem) -> None:
     edit = Edit(context, _part(problem), problem.kind)
     _label, mend = _CORE_FIXES[problem.kind][problem.diagnostic.code]
     more = [edit.new_ids] if problem.kind is ROADS else []  # Only these may add a marker.
-    edit.write(mend(edit.data, problem.diagnostic.nodes, *more))
+    own = claimed(edit.part, edit.kind) | {each.id for each in edit.items if each.properties}
+    asked = problem.diagnostic.code in _DELETING
+    edit.write(mend(edit.data, problem.diagnostic.nodes, *more), spared=() if asked else own)
 
 
 _SCENE_FIXES: dict[str, Fix] = {

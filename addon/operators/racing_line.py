@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import bpy
@@ -17,6 +18,7 @@ from ...core.line.optimise import optimise_line
 from ...core.line.speed import speed_profile
 from ...core.recording import Run
 from ...core.track.geometry import compile_track
+from ..scene import journal
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK
 from ..scene.runs import stored_runs
@@ -123,12 +125,13 @@ class TRACKWRIGHT_OT_learn_from_object(_Learn, bpy.types.Operator):
 
     def runs(self, edit: Edit) -> Sequence[Run]:
         scene, objects = edit.context.scene, _movers(edit.context)
-        now, frames = scene.frame_current, range(scene.frame_start, scene.frame_end + 1)
-        rows = []
+        back = partial(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        frames, rows = range(scene.frame_start, scene.frame_end + 1), []
+        journal.on_failure(back)
         for frame in frames:
             scene.frame_set(frame)
             rows.append([world_matrix(obj).translation for obj in objects])
-        scene.frame_set(now)
+        back()
         times = np.array(frames) * scene.render.fps_base / scene.render.fps
         paths = np.array(rows, dtype=np.float64) * unit_scale(scene)
         return [Run(times, paths[:, i], obj.name) for i, obj in enumerate(objects)]

@@ -15,11 +15,12 @@ from ...core.errors import TrackwrightError
 from ...core.level import Roads, Vec3
 from ..scene.ground import ground_height
 from ..scene.parts import ROADS
-from ..scene.surfaces import write_road_mesh
+from ..scene.road_mesh import write_road_mesh
 from .base import Edit, PartAction
 from .track_shape import Drop
 
 _STRIDE = 12.0  # Metres between the waypoints that follow a hill.
+_MOST_STEPS = 200_000
 _UNEVEN = 0.05  # Metres: as much as the road mesh stands above its waypoints.
 
 
@@ -36,15 +37,18 @@ class TRACKWRIGHT_OT_drop_roads(Drop, bpy.types.Operator):
 
     def prepared(self, edit: Edit, ids: set[int]) -> Roads:
         at, cuts = edits.positions(edit.data), {}
-        for link in edit.data.links if self.follow_hills else ():
-            if link.source in ids and link.target in ids:
-                a, b = at[link.source], at[link.target]
-                shares = np.linspace(
-                    0.0, 1.0, round(math.dist(a[:2], b[:2]) / _STRIDE) + 1
-                ).tolist()
-                heights = [ground_height(edit.context, edits.between(a, b, s)) for s in shares]
-                if None not in heights and _is_uneven(heights):
-                    cuts[link] = [(share, next(edit.new_ids)) for share in shares[1:-1]]
+        links = [x for x in edit.data.links if self.follow_hills and {x.source, x.target} <= ids]
+        steps = [round(math.dist(at[x.source][:2], at[x.target][:2]) / _STRIDE) for x in links]
+        if sum(steps) > _MOST_STEPS:
+            raise TrackwrightError(
+                f"Follow Hills takes {_MOST_STEPS * _STRIDE / 1000.0:,.0f} km of road at a time; "
+                "select fewer waypoints."
+            )
+        for link, count in zip(links, steps, strict=True):
+            a, b, shares = at[link.source], at[link.target], np.linspace(0, 1, count + 1).tolist()
+            heights = [ground_height(edit.context, edits.between(a, b, s)) for s in shares]
+            if None not in heights and _is_uneven(heights):
+                cuts[link] = [(share, next(edit.new_ids)) for share in shares[1:-1]]
         return edits.split(edit.data, cuts)
 
     def footing(self, data: Roads) -> list[list[Vec3]]:
@@ -74,4 +78,4 @@ class TRACKWRIGHT_OT_build_road_mesh(PartAction, bpy.types.Operator):
         network = compile_roads(edit.data)
         if not network.lanes:
             raise TrackwrightError(f"{edit.part.name} has no road yet; connect two waypoints.")
-        return f"Built {write_road_mesh(edit.part, paving(network), edit.scale).name}"
+        return f"Built {write_road_mesh(edit.part, ROADS, paving(network), edit.scale).name}"

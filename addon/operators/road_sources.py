@@ -13,13 +13,14 @@ from ...core.errors import TrackwrightError
 from ...core.level import Roads, Vec3
 from ..scene.fields import unit_scale
 from ..scene.framing import frame, positions_in
+from ..scene.ownership import is_local
 from ..scene.parts import ROADS, active_part
 from ..scene.properties import LinkSettings, WaypointSettings
 from ..scene.reader import read_level
-from ..scene.sources import read_curve, read_mesh
+from ..scene.sources import read_curves, read_mesh
 from ..scene.writer import new_part
 from ..wording import counted
-from .base import Action, Edit, length, place
+from .base import Action, Edit, FromSource, active_of_type, leave_edit_mode, length, place
 
 _APART = 30.0  # Metres between a new grid and what is there.
 
@@ -46,11 +47,10 @@ def _blocks(name: str) -> Any:
 def _add(context: bpy.types.Context, roads: Roads) -> str:
     """Add to the scene's roads, so that old and new can be connected, and select what is new."""
     part = active_part(context, ROADS)
-    if part is None or part.library:
+    if part is None or not is_local(part):
         part = new_part(context.scene, ROADS, "Roads")
     edit = Edit(context, part, ROADS)
-    if context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
+    leave_edit_mode(context)
     whole = edits.add(edit.data, roads, edit.new_ids)
     edit.write(whole, then_select=[each.id for each in whole.waypoints[len(edit.items) :]])
     junctions = edits.count_junctions(roads)
@@ -98,7 +98,7 @@ class TRACKWRIGHT_OT_city_grid(Action, bpy.types.Operator):
         return message
 
 
-class _FromEdges(Action):
+class _FromEdges(FromSource):
     type: road_type("The preset for the roads")
     control: _control("none")
     reach: length("Merge Distance", "Join points, and ends to roads, that are this close", 2.0, 0.0)
@@ -118,24 +118,18 @@ class TRACKWRIGHT_OT_roads_from_mesh(_FromEdges, bpy.types.Operator):
 
     bl_idname = "trackwright.roads_from_mesh"
     bl_label = "Roads from Mesh"
+    wanted = "Select a mesh"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        obj = context.view_layer.objects.active
-        return None if obj and obj.type == "MESH" else "Select a mesh"
+    def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:
+        return active_of_type(context, "MESH")
 
-    def run(self, context: bpy.types.Context) -> str:
-        obj = context.view_layer.objects.active
+    def build(self, context: bpy.types.Context, sources: list[bpy.types.Object]) -> str:
+        (obj,) = sources
         mesh = read_mesh(context, obj)
         if not mesh.edges:
             raise TrackwrightError(f"{obj.name} has no edges selected; select the roads' edges.")
         return self.add(context, mesh.vertices, mesh.edges)
-
-
-def _curves(context: bpy.types.Context) -> list[bpy.types.Object]:
-    objects = context.view_layer.objects
-    chosen = list(objects.selected) or [objects.active]
-    return [obj for obj in chosen if obj and obj.type == "CURVE"]
 
 
 class TRACKWRIGHT_OT_roads_from_curves(_FromEdges, bpy.types.Operator):
@@ -143,16 +137,18 @@ class TRACKWRIGHT_OT_roads_from_curves(_FromEdges, bpy.types.Operator):
 
     bl_idname = "trackwright.roads_from_curves"
     bl_label = "Roads from Curves"
+    wanted = "Select one or more curves"
 
     spacing: length("Spacing", "The distance between waypoints on Bézier and NURBS splines", 15.0)
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) if _curves(context) else "Select one or more curves"
+    def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:
+        objects = context.view_layer.objects
+        chosen = list(objects.selected) or [objects.active]
+        return [obj for obj in chosen if obj and obj.type == "CURVE"]
 
-    def run(self, context: bpy.types.Context) -> str:
-        curves, spacing = _curves(context), self.metres(context, "spacing")
-        lines = [line for obj in curves for line in read_curve(context, obj, spacing)]
+    def build(self, context: bpy.types.Context, sources: list[bpy.types.Object]) -> str:
+        lines = read_curves(context, sources, self.metres(context, "spacing"))
         if not lines:
-            raise TrackwrightError(f"{curves[0].name} has no spline of two points or more.")
+            raise TrackwrightError(f"{sources[0].name} has no spline of two points or more.")
         return self.add(context, *generate.line_edges(lines))

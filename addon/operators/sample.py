@@ -3,6 +3,7 @@
 import bpy
 
 from ..sample.assembly import build_sample
+from ..scene import journal
 from ..scene.framing import frame, positions_in
 from ..scene.reader import read_level
 from .bakes import busy
@@ -21,15 +22,16 @@ class TRACKWRIGHT_OT_add_sample_level(Action, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> str:
         scene = context.scene
-        if scene.objects or scene.unit_settings.scale_length != 1.0:
-            scene = context.window.scene = bpy.data.scenes.new("Sample Level")
+        if scene.objects or scene.world or scene.unit_settings.scale_length != 1.0:
+            scene = bpy.data.scenes.new("Sample Level")
+            journal.put(context.window, scene=scene)
         build_sample(scene)
         with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             race, traffic = scene.trackwright_race, scene.trackwright_traffic
-            race.cars, race.laps, race.seed = 8, 1, 2
+            journal.put(race, cars=8, laps=1, seed=2)
             bpy.ops.trackwright.bake_race()
-            traffic.cars = 24
-            traffic.seconds = (scene.frame_end - scene.frame_start) // scene.render.fps
+            seconds = (scene.frame_end - scene.frame_start) // scene.render.fps
+            journal.put(traffic, cars=24, seconds=seconds)
             bpy.ops.trackwright.bake_traffic()
             frame(context, positions_in(read_level(scene)), from_above=True)
         return "Added the sample level: press Space to play it"

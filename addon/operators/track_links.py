@@ -8,6 +8,7 @@ from ...core.errors import TrackwrightError
 from ...core.track import edits
 from ...core.track.proposals import branch_position, onward_position
 from ...core.track.routes import trace
+from ..bake.levers import move_levers
 from ..scene import live
 from ..scene.parts import TRACK, active_part
 from .base import Edit, PartAction, place
@@ -146,3 +147,5 @@ class TRACKWRIGHT_OT_reverse_track(PartAction, bpy.types.Operator):
 
     def edit(self, edit: Edit) -> None:
         edit.write(edits.reverse(edit.data))
+        ids = [node.id for node in edit.items]
+        move_levers(edit.part, {ids[path[0]]: ids[path[-1]] for path in trace(edit.data).branches})

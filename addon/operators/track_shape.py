@@ -13,8 +13,9 @@ from ...core.track import reshape
 from ...core.track.geometry import compile_track
 from ...core.track.ribbon import track_surfaces
 from ..scene.ground import ground_height
+from ..scene.ownership import claimed
 from ..scene.parts import TRACK, items_of
-from ..scene.surfaces import write_road_mesh
+from ..scene.road_mesh import write_road_mesh
 from .base import Edit, PartAction, length
 
 
@@ -36,6 +37,7 @@ class TRACKWRIGHT_OT_smooth_track(_OnSelection, bpy.types.Operator):
 
     bl_idname = "trackwright.smooth_track"
     bl_label = "Smooth"
+    only_moves = True
 
     factor: FloatProperty(
         name="Factor",
@@ -62,7 +64,8 @@ class TRACKWRIGHT_OT_resample_track(_OnSelection, bpy.types.Operator):
 
     def edit(self, edit: Edit) -> str:
         spacing = self.metres(edit.context, "spacing")
-        track = reshape.resample(edit.data, self.chosen(edit), spacing, edit.new_ids)
+        ids, own = self.chosen(edit), claimed(edit.part, TRACK)
+        track = reshape.resample(edit.data, ids, spacing, edit.new_ids, keep=own)
         unselected = {node.id for node in edit.items} - set(edit.selected)
         kept = [node.id for node in track.nodes if node.id not in unselected]
         edit.write(track, then_select=[track.start] if self.whole else kept)
@@ -73,6 +76,7 @@ class Drop(_OnSelection):
     """Dropping markers onto the terrain, for tracks and roads alike."""
 
     bl_label = "Drop to Terrain"
+    only_moves = True
 
     offset: length("Offset", "The height above the terrain", 0.0, least=-1e6)
 
@@ -130,4 +134,5 @@ class TRACKWRIGHT_OT_build_track_mesh(PartAction, bpy.types.Operator):
         geometry = compile_track(edit.data)
         if not len(geometry.sectors):
             raise TrackwrightError(f"{edit.part.name} has no road yet; extend it first.")
-        return f"Built {write_road_mesh(edit.part, track_surfaces(geometry), edit.scale).name}"
+        obj = write_road_mesh(edit.part, TRACK, track_surfaces(geometry), edit.scale)
+        return f"Built {obj.name}"

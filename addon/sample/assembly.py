@@ -9,7 +9,10 @@ from ...core.city.network import compile_roads
 from ...core.city.paving import paving
 from ...core.track.geometry import compile_track
 from ...core.track.ribbon import track_surfaces
-from ..scene.surfaces import fill_mesh, write_road_mesh
+from ..scene import journal
+from ..scene.parts import ROADS, TRACK
+from ..scene.road_mesh import write_road_mesh
+from ..scene.surfaces import fill_mesh
 from ..scene.writer import add_level
 from . import scenery
 from .layout import sample_level
@@ -28,8 +31,8 @@ def build_sample(scene: bpy.types.Scene) -> None:
     level = sample_level()
     track = compile_track(level.track())
     circuit, town = add_level(scene, level)
-    write_road_mesh(circuit, track_surfaces(track), 1.0)
-    write_road_mesh(town, paving(compile_roads(level.roads)), 1.0)
+    write_road_mesh(circuit, TRACK, track_surfaces(track), 1.0)
+    write_road_mesh(town, ROADS, paving(compile_roads(level.roads)), 1.0)
 
     collection = bpy.data.collections.new("Scenery")
     scene.collection.children.link(collection)
@@ -59,10 +62,10 @@ def build_sample(scene: bpy.types.Scene) -> None:
         camera.location = eye
         camera.rotation_euler = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
         camera.data.lens, camera.data.clip_start, camera.data.clip_end = lens, 1.0, 3000.0
-        scene.camera = scene.camera or camera
-    scene.world = _sky()
-    scene.trackwright_overlay.numbers = scene.trackwright_overlay.sectors = False
-    scene.view_settings.view_transform = "Standard"
+        journal.put(scene, camera=scene.camera or camera)
+    journal.put(scene, world=_sky())
+    journal.put(scene.trackwright_overlay, numbers=False, sectors=False)
+    journal.put(scene.view_settings, view_transform="Standard")
 
 
 def _sky() -> bpy.types.World:

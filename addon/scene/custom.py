@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ...core.level import Properties
+from . import journal
 
 
 def read_custom(obj: Any, marker: Any) -> dict[str, Any]:
@@ -18,18 +19,38 @@ def read_custom(obj: Any, marker: Any) -> dict[str, Any]:
 def write_custom(obj: Any, marker: Any, values: Properties) -> None:
     """What Blender refuses or would alter, such as a mixed list, is kept aside as JSON."""
     for name in set(_names(obj)) - set(values):
+        hold_custom(obj, name)
         del obj[name]
     extra = {}
     for name, value in values.items():
         if _is_custom(obj, name):
             if name not in obj or not _same(obj[name], value):
+                hold_custom(obj, name)
                 with contextlib.suppress(KeyError, TypeError, ValueError, OverflowError):
                     obj[name] = value
             if name in obj and _same(obj[name], value):
                 continue
             obj.pop(name, None)
         extra[name] = value
-    marker.extra = json.dumps(extra) if extra else ""
+    journal.put(marker, extra=json.dumps(extra) if extra else "")
+
+
+def hold_custom(obj: Any, name: str) -> None:
+    """Note a custom property that is about to change, with its limits and tooltip."""
+    value, settings = obj.get(name), None
+    with contextlib.suppress(KeyError, TypeError):  # A group has none.
+        settings = obj.id_properties_ui(name).as_dict()
+    if hasattr(value, "to_dict") or hasattr(value, "to_list"):
+        value = value.to_dict() if hasattr(value, "to_dict") else value.to_list()
+    journal.on_failure(_restore, obj, name, name in obj, value, settings)
+
+
+def _restore(obj: Any, name: str, present: bool, value: Any, settings: Any) -> None:
+    obj.pop(name, None)
+    if present:
+        obj[name] = value
+        if settings:
+            obj.id_properties_ui(name).update(**settings)
 
 
 def _names(obj: Any) -> list[str]:

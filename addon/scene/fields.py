@@ -12,6 +12,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ...core.precision import stored_number
+from . import journal
 from .changes import touch
 
 NO_ID = -1
@@ -66,6 +67,7 @@ def write_fields(group: Any, values: Mapping[str, Any], scale: float) -> None:
     for name, value in values.items():
         if value != present[name]:
             measured = isinstance(present[name], float)
+            journal.hold(group, name)
             setattr(group, name, value / _factor(group, name, scale) if measured else value)
 
 

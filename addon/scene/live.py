@@ -4,7 +4,7 @@ Handlers only note what changed. The work is done when something next asks, and 
 that changed are read again. Nothing here holds a Blender object, since undo would invalidate it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -17,6 +17,8 @@ from . import reader
 from .adoption import adopt_everywhere
 from .changes import CHANGES
 from .fields import unit_scale
+from .mirroring import settle
+from .ownership import is_local
 from .parts import KINDS, ROADS, TRACK, Kind, members, parts
 from .transforms import lineage
 
@@ -112,8 +114,12 @@ def _refresh(entry: _Entry, part: bpy.types.Collection, kind: Kind, scale: float
 
 @handlers.persistent
 def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    moved = []
     for update in depsgraph.updates:
         CHANGES.add(update.id.original.session_uid)
+        if update.is_updated_transform and isinstance(update.id, bpy.types.Object):
+            moved.append(update.id.original)
+    _settle(moved)
     CHANGES.arrangement += any(map(depsgraph.id_type_updated, ("COLLECTION", "SCENE")))
     if depsgraph.id_type_updated("COLLECTION"):
         adopt_everywhere(_state.oldest_copy)
@@ -125,6 +131,11 @@ def _after_undo(*_arguments: Any) -> None:
     CHANGES.revision += 1
     CHANGES.arrangement += 1
     adopt_everywhere(_state.oldest_copy)  # A paste's undo step was stored before its adoption.
+    _settle(bpy.data.objects)
+
+
+def _settle(objects: Iterable[bpy.types.Object]) -> None:
+    settle(obj for obj in objects if TRACK.is_marker(obj) and is_local(obj))
 
 
 @handlers.persistent

@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ...core.level import Roads, Track
+from . import journal
 from .fields import NO_ID
 
 
@@ -124,10 +125,16 @@ def select(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> N
     """Select only these, as far as they are visible, and make the last one active."""
     layer = context.view_layer
     layer.update()  # New objects cannot be selected until the view layer knows them.
+    visible = [obj for obj in objects if obj.visible_get()]
+    journal.on_failure(_select_only, layer, list(layer.objects.selected), layer.objects.active)
+    _select_only(layer, visible, visible[-1] if visible else layer.objects.active)
+
+
+def _select_only(
+    layer: bpy.types.ViewLayer, objects: list[bpy.types.Object], active: bpy.types.Object | None
+) -> None:
     for obj in list(layer.objects.selected):
         obj.select_set(False)
-    visible = [obj for obj in objects if obj.visible_get()]
-    for obj in visible:
+    for obj in objects:
         obj.select_set(True)
-    if visible:
-        layer.objects.active = visible[-1]
+    layer.objects.active = active

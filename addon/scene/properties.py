@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, PointerProperty, StringProperty
+from bpy.props import CollectionProperty, FloatVectorProperty, PointerProperty, StringProperty
 
 from ...core.level import VEHICLES, Vehicle
 from .fields import (
@@ -19,6 +19,8 @@ from .fields import (
     unit_scale,
     write_fields,
 )
+from .mirroring import note_side
+from .ownership import is_local
 
 DATA_VERSION = 1
 
@@ -30,6 +32,8 @@ WAYPOINT_FIELDS = ("control", "spawn", "green", "yellow", "all_red")
 LINK_FIELDS = ("target", "lanes", "lane_width", "median", "speed_limit", "type", "one_way")
 ROADS_FIELDS = ("side", "turn_points")
 
+_STAMPED = (bpy.types.Mesh, bpy.types.Material)
+
 
 class MarkerSettings:
     """What nodes and waypoints share."""
@@ -39,6 +43,9 @@ class MarkerSettings:
     extra: StringProperty(
         name="Extra", description="Imported custom properties that Blender cannot hold, as JSON"
     )
+    given_name: StringProperty(
+        name="Given Name", description="What Trackwright called it. Any other name is the artist's"
+    )
 
 
 class PartSettings:
@@ -47,6 +54,9 @@ class PartSettings:
     version: integer("Data Version", "Zero for an ordinary collection", 0)
     token: integer("Token", "Tells this collection's markers from ones that were pasted in", 0)
     next_id: integer("Next Id", "The id that the next new marker gets", 1)
+    mesh: PointerProperty(
+        type=bpy.types.Object, name="Road Mesh", description="The object that a rebuild refreshes"
+    )
 
 
 class BranchSettings(bpy.types.PropertyGroup):
@@ -80,6 +90,11 @@ class NodeSettings(MarkerSettings, bpy.types.PropertyGroup):
         min=-1.0,
         max=1.0,
         subtype="FACTOR",
+        update=note_side,
+    )
+    mirrored: switch("Mirrored", "Whether the empty was mirrored when its racing line was set")
+    mirrored_at: FloatVectorProperty(
+        name="Mirrored At", description="Where the empty last stood while mirrored", options=set()
     )
     pinned: switch("Pin", "Keep this racing-line point when optimising or learning the line")
     manual_heading: switch("Manual Heading", "Face along the empty's X axis, not along the road")
@@ -91,7 +106,7 @@ def _get_preset(group: Any) -> int:
 
 
 def _set_preset(group: Any, index: int) -> None:
-    if index < len(VEHICLES):
+    if index < len(VEHICLES) and is_local(group.id_data):
         write_fields(group, asdict([*VEHICLES.values()][index]), unit_scale(bpy.context.scene))
 
 
@@ -200,7 +215,13 @@ def register() -> None:
     bpy.types.Object.trackwright_role = StringProperty(
         name="Role", description="What Trackwright built this object as, such as a road or a car"
     )
+    for owner in _STAMPED:
+        owner.trackwright_stamp = StringProperty(
+            name="Stamp", description="Stands for this as Trackwright made it, before any edit"
+        )
 
 
 def unregister() -> None:
     del bpy.types.Object.trackwright_role
+    for owner in _STAMPED:
+        del owner.trackwright_stamp

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import bpy
 
@@ -11,7 +12,8 @@ from ...core.track.edits import bridge_gaps
 from . import properties as stored
 from .custom import read_custom
 from .fields import NO_ID, read_fields, unit_scale
-from .parts import ROADS, TRACK, markers, parts
+from .mirroring import is_flipped
+from .parts import ROADS, TRACK, Kind, markers, parts
 from .transforms import heading_of, position_of, world_matrix
 
 Junction = tuple[Waypoint, tuple[Link, ...]]
@@ -26,6 +28,10 @@ def read_level(scene: bpy.types.Scene, root: bpy.types.Collection | None = None)
         tuple(track for track in tracks if track.nodes),
         _merge([read_roads(part, scale) for part in parts(root, ROADS)]),
     )
+
+
+def read_part(part: bpy.types.Collection, kind: Kind, scale: float) -> Any:
+    return (read_track if kind is TRACK else read_roads)(part, scale)
 
 
 def read_track(part: bpy.types.Collection, scale: float) -> Track:
@@ -44,6 +50,9 @@ def track_name(part: bpy.types.Collection) -> str:
 def read_node(obj: bpy.types.Object, scale: float) -> Node:
     node, matrix = obj.trackwright_node, world_matrix(obj)
     forks = node.branch.to != NO_ID
+    values = read_fields(node, stored.NODE_FIELDS, scale)
+    if values["racing_line"] and is_flipped(node, matrix):
+        values["racing_line"] *= -1.0
     return Node(
         node.id,
         position_of(matrix, scale),
@@ -51,7 +60,7 @@ def read_node(obj: bpy.types.Object, scale: float) -> Node:
         next=None if node.next == NO_ID else node.next,
         branch=Branch(**read_fields(node.branch, stored.BRANCH_FIELDS, scale)) if forks else None,
         properties=read_custom(obj, node),
-        **read_fields(node, stored.NODE_FIELDS, scale),
+        **values,
     )
 
 

@@ -9,6 +9,7 @@ from ...core.city.edits import is_among
 from ..wording import speed_unit
 from .changes import redraw
 from .fields import read_fields, unit_scale, write_fields
+from .ownership import is_local
 from .parts import ROADS, markers_by_id, parts
 from .properties import LinkSettings, RoadsSettings, WaypointSettings
 from .selection import mirror, selected
@@ -47,7 +48,8 @@ def _get_speed(_group: Any) -> float:
 def _set_speed(_group: Any, value: float) -> None:
     values, scale = {"speed_limit": value * speed_unit()[1]}, unit_scale(bpy.context.scene)
     for link in selected_links():
-        write_fields(link, values, scale)
+        if is_local(link.id_data):
+            write_fields(link, values, scale)
 
 
 class SelectedRoads(bpy.types.PropertyGroup):

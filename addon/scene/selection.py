@@ -7,14 +7,17 @@ import bpy
 import numpy as np
 
 from . import live
+from .animation import ROTATION_PATHS, is_animated
 from .changes import redraw
+from .fields import unit_scale
+from .ownership import is_local
 from .parts import TRACK, Kind, part_of
+from .placing import Spot, place
 from .properties import NodeSettings
-from .transforms import turn_to
 
 
 def selected(kind: Kind) -> list[bpy.types.Object]:
-    """The selected markers that can be edited, the active one first."""
+    """The selected markers that can be moved, the active one first."""
     objects = bpy.context.view_layer.objects
     found = [obj for obj in objects.selected if kind.is_marker(obj) and not obj.library]
     return sorted(found, key=lambda obj: obj != objects.active)
@@ -41,7 +44,8 @@ def mirror(
         if before_set:
             before_set(value)
         for source in sources():
-            setattr(source, name, options[value] if options else value)
+            if is_local(source.id_data):
+                setattr(source, name, options[value] if options else value)
 
     return original.function(**{**original.keywords, "update": redraw}, get=get, set=set_)
 
@@ -52,14 +56,14 @@ def _nodes() -> list[Any]:
 
 def _keep_headings(manual: bool) -> None:
     """Turn the empties to face as their nodes do, so that taking over changes nothing yet."""
-    scene, turns = bpy.context.scene, []
-    for obj in selected(TRACK) if manual else ():
+    scene, spots = bpy.context.scene, {}
+    for obj in filter(is_local, selected(TRACK)) if manual else ():
         if (part := part_of(scene, obj, TRACK)) and not obj.trackwright_node.manual_heading:
             geometry = live.view_of(scene, part, TRACK).compiled
             x, y = geometry.forward[geometry.topology.index[obj.trackwright_node.id]]
-            turns.append((obj, np.degrees(np.arctan2(y, x))))
-    for obj, heading in turns:
-        turn_to(obj, heading)
+            if not is_animated(obj, ROTATION_PATHS):
+                spots[obj] = Spot(None, np.degrees(np.arctan2(y, x)))
+    place(spots, unit_scale(scene))
 
 
 class SelectedNodes(bpy.types.PropertyGroup):

@@ -1,14 +1,18 @@
 """Reading the curves and meshes that tracks and roads are made from, in metres."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.errors import TrackwrightError
+from ...core.track.reshape import MOST_NEW_NODES
 from ...core.track.shapes import polyline_length, spread
 from ...core.track.sources import chains
 from .fields import unit_scale
+from .stamps import column
 from .transforms import world_matrix
 
 _CURVE_RESOLUTION = 32
@@ -27,6 +31,12 @@ def read_mesh(context: bpy.types.Context, obj: bpy.types.Object) -> Wireframe:
     if editing:
         obj.update_from_editmode()
     mesh = obj.data if editing else obj.evaluated_get(context.evaluated_depsgraph_get()).data
+    chosen = int(column(mesh.vertices, "select", 1, np.bool_).sum())
+    if (count := chosen if editing else len(mesh.vertices)) > 2 * MOST_NEW_NODES:
+        raise TrackwrightError(
+            f"{obj.name} has {count:,} vertices to follow, and the limit is "
+            f"{2 * MOST_NEW_NODES:,}; select the road's edges in Edit Mode."
+        )
     edges, faces = (
         [tuple(each.vertices) for each in items if each.select or not editing]
         for items in (mesh.edges, mesh.polygons)
@@ -34,21 +44,26 @@ def read_mesh(context: bpy.types.Context, obj: bpy.types.Object) -> Wireframe:
     return Wireframe(_vertices(context, obj, mesh), edges, faces)
 
 
-def read_curve(
-    context: bpy.types.Context, obj: bpy.types.Object, spacing: float
+def read_curves(
+    context: bpy.types.Context, objects: Iterable[bpy.types.Object], spacing: float
 ) -> list[tuple[Floats, bool]]:
     """Each spline's points and whether it is cyclic. A poly spline keeps its own points."""
-    lines = []
-    for index, spline in enumerate(obj.data.splines):
-        vertices, edges = _centre_line(context, obj, index)
-        for path, closed in chains(edges):
-            points = vertices[path]
-            if spline.type != "POLY":
-                links = max(
-                    3 if closed else 1, round(polyline_length(points, closed=closed) / spacing)
-                )
-                points = spread(points, links + (not closed), closed=closed)
-            lines.append((points, closed))
+    lines, total = [], 0
+    for obj in objects:
+        for index, spline in enumerate(obj.data.splines):
+            vertices, edges = _centre_line(context, obj, index)
+            for path, closed in chains(edges):
+                points, count = vertices[path], len(path)
+                if spline.type != "POLY":
+                    links = round(polyline_length(points, closed=closed) / spacing)
+                    count = max(3, links) if closed else max(1, links) + 1
+                if (total := total + count) > MOST_NEW_NODES:
+                    raise TrackwrightError(
+                        f"{obj.name} would give over {MOST_NEW_NODES:,} points at a spacing of "
+                        f"{spacing:g} m; use a larger spacing, or a simpler curve."
+                    )
+                keeps = spline.type == "POLY"
+                lines.append((points if keeps else spread(points, count, closed=closed), closed))
     return lines
 
 
@@ -74,7 +89,6 @@ def _centre_line(
 
 
 def _vertices(context: bpy.types.Context, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Floats:
-    local = np.empty((len(mesh.vertices), 3), dtype=np.float32)
-    mesh.vertices.foreach_get("co", local.ravel())
+    local = column(mesh.vertices, "co", 3, np.float32)
     matrix = np.array(world_matrix(obj), dtype=np.float64)
     return (local @ matrix[:3, :3].T + matrix[:3, 3]) * unit_scale(context.scene)

@@ -8,10 +8,14 @@ import math
 from collections.abc import Iterator
 
 import bpy
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from ...core.level import Vec3
 from ...core.precision import stored_heading, stored_number
+from . import journal
+
+_CARRYING = {"CHILD_OF", "ARMATURE", "FOLLOW_PATH"}  # Constraints that act as a parent does.
+_ON_EDGE = 1e-3  # The cosine of a tilt at which a transform shows no side from above.
 
 
 def lineage(obj: bpy.types.Object | None) -> Iterator[bpy.types.Object]:
@@ -24,7 +28,7 @@ def lineage(obj: bpy.types.Object | None) -> Iterator[bpy.types.Object]:
 def world_matrix(obj: bpy.types.Object) -> Matrix:
     matrix = Matrix()
     for each in lineage(obj):
-        if _is_constrained(each) and _is_evaluated(each):
+        if is_constrained(each) and _is_evaluated(each):
             return each.matrix_world @ matrix
         matrix = each.matrix_basis @ matrix
         if each.parent:
@@ -34,7 +38,7 @@ def world_matrix(obj: bpy.types.Object) -> Matrix:
 
 def is_uncertain(obj: bpy.types.Object) -> bool:
     """Whether `world_matrix` has to leave out a constraint."""
-    constrained = next((each for each in lineage(obj) if _is_constrained(each)), None)
+    constrained = next((each for each in lineage(obj) if is_constrained(each)), None)
     return constrained is not None and not _is_evaluated(constrained)
 
 
@@ -47,30 +51,29 @@ def heading_of(matrix: Matrix) -> float:
     return stored_heading(math.degrees(math.atan2(matrix[1][0], matrix[0][0])))
 
 
-def move_to(obj: bpy.types.Object, position: Vec3, scale: float) -> None:
-    local = _parent_space(obj).inverted_safe() @ Vector([each / scale for each in position])
-    obj.location = local - obj.delta_location
+def is_mirrored(matrix: Matrix) -> bool:
+    """Whether it swaps left and right, as seen from above."""
+    (a, b, c, _), (d, e, f, _) = matrix[0][:], matrix[1][:]
+    area = a * e - b * d
+    on_edge = abs(area) <= _ON_EDGE * math.hypot(a, b, c) * math.hypot(d, e, f)
+    return matrix.is_negative if on_edge else area < 0.0
 
 
-def turn_to(obj: bpy.types.Object, heading: float) -> None:
-    angle = math.radians(heading)
-    direction = Vector((math.cos(angle), math.sin(angle), 0.0))
-    local = _parent_space(obj).to_3x3().inverted_safe() @ direction
-    obj.rotation_mode = "XYZ"
-    obj.delta_rotation_euler = (0.0, 0.0, 0.0)
-    obj.scale = [abs(each) for each in obj.scale[:]]
-    obj.rotation_euler = (0.0, -math.atan2(local.z, local.xy.length), math.atan2(local.y, local.x))
-
-
-def _parent_space(obj: bpy.types.Object) -> Matrix:
-    if obj.parent is None:
-        return Matrix()
-    if obj.parent_type != "OBJECT" and _is_evaluated(obj):
+def parent_space(obj: bpy.types.Object) -> Matrix:
+    """What takes the object's own transform into the world."""
+    carried = all(each.type in _CARRYING for each in obj.constraints)
+    if carried and is_constrained(obj) and _is_evaluated(obj):
         return obj.matrix_world @ obj.matrix_basis.inverted_safe()
-    return world_matrix(obj.parent) @ obj.matrix_parent_inverse
+    return world_matrix(obj.parent) @ obj.matrix_parent_inverse if obj.parent else Matrix()
 
 
-def _is_constrained(obj: bpy.types.Object) -> bool:
+def set_parent(obj: bpy.types.Object, parent: bpy.types.Object | None, inverse: Matrix) -> None:
+    journal.hold(obj, "matrix_parent_inverse", "parent_type")  # A new parent resets them.
+    journal.put(obj, parent=parent)
+    obj.matrix_parent_inverse = inverse
+
+
+def is_constrained(obj: bpy.types.Object) -> bool:
     parent = obj.parent
     follows = parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE")
     return follows or bool(obj.constraints)

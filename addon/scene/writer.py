@@ -3,7 +3,8 @@
 import json
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -11,16 +12,23 @@ import bpy
 from ...core.errors import TrackwrightError
 from ...core.level import Level, Link, Node, Roads, Track, Waypoint
 from ...core.precision import stored as rounded
+from ...core.precision import stored_heading
+from . import journal
 from . import properties as stored
 from .changes import CHANGES
 from .custom import write_custom
 from .fields import LARGEST_ID, NO_ID, pick, unit_scale, write_fields
+from .ownership import is_local, marker_name, shared_parent, why_fixed
 from .parts import ROADS, TRACK, Kind, items_of, markers, parts
-from .reader import read_node, read_waypoint, track_name
-from .transforms import move_to, turn_to, world_matrix
+from .placing import Spot, place
+from .reader import read_node, read_part, read_waypoint, track_name
+from .removal import remove_markers
+from .transforms import is_mirrored, set_parent, world_matrix
 
 _MARKER_SIZE = 1.0  # Metres.
 _LONGEST_NAME = 63  # Bytes, in Blender 4.
+
+_ById = dict[int, bpy.types.Object]
 
 
 def add_level(
@@ -40,19 +48,34 @@ def add_level(
         if len(roads) > 1:
             raise TrackwrightError("The scene has several road collections; add, do not update.")
         jobs.append((ROADS, "Roads", level.roads, next(iter(roads), None)))
-    for kind, _, data, part in jobs:
-        check_ids(items_of(data), kind)
-        if part:
-            _check_local(part, markers(part, kind))
     written = []
-    for kind, name, data, part in jobs:
-        written.append(part or new_part(scene, kind, name))
-        write_part(written[-1], kind, data, scale)
+    with journal.transaction():
+        for kind, name, data, part in jobs:
+            written.append(part or new_part(scene, kind, name))
+            write_part(written[-1], kind, data, scale)
     return written
 
 
-def write_part(part: bpy.types.Collection, kind: Kind, data: Any, scale: float) -> None:
-    (write_track if kind is TRACK else write_roads)(part, data, scale)
+def write_part(
+    part: bpy.types.Collection, kind: Kind, data: Any, scale: float, spared: Collection[int] = ()
+) -> None:
+    """A marker that goes stays as a plain empty if its id is `spared`."""
+    items, present = items_of(data), markers(part, kind)
+    check_ids(items, kind)
+    fixed = [each for each in (part, *present) if not is_local(each)]
+    if fixed and (
+        any(each.library for each in fixed)
+        or _unplaced(data, kind) != _unplaced(read_part(part, kind, scale), kind)
+    ):
+        raise TrackwrightError(f"{why_fixed(fixed[0])}.")
+    objects = _match(part, kind, present, items, scale, spared)
+    place({objects[item.id]: _spot(item) for item in items}, scale)
+    if not fixed:
+        (_write_track if kind is TRACK else _write_roads)(part, objects, data, scale)
+
+
+def new_token() -> int:
+    return random.SystemRandom().randrange(1, LARGEST_ID)
 
 
 def new_part(scene: bpy.types.Scene, kind: Kind, name: str) -> bpy.types.Collection:
@@ -60,15 +83,14 @@ def new_part(scene: bpy.types.Scene, kind: Kind, name: str) -> bpy.types.Collect
     part.color_tag = "COLOR_02" if kind is TRACK else "COLOR_05"
     settings = kind.settings(part)
     settings.version = stored.DATA_VERSION
-    settings.token = random.SystemRandom().randrange(1, LARGEST_ID)
+    settings.token = new_token()
     if kind is TRACK and len(name.encode()) > _LONGEST_NAME:
         settings.full_name = name
     scene.collection.children.link(part)
     return part
 
 
-def write_track(part: bpy.types.Collection, track: Track, scale: float) -> None:
-    objects = _match(part, TRACK, track.nodes, scale)
+def _write_track(part: bpy.types.Collection, objects: _ById, track: Track, scale: float) -> None:
     for node in track.nodes:
         _write_node(objects[node.id], node, scale)
     settings = part.trackwright_track
@@ -85,21 +107,17 @@ def write_track(part: bpy.types.Collection, track: Track, scale: float) -> None:
 
 
 def remember_links(part: bpy.types.Collection, links: dict[int, int | None]) -> None:
-    part.trackwright_track.links = json.dumps(list(links.items()), separators=(",", ":"))
+    text = json.dumps(list(links.items()), separators=(",", ":"))
+    journal.put(part.trackwright_track, links=text)
 
 
-def write_roads(part: bpy.types.Collection, roads: Roads, scale: float) -> None:
-    objects = _match(part, ROADS, roads.waypoints, scale)
+def _write_roads(part: bpy.types.Collection, objects: _ById, roads: Roads, scale: float) -> None:
     leaving = defaultdict(list)
     for link in roads.links:
         leaving[link.source].append(link)
     for waypoint in roads.waypoints:
         _write_waypoint(objects[waypoint.id], waypoint, tuple(leaving[waypoint.id]), scale)
     write_fields(part.trackwright_roads, pick(roads, stored.ROADS_FIELDS), scale)
-
-
-def marker_name(part: bpy.types.Collection, marker_id: int) -> str:
-    return f"{part.name[:24]} {marker_id:03}"
 
 
 def check_ids(items: Iterable[Node | Waypoint], kind: Kind) -> None:
@@ -116,43 +134,49 @@ def check_ids(items: Iterable[Node | Waypoint], kind: Kind) -> None:
         seen.add(item.id)
 
 
-def _check_local(part: bpy.types.Collection, objects: Iterable[bpy.types.Object]) -> None:
-    if any(each.library for each in (part, *objects)):
-        raise TrackwrightError(f"{part.name} is linked from another file; edit it there.")
+def _spot(item: Node | Waypoint) -> Spot:
+    heading = getattr(item, "heading", None)
+    return Spot(rounded(item.position), None if heading is None else stored_heading(heading))
+
+
+def _unplaced(data: Any, kind: Kind) -> Any:
+    """All but where the markers stand."""
+    items = sorted(items_of(data), key=lambda each: each.id)
+    moved = tuple(replace(each, position=(0.0, 0.0, 0.0)) for each in items)
+    return rounded(replace(data, **{f"{kind.noun}s": moved}))
 
 
 def _match(
-    part: bpy.types.Collection, kind: Kind, items: Sequence[Node | Waypoint], scale: float
-) -> dict[int, bpy.types.Object]:
-    """Add and remove empties until each item has one. Whatever may refuse is checked first."""
-    check_ids(items, kind)
-    present = markers(part, kind)
-    _check_local(part, present)
+    part: bpy.types.Collection,
+    kind: Kind,
+    present: list[bpy.types.Object],
+    items: Sequence[Node | Waypoint],
+    scale: float,
+    spared: Collection[int],
+) -> _ById:
+    """Add and remove empties until each item has one. New ones hang from what all the rest do."""
     objects = {kind.marker(obj).id: obj for obj in present}
-    settings = kind.settings(part)
-    wanted = {item.id for item in items}
-    _remove({obj for obj in present if kind.marker(obj).id not in wanted})
+    settings, wanted = kind.settings(part), {item.id for item in items}
+    parent = shared_parent(present)
+    space = world_matrix(parent) if parent else None
+    inverse = space.inverted() if space and space.determinant() else None
+    remove_markers(kind, [obj for obj in present if kind.marker(obj).id not in wanted], spared)
     for item in items:
         if item.id not in objects:
-            obj = objects[item.id] = bpy.data.objects.new(marker_name(part, item.id), None)
+            name = marker_name(part, item.id)
+            obj = objects[item.id] = bpy.data.objects.new(name, None)
             obj.empty_display_type = kind.display
             obj.empty_display_size = _MARKER_SIZE / scale
             marker = kind.marker(obj)
-            marker.id, marker.owner = item.id, settings.token
+            marker.id, marker.owner, marker.given_name = item.id, settings.token, name
+            if kind is TRACK:
+                marker.mirrored = False
+            if inverse:
+                set_parent(obj, parent, inverse)
             part.objects.link(obj)
-    settings.next_id = max(settings.next_id, max(wanted, default=0) + 1)
+    if settings.next_id <= max(wanted, default=0):
+        journal.put(settings, next_id=max(wanted) + 1)
     return objects
-
-
-def _remove(objects: set[bpy.types.Object]) -> None:
-    """Whatever the artist parented to them stays where it is."""
-    if not objects:
-        return
-    orphans = [(obj, world_matrix(obj)) for obj in bpy.data.objects if obj.parent in objects]
-    for obj, matrix in orphans:
-        obj.parent = None
-        obj.matrix_basis = matrix
-    bpy.data.batch_remove(objects)
 
 
 def _write_node(obj: bpy.types.Object, node: Node, scale: float) -> None:
@@ -160,9 +184,9 @@ def _write_node(obj: bpy.types.Object, node: Node, scale: float) -> None:
     if old == node:
         return
     node, marker = rounded(node), obj.trackwright_node
-    _write_shared(obj, TRACK, old, node, scale)
-    if node.heading is not None and node.heading != old.heading:
-        turn_to(obj, node.heading)
+    _write_custom(obj, TRACK, old, node)
+    journal.hold(marker, "mirrored_at")
+    journal.put(marker, mirrored=is_mirrored(world_matrix(obj)))
     values = pick(node, stored.NODE_FIELDS) | {
         "next": NO_ID if node.next is None else node.next,
         "manual_heading": node.heading is not None,
@@ -179,20 +203,20 @@ def _write_waypoint(
     marker = obj.trackwright_waypoint
     if old != waypoint:
         waypoint = rounded(waypoint)
-        _write_shared(obj, ROADS, old, waypoint, scale)
+        _write_custom(obj, ROADS, old, waypoint)
         write_fields(marker, pick(waypoint, stored.WAYPOINT_FIELDS), scale)
     if old_links != links:
         CHANGES.add(obj.session_uid)
+        journal.hold_items(marker.links, stored.LINK_FIELDS)
         marker.links.clear()
-        for link in rounded(links):
-            write_fields(marker.links.add(), pick(link, stored.LINK_FIELDS), scale)
+        with journal.unrecorded():
+            for link in rounded(links):
+                write_fields(marker.links.add(), pick(link, stored.LINK_FIELDS), scale)
 
 
-def _write_shared(
-    obj: bpy.types.Object, kind: Kind, old: Node | Waypoint, new: Node | Waypoint, scale: float
+def _write_custom(
+    obj: bpy.types.Object, kind: Kind, old: Node | Waypoint, new: Node | Waypoint
 ) -> None:
-    CHANGES.add(obj.session_uid)
-    if old.position != new.position:
-        move_to(obj, new.position, scale)
     if old.properties != new.properties:
+        CHANGES.add(obj.session_uid)
         write_custom(obj, kind.marker(obj), new.properties)

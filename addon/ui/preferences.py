@@ -3,7 +3,8 @@
 import bpy
 
 from .. import EXTENSION
-from ..viewport.tools import TOOLS, bindings
+from ..viewport.tools import TOOLS
+from .keys import bindings
 
 
 class Preferences(bpy.types.AddonPreferences):

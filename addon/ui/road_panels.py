@@ -4,6 +4,7 @@ import bpy
 
 from ...core.city.edits import count_junctions
 from ..scene import live
+from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import ROADS, active_marker, active_part, part_of
 from ..scene.road_selection import selected_links
 from ..scene.selection import selected
@@ -26,6 +27,8 @@ class TRACKWRIGHT_PT_roads(Sidebar, bpy.types.Panel):
             hint = "Click in the viewport to lay a road. Click on a road to make a junction."
             paragraph(context, layout, hint if drawing else "Draw roads, or add some from New.")
             return
+        if reason := why_fixed(part):
+            paragraph(context, layout, f"{reason}.")
         view = live.view_of(context.scene, part, ROADS)
         length, junctions = view.derive(_totals)
         facts(
@@ -35,7 +38,9 @@ class TRACKWRIGHT_PT_roads(Sidebar, bpy.types.Panel):
                 (counted(len(view.data.links), "road"), counted(junctions, "junction")),
             ],
         )
-        form(layout).row().prop(context.scene.trackwright_selected_roads, "side", expand=True)
+        side = form(layout).row()
+        side.enabled = is_local(part)
+        side.prop(context.scene.trackwright_selected_roads, "side", expand=True)
 
 
 class RoadsSubpanel(Sidebar):
@@ -62,7 +67,9 @@ class TRACKWRIGHT_PT_road(RoadsSubpanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         shared = context.scene.trackwright_selected_roads
-        directions = {link.one_way for link in selected_links()}
+        links = selected_links()
+        directions = {link.one_way for link in links}
+        self.layout.enabled = any(is_local(link.id_data) for link in links)
         row = self.layout.row(align=True)
         for one_way, text in ((False, "Two-Way"), (True, "One-Way")):
             button = row.operator(
@@ -95,7 +102,7 @@ class TRACKWRIGHT_PT_waypoint(RoadsSubpanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         shared, column = context.scene.trackwright_selected_roads, form(self.layout)
-        column.enabled = not active_marker(context, ROADS).library
+        column.enabled = is_local(active_marker(context, ROADS))
         column.prop(shared, "control")
         if shared.control == "light":
             timings = column.column(align=True)
@@ -118,4 +125,6 @@ class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel, bpy.types.Panel):
         )
         self.layout.operator("trackwright.drop_roads", icon="TRIA_DOWN_BAR").follow_hills = True
         self.layout.operator("trackwright.build_road_mesh", icon="MESH_GRID")
-        form(self.layout).prop(context.scene.trackwright_selected_roads, "turn_points")
+        column = form(self.layout)
+        column.enabled = is_local(active_part(context, ROADS))
+        column.prop(context.scene.trackwright_selected_roads, "turn_points")

@@ -7,6 +7,7 @@ import bpy
 
 from ..scene import live
 from ..scene.fields import NO_ID
+from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import TRACK, active_marker, active_part, part_of
 from ..scene.properties import VEHICLE_FIELDS
 from ..scene.selection import selected
@@ -27,6 +28,8 @@ class TRACKWRIGHT_PT_track(Sidebar, bpy.types.Panel):
             paragraph(context, layout, hint if drawing else "Draw a track, or add one from New.")
             layout.operator("trackwright.add_sample_level", icon="SCENE_DATA")
             return
+        if reason := why_fixed(part):
+            paragraph(context, layout, f"{reason}.")
         view = live.view_of(context.scene, part, TRACK)
         geometry = view.compiled
         layout.prop(part, "name", text="", icon="OUTLINER_COLLECTION")
@@ -68,7 +71,7 @@ class TRACKWRIGHT_PT_node(TrackSubpanel, bpy.types.Panel):
         view = live.view_of(context.scene, active_part(context, TRACK), TRACK)
         row = view.compiled.topology.index[obj.trackwright_node.id]
         column = form(self.layout)
-        column.enabled = not obj.library
+        self.layout.enabled = is_local(obj)
         column.prop(shared, "width")
         line = column.row(align=True)
         line.prop(shared, "racing_line")
@@ -131,6 +134,7 @@ class TRACKWRIGHT_PT_vehicle(TrackSubpanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         vehicle = active_part(context, TRACK).trackwright_track.vehicle
+        self.layout.enabled = is_local(vehicle.id_data)
         self.layout.prop(vehicle, "preset", text="")
         column = form(self.layout)
         for name in VEHICLE_FIELDS:

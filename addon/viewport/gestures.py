@@ -7,16 +7,20 @@ import bpy
 
 from ...core.errors import TrackwrightError
 from ..operators.base import Action
-from ..scene.fields import unit_scale
+from ..scene import journal
 from ..scene.parts import active_marker, active_part, markers_by_id, select
 from ..scene.selection import selected
-from ..scene.transforms import move_to, position_of, world_matrix
 from . import pointer
 from .pen import Pen, Stroke
 from .shapes import Box
+from .slide import Slide
 
 _DRAG = 6.0  # Pixels that the mouse may slip during a click.
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")
+
+
+def is_drag(pressed: tuple[int, int], event: bpy.types.Event) -> bool:
+    return math.dist(pressed, pointer.mouse(event)) > _DRAG
 
 
 class PenTool:
@@ -25,6 +29,7 @@ class PenTool:
     bl_space_type = "VIEW_3D"
     bl_context_mode = "OBJECT"
     bl_cursor = "CROSSHAIR"
+    pen: ClassVar[Pen]
 
 
 def keymap(click: str, hover: str, **keys: str) -> tuple[Any, ...]:
@@ -54,10 +59,13 @@ class PenOperator(Action):
 
     def try_click(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> Stroke | None:
         try:
-            return self.pen.click(context, event)
+            with journal.transaction() as warnings:
+                stroke = self.pen.click(context, event)
         except TrackwrightError as error:
             self.report({"WARNING"}, str(error))
             return None
+        self.warn(warnings)
+        return stroke
 
 
 class Hover(PenOperator):
@@ -73,15 +81,21 @@ class Click(PenOperator):
     """A stroke on the press, whose marker then slides over the surface until the release.
 
     On bare ground with nothing being drawn, the stroke waits for the release, since a drag there
-    selects with a box. Shift adds to the selection.
+    selects with a box. So it does on one of several selected markers, where a drag slides them all.
+    Shift adds to the selection.
     """
 
     def invoke(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         kind = self.pen.kind
         self._button, self._pressed, self._dragged = event.type, pointer.mouse(event), False
-        self._origin = None
-        if event.shift:
-            if found := pointer.marker_at(context, event, kind, active_part(context, kind)):
+        self._sliding = None
+        found = pointer.marker_at(context, event, kind, active_part(context, kind))
+        self._several = [] if event.shift or not found else self.pen.grabbed(context, *found)
+        if self._several:
+            select(context, self._several)
+            self._sliding = Slide(context, self._several)
+        elif event.shift:
+            if found:
                 obj = markers_by_id(found[0], kind)[found[1].marker]
                 others = [each for each in reversed(selected(kind)) if each != obj]
                 select(context, others if obj.select_get() else [*others, obj])
@@ -92,25 +106,29 @@ class Click(PenOperator):
             obj = active_marker(context, kind)
             if obj is None or obj.library:
                 return {"FINISHED"}
-            self._origin = position_of(world_matrix(obj), unit_scale(context.scene))
+            self._sliding = Slide(context, [obj])
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self._dragged |= math.dist(self._pressed, pointer.mouse(event)) > _DRAG
+        self._dragged |= is_drag(self._pressed, event)
         ended, cancelled = event.type == self._button, event.type in {"ESC", "RIGHTMOUSE"}
-        step = self._box if self._origin is None else self._slide
+        step = self._box if self._sliding is None else self._slide
         return step(context, event, ended, cancelled)
 
     def _slide(
         self: Any, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool
     ) -> set[str]:
-        moved = self._dragged and event.type == "MOUSEMOVE"
-        position = (
-            self._origin if cancelled else moved and pointer.slid(context, event, self._origin)
-        )
-        if position:
-            move_to(active_marker(context, self.pen.kind), position, unit_scale(context.scene))
+        try:
+            if self._dragged and event.type == "MOUSEMOVE":
+                self._sliding.follow(context, event)
+        except TrackwrightError as error:
+            self.report({"WARNING"}, str(error))
+            cancelled = True
+        if cancelled:
+            self._sliding.cancel()
+        elif ended and self._several and not self._dragged:
+            select(context, self._several[-1:])
         return {"FINISHED"} if ended or cancelled else {"RUNNING_MODAL"}
 
     def _box(

@@ -10,13 +10,15 @@ from mathutils import Matrix
 from ...core.arrays import dot, norm, rightward
 from ...core.errors import TrackwrightError
 from ...core.track.geometry import TrackGeometry
-from ..operators.base import Action
 from ..scene import live
 from ..scene.fields import unit_scale
+from ..scene.ownership import is_local
 from ..scene.parts import TRACK, active_marker, part_of
 from ..wording import distance
 from . import pointer
+from .gestures import PenOperator, is_drag
 from .painter import project, ui_scale
+from .tools import pen_in_hand
 
 _COVERING = 16.0  # Pixels.
 _NARROWEST = 0.5  # Metres.
@@ -26,14 +28,14 @@ _CLEAR = 24.0  # Pixels between a handle and the node, which must stay clickable
 def _active_gate(context: bpy.types.Context) -> tuple[TrackGeometry, int] | None:
     obj = active_marker(context, TRACK) if context.mode == "OBJECT" else None
     part = part_of(context.scene, obj, TRACK)
-    if part is None or obj.library:
+    if part is None or not is_local(obj):
         return None
     geometry = live.view_of(context.scene, part, TRACK).compiled
     return geometry, geometry.topology.index[obj.trackwright_node.id]
 
 
-class TRACKWRIGHT_OT_drag_gate(Action, bpy.types.Operator):
-    """Drag across the road"""
+class TRACKWRIGHT_OT_drag_gate(PenOperator, bpy.types.Operator):
+    """Drag across the road. A click goes to the tool, which has shown what that will do"""
 
     bl_idname = "trackwright.drag_gate"
     bl_label = "Drag Gate"
@@ -65,21 +67,26 @@ class TRACKWRIGHT_OT_drag_gate(Action, bpy.types.Operator):
         geometry, row = _active_gate(context)
         self._centre, self._right = geometry.centres[row], rightward(geometry.forward[row])
         self._node, self._grabbed = geometry.track.nodes[row], self._across(context, event)
-        if self._grabbed is None:
-            return {"CANCELLED"}
+        self._pressed, self._dragged, self.pen = pointer.mouse(event), False, pen_in_hand(context)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type == "MOUSEMOVE" and (across := self._across(context, event)) is not None:
+        self._dragged |= is_drag(self._pressed, event) or self.pen is None
+        sliding = self._dragged and self._grabbed is not None and event.type == "MOUSEMOVE"
+        if sliding and (across := self._across(context, event)) is not None:
             context.area.header_text_set(self._shift(context, across - self._grabbed))
         cancelled = event.type in {"ESC", "RIGHTMOUSE"}
+        if not cancelled and (event.type, event.value) != ("LEFTMOUSE", "RELEASE"):
+            return {"RUNNING_MODAL"}
+        context.area.header_text_set(None)
         if cancelled:
             self._shift(context, 0.0)
-        if cancelled or (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
-            context.area.header_text_set(None)
-            return {"CANCELLED"} if cancelled else {"FINISHED"}
-        return {"RUNNING_MODAL"}
+        elif not self._dragged:
+            node, pen = self._node.id, self.pen
+            draws = pen.kind is not TRACK or pen.is_drawing(_active_gate(context)[0].track, node)
+            cancelled = not (draws and self.try_click(context, event))
+        return {"CANCELLED"} if cancelled else {"FINISHED"}
 
     def _across(self, context: bpy.types.Context, event: bpy.types.Event) -> float | None:
         point = pointer.on_level(context, event, float(self._centre[2]))

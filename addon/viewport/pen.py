@@ -18,7 +18,9 @@ from ..operators.base import Edit
 from ..scene import live
 from ..scene.fields import unit_scale
 from ..scene.framing import make_room
+from ..scene.ownership import why_fixed
 from ..scene.parts import Kind, active_marker, active_part, markers_by_id, part_of, select
+from ..scene.selection import selected
 from ..scene.writer import new_part
 from . import pointer, shapes
 from .pointer import Aim
@@ -60,6 +62,8 @@ class Pen:
         at, drawing, colour = np.array([aim.position]), [], shapes.PREVIEW
         try:
             stroke = self.stroke(view and view.data, tip, aim, self._ids(part))
+            if stroke.data and not stroke.new_part and (reason := why_fixed(part)):
+                raise TrackwrightError(f"{reason}.")
             label = f"{stroke.label} (vertex)" if aim.snapped and stroke.data else stroke.label
             if view and stroke.data and not stroke.new_part:
                 drawing = [*self.preview(view, stroke.data)]
@@ -100,6 +104,15 @@ class Pen:
         """Whether a click on the ground would go on from that marker."""
         return True
 
+    def grabbed(
+        self, context: bpy.types.Context, part: bpy.types.Collection, aim: Aim
+    ) -> list[bpy.types.Object]:
+        """The selection, if it is of several markers and this is one of them. That comes last."""
+        chosen = selected(self.kind)
+        if len(chosen) < 2 or (obj := markers_by_id(part, self.kind)[aim.marker]) not in chosen:
+            return []
+        return sorted(chosen, key=lambda each: each == obj)
+
     def _ids(self, part: bpy.types.Collection | None) -> Iterator[int]:
         return itertools.count(self.kind.settings(part).next_id if part else 1)
 
@@ -110,5 +123,6 @@ class Pen:
         part, obj = active_part(context, self.kind), active_marker(context, self.kind)
         tip = self.kind.marker(obj).id if part_of(context.scene, obj, self.kind) else None
         if found := pointer.marker_at(context, event, self.kind, part):
-            return found[0], tip if found[0] == part else None, found[1]
+            alone = found[0] != part or self.grabbed(context, *found)
+            return found[0], None if alone else tip, found[1]
         return part, tip, pointer.on_surface(context, event)

@@ -96,9 +96,13 @@ def on_level(context: bpy.types.Context, event: bpy.types.Event, height: float) 
     return point.x, point.y, height
 
 
+def is_side_view(context: bpy.types.Context) -> bool:
+    return abs(context.region_data.view_matrix[2][2]) < _GRAZING
+
+
 def slid(context: bpy.types.Context, event: bpy.types.Event, start: Vec3) -> Vec3 | None:
     """Where a dragged marker goes: over the ground, or in a view from the side, up and down."""
-    if abs(context.region_data.view_matrix[2][2]) >= _GRAZING:
+    if not is_side_view(context):
         return on_surface(context, event, start[2]).position
     scale, where = unit_scale(context.scene), (context.region, context.region_data, mouse(event))
     point = view3d_utils.region_2d_to_location_3d(*where, Vector(start) / scale)

@@ -157,6 +157,7 @@ class RoadTool(PenTool, bpy.types.WorkSpaceTool):
     bl_label = "Road"
     bl_description = "Click to lay city roads, and click a road or a waypoint to make a junction"
     bl_icon = "ops.gpencil.primitive_polyline"
+    pen = RoadPen()
     bl_keymap = keymap(
         "place_waypoint",
         "preview_waypoint",

@@ -10,8 +10,8 @@ from mathutils import Color, Vector
 
 from ..bake.chase import chased_car
 from ..bake.freshness import why_outdated
-from ..bake.keys import find_curve
 from ..bake.stored import cars_of, last_bake, results_of
+from ..scene.animation import find_curve
 from ..scene.fields import unit_scale
 from ..scene.parts import visible_collections
 from ..wording import distance, lap_time

@@ -1,6 +1,5 @@
-"""Putting the tools in the toolbar, their keys in the status bar, and T on the keyboard."""
+"""Putting the tools in the toolbar, taking one up, and finishing with it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -8,16 +7,18 @@ from bpy.props import EnumProperty
 
 from ...core.errors import TrackwrightError
 from ..operators.base import Action
+from ..scene import journal
 from ..scene.fields import unit_scale
 from ..scene.framing import make_room
+from ..scene.ownership import claimed, is_local
 from ..scene.parts import ROADS, TRACK, Kind, active_marker, part_of, select
+from ..scene.reader import read_track
+from .pen import Pen
 from .pointer import active_tool
 from .road_tool import RoadTool
 from .track_tool import TrackTool
 
 TOOLS: dict[Kind, Any] = {TRACK: TrackTool, ROADS: RoadTool}
-
-_SWITCH_KEYMAP = "3D View Generic"  # Where Blender's own T is. An add-on's keys come first.
 
 
 class TRACKWRIGHT_OT_use_tool(Action, bpy.types.Operator):
@@ -76,46 +77,33 @@ class TRACKWRIGHT_OT_finish_drawing(Action, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         part = part_of(context.scene, active_marker(context, TRACK), TRACK)
-        if part and not part.library and len(part.all_objects) == 1:  # It would block exports.
-            bpy.data.batch_remove([*part.all_objects, part])
+        if part and _is_slip(part):  # It would block exports.
+            journal.on_success(bpy.data.batch_remove, [*part.objects, part])
         select(context, [])
+
+
+def _is_slip(part: bpy.types.Collection) -> bool:
+    """Whether a track is one node, on which the artist has done no work."""
+    if len(part.objects) != 1 or part.children or not is_local(part):
+        return False
+    (node,) = read_track(part, unit_scale(bpy.context.scene)).nodes
+    return not (node.properties or claimed(part, TRACK))
+
+
+def pen_in_hand(context: bpy.types.Context) -> Pen | None:
+    current = active_tool(context)
+    return next((tool.pen for tool in TOOLS.values() if tool.bl_idname == current), None)
 
 
 def _tool_for_selection(context: bpy.types.Context) -> Any:
     return next((tool for kind, tool in TOOLS.items() if active_marker(context, kind)), None)
 
 
-def bindings(context: bpy.types.Context, tool: Any = None) -> Iterator[Any]:
-    """The artist's keymap item for each key of a tool, or for the key that switches tools."""
-    name = f"3D View Tool: Object, {tool.bl_label}" if tool else _SWITCH_KEYMAP
-    keymap = context.window_manager.keyconfigs.user.keymaps.get(name)
-    for item in reversed(keymap.keymap_items[:]) if keymap else ():
-        if item.idname.startswith("trackwright.") and item.map_type == "KEYBOARD":
-            yield item
-
-
-def _draw_status(header: bpy.types.Header, context: bpy.types.Context) -> None:
-    current = active_tool(context)
-    for tool in (each for each in TOOLS.values() if each.bl_idname == current):
-        for item in bindings(context, tool):
-            if item.active:
-                header.layout.row(align=True).template_event_from_keymap_item(item, text=item.name)
-
-
 def register() -> None:
     for place, tool in enumerate(TOOLS.values()):
         bpy.utils.register_tool(tool, separator=place == 0)
-    bpy.types.STATUSBAR_HT_header.prepend(_draw_status)
-    if config := bpy.context.window_manager.keyconfigs.addon:
-        keymap = config.keymaps.new(_SWITCH_KEYMAP, space_type="VIEW_3D")
-        keymap.keymap_items.new(TRACKWRIGHT_OT_switch_tool.bl_idname, "T", "PRESS")
 
 
 def unregister() -> None:
-    if config := bpy.context.window_manager.keyconfigs.addon:
-        items = config.keymaps.new(_SWITCH_KEYMAP, space_type="VIEW_3D").keymap_items
-        for item in [each for each in items if each.idname.startswith("trackwright.")]:
-            items.remove(item)
-    bpy.types.STATUSBAR_HT_header.remove(_draw_status)
     for tool in TOOLS.values():
         bpy.utils.unregister_tool(tool)

@@ -142,6 +142,7 @@ class TrackTool(PenTool, bpy.types.WorkSpaceTool):
     bl_label = "Track"
     bl_description = "Click to lay a race track, and click its start to close the loop"
     bl_icon = "ops.curve.draw"
+    pen = TrackPen()
     bl_keymap = keymap(
         "place_node", "preview_node", E="extend_to_mouse", I="insert_node", F="fork_to_mouse"
     )

@@ -36,11 +36,18 @@ def smooth(track: Track, ids: Collection[int], *, factor: float, repeat: int) ->
     return replace(track, nodes=tuple(nodes))
 
 
-def resample(track: Track, ids: Collection[int], spacing: float, new_ids: Iterator[int]) -> Track:
+def resample(
+    track: Track,
+    ids: Collection[int],
+    spacing: float,
+    new_ids: Iterator[int],
+    *,
+    keep: Collection[int] = (),
+) -> Track:
     """Space nodes evenly along a curve through the chosen ones.
 
-    The start, forks, merges, ends, and nodes that are pinned, turned by hand or carry custom
-    properties all stay, so nothing authored is lost.
+    The start, forks, merges, ends, the ids to `keep`, and nodes that are pinned, turned by hand or
+    carry custom properties all stay, so nothing authored is lost.
     """
     geometry, chosen = compile_track(track), set(ids)
     topology, sectors = geometry.topology, geometry.sectors
@@ -55,6 +62,7 @@ def resample(track: Track, ids: Collection[int], spacing: float, new_ids: Iterat
     anchors = ~inside | (arrivals != 1) | (np.array(topology.next) == NONE)
     anchors[np.concatenate([sectors.source[~among], sectors.target[~among]])] = True
     anchors[topology.main[:1]] = True
+    anchors |= [node.id in keep for node in track.nodes]
     anchors |= [
         bool(node.branch or node.pinned or node.properties) or node.heading is not None
         for node in track.nodes

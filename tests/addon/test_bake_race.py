@@ -171,9 +171,12 @@ def test_baking_again_and_clearing_remove_only_the_bakes_own_things(tmp_path):
     bakes.bake().id_data.objects.unlink(cars()[1])
     blender.save_and_reopen(tmp_path)
     ops.bake_race(cars=3, laps=1)
+    assert cars()[0].name == "Renamed"
+    assert set(cars()) < set(bpy.context.scene.objects)
+    cars()[0].name = "Car 0"
     assert blender.snapshot() == once
     ops.clear_bake()
-    assert (blender.snapshot()[1], blender.snapshot()[3]) == (before[1], 1)
+    assert blender.snapshot() == before
 
     ops.bake_race(cars=3, laps=1)
     copy, note = cars()[0].copy(), bpy.data.objects.new("Note", None)

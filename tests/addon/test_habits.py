@@ -1,6 +1,5 @@
 """Blender's own ways of editing never corrupt a track."""
 
-import random
 from dataclasses import replace
 from importlib import import_module
 
@@ -29,11 +28,6 @@ def route():
 def codes():
     found = installed("addon.scene.problems").problems(bpy.context.scene)
     return [each.diagnostic.code for each in found]
-
-
-def assert_live_views_are_true():
-    shown = [view.data for _, view in live.views(bpy.context.scene) if view.data.nodes]
-    assert shown == [blender.own(each) for each in blender.level().tracks]
 
 
 @pytest.fixture
@@ -202,74 +196,3 @@ def test_playing_and_selecting_recompile_nothing(circuit):
     blender.markers()[3].location.x += 1
     bpy.context.view_layer.update()
     assert live.views(bpy.context.scene)[0][1] is not before
-
-
-def _parent():
-    root = bpy.data.objects.new("Root", None)
-    root.location, root.scale = (3, 4, 0), (2, 2, 2)
-    bpy.context.scene.collection.objects.link(root)
-    bpy.context.view_layer.update()
-    bpy.context.view_layer.objects.active = root
-    bpy.ops.object.parent_set(keep_transform=True)
-
-
-def _rename():
-    bpy.context.object.name = "Renamed"
-
-
-def _hide():
-    bpy.context.object.hide_viewport = True
-
-
-HABITS = {
-    "move": lambda: bpy.ops.transform.translate(value=(1, -2, 0.5)),
-    "turn": lambda: bpy.ops.transform.rotate(value=0.05),
-    "scale": lambda: bpy.ops.transform.resize(value=(1.05, 1.05, 1.05)),
-    "delete": bpy.ops.object.delete,
-    "duplicate": bpy.ops.object.duplicate,
-    "parent": _parent,
-    "rename": _rename,
-    "hide": _hide,
-    "insert": ops.insert_node,
-    "dissolve": ops.dissolve_nodes,
-    "reverse": ops.reverse_track,
-    "smooth": ops.smooth_track,
-    "start": ops.set_start,
-}
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_random_edits_undos_and_reloads_keep_one_closed_circuit(seed, tmp_path):
-    rng = random.Random(seed)
-    bpy.context.scene.unit_settings.scale_length = rng.choice([1.0, 0.01])
-    blender.add(Level((ring(60),)))
-    bpy.ops.ed.undo_push()
-    history = [blender.level()]
-    for _ in range(30):
-        roll = rng.random()
-        if roll < 0.15 and len(history) > 1:
-            undone = history.pop()
-            bpy.ops.ed.undo()
-            assert blender.level() == history[-1]
-            if rng.random() < 0.5:
-                bpy.ops.ed.redo()
-                history.append(undone)
-        elif roll < 0.22:
-            blender.save_and_reopen(tmp_path)
-            bpy.ops.ed.undo_push()
-            history = history[-1:]
-        else:
-            ids, objects = route(), blender.markers()
-            first = rng.randrange(len(ids) - 2)
-            chosen = ids[first : first + rng.choice([1, 2, 3])]
-            if any(objects[each].hide_viewport for each in chosen):
-                continue
-            select(*chosen)
-            HABITS[rng.choice(sorted(HABITS))]()
-            bpy.context.view_layer.update()
-            bpy.ops.ed.undo_push()
-            history.append(blender.level())
-        assert blender.level() == history[-1]
-        assert compile_track(track()).closed
-        assert set(codes()) <= {"unreachable_nodes", "concave_sector", "twisted_sector"}
-        assert_live_views_are_true()

@@ -12,7 +12,7 @@ from support.shared import ROOT, require
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
-BLENDERS = {"bpy", "bpy_extras", "blf", "gpu", "gpu_extras", "mathutils"}
+BLENDERS = {"bpy", "bpy_extras", "blf", "bmesh", "gpu", "gpu_extras", "mathutils"}
 
 # A folder may import those before it.
 LAYERS = {

@@ -139,7 +139,7 @@ def scenario_drop_a_file_orbit_and_rebind_a_key(stage):
     assert live.views(bpy.context.scene)[0][1] is before, "orbiting compiles nothing"
 
     tools = stage.module("addon.viewport.tools")
-    keys = tools.bindings(bpy.context, tools.TrackTool)
+    keys = stage.module("addon.ui.keys").bindings(bpy.context, tools.TrackTool)
     next(item for item in keys if item.type == "I").type = "K"
     yield from stage.press("I")
     assert route(stage) == [1, 2, 3]

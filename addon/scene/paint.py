@@ -1,0 +1,208 @@
+"""Carrying the artist's paint from a road mesh to the one that replaces it.
+
+Paint is whatever lies on a mesh without changing its shape: face materials, UV maps, colours,
+vertex groups, seams, smooth shading and other attributes. Each new face takes it from an old one.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils.interpolate import poly_3d_calc
+from mathutils.kdtree import KDTree
+
+from ...core.arrays import Floats, Ints
+from .stamps import column, is_own_uv_map
+
+FINISH = "trackwright_finish"
+"""The face attribute that holds the slot which a face was built with: asphalt, a line, a kerb."""
+
+_SAME_PLACE = 1e-5  # As a share of the distance from the origin, which sets float32's error.
+_TYPES: dict[str, tuple[str, int, Any]] = {
+    "FLOAT": ("value", 1, np.float32),
+    "FLOAT2": ("vector", 2, np.float32),
+    "FLOAT_VECTOR": ("vector", 3, np.float32),
+    "FLOAT_COLOR": ("color", 4, np.float32),
+    "BYTE_COLOR": ("color", 4, np.float32),
+    "INT": ("value", 1, np.int32),
+    "INT8": ("value", 1, np.int32),
+    "BOOLEAN": ("value", 1, np.bool_),
+}
+"""By data type: the name of an item's value, its width and its number type."""
+
+
+@dataclass(frozen=True)
+class _Faces:
+    corners: list[Floats]
+    starts: Ints
+    """Each face's first corner."""
+    centres: Floats
+    finishes: Ints
+    vertices: Ints
+    """Each corner's vertex."""
+
+    @classmethod
+    def of(cls, mesh: bpy.types.Mesh) -> "_Faces":
+        vertices = column(mesh.loops, "vertex_index").ravel()
+        starts = column(mesh.polygons, "loop_start").ravel()
+        corners = np.split(column(mesh.vertices, "co", 3, np.float32)[vertices], starts[1:])
+        centres = column(mesh.polygons, "center", 3, np.float32)
+        return cls(corners, starts, centres, finishes_of(mesh), vertices)
+
+
+@dataclass(frozen=True)
+class _Blend:
+    """For each new item, some old ones and their weights."""
+
+    sources: Ints
+    weights: Floats
+
+    @property
+    def chief(self) -> Ints:
+        return self.sources[np.arange(len(self.sources)), self.weights.argmax(axis=1)]
+
+    def of(self, values: np.ndarray, *, bounded: bool = True) -> np.ndarray:
+        if values.dtype != np.float32:
+            return values[self.chief]
+        near = values[self.sources]
+        mixed = (near * self.weights[..., None]).sum(axis=1).astype(np.float32)
+        return np.clip(mixed, near.min(axis=1), near.max(axis=1)) if bounded else mixed
+
+
+def finishes_of(mesh: bpy.types.Mesh) -> Ints:
+    if FINISH in mesh.attributes:
+        return column(mesh.attributes[FINISH].data, "value").ravel()
+    return column(mesh.polygons, "material_index").ravel()
+
+
+def can_carry(mesh: bpy.types.Mesh) -> bool:
+    return all(each.data_type in _TYPES for each in _attributes(mesh))
+
+
+def carry_paint(old: bpy.types.Mesh, new: bpy.types.Mesh) -> bmesh.types.BMesh:
+    """Paint the new mesh, and return it with the vertex groups that only a BMesh can take."""
+    points = _carry_attributes(old, new) if old.polygons else None
+    before, after = bmesh.new(), bmesh.new()
+    before.from_mesh(old)
+    after.from_mesh(new)
+    if points and (groups := before.verts.layers.deform.active):
+        weights, layer = [dict(v[groups]) for v in before.verts], after.verts.layers.deform.verify()
+        for group in {each for row in weights for each in row}:
+            members = points.of(np.array([[group in row] for row in weights]))
+            blended = points.of(np.array([[row.get(group, 0.0)] for row in weights], np.float32))
+            for vertex, (member,), (weight,) in zip(after.verts, members, blended, strict=True):
+                if member or weight > 1e-3:
+                    vertex[layer][group] = weight
+    return after
+
+
+def _attributes(mesh: bpy.types.Mesh) -> list[bpy.types.Attribute]:
+    """Blender's own, such as the selection, have names that start with a dot."""
+    names = {"position", FINISH}
+    return [each for each in mesh.attributes if each.name[0] != "." and each.name not in names]
+
+
+def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
+    before, after = _Faces.of(old), _Faces.of(new)
+    if FINISH not in old.attributes:  # Its slots may be the artist's choice.
+        twins, moved = _match(after, before, alike=False)
+        found = moved | np.isclose(before.centres, after.centres[twins], atol=1e-3).all(axis=1)
+        guess = np.where(np.isin(before.finishes, after.finishes), before.finishes, 0)
+        before = replace(before, finishes=np.where(found, after.finishes[twins], guess))
+    faces, paired = _match(before, after)
+    corners = _corner_blend(before, after, faces, paired)
+    # A vertex takes after the corner that reaches least beyond its old face.
+    order = np.lexsort((-corners.weights.min(axis=1).round(4), after.vertices))
+    best = order[np.searchsorted(after.vertices[order], np.arange(len(new.vertices)))]
+    points = _Blend(before.vertices[corners.sources[best]], corners.weights[best])
+    blends = {"CORNER": corners, "POINT": points}
+
+    slots = column(old.polygons, "material_index").ravel()[faces]
+    known = np.isin(after.finishes, before.finishes)
+    usual = column(new.polygons, "material_index").ravel()
+    new.polygons.foreach_set("material_index", np.where(known, slots, usual))
+    own = _lay_out_uv_maps(old, new)
+    for attribute in _attributes(old):
+        if attribute.name not in {own, "material_index"}:
+            name, width, dtype = _TYPES[attribute.data_type]
+            values = column(attribute.data, name, width, dtype)
+            if attribute.domain == "FACE":
+                values = values[faces]
+            elif attribute.domain == "EDGE":
+                values = np.vstack([values, np.zeros((1, width), dtype)])[_edges(old, new, points)]
+            else:  # UVs run on past a face's edge, and nothing else does.
+                values = blends[attribute.domain].of(values, bounded=width != 2)
+            target = new.attributes.get(attribute.name) or new.attributes.new(
+                attribute.name, attribute.data_type, attribute.domain
+            )
+            target.data.foreach_set(name, values.ravel())
+    # The old mesh has no seams among its attributes before Blender 4.5.
+    seams = np.append(column(old.edges, "use_seam", 1, np.bool_), False)
+    if seams.any():
+        new.edges.foreach_set("use_seam", seams[_edges(old, new, points)])
+    return points
+
+
+def _lay_out_uv_maps(old: bpy.types.Mesh, new: bpy.types.Mesh) -> str | None:
+    """Give the new mesh the old one's maps, in order. Return the name of the built one, if any."""
+    own = next((each.name for each in old.uv_layers if is_own_uv_map(old, each)), None)
+    built = column(new.uv_layers[0].uv, "vector", 2, np.float32)
+    new.uv_layers.remove(new.uv_layers[0])
+    for layer in old.uv_layers:
+        new.uv_layers.new(name=layer.name, do_init=False)
+    for layer in old.uv_layers:
+        if layer.active_render:
+            new.uv_layers[layer.name].active_render = True
+    if old.uv_layers:
+        new.uv_layers.active_index = old.uv_layers.active_index
+    if own:
+        new.uv_layers[own].uv.foreach_set("vector", built.ravel())
+    return own
+
+
+def _match(before: _Faces, after: _Faces, *, alike: bool = True) -> tuple[Ints, np.ndarray]:
+    """Each new face's old one, of the same finish if `alike`, and whether it is that one, moved.
+
+    Faces that have not moved find themselves. If as many others have gone as have come, they have
+    moved, and keep their order. Otherwise each takes the nearest.
+    """
+    faces, paired = np.zeros(len(after.starts), np.int64), np.zeros(len(after.starts), np.bool_)
+    for finish in np.unique(after.finishes * alike):
+        own = np.flatnonzero(after.finishes * alike == finish)
+        others = np.flatnonzero(before.finishes * alike == finish)
+        if not len(others):
+            others = np.arange(len(before.starts))
+        tree = KDTree(len(others))
+        for face in others.tolist():
+            tree.insert(before.centres[face], face)
+        tree.balance()
+        _, nearest, gaps = zip(*map(tree.find, after.centres[own].tolist()), strict=True)
+        faces[own] = nearest
+        sizes = np.abs(after.centres[own]).max(axis=1) + 1.0
+        still = np.array(gaps) <= _SAME_PLACE * sizes
+        come, gone = own[~still], np.setdiff1d(others, faces[own[still]])
+        if [len(after.corners[i]) for i in come] == [len(before.corners[i]) for i in gone]:
+            faces[come], paired[come] = gone, True
+    return faces, paired
+
+
+def _corner_blend(before: _Faces, after: _Faces, faces: Ints, paired: np.ndarray) -> _Blend:
+    most = max(map(len, before.corners))
+    sources = np.zeros((len(after.vertices), most), np.int64)
+    weights = np.zeros((len(after.vertices), most))
+    for corners, start, face, moved in zip(after.corners, after.starts, faces, paired, strict=True):
+        outline, rows = before.corners[face].tolist(), slice(start, start + len(corners))
+        sources[rows] = before.starts[face] + np.arange(most) % len(outline)
+        weights[rows, : len(outline)] = (
+            np.eye(len(outline)) if moved else [poly_3d_calc(outline, p) for p in corners.tolist()]
+        )
+    return _Blend(sources, np.nan_to_num(weights))
+
+
+def _edges(old: bpy.types.Mesh, new: bpy.types.Mesh, points: _Blend) -> Ints:
+    """Each new edge's old one, or -1."""
+    known = {frozenset(ends): i for i, ends in enumerate(column(old.edges, "vertices", 2).tolist())}
+    ends = points.chief[column(new.edges, "vertices", 2)].tolist()
+    return np.array([known.get(frozenset(each), -1) for each in ends])

@@ -1,0 +1,138 @@
+"""Putting markers at places in the world, whatever they hang from."""
+
+import contextlib
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...core.errors import TrackwrightError
+from ...core.level import Vec3
+from ..wording import listed
+from . import journal
+from .animation import ROTATION_PATHS, is_animated
+from .changes import CHANGES
+from .transforms import (
+    heading_of,
+    is_constrained,
+    is_mirrored,
+    lineage,
+    parent_space,
+    position_of,
+    world_matrix,
+)
+
+_SLACK = 1e-3  # Metres by which float32 may miss a place, near the origin.
+_SLACK_PER_METRE = 1e-5
+
+
+class Spot(NamedTuple):
+    position: Vec3 | None
+    """In metres. None leaves it, as it does for the heading."""
+    heading: float | None = None
+
+
+def place(spots: Mapping[bpy.types.Object, Spot], scale: float) -> None:
+    """The artist's children go along with a move, as in Blender, but stay put through a turn."""
+    followers, held = cache(_followers), []
+    for generation in _generations(spots):
+        evaluated = any(is_constrained(each) for obj in generation for each in lineage(obj))
+        if evaluated:
+            bpy.context.view_layer.update()
+        moved = []
+        for obj in generation:
+            (position, heading), matrix = spots[obj], world_matrix(obj)
+            if heading is not None and heading != heading_of(matrix):
+                _turn(obj, heading, followers()[obj])
+            if position is not None and position != position_of(matrix, scale):
+                _move(obj, Vector([each / scale for each in position]), matrix)
+                moved.append(obj)
+        if evaluated:
+            bpy.context.view_layer.update()
+        for obj in moved:
+            if (obj.parent or obj.constraints) and not _has_landed(obj, spots[obj], scale):
+                if not obj.constraints:
+                    raise TrackwrightError(
+                        f"{obj.name} cannot go there while {obj.parent.name} is scaled flat; "
+                        "apply that scale, or clear the parent."
+                    )
+                held.append(obj.name)
+    if held:
+        journal.warn(f"Constraints hold back {listed(held)}")
+
+
+def _generations(spots: Mapping[bpy.types.Object, Spot]) -> Iterator[list[bpy.types.Object]]:
+    """The objects in groups, each after those that it follows."""
+    leaders, pending = {}, list(spots)
+    for obj in pending:
+        if obj not in leaders:
+            targets = (getattr(each, "target", None) for each in obj.constraints)
+            leaders[obj] = {obj.parent, *targets} - {None, obj}
+            pending.extend(leaders[obj])
+    order, left = TopologicalSorter(leaders), dict.fromkeys(spots)
+    with contextlib.suppress(CycleError):  # What a loop of constraints blocks comes last.
+        order.prepare()
+    while ready := order.get_ready():
+        order.done(*ready)
+        yield [obj for obj in ready if left.pop(obj, True) is None]
+    yield list(left)
+
+
+def _move(obj: bpy.types.Object, target: Vector, world: Matrix) -> None:
+    """Keys would take a new location back at the next frame, so then their whole path shifts."""
+    name = "delta_location" if is_animated(obj, "location") else "location"
+    if is_animated(obj, name):
+        raise TrackwrightError(
+            f"Both the location and the delta location of {obj.name} are animated; "
+            "clear one, so that it can be moved."
+        )
+    if obj.parent or obj.constraints or name != "location":
+        space, gap = np.array(parent_space(obj).to_3x3()), target - world.translation
+        value = getattr(obj, name) + Vector(np.linalg.lstsq(space, gap, rcond=1e-6)[0])
+    else:
+        value = target - obj.delta_location
+    journal.put(obj, **{name: value})
+    CHANGES.add(obj.session_uid)
+
+
+def _has_landed(obj: bpy.types.Object, spot: Spot, scale: float) -> bool:
+    miss = math.dist(position_of(world_matrix(obj), scale), spot.position)
+    return miss <= _SLACK + _SLACK_PER_METRE * math.hypot(*spot.position)
+
+
+def _turn(obj: bpy.types.Object, heading: float, followers: list[tuple[Any, str]]) -> None:
+    if is_animated(obj, ROTATION_PATHS):
+        raise TrackwrightError(
+            f"The rotation of {obj.name} is animated, so its heading cannot be set; "
+            "clear those keys, or turn Manual Heading off."
+        )
+    angle, space, before = math.radians(heading), parent_space(obj), obj.matrix_basis.copy()
+    local = space.to_3x3().inverted_safe() @ Vector((math.cos(angle), math.sin(angle), 0.0))
+    local *= math.copysign(1.0, obj.scale.x * obj.delta_scale.x)
+    journal.hold(obj, "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
+    journal.put(obj, rotation_mode="XYZ", delta_rotation_euler=(0.0, 0.0, 0.0))
+    obj.rotation_euler = (0.0, -math.atan2(local.z, local.xy.length), math.atan2(local.y, local.x))
+    if is_mirrored(space @ obj.matrix_basis) != is_mirrored(space @ before):
+        obj.rotation_euler.x = math.pi
+    back = obj.matrix_basis.inverted_safe() @ before
+    for owner, name in followers:
+        journal.put(owner, **{name: back @ getattr(owner, name)})
+    CHANGES.add(obj.session_uid)
+
+
+def _followers() -> defaultdict[bpy.types.Object, list[tuple[Any, str]]]:
+    """By object: the inverse matrices of whatever hangs from it, as owners and property names."""
+    found = defaultdict(list)
+    for obj in bpy.data.objects:
+        if obj.parent:
+            found[obj.parent].append((obj, "matrix_parent_inverse"))
+        for constraint in obj.constraints:
+            if constraint.type == "CHILD_OF":
+                found[constraint.target].append((constraint, "inverse_matrix"))
+    return found

@@ -1,0 +1,157 @@
+"""A part's road mesh: which object it is, and refreshing it under the artist's work on it."""
+
+from collections.abc import Sequence
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...core.errors import TrackwrightError
+from ...core.surface import Surface
+from . import journal
+from .ownership import is_local, plain_name, why_fixed
+from .paint import FINISH, can_carry, carry_paint, finishes_of
+from .parts import Kind, members
+from .stamps import UNKNOWN, column, is_as_made, is_stamped, stamp
+from .surfaces import finishes, material, shape_mesh
+from .transforms import world_matrix
+
+
+def claim_road_mesh(part: bpy.types.Collection, kind: Kind) -> bpy.types.Object | None:
+    """The object that was built for the part, and never a copy of it.
+
+    The part lets go of one that has left it, so that a deleted one is really gone. A mesh from
+    before parts pointed at theirs has no stamp, and is told from its copies by its name.
+    """
+    settings, objects = kind.settings(part), members(part)
+    if settings.mesh and settings.mesh not in objects:
+        journal.put(settings, mesh=None)
+    suffix = part.name.removeprefix(plain_name(part.name))
+    for obj in objects:
+        built = obj.type == "MESH" and obj.trackwright_role == "road" and is_local(obj.data)
+        if built and not obj.data.trackwright_stamp:
+            journal.put(obj.data, trackwright_stamp=UNKNOWN)
+            if not settings.mesh and obj.name.removeprefix(plain_name(obj.name)) in {"", suffix}:
+                journal.put(settings, mesh=obj)
+    return settings.mesh
+
+
+def write_road_mesh(
+    part: bpy.types.Collection, kind: Kind, surfaces: Sequence[Surface], scale: float
+) -> bpy.types.Object:
+    """Build the mesh, or refresh it. One that has been modelled on is the artist's, and stays."""
+    if reason := why_fixed(part):
+        raise TrackwrightError(f"{reason}.")
+    obj = claim_road_mesh(part, kind)
+    if obj and _is_modelled(obj):
+        journal.warn(f"{obj.name} has been modelled on, so it stays as it is, beside a new one")
+        obj = None
+    if obj is None:
+        name = f"{part.name} Surface"
+        obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+        obj.trackwright_role = "road"
+        part.objects.link(obj)
+        journal.put(kind.settings(part), mesh=obj)
+    elif obj.data.users > 1 + obj.data.use_fake_user:
+        journal.put(obj, data=obj.data.copy())
+    _refresh(obj, surfaces, scale)
+    return obj
+
+
+def _is_modelled(obj: bpy.types.Object) -> bool:
+    mesh = obj.data
+    if not (is_local(obj) and is_local(mesh) and can_carry(mesh)):
+        return True
+    if any(modifier.type == "MULTIRES" for modifier in obj.modifiers):
+        return True
+    return not is_as_made(mesh) if is_stamped(mesh) else bool(mesh.shape_keys)
+
+
+def _refresh(obj: bpy.types.Object, surfaces: Sequence[Surface], scale: float) -> None:
+    """The object stays where it is, for its children's sake, and the road lands in the world."""
+    mesh, world = obj.data, world_matrix(obj)
+    if not world.determinant():
+        raise TrackwrightError(f"{obj.name} is scaled flat; clear its scale, and build again.")
+    fresh = bpy.data.meshes.new(mesh.name)
+    shape_mesh(fresh, surfaces, scale)
+    fresh.transform(world.inverted())
+    if world.is_negative:
+        fresh.flip_normals()
+    built = column(fresh.polygons, "material_index").ravel()
+    fresh.attributes.new(FINISH, "INT", "FACE").data.foreach_set("value", built)
+    stamp(fresh)
+    if mesh.polygons and not is_stamped(mesh):
+        _keep_if_different(mesh, fresh)
+    slots = np.array(_slots(mesh, surfaces, set(built.tolist())), np.int32)
+    fresh.polygons.foreach_set("material_index", slots[built])
+    riders = _riders(obj)
+    new, old = carry_paint(mesh, fresh), bmesh.new()
+    old.from_mesh(mesh)
+    journal.on_failure(old.to_mesh, mesh)
+    new.to_mesh(mesh)
+    journal.put(mesh, trackwright_stamp=fresh.trackwright_stamp)
+    mesh.update()
+    bpy.data.meshes.remove(fresh)
+    _reseat(obj, riders)
+
+
+def _keep_if_different(mesh: bpy.types.Mesh, fresh: bpy.types.Mesh) -> None:
+    """Without a stamp, a difference may be the track's or the artist's."""
+    old, new = (column(each.vertices, "co", 3, np.float32) for each in (mesh, fresh))
+    if old.shape != new.shape or not np.allclose(old, new, atol=1e-4):
+        copy = mesh.copy()
+        copy.name, copy.use_fake_user = f"{mesh.name} Before Rebuild", True
+        journal.warn(f"In case you had modelled on it, the earlier mesh is kept as {copy.name}")
+
+
+def _slots(mesh: bpy.types.Mesh, surfaces: Sequence[Surface], used: set[int]) -> list[int]:
+    """The slot for each finish, should the mesh have no face of it yet."""
+    colours, slots = finishes(surfaces)[0], []
+    worn = set(column(mesh.polygons, "material_index").ravel().tolist())
+    had = set(finishes_of(mesh).tolist())
+    for finish, (name, colour) in enumerate(colours.items()):
+        names = [each and each.name for each in mesh.materials]
+        if f"Trackwright {name}" in names:
+            finish = names.index(f"Trackwright {name}")
+        elif not worn or (finish in used - had and (finish in worn or finish >= len(names))):
+            finish = len(names)
+            mesh.materials.append(material(name, colour))
+            journal.on_failure(mesh.materials.pop)
+        slots.append(finish)
+    return slots
+
+
+def _riders(obj: bpy.types.Object) -> list[tuple[bpy.types.Object, Matrix, list[Vector]]]:
+    """The children of single vertices, with where they and those vertices are."""
+    children = [each for each in obj.children if each.parent_type.startswith("VERTEX")]
+    if children:
+        bpy.context.view_layer.update()
+    vertices = obj.data.vertices
+    return [
+        (
+            child,
+            child.matrix_world.copy(),
+            [vertices[min(i, len(vertices) - 1)].co.copy() for i in child.parent_vertices],
+        )
+        for child in children
+    ]
+
+
+def _reseat(
+    obj: bpy.types.Object, riders: list[tuple[bpy.types.Object, Matrix, list[Vector]]]
+) -> None:
+    if not riders:
+        return
+    points = column(obj.data.vertices, "co", 3, np.float32)
+    for child, _, seats in riders:
+        nearest: list[int] = []
+        for seat in seats:
+            order = np.argsort(np.linalg.norm(points - seat, axis=1))[: len(seats)].tolist()
+            nearest.append(next(i for i in order if i not in nearest))
+        journal.put(child, parent_vertices=nearest)
+    bpy.context.view_layer.update()
+    for child, before, _ in riders:
+        basis = child.matrix_basis
+        back = basis @ child.matrix_world.inverted_safe() @ before @ basis.inverted_safe()
+        journal.put(child, matrix_parent_inverse=child.matrix_parent_inverse @ back)

@@ -1,0 +1,69 @@
+"""Telling a mesh or a material that Trackwright made from one that the artist has since edited."""
+
+import hashlib
+from typing import Any
+
+import bpy
+import numpy as np
+
+UNKNOWN = "?"
+"""The stamp of a mesh from before there were stamps."""
+
+
+def column(items: Any, name: str, width: int = 1, dtype: Any = np.int32) -> np.ndarray:
+    """One property of all of a mesh's vertices, faces or the like, as (items, width)."""
+    values = np.empty(len(items) * width, dtype)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width)
+
+
+def stamp(data: bpy.types.Mesh | bpy.types.Material) -> None:
+    """Record it as it is now. A mesh's stamp has its shape, then its UVs."""
+    if isinstance(data, bpy.types.Mesh):
+        data.trackwright_stamp = " ".join([_shape(data), *map(_uvs, data.uv_layers[:1])])
+    else:
+        data.trackwright_stamp = _look(data)
+
+
+def is_stamped(data: bpy.types.Mesh | bpy.types.Material) -> bool:
+    return data.trackwright_stamp not in {"", UNKNOWN}
+
+
+def is_as_made(data: bpy.types.Mesh | bpy.types.Material) -> bool:
+    """For a mesh, only its shape counts. Without a stamp there is no telling, so it is False."""
+    made = data.trackwright_stamp.partition(" ")[0]
+    if isinstance(data, bpy.types.Material):
+        return made == _look(data)
+    return made == _shape(data) and not (data.shape_keys or data.has_custom_normals)
+
+
+def is_own_uv_map(mesh: bpy.types.Mesh, layer: bpy.types.MeshUVLoopLayer) -> bool:
+    if not is_stamped(mesh):
+        return layer.name == "UVMap"
+    return _uvs(layer) == mesh.trackwright_stamp.partition(" ")[2]
+
+
+def _shape(mesh: bpy.types.Mesh) -> str:
+    arrays = column(mesh.vertices, "co", 3, np.float32), column(mesh.loops, "vertex_index")
+    return _digest(b"".join(each.tobytes() for each in arrays) + b"%d" % len(mesh.edges))
+
+
+def _uvs(layer: bpy.types.MeshUVLoopLayer) -> str:
+    return _digest(column(layer.uv, "vector", 2, np.float32).tobytes())
+
+
+def _look(material: bpy.types.Material) -> str:
+    tree = material.node_tree
+    inputs = [
+        np.asarray(getattr(socket, "default_value", 0)).tolist()
+        for node in (tree.nodes if tree else ())
+        for socket in node.inputs
+        if socket.type in {"VALUE", "RGBA"}
+    ]
+    counts = tree and (len(tree.nodes), len(tree.links))
+    plain = material.name, material.diffuse_color[:], material.roughness, material.metallic
+    return _digest(repr((plain, counts, inputs)).encode())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.blake2b(content, digest_size=12).hexdigest()

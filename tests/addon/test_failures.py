@@ -1,0 +1,164 @@
+"""An operator that fails midway, for any reason, leaves the file as it was."""
+
+import contextlib
+import sys
+from dataclasses import replace
+from inspect import CO_GENERATOR
+
+import pytest
+
+from support import bakes, blender, things, towns
+from support.blender import bpy, installed, ops, parts, select
+from support.state import differences, file_state
+from support.tracks import ring, with_branch
+from trackwright import Level, save
+
+journal = installed("addon.scene.journal")
+
+# Blender calls these itself, and prints what they raise instead of passing it on.
+_CALLBACKS = {"_after_update", "touch", "note_side", "poll", "redraw"}
+
+
+@contextlib.contextmanager
+def failing(at=None):
+    """Record each call of the add-on's functions during an edit, and break the one numbered `at`."""
+    calls = []
+
+    def watch(frame, _event, _argument):
+        code = frame.f_code
+        if "/addon/" not in code.co_filename or "/extensions/" not in code.co_filename:
+            return
+        if (
+            not journal._open
+            or code.co_filename == journal.__file__
+            or code.co_flags & CO_GENERATOR
+        ):
+            return
+        while frame:
+            if frame.f_code.co_name in _CALLBACKS:
+                return
+            frame = frame.f_back
+        calls.append(code)
+        if len(calls) - 1 == at:
+            raise MemoryError("on purpose")
+
+    sys.settrace(watch)
+    try:
+        yield calls
+    finally:
+        sys.settrace(None)
+
+
+def lived_in_track(_folder):
+    blender.add(Level((with_branch(ring(12, 40), 2, [(8, 22), (-8, 22)], 6, mode="lever"),)))
+    nodes = blender.markers()
+    things.terrain(-5)
+    things.key_lever(nodes[2], 1, 30)
+    things.hang(nodes[9], nodes[8])
+    things.thing("Post", parent=nodes[8], location=(0, 0, 2))
+    things.bob(things.thing("Flag", parent=nodes[7]))
+    things.thing("Gantry", parent=nodes[1], location=(0, 3, 0))
+    nodes[4]["note"], nodes[4].trackwright_node.racing_line = {"a": [1, 2]}, 0.4
+    select(1)
+    bpy.context.scene.trackwright_selected_nodes.manual_heading = True
+    select(7, 8)
+
+
+def lived_in_town(_folder):
+    blender.add(Level(roads=towns.star(control="light")))
+    things.terrain(-5)
+    things.bob(things.thing("Flag", parent=blender.markers(parts.ROADS)[2]))
+    select(1, 2, kind=parts.ROADS)
+
+
+def painted_track(folder):
+    lived_in_track(folder)
+    ops.build_track_mesh()
+    things.paint(bpy.data.objects["Circuit Surface"], [2, 3])
+    ops.insert_node()
+
+
+def filmed_race(folder):
+    blender.add(Level((ring(10, 15, width=8),)))
+    ops.bake_race(cars=3, laps=1)
+    ops.chase_camera(car=1)
+    things.camera(parent=bakes.cars()[0])
+    things.constrain(things.camera("Tripod"), "TRACK_TO", bakes.cars()[2])
+    bakes.cars()[0].keyframe_insert("hide_render", frame=3)
+
+
+def baked_town(folder):
+    lived_in_town(folder)
+    ops.bake_traffic(cars=2, seconds=1)
+
+
+def edited_export(folder):
+    lived_in_track(folder)
+    track = blender.level().track()
+    nodes = [replace(node, width=7.0, properties={"grip": 0.5}) for node in track.nodes]
+    save(Level((replace(track, nodes=tuple(nodes)),), towns.star()), folder / "level.json")
+
+
+def stray_nodes(folder):
+    lived_in_track(folder)
+    for obj in [blender.markers()[each] for each in (10, 11)]:
+        bpy.context.scene.collection.objects.link(obj.copy())
+
+
+def edited_mesh(_folder):
+    bpy.ops.mesh.primitive_circle_add(vertices=8, radius=60)
+    bpy.ops.object.mode_set(mode="EDIT")
+
+
+CASES = {
+    "resample": (lived_in_track, lambda _: ops.resample_track(whole=True, spacing=30)),
+    "reverse": (lived_in_track, lambda _: ops.reverse_track()),
+    "dissolve": (lived_in_track, lambda _: ops.dissolve_nodes()),
+    "drop": (lived_in_track, lambda _: ops.drop_track(whole=True)),
+    "new track": (lived_in_track, lambda _: ops.new_track(nodes=8)),
+    "rebuild": (painted_track, lambda _: ops.build_track_mesh()),
+    "gather": (stray_nodes, lambda _: ops.fix_problem()),
+    "from mesh": (edited_mesh, lambda _: ops.track_from_mesh()),
+    "import": (
+        edited_export,
+        lambda folder: ops.import_level(filepath=str(folder / "level.json"), mode="UPDATE"),
+    ),
+    "insert waypoint": (lived_in_town, lambda _: ops.insert_waypoint()),
+    "dissolve waypoints": (lived_in_town, lambda _: ops.dissolve_waypoints()),
+    "road mesh": (lived_in_town, lambda _: ops.build_road_mesh()),
+    "first bake": (lived_in_town, lambda _: ops.bake_traffic(cars=1, seconds=1)),
+    "traffic again": (baked_town, lambda _: ops.bake_traffic(cars=1, seconds=2)),
+    "race again": (filmed_race, lambda _: ops.bake_race(cars=2, laps=1, seed=1)),
+    "chase": (filmed_race, lambda _: ops.chase_camera(car=0)),
+    "clear": (filmed_race, lambda _: ops.clear_bake()),
+}
+
+
+def break_everywhere(name, folder, every):
+    """Fail at the last call of every so-many of the functions that the operator calls."""
+    prepare, act = CASES[name]
+    prepare(folder)
+    path = blender.save_and_reopen(folder)
+    before = file_state()
+    for _ in range(2):  # The first run fills caches.
+        with failing() as calls:
+            assert act(folder) == {"FINISHED"}
+        assert differences(before, file_state()), "the operator has work to do"
+        bpy.ops.wm.open_mainfile(filepath=path)
+    before = file_state()
+    for at in sorted({code: i for i, code in enumerate(calls)}.values(), reverse=True)[::every]:
+        with failing(at) as made, pytest.raises(RuntimeError, match="on purpose"):
+            act(folder)
+        assert differences(before, file_state()) == [], made[at]
+    assert act(folder) == {"FINISHED"}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_failure_leaves_the_file_as_it_was(name, tmp_path):
+    break_everywhere(name, tmp_path, every=15)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", CASES)
+def test_a_failure_in_any_function_leaves_the_file_as_it_was(name, tmp_path):
+    break_everywhere(name, tmp_path, every=1)

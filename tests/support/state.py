@@ -1,0 +1,110 @@
+"""All that a file holds, as plain values, to compare before and after."""
+
+import numpy as np
+
+from support.blender import bpy, installed
+
+animation = installed("addon.scene.animation")
+
+_OF_OBJECTS = (
+    *("parent", "parent_type", "parent_vertices", "matrix_parent_inverse", "data", "location"),
+    *("rotation_mode", "rotation_euler", "rotation_quaternion", "scale", "delta_location"),
+    *("delta_rotation_euler", "hide_viewport", "hide_render", "empty_display_type"),
+)
+
+
+def plain(value):
+    if isinstance(value, bpy.types.ID):
+        return value.name
+    if isinstance(value, bpy.types.PropertyGroup):
+        return {each: plain(getattr(value, each)) for each in _names(value)}
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if isinstance(value, float):
+        return round(value, 4) + 0.0
+    if isinstance(value, str) or not hasattr(value, "__len__"):
+        return value
+    return [plain(each) for each in value]
+
+
+def _names(struct, prefix=""):
+    found = (each.identifier for each in struct.bl_rna.properties)
+    return [each for each in found if each.startswith(prefix) and each != "rna_type"]
+
+
+def _ours(data):
+    shown = (name for name in _names(data, "trackwright") if "selected" not in name)
+    return {name: plain(getattr(data, name)) for name in shown}
+
+
+def keys(obj):
+    return {
+        (curve.data_path, curve.array_index): [
+            (*plain([key.co, key.handle_left]), key.interpolation) for key in curve.keyframe_points
+        ]
+        for curve in animation.curves_of(obj)
+    }
+
+
+def mesh_state(mesh):
+    found = {"faces": [tuple(face.vertices) for face in mesh.polygons]}
+    for each in mesh.attributes:
+        if each.name[0] != "." and len(each.data):
+            name = next(x for x in ("vector", "color", "value") if hasattr(each.data[0], x))
+            values = np.zeros(len(each.data) * np.size(getattr(each.data[0], name)), np.float32)
+            each.data.foreach_get(name, values)
+            if values.any():
+                found[each.name] = values.tobytes()
+    found["groups"] = [[(g.group, g.weight) for g in vertex.groups] for vertex in mesh.vertices]
+    return found | {"materials": plain(mesh.materials), "uvs": mesh.uv_layers.keys()}
+
+
+def _object(obj):
+    data = obj.animation_data
+    return {
+        **{name: plain(getattr(obj, name)) for name in _OF_OBJECTS},
+        "custom": {name: plain(value) for name, value in obj.items() if "trackwright" not in name},
+        "slots": [(each.link, plain(each.material)) for each in obj.material_slots],
+        "constraints": [
+            plain([getattr(each, name, None) for name in ("target", "inverse_matrix")])
+            for each in obj.constraints
+        ],
+        "action": plain(data and data.action),
+        "drivers": [each.data_path for each in data.drivers] if data else [],
+        "keys": keys(obj),
+    }
+
+
+def _collection(each):
+    return {"objects": sorted(each.objects.keys()), "children": sorted(each.children.keys())}
+
+
+def _scene(scene):
+    return {
+        **_collection(scene.collection),
+        "frames": (scene.frame_start, scene.frame_current, scene.frame_end),
+        "markers": sorted((each.name, each.frame) for each in scene.timeline_markers),
+        "looks": plain([scene.camera, scene.world]),
+    }
+
+
+def file_state():
+    """Flat, so that a failed comparison names what differs."""
+    layer = bpy.context.view_layer
+    layer.update()
+    state = {
+        "selected": sorted(layer.objects.selected.keys()),
+        "context": plain([layer.objects.active, bpy.context.scene, bpy.context.mode]),
+    }
+    readers = {"objects": _object, "collections": _collection, "scenes": _scene}
+    readers |= {"meshes": mesh_state}
+    for store in (*readers, "materials", "actions", "cameras", "curves", "lights", "worlds"):
+        for each in getattr(bpy.data, store):
+            values = readers.get(store, lambda _: {})(each) | _ours(each)
+            state[store, each.name] = each.use_fake_user
+            state |= {(store, each.name, name): value for name, value in values.items()}
+    return state
+
+
+def differences(before, after):
+    return [key for key in {*before, *after} if before.get(key) != after.get(key)]
