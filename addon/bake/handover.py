@@ -199,7 +199,7 @@ def _keep_safe(data: bpy.types.ID) -> None:
 
 
 def _action(obj: bpy.types.Object) -> bpy.types.Action | None:
-    return obj.animation_data and obj.animation_data.action
+    return obj.animation_data.action if obj.animation_data else None
 
 
 def _dress(obj: bpy.types.Object, materials: list[tuple[str, Any]]) -> None:

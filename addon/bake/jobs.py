@@ -105,6 +105,7 @@ def _refuse_too_long(scene: bpy.types.Scene, seconds: float, cars: int) -> None:
 
 
 def _simulate(simulation: Race | Traffic) -> Iterator[float]:
+    simulation.check_limits()
     while not simulation.done:
         simulation.step()
         yield _SIMULATING * simulation.fraction

@@ -1,6 +1,6 @@
 """Levers that are keyed in the timeline."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -70,7 +70,8 @@ def move_levers(part: bpy.types.Collection, moves: Mapping[int, int]) -> None:
 
 def _change(obj: bpy.types.Object, old: tuple[Any, Any], new: tuple[Any, Any]) -> None:
     """Each is a lever's keys and its driver."""
-    for setter, before, after in zip((_set_keys, _set_driver), old, new, strict=True):
+    setters: tuple[Callable[..., None], ...] = _set_keys, _set_driver
+    for setter, before, after in zip(setters, old, new, strict=True):
         if before or after:
             setter(obj, after)
             journal.on_failure(setter, obj, before)

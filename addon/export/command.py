@@ -7,7 +7,9 @@ from typing import Any, get_args
 
 import bpy
 
+from ...core import __version__, interrupts
 from ...core.cli.arguments import positive_number
+from ...core.cli.exits import run_to_exit
 from ...core.cli.outputs import add_origin_option, print_warnings
 from ...core.errors import TrackwrightError
 from ...core.formats.axes import AXES
@@ -23,9 +25,16 @@ _handles: list[Any] = []
 def main(argv: list[str]) -> int:
     """The exit status: 0, 1 for a faulty level or file, or 2 for wrong usage."""
     try:
-        _export(_parser().parse_args(argv))
+        return run_to_exit(lambda: _command(argv))
     except SystemExit as stop:
         return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return interrupts.STATUS
+
+
+def _command(argv: list[str]) -> int:
+    try:
+        _export(_parser().parse_args(argv))
     except TrackwrightError as error:
         print(f"trackwright: {error}", file=sys.stderr)
         return 1
@@ -34,6 +43,7 @@ def main(argv: list[str]) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="blender -c trackwright")
+    parser.add_argument("--version", action="version", version=f"trackwright {__version__}")
     command = parser.add_subparsers(required=True).add_parser(
         "export", help="export a scene's level", epilog="Other options are as the scene remembers."
     )

@@ -14,13 +14,13 @@ from ...core.formats import map_frame, save
 from ...core.formats.destination import MAPS, Destination, destination
 from ...core.formats.files import naming, writable, write_atomically
 from ...core.formats.frame import Origin
-from ...core.formats.kinds import Kind
+from ...core.formats.kinds import Kind, kind_of
 from ...core.formats.map_export import refuse_picture
 from ...core.formats.overwriting import check_output, keep_apart
 from ...core.level import Level
 from ..scene.problems import scene_problems
 from ..scene.reader import read_level
-from .picture import render_top_down
+from .picture import is_signed, render_top_down
 
 
 def export(
@@ -55,6 +55,11 @@ def _check_before_render(level: Level, path: Path, target: Destination, image: P
         refuse_picture(target.earlier)
     keep_apart([], [path, image])
     check_output(image, Kind.PNG)
+    with naming("write", image):
+        # An unsigned picture is one of ours if the map already lies on it.
+        shown = path.is_file() and image.name.encode() in path.read_bytes()
+        if kind_of(image) and not (is_signed(image.read_bytes()) or shown):
+            raise TrackwrightError("it is a picture that Trackwright did not render; rename it")
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Rendering the scene from straight above, to lie under a map."""
 
+import struct
 import tempfile
+import zlib
 from pathlib import Path
 
 import bpy
@@ -13,6 +15,8 @@ from ..scene.transforms import lineage
 
 _MOST_PIXELS = 16_384  # A side. Larger textures load on few GPUs.
 _SAMPLES = 12
+_SIGNATURE = b"tEXtSoftware\0Trackwright"  # A PNG chunk's type and its data.
+_AFTER_HEADER = 33  # Bytes.
 
 
 def render_top_down(scene: bpy.types.Scene, frame: MapFrame) -> bytes:
@@ -42,13 +46,25 @@ def render_top_down(scene: bpy.types.Scene, frame: MapFrame) -> bytes:
         with tempfile.TemporaryDirectory() as folder:
             copy.render.filepath = str(Path(folder, "top.png"))
             bpy.ops.render.render(write_still=True, scene=copy.name)
-            return Path(copy.render.filepath).read_bytes()
+            return _signed(Path(copy.render.filepath).read_bytes())
     except (RuntimeError, OSError, TypeError) as error:
         raise TrackwrightError(f"Cycles could not render the picture: {error}") from error
     finally:
         for car in cars:
             car.hide_render = False
         bpy.data.batch_remove(made)
+
+
+def is_signed(png: bytes) -> bool:
+    """Whether `render_top_down` made it."""
+    return png.startswith(_SIGNATURE, _AFTER_HEADER + 4)
+
+
+def _signed(png: bytes) -> bytes:
+    size, check = (
+        struct.pack(">I", each) for each in (len(_SIGNATURE) - 4, zlib.crc32(_SIGNATURE))
+    )
+    return png[:_AFTER_HEADER] + size + _SIGNATURE + check + png[_AFTER_HEADER:]
 
 
 def _camera(scene: bpy.types.Scene, frame: MapFrame) -> bpy.types.Object:

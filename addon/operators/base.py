@@ -122,7 +122,7 @@ class FromSource(Action):
             raise TrackwrightError(f"{self.wanted}.")
         message = self.build(context, sources)
         active = context.view_layer.objects.active
-        type(self)._left_active = active and active.session_uid
+        type(self)._left_active = active.session_uid if active else None
         return message
 
 

@@ -51,4 +51,4 @@ def _record(node: Any, matrix: Matrix) -> None:
 
 
 def _is_unmoved(node: Any, matrix: Matrix) -> bool:
-    return math.dist(node.mirrored_at, matrix.translation) <= _UNMOVED
+    return math.dist(node.mirrored_at, matrix.translation[:]) <= _UNMOVED

@@ -55,7 +55,8 @@ def usual_prefixes(part: bpy.types.Collection, objects: Iterable[bpy.types.Objec
 def dependents(objects: Collection[bpy.types.Object]) -> dict[bpy.types.Object, set[bpy.types.ID]]:
     """For those that have any: whatever else is parented to one, aims at it or reads it."""
     holders, found = (bpy.types.Collection, bpy.types.Scene, bpy.types.Screen), {}
-    for obj, users in bpy.data.user_map(subset=list(objects)).items() if objects else ():
+    users_of = bpy.data.user_map(subset=list(objects)) if objects else {}  # type: ignore[call-arg]
+    for obj, users in users_of.items():
         found[obj] = {each for each in users if not isinstance(each, holders)}
     for scene in bpy.data.scenes:
         drivers = scene.animation_data.drivers if scene.animation_data else ()

@@ -73,8 +73,13 @@ class _Blend:
 
 def finishes_of(mesh: bpy.types.Mesh) -> Ints:
     if FINISH in mesh.attributes:
-        return column(mesh.attributes[FINISH].data, "value").ravel()
+        return _values(mesh.attributes[FINISH]).ravel()
     return column(mesh.polygons, "material_index").ravel()
+
+
+def record_finishes(mesh: bpy.types.Mesh) -> None:
+    """For a mesh that has just been built, whose slots are its finishes still."""
+    _set_values(mesh.attributes.new(FINISH, "INT", "FACE"), column(mesh.polygons, "material_index"))
 
 
 def can_carry(mesh: bpy.types.Mesh) -> bool:
@@ -104,6 +109,14 @@ def _attributes(mesh: bpy.types.Mesh) -> list[bpy.types.Attribute]:
     return [each for each in mesh.attributes if each.name[0] != "." and each.name not in names]
 
 
+def _values(attribute: Any) -> np.ndarray:
+    return column(attribute.data, *_TYPES[attribute.data_type])
+
+
+def _set_values(attribute: Any, values: np.ndarray) -> None:
+    attribute.data.foreach_set(_TYPES[attribute.data_type][0], values.ravel())
+
+
 def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
     before, after = _Faces.of(old), _Faces.of(new)
     if FINISH not in old.attributes:  # Its slots may be the artist's choice.
@@ -126,19 +139,18 @@ def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
     own = _lay_out_uv_maps(old, new)
     for attribute in _attributes(old):
         if attribute.name not in {own, "material_index"}:
-            name, width, dtype = _TYPES[attribute.data_type]
-            values = column(attribute.data, name, width, dtype)
+            values = _values(attribute)
             if attribute.domain == "FACE":
                 values = values[faces]
             elif attribute.domain == "EDGE":
-                values = np.vstack([values, np.zeros((1, width), dtype)])[_edges(old, new, points)]
+                values = np.vstack([values, np.zeros_like(values[:1])])[_edges(old, new, points)]
             else:  # UVs run on past a face's edge, and nothing else does.
-                values = blends[attribute.domain].of(values, bounded=width != 2)
+                values = blends[attribute.domain].of(values, bounded=values.shape[1] != 2)
             target = new.attributes.get(attribute.name) or new.attributes.new(
                 attribute.name, attribute.data_type, attribute.domain
             )
-            target.data.foreach_set(name, values.ravel())
-    # The old mesh has no seams among its attributes before Blender 4.5.
+            _set_values(target, values)
+    # Seams are no attribute that Python can see in the older Blenders.
     seams = np.append(column(old.edges, "use_seam", 1, np.bool_), False)
     if seams.any():
         new.edges.foreach_set("use_seam", seams[_edges(old, new, points)])

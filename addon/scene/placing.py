@@ -93,7 +93,7 @@ def _move(obj: bpy.types.Object, target: Vector, world: Matrix) -> None:
             "clear one, so that it can be moved."
         )
     if obj.parent or obj.constraints or name != "location":
-        space, gap = np.array(parent_space(obj).to_3x3()), target - world.translation
+        space, gap = np.array(parent_space(obj).to_3x3()), np.array(target - world.translation)
         value = getattr(obj, name) + Vector(np.linalg.lstsq(space, gap, rcond=1e-6)[0])
     else:
         value = target - obj.delta_location
@@ -128,11 +128,11 @@ def _turn(obj: bpy.types.Object, heading: float, followers: list[tuple[Any, str]
 
 def _followers() -> defaultdict[bpy.types.Object, list[tuple[Any, str]]]:
     """By object: the inverse matrices of whatever hangs from it, as owners and property names."""
-    found = defaultdict(list)
+    found: defaultdict[bpy.types.Object, list[tuple[Any, str]]] = defaultdict(list)
     for obj in bpy.data.objects:
         if obj.parent:
             found[obj.parent].append((obj, "matrix_parent_inverse"))
         for constraint in obj.constraints:
-            if constraint.type == "CHILD_OF":
+            if isinstance(constraint, bpy.types.ChildOfConstraint):
                 found[constraint.target].append((constraint, "inverse_matrix"))
     return found

@@ -16,6 +16,8 @@ from .ownership import dependents, is_local
 from .parts import Kind
 from .transforms import is_constrained, lineage, set_parent
 
+_FLOAT32 = 1e-5
+
 
 def remove_markers(
     kind: Kind, objects: Collection[bpy.types.Object], spared: Collection[int] = ()
@@ -32,8 +34,10 @@ def remove_markers(
             if not all(_can_lift(each, obj, doomed) for each in users)
         }
         doomed -= staying
-        for child in () if staying else set().union(*needed.values()):
-            _lift(child, doomed)
+        if not staying:
+            for child in [obj for obj in bpy.data.objects if obj.parent in doomed]:
+                if child not in doomed:
+                    _lift(child, doomed)
     for obj in objects:
         journal.put(kind.marker(obj), id=NO_ID)
         CHANGES.add(obj.session_uid)
@@ -69,7 +73,8 @@ def _can_lift(user: bpy.types.ID, parent: bpy.types.Object, doomed: set[bpy.type
         return True
     # With no parent left, Blender ignores the parent inverse, and a transform holds no shear.
     world = inverse @ user.matrix_basis
-    return _is_still(user) and np.allclose(Matrix.LocRotScale(*world.decompose()), world, atol=1e-5)
+    shear = np.array(Matrix.LocRotScale(*world.decompose()) - world)
+    return _is_still(user) and np.abs(shear).max() <= _FLOAT32 * world.to_scale().length
 
 
 def _lift(child: bpy.types.Object, doomed: set[bpy.types.Object]) -> None:

@@ -11,7 +11,7 @@ from ...core.errors import TrackwrightError
 from ...core.surface import Surface
 from . import journal
 from .ownership import is_local, plain_name, why_fixed
-from .paint import FINISH, can_carry, carry_paint, finishes_of
+from .paint import can_carry, carry_paint, finishes_of, record_finishes
 from .parts import Kind, members
 from .stamps import UNKNOWN, column, is_as_made, is_stamped, stamp
 from .surfaces import finishes, material, shape_mesh
@@ -78,8 +78,8 @@ def _refresh(obj: bpy.types.Object, surfaces: Sequence[Surface], scale: float) -
     fresh.transform(world.inverted())
     if world.is_negative:
         fresh.flip_normals()
-    built = column(fresh.polygons, "material_index").ravel()
-    fresh.attributes.new(FINISH, "INT", "FACE").data.foreach_set("value", built)
+    record_finishes(fresh)
+    built = finishes_of(fresh)
     stamp(fresh)
     if mesh.polygons and not is_stamped(mesh):
         _keep_if_different(mesh, fresh)

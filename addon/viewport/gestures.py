@@ -57,10 +57,12 @@ class PenOperator(Action):
     def run(self, context: bpy.types.Context) -> None:
         raise TrackwrightError("This takes the mouse; use it through its tool.")
 
-    def try_click(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> Stroke | None:
+    def try_click(
+        self: Any, context: bpy.types.Context, event: bpy.types.Event, pen: Pen | None = None
+    ) -> Stroke | None:
         try:
             with journal.transaction() as warnings:
-                stroke = self.pen.click(context, event)
+                stroke = (pen or self.pen).click(context, event)
         except TrackwrightError as error:
             self.report({"WARNING"}, str(error))
             return None

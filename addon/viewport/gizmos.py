@@ -67,12 +67,12 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator, bpy.types.Operator):
         geometry, row = _active_gate(context)
         self._centre, self._right = geometry.centres[row], rightward(geometry.forward[row])
         self._node, self._grabbed = geometry.track.nodes[row], self._across(context, event)
-        self._pressed, self._dragged, self.pen = pointer.mouse(event), False, pen_in_hand(context)
+        self._pressed, self._dragged, self._pen = pointer.mouse(event), False, pen_in_hand(context)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self._dragged |= is_drag(self._pressed, event) or self.pen is None
+        self._dragged |= is_drag(self._pressed, event) or self._pen is None
         sliding = self._dragged and self._grabbed is not None and event.type == "MOUSEMOVE"
         if sliding and (across := self._across(context, event)) is not None:
             context.area.header_text_set(self._shift(context, across - self._grabbed))
@@ -83,9 +83,9 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator, bpy.types.Operator):
         if cancelled:
             self._shift(context, 0.0)
         elif not self._dragged:
-            node, pen = self._node.id, self.pen
+            node, pen = self._node.id, self._pen
             draws = pen.kind is not TRACK or pen.is_drawing(_active_gate(context)[0].track, node)
-            cancelled = not (draws and self.try_click(context, event))
+            cancelled = not (draws and self.try_click(context, event, pen))
         return {"CANCELLED"} if cancelled else {"FINISHED"}
 
     def _across(self, context: bpy.types.Context, event: bpy.types.Event) -> float | None:

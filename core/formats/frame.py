@@ -46,12 +46,17 @@ class MapFrame:
 
     def to_pixels(self, points: ArrayLike) -> Floats:
         """The places on the map of world points, to a thousandth of a pixel."""
-        offsets = np.asarray(points, dtype=np.float64)[..., :2] - (self.left, self.top)
+        places = inputs.floats(points, "The points")
+        if not (places.ndim and places.shape[-1] >= 2 and np.all(np.abs(places) < inputs.LARGEST)):
+            inputs.refuse(points, "The points", "rows of finite x and y")
+        offsets = places[..., :2] - (self.left, self.top)
         return np.round(offsets * (self.pixels_per_metre, -self.pixels_per_metre), _DECIMALS) + 0.0
 
     def to_world(self, pixel: Pixel) -> tuple[float, float]:
         """To the micrometre."""
-        x, y = pixel[0] / self.pixels_per_metre, pixel[1] / self.pixels_per_metre
+        if not inputs.are_numbers(pixel, 2, 3):
+            inputs.refuse(pixel, "The pixel", "2 numbers (x and y)")
+        x, y = float(pixel[0]) / self.pixels_per_metre, float(pixel[1]) / self.pixels_per_metre
         return round(self.left + x, 6) + 0.0, round(self.top - y, 6) + 0.0
 
 

@@ -21,7 +21,7 @@ _CALLBACKS = {"_after_update", "touch", "note_side", "poll", "redraw"}
 
 @contextlib.contextmanager
 def failing(at=None):
-    """Record each call of the add-on's functions during an edit, and break the one numbered `at`."""
+    """Record the add-on's calls during an edit, and break the one numbered `at`."""
     calls = []
 
     def watch(frame, _event, _argument):

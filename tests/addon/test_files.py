@@ -311,3 +311,20 @@ def test_the_options_shown_for_a_json_file_follow_what_it_holds(tmp_path):
 
     assert shown(tmp_path / "a.json") == {"axes"}
     assert shown(painted_map(tmp_path / "a.json")) == shown(tmp_path / "a.tmx") > {"merge"}
+
+
+def test_the_picture_replaces_only_a_picture_that_was_rendered_for_a_map(tmp_path):
+    blender.add(Level((ring(8, 20),)))
+    picture, options = tmp_path / "map-top.png", {"image": True, "pixels_per_metre": 1}
+    own = bpy.data.images.new("Mine", 4, 4)
+    own.save(filepath=str(picture))
+    before = picture.read_bytes()
+    with pytest.raises(RuntimeError, match="a picture that Trackwright did not render"):
+        ops.export_level(filepath=str(tmp_path / "map.tmx"), **options)
+    assert picture.read_bytes() == before
+    picture.unlink()
+    for name in ("map.tmx", "map.tmj"):
+        ops.export_level(filepath=str(tmp_path / name), **options)
+    picture.write_bytes(before)  # Unsigned, as version 1 left them.
+    ops.export_level(filepath=str(tmp_path / "map.tmx"), **options)
+    assert picture.read_bytes() != before

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -50,13 +51,13 @@ def child_of(obj, target):
 
 
 def chain_up(found):
-    for a, b in zip(found[1:], found, strict=False):
-        hang(b, a)
+    for a, b in pairwise(found):
+        hang(a, b)
 
 
 def chain_down(found):
     hang(found[0], tilted_root())
-    for a, b in zip(found, found[1:], strict=False):
+    for a, b in pairwise(found):
         hang(b, a)
 
 

@@ -142,6 +142,8 @@ CALLS = {
     "load": (tw.load, {"path": "level.tmx", "pixels_per_metre": None}),
     "save": (tw.save, {"level": tw.Level((ring(6),)), "path": "out.tmx"}),
     "map_frame": (tw.map_frame, {"level": LEVEL}),
+    "MapFrame.to_pixels": (tw.map_frame(LEVEL).to_pixels, {"points": [(1.0, 2.0)]}),
+    "MapFrame.to_world": (tw.map_frame(LEVEL).to_world, {"pixel": (1.0, 2.0)}),
     "read_run": (tw.read_run, {"path": "run.csv"}),
     "write_run": (tw.write_run, {"run": RUN, "path": "run.csv"}),
     "write_trace": (tw.write_trace, {"recording": RACE.recording(), "path": "trace.csv"}),
@@ -178,9 +180,6 @@ RESULTS = {
 }
 """What Trackwright makes, and a program only reads."""
 
-UNCHECKED = {"MapFrame.to_pixels", "MapFrame.to_world"}
-"""The manual does not describe these, and they trust their arguments."""
-
 TAKE_ANYTHING = {"Run name", "Pose heading", "load pixels_per_metre"}
 """These are only shown, or not used: a map of ours records its own scale."""
 
@@ -198,7 +197,7 @@ def test_every_public_name_is_covered():
         for member, _ in inspect.getmembers(getattr(tw, name), inspect.isfunction)
         if not member.startswith("_") and parameters(f"{name}.{member}")
     }
-    assert {*tw.__all__, *methods} == {*CALLS, *PARTS, *RESULTS, *UNCHECKED}
+    assert {*tw.__all__, *methods} == {*CALLS, *PARTS, *RESULTS}
 
 
 @pytest.fixture(scope="module", autouse=True)

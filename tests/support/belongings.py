@@ -50,9 +50,9 @@ class Belongings:
         else:
             anchor.keyframe_insert("empty_display_size", frame=rng.randint(1, 9))
             other = rng.choice(found)
-            if anchor not in blender.installed("addon.scene.transforms").lineage(other):
-                if not (anchor.hide_viewport or other.hide_viewport or anchor.parent):
-                    things.hang(anchor, other)
+            loops = anchor in blender.installed("addon.scene.transforms").lineage(other)
+            if not (loops or anchor.hide_viewport or other.hide_viewport or anchor.parent):
+                things.hang(anchor, other)
             return
         obj["mine"] = way
         bpy.context.view_layer.update()
@@ -87,7 +87,7 @@ class Belongings:
 
     @contextlib.contextmanager
     def unharmed(self):
-        """Round one of Trackwright's operators. A thing may move only with its marker or its car."""
+        """Round one of our operators: a thing may move only with its marker or its car."""
         before, paint, keyed = self.state(), self._paint(), self._keyed_markers()
         yield
         after = self.state()

@@ -49,6 +49,7 @@ def run(arguments: argparse.Namespace) -> Report:
         seed=arguments.seed,
         competence=tuple(arguments.competence),
         player=arguments.player,
+        record=bool(arguments.trace),
     )
     check_trace(arguments)
     track = load_level(arguments).track(arguments.track)
