@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import blender
+from support import bakes, blender
 from support.blender import bpy, installed, ops
 from support.shared import ROOT
 from support.surface import surface
@@ -53,3 +53,40 @@ def test_a_version_1_scene_keeps_its_bake_its_run_and_its_settings():
     assert ops.learn_from_runs() == {"FINISHED"}
     ops.clear_bake(kind="race")
     assert not [obj for obj in scene.objects if obj.trackwright_role]
+
+
+def open_built():
+    """A mirrored, renamed track and a town, with their meshes, their bakes and cameras on cars."""
+    bpy.ops.wm.open_mainfile(filepath=str(VERSION_1 / "built.blend"))
+    return bpy.context.scene, bpy.data.objects
+
+
+def test_version_1_markers_keep_their_line_and_are_told_from_renamed_ones():
+    _, objects = open_built()
+    stored = [obj.trackwright_node.racing_line for obj in blender.markers().values()][::-1]
+    assert max(map(abs, stored)) > 0.5
+    assert [node.racing_line for node in blender.level().track().nodes] == pytest.approx(
+        stored, abs=1e-5
+    )
+    ops.resample_track(whole=True, spacing=9)
+    assert [name for name in objects.keys() if name.startswith(("Track 0", "Hairpin"))] == [
+        "Hairpin",
+        "Track 001",
+    ]  # noqa: SIM118
+
+
+def test_version_1_meshes_and_bakes_are_refreshed_in_place():
+    scene, objects = open_built()
+    for kind in ("race", "traffic"):
+        assert bakes.outdated(kind) is None
+    before, meshes, camera = set(objects), bpy.data.meshes.keys(), scene.camera
+    ops.build_track_mesh()
+    ops.build_road_mesh()
+    ops.bake_race(cars=2, laps=1, seed=3)
+    ops.bake_traffic(cars=2, seconds=3)
+    assert (set(objects), bpy.data.meshes.keys(), scene.camera) == (before, meshes, camera)
+    assert (objects["On Board"].parent, camera.parent) == tuple(bakes.cars())
+    for kind in ("traffic", "race"):
+        ops.clear_bake(kind=kind)
+    assert objects["On Board"].parent.name == "Former Car 0"
+    assert scene.frame_end > 100
