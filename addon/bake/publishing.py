@@ -43,6 +43,8 @@ def publish(draft: Draft, frames: int, markers: Iterable[tuple[str, int]] = ()) 
         _fit_frame_range(scene)
         if (car := watched if watched is not None else bake.chased) >= 0:
             follow(scene, bake, car if car in cars_of(bake) else 0, watch=watched is not None)
+        if bpy.app.version >= (5, 0):  # An older file leaves a copy here, which holds on to data.
+            journal.on_success(collection.pop, "trackwright_bake", None)
         handover.finish([draft.collection] if former else [])
 
 

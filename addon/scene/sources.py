@@ -8,7 +8,6 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.errors import TrackwrightError
-from ...core.track.reshape import MOST_NEW_NODES
 from ...core.track.shapes import polyline_length, spread
 from ...core.track.sources import chains
 from .fields import unit_scale
@@ -16,6 +15,8 @@ from .stamps import column
 from .transforms import world_matrix
 
 _CURVE_RESOLUTION = 32
+_MOST_POINTS = 20_000  # From curves: 200 km at the usual spacing. Each becomes an object.
+_MOST_VERTICES = 100_000
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,10 @@ def read_mesh(context: bpy.types.Context, obj: bpy.types.Object) -> Wireframe:
         obj.update_from_editmode()
     mesh = obj.data if editing else obj.evaluated_get(context.evaluated_depsgraph_get()).data
     chosen = int(column(mesh.vertices, "select", 1, np.bool_).sum())
-    if (count := chosen if editing else len(mesh.vertices)) > 2 * MOST_NEW_NODES:
+    if (count := chosen if editing else len(mesh.vertices)) > _MOST_VERTICES:
         raise TrackwrightError(
             f"{obj.name} has {count:,} vertices to follow, and the limit is "
-            f"{2 * MOST_NEW_NODES:,}; select the road's edges in Edit Mode."
+            f"{_MOST_VERTICES:,}; select the road's edges in Edit Mode."
         )
     edges, faces = (
         [tuple(each.vertices) for each in items if each.select or not editing]
@@ -57,9 +58,9 @@ def read_curves(
                 if spline.type != "POLY":
                     links = round(polyline_length(points, closed=closed) / spacing)
                     count = max(3, links) if closed else max(1, links) + 1
-                if (total := total + count) > MOST_NEW_NODES:
+                if (total := total + count) > _MOST_POINTS:
                     raise TrackwrightError(
-                        f"{obj.name} would give over {MOST_NEW_NODES:,} points at a spacing of "
+                        f"{obj.name} would give over {_MOST_POINTS:,} points at a spacing of "
                         f"{spacing:g} m; use a larger spacing, or a simpler curve."
                     )
                 keeps = spline.type == "POLY"

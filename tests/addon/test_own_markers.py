@@ -477,6 +477,19 @@ def test_the_redo_panel_can_poll_after_building_on_a_source(name):
 def test_a_spacing_that_gives_too_many_markers_is_refused(name):
     add_source(name, 90)
     before = file_state()
-    with pytest.raises(RuntimeError, match=r"over 50,000 points at a spacing of 0.01 m"):
+    with pytest.raises(RuntimeError, match=r"over 20,000 points at a spacing of 0.01 m"):
         getattr(ops, name)(spacing=0.01)
     assert differences(before, file_state()) == []
+
+
+@pytest.mark.parametrize("name", ["track_from_mesh", "roads_from_mesh"])
+def test_a_whole_terrain_is_refused_as_a_mesh_to_follow(name):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=320, y_subdivisions=320, size=900)
+    with pytest.raises(RuntimeError, match="Grid has 103,041 vertices to follow"):
+        getattr(ops, name)()
+
+
+def test_following_hills_along_a_continent_is_refused():
+    blender.add(Level(roads=towns.star(length=1e6)))
+    with pytest.raises(RuntimeError, match="takes 2,400 km of road at a time"):
+        ops.drop_roads(follow_hills=True)
