@@ -1,178 +1,181 @@
 """What becomes of a bake's objects and data when it is replaced or cleared.
 
-An object takes on its successor's keys and looks. One with no successor goes, unless something of
-the artist's depends on it: then it waits, unseen and still, for a bake that has a use for it.
+An object takes on its successor's keys and looks. One with no successor goes, unless the artist has
+built on it: then it waits, unseen and still, for a bake that has a use for it.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
-from mathutils import Matrix
 
 from ..scene import journal
-from ..scene.animation import curves_of, has_slots, hold_action
-from ..scene.custom import hold_custom
 from ..scene.ownership import dependents, is_local, plain_name
-from ..scene.stamps import is_as_made, is_stamped, stamp
-from ..scene.transforms import set_parent, world_matrix
+from ..scene.stamps import fingerprint, is_as_made, is_stamped
+from ..scene.transforms import set_parent
 from ..wording import listed
 from .draft import Draft
-from .keys import carry_own_curves
+from .reuse import action_of, halt, is_plain, is_worked_on, transplant
 from .stored import MADE_FIELDS, key_of
 
-Entry = tuple[bpy.types.ID, str, str]
-"""Something that a bake made, its key, and the name that it was given."""
+
+class Entry(NamedTuple):
+    """The fields of a `Made`."""
+
+    data: Any
+    key: str = ""
+    name: str = ""
+    pose: str = ""
+
+
+def refill(items: Any, entries: Iterable[Entry]) -> None:
+    journal.hold_items(items, MADE_FIELDS)
+    items.clear()
+    for entry in entries:
+        item = items.add()
+        item.data, item.key, item.name, item.pose = entry
 
 
 class Handover:
-    def __init__(self, scene: bpy.types.Scene, settings: Any, former: Any) -> None:
-        """`former` is the last bake's collection, or None."""
-        self._scene, self._settings = scene, settings
+    def __init__(self, scene: bpy.types.Scene, kind: str, waiting: Any, former: Any) -> None:
+        """`waiting` is what earlier bakes left, and `former` the last one's collection, or None."""
+        self._scene, self._kind, self._waiting_items = scene, kind, waiting
         made = [each for each in (former.trackwright_bake.made if former else ()) if each.data]
-        waiting = [each for each in settings.waiting if each.data and self._is_ours(each.data)]
+        left = [each for each in waiting if each.data]
+        if not all(map(self._is_ours, (each.data for each in left))):
+            left = []
         entries = [
-            (x.data, x.key or key_of(x.data, x.data.name), x.name) for x in (*waiting, *made)
+            Entry(x.data, x.key or key_of(x.data, x.data.name), x.name, x.pose)
+            for x in (*left, *made)
         ]
-        self._objects = {x[0]: x for x in entries if isinstance(x[0], bpy.types.Object)}
-        self._data = {x[0] for x in entries if x[0] not in self._objects}
-        self._waiting = {each.data for each in waiting}
-        self._data |= {obj.data for obj in self._waiting if _is_emptied(obj)}
-        self._spare: list[bpy.types.Object] = []
+        self._objects = {x.data: x for x in entries if isinstance(x.data, bpy.types.Object)}
+        self._shed = next((x.data for x in left if isinstance(x.data, bpy.types.Collection)), None)
+        self._data = {x.data for x in entries} - self._objects.keys() - {self._shed}
+        self._waiting = {each.data for each in left}
+        self._bodies = {obj.data for obj in self._objects if obj.trackwright_role == "car"}
+        self._spare: list[bpy.types.ID] = []
         self._names: dict[bpy.types.ID, str] = {}
         self._successors: dict[bpy.types.Object, bpy.types.Object] = {}
 
     def take(self, draft: Draft, collection: bpy.types.Collection) -> list[Entry]:
         """Put the draft into the collection, and return all that the new bake has made."""
-        by_key = {key: obj for obj, key, _ in self._objects.values()}
-        present, linked, stand_ins, made = set(self._scene.objects), set(collection.objects), {}, []
-        for data, name in draft.names.items():
-            key, given = key_of(data, name), name
-            if isinstance(data, bpy.types.Object):
-                if data.parent in stand_ins:
-                    inverse = data.matrix_parent_inverse.copy()
-                    set_parent(data, stand_ins[data.parent], inverse)
-                old = by_key.pop(key, None)
+        by_key = {entry.key: obj for obj, entry in self._objects.items()}
+        placed = {*self._scene.objects, *collection.objects} - self._waiting
+        stand_ins, made = {}, []
+        for new, name in draft.names.items():
+            entry, self._names[new] = Entry(new, key_of(new, name), name), name
+            if isinstance(new, bpy.types.Object):
+                if new.parent in stand_ins:
+                    set_parent(new, stand_ins[new.parent], new.matrix_parent_inverse.copy())
+                entry, old = entry._replace(pose=_pose(new)), by_key.pop(entry.key, None)
                 # A copy of the artist's model is made afresh, to show what they have changed.
-                if old and old.type == data.type and data.trackwright_role != "model":
-                    former_name = self._objects.pop(old)[2]
-                    name = name if plain_name(old.name) == former_name else old.name
-                    self._transplant(old, data)
-                    self._spare.append(data)
-                    stand_ins[data] = data = old
-                    if old in self._waiting and old.name in self._scene.collection.objects:
-                        journal.unlink(self._scene.collection.objects, old)
-                        present.discard(old)
+                if old and old.type == new.type and new.trackwright_role != "model":
+                    entry, stand_ins[new] = entry._replace(data=old), old
+                    self._reuse(old, new)
                 elif old:
-                    self._successors[old] = data
-                if data not in present and data not in linked:
-                    journal.link(collection.objects, data)
-            self._names[data] = name
-            if data != draft.collection:
-                made.append((data, key, given))
+                    self._successors[old] = new
+                if entry.data not in placed:
+                    journal.link(collection.objects, entry.data)
+            if new != draft.collection:
+                made.append(entry)
         for obj in [each for each in self._objects if each.trackwright_role == "camera"]:
             if collection != draft.collection:
-                own = self._data & {obj.data, _action(obj)}
-                made += [self._objects.pop(obj), *((each, "", "") for each in own)]
+                own = self._data & {obj.data, action_of(obj)}
+                made += [self._objects.pop(obj), *map(Entry, own)]
                 self._data -= own
-        return made
+        bodies = self._data & {obj.data for obj in stand_ins.values()}  # The edited ones.
+        return [*made, *map(Entry, bodies)]
 
     def finish(self, more: Iterable[bpy.types.ID] = ()) -> None:
         """Remove what is left of the last bake, and `more`."""
-        leaving = {obj for obj in self._objects if obj not in self._successors}
-        kept: list[bpy.types.Object] = []
+        leaving = set(self._objects)
+        kept = [
+            obj for obj in self._objects if obj.users_collection and is_worked_on(obj, self._data)
+        ]
+        leaving -= {*kept, *self._successors}
         while needed := dependents(leaving).keys():
             kept += sorted(needed, key=lambda obj: obj.name)
             leaving -= needed
-        journal.hold_items(self._settings.waiting, MADE_FIELDS)
-        self._settings.waiting.clear()
-        present = set(self._scene.objects)
-        for obj in kept:
-            entry = self._settings.waiting.add()
-            entry.data, entry.key, entry.name = obj, self._objects[obj][1], self._park(obj)
-            if obj not in present:
-                journal.link(self._scene.collection.objects, obj)
         if fresh := [obj.name for obj in kept if obj not in self._waiting]:
-            journal.warn(f"Kept {listed(fresh)} out of sight, since things of yours depend on it")
-        for obj in leaving:
-            if obj.trackwright_role != "model" and obj.data and obj.data not in self._data:
-                _keep_safe(obj.data)
+            journal.warn(f"Kept {listed(fresh)} in a hidden collection, for your work's sake")
+        refill(self._waiting_items, self._park(kept))
         heirs = {old: self._successors[old] for old in dependents(self._successors)}
-        journal.on_success(self._remove, [*leaving, *self._successors, *self._spare, *more], heirs)
+        leaving |= self._successors.keys() - set(kept)
+        journal.on_success(self._remove, [*leaving, *self._spare, *more], heirs, self._edited())
 
-    def _is_ours(self, obj: bpy.types.Object) -> bool:
-        return is_local(obj) and set(obj.users_scene) <= {self._scene}
+    def _is_ours(self, data: bpy.types.ID) -> bool:
+        """A linked copy of the scene has the same list."""
+        scenes = data.users_scene if isinstance(data, bpy.types.Object) else ()
+        return is_local(data) and set(scenes) <= {self._scene}
 
-    def _transplant(self, old: bpy.types.Object, new: bpy.types.Object) -> None:
-        """The artist's modifiers, constraints, parent, other keys, mesh and materials stay."""
-        if old.type == "MESH" and self._is_plain(old.data):
-            own = [(each.link, each.material) for each in old.material_slots]
-            journal.on_failure(_dress, old, own)
-            journal.put(old, data=new.data)
-            wanted = [(each.link, each.material) for each in new.material_slots]
-            for i, (link, material) in enumerate(own[: len(wanted)]):
-                if link == "OBJECT" and material and material not in self._data:
-                    wanted[i] = link, material
-            _dress(old, wanted)
-        if new.parent or old.parent in self._objects:
-            set_parent(old, new.parent, Matrix())
-        elif old.parent:
-            set_parent(old, old.parent, world_matrix(old.parent).inverted_safe())
-        journal.put(old, rotation_mode="XYZ", trackwright_role=new.trackwright_role)
-        journal.put(old, location=new.location, rotation_euler=new.rotation_euler)
-        for name in {"car", "distance", "place", "lap"} & set(new.keys()):
-            hold_custom(old, name)
-            old[name] = new[name]
-        if _action(new):
-            carry_own_curves(curves_of(old), new)
-            self._drop_action(old)
-            hold_action(old)
-            old.animation_data_create().action = _action(new)
-            if has_slots():
-                old.animation_data.action_slot = new.animation_data.action_slot
+    def _reuse(self, old: bpy.types.Object, new: bpy.types.Object) -> None:
+        former, name = self._objects.pop(old), self._names.pop(new)
+        if plain_name(old.name) == former.name:
+            self._names[old] = name
+        moved = former.pose not in {"", _pose(old)}
+        transplant(old, new, self._data, stays=moved and new.trackwright_role == "signal")
+        self._spare.append(new)
+        if old in self._waiting:
+            for home in old.users_collection:
+                journal.unlink(home.objects, old)
 
-    def _is_plain(self, mesh: bpy.types.Mesh) -> bool:
-        """Whether a bake made the mesh, and the artist has neither modelled nor painted on it."""
-        painted = len(mesh.uv_layers) > 1 or mesh.color_attributes
-        unchanged = is_as_made(mesh) or not is_stamped(mesh)
-        return mesh in self._data and unchanged and not painted and self._data >= {*mesh.materials}
+    def _park(self, objects: list[bpy.types.Object]) -> list[Entry]:
+        """Return all that is to wait: the objects, their data and their collection."""
+        shed = self._shed
+        if not objects:
+            if shed and not shed.children and set(shed.objects) <= self._objects.keys():
+                self._spare.append(shed)
+            return []
+        if shed is None:
+            shed = bpy.data.collections.new(f"Former {self._kind.title()}")
+            shed.hide_viewport = shed.hide_render = True
+        if shed not in self._scene.collection.children_recursive:
+            journal.link(self._scene.collection.children, shed)
+        entries, used = [Entry(shed)], set()
+        for obj in objects:
+            entry = self._objects[obj]
+            if obj not in self._waiting:
+                had_ours = action_of(obj) in self._data
+                halt(obj, self._data)
+                self._data |= {action_of(obj)} - {None} if had_ours else set()
+                for home in filter(is_local, obj.users_collection):
+                    journal.unlink(home.objects, obj)
+                if obj.trackwright_role != "model":
+                    journal.put(obj, trackwright_role="former")
+                if entry.name in {"", plain_name(obj.name)}:
+                    journal.put(obj, name=f"Former {plain_name(obj.name)}")
+                    entry = entry._replace(name=plain_name(obj.name))
+            if not obj.users_collection:
+                journal.link(shed.objects, obj)
+            entries.append(entry)
+            used |= {obj.data, action_of(obj), *(each.material for each in obj.material_slots)}
+            used |= set(obj.data.materials) if obj.type == "MESH" else set()
+        return [*entries, *map(Entry, used & self._data)]
 
-    def _drop_action(self, obj: bpy.types.Object) -> None:
-        if action := _action(obj):
-            if action not in self._data:
-                _keep_safe(action)
-            hold_action(obj)
-            obj.animation_data.action = None
+    def _edited(self) -> set[bpy.types.ID]:
+        """The data that is to be saved even if nothing uses it any more.
 
-    def _park(self, obj: bpy.types.Object) -> str:
-        """Return its given name from now on."""
-        given = self._objects[obj][2]
-        if obj in self._waiting:
-            return given
-        if obj.trackwright_role == "model":
-            journal.put(obj, hide_viewport=True, hide_render=True)
-        elif obj.type == "MESH" and obj.data in self._data:
-            journal.on_failure(_dress, obj, [(x.link, x.material) for x in obj.material_slots])
-            journal.put(obj, data=bpy.data.meshes.new("Nothing"))
-            stamp(obj.data)
-        if _action(obj) in self._data:
-            self._drop_action(obj)
-        if obj.trackwright_role != "model":
-            journal.put(obj, trackwright_role="former")
-        if plain_name(obj.name) == (given or plain_name(obj.name)):
-            journal.put(obj, name=f"Former {plain_name(obj.name)}")
-            return plain_name(obj.name)
-        return given
+        An older file has no stamps. There a car's body is safe to lose only if it is made again.
+        """
+        edited: set[bpy.types.ID] = set()
+        again = {x.trackwright_stamp for x in self._names if _is_mesh(x)}
+        for data in self._data:
+            if isinstance(data, bpy.types.Material) and not is_as_made(data):
+                edited.add(data)
+            elif _is_mesh(data):
+                unsure = data in self._bodies and not is_stamped(data)
+                if not is_plain(data, self._data) or (unsure and fingerprint(data) not in again):
+                    edited.add(data)
+        return edited
 
-    def _remove(self, holders: list[bpy.types.ID], heirs: dict[Any, Any]) -> None:
-        """Data goes as far as nothing has come to use it. What the artist has edited is kept."""
+    def _remove(self, holders: list[Any], heirs: dict[Any, Any], edited: set[Any]) -> None:
+        """Data goes as far as nothing has come to use it."""
         for old, new in heirs.items():
             old.user_remap(new)
         gone = set(holders)
         names = {data: name for data, name in self._names.items() if data not in gone}
         bpy.data.batch_remove(holders)
         materials = {each for each in self._data if isinstance(each, bpy.types.Material)}
-        edited = set(filter(self._is_edited, self._data))
         for group in (self._data - materials, materials):
             unused = [each for each in group if not each.users]
             for each in edited.intersection(unused):
@@ -182,28 +185,10 @@ class Handover:
             if data.name != name:  # The last bake had it until now.
                 data.name = name
 
-    def _is_edited(self, data: bpy.types.ID) -> bool:
-        if isinstance(data, bpy.types.Material):
-            return not is_as_made(data)
-        return isinstance(data, bpy.types.Mesh) and not self._is_plain(data)
+
+def _is_mesh(data: bpy.types.ID) -> bool:
+    return isinstance(data, bpy.types.Mesh)
 
 
-def _is_emptied(obj: bpy.types.Object) -> bool:
-    return obj.type == "MESH" and not obj.data.vertices and is_as_made(obj.data)
-
-
-def _keep_safe(data: bpy.types.ID) -> None:
-    """Blender does not save what has lost its last user."""
-    if is_local(data):
-        journal.put(data, use_fake_user=True)
-
-
-def _action(obj: bpy.types.Object) -> bpy.types.Action | None:
-    return obj.animation_data.action if obj.animation_data else None
-
-
-def _dress(obj: bpy.types.Object, materials: list[tuple[str, Any]]) -> None:
-    for slot, (link, material) in zip(obj.material_slots, materials, strict=False):
-        slot.link = "OBJECT"
-        slot.material = material if link == "OBJECT" else None
-        slot.link = link
+def _pose(obj: bpy.types.Object) -> str:
+    return " ".join(f"{each:.4f}" for each in (*obj.location[:], *obj.rotation_euler[:]))

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..scene.animation import CurveCopy, curves_of, has_slots, writable_curves
+from ..scene.animation import CurveCopy, has_slots, writable_curves
 
 _CONSTANT, _LINEAR = 0, 1
 
@@ -54,7 +54,7 @@ class Keys:
 
 def carry_own_curves(old: Iterable[bpy.types.FCurve], new: bpy.types.Object) -> None:
     """Copy whatever the artist keyed on a baked object, beside what the bake keys."""
-    curves = curves_of(new)
     for curve in old:
+        curves = writable_curves(new)
         if curves.find(curve.data_path, index=curve.array_index) is None:
             CurveCopy.of(curve).add_to(curves)

@@ -11,8 +11,8 @@ from ..scene.fields import pick
 from ..scene.ownership import is_local
 from .chase import chased_car, follow
 from .draft import Draft
-from .handover import Handover
-from .stored import BAKE_KINDS, MADE_FIELDS, cars_of, last_bake, objects_of, settings_of
+from .handover import Handover, refill
+from .stored import BAKE_KINDS, cars_of, last_bake, objects_of, settings_of
 
 _OUTCOME = ("track", "digest", "first_frame", "rate", "car_length", "results", "report")
 
@@ -25,15 +25,12 @@ def publish(draft: Draft, frames: int, markers: Iterable[tuple[str, int]] = ()) 
         former, watched = settings.baked, chased_car(scene, last_bake(scene, draft.kind))
         if not _is_ours_alone(scene, former) or last_bake(scene, draft.kind) is None:
             former = None
-        handover = Handover(scene, settings, former or _let_go(scene, draft.kind))
+        handover = Handover(
+            scene, draft.kind, settings.waiting, former or _let_go(scene, draft.kind)
+        )
         collection = former or draft.collection
         bake = collection.trackwright_bake
-        made = handover.take(draft, collection)
-        journal.hold_items(bake.made, MADE_FIELDS)
-        bake.made.clear()
-        for data, key, name in made:
-            entry = bake.made.add()
-            entry.data, entry.key, entry.name = data, key, name
+        refill(bake.made, handover.take(draft, collection))
         journal.put(bake, **pick(draft.bake, _OUTCOME))
         journal.put(bake, last_frame=bake.first_frame + frames - 1)
         if former is None:
@@ -55,7 +52,7 @@ def clear(scene: bpy.types.Scene, kind: str) -> None:
         timeline, bake = scene.trackwright_timeline, last_bake(scene, kind)
         if not timeline.is_property_set("baked_end") and scene.frame_end == bake.last_frame:
             journal.put(timeline, baked_end=scene.frame_end, own_end=scene.frame_end)
-        handover = Handover(scene, settings, _let_go(scene, kind))
+        handover = Handover(scene, kind, settings.waiting, _let_go(scene, kind))
         _set_markers(scene, settings, [])
         if scene.frame_end == timeline.baked_end:
             _fit_frame_range(scene)

@@ -26,9 +26,12 @@ class Made(bpy.types.PropertyGroup):
     # By pointer, so that a renamed car is still the bake's, and the artist's copy of one is not.
     data: PointerProperty(type=bpy.types.ID, name="Data", description="Something a bake made")
     key: StringProperty(name="Key", description="What the next bake knows it by")
+    pose: StringProperty(
+        name="Pose", description="Where the bake stood it, to tell if it has moved"
+    )
 
 
-MADE_FIELDS = ("data", "key", "name")
+MADE_FIELDS = ("data", "key", "name", "pose")
 """`name` is the one that the bake gave it."""
 
 
@@ -71,7 +74,7 @@ class BakeSlot:
     waiting: CollectionProperty(
         type=Made,
         name="Waiting",
-        description="Objects of earlier bakes that something of the artist's depends on",
+        description="What is kept of earlier bakes, because the artist has built on it",
     )
 
 

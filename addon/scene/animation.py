@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ...core.errors import TrackwrightError
 from . import journal
 
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
@@ -48,6 +49,10 @@ def hold_action(obj: bpy.types.Object) -> None:
     if obj.animation_data is None:
         journal.on_failure(obj.animation_data_clear)
         return
+    if obj.animation_data.use_tweak_mode:
+        raise TrackwrightError(
+            f"An NLA strip of {obj.name} is being tweaked; press Tab in the NLA editor first."
+        )
     if has_slots() and obj.animation_data.action:
         journal.hold(obj.animation_data, "action_slot")
     journal.hold(obj.animation_data, "action")

@@ -12,13 +12,13 @@ from . import journal
 
 def read_custom(obj: Any, marker: Any) -> dict[str, Any]:
     values = json.loads(marker.extra) if marker.extra else {}
-    values.update({name: _plain(obj[name]) for name in _names(obj)})
+    values.update({name: _plain(obj[name]) for name in custom_names(obj)})
     return dict(sorted(values.items()))
 
 
 def write_custom(obj: Any, marker: Any, values: Properties) -> None:
     """What Blender refuses or would alter, such as a mixed list, is kept aside as JSON."""
-    for name in set(_names(obj)) - set(values):
+    for name in sorted(set(custom_names(obj)) - set(values)):
         hold_custom(obj, name)
         del obj[name]
     extra = {}
@@ -53,7 +53,7 @@ def _restore(obj: Any, name: str, present: bool, value: Any, settings: Any) -> N
             obj.id_properties_ui(name).update(**settings)
 
 
-def _names(obj: Any) -> list[str]:
+def custom_names(obj: Any) -> list[str]:
     return [name for name in obj.keys() if _is_custom(obj, name)]  # noqa: SIM118
 
 

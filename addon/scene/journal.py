@@ -5,7 +5,7 @@ So a write notes how to take it back, and what cannot be taken back waits for th
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -40,10 +40,10 @@ def transaction() -> Iterator[list[str]]:
         yield journal.warnings
     except BaseException:
         _open.pop()
-        with unrecorded():
-            for reversal in reversed(journal.reversals):
-                reversal()
-        bpy.data.batch_remove([each for each in _datablocks() if each.session_uid not in known])
+        with unrecorded(), ExitStack() as reversals:  # One that fails does not stop the rest.
+            reversals.callback(_remove_all_but, known)
+            for reversal in journal.reversals:
+                reversals.callback(reversal)
         raise
     _open.pop()
     if _open:
@@ -122,6 +122,10 @@ def _refill(items: Any, rows: list[dict[str, Any]]) -> None:
         item = items.add()
         for name, value in row.items():
             setattr(item, name, value)
+
+
+def _remove_all_but(known: set[int]) -> None:
+    bpy.data.batch_remove([each for each in _datablocks() if each.session_uid not in known])
 
 
 def _datablocks() -> Iterator[bpy.types.ID]:

@@ -76,14 +76,19 @@ def shared_parent(objects: Collection[bpy.types.Object]) -> bpy.types.Object | N
 
 
 def claimed(part: bpy.types.Collection, kind: Kind) -> set[int]:
-    """The ids of the markers that the artist has named, keyed, or tied to something of theirs."""
+    """The ids of the markers that the artist has named, keyed or tied to something of theirs."""
     objects = markers(part, kind)
     prefixes, needed = usual_prefixes(part, objects), dependents(objects)
     usual_parents = {None, shared_parent(objects), *objects}
+    homes = {part, *part.children_recursive}
+    others = (each for each in bpy.data.collections if each not in homes and not kind.is_part(each))
+    listed = {obj for each in others for obj in each.objects}
     return {
         kind.marker(obj).id
         for obj in objects
         if obj in needed
+        or obj in listed
+        or obj.instance_collection
         or obj.constraints
         or obj.parent not in usual_parents
         or is_animated(obj)

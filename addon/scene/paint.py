@@ -31,6 +31,12 @@ _TYPES: dict[str, tuple[str, int, Any]] = {
     "BOOLEAN": ("value", 1, np.bool_),
 }
 """By data type: the name of an item's value, its width and its number type."""
+_FLAGS = (
+    ("edges", "use_seam"),
+    ("edges", "use_freestyle_mark"),
+    ("polygons", "use_freestyle_mark"),
+)
+"""These are no attributes before Blender 5."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +92,8 @@ def can_carry(mesh: bpy.types.Mesh) -> bool:
     return all(each.data_type in _TYPES for each in _attributes(mesh))
 
 
-def carry_paint(old: bpy.types.Mesh, new: bpy.types.Mesh) -> bmesh.types.BMesh:
-    """Paint the new mesh, and return it with the vertex groups that only a BMesh can take."""
+def carry_paint(old: bpy.types.Mesh, new: bpy.types.Mesh) -> tuple[bmesh.types.BMesh, Ints]:
+    """Paint the new mesh. Return it with its vertex groups, and each vertex's old one."""
     points = _carry_attributes(old, new) if old.polygons else None
     before, after = bmesh.new(), bmesh.new()
     before.from_mesh(old)
@@ -100,7 +106,7 @@ def carry_paint(old: bpy.types.Mesh, new: bpy.types.Mesh) -> bmesh.types.BMesh:
             for vertex, (member,), (weight,) in zip(after.verts, members, blended, strict=True):
                 if member or weight > 1e-3:
                     vertex[layer][group] = weight
-    return after
+    return after, points.chief if points else np.empty(0, np.int64)
 
 
 def _attributes(mesh: bpy.types.Mesh) -> list[bpy.types.Attribute]:
@@ -150,10 +156,11 @@ def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
                 attribute.name, attribute.data_type, attribute.domain
             )
             _set_values(target, values)
-    # Seams are no attribute that Python can see in the older Blenders.
-    seams = np.append(column(old.edges, "use_seam", 1, np.bool_), False)
-    if seams.any():
-        new.edges.foreach_set("use_seam", seams[_edges(old, new, points)])
+    for domain, name in _FLAGS:
+        items = getattr(old, domain)
+        if hasattr(items[0], name) and (flags := column(items, name, 1, np.bool_)).any():
+            sources = faces if domain == "polygons" else _edges(old, new, points)
+            getattr(new, domain).foreach_set(name, np.append(flags, False)[sources])
     return points
 
 

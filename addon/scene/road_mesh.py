@@ -21,11 +21,11 @@ from .transforms import world_matrix
 def claim_road_mesh(part: bpy.types.Collection, kind: Kind) -> bpy.types.Object | None:
     """The object that was built for the part, and never a copy of it.
 
-    The part lets go of one that has left it, so that a deleted one is really gone. A mesh from
-    before parts pointed at theirs has no stamp, and is told from its copies by its name.
+    The part lets go of a deleted one, so that it is really gone. A mesh from before parts pointed
+    at theirs has no stamp, and is told from its copies by its name.
     """
     settings, objects = kind.settings(part), members(part)
-    if settings.mesh and settings.mesh not in objects:
+    if settings.mesh and settings.mesh not in objects and _has_left(part, kind):
         journal.put(settings, mesh=None)
     suffix = part.name.removeprefix(plain_name(part.name))
     for obj in objects:
@@ -35,6 +35,16 @@ def claim_road_mesh(part: bpy.types.Collection, kind: Kind) -> bpy.types.Object 
             if not settings.mesh and obj.name.removeprefix(plain_name(obj.name)) in {"", suffix}:
                 journal.put(settings, mesh=obj)
     return settings.mesh
+
+
+def _has_left(part: bpy.types.Collection, kind: Kind) -> bool:
+    """For a mesh outside its part: whether it is deleted, or belongs to the part's original."""
+    obj = kind.settings(part).mesh
+    others = (each for each in bpy.data.collections if each != part and kind.is_part(each))
+    rivals = (each for each in others if kind.settings(each).mesh == obj)
+    return not obj.users_collection or any(
+        obj in members(each) or each.session_uid < part.session_uid for each in rivals
+    )
 
 
 def write_road_mesh(
@@ -86,7 +96,7 @@ def _refresh(obj: bpy.types.Object, surfaces: Sequence[Surface], scale: float) -
     slots = np.array(_slots(mesh, surfaces, set(built.tolist())), np.int32)
     fresh.polygons.foreach_set("material_index", slots[built])
     riders = _riders(obj)
-    new, old = carry_paint(mesh, fresh), bmesh.new()
+    (new, origins), old = carry_paint(mesh, fresh), bmesh.new()
     old.from_mesh(mesh)
     journal.on_failure(old.to_mesh, mesh)
     new.to_mesh(mesh)
@@ -94,6 +104,10 @@ def _refresh(obj: bpy.types.Object, surfaces: Sequence[Surface], scale: float) -
     mesh.update()
     bpy.data.meshes.remove(fresh)
     _reseat(obj, riders)
+    for hook in (each for each in obj.modifiers if isinstance(each, bpy.types.HookModifier)):
+        if held := hook.vertex_indices[:]:
+            journal.on_failure(hook.vertex_indices_set, held)
+            hook.vertex_indices_set(np.flatnonzero(np.isin(origins, held)).tolist())
 
 
 def _keep_if_different(mesh: bpy.types.Mesh, fresh: bpy.types.Mesh) -> None:

@@ -9,6 +9,8 @@ import numpy as np
 UNKNOWN = "?"
 """The stamp of a mesh from before there were stamps."""
 
+_USUAL = {"position", "material_index", "sharp_face", "sharp_edge", "uv_seam"}
+
 
 def column(items: Any, name: str, width: int = 1, dtype: Any = np.int32) -> np.ndarray:
     """One property of all of a mesh's vertices, faces or the like, as (items, width)."""
@@ -18,11 +20,18 @@ def column(items: Any, name: str, width: int = 1, dtype: Any = np.int32) -> np.n
 
 
 def stamp(data: bpy.types.Mesh | bpy.types.Material) -> None:
-    """Record it as it is now. A mesh's stamp has its shape, then its UVs."""
-    if isinstance(data, bpy.types.Mesh):
-        data.trackwright_stamp = " ".join([_shape(data), *map(_uvs, data.uv_layers[:1])])
-    else:
-        data.trackwright_stamp = _look(data)
+    data.trackwright_stamp = fingerprint(data)
+
+
+def fingerprint(data: bpy.types.Mesh | bpy.types.Material) -> str:
+    """Stands for it as it is now. A mesh's has three words: its shape, its UVs and its paint."""
+    if isinstance(data, bpy.types.Material):
+        return _look(data)
+    return f"{_shape(data)} {''.join(map(_uvs, data.uv_layers))} {_paint(data)}"
+
+
+def is_untouched(mesh: bpy.types.Mesh) -> bool:
+    return is_as_made(mesh) and mesh.trackwright_stamp == fingerprint(mesh)
 
 
 def is_stamped(data: bpy.types.Mesh | bpy.types.Material) -> bool:
@@ -40,7 +49,7 @@ def is_as_made(data: bpy.types.Mesh | bpy.types.Material) -> bool:
 def is_own_uv_map(mesh: bpy.types.Mesh, layer: bpy.types.MeshUVLoopLayer) -> bool:
     if not is_stamped(mesh):
         return layer.name == "UVMap"
-    return _uvs(layer) == mesh.trackwright_stamp.partition(" ")[2]
+    return _uvs(layer) == mesh.trackwright_stamp.split(" ")[1]
 
 
 def _shape(mesh: bpy.types.Mesh) -> str:
@@ -50,6 +59,19 @@ def _shape(mesh: bpy.types.Mesh) -> str:
 
 def _uvs(layer: bpy.types.MeshUVLoopLayer) -> str:
     return _digest(column(layer.uv, "vector", 2, np.float32).tobytes())
+
+
+def _paint(mesh: bpy.types.Mesh) -> str:
+    arrays = [column(mesh.polygons, "material_index")]
+    for items, name in (
+        ("polygons", "use_smooth"),
+        ("edges", "use_seam"),
+        ("edges", "use_edge_sharp"),
+    ):
+        arrays.append(column(getattr(mesh, items), name, 1, np.bool_))
+    added = sorted(x.name for x in mesh.attributes if x.name[0] != "." and x.name not in _USUAL)
+    grouped = any(vertex.groups for vertex in mesh.vertices)
+    return _digest(b"".join(each.tobytes() for each in arrays) + repr((added, grouped)).encode())
 
 
 def _look(material: bpy.types.Material) -> str:

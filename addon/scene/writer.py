@@ -13,12 +13,13 @@ from ...core.errors import TrackwrightError
 from ...core.level import Level, Link, Node, Roads, Track, Waypoint
 from ...core.precision import stored as rounded
 from ...core.precision import stored_heading
+from ..wording import listed
 from . import journal
 from . import properties as stored
 from .changes import CHANGES
-from .custom import write_custom
+from .custom import custom_names, write_custom
 from .fields import LARGEST_ID, NO_ID, pick, unit_scale, write_fields
-from .ownership import is_local, marker_name, shared_parent, why_fixed
+from .ownership import claimed, is_local, marker_name, shared_parent, why_fixed
 from .parts import ROADS, TRACK, Kind, items_of, markers, parts
 from .placing import Spot, place
 from .reader import read_node, read_part, read_waypoint, track_name
@@ -52,7 +53,7 @@ def add_level(
     with journal.transaction():
         for kind, name, data, part in jobs:
             written.append(part or new_part(scene, kind, name))
-            write_part(written[-1], kind, data, scale)
+            write_part(written[-1], kind, data, scale, claimed(part, kind) if part else ())
     return written
 
 
@@ -71,6 +72,7 @@ def write_part(
     objects = _match(part, kind, present, items, scale, spared)
     place({objects[item.id]: _spot(item) for item in items}, scale)
     if not fixed:
+        _warn_of_lost_properties(objects, items)
         (_write_track if kind is TRACK else _write_roads)(part, objects, data, scale)
 
 
@@ -132,6 +134,18 @@ def check_ids(items: Iterable[Node | Waypoint], kind: Kind) -> None:
                 f"Two {kind.noun}s have the id {item.id}; mend that in the Problems panel first."
             )
         seen.add(item.id)
+
+
+def _warn_of_lost_properties(objects: _ById, items: Sequence[Node | Waypoint]) -> None:
+    """Only an import drops any, and it cannot tell one that is newer than the file."""
+    lost = [
+        f"{name!r} from {objects[item.id].name}"
+        for item in items
+        for name in custom_names(objects[item.id])
+        if name not in item.properties
+    ]
+    if lost:
+        journal.warn(f"Removed the custom property {listed(lost)}; Undo brings it back")
 
 
 def _spot(item: Node | Waypoint) -> Spot:

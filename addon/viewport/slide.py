@@ -27,16 +27,22 @@ class Slide:
         start = self._origins[self._leader]
         if (end := pointer.slid(context, event, start)) is None:
             return
-        spots = {self._leader: Spot(end)}
+        spots = {self._leader: self._spot(self._leader, end)}
         for obj, former in self._grounds.items():
             origin = self._origins[obj]
             position = _shifted(origin, start, end)
             over_ground = former is not None and not pointer.is_side_view(context)
             if over_ground and (ground := ground_height(context, position)) is not None:
                 position = (*position[:2], origin[2] + ground - former)
-            spots[obj] = Spot(position)
+            spots[obj] = self._spot(obj, position)
         with journal.transaction():
             place(spots, self._scale)
+
+    def _spot(self, obj: bpy.types.Object, position: Vec3) -> Spot:
+        """A locked axis stays as it was."""
+        axes = zip(obj.lock_location[:], self._origins[obj], position, strict=True)
+        x, y, z = (old if locked else new for locked, old, new in axes)
+        return Spot((x, y, z))
 
     def cancel(self) -> None:
         for obj, (location, delta) in self._before.items():

@@ -162,3 +162,18 @@ def test_a_failure_leaves_the_file_as_it_was(name, tmp_path):
 @pytest.mark.parametrize("name", CASES)
 def test_a_failure_in_any_function_leaves_the_file_as_it_was(name, tmp_path):
     break_everywhere(name, tmp_path, every=1)
+
+
+def test_a_write_that_cannot_be_taken_back_does_not_stop_the_others():
+    obj = things.thing()
+
+    def fail():
+        with journal.transaction():
+            journal.put(obj, location=(1, 2, 3))
+            journal.on_failure(int, "no number")
+            things.thing("New")
+            raise KeyError
+
+    with pytest.raises(ValueError, match="no number"):
+        fail()
+    assert (obj.location[:], bpy.data.objects.keys()) == ((0, 0, 0), ["Mine"])

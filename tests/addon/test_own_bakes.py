@@ -6,7 +6,7 @@ import pytest
 from support import bakes, blender, things, towns
 from support.bakes import cars
 from support.blender import bpy, ops
-from support.state import keys, mesh_state
+from support.state import differences, file_state, keys, mesh_state
 from support.things import camera, constrain, thing, worlds
 from support.tracks import ring
 from trackwright import Level
@@ -75,7 +75,8 @@ def test_a_filmed_car_waits_unseen_for_the_next_bake(kind, fewer, tmp_path):
     blender.save_and_reopen(tmp_path)
     rig = [bpy.data.objects[each] for each in ("On Board", "My Camera")]
     assert worlds(rig, [40]) == pytest.approx(before, abs=1e-3)
-    assert (rig[0].parent.name, len(rig[0].parent.data.vertices)) == (f"Former {name}", 0)
+    assert (rig[0].parent.name, rig[0].parent.visible_get()) == (f"Former {name}", False)
+    assert rig[0].parent.users_collection[0].hide_render
     BAKES[kind]()
     car = cars(kind)[2]
     assert (rig[0].parent, rig[1].constraints[0].target, car.name) == (car, car, name)
@@ -86,6 +87,7 @@ def test_a_filmed_car_waits_unseen_for_the_next_bake(kind, fewer, tmp_path):
     ops.clear_bake(kind=kind)
     assert not [obj for obj in bpy.data.objects if obj.trackwright_role]
     assert not [*bpy.data.meshes, *bpy.data.actions, *bpy.data.materials]
+    assert bpy.data.collections.keys() == ["Circuit", "Roads"]
 
 
 def test_a_camera_follows_its_car_from_one_model_to_another():
@@ -102,7 +104,7 @@ def test_a_camera_follows_its_car_from_one_model_to_another():
     settings.model = "BUILT_IN"
     BAKES["race"]()
     assert riding.parent == body.parent.parent.parent == cars()[0]
-    assert body.parent.hide_render
+    assert not body.parent.visible_get()
 
 
 def test_what_hangs_from_a_traffic_light_stays_on_it():
@@ -171,3 +173,74 @@ def test_clearing_gives_back_the_artists_frame_range(tmp_path):
 def test_a_bake_that_the_timeline_cannot_hold_is_refused(kind, more):
     with pytest.raises(RuntimeError, match="The timeline holds 43,691 s of 3 cars"):
         BAKES[kind](**more)
+
+
+def unwrap(car):
+    car.data.uv_layers[0].uv[0].vector.x += 1
+
+
+def reassign(car):
+    car.data.polygons[0].material_index = 2
+
+
+def group(car):
+    car.vertex_groups.new().add([0], 1, "REPLACE")
+
+
+@pytest.mark.parametrize("kind", BAKES)
+@pytest.mark.parametrize("paint", [unwrap, reassign, group, lambda car: car.data.shade_smooth()])
+def test_a_painted_body_stays_on_its_car(kind, paint):
+    BAKES[kind]()
+    paint(cars(kind)[0])
+    before = mesh_state(cars(kind)[0].data)
+    for seed in (1, 2):
+        BAKES[kind](seed=seed)
+        assert mesh_state(cars(kind)[0].data) == before
+
+
+def test_a_car_that_has_been_worked_on_comes_back_whole(tmp_path):
+    BAKES["race"]()
+    car = cars()[2]
+    car.name, car.material_slots[0].material = "Hero", bpy.data.materials.new("Livery")
+    car.modifiers.new("Soft", "BEVEL")
+    car.keyframe_insert("scale", frame=5)
+    own = keys(car)["scale", 0]
+    for leave in (lambda: BAKES["race"](cars=2), ops.clear_bake):
+        leave()
+        assert [path for path, _ in keys(bpy.data.objects["Hero"])] == ["scale"] * 3
+        blender.save_and_reopen(tmp_path)
+        BAKES["race"]()
+        car = cars()[2]
+        assert (car.name, car.modifiers.keys(), keys(car)["scale", 0]) == ("Hero", ["Soft"], own)
+        assert (car.material_slots[0].material.name, car.visible_get()) == ("Livery", True)
+    ops.clear_bake()
+    bpy.data.objects.remove(bpy.data.objects["Hero"])
+    BAKES["race"]()
+    assert (cars()[2].name, "Former Race" in bpy.data.collections) == ("Car 2", False)
+
+
+def test_a_traffic_light_that_has_been_moved_stays_there():
+    BAKES["traffic"]()
+    posts = bakes.stored.objects_of(bakes.bake("traffic"), "signal")
+    posts[0].location.x += 2
+    before = worlds(posts, [1])[0, :, :3, 3]
+    for obj in blender.markers(blender.parts.ROADS).values():
+        obj.location.z += 1
+    for _ in range(2):
+        BAKES["traffic"]()
+        shifts = worlds(posts, [1])[0, :, :3, 3] - before
+        assert shifts == pytest.approx(np.array([(0, 0, 0), *[(0, 0, 1)] * 3]), abs=1e-3)
+
+
+@pytest.mark.parametrize("act", [BAKES["race"], ops.clear_bake])
+def test_a_car_whose_strip_is_being_tweaked_refuses_a_new_bake(act):
+    BAKES["race"]()
+    thing(parent=cars()[1])
+    animation = cars()[1].animation_data
+    track = animation.nla_tracks.new()
+    track.strips.new("Lap", 1, animation.action).select = track.select = True
+    animation.nla_tracks.active, animation.use_tweak_mode = track, True
+    before = file_state()
+    with pytest.raises(RuntimeError, match="An NLA strip of Car 1 is being tweaked"):
+        act()
+    assert differences(before, file_state()) == []

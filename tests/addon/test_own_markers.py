@@ -164,11 +164,16 @@ def test_resample_keeps_each_node_that_the_artist_has_made_their_own(stored_name
     nodes[11].keyframe_insert("empty_display_size")
     constrain(nodes[13], "SHRINKWRAP", things.terrain(0))
     hang(nodes[15], thing("Bridge"))
-    hang(nodes[18], nodes[17])
+    nodes[17].instance_type, nodes[17].instance_collection = (
+        "COLLECTION",
+        bpy.data.collections.new("Lamp"),
+    )
+    bpy.data.collections.new("Pit Wall").objects.link(nodes[19])
+    hang(nodes[22], nodes[21])
     before = positions()
     ops.resample_track(spacing=9)
     assert {i: p for i, p in positions().items() if i <= 24} == {
-        each: before[each] for each in range(1, 16, 2)
+        each: before[each] for each in range(1, 20, 2)
     }
     assert len(part.objects) == len(positions()) > 60
 
@@ -493,3 +498,18 @@ def test_following_hills_along_a_continent_is_refused():
     blender.add(Level(roads=towns.star(length=1e6)))
     with pytest.raises(RuntimeError, match="takes 2,400 km of road at a time"):
         ops.drop_roads(follow_hills=True)
+
+
+def test_an_update_from_an_older_export_spares_a_named_node_and_says_what_it_removes(
+    tmp_path, capfd
+):
+    blender.add(Level((ring(8),)))
+    ops.export_level(filepath=str(tmp_path / "level.json"))
+    select(2)
+    ops.insert_node()
+    bpy.context.object.name, blender.markers()[4]["grip"] = "Chicane", 0.5
+    ops.import_level(filepath=str(tmp_path / "level.json"))
+    said = capfd.readouterr().out
+    assert len(positions()) == 8
+    assert "Kept Chicane as a plain empty" in said
+    assert "Removed the custom property 'grip' from Circuit 004" in said

@@ -226,3 +226,28 @@ def test_a_copied_scene_rebuilds_its_own_mesh(kind):
     assert [obj for obj in bpy.data.objects if obj.type == "MESH"] == [first, second]
     assert mesh_state(first.data) == before
     assert installed("addon.scene.stamps").is_as_made(second.data)
+
+
+def test_a_mesh_that_is_sorted_into_another_collection_is_still_the_one(kind):
+    obj, part = built(kind), parts.active_part(bpy.context, kind)
+    part.objects.unlink(obj)
+    bpy.context.scene.collection.objects.link(obj)
+    assert build(kind) == obj
+    bpy.context.scene.collection.children.link(twin := part.copy())
+    bpy.context.view_layer.update()
+    assert (kind.settings(part).mesh, kind.settings(twin).mesh) == (obj, None)
+
+
+def test_a_hook_and_freestyle_marks_stay_on_their_stretch():
+    blender.add(Level((STRAIGHT,)))
+    obj = build()
+    face, hook = obj.data.polygons[4], obj.modifiers.new("Hook", "HOOK")
+    hook.vertex_indices_set(face.vertices[:1])
+    held = obj.data.vertices[face.vertices[0]].co.copy()
+    if marks := hasattr(face, "use_freestyle_mark"):
+        face.use_freestyle_mark = True
+    resample()
+    mesh = build().data
+    gaps = [(mesh.vertices[i].co - held).length for i in hook.vertex_indices]
+    assert (min(gaps), max(gaps) <= 10) == (0, True)
+    assert not marks or sum(each.area for each in mesh.polygons if each.use_freestyle_mark) == 200

@@ -69,10 +69,8 @@ def test_version_1_markers_keep_their_line_and_are_told_from_renamed_ones():
         stored, abs=1e-5
     )
     ops.resample_track(whole=True, spacing=9)
-    assert [name for name in objects.keys() if name.startswith(("Track 0", "Hairpin"))] == [
-        "Hairpin",
-        "Track 001",
-    ]  # noqa: SIM118
+    old = [obj.name for obj in objects if obj.name.startswith(("Track 0", "Hairpin"))]
+    assert old == ["Hairpin", "Track 001"]
 
 
 def test_version_1_meshes_and_bakes_are_refreshed_in_place():
@@ -90,3 +88,12 @@ def test_version_1_meshes_and_bakes_are_refreshed_in_place():
         ops.clear_bake(kind=kind)
     assert objects["On Board"].parent.name == "Former Car 0"
     assert scene.frame_end > 100
+
+
+def test_a_version_1_car_body_that_differs_is_kept_as_a_spare(tmp_path):
+    open_built()
+    body = bakes.cars()[0].data
+    body.vertices[0].co.z = 9
+    ops.bake_race(cars=2, laps=1)
+    blender.save_and_reopen(tmp_path)
+    assert [mesh.vertices[0].co.z for mesh in bpy.data.meshes if mesh.use_fake_user] == [9]

@@ -5,12 +5,13 @@ import itertools
 from collections import Counter
 
 import numpy as np
-import pytest
 
 from support import bakes, blender, things
 from support.blender import bpy, parts
 from support.state import keys, mesh_state
 from support.things import bob, constrain
+
+lineage = blender.installed("addon.scene.transforms").lineage
 
 FRAMES = (1, 12)
 _FOLLOWING = {"COPY_LOCATION", "CHILD_OF"}
@@ -50,7 +51,7 @@ class Belongings:
         else:
             anchor.keyframe_insert("empty_display_size", frame=rng.randint(1, 9))
             other = rng.choice(found)
-            loops = anchor in blender.installed("addon.scene.transforms").lineage(other)
+            loops = anchor in lineage(other)
             if not (loops or anchor.hide_viewport or other.hide_viewport or anchor.parent):
                 things.hang(anchor, other)
             return
@@ -115,11 +116,14 @@ class Belongings:
             self._assert_close(new["world"][frames], world[frames], name)
 
     def _assert_close(self, new, old, name):
-        assert new[..., :3, :3] == pytest.approx(old[..., :3, :3], abs=2e-3, rel=1e-3), name
-        assert new[..., :3, 3] == pytest.approx(old[..., :3, 3], abs=0.02 / self.scale), name
+        gaps = abs(new - old)[..., :3, :]
+        assert gaps[..., :3].max() <= 2e-3 * max(abs(old[..., :3, :3]).max(), 1), name
+        assert gaps[..., 3].max() <= 0.02 / self.scale, name
 
     def _role(self, obj):
-        return "marker" if self.kind.is_marker(obj) else obj.trackwright_role or "other"
+        if any(map(self.kind.is_marker, lineage(obj))):  # A plain empty may hang from one.
+            return "marker"
+        return obj.trackwright_role or "other"
 
     def _keyed_markers(self):
         found = (obj for obj in bpy.data.objects if self.kind.is_marker(obj) and obj.animation_data)

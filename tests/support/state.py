@@ -5,6 +5,7 @@ import numpy as np
 from support.blender import bpy, installed
 
 animation = installed("addon.scene.animation")
+column = installed("addon.scene.stamps").column
 
 _OF_OBJECTS = (
     *("parent", "parent_type", "parent_vertices", "matrix_parent_inverse", "data", "location"),
@@ -40,7 +41,8 @@ def _ours(data):
 def keys(obj):
     return {
         (curve.data_path, curve.array_index): [
-            (*plain([key.co, key.handle_left]), key.interpolation) for key in curve.keyframe_points
+            column(curve.keyframe_points, *each).round(3).tobytes()
+            for each in (("co", 2, np.float32), ("handle_left", 2, np.float32), ("interpolation",))
         ]
         for curve in animation.curves_of(obj)
     }

@@ -63,7 +63,8 @@ def worlds(objects, frames=(1, 9, 20)):
     now = scene.frame_current
     for frame in frames:
         scene.frame_set(frame)
-        found.append([np.array(obj.matrix_world) for obj in objects])
+        depsgraph = bpy.context.evaluated_depsgraph_get()  # A hidden original's matrix is stale.
+        found.append([np.array(obj.evaluated_get(depsgraph).matrix_world) for obj in objects])
     scene.frame_set(now)
     return np.array(found)
 

@@ -70,8 +70,12 @@ def scenario_drag_several_markers(stage):
     assert (selection(stage), Vector(node(stage, 4).position)) == ([1, 2, 3], before[4])
     yield from stage.photograph("drag-several.png")
 
+    found[0].lock_location, locked = (True, True, True), node(stage, 1)
+    yield from stage.drag(at(stage, 3), ground(stage, before[3].xy + Vector((0, -15))))
+    assert node(stage, 1) == locked
+
     moved = stage.level()
-    yield from stage.move(at(stage, 1))
+    yield from stage.move(at(stage, 2))
     yield from stage.send("LEFTMOUSE", "PRESS")
     yield from stage.move(ground(stage, (0, 0)))
     yield from stage.press("ESC")

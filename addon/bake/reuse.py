@@ -1,0 +1,106 @@
+"""Giving a baked object a new bake's keys and looks, under whatever the artist has done to it.
+
+`ours` is all the data that earlier bakes made: meshes, materials, actions and camera data.
+"""
+
+from collections.abc import Set
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ..scene import journal
+from ..scene.animation import curves_of, has_slots, hold_action
+from ..scene.custom import custom_names, hold_custom
+from ..scene.ownership import is_local
+from ..scene.stamps import is_stamped, is_untouched
+from ..scene.transforms import set_parent, world_matrix
+from .keys import carry_own_curves
+
+_READINGS = ("car", "distance", "place", "lap")
+_BAKED_PATHS = {"location", "rotation_euler", *(f'["{name}"]' for name in _READINGS)}
+
+Ours = Set[bpy.types.ID]
+
+
+def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stays: bool) -> None:
+    """One that `stays` keeps its place, and its parent if that is the artist's."""
+    if old.type == "MESH" and is_plain(old.data, ours):
+        own = [(each.link, each.material) for each in old.material_slots]
+        journal.on_failure(_dress, old, own)
+        journal.put(old, data=new.data)
+        wanted = [(each.link, each.material) for each in new.material_slots]
+        for i, (link, material) in enumerate(own[: len(wanted)]):
+            if link == "OBJECT" and material and material not in ours:
+                wanted[i] = link, material
+        _dress(old, wanted)
+    if new.parent:
+        set_parent(old, new.parent, Matrix())
+    elif old.parent and not stays:
+        set_parent(old, old.parent, world_matrix(old.parent).inverted_safe())
+    if not stays:
+        journal.put(old, rotation_mode="XYZ")
+        journal.put(old, location=new.location, rotation_euler=new.rotation_euler)
+    journal.put(old, trackwright_role=new.trackwright_role)
+    for name in set(_READINGS) & set(new.keys()):
+        hold_custom(old, name)
+        old[name] = new[name]
+    if action_of(new):
+        carry_own_curves(curves_of(old), new)
+        _set_action(old, action_of(new), ours)
+        if has_slots():
+            old.animation_data.action_slot = new.animation_data.action_slot
+
+
+def halt(obj: bpy.types.Object, ours: Ours) -> None:
+    """Take the bake's keys off an object. The artist's go into an action of their own."""
+    if action_of(obj) in ours:
+        own = _own_curves(obj)
+        _set_action(obj, bpy.data.actions.new(obj.name) if own else None, ours)
+        carry_own_curves(own, obj)
+
+
+def is_plain(mesh: bpy.types.Mesh, ours: Ours) -> bool:
+    """Whether a bake made the mesh, and for all that is known the artist has not touched it."""
+    return (
+        mesh in ours and ours >= {*mesh.materials} and (is_untouched(mesh) or not is_stamped(mesh))
+    )
+
+
+def is_worked_on(obj: bpy.types.Object, ours: Ours) -> bool:
+    """Whether the artist has added something to it. A model's copy has such things from birth."""
+    if obj.trackwright_role == "model":
+        return False
+    animation, materials = obj.animation_data, (each.material for each in obj.material_slots)
+    return bool(
+        obj.modifiers
+        or obj.constraints
+        or set(custom_names(obj)).difference(_READINGS)
+        or _own_curves(obj)
+        or (animation and (animation.drivers or animation.nla_tracks))
+        or (obj.data and (obj.data not in ours or obj.data.animation_data))
+        or not ours >= {*materials, action_of(obj)} - {None}
+    )
+
+
+def action_of(obj: bpy.types.Object) -> bpy.types.Action | None:
+    return obj.animation_data.action if obj.animation_data else None
+
+
+def _own_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
+    baked = _BAKED_PATHS | ({"scale"} if obj.trackwright_role == "lamp" else set())
+    return [curve for curve in curves_of(obj) if curve.data_path not in baked]
+
+
+def _set_action(obj: bpy.types.Object, action: bpy.types.Action | None, ours: Ours) -> None:
+    hold_action(obj)
+    if (former := action_of(obj)) and former not in ours and is_local(former):
+        journal.put(former, use_fake_user=True)  # Blender does not save what has no user.
+    obj.animation_data_create().action = action
+
+
+def _dress(obj: bpy.types.Object, materials: list[tuple[str, Any]]) -> None:
+    for slot, (link, material) in zip(obj.material_slots, materials, strict=False):
+        slot.link = "OBJECT"
+        slot.material = material if link == "OBJECT" else None
+        slot.link = link
