@@ -96,9 +96,11 @@ class Handover:
         while needed := dependents(leaving).keys():
             kept += sorted(needed, key=lambda obj: obj.name)
             leaving -= needed
+        parked = self._park(kept)
+        refill(self._waiting_items, parked)
         if fresh := [obj.name for obj in kept if obj not in self._waiting]:
-            journal.warn(f"Kept {listed(fresh)} in a hidden collection, for your work's sake")
-        refill(self._waiting_items, self._park(kept))
+            where = f"the hidden collection {parked[0].data.name}"
+            journal.warn(f"Kept {listed(fresh)} in {where}, since you have built on it")
         heirs = {old: self._successors[old] for old in dependents(self._successors)}
         leaving |= self._successors.keys() - set(kept)
         journal.on_success(self._remove, [*leaving, *self._spare, *more], heirs, self._edited())
@@ -120,7 +122,7 @@ class Handover:
                 journal.unlink(home.objects, old)
 
     def _park(self, objects: list[bpy.types.Object]) -> list[Entry]:
-        """Return all that is to wait: the objects, their data and their collection."""
+        """Return all that is to wait: their collection, then the objects and their data."""
         shed = self._shed
         if not objects:
             if shed and not shed.children and set(shed.objects) <= self._objects.keys():
@@ -135,9 +137,7 @@ class Handover:
         for obj in objects:
             entry = self._objects[obj]
             if obj not in self._waiting:
-                had_ours = action_of(obj) in self._data
-                halt(obj, self._data)
-                self._data |= {action_of(obj)} - {None} if had_ours else set()
+                self._data.update(halt(obj, self._data))
                 for home in filter(is_local, obj.users_collection):
                     journal.unlink(home.objects, obj)
                 if obj.trackwright_role != "model":

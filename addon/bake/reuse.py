@@ -52,12 +52,15 @@ def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stay
             old.animation_data.action_slot = new.animation_data.action_slot
 
 
-def halt(obj: bpy.types.Object, ours: Ours) -> None:
-    """Take the bake's keys off an object. The artist's go into an action of their own."""
-    if action_of(obj) in ours:
-        own = _own_curves(obj)
-        _set_action(obj, bpy.data.actions.new(obj.name) if own else None, ours)
-        carry_own_curves(own, obj)
+def halt(obj: bpy.types.Object, ours: Ours) -> list[bpy.types.Action]:
+    """Take the bake's keys off an object. Return the action that any of the artist's go into."""
+    if action_of(obj) not in ours:
+        return []
+    own = _own_curves(obj)
+    made = [bpy.data.actions.new(obj.name)] if own else []
+    _set_action(obj, made[0] if made else None, ours)
+    carry_own_curves(own, obj)
+    return made
 
 
 def is_plain(mesh: bpy.types.Mesh, ours: Ours) -> bool:

@@ -147,8 +147,11 @@ class TrackWork(Work):
     def choose(self):
         track, objects = self.data(), blender.markers()
         ids = [track.nodes[i].id for i in compile_track(track).topology.main]
+        parents = [i for i, each in enumerate(ids[:-2]) if objects[each].children]
         while True:
             first = self.rng.randrange(len(ids) - 2)
+            if parents and self.rng.random() < 0.4:  # Where there is most to lose.
+                first = self.rng.choice(parents)
             chosen = ids[first : first + self.rng.choice([1, 2, 3])]
             if not any(objects[each].hide_viewport for each in chosen):
                 return chosen
