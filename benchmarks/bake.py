@@ -40,7 +40,7 @@ def add_hilly_spa(scene: Any) -> None:
 
 def keys_of(car: Any) -> tuple[list[Any], dict[tuple[str, int], list[Any]]]:
     """Each keyed frame's location, and the frames and values of the other curves."""
-    find = installed("addon.bake.keys").find_curve
+    find = installed("addon.scene.animation").find_curve
     axes = [find(car, "location", axis) for axis in range(3)]
     frames = sorted(set.intersection(*({key.co.x for key in c.keyframe_points} for c in axes)))
     locations = [(frame, [curve.evaluate(frame) for curve in axes]) for frame in frames]
