@@ -9,7 +9,7 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ..scene import journal
-from ..scene.animation import curves_of, find_curve, hold_action
+from ..scene.animation import action_of, curves_of, find_curve, hold_action
 from ..scene.fields import unit_scale
 from ..scene.transforms import set_parent
 from .keys import Keys, carry_own_curves
@@ -42,7 +42,7 @@ def follow(scene: bpy.types.Scene, bake: Any, car: int, *, watch: bool = True) -
         journal.link(bake.id_data.objects, camera)
     set_parent(camera, obj, Matrix())
     journal.put(bake, chased=car)
-    former, own = camera.animation_data and camera.animation_data.action, list(curves_of(camera))
+    former, own = action_of(camera), list(curves_of(camera))
     for index, entry in enumerate(bake.made):
         if former and entry.data == former:
             bake.made.remove(index)

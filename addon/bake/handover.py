@@ -10,30 +10,23 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..scene import journal
+from ..scene.animation import action_of
 from ..scene.ownership import dependents, is_local, plain_name
 from ..scene.stamps import fingerprint, is_as_made, is_stamped
 from ..scene.transforms import set_parent
 from ..wording import listed
 from .draft import Draft
-from .reuse import action_of, halt, is_plain, is_worked_on, transplant
+from .reuse import halt, is_plain, is_worked_on, transplant
 from .stored import MADE_FIELDS, key_of
 
 
 class Entry(NamedTuple):
-    """The fields of a `Made`."""
+    """The `MADE_FIELDS`, in their order."""
 
     data: Any
     key: str = ""
     name: str = ""
     pose: str = ""
-
-
-def refill(items: Any, entries: Iterable[Entry]) -> None:
-    journal.hold_items(items, MADE_FIELDS)
-    items.clear()
-    for entry in entries:
-        item = items.add()
-        item.data, item.key, item.name, item.pose = entry
 
 
 class Handover:
@@ -97,7 +90,7 @@ class Handover:
             kept += sorted(needed, key=lambda obj: obj.name)
             leaving -= needed
         parked = self._park(kept)
-        refill(self._waiting_items, parked)
+        journal.put_items(self._waiting_items, MADE_FIELDS, parked)
         if fresh := [obj.name for obj in kept if obj not in self._waiting]:
             where = f"the hidden collection {parked[0].data.name}"
             journal.warn(f"Kept {listed(fresh)} in {where}, since you have built on it")

@@ -11,8 +11,8 @@ from ..scene.fields import pick
 from ..scene.ownership import is_local
 from .chase import chased_car, follow
 from .draft import Draft
-from .handover import Handover, refill
-from .stored import BAKE_KINDS, cars_of, last_bake, objects_of, settings_of
+from .handover import Handover
+from .stored import BAKE_KINDS, MADE_FIELDS, cars_of, last_bake, objects_of, settings_of
 
 _OUTCOME = ("track", "digest", "first_frame", "rate", "car_length", "results", "report")
 
@@ -30,7 +30,7 @@ def publish(draft: Draft, frames: int, markers: Iterable[tuple[str, int]] = ()) 
         )
         collection = former or draft.collection
         bake = collection.trackwright_bake
-        refill(bake.made, handover.take(draft, collection))
+        journal.put_items(bake.made, MADE_FIELDS, handover.take(draft, collection))
         journal.put(bake, **pick(draft.bake, _OUTCOME))
         journal.put(bake, last_frame=bake.first_frame + frames - 1)
         if former is None:

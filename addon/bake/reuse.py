@@ -10,7 +10,7 @@ import bpy
 from mathutils import Matrix
 
 from ..scene import journal
-from ..scene.animation import curves_of, has_slots, hold_action
+from ..scene.animation import action_of, curves_of, has_slots, hold_action
 from ..scene.custom import custom_names, hold_custom
 from ..scene.ownership import is_local
 from ..scene.stamps import is_stamped, is_untouched
@@ -84,10 +84,6 @@ def is_worked_on(obj: bpy.types.Object, ours: Ours) -> bool:
         or (obj.data and (obj.data not in ours or obj.data.animation_data))
         or not ours >= {*materials, action_of(obj)} - {None}
     )
-
-
-def action_of(obj: bpy.types.Object) -> bpy.types.Action | None:
-    return obj.animation_data.action if obj.animation_data else None
 
 
 def _own_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:

@@ -19,7 +19,7 @@ from ..bake.publishing import clear
 from ..bake.stored import BAKE_KINDS, cars_of, last_bake, settings_of
 from ..scene import journal
 from ..scene.changes import redraw
-from ..scene.ownership import why_fixed
+from ..scene.ownership import require_local
 from .base import Action
 
 _SLICE = 0.08  # Seconds of work between redraws, unless redrawing takes longer.
@@ -199,8 +199,7 @@ class TRACKWRIGHT_OT_chase_camera(OnBake, bpy.types.Operator):
         if self.car == chased and is_looking_through_camera(context):
             _look_through_camera(context, False)
         else:
-            if reason := why_fixed(bake.id_data):
-                raise TrackwrightError(f"{reason}.")
+            require_local(bake.id_data)
             follow(scene, bake, self.car)
             scene.frame_set(scene.frame_current)
             _look_through_camera(context, True)

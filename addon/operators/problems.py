@@ -13,7 +13,7 @@ from ..scene import journal
 from ..scene.adoption import adopt
 from ..scene.fields import unit_scale
 from ..scene.framing import frame
-from ..scene.ownership import claimed, is_local, why_fixed
+from ..scene.ownership import claimed, is_local, require_local
 from ..scene.parts import ROADS, TRACK, Kind, markers, select
 from ..scene.problems import Problem, problems, strays
 from ..scene.transforms import position_of, world_matrix
@@ -33,8 +33,7 @@ def _part(problem: Problem) -> bpy.types.Collection:
 
 def _renumber(context: bpy.types.Context, problem: Problem) -> None:
     part = _part(problem)
-    if reason := why_fixed(part):
-        raise TrackwrightError(f"{reason}.")
+    require_local(part)
     adopt(part, problem.kind, set(context.scene.objects))
 
 

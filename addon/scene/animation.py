@@ -20,6 +20,10 @@ def has_slots() -> bool:
     return "slots" in bpy.types.Action.bl_rna.properties
 
 
+def action_of(obj: bpy.types.Object) -> bpy.types.Action | None:
+    return obj.animation_data.action if obj.animation_data else None
+
+
 def curves_of(obj: bpy.types.Object) -> Any:
     """The F-curves that the object's own action has for it. Empty if there are none."""
     return _curves_in(obj.animation_data) if obj.animation_data else ()

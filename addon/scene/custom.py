@@ -18,7 +18,7 @@ def read_custom(obj: Any, marker: Any) -> dict[str, Any]:
 
 def write_custom(obj: Any, marker: Any, values: Properties) -> None:
     """What Blender refuses or would alter, such as a mixed list, is kept aside as JSON."""
-    for name in sorted(set(custom_names(obj)) - set(values)):
+    for name in set(custom_names(obj)) - set(values):
         hold_custom(obj, name)
         del obj[name]
     extra = {}

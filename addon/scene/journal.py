@@ -4,7 +4,7 @@ Blender's undo cannot do this: a script has no step to go back to, and would los
 So a write notes how to take it back, and what cannot be taken back waits for the end.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -91,9 +91,15 @@ def put(owner: Any, /, **values: Any) -> None:
         setattr(owner, name, value)
 
 
-def hold_items(items: Any, names: Iterable[str]) -> None:
+def hold_items(items: Any, names: Sequence[str]) -> None:
     """Note a collection property's items. They move in memory, so change them `unrecorded`."""
-    on_failure(_refill, items, [{name: getattr(item, name) for name in names} for item in items])
+    on_failure(_refill, items, names, [[getattr(item, name) for name in names] for item in items])
+
+
+def put_items(items: Any, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Replace a collection property's items. Each row has the values for `names`."""
+    hold_items(items, names)
+    _refill(items, names, rows)
 
 
 @contextmanager
@@ -116,11 +122,11 @@ def unlink(holder: Any, item: bpy.types.ID) -> None:
     on_failure(holder.link, item)
 
 
-def _refill(items: Any, rows: list[dict[str, Any]]) -> None:
+def _refill(items: Any, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     items.clear()
     for row in rows:
         item = items.add()
-        for name, value in row.items():
+        for name, value in zip(names, row, strict=True):
             setattr(item, name, value)
 
 

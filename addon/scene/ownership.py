@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 import bpy
 
+from ...core.errors import TrackwrightError
 from .animation import is_animated
 from .parts import Kind, markers
 
@@ -27,6 +28,11 @@ def why_fixed(data: bpy.types.ID) -> str | None:
             "edit it in its own file, or make it local"
         )
     return None
+
+
+def require_local(data: bpy.types.ID) -> None:
+    if reason := why_fixed(data):
+        raise TrackwrightError(f"{reason}.")
 
 
 def plain_name(name: str) -> str:

@@ -92,11 +92,15 @@ def can_carry(mesh: bpy.types.Mesh) -> bool:
     return all(each.data_type in _TYPES for each in _attributes(mesh))
 
 
-def carry_paint(old: bpy.types.Mesh, new: bpy.types.Mesh) -> tuple[bmesh.types.BMesh, Ints]:
-    """Paint the new mesh. Return it with its vertex groups, and each vertex's old one."""
+def carry_paint(
+    old: bpy.types.Mesh, before: bmesh.types.BMesh, new: bpy.types.Mesh
+) -> tuple[bmesh.types.BMesh, Ints]:
+    """Paint the new mesh. Return it with its vertex groups, and each vertex's old one.
+
+    `before` is the old mesh as a BMesh.
+    """
     points = _carry_attributes(old, new) if old.polygons else None
-    before, after = bmesh.new(), bmesh.new()
-    before.from_mesh(old)
+    after = bmesh.new()
     after.from_mesh(new)
     if points and (groups := before.verts.layers.deform.active):
         weights, layer = [dict(v[groups]) for v in before.verts], after.verts.layers.deform.verify()

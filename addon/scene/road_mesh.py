@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 from ...core.errors import TrackwrightError
 from ...core.surface import Surface
 from . import journal
-from .ownership import is_local, plain_name, why_fixed
+from .ownership import is_local, plain_name, require_local
 from .paint import can_carry, carry_paint, finishes_of, record_finishes
 from .parts import Kind, members
 from .stamps import UNKNOWN, column, is_as_made, is_stamped, stamp
@@ -51,8 +51,7 @@ def write_road_mesh(
     part: bpy.types.Collection, kind: Kind, surfaces: Sequence[Surface], scale: float
 ) -> bpy.types.Object:
     """Build the mesh, or refresh it. One that has been modelled on is the artist's, and stays."""
-    if reason := why_fixed(part):
-        raise TrackwrightError(f"{reason}.")
+    require_local(part)
     obj = claim_road_mesh(part, kind)
     if obj and _is_modelled(obj):
         journal.warn(f"{obj.name} has been modelled on, so it stays as it is, beside a new one")
@@ -96,8 +95,9 @@ def _refresh(obj: bpy.types.Object, surfaces: Sequence[Surface], scale: float) -
     slots = np.array(_slots(mesh, surfaces, set(built.tolist())), np.int32)
     fresh.polygons.foreach_set("material_index", slots[built])
     riders = _riders(obj)
-    (new, origins), old = carry_paint(mesh, fresh), bmesh.new()
+    old = bmesh.new()
     old.from_mesh(mesh)
+    new, origins = carry_paint(mesh, old, fresh)
     journal.on_failure(old.to_mesh, mesh)
     new.to_mesh(mesh)
     journal.put(mesh, trackwright_stamp=fresh.trackwright_stamp)

@@ -32,8 +32,8 @@ def read_mesh(context: bpy.types.Context, obj: bpy.types.Object) -> Wireframe:
     if editing:
         obj.update_from_editmode()
     mesh = obj.data if editing else obj.evaluated_get(context.evaluated_depsgraph_get()).data
-    chosen = int(column(mesh.vertices, "select", 1, np.bool_).sum())
-    if (count := chosen if editing else len(mesh.vertices)) > _MOST_VERTICES:
+    count = column(mesh.vertices, "select", 1, np.bool_).sum() if editing else len(mesh.vertices)
+    if count > _MOST_VERTICES:
         raise TrackwrightError(
             f"{obj.name} has {count:,} vertices to follow, and the limit is "
             f"{_MOST_VERTICES:,}; select the road's edges in Edit Mode."
@@ -54,8 +54,8 @@ def read_curves(
         for index, spline in enumerate(obj.data.splines):
             vertices, edges = _centre_line(context, obj, index)
             for path, closed in chains(edges):
-                points, count = vertices[path], len(path)
-                if spline.type != "POLY":
+                points, count, sampled = vertices[path], len(path), spline.type != "POLY"
+                if sampled:
                     links = round(polyline_length(points, closed=closed) / spacing)
                     count = max(3, links) if closed else max(1, links) + 1
                 if (total := total + count) > _MOST_POINTS:
@@ -63,8 +63,7 @@ def read_curves(
                         f"{obj.name} would give over {_MOST_POINTS:,} points at a spacing of "
                         f"{spacing:g} m; use a larger spacing, or a simpler curve."
                     )
-                keeps = spline.type == "POLY"
-                lines.append((points if keeps else spread(points, count, closed=closed), closed))
+                lines.append((spread(points, count, closed=closed) if sampled else points, closed))
     return lines
 
 

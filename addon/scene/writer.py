@@ -20,7 +20,7 @@ from .changes import CHANGES
 from .custom import custom_names, write_custom
 from .fields import LARGEST_ID, NO_ID, pick, unit_scale, write_fields
 from .ownership import claimed, is_local, marker_name, shared_parent, why_fixed
-from .parts import ROADS, TRACK, Kind, items_of, markers, parts
+from .parts import ROADS, TRACK, Kind, items_of, markers, markers_by_id, parts
 from .placing import Spot, place
 from .reader import read_node, read_part, read_waypoint, track_name
 from .removal import remove_markers
@@ -52,6 +52,8 @@ def add_level(
     written = []
     with journal.transaction():
         for kind, name, data, part in jobs:
+            if part:
+                _warn_of_lost_properties(markers_by_id(part, kind), items_of(data))
             written.append(part or new_part(scene, kind, name))
             write_part(written[-1], kind, data, scale, claimed(part, kind) if part else ())
     return written
@@ -72,7 +74,6 @@ def write_part(
     objects = _match(part, kind, present, items, scale, spared)
     place({objects[item.id]: _spot(item) for item in items}, scale)
     if not fixed:
-        _warn_of_lost_properties(objects, items)
         (_write_track if kind is TRACK else _write_roads)(part, objects, data, scale)
 
 
@@ -137,10 +138,11 @@ def check_ids(items: Iterable[Node | Waypoint], kind: Kind) -> None:
 
 
 def _warn_of_lost_properties(objects: _ById, items: Sequence[Node | Waypoint]) -> None:
-    """Only an import drops any, and it cannot tell one that is newer than the file."""
+    """An update cannot tell one that the file has dropped from one that is newer than the file."""
     lost = [
         f"{name!r} from {objects[item.id].name}"
         for item in items
+        if item.id in objects
         for name in custom_names(objects[item.id])
         if name not in item.properties
     ]

@@ -18,7 +18,7 @@ from ..operators.base import Edit
 from ..scene import live
 from ..scene.fields import unit_scale
 from ..scene.framing import make_room
-from ..scene.ownership import why_fixed
+from ..scene.ownership import require_local
 from ..scene.parts import Kind, active_marker, active_part, markers_by_id, part_of, select
 from ..scene.selection import selected
 from ..scene.writer import new_part
@@ -62,8 +62,8 @@ class Pen:
         at, drawing, colour = np.array([aim.position]), [], shapes.PREVIEW
         try:
             stroke = self.stroke(view and view.data, tip, aim, self._ids(part))
-            if stroke.data and not stroke.new_part and (reason := why_fixed(part)):
-                raise TrackwrightError(f"{reason}.")
+            if stroke.data and not stroke.new_part:
+                require_local(part)
             label = f"{stroke.label} (vertex)" if aim.snapped and stroke.data else stroke.label
             if view and stroke.data and not stroke.new_part:
                 drawing = [*self.preview(view, stroke.data)]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import bpy
 
 from ...core.level import Vec3
-from ..scene import journal
 from ..scene.fields import unit_scale
 from ..scene.ground import ground_height
 from ..scene.placing import Spot, place
@@ -35,8 +34,7 @@ class Slide:
             if over_ground and (ground := ground_height(context, position)) is not None:
                 position = (*position[:2], origin[2] + ground - former)
             spots[obj] = self._spot(obj, position)
-        with journal.transaction():
-            place(spots, self._scale)
+        place(spots, self._scale)
 
     def _spot(self, obj: bpy.types.Object, position: Vec3) -> Spot:
         """A locked axis stays as it was."""
@@ -45,6 +43,7 @@ class Slide:
         return Spot((x, y, z))
 
     def cancel(self) -> None:
+        """This also takes back a move that was refused midway."""
         for obj, (location, delta) in self._before.items():
             obj.location, obj.delta_location = location, delta
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..inputs import LARGEST
 from .frame import MapFrame
 from .tiled import PREFIX, MapObject, Pixel, TiledMap
 
 _MARKER_ROLES = ("nodes", "waypoints", "numbered")
 _LINE_ROLES = ("links", "roads")
-_FARTHEST = 1e15  # Metres.
 
 _Sighting = tuple[Pixel, Pixel]
 """Where an object is, and where the export put it."""
@@ -48,7 +48,7 @@ def rounding(pixels: float) -> float:
 
 def _exported(found: MapObject, frame: MapFrame) -> Pixel | None:
     x, y = (found.properties.get(PREFIX + axis, math.nan) for axis in "xy")
-    if not all(isinstance(each, int | float) and abs(each) < _FARTHEST for each in (x, y)):
+    if not all(isinstance(each, int | float) and abs(each) < LARGEST for each in (x, y)):
         return None
     return (x - frame.left) * frame.pixels_per_metre, (frame.top - y) * frame.pixels_per_metre
 
