@@ -1,7 +1,8 @@
 """Each part compiled and kept fresh, for whatever draws: the overlay, the panels and the tools.
 
-Handlers only note what changed. The work is done when something next asks, and only the markers
-that changed are read again. Nothing here holds a Blender object, since undo would invalidate it.
+Handlers note what changed, adopt copies and settle mirrored nodes. Compiling waits until something
+next asks, and only the markers that changed are read again. Nothing here holds a Blender object,
+since undo would invalidate it.
 """
 
 from collections.abc import Callable, Iterable
