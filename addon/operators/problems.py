@@ -62,9 +62,8 @@ def _edit(context: bpy.types.Context, problem: Problem) -> None:
     edit = Edit(context, _part(problem), problem.kind)
     _label, mend = _CORE_FIXES[problem.kind][problem.diagnostic.code]
     more = [edit.new_ids] if problem.kind is ROADS else []  # Only these may add a marker.
-    own = claimed(edit.part, edit.kind) | {each.id for each in edit.items if each.properties}
-    asked = problem.diagnostic.code in _DELETING
-    edit.write(mend(edit.data, problem.diagnostic.nodes, *more), spared=() if asked else own)
+    spared = () if problem.diagnostic.code in _DELETING else claimed(edit.part, edit.kind)
+    edit.write(mend(edit.data, problem.diagnostic.nodes, *more), spared=spared)
 
 
 _SCENE_FIXES: dict[str, Fix] = {

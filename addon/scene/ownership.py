@@ -8,6 +8,7 @@ import bpy
 
 from ...core.errors import TrackwrightError
 from .animation import is_animated
+from .custom import custom_names
 from .parts import Kind, markers
 
 _COPY_SUFFIX = re.compile(r"\.\d{3,}$")
@@ -82,7 +83,7 @@ def shared_parent(objects: Collection[bpy.types.Object]) -> bpy.types.Object | N
 
 
 def claimed(part: bpy.types.Collection, kind: Kind) -> set[int]:
-    """The ids of the markers that the artist has named, keyed or tied to something of theirs."""
+    """The ids of the markers that the artist has named, keyed, given properties or tied to."""
     objects = markers(part, kind)
     prefixes, needed = usual_prefixes(part, objects), dependents(objects)
     usual_parents = {None, shared_parent(objects), *objects}
@@ -97,6 +98,8 @@ def claimed(part: bpy.types.Collection, kind: Kind) -> set[int]:
         or obj.instance_collection
         or obj.constraints
         or obj.parent not in usual_parents
+        or custom_names(obj)
+        or kind.marker(obj).extra
         or is_animated(obj)
         or is_renamed(obj, kind, prefixes)
     }

@@ -12,7 +12,6 @@ from ..scene.fields import unit_scale
 from ..scene.framing import make_room
 from ..scene.ownership import claimed, is_local
 from ..scene.parts import ROADS, TRACK, Kind, active_marker, part_of, select
-from ..scene.reader import read_track
 from .pen import Pen
 from .pointer import active_tool
 from .road_tool import RoadTool
@@ -86,8 +85,7 @@ def _is_slip(part: bpy.types.Collection) -> bool:
     """Whether a track is one node, on which the artist has done no work."""
     if len(part.objects) != 1 or part.children or not is_local(part):
         return False
-    (node,) = read_track(part, unit_scale(bpy.context.scene)).nodes
-    return not (node.properties or claimed(part, TRACK))
+    return not claimed(part, TRACK)
 
 
 def pen_in_hand(context: bpy.types.Context) -> Pen | None:

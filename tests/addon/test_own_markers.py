@@ -513,3 +513,14 @@ def test_an_update_from_an_older_export_spares_a_named_node_and_says_what_it_rem
     assert len(positions()) == 8
     assert "Kept Chicane as a plain empty" in said
     assert "Removed the custom property 'grip' from Circuit 004" in said
+
+
+def test_an_update_spares_a_node_whose_only_work_is_a_custom_property(tmp_path):
+    blender.add(Level((ring(8),)))
+    ops.export_level(filepath=str(tmp_path / "level.json"))
+    select(2)
+    ops.insert_node()
+    name, bpy.context.object["grip"] = bpy.context.object.name, 0.5
+    ops.import_level(filepath=str(tmp_path / "level.json"))
+    assert len(positions()) == 8
+    assert bpy.context.scene.objects[name]["grip"] == 0.5
