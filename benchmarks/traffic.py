@@ -28,7 +28,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from support.towns import grid
 from trackwright.city import driving
 from trackwright.city.network import compile_roads
-from trackwright.city.simulation import Traffic, TrafficSettings
+from trackwright.traffic.simulation import Traffic, TrafficSettings
 
 ROADS = grid(10, 200.0, "light")
 SECONDS, STEP = 300.0, 0.1

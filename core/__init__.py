@@ -3,10 +3,6 @@
 from . import interrupts as _interrupts  # noqa: F401 - It must act before the slow imports.
 from .check import check
 from .city.network import RoadNetwork, compile_roads
-from .city.obstacles import Obstacle
-from .city.report import TrafficReport
-from .city.settings import TrafficSettings
-from .city.simulation import CarPoses, Traffic, cars_that_fit
 from .diagnostics import Diagnostic
 from .errors import TrackwrightError
 from .formats import MapFrame, load, map_frame, save
@@ -27,6 +23,10 @@ from .recording import Event, Recording, Run
 from .track.geometry import TrackGeometry, compile_track
 from .track.lookup import Location, Locations, Locator
 from .track.poses import Pose, grid_slots, pose_at
+from .traffic.obstacles import Obstacle
+from .traffic.report import TrafficReport
+from .traffic.settings import TrafficSettings
+from .traffic.simulation import CarPoses, Traffic, cars_that_fit
 
 __version__ = "1.0.0"
 

@@ -9,13 +9,13 @@ import bpy
 import numpy as np
 
 from ...core.city.driving import CAR_LENGTH
-from ...core.city.simulation import Traffic
 from ...core.errors import TrackwrightError
 from ...core.level import Track, Vehicle
 from ...core.line.speed import speed_profile
 from ...core.race.results import results_table
 from ...core.race.simulation import Race
 from ...core.recording import Recording
+from ...core.traffic.simulation import Traffic
 from ..scene.surfaces import material
 from ..wording import counted
 from .cars import GLOSS, Garage, artists_model, key_motion

@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, FloatProperty, PointerProperty, StringProperty
 
-from ...core.city.settings import TrafficSettings
 from ...core.race.settings import RaceSettings
+from ...core.traffic.settings import TrafficSettings
 from ..scene.changes import redraw
 from ..scene.fields import choice, integer, number, switch
 

@@ -13,8 +13,8 @@ from ...core.cli.exits import run_to_exit
 from ...core.cli.outputs import add_origin_option, print_warnings
 from ...core.errors import TrackwrightError
 from ...core.formats.axes import AXES
-from ...core.formats.map_export import Profile
 from ...core.formats.overwriting import keep_apart
+from ...core.formats.tiled.export import Profile
 from ..scene.fields import pick
 from .job import export
 from .settings import OPTIONS

@@ -13,10 +13,10 @@ from ...core.errors import TrackwrightError
 from ...core.formats import map_frame, save
 from ...core.formats.destination import MAPS, Destination, destination
 from ...core.formats.files import naming, writable, write_atomically
-from ...core.formats.frame import Origin
-from ...core.formats.kinds import Kind, kind_of
-from ...core.formats.map_export import refuse_picture
+from ...core.formats.kinds import FileKind, kind_of
 from ...core.formats.overwriting import check_output, keep_apart
+from ...core.formats.tiled.export import refuse_picture
+from ...core.formats.tiled.frame import Origin
 from ...core.level import Level
 from ..scene.problems import scene_problems
 from ..scene.reader import read_level
@@ -54,7 +54,7 @@ def _check_before_render(level: Level, path: Path, target: Destination, image: P
     with naming("write", path):
         refuse_picture(target.earlier)
     keep_apart([], [path, image])
-    check_output(image, Kind.PNG)
+    check_output(image, FileKind.PNG)
     with naming("write", image):
         # An unsigned picture is one of ours if the map already lies on it.
         shown = path.is_file() and image.name.encode() in path.read_bytes()

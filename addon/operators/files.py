@@ -11,7 +11,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from ...core.check import check
 from ...core.errors import TrackwrightError
 from ...core.formats import READ_SUFFIXES, WRITE_SUFFIXES, load
-from ...core.formats.kinds import Kind, kind_of
+from ...core.formats.kinds import FileKind, kind_of
 from ..export.job import export
 from ..export.settings import OPTIONS, ExportOptions
 from ..scene.fields import RELATIVE_PATH, pick
@@ -44,12 +44,12 @@ def _is_map(filepath: str) -> bool:
     path = Path(bpy.path.abspath(filepath))
     if path.suffix.lower() == ".json":
         with contextlib.suppress(OSError, ValueError):
-            return _kind_of(path, path.stat().st_mtime_ns) is Kind.TMJ
+            return _kind_of(path, path.stat().st_mtime_ns) is FileKind.TMJ
     return path.suffix.lower() in _MAP_SUFFIXES
 
 
 @lru_cache(maxsize=8)
-def _kind_of(path: Path, _modified: int) -> Kind | None:
+def _kind_of(path: Path, _modified: int) -> FileKind | None:
     """A panel asks at every redraw."""
     return kind_of(path)
 

@@ -2,9 +2,9 @@
 
 import bpy
 
-from ...core.city.settings import TrafficSettings
-from ...core.city.simulation import Traffic, cars_that_fit
 from ...core.precision import stored_number
+from ...core.traffic.settings import TrafficSettings
+from ...core.traffic.simulation import Traffic, cars_that_fit
 from ..bake.draft import Job
 from ..bake.jobs import bake_traffic
 from ..bake.stored import TrafficBakeSettings

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ...core.city.layout import Lane
 from ...core.city.network import RoadNetwork, compile_roads
-from ...core.city.paths import Pose
+from ...core.city.paths import PathPoint
 from ...core.city.signals import StopLine
 from ...core.city.turns import Turn
 from ..scene.live import View
@@ -76,5 +76,5 @@ def _ends(lane: Lane) -> tuple[int, int]:
     return lane.waypoints[0], lane.waypoints[-1]
 
 
-def _mouths(lane: Lane) -> tuple[Pose, Pose]:
+def _mouths(lane: Lane) -> tuple[PathPoint, PathPoint]:
     return lane.path[0].at(0.0), lane.path[-1].at(1.0)

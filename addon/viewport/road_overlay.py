@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from ...core.arrays import Floats, Ints, rightward
-from ...core.city.atlas import Atlas
 from ...core.city.edits import positions
 from ...core.city.layout import Lane
 from ...core.city.network import RoadNetwork
+from ...core.city.path_table import PathTable
 from ...core.city.paths import Path
 from ...core.city.signals import StopLine
 from ...core.city.turns import Turn
@@ -67,13 +67,13 @@ class _Traced:
 def _trace(paths: Sequence[Path]) -> _Traced:
     if not paths:
         return _Traced(np.empty((0, 2, 3)), np.empty((0, 2, 3)), np.empty(0, dtype=np.int64))
-    atlas = Atlas(paths)
+    table = PathTable(paths)
     counts = np.array([1 + int(abs(piece.turn) / _STEP) for path in paths for piece in path])
     pieces = np.repeat(np.arange(len(counts)), counts)
     steps = np.arange(len(pieces)) - np.repeat(np.cumsum(counts) - counts, counts)
-    reach = (steps[:, None] + np.array((0, 1))) * (atlas.lengths / counts)[pieces, None]
-    points, headings, _ = atlas.poses(atlas.starts[pieces, None] + reach)
-    return _Traced(points, shapes.flat(rightward(_directions(headings))), atlas.owners[pieces])
+    reach = (steps[:, None] + np.array((0, 1))) * (table.lengths / counts)[pieces, None]
+    points, headings, _ = table.poses(table.starts[pieces, None] + reach)
+    return _Traced(points, shapes.flat(rightward(_directions(headings))), table.owners[pieces])
 
 
 def _directions(headings: Floats) -> Floats:
@@ -93,12 +93,12 @@ def _ribbons(traced: _Traced, widths: Sequence[float], colour: Floats | Colour) 
 def _arrows(lanes: Sequence[Lane], colours: Floats) -> Drawing:
     if not lanes:
         return []
-    atlas, lengths = Atlas([lane.path for lane in lanes]), np.array([x.length for x in lanes])
+    table, lengths = PathTable([lane.path for lane in lanes]), np.array([x.length for x in lanes])
     counts = np.clip(np.round(lengths / _ARROW_SPACING), 1, 200).astype(int)
     rows = np.repeat(np.arange(len(lanes)), counts)
     steps = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts) + 0.5
-    points, headings, _ = atlas.poses(
-        np.array(atlas.bases)[rows] + steps * (lengths / counts)[rows]
+    points, headings, _ = table.poses(
+        np.array(table.bases)[rows] + steps * (lengths / counts)[rows]
     )
     sizes = np.array([lane.width * 0.65 for lane in lanes])[rows]
     return [shapes.chevrons(points, _directions(headings), sizes, colours[rows])]

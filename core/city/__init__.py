@@ -1,1 +1,1 @@
-"""City roads: lanes, turns, junction control, checks and traffic."""
+"""The road network of a city: lanes, turns, signals, paving, checks and edits."""

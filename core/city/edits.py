@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 from ..errors import TrackwrightError
 from ..level import Link, Roads, Vec3, Waypoint
 from .graph import SHORTEST_LINK, other_end
-from .presets import PRESETS, laid
+from .presets import PRESETS, link_like
 
 _IN_LINE = math.cos(math.radians(40.0))
 _FIRST_REACH = 50.0  # Metres from a lone waypoint to the next.
@@ -76,7 +76,7 @@ def add(roads: Roads, more: Roads, new_ids: Iterator[int]) -> Roads:
     return replace(
         roads,
         waypoints=(*roads.waypoints, *(replace(each, id=ids[each.id]) for each in more.waypoints)),
-        links=(*roads.links, *(laid(x, ids[x.source], ids[x.target]) for x in more.links)),
+        links=(*roads.links, *(link_like(x, ids[x.source], ids[x.target]) for x in more.links)),
     )
 
 
@@ -110,7 +110,7 @@ def connect(roads: Roads, first: int, second: int, *, like: Link = PRESETS["stre
     if new is None and len(links_at(roads, second)) == 1:
         new = _continued(roads, second, first)
     if new is None or not new.one_way:
-        new = laid(new or like, first, second)
+        new = link_like(new or like, first, second)
     return replace(roads, links=(*roads.links, new))
 
 
@@ -124,7 +124,7 @@ def _continued(roads: Roads, tip: int, to: int) -> Link | None:
         key=lambda each: each[0],
     )
     upstream = link.one_way and link.source == tip and (len(links) == 1 or best > _IN_LINE)
-    return laid(link, to, tip) if upstream else laid(link, tip, to)
+    return link_like(link, to, tip) if upstream else link_like(link, tip, to)
 
 
 def _straightness(at: Mapping[int, Vec3], a: int, b: int, c: int) -> float:
@@ -161,14 +161,14 @@ def split(roads: Roads, cuts: Mapping[Link, Sequence[tuple[float, int]]]) -> Roa
             Waypoint(id_, between(at[link.source], at[link.target], share)) for share, id_ in stops
         ]
         ids = [link.source, *(id_ for _, id_ in stops), link.target]
-        links += [laid(link, a, b) for a, b in pairwise(ids)] if stops else [link]
+        links += [link_like(link, a, b) for a, b in pairwise(ids)] if stops else [link]
     return replace(roads, waypoints=tuple(waypoints), links=tuple(links))
 
 
 def merge(roads: Roads, into: Mapping[int, int]) -> Roads:
     """Replace waypoints by the ones that they map to, which take over their roads."""
     links = [
-        laid(link, into.get(link.source, link.source), into.get(link.target, link.target))
+        link_like(link, into.get(link.source, link.source), into.get(link.target, link.target))
         for link in roads.links
     ]
     kept = tuple(each for each in roads.waypoints if into.get(each.id, each.id) == each.id)
@@ -207,7 +207,7 @@ def dissolve(roads: Roads, ids: Collection[int]) -> Roads:
         for a, b in _through(at, id_, list(own)).items():
             if b not in arms[a]:
                 ends = (a, b) if own[a].source == a else (b, a)
-                arms[a][b] = arms[b][a] = laid(own[a], *ends)
+                arms[a][b] = arms[b][a] = link_like(own[a], *ends)
     links = [link for id_, own in arms.items() for link in own.values() if link.source == id_]
     return delete(replace(roads, links=tuple(links)), ids)
 
@@ -221,7 +221,7 @@ def _arms(links: Iterable[Link]) -> defaultdict[int, dict[int, Link]]:
 
 
 def flip(roads: Roads, links: Iterable[Link]) -> Roads:
-    return change(roads, links, lambda link: laid(link, link.target, link.source))
+    return change(roads, links, lambda link: link_like(link, link.target, link.source))
 
 
 def make_two_way(roads: Roads, links: Iterable[Link]) -> Roads:
@@ -252,6 +252,6 @@ def make_one_way(roads: Roads, links: Sequence[Link], *, towards: int | None = N
 
     def directed(link: Link) -> Link:
         a, b = link.source, link.target
-        return replace(link if (a, b) in flows else laid(link, b, a), one_way=True)
+        return replace(link if (a, b) in flows else link_like(link, b, a), one_way=True)
 
     return change(roads, links, directed)

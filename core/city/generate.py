@@ -16,7 +16,7 @@ from ..track.checks import FARTHEST
 from . import edits
 from .crossings import HEADROOM, level_crossings, segments_near
 from .graph import SHORTEST_LINK, Graph, other_end
-from .presets import PRESETS, laid
+from .presets import PRESETS, link_like
 
 _MOST_ROUNDS = 4  # Merging waypoints shifts their roads, which may then cross others.
 
@@ -49,8 +49,8 @@ def city_grid(
         waypoints.append(
             Waypoint(id_, (west + column * block[0], south + row * block[1], centre[2]))
         )
-        links += [laid(like, id_, id_ + 1)] if column < columns else []
-        links += [laid(like, id_, id_ + columns + 1)] if row < rows else []
+        links += [link_like(like, id_, id_ + 1)] if column < columns else []
+        links += [link_like(like, id_, id_ + columns + 1)] if row < rows else []
     return _controlled(Roads(waypoints=tuple(waypoints), links=tuple(links)), control)
 
 
@@ -80,7 +80,7 @@ def roads_from_edges(
     """
     edges = list(edges)
     _limit(len(edges), f"The source has {len(edges):,} edges")
-    links = tuple(laid(like, a, b) for a, b in edges)
+    links = tuple(link_like(like, a, b) for a, b in edges)
     used = sorted({end for link in links for end in (link.source, link.target)})
     if not np.isfinite(vertices[used]).all():
         raise TrackwrightError("A vertex has no finite position; remove it.")

@@ -11,7 +11,7 @@ from . import paths
 from .centre_line import KERB_RADIUS, centre_line
 from .driving import SHORTEST_LANE
 from .graph import Chain, Graph, half_width
-from .paths import Path, Pose
+from .paths import Path, PathPoint
 
 _LEAST_KERB = 1.5  # What is left of the kerb's rounding where a short road needs the room.
 _MARCH = 2.0  # Metres between the tries for a setback along a curved road.
@@ -114,7 +114,7 @@ class Arm:
     leaving: tuple[Lane, ...] = ()
 
     @cached_property
-    def mouth(self) -> Pose:
+    def mouth(self) -> PathPoint:
         """Where the trimmed road begins, facing away from the junction."""
         return paths.pose_at(self.outward, self.setback)
 

@@ -15,7 +15,7 @@ _MOST_CHORDS = 256
 _CORNER = math.radians(32.0)  # A smaller turn is a sidestep more than a corner.
 _LEAST_TANGENT = 1.2
 
-Pose = tuple[float, float, float, float]
+PathPoint = tuple[float, float, float, float]
 """x, y, z and the heading in radians."""
 
 
@@ -36,7 +36,7 @@ class Piece(NamedTuple):
     def radius(self) -> float:
         return self.length / abs(self.turn) if abs(self.turn) > 1e-9 else math.inf
 
-    def at(self, share: float) -> Pose:
+    def at(self, share: float) -> PathPoint:
         x, y, z, heading, length, turn, rise, _ = self
         half = turn * share / 2.0
         chord = length * share * (math.sin(half) / half if half else 1.0)
@@ -64,13 +64,13 @@ def wrapped(angle: float) -> float:
     return math.remainder(angle, math.tau)
 
 
-def beside(pose: Pose, distance: float) -> Pose:
+def beside(pose: PathPoint, distance: float) -> PathPoint:
     """The pose moved to its right."""
     x, y, z, heading = pose
     return x + distance * math.sin(heading), y - distance * math.cos(heading), z, heading
 
 
-def about_turned(pose: Pose) -> Pose:
+def about_turned(pose: PathPoint) -> PathPoint:
     return pose[0], pose[1], pose[2], pose[3] + math.pi
 
 
@@ -78,7 +78,7 @@ def length_of(path: Path) -> float:
     return sum([piece.length for piece in path])
 
 
-def pose_at(path: Path, station: float) -> Pose:
+def pose_at(path: Path, station: float) -> PathPoint:
     for piece in path:
         if station < piece.length:
             return piece.at(station / piece.length)
@@ -116,7 +116,7 @@ def between(path: Path, start: float, end: float) -> Path:
     return tuple(parts) or path[:1]
 
 
-def drawn_poses(path: Path) -> list[Pose]:
+def drawn_poses(path: Path) -> list[PathPoint]:
     """Both ends, every joint, and enough poses along each arc to draw it."""
     poses = [path[0].at(0.0)]
     for piece in path:
@@ -127,16 +127,16 @@ def drawn_poses(path: Path) -> list[Pose]:
     return poses
 
 
-def spaced_poses(path: Path, count: int) -> list[Pose]:
+def spaced_poses(path: Path, count: int) -> list[PathPoint]:
     spacing = length_of(path) / (count - 1)
     return [pose_at(path, i * spacing) for i in range(count)]
 
 
-def points_of(poses: list[Pose]) -> Floats:
+def points_of(poses: list[PathPoint]) -> Floats:
     return np.array([pose[:3] for pose in poses], dtype=np.float64)
 
 
-def connect(start: Pose, end: Pose, run_in: float = 0.0, run_out: float = 0.0) -> Path:
+def connect(start: PathPoint, end: PathPoint, run_in: float = 0.0, run_out: float = 0.0) -> Path:
     """An arc round the corner between the poses, or else two arcs, with an unbroken tangent.
 
     The path is straight for at least `run_in` at its start and `run_out` at its end.

@@ -13,11 +13,11 @@ PRESETS: Mapping[RoadType, Link] = {
 """At 30, 50 and 100 km/h. Their ends mean nothing."""
 
 
-def laid(like: Link, source: int, target: int) -> Link:
+def link_like(like: Link, source: int, target: int) -> Link:
     """A road like this one, between other waypoints."""
     return replace(like, source=source, target=target)
 
 
 def with_preset(link: Link, type_: RoadType) -> Link:
     """The road rebuilt as that type. It keeps its direction."""
-    return replace(laid(PRESETS[type_], link.source, link.target), one_way=link.one_way)
+    return replace(link_like(PRESETS[type_], link.source, link.target), one_way=link.one_way)

@@ -11,7 +11,7 @@ from ..level import Roads, RoadType, Vec3
 from . import paths
 from .graph import ROAD_TYPES
 from .layout import Arm, Road
-from .paths import Pose, beside
+from .paths import PathPoint, beside
 
 _ROUNDING = math.radians(16.0)  # Between the points round the outside of a corner or a dead end.
 
@@ -42,7 +42,7 @@ def road_surfaces(road: Road, roads: Roads) -> Iterator[Patch]:
 
 def junction_surface(middle: Vec3, arms: list[Arm]) -> Patch:
     arms = sorted(arms, key=lambda arm: arm.bearing % math.tau)
-    outline: list[Pose] = []
+    outline: list[PathPoint] = []
     for arm, following in zip(arms, [*arms[1:], arms[0]], strict=True):
         if (median := arm.link.median / 2.0) and not arm.link.one_way:
             outline += [beside(arm.mouth, median), beside(arm.mouth, -median)]
@@ -56,7 +56,7 @@ def junction_surface(middle: Vec3, arms: list[Arm]) -> Patch:
     )
 
 
-def _kerb(middle: Vec3, arm: Arm, following: Arm) -> list[Pose]:
+def _kerb(middle: Vec3, arm: Arm, following: Arm) -> list[PathPoint]:
     """From the left edge of one arm's mouth to the right edge of the next one's."""
     first, last = arm.road.half_width, following.road.half_width
     start, end = beside(arm.mouth, -first), beside(following.mouth, last)

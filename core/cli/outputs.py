@@ -4,14 +4,14 @@ import argparse
 import sys
 from collections.abc import Iterable
 
-from ..formats.kinds import Kind
+from ..formats.kinds import FileKind
 from ..formats.overwriting import check_output, keep_apart
 
 
 def check_trace(arguments: argparse.Namespace) -> None:
     if arguments.trace:
         keep_apart([arguments.level], [arguments.trace])
-        check_output(arguments.trace, Kind.TRACE)
+        check_output(arguments.trace, FileKind.TRACE)
 
 
 def add_origin_option(parser: argparse.ArgumentParser) -> None:

@@ -14,20 +14,20 @@ from .circuit_csv import read_circuit
 from .destination import KINDS, destination, earlier_map
 from .documents import parse_document, suffix_of
 from .files import PathLike, check_name, naming, read_bytes, with_line_ends_of, write_atomically
-from .frame import MapFrame, Origin, frame_of, recorded_scale
-from .kinds import Kind, kind_of
+from .kinds import FileKind, kind_of
 from .level_json import axes_of, check_version, read_level, write_level
 from .limits import MOST_BYTES, count_nodes, limit, limit_nodes
-from .map_export import Profile, image_layer, revise
-from .map_foreign import read_foreign_level
-from .map_import import AUTHORED_ROLES, read_own_level
-from .map_origin import export_frame, off_map_warnings
 from .overwriting import keep_apart
 from .svg import render_svg
-from .tiled import PREFIX, TiledMap
-from .tiled_reader import is_map, read_map
-from .tmj import write_tmj
-from .tmx import write_tmx
+from .tiled.export import Profile, image_layer, revise
+from .tiled.frame import MapFrame, Origin, frame_of, recorded_scale
+from .tiled.hand_made import read_foreign_level
+from .tiled.model import PREFIX, TiledMap
+from .tiled.origin import export_frame, off_map_warnings
+from .tiled.own_level import AUTHORED_ROLES, read_own_level
+from .tiled.reader import is_map, read_map
+from .tiled.tmj import write_tmj
+from .tiled.tmx import write_tmx
 
 __all__ = ["READ_SUFFIXES", "WRITE_SUFFIXES", "MapFrame", "load", "map_frame", "save"]
 
@@ -99,20 +99,20 @@ def save(
     with naming("write", path):
         refuse_malformed(level)
         limit_nodes(count_nodes(level))
-        if target.kind is Kind.SVG:
+        if target.kind is FileKind.SVG:
             data = render_svg(level).encode("utf-8", "replace")
         else:
             compiled = compile_level(level)
-            if not (allow_errors and target.kind is Kind.LEVEL):
+            if not (allow_errors and target.kind is FileKind.LEVEL):
                 refuse_errors(compiled.diagnostics, "export a level")
-            if target.kind is Kind.LEVEL:
+            if target.kind is FileKind.LEVEL:
                 sound = all(each.severity != "error" for each in compiled.diagnostics)
                 data = write_level(level, axes, compiled if sound and derived else None)
             else:
                 earlier, folder = target.earlier, Path(path).parent
                 frame = export_frame(level, earlier, pixels_per_metre, origin)
                 below = [image_layer(Path(image), folder, earlier, frame)] if image else []
-                write = write_tmx if target.kind is Kind.TMX else write_tmj
+                write = write_tmx if target.kind is FileKind.TMX else write_tmj
                 data = write(revise(compiled, earlier, frame, profile, below), target.source)
                 data = with_line_ends_of(target.source, data)
                 warnings = off_map_warnings(level, earlier, frame)

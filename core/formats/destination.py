@@ -6,19 +6,19 @@ from pathlib import Path
 from ..errors import TrackwrightError
 from .documents import parse_document, suffix_of
 from .files import PathLike, naming, read_bytes, writable
-from .kinds import Kind, kind_of
+from .kinds import FileKind, kind_of
 from .level_json import check_version
 from .overwriting import refuse_other_kind
-from .tiled import PREFIX, TiledMap
-from .tiled_reader import read_map
+from .tiled.model import PREFIX, TiledMap
+from .tiled.reader import read_map
 
-KINDS = {".json": Kind.LEVEL, ".tmx": Kind.TMX, ".tmj": Kind.TMJ, ".svg": Kind.SVG}
-MAPS = (Kind.TMX, Kind.TMJ)
+KINDS = {".json": FileKind.LEVEL, ".tmx": FileKind.TMX, ".tmj": FileKind.TMJ, ".svg": FileKind.SVG}
+MAPS = (FileKind.TMX, FileKind.TMJ)
 
 
 @dataclass(frozen=True, slots=True)
 class Destination:
-    kind: Kind
+    kind: FileKind
     source: bytes | None = None
     """The file of the map to merge into."""
     earlier: TiledMap = field(default_factory=TiledMap)
@@ -31,9 +31,9 @@ def destination(path: PathLike, merge: bool = True) -> Destination:
         kind = KINDS[suffix_of(Path(path), tuple(KINDS))]
         file = writable(path)
         found = kind_of(file)
-        if (kind, found) == (Kind.LEVEL, Kind.TMJ):  # Web engines name their maps .json.
-            kind = Kind.TMJ
-        if kind in MAPS and found is Kind.UNCLEAR and KINDS.get(file.suffix.lower()) is kind:
+        if (kind, found) == (FileKind.LEVEL, FileKind.TMJ):  # Web engines name their maps .json.
+            kind = FileKind.TMJ
+        if kind in MAPS and found is FileKind.UNCLEAR and KINDS.get(file.suffix.lower()) is kind:
             found = kind  # A damaged map: merging names the fault, and not merging replaces it.
         refuse_other_kind(found, kind)
         if kind in MAPS and found and merge:

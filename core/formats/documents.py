@@ -6,8 +6,8 @@ from typing import Any
 from ..errors import TrackwrightError
 from .json_text import parse_json
 from .limits import limit_nodes
-from .tiled import PREFIX
-from .tmx_reader import map_record
+from .tiled.model import PREFIX
+from .tiled.tmx_reader import map_record
 
 
 def suffix_of(file: Path, known: tuple[str, ...]) -> str:

@@ -10,7 +10,7 @@ from .files import encoding_of, read_bytes
 from .json_text import parse_json
 from .level_json import FORMAT
 from .table import read_columns
-from .tiled_reader import is_map
+from .tiled.reader import is_map
 
 _HEAD = 1 << 16  # Bytes.
 _LEVEL_START = re.compile(rf'\{{\s*"format"\s*:\s*"{FORMAT}"')
@@ -20,7 +20,7 @@ _BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MAP_KEYS = {"tilewidth", "tiledversion", "nextobjectid", "infinite"}
 
 
-class Kind(Enum):
+class FileKind(Enum):
     """Each value names the kind in a sentence."""
 
     LEVEL = "a level"
@@ -37,7 +37,7 @@ class Kind(Enum):
     UNCLEAR = "damaged or unknown text"
 
 
-def kind_of(file: Path) -> Kind | None:
+def kind_of(file: Path) -> FileKind | None:
     """None where there is nothing to lose: no file, or a blank one."""
     if not file.is_file():
         return None
@@ -47,42 +47,44 @@ def kind_of(file: Path) -> Kind | None:
     if not text and len(head) < _HEAD:
         return None
     if head.startswith(b"\x89PNG"):
-        return Kind.PNG
+        return FileKind.PNG
     if head.startswith(b"BLENDER"):
-        return Kind.BLEND
+        return FileKind.BLEND
     if _BINARY.search(text) or head.startswith(b"\0"):
-        return Kind.OTHER
+        return FileKind.OTHER
     if _LEVEL_START.match(text):  # As we write it, so a large level need not be parsed.
-        return Kind.LEVEL
+        return FileKind.LEVEL
     if text.startswith(("{", "[")):
         return _json_kind(file)
     if text.startswith("<"):
         root = next(filter(None, (each[1] for each in _XML_PART.finditer(text))), "")
-        return {"map": Kind.TMX, "svg": Kind.SVG, "": Kind.UNCLEAR}.get(root, Kind.OTHER)
+        return {"map": FileKind.TMX, "svg": FileKind.SVG, "": FileKind.UNCLEAR}.get(
+            root, FileKind.OTHER
+        )
     return _table_kind(text)
 
 
-def _json_kind(file: Path) -> Kind:
+def _json_kind(file: Path) -> FileKind:
     try:
         document = parse_json(read_bytes(file))
     except TrackwrightError:
-        return Kind.UNCLEAR
+        return FileKind.UNCLEAR
     if isinstance(document, dict) and document.get("format") == FORMAT:
-        return Kind.LEVEL
+        return FileKind.LEVEL
     if is_map(document) and (document.get("type") == "map" or _MAP_KEYS & document.keys()):
-        return Kind.TMJ
-    return Kind.OTHER
+        return FileKind.TMJ
+    return FileKind.OTHER
 
 
-def _table_kind(text: str) -> Kind:
+def _table_kind(text: str) -> FileKind:
     header = tuple(re.findall(r"\w+", re.split("[\r\n]", text, maxsplit=1)[0].lower()))
     if header == TRACE_HEADER:
-        return Kind.TRACE
+        return FileKind.TRACE
     if header == POINTS_HEADER:
-        return Kind.POINTS
+        return FileKind.POINTS
     try:
         found = read_columns(text.encode(), CIRCUIT_COLUMNS | RUN_COLUMNS, CIRCUIT_ORDERS)
     except TrackwrightError:
-        return Kind.UNCLEAR
+        return FileKind.UNCLEAR
     # Without a header, a run cannot be told from a circuit.
-    return Kind.RUN if found - {"z"} == {"t", "x", "y"} else Kind.TABLE
+    return FileKind.RUN if found - {"z"} == {"t", "x", "y"} else FileKind.TABLE

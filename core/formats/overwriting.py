@@ -6,23 +6,23 @@ from pathlib import Path
 
 from ..errors import TrackwrightError
 from .files import PathLike, naming, writable, write_atomically
-from .kinds import Kind, kind_of
+from .kinds import FileKind, kind_of
 
 
-def refuse_other_kind(found: Kind | None, kind: Kind) -> None:
+def refuse_other_kind(found: FileKind | None, kind: FileKind) -> None:
     if found not in (None, kind):
         raise TrackwrightError(
             f"it holds {found.value}, which {kind.value} may not replace; choose another name"
         )
 
 
-def check_output(path: PathLike, kind: Kind) -> None:
+def check_output(path: PathLike, kind: FileKind) -> None:
     """Raise now what `write_output` would, so that no long work goes before the refusal."""
     with naming("write", path):
         refuse_other_kind(kind_of(writable(path)), kind)
 
 
-def write_output(path: PathLike, kind: Kind, content: str | bytes) -> None:
+def write_output(path: PathLike, kind: FileKind, content: str | bytes) -> None:
     check_output(path, kind)
     write_atomically(path, content)
 

@@ -12,7 +12,7 @@ from ..errors import TrackwrightError
 from ..recording import Recording, Run, as_arrays
 from .columns import POINTS_HEADER, RUN_COLUMNS, RUN_ORDERS, TRACE_HEADER
 from .files import PathLike, naming, read_bytes
-from .kinds import Kind
+from .kinds import FileKind
 from .limits import MOST_ROWS
 from .overwriting import write_output
 from .table import read_table
@@ -38,7 +38,7 @@ def write_run(run: Run, path: PathLike) -> None:
     with naming("write", path):
         run = as_arrays(run)
         columns = [_finite(run.times, "the run's times"), _finite(run.points, "the run's points")]
-    _write(path, Kind.RUN, "txyz"[: 1 + run.points.shape[1]], columns)
+    _write(path, FileKind.RUN, "txyz"[: 1 + run.points.shape[1]], columns)
 
 
 def write_trace(recording: Recording, path: PathLike) -> None:
@@ -61,12 +61,12 @@ def write_trace(recording: Recording, path: PathLike) -> None:
         180.0 - (180.0 - np.degrees(headings.ravel())) % 360.0,
         speeds.ravel(),
     ]
-    _write(path, Kind.TRACE, TRACE_HEADER, columns)
+    _write(path, FileKind.TRACE, TRACE_HEADER, columns)
 
 
 def write_points(points: Floats, speeds: Floats, path: PathLike) -> None:
     """Write `x,y,z,speed` for (n, 3) points of a racing line."""
-    _write(path, Kind.POINTS, POINTS_HEADER, [points, speeds])
+    _write(path, FileKind.POINTS, POINTS_HEADER, [points, speeds])
 
 
 def _finite(given: Any, what: str) -> Floats:
@@ -76,7 +76,7 @@ def _finite(given: Any, what: str) -> Floats:
     return numbers
 
 
-def _write(path: PathLike, kind: Kind, header: Sequence[str], columns: list[Floats]) -> None:
+def _write(path: PathLike, kind: FileKind, header: Sequence[str], columns: list[Floats]) -> None:
     table = np.column_stack(columns).round(_DECIMALS) + 0.0
     row = ",".join(["%.15g"] * len(header)) + "\n"
     # In blocks, because a long trace as Python floats takes many times the memory of its text.

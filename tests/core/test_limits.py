@@ -11,12 +11,13 @@ from support.towns import grid, star, town
 from support.tracks import ring
 from trackwright import TrackwrightError
 from trackwright.city import checks as road_checks
-from trackwright.city import generate, spawning
-from trackwright.city import simulation as traffic_module
+from trackwright.city import generate
 from trackwright.city.paving import paving
 from trackwright.cli import main
 from trackwright.limits import PoseLimits
 from trackwright.race import simulation as race_module
+from trackwright.traffic import simulation as traffic_module
+from trackwright.traffic import spawning
 
 DAY = 86_400.0
 

@@ -11,8 +11,8 @@ import shapely
 from support import trace_checker as checker
 from support.towns import TOWNS, grid, mirrored, polar, road, star, starting_at, town
 from trackwright import TrackwrightError
-from trackwright.city.simulation import Obstacle, Traffic, TrafficSettings, cars_that_fit
 from trackwright.level import Link, Roads
+from trackwright.traffic.simulation import Obstacle, Traffic, TrafficSettings, cars_that_fit
 
 STREET = town([(0, 0), (300, 0)], [(1, 2)])
 BLOCK = [(0, 0), (45, 0), (45, 45), (0, 45)]

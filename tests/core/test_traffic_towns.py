@@ -14,8 +14,8 @@ from support import trace_checker as checker
 from support.towns import TOWNS, grid, signalised_grid, star
 from trackwright import Level, save
 from trackwright.city.network import compile_roads
-from trackwright.city.simulation import Traffic, TrafficSettings
 from trackwright.formats.runs import write_trace
+from trackwright.traffic.simulation import Traffic, TrafficSettings
 
 MODERATE = 15  # Cars for each kilometre of lane.
 

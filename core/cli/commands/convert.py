@@ -7,8 +7,8 @@ from typing import get_args
 from ...formats import save
 from ...formats.axes import AXES
 from ...formats.destination import KINDS, destination
-from ...formats.map_export import Profile
 from ...formats.overwriting import keep_apart
+from ...formats.tiled.export import Profile
 from ..arguments import Report, load_level
 from ..outputs import add_origin_option, print_warnings
 

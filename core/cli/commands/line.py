@@ -8,7 +8,7 @@ from typing import Any, get_args
 from ...diagnostics import name_ids, refuse_errors
 from ...formats import load_with_axes, save
 from ...formats.destination import destination
-from ...formats.kinds import Kind
+from ...formats.kinds import FileKind
 from ...formats.overwriting import check_output, keep_apart
 from ...formats.runs import read_run, write_points
 from ...level import VEHICLES, Track
@@ -91,7 +91,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     if arguments.output:
         destination(arguments.output)
     if arguments.points:
-        check_output(arguments.points, Kind.POINTS)
+        check_output(arguments.points, FileKind.POINTS)
 
 
 def _optimise(

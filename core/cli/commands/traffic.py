@@ -3,9 +3,9 @@
 import argparse
 from dataclasses import asdict
 
-from ...city.settings import TrafficSettings
-from ...city.simulation import Traffic
 from ...formats.runs import write_trace
+from ...traffic.settings import TrafficSettings
+from ...traffic.simulation import Traffic
 from ..arguments import Report, load_level, positive_count, positive_number
 from ..outputs import check_trace
 

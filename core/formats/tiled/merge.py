@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ..errors import TrackwrightError
-from .map_foreign import is_waypoints
-from .map_import import AUTHORED_ROLES
-from .map_properties import inherit
-from .tiled import PREFIX, TRACK, Layer, MapObject, Revision, TiledMap
-from .values import LARGEST_INTEGER
+from ...errors import TrackwrightError
+from ..values import LARGEST_INTEGER
+from .hand_made import is_waypoints
+from .model import PREFIX, TRACK, Layer, MapObject, Revision, TiledMap
+from .own_level import AUTHORED_ROLES
+from .properties import inherit
 
 _ID = f"{PREFIX}id"
 _ID_NAME = re.compile(r"(-?\d+(--?\d+)?)?")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats
-from .driving import ACCELERATION, BRAKING, HEADWAY
+from ..city.driving import ACCELERATION, BRAKING, HEADWAY
 
 _CRAWL = 0.02  # m/s: anything slower is a stop.
 _SQUEEZE = 1.0  # Metres of the spacing that a car may use up when the one ahead stops dead.

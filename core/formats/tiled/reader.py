@@ -5,13 +5,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any
 
-from ..errors import TrackwrightError
-from . import values
-from .limits import MOST_OBJECTS, limit
+from ...errors import TrackwrightError
+from .. import values
+from ..limits import MOST_OBJECTS, limit
+from ..values import pixels
+from .linked_files import SideFiles
+from .model import PREFIX, Colour, Layer, MapObject, Pixel, Reference, Shape, TiledMap
 from .tile_objects import Tilesets
-from .tiled import PREFIX, Colour, Layer, MapObject, Pixel, Reference, Shape, TiledMap
-from .tiled_files import SideFiles
-from .values import pixels
 
 _IDENTITY = [PREFIX + key for key in ("id", "x", "y", "from", "to")]
 

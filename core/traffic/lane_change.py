@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats
-from .driving import BRAKING, HEADWAY, SPACING, braking_distance
+from ..city.driving import BRAKING, HEADWAY, SPACING, braking_distance
+from ..city.paths import TINY
 from .fleet import Fleet
-from .paths import TINY
 from .streets import Car, Place, Queue, Swerve
 
 SHORTEST_CHANGE = 12.0

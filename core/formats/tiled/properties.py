@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import TrackwrightError
-from . import values
-from .json_text import parse_json
-from .tiled import PREFIX, Colour, Kept, Reference
+from ...errors import TrackwrightError
+from .. import values
+from ..json_text import parse_json
+from .model import PREFIX, Colour, Kept, Reference
 
 _NESTED = ("branch", "vehicle")
 _CUSTOM = f"{PREFIX}custom"

@@ -10,7 +10,7 @@ from .paths import Path
 _GUTTER = 1.0  # Between paths, so that rounding never puts a mark on the wrong one.
 
 
-class Atlas:
+class PathTable:
     def __init__(self, paths: Sequence[Path]) -> None:
         pieces = np.array([piece for path in paths for piece in path], dtype=np.float64)
         self._x, self._y, self._z, self._heading, self.lengths, turns, rises, _ = pieces.T.copy()

@@ -7,19 +7,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import TrackwrightError
-from ..level import Level, Node
-from ..track.geometry import compile_track
-from . import values
-from .axes import AXES
-from .centre_line import leads_back, linked, repeats_first
+from ...arrays import Floats
+from ...errors import TrackwrightError
+from ...level import Level, Node
+from ...track.geometry import compile_track
+from .. import values
+from ..axes import AXES
+from ..centre_line import leads_back, linked, repeats_first
+from ..limits import limit_nodes
+from ..records import from_record
 from .frame import MapFrame, shifted
-from .limits import limit_nodes
-from .map_properties import from_properties
-from .map_shift import shared_shift
-from .records import from_record
-from .tiled import PREFIX, Layer, MapObject, Pixel, TiledMap, describe
+from .model import PREFIX, Layer, MapObject, Pixel, TiledMap, describe
+from .properties import from_properties
+from .shift import shared_shift
 
 _TRACK_WORDS = re.compile(r"waypoint|checkpoint|cent(re|er).?line|track|circuit", re.IGNORECASE)
 _LINE_PROPERTIES = (f"{PREFIX}width", f"{PREFIX}z")

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import inputs
-from ..arrays import Floats
-from ..errors import TrackwrightError
-from ..level import Level
-from ..track.checks import FARTHEST
-from . import values
-from .tiled import PREFIX, Pixel, TiledMap
+from ... import inputs
+from ...arrays import Floats
+from ...errors import TrackwrightError
+from ...level import Level
+from ...track.checks import FARTHEST
+from .. import values
+from .model import PREFIX, Pixel, TiledMap
 
 PIXELS_PER_METRE = 4.0
 FARTHEST_ORIGIN = 10.0 * FARTHEST

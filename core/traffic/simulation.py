@@ -10,6 +10,8 @@ import numpy as np
 
 from .. import inputs
 from ..arrays import Floats, Ints
+from ..city.network import RoadNetwork, compile_roads
+from ..city.signals import signals_at
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Roads
@@ -17,17 +19,15 @@ from ..limits import MOST_LANE_METRES, TRAFFIC_POSES, limit_length
 from ..malformed import well_formed
 from ..precision import stored
 from ..recording import Event, Recording
-from .control import Control
 from .drivers import Drivers
 from .fleet import Fleet
-from .gridlock import Warden
+from .gridlock import GridlockBreaker
 from .lane_change import shift_poses
-from .network import RoadNetwork, compile_roads
 from .obstacles import Obstacle, Obstructions, covered_stations
+from .permits import Permits
 from .report import JunctionReport, TrafficReport
 from .settings import TrafficSettings
-from .signals import signals_at
-from .spawning import Berths
+from .spawning import StartPlaces
 from .streets import Streets, Swerve
 
 __all__ = ["CarPoses", "Obstacle", "Traffic", "TrafficReport", "TrafficSettings", "cars_that_fit"]
@@ -54,7 +54,7 @@ def cars_that_fit(roads: Roads, settings: TrafficSettings | None = None) -> int:
     except TrackwrightError:
         return 0
     streets = Streets(network, settings.lateral_limit)
-    return Berths(network.roads, streets, settings.density_cap).capacity
+    return StartPlaces(network.roads, streets, settings.density_cap).capacity
 
 
 def _or_default(settings: TrafficSettings | None) -> TrafficSettings:
@@ -90,13 +90,13 @@ class Traffic:
         _require_drivable(network)
         random = Random(int(settings.seed))
         self._streets = Streets(network, settings.lateral_limit)
-        berths = Berths(network.roads, self._streets, settings.density_cap)
+        berths = StartPlaces(network.roads, self._streets, settings.density_cap)
         self._cars = berths.fill(settings.cars, random)
         self._fleet = Fleet(len(self._cars), inputs.plain_number(settings.step))
-        self._control = Control(self._fleet, self._streets, network.light_groups)
+        self._control = Permits(self._fleet, self._streets, network.light_groups)
         side = 1.0 if roads.side == "right" else -1.0
         self._drivers = Drivers(self._fleet, self._control, random, side)
-        self._warden = Warden(self._streets, self._control, self._drivers)
+        self._warden = GridlockBreaker(self._streets, self._control, self._drivers)
         self._obstructions: Obstructions | None = None
         self._steps = settings.seconds / settings.step - 1e-6
         self._marks, self._speeds = array("d"), array("d")

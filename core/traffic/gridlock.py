@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from .control import Control
 from .drivers import Drivers
+from .permits import Permits
 from .streets import Car, Queue, Streets
 
 _PERIOD = 2.0
@@ -22,8 +22,8 @@ class Gridlock:
     """The car that waits first at each of them."""
 
 
-class Warden:
-    def __init__(self, streets: Streets, control: Control, drivers: Drivers) -> None:
+class GridlockBreaker:
+    def __init__(self, streets: Streets, control: Permits, drivers: Drivers) -> None:
         self._queues = list(streets.queues.values())
         self._control, self._drivers = control, drivers
         self._reported: set[Queue] = set()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
 
-from .driving import (
+from ..city.driving import (
     ACCELERATION,
     BRAKING,
     HALF_CAR,
@@ -14,8 +14,8 @@ from .driving import (
     braking_distance,
     notice_distance,
 )
+from ..city.signals import LightGroup
 from .fleet import Fleet
-from .signals import LightGroup
 from .streets import Car, Junction, Move, Place, Queue, Streets
 
 _WATCH = 0.2  # Seconds between looks at the cars that approach a green about to end.
@@ -25,7 +25,7 @@ _RECALL = 1.0  # Seconds until a car that was too far away is considered again.
 _ROUNDING = 1e-9
 
 
-class Control:
+class Permits:
     def __init__(self, fleet: Fleet, streets: Streets, groups: Iterable[LightGroup]) -> None:
         self._fleet = fleet
         self.row = 0

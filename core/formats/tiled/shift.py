@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..inputs import LARGEST
+from ...inputs import LARGEST
 from .frame import MapFrame
-from .tiled import PREFIX, MapObject, Pixel, TiledMap
+from .model import PREFIX, MapObject, Pixel, TiledMap
 
 _MARKER_ROLES = ("nodes", "waypoints", "numbered")
 _LINE_ROLES = ("links", "roads")

@@ -6,10 +6,10 @@ Values that are not what they should be stay text, for the reader to refuse by n
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ..errors import TrackwrightError
-from .limits import MOST_OBJECTS, limit
-from .values import parse_number
-from .xml_text import parse_xml
+from ...errors import TrackwrightError
+from ..limits import MOST_OBJECTS, limit
+from ..values import parse_number
+from ..xml_text import parse_xml
 
 LAYER_TAGS = ("layer", "objectgroup", "imagelayer", "group")
 _NUMBERS = {

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Ints
-from .atlas import Atlas
-from .driving import CAR_LENGTH, CAR_WIDTH, CLEAR, HALF_CAR, SPACING
-from .paths import Piece
-from .turns import Turn
+from ..city.driving import CAR_LENGTH, CAR_WIDTH, CLEAR, HALF_CAR, SPACING
+from ..city.path_table import PathTable
+from ..city.paths import Piece
+from ..city.turns import Turn
 
 # Three discs cover a car. They are swept along each turn, from nose in to tail out.
 _DISCS = np.array([-1.0, 0.0, 1.0]) * CAR_LENGTH / 3.0
@@ -42,7 +42,7 @@ class ConflictFinder:
 
 
 def _touching(turns: Sequence[Turn]) -> Bools:
-    atlas = Atlas([(_run_up(turn), *turn.path, _run_out(turn)) for turn in turns])
+    atlas = PathTable([(_run_up(turn), *turn.path, _run_out(turn)) for turn in turns])
     sweeps, stations = [], []
     for turn, base in zip(turns, atlas.bases, strict=True):
         length = HALF_CAR + turn.length + CLEAR

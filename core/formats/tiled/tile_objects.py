@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from ..errors import TrackwrightError
-from . import values
-from .tiled import MapObject, Pixel
-from .tiled_files import SideFiles
+from ...errors import TrackwrightError
+from .. import values
+from .linked_files import SideFiles
+from .model import MapObject, Pixel
 
 _TILE_BITS = 0x0FFFFFFF  # The bits above say how the tile is flipped.
 _ANCHORS = {

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..errors import TrackwrightError
+from ...errors import TrackwrightError
 
 PREFIX = "tw_"
 """On every property that we write: readers take many plain names for their own."""

@@ -7,17 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from ..check import CompiledLevel
-from ..errors import TrackwrightError
-from ..track.geometry import TrackGeometry
-from .derived import headings, rounded
+from ...check import CompiledLevel
+from ...errors import TrackwrightError
+from ...track.geometry import TrackGeometry
+from ..derived import headings, rounded
+from ..level_json import VERSION
+from ..limits import MOST_MAP_NODES, count_nodes, limit
 from .frame import MapFrame, frame_record
-from .level_json import VERSION
-from .limits import MOST_MAP_NODES, count_nodes, limit
-from .map_layers import level_layers
-from .map_merge import merge
-from .map_properties import to_properties
-from .tiled import ROLE, Layer, MapObject, Revision, TiledMap
+from .layers import level_layers
+from .merge import merge
+from .model import ROLE, Layer, MapObject, Revision, TiledMap
+from .properties import to_properties
 
 Profile = Literal["full", "numbered"]
 

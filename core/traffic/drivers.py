@@ -6,11 +6,11 @@ from functools import partial
 from random import Random
 from typing import TypeVar
 
-from .control import Control
-from .driving import CLEAR, SPEED_SPREAD
+from ..city.driving import CLEAR, SPEED_SPREAD
+from ..city.paths import NO_LINK
 from .fleet import Fleet
 from .lane_change import SHORTEST_CHANGE, change_lane
-from .paths import NO_LINK
+from .permits import Permits
 from .streets import Car, Move, Swerve
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ _SLOWEST_TARGET = 0.5
 
 
 class Drivers:
-    def __init__(self, fleet: Fleet, control: Control, random: Random, side: float) -> None:
+    def __init__(self, fleet: Fleet, control: Permits, random: Random, side: float) -> None:
         self._fleet, self._control, self._random, self._side = fleet, control, random, side
         self.new_swerves: list[Swerve] = []
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..errors import TrackwrightError
-from ..level import Level, Link, Node, Roads, Track, Waypoint
-from . import values
-from .axes import AXES
+from ...errors import TrackwrightError
+from ...level import Level, Link, Node, Roads, Track, Waypoint
+from .. import values
+from ..axes import AXES
+from ..records import from_record, refuse_repeats
 from .frame import MapFrame, shifted
-from .map_properties import from_properties
-from .map_shift import rounding, shared_shift
-from .records import from_record, refuse_repeats
-from .tiled import PREFIX, TRACK, Layer, MapObject, Pixel, TiledMap, describe
+from .model import PREFIX, TRACK, Layer, MapObject, Pixel, TiledMap, describe
+from .properties import from_properties
+from .shift import rounding, shared_shift
 
 AUTHORED_ROLES = {"nodes": "node", "waypoints": "waypoint", "roads": "road"}
 """The layers that an import reads, and the type of the objects that it reads in each."""

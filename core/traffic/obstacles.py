@@ -9,13 +9,13 @@ import numpy as np
 
 from .. import inputs
 from ..arrays import norm
+from ..city.crossings import HEADROOM
+from ..city.driving import CAR_LENGTH, CAR_WIDTH, HALF_CAR
 from ..errors import TrackwrightError
 from ..limits import MOST_OBSTRUCTED_METRES, limit_length
 from ..track.checks import FARTHEST
-from .control import Control
-from .crossings import HEADROOM
-from .driving import CAR_LENGTH, CAR_WIDTH, HALF_CAR
 from .fleet import Fleet
+from .permits import Permits
 from .streets import Move, Streets, cars_up_to
 
 _SAMPLING = 0.5
@@ -50,7 +50,7 @@ class Obstacle:
 class Obstructions:
     """The stations of lanes and turns that some obstacles cover."""
 
-    def __init__(self, streets: Streets, covered: dict[int, list[float]], control: Control) -> None:
+    def __init__(self, streets: Streets, covered: dict[int, list[float]], control: Permits) -> None:
         self._control = control
         queues = list(streets.queues.values())
         self._queues = [queues[path] for path in covered if path < len(queues)]

@@ -9,15 +9,22 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
+from ..city.driving import (
+    CLEAR,
+    SPACING,
+    SPEED_SPREAD,
+    STOP_SHORT,
+    braking_distance,
+    notice_distance,
+)
+from ..city.layout import Lane
+from ..city.network import RoadNetwork
+from ..city.path_table import PathTable
+from ..city.paths import NO_LINK, Path, length_of
+from ..city.turns import Turn
 from ..level import Control
-from .atlas import Atlas
 from .conflicts import ConflictFinder
-from .driving import CLEAR, SPACING, SPEED_SPREAD, STOP_SHORT, braking_distance, notice_distance
 from .fleet import Fleet
-from .layout import Lane
-from .network import RoadNetwork
-from .paths import NO_LINK, Path, length_of
-from .turns import Turn
 
 _PEEP = 10.0  # Metres from the line at which a car that yields can see whether to go.
 _AT_LINE = 0.05
@@ -52,11 +59,11 @@ class Junction:
 
 
 @dataclass(eq=False, slots=True)
-class Way:
+class Carriageway:
     """A road in one direction."""
 
     queues: list[Queue] = field(default_factory=list)
-    exits: list[Way] = field(default_factory=list)
+    exits: list[Carriageway] = field(default_factory=list)
     """Each is listed once for each of its lanes, so that wider roads draw more cars."""
 
 
@@ -118,7 +125,7 @@ class Car:
         self.place = Place(self, queue, -station, index)
         self.other: Place | None = None
         """In the lane beyond the junction, the lane before it, or the lane that it is leaving."""
-        self.route: list[Way] = []
+        self.route: list[Carriageway] = []
         self.move: Move | None = None
         self.asked = math.inf
         """When it asked for the permit that it is waiting for, or has."""
@@ -140,7 +147,12 @@ class Queue:
     """A lane and the cars in it, the foremost first. Those with a permit to leave lead it."""
 
     def __init__(
-        self, lane: Lane, zones: list[Zone], base: float, way: Way, ends: tuple[Junction, Junction]
+        self,
+        lane: Lane,
+        zones: list[Zone],
+        base: float,
+        way: Carriageway,
+        ends: tuple[Junction, Junction],
     ) -> None:
         self.lane, self.zones, self.base, self.way = lane, zones, base, way
         self.source, self.junction = ends
@@ -158,7 +170,7 @@ class Queue:
         """The stations that obstacles cover, in order."""
         self.ceiling = self.capacity
         """While it is obstructed: the cars that fit before the obstacle, and those beyond it."""
-        self.moves: dict[Way, Move] = {}
+        self.moves: dict[Carriageway, Move] = {}
         self.places: list[Place] = []
         self.permits = 0
         self.served = 0.0
@@ -215,13 +227,13 @@ class Streets:
     def __init__(self, network: RoadNetwork, lateral_limit: float) -> None:
         turns = [turn for turn in network.turns if turn.circulates]
         lanes = [network.lanes[i] for i in sorted({turn.from_lane for turn in turns})]
-        self.atlas = Atlas([each.path for each in lanes] + [each.path for each in turns])
+        self.atlas = PathTable([each.path for each in lanes] + [each.path for each in turns])
         controls = {waypoint.id: waypoint.control for waypoint in network.roads.waypoints}
         ids = sorted({turn.waypoint for turn in turns})
         self.junctions = {id_: Junction(id_, controls[id_]) for id_ in ids}
         self.queues: dict[int, Queue] = {}
         for lane, base in zip(lanes, self.atlas.bases, strict=False):
-            way = self.queues[lane.index - 1].way if lane.number else Way()
+            way = self.queues[lane.index - 1].way if lane.number else Carriageway()
             ends = self.junctions[lane.waypoints[0]], self.junctions[lane.waypoints[-1]]
             limits = [network.roads.links[piece.link].speed_limit for piece in lane.path]
             queue = Queue(lane, _zones(lane.path, limits, lateral_limit, math.inf), base, way, ends)

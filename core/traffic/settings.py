@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from .. import inputs
+from ..city.driving import LATERAL_LIMIT
 from ..errors import TrackwrightError
-from .driving import LATERAL_LIMIT
 
 STEPS = (0.01, 0.5)
 

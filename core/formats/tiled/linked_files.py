@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ..errors import TrackwrightError
-from . import values
-from .files import read_bytes
-from .json_text import parse_json
-from .limits import MOST_BYTES, limit
+from ...errors import TrackwrightError
+from .. import values
+from ..files import read_bytes
+from ..json_text import parse_json
+from ..limits import MOST_BYTES, limit
 from .tmx_reader import side_record
 
 _MOST_BYTES = {"template": 1_000_000, "tileset": MOST_BYTES}

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..city.driving import KMH
 from ..diagnostics import name_ids
 from ..level import Control
-from .driving import KMH
 from .gridlock import Gridlock
 
 _MOST_LISTED = 20

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import inputs
-from ..arrays import Bools
-from ..level import Level
+from ... import inputs
+from ...arrays import Bools
+from ...level import Level
 from .frame import (
     FARTHEST_ORIGIN,
     MapFrame,
@@ -18,9 +18,9 @@ from .frame import (
     recorded_scale,
     shifted,
 )
-from .map_merge import artists_objects
-from .map_shift import shared_shift
-from .tiled import PREFIX, TiledMap
+from .merge import artists_objects
+from .model import PREFIX, TiledMap
+from .shift import shared_shift
 
 
 def export_frame(

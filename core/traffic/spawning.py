@@ -3,14 +3,14 @@
 import math
 from random import Random
 
+from ..city.driving import SPACING
 from ..errors import TrackwrightError
 from ..level import Roads
 from ..limits import MOST_TOWN_CARS
-from .driving import SPACING
 from .streets import Car, Queue, Streets
 
 
-class Berths:
+class StartPlaces:
     """The places where a car may start, spread evenly along the lanes within the density cap."""
 
     def __init__(self, roads: Roads, streets: Streets, density_cap: float) -> None:

@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..errors import TrackwrightError
-from .json_text import Block, format_json, parse_json
-from .tiled import NEW_MAP, OBJECT_LOOKS, PREFIX, Kept, Layer, MapObject, Revision, typed
+from ...errors import TrackwrightError
+from ..json_text import Block, format_json, parse_json
+from .model import NEW_MAP, OBJECT_LOOKS, PREFIX, Kept, Layer, MapObject, Revision, typed
 
 _OUR_KEYS = ("id", "name", "type", "offsetx", "offsety", "properties", "objects", "layers")
 """Of a layer. Its others are the artist's."""

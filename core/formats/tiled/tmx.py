@@ -6,9 +6,9 @@ from copy import copy
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent
 
-from .tiled import NEW_MAP, OBJECT_LOOKS, PREFIX, Kept, Layer, MapObject, Revision, typed
+from ..xml_text import Document, format_xml, parse_xml
+from .model import NEW_MAP, OBJECT_LOOKS, PREFIX, Kept, Layer, MapObject, Revision, typed
 from .tmx_reader import LAYER_TAGS
-from .xml_text import Document, format_xml, parse_xml
 
 _OUR_ATTRIBUTES = ("id", "name", "offsetx", "offsety")
 """Of a layer. Its others are the artist's."""

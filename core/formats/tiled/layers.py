@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..check import CompiledLevel
-from ..city.network import RoadNetwork
-from ..line.speed import speed_profile
-from ..track.geometry import TrackGeometry
-from ..track.poses import grid_slots
-from ..track.routes import NONE
-from .axes import AXES
-from .derived import GRID_SLOTS, derive_roads, headings, rounded
+from ...arrays import Floats
+from ...check import CompiledLevel
+from ...city.network import RoadNetwork
+from ...line.speed import speed_profile
+from ...track.geometry import TrackGeometry
+from ...track.poses import grid_slots
+from ...track.routes import NONE
+from ..axes import AXES
+from ..derived import GRID_SLOTS, derive_roads, headings, rounded
+from ..records import to_record
 from .frame import MapFrame
-from .map_properties import to_properties
-from .records import to_record
-from .tiled import NOTHING, TRACK, Layer, MapObject, Shape
+from .model import NOTHING, TRACK, Layer, MapObject, Shape
+from .properties import to_properties
 
 _LAYERS = {
     "sectors": ("Sectors", "#8a9bb0"),

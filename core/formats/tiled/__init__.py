@@ -1,0 +1,1 @@
+"""Tiled maps, as TMX or as Tiled's JSON."""

@@ -1,0 +1,1 @@
+"""Traffic: the cars that drive the roads of a city."""
