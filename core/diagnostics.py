@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .errors import TrackwrightError
+from .level import Vec3
 
 Severity = Literal["error", "warning"]
-Finding = tuple[str, Sequence[int], str]
-"""What a check yields: a code, the ids concerned and the message."""
+Finding = tuple[str, Sequence[int], str] | tuple[str, Sequence[int], str, Iterable[float]]
+"""What a check yields: a code, the ids concerned, the message, and a position if it knows one."""
 
 _MOST_IDS_NAMED = 8
 
@@ -24,6 +25,8 @@ class Diagnostic:
     message: str
     track: str | None = None
     """The track's name, or None for the roads."""
+    position: Vec3 | None = None
+    """Where the problem is, in metres, if the check knows that better than `nodes` tell."""
 
     def __str__(self) -> str:
         return f"{'Roads' if self.track is None else self.track}: {self.message}"
@@ -33,7 +36,14 @@ def diagnose(
     findings: Iterable[Finding], codes: Mapping[str, Severity], track: str | None = None
 ) -> tuple[Diagnostic, ...]:
     """The findings with their severities, errors first."""
-    found = [Diagnostic(code, codes[code], tuple(ids), text, track) for code, ids, text in findings]
+    found = []
+    for finding in findings:
+        code, ids, message = finding[:3]
+        position = None
+        if len(finding) == 4:
+            x, y, z = map(float, finding[3])
+            position = (x, y, z)
+        found.append(Diagnostic(code, codes[code], tuple(ids), message, track, position))
     return tuple(sorted(found, key=lambda each: each.severity != "error"))
 
 

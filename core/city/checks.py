@@ -7,7 +7,7 @@ from itertools import chain
 
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
 from ..limits import MOST_ARMS, MOST_MEETINGS
-from .crossings import buried_ends, level_crossings, overlaps
+from .crossings import buried_ends, crossing_points, level_crossings, overlap_points, overlaps
 from .driving import CAR_WIDTH
 from .graph import Graph, LinkFault, link_need, other_end, strong_components, waypoint_need
 from .layout import Road
@@ -101,23 +101,24 @@ def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
             f"The road ends at waypoint {id_} on top of the one between {a} and {b} without "
             "joining it; make a junction there or shorten it."
         )
-        yield "dead_end_on_road", [id_, a, b], message
+        yield "dead_end_on_road", [id_, a, b], message, graph.waypoints[id_].position
     crossings = level_crossings(graph, MOST_MEETINGS)
-    for pair in overlaps(graph, chains, crossings, MOST_MEETINGS):
+    beside = overlaps(graph, chains, crossings, MOST_MEETINGS)
+    for pair, point in zip(beside, overlap_points(graph, beside), strict=True):
         a, b, c, d = (end for i in pair for end in (links[i].source, links[i].target))
         if not buried.keys() & {a, b, c, d}:
             message = (
                 f"The road between waypoints {a} and {b} overlaps the one between {c} and {d}, "
                 "so cars may touch; move them apart or narrow them."
             )
-            yield "roads_overlap", [a, b, c, d], message
-    for first, second in crossings:
-        a, b, c, d = (end for i in (first, second) for end in (links[i].source, links[i].target))
+            yield "roads_overlap", [a, b, c, d], message, point
+    for pair, point in zip(crossings, crossing_points(graph, crossings), strict=True):
+        a, b, c, d = (end for i in pair for end in (links[i].source, links[i].target))
         message = (
             f"The road between waypoints {a} and {b} crosses the one between {c} and {d}, so "
             "cars will pass through each other; add a junction there or raise one as a bridge."
         )
-        yield "crossing_without_junction", [a, b, c, d], message
+        yield "crossing_without_junction", [a, b, c, d], message, point
 
 
 def _shapes(roads: Sequence[Road]) -> Iterator[Finding]:

@@ -69,6 +69,31 @@ def overlaps(
     return list(by_roads.values())
 
 
+def crossing_points(graph: Graph, crossings: Sequence[Pair]) -> Floats:
+    """(pairs, 3): where each pair of links crosses, at the height of the first."""
+    (start, end), (other_start, other_end) = _ends_of_pairs(graph, crossings)
+    span, other = end - start, other_end - other_start
+    return start + span * (cross(other_start - start, other) / cross(span, other))[:, None]
+
+
+def overlap_points(graph: Graph, pairs: Sequence[Pair]) -> Floats:
+    """(pairs, 3): halfway between each pair of links, where an end comes nearest the other link."""
+    ends = _ends_of_pairs(graph, pairs)
+    starts, spans = ends[::-1, :1], ends[::-1, 1:] - ends[::-1, :1]
+    shares = np.clip(dot(ends - starts, spans) / dot(spans, spans), 0.0, 1.0)
+    gaps = (starts + shares[..., None] * spans - ends).reshape(4, -1, 3)
+    nearest = np.linalg.norm(gaps, axis=2).argmin(axis=0), np.arange(len(pairs))
+    points: Floats = ends.reshape(4, -1, 3)[nearest] + gaps[nearest] / 2.0
+    return points
+
+
+def _ends_of_pairs(graph: Graph, pairs: Sequence[Pair]) -> Floats:
+    """(2, 2, pairs, 3): the first link and the second, each with its source and its target."""
+    links = [graph.roads.links[i] for pair in pairs for i in pair]
+    ends = [graph.waypoints[id_].position for link in links for id_ in (link.source, link.target)]
+    return np.array(ends, dtype=np.float64).reshape(-1, 2, 2, 3).transpose(1, 2, 0, 3)
+
+
 def _near_pairs(low: Floats, high: Floats) -> Iterator[tuple[Ints, Ints]]:
     """The boxes that overlap in plan, in batches, by a sweep along X."""
     order = np.argsort(low[:, 0], kind="stable")

@@ -1,11 +1,11 @@
-"""Finding what is wrong with a compiled track."""
+"""Finding what is wrong with a track that has been laid out."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from itertools import chain
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -13,10 +13,8 @@ from ..arrays import Floats
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
 from ..level import Branch, BranchMode, CutRule, Metric, Node
 from ..precision import stored
+from .layout import STRAIGHT, Layout
 from .routes import NONE
-
-if TYPE_CHECKING:
-    from .geometry import TrackGeometry
 
 CODES: dict[str, Severity] = {
     "too_few_nodes": "error",
@@ -40,22 +38,20 @@ CODES: dict[str, Severity] = {
 
 SHORTEST_LINK = 1e-4
 FARTHEST = 1e7
-STRAIGHT = 1e-9
-"""The sine of a turn that is rounding and no dent."""
 
 
-def check_track(geometry: "TrackGeometry", measures: Floats) -> tuple[Diagnostic, ...]:
-    """Every problem, errors first. `measures` are those that the geometry was laid out from."""
+def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
+    """Every problem, errors first. `measures` are those that the track was laid out from."""
     findings = chain(
-        _identity(geometry),
-        _node_values(geometry.track.nodes, measures),
-        *(check(geometry) for check in (_track_values, _links, _routes, _sectors)),
+        _identity(layout),
+        _node_values(layout.track.nodes, measures),
+        *(check(layout) for check in (_track_values, _links, _routes, _sectors)),
     )
-    return diagnose(findings, CODES, geometry.track.name)
+    return diagnose(findings, CODES, layout.track.name)
 
 
-def _identity(geometry: "TrackGeometry") -> Iterator[Finding]:
-    track, topology = geometry.track, geometry.topology
+def _identity(layout: Layout) -> Iterator[Finding]:
+    track, topology = layout.track, layout.topology
     if len(topology.index) < len(track.nodes):
         ids = [id_ for id_, count in Counter(node.id for node in track.nodes).items() if count > 1]
         yield "duplicate_id", ids, f"Nodes share {name_ids('id', ids)}; give the copies new ids."
@@ -91,8 +87,8 @@ def _branch_need(branch: Branch) -> str | None:
     return None if branch.mode in get_args(BranchMode) else "a branch mode of lever, lead or chance"
 
 
-def _track_values(geometry: "TrackGeometry") -> Iterator[Finding]:
-    track, vehicle = geometry.track, stored(geometry.track.vehicle)
+def _track_values(layout: Layout) -> Iterator[Finding]:
+    track, vehicle = layout.track, stored(layout.track.vehicle)
     margins = stored((track.run_off, track.cut_tolerance or 0.0))
     if not all(0.0 <= each <= FARTHEST for each in margins):
         message = "The run-off or the cut tolerance is out of range; use 0 to 10,000 km."
@@ -105,14 +101,14 @@ def _track_values(geometry: "TrackGeometry") -> Iterator[Finding]:
             yield "bad_value", (), f"The {name} is {word!r}; make it {' or '.join(words)}."
     if not all(0.0 < each <= FARTHEST for each in astuple(vehicle)) or vehicle.steering >= 90.0:
         yield "bad_value", (), "The vehicle needs sizes and limits above 0, and steering under 90°."
-    narrow = np.flatnonzero((geometry.widths > 0.0) & (geometry.widths < vehicle.width))
+    narrow = np.flatnonzero((layout.widths > 0.0) & (layout.widths < vehicle.width))
     if ids := [track.nodes[i].id for i in narrow]:
         yield "too_narrow", ids, f"The car is wider than {name_ids('node', ids)}; widen the road."
 
 
-def _links(geometry: "TrackGeometry") -> Iterator[Finding]:
-    index = geometry.topology.index
-    for node in geometry.track.nodes:
+def _links(layout: Layout) -> Iterator[Finding]:
+    index = layout.topology.index
+    for node in layout.track.nodes:
         for target in (node.next, node.branch.to) if node.branch else (node.next,):
             if target == node.id:
                 yield "self_link", [node.id], f"Node {node.id} leads to itself; remove that link."
@@ -124,8 +120,8 @@ def _links(geometry: "TrackGeometry") -> Iterator[Finding]:
             yield "redundant_branch", [node.id], message
 
 
-def _routes(geometry: "TrackGeometry") -> Iterator[Finding]:
-    nodes, topology = geometry.track.nodes, geometry.topology
+def _routes(layout: Layout) -> Iterator[Finding]:
+    nodes, topology = layout.track.nodes, layout.topology
     if not topology.main:
         return
     last = topology.main[-1]
@@ -141,9 +137,9 @@ def _routes(geometry: "TrackGeometry") -> Iterator[Finding]:
         if topology.closed and path[-1] == topology.main[0]:
             continue
         a, b = nodes[path[0]].id, nodes[path[-1]].id
-        lost = geometry.stations[path[0]] - geometry.stations[path[-1]]
+        lost = layout.stations[path[0]] - layout.stations[path[-1]]
         # On a circuit the merge is both behind the fork and ahead of it: the nearer way counts.
-        if topology.closed and lost > geometry.length / 2.0:
+        if topology.closed and lost > layout.length / 2.0:
             message = f"The branch from node {a} to node {b} skips the start line; move the start."
             yield "branch_bypasses_start", [a, b], message
         elif lost >= 0.0:
@@ -169,9 +165,9 @@ def _routes(geometry: "TrackGeometry") -> Iterator[Finding]:
         yield "unreachable_nodes", ids, message
 
 
-def sector_faults(geometry: "TrackGeometry") -> dict[int, str]:
+def sector_faults(layout: Layout) -> dict[int, str]:
     """The diagnostic code of each faulty sector, by the sector's row."""
-    sectors = geometry.sectors
+    sectors = layout.sectors
     dents = np.count_nonzero(sectors.turns < -STRAIGHT, axis=1)
     flat = np.all(np.abs(sectors.turns) <= STRAIGHT, axis=1)
     short = sectors.lengths < SHORTEST_LINK
@@ -190,8 +186,12 @@ _SECTOR_ADVICE = {
 }
 
 
-def _sectors(geometry: "TrackGeometry") -> Iterator[Finding]:
-    nodes, sectors = geometry.track.nodes, geometry.sectors
-    for row, code in sector_faults(geometry).items():
+def _sectors(layout: Layout) -> Iterator[Finding]:
+    nodes, sectors = layout.track.nodes, layout.sectors
+    for row, code in sector_faults(layout).items():
         a, b = nodes[sectors.source[row]].id, nodes[sectors.target[row]].id
-        yield code, [a, b], f"The sector between nodes {a} and {b} {_SECTOR_ADVICE[code]}."
+        message = f"The sector between nodes {a} and {b} {_SECTOR_ADVICE[code]}."
+        if code == "concave_sector":
+            yield code, [a, b], message, sectors.corners[row, sectors.turns[row].argmin()]
+        else:
+            yield code, [a, b], message

@@ -1,4 +1,3 @@
-import ast
 import os
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.imports import imports
 from support.shared import ROOT, require
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -19,18 +19,6 @@ LAYERS = {
     "core": ["track", "city", "traffic", "progress", "line", "race", "formats", "cli"],
     "addon": ["scene", "bake", "export", "sample", "operators", "viewport", "ui"],
 }
-
-
-def imports(path):
-    """The dotted names that a file imports, relative ones resolved from the checkout's root."""
-    package = path.relative_to(ROOT).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (each.name.split(".") for each in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = list(package[: len(package) + 1 - node.level]) if node.level else []
-            module = node.module.split(".") if node.module else []
-            yield from ([*base, *module, each.name] for each in node.names)
 
 
 @pytest.mark.parametrize(("folder", "more"), [("core", set()), ("addon", {"addon", *BLENDERS})])
