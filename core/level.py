@@ -1,14 +1,20 @@
 """The authored data. Nothing here is derived, and nothing is checked until it is compiled.
 
 Units are metres, seconds and m/s, with Z up. Angles are degrees, anticlockwise from +X.
+This is the one place where a field is declared: `fields.Field` explains the options.
 """
+# ruff: noqa: RUF009 - `declare` makes a dataclass field.
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from operator import neg
 from typing import Any, Literal
 
 from . import inputs
 from .errors import TrackwrightError
+from .fields import declare
+from .limits import FARTHEST
+from .ranges import NOT_NEGATIVE, POSITIVE, Range
 
 Vec3 = tuple[float, float, float]
 BranchMode = Literal["lever", "lead", "chance"]
@@ -25,16 +31,25 @@ Properties = Mapping[str, Any]
 class Vehicle:
     """A car's size and limits. The defaults are the touring car."""
 
-    length: float = 4.5
-    width: float = 1.8
-    wheelbase: float = 2.7
-    grip: float = 12.0
-    """The most that the tyres give, in m/s², shared between cornering and changing speed."""
-    acceleration: float = 6.0
-    braking: float = 11.0
-    top_speed: float = 70.0
-    steering: float = 35.0
-    """The front wheels' angle at full lock."""
+    length: float = declare(4.5, "The body's length", unit="m", range=POSITIVE)
+    width: float = declare(1.8, "The body's width", unit="m", range=POSITIVE)
+    wheelbase: float = declare(2.7, "The distance between the axles", unit="m", range=POSITIVE)
+    grip: float = declare(
+        12.0, "The most that the tyres give, in any direction", unit="m/s²", range=POSITIVE
+    )
+    acceleration: float = declare(
+        6.0, "The most that the engine gives", unit="m/s²", range=POSITIVE
+    )
+    braking: float = declare(11.0, "The most that the brakes give", unit="m/s²", range=POSITIVE)
+    top_speed: float = declare(
+        70.0, "The speed at the end of a long straight", unit="m/s", range=POSITIVE
+    )
+    steering: float = declare(
+        35.0,
+        "The front wheels' angle at full lock",
+        unit="°",
+        range=Range(0.0, 90.0, above=True, below=True),
+    )
 
 
 VEHICLES: Mapping[str, Vehicle] = {
@@ -66,13 +81,21 @@ class Branch:
     """A fork's alternate way on, and what sends a car down it."""
 
     to: int
-    mode: BranchMode = "lever"
-    probability: float = 0.5
-    """For `chance`: the share of visits that take the branch."""
-    lead: float = 50.0
-    """For `lead`: how far the player must be ahead of a car to open the branch to it."""
-    open: bool = False
-    """For `lever`: where the switch stands until something moves it."""
+    mode: BranchMode = declare(
+        "lever",
+        "What sends a car down the branch",
+        wording={
+            "lever": ("Lever", "A switch, set by the game or keyed in the timeline"),
+            "lead": ("Lead", "Opens to cars that the player leads by a distance"),
+            "chance": ("Chance", "Taken at random"),
+        },
+    )
+    probability: float = declare(
+        0.5, "The share of cars that take the branch", range=Range(0.0, 1.0)
+    )
+    lead: float = declare(50.0, "How far ahead the player must be to open the branch", unit="m")
+    # A bake goes by a lever's keys, where it has any, so it looks at levers by itself.
+    open: bool = declare(False, "Whether a lever sends cars down the branch", baked=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,34 +104,78 @@ class Node:
 
     id: int
     position: Vec3
-    width: float = 10.0
-    racing_line: float = 0.0
-    """From -1 at the left edge to 1 at the right edge."""
-    heading: float | None = None
-    """None faces the node along the bisector of its neighbours."""
+    width: float = declare(10.0, "The road's width at this node", unit="m", range=POSITIVE)
+    racing_line: float = declare(
+        0.0,
+        "Where the racing line crosses the gate, from -1 at the left edge to 1 at the right",
+        range=Range(-1.0, 1.0),
+        carried=False,
+        reverse=neg,
+        mirror=neg,
+    )
+    heading: float | None = declare(
+        None,
+        "Which way the gate faces, anticlockwise from +X as seen from above. "
+        "The default is the bisector of its neighbours",
+        unit="°",
+        range=Range(-FARTHEST),
+        reverse=lambda degrees: degrees + 180.0,
+    )
     next: int | None = None
     branch: Branch | None = None
-    pinned: bool = False
-    """Optimising and learning leave a pinned node's racing line alone."""
-    properties: Properties = field(default_factory=dict, hash=False)
+    pinned: bool = declare(
+        False,
+        "Keep this racing-line point when optimising or learning the line",
+        label="Pin",
+        baked=False,
+    )
+    properties: Properties = declare({}, "The artist's own values", baked=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Track:
     """A circuit, where `next` leads back to the start, or else a sprint."""
 
-    name: str = "Track"
+    name: str = declare("Track", "What messages and results call it", baked=False)
     start: int | None = None
     """None starts at the first node listed."""
     nodes: tuple[Node, ...] = ()
-    run_off: float = 3.0
-    """How far outside the edges a car is still tracked."""
-    cut_tolerance: float | None = None
-    """The progress that a car may gain by leaving the road. None allows one track width."""
-    metric: Metric = "station"
-    cut_rule: CutRule = "distance"
+    run_off: float = declare(
+        3.0,
+        "How far outside the edges a car is still tracked",
+        label="Run-off",
+        unit="m",
+        range=NOT_NEGATIVE,
+    )
+    cut_tolerance: float | None = declare(
+        None,
+        "The progress that a car may gain by leaving the road. The default is one track width",
+        unit="m",
+        range=NOT_NEGATIVE,
+    )
+    metric: Metric = declare(
+        "station",
+        "How race progress is measured",
+        label="Progress",
+        wording={
+            "station": ("Station", "Interpolate between gates: continuous through corners"),
+            "classic": ("Classic", "Project onto the link, as node-chain games do"),
+        },
+    )
+    cut_rule: CutRule = declare(
+        "distance",
+        "What counts as cutting the track",
+        wording={
+            "distance": ("Distance", "Gaining more progress than the distance driven off track"),
+            "classic": ("Classic", "Touching a node that is no neighbour of the last"),
+        },
+    )
     vehicle: Vehicle = Vehicle()
     """The car that races here, whose limits give the speed profile."""
+
+
+def _has_lights(waypoint: "Waypoint") -> bool:
+    return waypoint.control == "light"
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,13 +184,32 @@ class Waypoint:
 
     id: int
     position: Vec3
-    control: Control = "none"
-    spawn: bool = True
-    """Whether cars may start on the roads that leave here."""
-    green: float = 15.0
-    yellow: float = 3.0
-    all_red: float = 2.0
-    properties: Properties = field(default_factory=dict, hash=False)
+    control: Control = declare(
+        "none",
+        "What governs the junction",
+        wording={
+            "none": ("None", "Minor roads, and turns across traffic, yield"),
+            "stop": ("Stop Sign", "Every car stops, then goes in order of arrival"),
+            "light": ("Traffic Light", "The arms take turns"),
+        },
+    )
+    spawn: bool = declare(
+        True, "Let cars start on the roads that leave this waypoint", label="Cars Start Here"
+    )
+    green: float = declare(
+        15.0, "How long each phase is green", unit="s", range=Range(1.0), applies=_has_lights
+    )
+    yellow: float = declare(
+        3.0, "How long each phase is yellow", unit="s", range=NOT_NEGATIVE, applies=_has_lights
+    )
+    all_red: float = declare(
+        2.0,
+        "How long all arms are red between phases",
+        unit="s",
+        range=NOT_NEGATIVE,
+        applies=_has_lights,
+    )
+    properties: Properties = declare({}, "The artist's own values", baked=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,24 +218,41 @@ class Link:
 
     source: int
     target: int
-    lanes: int = 1
-    """In each direction."""
-    lane_width: float = 3.5
-    median: float = 0.0
-    speed_limit: float = 13.9
-    type: RoadType = "street"
-    one_way: bool = False
+    lanes: int = declare(1, "Lanes in each direction", range=Range(1, 16))
+    lane_width: float = declare(3.5, "The width of one lane", unit="m", range=POSITIVE)
+    median: float = declare(0.0, "The gap between the two directions", unit="m", range=NOT_NEGATIVE)
+    speed_limit: float = declare(
+        13.9, "The speed that traffic keeps to", unit="m/s", range=Range(0.0, 150.0, above=True)
+    )
+    type: RoadType = declare(
+        "street",
+        "The class of road. Minor roads yield to major ones",
+        wording={
+            "dirt": ("Dirt", "A slow, narrow road"),
+            "street": ("Street", "A town street"),
+            "highway": ("Highway", "A fast road of several lanes"),
+        },
+    )
+    one_way: bool = declare(
+        False, "Carry traffic in the road's own direction only", label="One-Way"
+    )
 
 
 @dataclass(frozen=True, slots=True)
 class Roads:
     """A level's road network."""
 
-    side: Side = "right"
+    side: Side = declare(
+        "right",
+        "The side of the road that traffic keeps to",
+        label="Drive On",
+        wording={"right": ("Right", "Right-hand traffic"), "left": ("Left", "Left-hand traffic")},
+    )
     waypoints: tuple[Waypoint, ...] = ()
     links: tuple[Link, ...] = ()
-    turn_points: int = 9
-    """How many points draw each turn's arc."""
+    turn_points: int = declare(
+        9, "How many points draw each turn", range=Range(2, 256), baked=False
+    )
 
 
 @dataclass(frozen=True, slots=True)

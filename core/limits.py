@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from .errors import TrackwrightError
 
+FARTHEST = 1e7
+"""Metres from the origin, and the most that any measure of a level may be."""
 MOST_STEPS = 20_000_000
 """Of a simulation that is run to its end: 11 days of racing."""
 MOST_RACERS = 10_000

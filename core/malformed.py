@@ -6,18 +6,19 @@ right type is in range is for the checks of tracks and roads.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
+from dataclasses import MISSING, dataclass, replace
 from functools import cache, partial
+from itertools import chain
 from operator import attrgetter
-from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar
 
 import numpy as np
 
 from . import inputs
 from .diagnostics import Finding
 from .errors import TrackwrightError
-from .level import Branch, Level, Node, Properties, Roads, Track, Vec3
+from .fields import Field, fields_of
+from .level import Level, Properties, Roads, Track, Vec3
 
 T = TypeVar("T")
 
@@ -71,7 +72,10 @@ def _mend(
     """
     mended = parts
     for name, rule, optional, default in _fields(kind):
-        for i, value in enumerate(map(attrgetter(name), parts)):
+        values = list(map(attrgetter(name), parts))
+        if _are_plain(values, rule, optional):
+            continue
+        for i, value in enumerate(values):
             if type(value) in rule.plain or (optional and value is None):
                 continue
             path, part = place(i) + name, owner or parts[i]
@@ -91,15 +95,14 @@ def _mend(
 
 
 def _mend_each(kind: Any, parts: Sequence[Any], path: str, found: list[Finding]) -> Sequence[Any]:
-    if kind is Node and type(parts) is tuple and _are_plain_nodes(parts):
-        return parts
-    places, kept = [], []
-    for i, each in enumerate(parts):
-        if inputs.is_a(each, kind):
-            places.append(i)
-            kept.append(each)
-        else:
-            found.append(_finding(None, f"{path}[{i}]", inputs.with_article(kind.__name__), each))
+    places: Sequence[int] = range(len(parts))
+    kept = list(parts)
+    if not {*map(type, kept)} <= {kind}:
+        places = [i for i, each in enumerate(kept) if inputs.is_a(each, kind)]
+        need = inputs.with_article(kind.__name__)
+        for i in sorted({*range(len(kept))} - {*places}):
+            found.append(_finding(None, f"{path}[{i}]", need, kept[i]))
+        kept = [kept[i] for i in places]
     mended = kept if kind is Track else _mend(kind, kept, lambda i: f"{path}[{places[i]}].", found)
     if isinstance(parts, tuple | list) and mended is kept and len(kept) == len(parts):
         return parts
@@ -107,27 +110,13 @@ def _mend_each(kind: Any, parts: Sequence[Any], path: str, found: list[Finding])
     return tuple(usable) if isinstance(parts, tuple) else usable
 
 
-def _are_plain_nodes(nodes: Sequence[Any]) -> bool:
-    """The usual case of the rules, written out since the overlay compiles a track on each edit."""
-    for node in nodes:
-        if type(node) is not Node or type(at := node.position) is not tuple or len(at) != 3:
-            return False
-        if not (
-            type(at[0]) is type(at[1]) is type(at[2]) is float
-            and type(node.width) is type(node.racing_line) is float
-            and (type(node.heading) is float or node.heading is None)
-            and type(node.id) is int
-            and (type(node.next) is int or node.next is None)
-            and type(node.pinned) is bool
-            and type(node.properties) is dict
-            and (node.branch is None or _is_plain_branch(node.branch))
-        ):
-            return False
-    return True
-
-
-def _is_plain_branch(branch: Any) -> bool:
-    return type(branch) is Branch and _mend(Branch, [branch], str, [])[0] is branch
+def _are_plain(values: list[Any], rule: _Rule, optional: bool) -> bool:
+    """The usual case, with no loop in Python, since the overlay compiles a track on each edit."""
+    types = {*map(type, values)}
+    if rule is _POSITION:
+        triples = types == {tuple} and {*map(len, values)} == {3}
+        return triples and {*map(type, chain.from_iterable(values))} == {float}
+    return (types - {type(None)} if optional else types) <= rule.plain
 
 
 def _finding(part: Any, path: str, need: str, value: Any) -> Finding:
@@ -147,11 +136,11 @@ def _position(value: Any) -> Any:
 _POSITION = _Rule(
     "3 numbers (x, y and z)", lambda value: inputs.are_numbers(value, 3), convert=_position
 )
-_TEXT = _Rule("text", lambda value: isinstance(value, str), frozenset({str}))
 _RULES: dict[Any, _Rule] = {
     float: _Rule("a number", inputs.is_number, frozenset({float}), inputs.plain_number),
     int: _Rule("a whole number", inputs.is_whole, frozenset({int}), int),
     bool: _Rule("True or False", inputs.is_flag, frozenset({bool}), bool),
+    str: _Rule("text", lambda value: isinstance(value, str), frozenset({str})),
     Vec3: _POSITION,
     Properties: _Rule(
         "a mapping", lambda value: value is None or isinstance(value, Mapping), frozenset({dict})
@@ -162,22 +151,17 @@ _RULES: dict[Any, _Rule] = {
 @cache
 def _fields(kind: Any) -> list[tuple[str, _Rule, bool, Any]]:
     """Each field's name, its rule, whether it may be None, and its stand-in or else MISSING."""
-    hints, table = get_type_hints(kind), []
-    for each in fields(kind):
-        hint = hints[each.name]
-        if optional := isinstance(hint, UnionType):
-            hint = get_args(hint)[0]
-        default = {Vec3: _NOWHERE, Properties: {}}.get(hint, each.default)
-        table.append((each.name, _rule(hint), optional, default))
-    return table
+    stand_ins = {Vec3: _NOWHERE}
+    return [
+        (each.name, _rule(each), each.optional, stand_ins.get(each.type, each.default))
+        for each in fields_of(kind)
+    ]
 
 
-def _rule(hint: Any) -> _Rule:
-    if hint in _RULES:
-        return _RULES[hint]
-    if get_origin(hint) is tuple:
-        return _Rule("a tuple or a list", inputs.is_sequence, kind=get_args(hint)[0])
-    if isinstance(hint, type) and is_dataclass(hint):
-        need = inputs.with_article(hint.__name__)
-        return _Rule(need, partial(inputs.is_a, kind=hint), kind=hint)
-    return _TEXT
+def _rule(field: Field) -> _Rule:
+    if field.many:
+        return _Rule("a tuple or a list", inputs.is_sequence, kind=field.type)
+    if field.is_part:
+        need = inputs.with_article(field.type.__name__)
+        return _Rule(need, partial(inputs.is_a, kind=field.type), kind=field.type)
+    return _RULES[field.type]

@@ -11,6 +11,7 @@ PRESETS: Mapping[RoadType, Link] = {
     "highway": Link(0, 0, 2, lane_width=3.75, median=3.0, speed_limit=27.8, type="highway"),
 }
 """At 30, 50 and 100 km/h. Their ends mean nothing."""
+_OF_THE_TYPE = ("lanes", "lane_width", "median", "speed_limit", "type")
 
 
 def link_like(like: Link, source: int, target: int) -> Link:
@@ -19,5 +20,5 @@ def link_like(like: Link, source: int, target: int) -> Link:
 
 
 def with_preset(link: Link, type_: RoadType) -> Link:
-    """The road rebuilt as that type. It keeps its direction."""
-    return replace(link_like(PRESETS[type_], link.source, link.target), one_way=link.one_way)
+    """The road rebuilt as that type. It keeps its direction, and all that no type decides."""
+    return replace(link, **{name: getattr(PRESETS[type_], name) for name in _OF_THE_TYPE})

@@ -1,32 +1,32 @@
 """The level's dataclasses as plain records, and back. Every format names their fields alike."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import MISSING, dataclass, fields, is_dataclass
+from dataclasses import MISSING, dataclass
 from functools import cache, partial
-from types import UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar
 
 from ..errors import TrackwrightError
+from ..fields import Field, fields_of
 from ..level import Properties, Vec3
+from ..ranges import WITH_METRES
 from . import values
 from .axes import Axes
 
 T = TypeVar("T")
 
-_KEYS = {"source": "from", "target": "to"}
-_IN_METRES = {
-    *("length", "width", "wheelbase", "lead", "run_off", "cut_tolerance", "lane_width", "median"),
-    *("grip", "acceleration", "braking", "top_speed", "speed_limit"),
-}
+KEYS = {"source": "from", "target": "to"}
+"""The fields that have another name in a file."""
 
 _Convert = Callable[[Any, str, Axes], Any]
 
 
 @dataclass(frozen=True, slots=True)
-class _Field:
+class _Entry:
     name: str
     key: str
     required: bool
+    unsaid: Any
+    """A value that a record leaves out, as it does None."""
     read: _Convert
     write: _Convert
 
@@ -36,19 +36,24 @@ def from_record(kind: type[T], record: Any, where: str, axes: Axes) -> T:
     values.mapping(record, where[:-1])
     return kind(
         **{
-            field.name: field.read(value, where + field.key, axes)
-            for field in _fields(kind)  # type: ignore[arg-type]
-            if (value := record.get(field.key)) is not None or field.required
+            each.name: each.read(value, where + each.key, axes)
+            for each in _entries(kind)  # type: ignore[arg-type] # A class is hashable.
+            if (value := record.get(each.key)) is not None or each.required
         }
     )
 
 
 def to_record(part: Any, where: str, axes: Axes) -> dict[str, Any]:
-    """Every field that is set. What `from_record` would refuse is refused here."""
+    """Every field that is set. What `from_record` would refuse is refused here.
+
+    A field that came after version 1 is left out at its default, so that a level which uses
+    nothing new keeps its bytes.
+    """
     return {
-        field.key: field.write(value, where + field.key, axes)
-        for field in _fields(type(part))  # type: ignore[arg-type]
-        if (value := getattr(part, field.name)) is not None and (field.key != "properties" or value)
+        each.key: each.write(value, where + each.key, axes)
+        for each in _entries(part.__class__)
+        if (value := getattr(part, each.name)) is not None
+        and (each.unsaid is None or value != each.unsaid)
     }
 
 
@@ -61,41 +66,36 @@ def refuse_repeats(ids: Iterable[int], place: Callable[[int], str], key: str = "
 
 
 @cache
-def _fields(kind: Any) -> list[_Field]:
-    hints = get_type_hints(kind)
-    return [
-        _Field(
-            each.name,
-            _KEYS.get(each.name, each.name),
-            each.default is MISSING and each.default_factory is MISSING,
-            *_converters(each.name, hints[each.name]),
-        )
-        for each in fields(kind)
-    ]
+def _entries(kind: Any) -> list[_Entry]:
+    entries = []
+    for each in fields_of(kind):
+        read, write = _converters(each)
+        if each.many:
+            read, write = partial(_read_all, read), partial(_write_all, write)
+        unsaid = each.default if each.since > 1 or each.type == Properties else None
+        key = KEYS.get(each.name, each.name)
+        entries.append(_Entry(each.name, key, each.default is MISSING, unsaid, read, write))
+    return entries
 
 
-def _converters(name: str, hint: Any) -> tuple[_Convert, _Convert]:
-    """The functions that read and write a field."""
-    if isinstance(hint, UnionType):
-        hint = get_args(hint)[0]
+def _converters(field: Field) -> tuple[_Convert, _Convert]:
+    """The functions that read and write one value of a field."""
+    hint = field.type
     if hint == Vec3:
         return _read_position, _write_position
-    if get_origin(hint) is tuple:
-        read, write = _converters(name, get_args(hint)[0])
-        return partial(_read_all, read), partial(_write_all, write)
-    if isinstance(hint, type) and is_dataclass(hint):
+    if field.is_part:
         return (
             lambda value, where, axes: from_record(hint, value, f"{where}.", axes),
             lambda value, where, axes: to_record(value, f"{where}.", axes),
         )
-    if name in _IN_METRES:
+    if field.unit in WITH_METRES:
         return (
             lambda value, where, axes: axes.metres(values.number(value, where)),
             lambda value, where, axes: values.number(axes.measure(value), where),
         )
     check: Callable[[Any, str], Any]
-    if get_origin(hint) is Literal:
-        check, hint = partial(values.choice, get_args(hint)), str
+    if field.words:
+        check = partial(values.choice, field.words)
     elif hint == Properties:
         check, hint = _properties, dict
     else:

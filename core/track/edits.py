@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import TrackwrightError
 from ..level import Branch, Node, Track, Vec3
+from . import along
 from .routes import trace
 
 
@@ -41,7 +42,7 @@ def is_end(track: Track, node_id: int) -> bool:
 def extend(track: Track, end: int, position: Vec3, new_id: int) -> Track:
     """Add a node after an end that leads nowhere, or before one that nothing leads to."""
     node = node_of(track, end)
-    new = Node(new_id, position, node.width)
+    new = along.beyond(node, new_id, position)
     if node.next is None:
         return with_nodes(track, replace(node, next=new_id), new)
     if not _is_head(track, end):
@@ -55,7 +56,7 @@ def fork(track: Track, source: int, position: Vec3, new_id: int) -> Track:
     node = node_of(track, source)
     if node.next is None:
         raise TrackwrightError(f"Node {source} is an end; extend the track before forking there.")
-    return join(with_nodes(track, Node(new_id, position, node.width)), source, new_id)
+    return join(with_nodes(track, along.beyond(node, new_id, position)), source, new_id)
 
 
 def join(track: Track, source: int, target: int) -> Track:
@@ -123,9 +124,8 @@ def insert(track: Track, links: Mapping[tuple[int, int], int]) -> Track:
     nodes = {node.id: node for node in track.nodes}
     for (source, target), new_id in links.items():
         a, b = nodes[source], nodes[target]
-        x, y, z = ((p + q) / 2.0 for p, q in zip(a.position, b.position, strict=True))
-        width, line = (a.width + b.width) / 2.0, (a.racing_line + b.racing_line) / 2.0
-        nodes[new_id] = Node(new_id, (x, y, z), width, line, next=target)
+        halfway = along.measures([a, b]).mean(axis=0).tolist()
+        nodes[new_id] = along.between(a, b, new_id, halfway, target)
         nodes[source] = redirect(a, target, new_id)
     return replace(track, nodes=tuple(nodes.values()))
 
@@ -184,16 +184,18 @@ def reverse(track: Track) -> Track:
         raise TrackwrightError(f"{track.name} is unfinished; mend its problems before reversing.")
     for i, node in enumerate(nodes):
         if topology.reached[i]:
-            heading = None if node.heading is None else node.heading + 180.0
-            nodes[i] = replace(
-                node, racing_line=-node.racing_line, heading=heading, next=None, branch=None
-            )
+            nodes[i] = replace(node, next=None, branch=None, **along.turned_round(node))
+
+    def lead_back(at: int, to: int) -> None:
+        stretch = along.stretch(track.nodes[to], track.nodes[at])
+        nodes[at] = replace(nodes[at], next=nodes[to].id, **stretch)
+
     main = topology.main
     for before, at in pairwise([*main, main[0]] if topology.closed else main):
-        nodes[at] = replace(nodes[at], next=nodes[before].id)
+        lead_back(at, before)
     for path in topology.branches:
         for before, at in pairwise(path[:-1]):
-            nodes[at] = replace(nodes[at], next=nodes[before].id)
+            lead_back(at, before)
         merge, branch = nodes[path[-1]], track.nodes[path[0]].branch
         if merge.branch or branch is None:
             raise TrackwrightError(

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..arrays import Floats, dot, norm, unit
 from ..errors import TrackwrightError
-from ..level import Node, Track
+from ..level import Track
+from . import along
 from .edits import redirect
 from .geometry import compile_track
 from .routes import NONE, trace
@@ -46,8 +47,8 @@ def resample(
 ) -> Track:
     """Space nodes evenly along a curve through the chosen ones.
 
-    The start, forks, merges, ends, the ids to `keep`, and nodes that are pinned, turned by hand or
-    carry custom properties all stay, so nothing authored is lost.
+    The start, forks, merges, ends, the ids to `keep`, nodes with something of their own such as a
+    pin, and nodes where a stretch begins all stay, so nothing authored is lost.
     """
     geometry, chosen = compile_track(track), set(ids)
     topology, sectors = geometry.topology, geometry.sectors
@@ -63,14 +64,11 @@ def resample(
     anchors[np.concatenate([sectors.source[~among], sectors.target[~among]])] = True
     anchors[topology.main[:1]] = True
     anchors |= [node.id in keep for node in track.nodes]
-    anchors |= [
-        bool(node.branch or node.pinned or node.properties) or node.heading is not None
-        for node in track.nodes
-    ]
+    anchors |= [along.has_own_values(node) for node in track.nodes]
+    for source, target in zip(sectors.source.tolist(), sectors.target.tolist(), strict=True):
+        anchors[target] |= along.begins_stretch(track.nodes[source], track.nodes[target])
 
-    rows = np.column_stack(
-        [geometry.centres, geometry.widths, [n.racing_line for n in track.nodes]]
-    )
+    rows = along.measures(track.nodes)
     nodes = {node.id: node for node in track.nodes}
     firsts = among & anchors[sectors.source]
     for path in np.column_stack([sectors.source, sectors.target])[firsts].tolist():
@@ -85,8 +83,9 @@ def resample(
         for gone in old[1:-1]:
             del nodes[gone]
         nodes[old[0]] = redirect(nodes[old[0]], old[1], new[0])
-        for (own, to), (x, y, z, width, line) in zip(pairwise(new), between, strict=True):
-            nodes[own] = Node(own, (x, y, z), width, line, next=to)
+        first, second = (track.nodes[i] for i in path[:2])
+        for (own, to), row in zip(pairwise(new), between, strict=True):
+            nodes[own] = along.between(first, second, own, row, to)
     return replace(track, nodes=tuple(nodes.values()))
 
 

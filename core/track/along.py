@@ -1,0 +1,59 @@
+"""What a node's fields become when an edit adds nodes or turns the track round, as declared."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..fields import fields_of
+from ..level import Node, Vec3
+
+_DECLARED = [each for each in fields_of(Node) if each.about]
+_BLENDED = [each.name for each in _DECLARED if each.along == "blend"]
+_STRETCHED = [each.name for each in _DECLARED if each.along == "stretch"]
+_OWN = [each for each in _DECLARED if each.along == "node"]
+_CARRIED = [each.name for each in _DECLARED if each.along != "node" and each.carried]
+
+
+def measures(nodes: Sequence[Node]) -> Floats:
+    """A row for each node: x, y, z, and then each field that blends."""
+    rows = [(*node.position, *(getattr(node, name) for name in _BLENDED)) for node in nodes]
+    return np.array(rows, dtype=np.float64)
+
+
+def between(source: Node, target: Node, new_id: int, row: Sequence[float], to: int) -> Node:
+    """A new node on the stretch of road that begins with this link, from a row of `measures`."""
+    x, y, z, *blended = row
+    values: dict[str, Any] = dict(zip(_BLENDED, blended, strict=True))
+    return Node(new_id, (x, y, z), next=to, **values, **stretch(source, target))
+
+
+def beyond(node: Node, new_id: int, position: Vec3) -> Node:
+    """A new node that carries on from this one, not yet linked."""
+    return Node(new_id, position, **{name: getattr(node, name) for name in _CARRIED})
+
+
+def stretch(source: Node, target: Node) -> dict[str, Any]:
+    """The values that hold all along a link."""
+    owner = source if source.next == target.id else target
+    return {name: getattr(owner, name) for name in _STRETCHED}
+
+
+def begins_stretch(source: Node, target: Node) -> bool:
+    """Whether the road changes at the end of a link."""
+    return any(value != getattr(target, name) for name, value in stretch(source, target).items())
+
+
+def has_own_values(node: Node) -> bool:
+    """Whether something would be lost with the node, which its neighbours do not tell."""
+    return bool(node.branch) or any(each.is_set(getattr(node, each.name)) for each in _OWN)
+
+
+def turned_round(node: Node) -> dict[str, Any]:
+    """The values that differ when the node is passed the other way."""
+    return {
+        each.name: each.reverse(value)
+        for each in _DECLARED
+        if each.reverse and (value := getattr(node, each.name)) is not None
+    }
