@@ -1,8 +1,8 @@
 """The Blender add-on: the only code that imports `bpy`.
 
 Every module here is found and registered: first the Blender classes that it defines, in their
-order, then its own `register()` if it has one. A property group with `attached = owner, name`
-becomes that property of that type.
+order, then its own `register()` if it has one. A class that others derive from is only a base.
+A property group with `attached = owner, name` becomes that property of that type.
 """
 
 import importlib
@@ -11,6 +11,8 @@ from types import ModuleType
 from typing import Any
 
 import bpy
+
+from .scene.typed import annotate
 
 EXTENSION = __package__.rpartition(".")[0]
 """The name by which Blender knows the extension."""
@@ -30,6 +32,7 @@ _REGISTERED_TYPES = (
 def register() -> None:
     modules = _modules()
     for cls in _classes(modules):
+        annotate(cls)
         bpy.utils.register_class(cls)
         if hasattr(cls, "attached"):
             owner, name = cls.attached
@@ -64,9 +67,10 @@ def _classes(modules: list[ModuleType]) -> list[Any]:
         and issubclass(value, _REGISTERED_TYPES)
         and value.__module__ == module.__name__
     ]
+    bases = {base for cls in classes for base in cls.__mro__[1:]}
     # A subpanel needs its parent, and anything may need a property group.
     return sorted(
-        classes,
+        (cls for cls in classes if cls not in bases),
         key=lambda cls: (
             not issubclass(cls, bpy.types.PropertyGroup),
             hasattr(cls, "bl_parent_id"),

@@ -9,52 +9,63 @@ It has its own environment, since the numpy that `bpy` pins has much weaker type
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+CORRECTIONS = ROOT / "tools" / "stub_corrections.toml"
 
-# What Blender's stubs cannot express. Dropping only these keeps each kind of check on in addon/.
-_BEYOND_THE_STUBS = re.compile(
-    "|".join(
-        (
-            # What the add-on attaches at run time, and what came after Blender 4.2.
-            r'has no attribute "(trackwright|action_slot|slots|layers)',
-            # The stubs give a base class or a union, where Blender gives the kind in use.
-            r'"(Space|NodeSocket|Gizmo)" has no attribute',
-            r'"Armature \| Camera',
-            # Functions that they give no result, and enums that they give too few values.
-            r'"None" (has no attribute|is not indexable)',
-            r"Literal\[",
-            # Mixins, which operators and panels must share code through.
-            r'base class "(Operator|Panel|FileHandler)"',
-        )
-    )
-)
+_IMPORTS = "import bpy.stub_internal.rna_enums, gpu.types\n"  # For the corrections to name.
+
+
+def corrected(stub: str, path: str, type_: str) -> str:
+    """The stub with another type for `path`, which is "name" or "Class.name"."""
+    owner, _, name = path.rpartition(".")
+    scope, indent = (rf"^class {owner}\b(?:(?!^class ).)*?", "    ") if owner else ("", "")
+    declaration = rf"^{indent}(?:def {name}\b.*?\) -> |{name}: )([^:\n]*)"
+    found = re.search(scope + declaration, stub, re.MULTILINE | re.DOTALL)
+    if found is None or found[1] == type_:
+        sys.exit(f"{CORRECTIONS.name}: the stubs lack {path}, or need no correction of it.")
+    return stub[: found.start(1)] + type_ + stub[found.end(1) :]
+
+
+def copy_stubs(folder: Path) -> None:
+    """Put corrected stubs where mypy looks before it looks among the installed ones."""
+    for module, types in tomllib.loads(CORRECTIONS.read_text(encoding="utf-8")).items():
+        package = module.partition(".")[0]
+        if not (folder / package).exists():
+            shutil.copytree(
+                Path(sysconfig.get_path("purelib"), f"{package}-stubs"), folder / package
+            )
+        file = folder.joinpath(*module.split("."), "__init__.pyi")
+        stub = file.read_text(encoding="utf-8")
+        for path, type_ in types.items():
+            stub = corrected(stub, path, type_)
+        file.write_text(_IMPORTS + stub, encoding="utf-8")
 
 
 def main() -> int:
-    # The add-on imports `..core`, so mypy must see both inside a package with a valid name.
     with tempfile.TemporaryDirectory() as folder:
+        copy_stubs(Path(folder))
+        # The add-on imports `..core`, so mypy must see both inside a package with a valid name.
         package = Path(folder, "extension")
         package.mkdir()
-        for part in ("__init__.py", "core", "addon"):
-            (package / part).symlink_to(ROOT / part)
+        shutil.copy2(ROOT / "__init__.py", package)
+        for part in ("core", "addon"):
+            shutil.copytree(ROOT / part, package / part)
         targets = [f"extension/{part}" for part in sys.argv[1:]] or ["extension"]
         cache = os.environ.get("MYPY_CACHE_DIR", ROOT / ".mypy_cache")
         options = [f"--config-file={ROOT / 'pyproject.toml'}", f"--cache-dir={cache}"]
-        command = [sys.executable, "-m", "mypy", "--no-error-summary", *options, *targets]
+        command = [sys.executable, "-m", "mypy", *options, *targets]
         done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
-    errors = [
-        line.removeprefix("extension/")
-        for line in done.stdout.splitlines()
-        if ": note: " not in line
-        and not (line.startswith("extension/addon/") and _BEYOND_THE_STUBS.search(line))
-    ]
-    print(*errors, f"{len(errors)} type errors", sep="\n")
-    return int(bool(errors) or done.returncode > 1)
+    for line in done.stdout.splitlines():
+        print(line.removeprefix("extension/"))
+    return done.returncode
 
 
 if __name__ == "__main__":

@@ -1,12 +1,10 @@
 """What every bake shares: progress and Esc, Clear, and the chase camera."""
 
-import inspect
 import math
 import time
-from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 from bpy.app import handlers
@@ -20,11 +18,14 @@ from ..bake.stored import BAKE_KINDS, cars_of, last_bake, settings_of
 from ..scene import journal
 from ..scene.changes import redraw
 from ..scene.ownership import require_local
-from .base import Action
+from ..scene.typed import declaration
+from .base import Action, Outcome
 
 _SLICE = 0.08  # Seconds of work between redraws, unless redrawing takes longer.
 _LONGEST_SLICE = 0.3
 _NAVIGATION = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
+
+BakeKind = Literal["race", "traffic", "ghost"]
 
 RUNNING: list[Any] = []
 """The bake or Test Drive that is under way. It has `stop()`, since undo would pull data from it."""
@@ -36,7 +37,7 @@ def busy() -> str | None:
 
 def setting(group: type, name: str) -> Any:
     """An argument like the scene's setting of that name, which `Baking.fall_back` fills in."""
-    original = ChainMap(*map(inspect.get_annotations, group.__mro__))[name]
+    original = declaration(group, name)
     keywords = {key: value for key, value in original.keywords.items() if key != "update"}
     return original.function(**{**keywords, "options": {"SKIP_SAVE"}})
 
@@ -67,7 +68,7 @@ class Baking(Action):
         """Its result is what to tell the artist."""
         raise NotImplementedError
 
-    def fall_back(self: Any, settings: Any, *names: str) -> None:
+    def fall_back(self, settings: Any, *names: str) -> None:
         for name in names:
             if not self.properties.is_property_set(name):
                 setattr(self, name, getattr(settings, name))
@@ -89,7 +90,7 @@ class Baking(Action):
             return end.value
         return None
 
-    def invoke(self: Any, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         # Not in the poll: a button that is disabled under the mouse stays so until that leaves.
         if busy():
             return self.execute(context)
@@ -102,7 +103,7 @@ class Baking(Action):
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if self not in RUNNING or (event.type, event.value) == ("ESC", "PRESS"):
             return self._give_up(context, "INFO", f"{self.bl_label} cancelled")
         if event.type != "TIMER":  # The view may move, but nothing may edit what is being baked.
@@ -130,19 +131,19 @@ class Baking(Action):
         self._rested = time.perf_counter()
         return {"RUNNING_MODAL"}
 
-    def stop(self: Any) -> None:
+    def stop(self) -> None:
         self._job.close()
         if self in RUNNING:
             RUNNING.remove(self)
 
-    def cancel(self: Any, context: bpy.types.Context) -> None:
+    def cancel(self, context: bpy.types.Context) -> None:
         self.stop()
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
         redraw()
 
-    def _give_up(self: Any, context: bpy.types.Context, level: str, message: str) -> set[str]:
+    def _give_up(self, context: bpy.types.Context, level: str, message: str) -> Outcome:
         self.cancel(context)
         self.report({level}, message)
         play(context, self._was_playing)
@@ -156,19 +157,19 @@ class OnBake(Action):
             return "Nothing is baked"
         return busy() or super().obstacle(context)
 
-    def bake(self: Any, context: bpy.types.Context) -> Any:
+    def bake(self, context: bpy.types.Context) -> Any:
         if bake := last_bake(context.scene, self.kind):
             return bake
         raise TrackwrightError(f"The scene has no baked {self.kind}.")
 
 
-class TRACKWRIGHT_OT_clear_bake(OnBake, bpy.types.Operator):
+class TRACKWRIGHT_OT_clear_bake(OnBake):
     """Remove all that the bake made"""
 
     bl_idname = "trackwright.clear_bake"
     bl_label = "Clear Bake"
 
-    kind: kind_argument()
+    kind: BakeKind = kind_argument()
 
     def run(self, context: bpy.types.Context) -> str:
         scene, bake = context.scene, self.bake(context)
@@ -178,14 +179,16 @@ class TRACKWRIGHT_OT_clear_bake(OnBake, bpy.types.Operator):
         return f"Cleared the {self.kind}"
 
 
-class TRACKWRIGHT_OT_chase_camera(OnBake, bpy.types.Operator):
+class TRACKWRIGHT_OT_chase_camera(OnBake):
     """Watch from behind a car: the selected one, or else the player's. Click again to leave"""
 
     bl_idname = "trackwright.chase_camera"
     bl_label = "Chase Camera"
 
-    kind: kind_argument()
-    car: IntProperty(name="Car", description="The car to follow", min=0, options={"SKIP_SAVE"})
+    kind: BakeKind = kind_argument()
+    car: int = IntProperty(
+        name="Car", description="The car to follow", min=0, options={"SKIP_SAVE"}
+    )
 
     def run(self, context: bpy.types.Context) -> None:
         scene, bake = context.scene, self.bake(context)

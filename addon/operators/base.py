@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import bpy
 from bpy.props import FloatProperty, FloatVectorProperty
@@ -25,6 +25,9 @@ from ..scene.parts import (
 from ..scene.reader import read_part
 from ..scene.writer import check_ids, write_part
 
+Outcome = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
+"""What an operator's `execute`, `invoke` and `modal` return."""
+
 
 def length(name: str, description: str, metres: float, least: float = 0.01) -> Any:
     """An operator's length, to be read with `Action.metres`."""
@@ -40,10 +43,10 @@ def place(description: str) -> Any:
     )
 
 
-class Action:
+class Action(bpy.types.Operator):
     """An operator of one undo step, which turns a TrackwrightError into a report."""
 
-    bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO"}
+    bl_options = {"REGISTER", "UNDO"}
     """Never UNDO alone: the redo panel would stay on an earlier operator, and rewind past this."""
 
     @classmethod
@@ -52,7 +55,7 @@ class Action:
         return why_fixed(context.scene) if context.mode == "OBJECT" else "Switch to Object Mode"
 
     @classmethod
-    def poll(cls: Any, context: bpy.types.Context) -> bool:
+    def poll(cls, context: bpy.types.Context) -> bool:
         if reason := cls.obstacle(context):
             cls.poll_message_set(reason)
         return not reason
@@ -61,7 +64,7 @@ class Action:
         """Do the work, writing through the journal, and return what to tell the artist."""
         raise NotImplementedError
 
-    def execute(self: Any, context: bpy.types.Context) -> set[str]:
+    def execute(self, context: bpy.types.Context) -> Outcome:
         try:
             with journal.transaction() as warnings:
                 message = self.run(context)
@@ -74,18 +77,18 @@ class Action:
         redraw()
         return {"FINISHED"}
 
-    def warn(self: Any, warnings: Iterable[str]) -> None:
+    def warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
             self.report({"WARNING"}, warning)
 
-    def metres(self: Any, context: bpy.types.Context, name: str) -> float:
+    def metres(self, context: bpy.types.Context, name: str) -> float:
         """A length property in metres. Its default is in metres too, whatever the unit scale."""
         scale = unit_scale(context.scene)
         if not self.properties.is_property_set(name):
             setattr(self, name, self.properties.bl_rna.properties[name].default / scale)
         return getattr(self, name) * scale
 
-    def position(self: Any, context: bpy.types.Context, fallback: Vec3) -> Vec3:
+    def position(self, context: bpy.types.Context, fallback: Vec3) -> Vec3:
         """The `location` property in metres. If it is not set, it becomes the fallback."""
         scale = unit_scale(context.scene)
         if not self.properties.is_property_set("location"):

@@ -1,7 +1,7 @@
 """Making tracks: from a shape, a curve or a mesh."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 import numpy as np
@@ -32,13 +32,13 @@ def _add(context: bpy.types.Context, tracks: Sequence[Track]) -> str:
     return f"Added {', '.join(part.name for part in parts)}"
 
 
-class TRACKWRIGHT_OT_new_track(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_new_track(Action):
     """Add a track at the 3D cursor"""
 
     bl_idname = "trackwright.new_track"
     bl_label = "New Track"
 
-    shape: EnumProperty(
+    shape: Literal["OVAL", "FIGURE_EIGHT", "NODE"] = EnumProperty(
         name="Shape",
         description="What the track starts as",
         items=(
@@ -47,9 +47,9 @@ class TRACKWRIGHT_OT_new_track(Action, bpy.types.Operator):
             ("NODE", "One Node", "A start to extend from", "DOT", 2),
         ),
     )
-    size: length("Size", "The distance from one end of the shape to the other", 200.0)
-    width: _width()
-    nodes: IntProperty(
+    size: float = length("Size", "The distance from one end of the shape to the other", 200.0)
+    width: float = _width()
+    nodes: int = IntProperty(
         name="Nodes", description="How many nodes", default=32, min=8, soft_max=200, max=50_000
     )
 
@@ -64,15 +64,17 @@ class TRACKWRIGHT_OT_new_track(Action, bpy.types.Operator):
         return _add(context, [track])
 
 
-class TRACKWRIGHT_OT_track_from_curve(FromSource, bpy.types.Operator):
+class TRACKWRIGHT_OT_track_from_curve(FromSource):
     """Add a track along each spline of the active curve"""
 
     bl_idname = "trackwright.track_from_curve"
     bl_label = "Track from Curve"
     wanted = "Select a curve"
 
-    spacing: length("Spacing", "The distance between nodes on Bézier and NURBS splines", 10.0)
-    width: _width()
+    spacing: float = length(
+        "Spacing", "The distance between nodes on Bézier and NURBS splines", 10.0
+    )
+    width: float = _width()
 
     @classmethod
     def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:
@@ -87,14 +89,16 @@ class TRACKWRIGHT_OT_track_from_curve(FromSource, bpy.types.Operator):
         return _add(context, tracks)
 
 
-class TRACKWRIGHT_OT_track_from_mesh(FromSource, bpy.types.Operator):
+class TRACKWRIGHT_OT_track_from_mesh(FromSource):
     """Add a track along an edge loop or a strip of quads. In Edit Mode, use the selection"""
 
     bl_idname = "trackwright.track_from_mesh"
     bl_label = "Track from Mesh"
     wanted = "Select a mesh"
 
-    width: length("Width", "The road's width along an edge loop. Quads give their own", 10.0)
+    width: float = length(
+        "Width", "The road's width along an edge loop. Quads give their own", 10.0
+    )
 
     @classmethod
     def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:

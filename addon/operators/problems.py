@@ -11,9 +11,10 @@ from ...core.errors import TrackwrightError
 from ...core.track import fixes
 from ..scene import journal
 from ..scene.adoption import adopt
+from ..scene.claims import claimed
 from ..scene.fields import unit_scale
 from ..scene.framing import frame
-from ..scene.ownership import claimed, is_local, require_local
+from ..scene.ownership import is_local, require_local
 from ..scene.parts import ROADS, TRACK, Kind, markers, select
 from ..scene.problems import Problem, problems, strays
 from ..scene.transforms import position_of, world_matrix
@@ -80,7 +81,7 @@ def fix_for(problem: Problem) -> Fix | None:
 
 
 class _OnProblem(Action):
-    index: IntProperty(
+    index: int = IntProperty(
         name="Index", description="The problem's place in the list", min=0, options={"HIDDEN"}
     )
 
@@ -91,7 +92,7 @@ class _OnProblem(Action):
         return found[self.index]
 
 
-class TRACKWRIGHT_OT_show_problem(_OnProblem, bpy.types.Operator):
+class TRACKWRIGHT_OT_show_problem(_OnProblem):
     """Select and frame the place of this problem"""
 
     bl_idname = "trackwright.show_problem"
@@ -110,7 +111,7 @@ class TRACKWRIGHT_OT_show_problem(_OnProblem, bpy.types.Operator):
         frame(context, [position_of(world_matrix(obj), scale) for obj in objects])
 
 
-class TRACKWRIGHT_OT_fix_problem(_OnProblem, bpy.types.Operator):
+class TRACKWRIGHT_OT_fix_problem(_OnProblem):
     """Mend this problem"""
 
     bl_idname = "trackwright.fix_problem"

@@ -43,15 +43,15 @@ def new_race(
     return Race(track, settings, levers=keyed_levers(scene, part, track))
 
 
-class TRACKWRIGHT_OT_bake_race(Baking, bpy.types.Operator):
+class TRACKWRIGHT_OT_bake_race(Baking):
     """Simulate a race on the active track, and key its cars into the timeline"""
 
     bl_idname = "trackwright.bake_race"
     bl_label = "Bake Race"
 
-    cars: setting(RaceBakeSettings, "cars")
-    laps: setting(RaceBakeSettings, "laps")
-    seed: setting(RaceBakeSettings, "seed")
+    cars: int = setting(RaceBakeSettings, "cars")
+    laps: int = setting(RaceBakeSettings, "laps")
+    seed: int = setting(RaceBakeSettings, "seed")
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

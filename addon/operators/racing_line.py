@@ -14,17 +14,18 @@ from ...core.errors import TrackwrightError
 from ...core.formats.runs import read_run
 from ...core.level import Track
 from ...core.line.learn import learn_line
-from ...core.line.optimise import optimise_line
+from ...core.line.optimise import Objective, optimise_line
 from ...core.line.speed import speed_profile
 from ...core.recording import Run
 from ...core.track.geometry import compile_track
 from ..scene import journal
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK
-from ..scene.runs import stored_runs
+from ..scene.runs import KeptRuns, stored_runs
 from ..scene.transforms import world_matrix
+from ..scene.typed import Items
 from ..wording import counted, lap_time
-from .base import Edit, PartAction, length
+from .base import Edit, Outcome, PartAction, length
 from .files import absolute, file_filter, file_path
 
 
@@ -33,13 +34,13 @@ def _lap_change(old: Track, new: Track) -> str:
     return f"ideal lap {lap_time(after)} ({after - before:+.2f} s)"
 
 
-class TRACKWRIGHT_OT_optimise_line(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_optimise_line(PartAction):
     """Find the best racing line. Pinned nodes stay"""
 
     bl_idname = "trackwright.optimise_line"
     bl_label = "Optimise Racing Line"
 
-    objective: EnumProperty(
+    objective: Objective = EnumProperty(
         name="Objective",
         description="What the line is best at",
         items=(
@@ -47,7 +48,7 @@ class TRACKWRIGHT_OT_optimise_line(PartAction, bpy.types.Operator):
             ("time", "Fastest", "The quickest line for the track's vehicle"),
         ),
     )
-    clearance: length(
+    clearance: float = length(
         "Clearance", "The line's least distance from an edge. Zero suits the vehicle", 0.0, 0.0
     )
 
@@ -67,7 +68,7 @@ class TRACKWRIGHT_OT_optimise_line(PartAction, bpy.types.Operator):
         return "" if found.diagnostics else done
 
 
-class TRACKWRIGHT_OT_centre_line(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_centre_line(PartAction):
     """Put the racing line back in the middle of the road. Pinned nodes stay"""
 
     bl_idname = "trackwright.centre_line"
@@ -79,7 +80,7 @@ class TRACKWRIGHT_OT_centre_line(PartAction, bpy.types.Operator):
 
 
 class _Learn(PartAction):
-    blend: BoolProperty(
+    blend: bool = BoolProperty(
         name="Blend Laps", description="Use every lap, faster ones more, and not only the best"
     )
 
@@ -96,7 +97,7 @@ class _Learn(PartAction):
         return f"{done}: {_lap_change(edit.data, learned.track)}{kept}"
 
 
-class TRACKWRIGHT_OT_learn_from_runs(_Learn, bpy.types.Operator):
+class TRACKWRIGHT_OT_learn_from_runs(_Learn):
     """Put the racing line where your Test Drive runs went"""
 
     bl_idname = "trackwright.learn_from_runs"
@@ -104,7 +105,7 @@ class TRACKWRIGHT_OT_learn_from_runs(_Learn, bpy.types.Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        driven = context.scene.trackwright_runs.runs
+        driven = KeptRuns.of(context.scene).runs
         return super().obstacle(context) if driven else "There are no runs; take a Test Drive first"
 
     def runs(self, edit: Edit) -> Sequence[Run]:
@@ -113,7 +114,7 @@ class TRACKWRIGHT_OT_learn_from_runs(_Learn, bpy.types.Operator):
         raise TrackwrightError(f"{edit.part.name} has no runs; take a Test Drive first.")
 
 
-class TRACKWRIGHT_OT_learn_from_object(_Learn, bpy.types.Operator):
+class TRACKWRIGHT_OT_learn_from_object(_Learn):
     """Put the racing line where the selected objects go in the scene's frame range"""
 
     bl_idname = "trackwright.learn_from_object"
@@ -141,20 +142,20 @@ def _movers(context: bpy.types.Context) -> list[bpy.types.Object]:
     return [obj for obj in context.view_layer.objects.selected if not TRACK.is_marker(obj)]
 
 
-class TRACKWRIGHT_OT_learn_from_files(_Learn, bpy.types.Operator):
+class TRACKWRIGHT_OT_learn_from_files(_Learn):
     """Put the racing line where a game's logs went: CSV files with the columns t, x, y and z"""
 
     bl_idname = "trackwright.learn_from_files"
     bl_label = "Learn from CSV"
 
-    filepath: file_path()
-    filter_glob: file_filter(".csv", ".tsv", ".txt")
-    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
-    files: CollectionProperty(
+    filepath: str = file_path()
+    filter_glob: str = file_filter(".csv", ".tsv", ".txt")
+    directory: str = StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    files: Items[bpy.types.OperatorFileListElement] = CollectionProperty(
         type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
     )
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

@@ -1,11 +1,12 @@
 """Changing roads. These act on the roads among the selected waypoints, or at the only one."""
 
-import bpy
+from collections.abc import Sequence
+
 from bpy.props import BoolProperty
 
 from ...core.city import edits
 from ...core.city.presets import with_preset
-from ...core.level import Link
+from ...core.level import Link, RoadType
 from ..scene.parts import ROADS
 from .base import Edit, PartAction, place
 from .road_sources import road_type
@@ -20,13 +21,15 @@ def _links(edit: Edit) -> list[Link]:
     return edits.links_among(edit.data, edit.selected)
 
 
-class TRACKWRIGHT_OT_extend_road(_OnWaypoints, bpy.types.Operator):
+class TRACKWRIGHT_OT_extend_road(_OnWaypoints):
     """Add a road from the active waypoint, like the one that it continues"""
 
     bl_idname = "trackwright.extend_road"
     bl_label = "Extend"
 
-    location: place("Where the new waypoint goes. By default, away from the other roads")
+    location: Sequence[float] = place(
+        "Where the new waypoint goes. By default, away from the other roads"
+    )
 
     def edit(self, edit: Edit) -> None:
         tip, new = edit.selected[-1], next(edit.new_ids)
@@ -34,7 +37,7 @@ class TRACKWRIGHT_OT_extend_road(_OnWaypoints, bpy.types.Operator):
         edit.write(edits.extend(edit.data, tip, position, new), then_select=[new])
 
 
-class TRACKWRIGHT_OT_insert_waypoint(_OnWaypoints, bpy.types.Operator):
+class TRACKWRIGHT_OT_insert_waypoint(_OnWaypoints):
     """Add a waypoint halfway along each road among the selected waypoints"""
 
     bl_idname = "trackwright.insert_waypoint"
@@ -46,7 +49,7 @@ class TRACKWRIGHT_OT_insert_waypoint(_OnWaypoints, bpy.types.Operator):
         edit.write(edits.split(edit.data, cuts), then_select=ids.values())
 
 
-class TRACKWRIGHT_OT_connect_waypoints(_OnWaypoints, bpy.types.Operator):
+class TRACKWRIGHT_OT_connect_waypoints(_OnWaypoints):
     """Add a road to the active waypoint from each of the other selected ones"""
 
     bl_idname = "trackwright.connect_waypoints"
@@ -61,7 +64,7 @@ class TRACKWRIGHT_OT_connect_waypoints(_OnWaypoints, bpy.types.Operator):
         edit.write(roads)
 
 
-class TRACKWRIGHT_OT_disconnect_waypoints(_OnWaypoints, bpy.types.Operator):
+class TRACKWRIGHT_OT_disconnect_waypoints(_OnWaypoints):
     """Remove the roads among the selected waypoints"""
 
     bl_idname = "trackwright.disconnect_waypoints"
@@ -71,7 +74,7 @@ class TRACKWRIGHT_OT_disconnect_waypoints(_OnWaypoints, bpy.types.Operator):
         edit.write(edits.disconnect(edit.data, _links(edit)))
 
 
-class TRACKWRIGHT_OT_dissolve_waypoints(_OnWaypoints, bpy.types.Operator):
+class TRACKWRIGHT_OT_dissolve_waypoints(_OnWaypoints):
     """Remove the selected waypoints, and keep the roads that run through them"""
 
     bl_idname = "trackwright.dissolve_waypoints"
@@ -81,7 +84,7 @@ class TRACKWRIGHT_OT_dissolve_waypoints(_OnWaypoints, bpy.types.Operator):
         edit.write(edits.dissolve(edit.data, edit.selected))
 
 
-class TRACKWRIGHT_OT_flip_roads(_OnWaypoints, bpy.types.Operator):
+class TRACKWRIGHT_OT_flip_roads(_OnWaypoints):
     """Reverse the one-way roads among the selected waypoints"""
 
     bl_idname = "trackwright.flip_roads"
@@ -95,13 +98,13 @@ class TRACKWRIGHT_OT_flip_roads(_OnWaypoints, bpy.types.Operator):
         )
 
 
-class TRACKWRIGHT_OT_make_one_way(_OnWaypoints, bpy.types.Operator):
+class TRACKWRIGHT_OT_make_one_way(_OnWaypoints):
     """Make the roads among the selected waypoints one-way, towards the active one, or two-way"""
 
     bl_idname = "trackwright.make_one_way"
     bl_label = "One-Way"
 
-    one_way: BoolProperty(
+    one_way: bool = BoolProperty(
         name="One-Way",
         description="Carry traffic in one direction. This is the default unless all already do",
         options={"SKIP_SAVE"},
@@ -117,13 +120,13 @@ class TRACKWRIGHT_OT_make_one_way(_OnWaypoints, bpy.types.Operator):
             edit.write(edits.make_two_way(edit.data, links))
 
 
-class TRACKWRIGHT_OT_road_preset(_OnWaypoints, bpy.types.Operator):
+class TRACKWRIGHT_OT_road_preset(_OnWaypoints):
     """Give the roads among the selected waypoints a type, with its usual lanes and speed limit"""
 
     bl_idname = "trackwright.road_preset"
     bl_label = "Apply Road Preset"
 
-    type: road_type("The preset to apply")
+    type: RoadType = road_type("The preset to apply")
 
     def edit(self, edit: Edit) -> None:
         edit.write(edits.change(edit.data, _links(edit), lambda x: with_preset(x, self.type)))

@@ -2,7 +2,6 @@
 
 import math
 
-import bpy
 import numpy as np
 from bpy.props import BoolProperty
 
@@ -24,13 +23,13 @@ _MOST_STEPS = 200_000
 _UNEVEN = 0.05  # Metres: as much as the road mesh stands above its waypoints.
 
 
-class TRACKWRIGHT_OT_drop_roads(Drop, bpy.types.Operator):
+class TRACKWRIGHT_OT_drop_roads(Drop):
     """Put the selected waypoints, or all of them, on the surface below"""
 
     bl_idname = "trackwright.drop_roads"
     kind = ROADS
 
-    follow_hills: BoolProperty(
+    follow_hills: bool = BoolProperty(
         name="Follow Hills",
         description="Add waypoints where the ground is uneven, and keep the edges clear of it",
     )
@@ -67,7 +66,7 @@ def _is_uneven(heights: list[float]) -> bool:
     return np.abs(np.linspace(heights[0], heights[-1], len(heights)) - heights).max() > _UNEVEN
 
 
-class TRACKWRIGHT_OT_build_road_mesh(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_build_road_mesh(PartAction):
     """Build or refresh a UV-mapped mesh of the roads and junctions, with their markings"""
 
     bl_idname = "trackwright.build_road_mesh"

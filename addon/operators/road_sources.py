@@ -10,7 +10,7 @@ from ...core.arrays import Floats
 from ...core.city import edits, generate
 from ...core.city.presets import PRESETS
 from ...core.errors import TrackwrightError
-from ...core.level import Roads, Vec3
+from ...core.level import Control, Roads, RoadType, Vec3
 from ..scene.fields import unit_scale
 from ..scene.framing import frame, positions_in
 from ..scene.ownership import is_local
@@ -18,6 +18,7 @@ from ..scene.parts import ROADS, active_part
 from ..scene.properties import LinkSettings, WaypointSettings
 from ..scene.reader import read_level
 from ..scene.sources import read_curves, read_mesh
+from ..scene.typed import declaration
 from ..scene.writer import new_part
 from ..wording import counted
 from .base import Action, Edit, FromSource, active_of_type, leave_edit_mode, length, place
@@ -26,7 +27,7 @@ _APART = 30.0  # Metres between a new grid and what is there.
 
 
 def road_type(description: str) -> Any:
-    items = LinkSettings.__annotations__["type"].keywords["items"]
+    items = declaration(LinkSettings, "type").keywords["items"]
     return EnumProperty(name="Type", description=description, items=items, default="street")
 
 
@@ -34,7 +35,7 @@ def _control(default: str) -> Any:
     return EnumProperty(
         name="Junctions",
         description="What governs each junction",
-        items=WaypointSettings.__annotations__["control"].keywords["items"],
+        items=declaration(WaypointSettings, "control").keywords["items"],
         default=default,
     )
 
@@ -67,19 +68,19 @@ def _free_place(scene: bpy.types.Scene, width: float, depth: float) -> Vec3:
     return x, y, z
 
 
-class TRACKWRIGHT_OT_city_grid(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_city_grid(Action):
     """Add a grid of streets at the 3D cursor, or beside whatever roads and tracks are there"""
 
     bl_idname = "trackwright.city_grid"
     bl_label = "City Grid"
 
-    columns: _blocks("Columns")
-    rows: _blocks("Rows")
-    block_x: length("Block X", "The distance between streets along X", 80.0)
-    block_y: length("Block Y", "The distance between streets along Y", 80.0)
-    type: road_type("The preset for the roads")
-    control: _control("light")
-    location: place("The middle of the grid")
+    columns: int = _blocks("Columns")
+    rows: int = _blocks("Rows")
+    block_x: float = length("Block X", "The distance between streets along X", 80.0)
+    block_y: float = length("Block Y", "The distance between streets along Y", 80.0)
+    type: RoadType = road_type("The preset for the roads")
+    control: Control = _control("light")
+    location: Sequence[float] = place("The middle of the grid")
 
     def run(self, context: bpy.types.Context) -> str:
         block = self.metres(context, "block_x"), self.metres(context, "block_y")
@@ -99,9 +100,11 @@ class TRACKWRIGHT_OT_city_grid(Action, bpy.types.Operator):
 
 
 class _FromEdges(FromSource):
-    type: road_type("The preset for the roads")
-    control: _control("none")
-    reach: length("Merge Distance", "Join points, and ends to roads, that are this close", 2.0, 0.0)
+    type: RoadType = road_type("The preset for the roads")
+    control: Control = _control("none")
+    reach: float = length(
+        "Merge Distance", "Join points, and ends to roads, that are this close", 2.0, 0.0
+    )
 
     def add(
         self, context: bpy.types.Context, vertices: Floats, edges: Iterable[Sequence[int]]
@@ -113,7 +116,7 @@ class _FromEdges(FromSource):
         return _add(context, roads)
 
 
-class TRACKWRIGHT_OT_roads_from_mesh(_FromEdges, bpy.types.Operator):
+class TRACKWRIGHT_OT_roads_from_mesh(_FromEdges):
     """Add a road along each edge, and find the junctions. In Edit Mode, use the selection"""
 
     bl_idname = "trackwright.roads_from_mesh"
@@ -132,14 +135,16 @@ class TRACKWRIGHT_OT_roads_from_mesh(_FromEdges, bpy.types.Operator):
         return self.add(context, mesh.vertices, mesh.edges)
 
 
-class TRACKWRIGHT_OT_roads_from_curves(_FromEdges, bpy.types.Operator):
+class TRACKWRIGHT_OT_roads_from_curves(_FromEdges):
     """Add a road along each spline of the selected curves, and find the junctions"""
 
     bl_idname = "trackwright.roads_from_curves"
     bl_label = "Roads from Curves"
     wanted = "Select one or more curves"
 
-    spacing: length("Spacing", "The distance between waypoints on Bézier and NURBS splines", 15.0)
+    spacing: float = length(
+        "Spacing", "The distance between waypoints on Bézier and NURBS splines", 15.0
+    )
 
     @classmethod
     def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:

@@ -1,7 +1,5 @@
 """What can be done with a Test Drive run."""
 
-from typing import Any
-
 import bpy
 from bpy_extras.io_utils import ExportHelper
 
@@ -11,9 +9,9 @@ from ..bake.draft import Job
 from ..bake.jobs import bake_ghost
 from ..scene.fields import unit_scale
 from ..scene.reader import read_track
-from ..scene.runs import active_run, recording_of, run_of
+from ..scene.runs import KeptRuns, active_run, recording_of, run_of
 from .bakes import Baking
-from .base import Action
+from .base import Action, Outcome
 from .files import file_filter
 
 
@@ -23,7 +21,7 @@ class RunAction(Action):
         return super().obstacle(context) if active_run(context.scene) else "Take a Test Drive first"
 
 
-class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking, bpy.types.Operator):
+class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking):
     """Key the chosen run into the timeline as a see-through car"""
 
     bl_idname = "trackwright.bake_ghost"
@@ -37,7 +35,7 @@ class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking, bpy.types.Operator):
         return f"Baked the ghost of {name}"
 
 
-class TRACKWRIGHT_OT_save_run(RunAction, bpy.types.Operator, ExportHelper):
+class TRACKWRIGHT_OT_save_run(RunAction, ExportHelper):
     """Write the chosen run's times and positions to a file"""
 
     bl_idname = "trackwright.save_run"
@@ -45,26 +43,26 @@ class TRACKWRIGHT_OT_save_run(RunAction, bpy.types.Operator, ExportHelper):
     bl_options = set()
 
     filename_ext = ".csv"
-    filter_glob: file_filter(".csv")
+    filter_glob: str = file_filter(".csv")
 
-    def invoke(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if not self.properties.is_property_set("filepath"):
             self.filepath = f"{bpy.path.clean_name(active_run(context.scene).name)}.csv"
         return ExportHelper.invoke(self, context, event)
 
-    def run(self: Any, context: bpy.types.Context) -> str:
+    def run(self, context: bpy.types.Context) -> str:
         run = run_of(active_run(context.scene))
         write_run(run, bpy.path.abspath(self.filepath))
         return f"Saved {run.name} as {bpy.path.basename(self.filepath)}"
 
 
-class TRACKWRIGHT_OT_remove_run(RunAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_remove_run(RunAction):
     """Remove the chosen run from the scene"""
 
     bl_idname = "trackwright.remove_run"
     bl_label = "Remove Run"
 
     def run(self, context: bpy.types.Context) -> None:
-        kept = context.scene.trackwright_runs
+        kept = KeptRuns.of(context.scene)
         kept.runs.remove(kept.active)
         kept.active = min(kept.active, len(kept.runs) - 1)

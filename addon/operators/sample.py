@@ -10,7 +10,7 @@ from .bakes import busy
 from .base import Action
 
 
-class TRACKWRIGHT_OT_add_sample_level(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_add_sample_level(Action):
     """Add a scene with a circuit, a town, and a baked race and traffic. Yours stays as it is"""
 
     bl_idname = "trackwright.add_sample_level"

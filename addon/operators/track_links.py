@@ -1,5 +1,6 @@
 """Changing how a track's nodes are linked."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import bpy
@@ -14,13 +15,13 @@ from ..scene.parts import TRACK, active_part
 from .base import Edit, PartAction, place
 
 
-class TRACKWRIGHT_OT_extend_track(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_extend_track(PartAction):
     """Add a node beyond the selected end of the track, or beyond its last node"""
 
     bl_idname = "trackwright.extend_track"
     bl_label = "Extend"
 
-    location: place("Where the new node goes. By default, straight ahead")
+    location: Sequence[float] = place("Where the new node goes. By default, straight ahead")
 
     def edit(self, edit: Edit) -> None:
         track = edit.data
@@ -33,7 +34,7 @@ class TRACKWRIGHT_OT_extend_track(PartAction, bpy.types.Operator):
         edit.write(edits.extend(track, end, position, new), then_select=[new])
 
 
-class TRACKWRIGHT_OT_insert_node(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_insert_node(PartAction):
     """Add a node between selected neighbours, or after the one selected node"""
 
     bl_idname = "trackwright.insert_node"
@@ -48,7 +49,7 @@ class TRACKWRIGHT_OT_insert_node(PartAction, bpy.types.Operator):
         edit.write(edits.insert(edit.data, links), then_select=links.values())
 
 
-class TRACKWRIGHT_OT_close_loop(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_close_loop(PartAction):
     """Lead the track's last node back to the start"""
 
     bl_idname = "trackwright.close_loop"
@@ -64,7 +65,7 @@ class TRACKWRIGHT_OT_close_loop(PartAction, bpy.types.Operator):
         edit.write(edits.close_loop(edit.data))
 
 
-class TRACKWRIGHT_OT_set_start(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_set_start(PartAction):
     """Put the start line at the active node"""
 
     bl_idname = "trackwright.set_start"
@@ -75,14 +76,16 @@ class TRACKWRIGHT_OT_set_start(PartAction, bpy.types.Operator):
         edit.write(replace(edit.data, start=edit.selected[-1]))
 
 
-class TRACKWRIGHT_OT_fork_branch(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_fork_branch(PartAction):
     """Start a branch at the active node. Go on with the Track tool, and click a node to merge"""
 
     bl_idname = "trackwright.fork_branch"
     bl_label = "Fork"
     needs_selected = 1
 
-    location: place("Where the branch's first node goes. By default, ahead and to one side")
+    location: Sequence[float] = place(
+        "Where the branch's first node goes. By default, ahead and to one side"
+    )
 
     def edit(self, edit: Edit) -> None:
         source, new = edit.selected[-1], next(edit.new_ids)
@@ -90,7 +93,7 @@ class TRACKWRIGHT_OT_fork_branch(PartAction, bpy.types.Operator):
         edit.write(edits.fork(edit.data, source, position, new), then_select=[new])
 
 
-class TRACKWRIGHT_OT_join_nodes(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_join_nodes(PartAction):
     """Link two selected nodes: merge a loose end, or fork from the first to the active one"""
 
     bl_idname = "trackwright.join_nodes"
@@ -103,7 +106,7 @@ class TRACKWRIGHT_OT_join_nodes(PartAction, bpy.types.Operator):
         edit.write(edits.connect(edit.data, *edit.selected))
 
 
-class TRACKWRIGHT_OT_split_nodes(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_split_nodes(PartAction):
     """Remove the links between the selected nodes"""
 
     bl_idname = "trackwright.split_nodes"
@@ -114,7 +117,7 @@ class TRACKWRIGHT_OT_split_nodes(PartAction, bpy.types.Operator):
         edit.write(edits.disconnect(edit.data, edits.links_among(edit.data, edit.selected)))
 
 
-class TRACKWRIGHT_OT_remove_branch(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_remove_branch(PartAction):
     """Remove the active node's branch, with the branch's own nodes"""
 
     bl_idname = "trackwright.remove_branch"
@@ -128,7 +131,7 @@ class TRACKWRIGHT_OT_remove_branch(PartAction, bpy.types.Operator):
         edit.write(edits.remove_branch(edit.data, source))
 
 
-class TRACKWRIGHT_OT_dissolve_nodes(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_dissolve_nodes(PartAction):
     """Remove the selected nodes, and link their neighbours"""
 
     bl_idname = "trackwright.dissolve_nodes"
@@ -139,7 +142,7 @@ class TRACKWRIGHT_OT_dissolve_nodes(PartAction, bpy.types.Operator):
         edit.write(edits.dissolve(edit.data, edit.selected))
 
 
-class TRACKWRIGHT_OT_reverse_track(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_reverse_track(PartAction):
     """Drive the track the other way"""
 
     bl_idname = "trackwright.reverse_track"

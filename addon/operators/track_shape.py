@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
@@ -12,34 +11,34 @@ from ...core.level import Track, Vec3
 from ...core.track import reshape
 from ...core.track.geometry import compile_track
 from ...core.track.ribbon import track_surfaces
+from ..scene.claims import claimed
 from ..scene.ground import ground_height
-from ..scene.ownership import claimed
 from ..scene.parts import TRACK, items_of
 from ..scene.road_mesh import write_road_mesh
 from .base import Edit, PartAction, length
 
 
 class _OnSelection(PartAction):
-    whole: BoolProperty(
+    whole: bool = BoolProperty(
         name="Ignore Selection",
         description="Act on everything. This is the default unless two or more are selected",
         options={"SKIP_SAVE"},
     )
 
-    def chosen(self: Any, edit: Edit) -> set[int]:
+    def chosen(self, edit: Edit) -> set[int]:
         if not self.properties.is_property_set("whole"):
             self.whole = len(edit.selected) < 2
         return {each.id for each in edit.items} if self.whole else set(edit.selected)
 
 
-class TRACKWRIGHT_OT_smooth_track(_OnSelection, bpy.types.Operator):
+class TRACKWRIGHT_OT_smooth_track(_OnSelection):
     """Ease the bends among the selected nodes, or of the whole track"""
 
     bl_idname = "trackwright.smooth_track"
     bl_label = "Smooth"
     only_moves = True
 
-    factor: FloatProperty(
+    factor: float = FloatProperty(
         name="Factor",
         description="How far each pass moves the nodes",
         default=0.5,
@@ -47,20 +46,22 @@ class TRACKWRIGHT_OT_smooth_track(_OnSelection, bpy.types.Operator):
         max=1.0,
         subtype="FACTOR",
     )
-    repeat: IntProperty(name="Repeat", description="How many passes", default=1, min=1, max=1000)
+    repeat: int = IntProperty(
+        name="Repeat", description="How many passes", default=1, min=1, max=1000
+    )
 
     def edit(self, edit: Edit) -> None:
         ids = self.chosen(edit)
         edit.write(reshape.smooth(edit.data, ids, factor=self.factor, repeat=self.repeat))
 
 
-class TRACKWRIGHT_OT_resample_track(_OnSelection, bpy.types.Operator):
+class TRACKWRIGHT_OT_resample_track(_OnSelection):
     """Space nodes evenly along a curve through the selected nodes, or through the whole track"""
 
     bl_idname = "trackwright.resample_track"
     bl_label = "Resample"
 
-    spacing: length("Spacing", "The distance between nodes", 10.0)
+    spacing: float = length("Spacing", "The distance between nodes", 10.0)
 
     def edit(self, edit: Edit) -> str:
         spacing = self.metres(edit.context, "spacing")
@@ -78,7 +79,7 @@ class Drop(_OnSelection):
     bl_label = "Drop to Terrain"
     only_moves = True
 
-    offset: length("Offset", "The height above the terrain", 0.0, least=-1e6)
+    offset: float = length("Offset", "The height above the terrain", 0.0, least=-1000000.0)
 
     def prepared(self, edit: Edit, ids: set[int]) -> Any:
         """The track or roads to drop. Markers that this adds are dropped too."""
@@ -106,13 +107,13 @@ class Drop(_OnSelection):
         return f"Dropped {landed} of {len(ids)} {noun}s"
 
 
-class TRACKWRIGHT_OT_drop_track(Drop, bpy.types.Operator):
+class TRACKWRIGHT_OT_drop_track(Drop):
     """Put the selected nodes, or the whole track, on the surface below"""
 
     bl_idname = "trackwright.drop_track"
     kind = TRACK
 
-    clear_edges: BoolProperty(
+    clear_edges: bool = BoolProperty(
         name="Keep Edges Clear",
         description="On a side slope, rest on the higher edge, so that the ground covers no road",
     )
@@ -124,7 +125,7 @@ class TRACKWRIGHT_OT_drop_track(Drop, bpy.types.Operator):
         return np.stack([geometry.left, geometry.centres, geometry.right], axis=1).tolist()
 
 
-class TRACKWRIGHT_OT_build_track_mesh(PartAction, bpy.types.Operator):
+class TRACKWRIGHT_OT_build_track_mesh(PartAction):
     """Build or refresh a UV-mapped mesh of the track and its branches"""
 
     bl_idname = "trackwright.build_track_mesh"

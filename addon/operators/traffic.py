@@ -14,15 +14,15 @@ from ..wording import counted
 from .bakes import Baking, setting
 
 
-class TRACKWRIGHT_OT_bake_traffic(Baking, bpy.types.Operator):
+class TRACKWRIGHT_OT_bake_traffic(Baking):
     """Simulate traffic on the scene's roads, and key its cars and lights into the timeline"""
 
     bl_idname = "trackwright.bake_traffic"
     bl_label = "Bake Traffic"
 
-    cars: setting(TrafficBakeSettings, "cars")
-    seconds: setting(TrafficBakeSettings, "seconds")
-    seed: setting(TrafficBakeSettings, "seed")
+    cars: int = setting(TrafficBakeSettings, "cars")
+    seconds: float = setting(TrafficBakeSettings, "seconds")
+    seed: int = setting(TrafficBakeSettings, "seed")
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

@@ -7,11 +7,12 @@ from typing import Any
 import bpy
 
 from . import journal
+from .claims import is_renamed, marker_name, usual_prefixes
 from .fields import NO_ID
 from .mirroring import settle
-from .ownership import is_local, is_renamed, marker_name, usual_prefixes
+from .ownership import is_local
 from .parts import KINDS, TRACK, Kind, markers, members
-from .properties import LINK_FIELDS
+from .properties import LINK_FIELDS, NodeSettings
 from .road_mesh import claim_road_mesh
 from .writer import new_token, remember_links
 
@@ -31,8 +32,8 @@ def adopt_everywhere(oldest_copy: int) -> None:
                 journal.put(kind.marker(obj), owner=token)
             journal.put(kind.settings(part), token=token)
         if kind is TRACK:  # Nodes from before mirrors were recorded mean what they say now.
-            new = (obj for obj in owned if not obj.trackwright_node.is_property_set("mirrored"))
-            settle(filter(is_local, new))
+            new = (obj for obj in owned if not NodeSettings.of(obj).is_property_set("mirrored"))
+            settle(map(NodeSettings.of, filter(is_local, new)))
 
 
 def _twins(
@@ -100,7 +101,7 @@ def _renumber(
         journal.put(marker, id=ids[marker.id], owner=settings.token, given_name=name)
         (_relink_node if kind is TRACK else _relink_waypoint)(marker, ids)
     if kind is TRACK:
-        nodes = [obj.trackwright_node for obj in batch]
+        nodes = [NodeSettings.of(obj) for obj in batch]
         links = {node.id: None if node.next == NO_ID else node.next for node in nodes}
         remember_links(part, dict(json.loads(settings.links or "[]")) | links)
 

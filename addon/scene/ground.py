@@ -7,6 +7,7 @@ from mathutils import Matrix, Vector
 
 from ...core.level import Vec3
 from .fields import unit_scale
+from .tags import role_of
 from .transforms import lineage
 
 _MOST_LAYERS = 64
@@ -30,7 +31,7 @@ def cast(context: bpy.types.Context, origin: Vector, direction: Vector) -> Hit |
         )
         if not found:
             break
-        if not any(each.trackwright_role for each in lineage(obj.original)):
+        if not any(role_of(each) for each in lineage(obj.original)):
             return Hit(point, obj, face, matrix)
         origin = point + direction * max(1e-3, 1e-6 * point.length)
     return None

@@ -21,6 +21,7 @@ from .fields import unit_scale
 from .mirroring import settle
 from .ownership import is_local
 from .parts import KINDS, ROADS, TRACK, Kind, members, parts
+from .properties import NodeSettings
 from .transforms import lineage
 
 T = TypeVar("T")
@@ -136,7 +137,7 @@ def _after_undo(*_arguments: Any) -> None:
 
 
 def _settle(objects: Iterable[bpy.types.Object]) -> None:
-    settle(obj for obj in objects if TRACK.is_marker(obj) and is_local(obj))
+    settle(NodeSettings.of(obj) for obj in objects if TRACK.is_marker(obj) and is_local(obj))
 
 
 @handlers.persistent

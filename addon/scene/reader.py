@@ -14,6 +14,7 @@ from .custom import read_custom
 from .fields import NO_ID, read_fields, unit_scale
 from .mirroring import is_flipped
 from .parts import ROADS, TRACK, Kind, markers, parts
+from .properties import NodeSettings, RoadsSettings, TrackSettings, WaypointSettings
 from .transforms import heading_of, position_of, world_matrix
 
 Junction = tuple[Waypoint, tuple[Link, ...]]
@@ -43,12 +44,12 @@ def read_roads(part: bpy.types.Collection, scale: float) -> Roads:
 
 
 def track_name(part: bpy.types.Collection) -> str:
-    full_name = part.trackwright_track.full_name
+    full_name = TrackSettings.of(part).full_name
     return full_name if full_name.startswith(part.name) else part.name
 
 
 def read_node(obj: bpy.types.Object, scale: float) -> Node:
-    node, matrix = obj.trackwright_node, world_matrix(obj)
+    node, matrix = NodeSettings.of(obj), world_matrix(obj)
     forks = node.branch.to != NO_ID
     values = read_fields(node, stored.NODE_FIELDS, scale)
     if values["racing_line"] and is_flipped(node, matrix):
@@ -65,7 +66,7 @@ def read_node(obj: bpy.types.Object, scale: float) -> Node:
 
 
 def read_waypoint(obj: bpy.types.Object, scale: float) -> Junction:
-    marker = obj.trackwright_waypoint
+    marker = WaypointSettings.of(obj)
     waypoint = Waypoint(
         marker.id,
         position_of(world_matrix(obj), scale),
@@ -79,7 +80,7 @@ def read_waypoint(obj: bpy.types.Object, scale: float) -> Junction:
 
 def assemble_track(part: bpy.types.Collection, nodes: Iterable[Node], scale: float) -> Track:
     """Links to deleted nodes are bridged here, so a deletion needs no handler and undoes whole."""
-    settings = part.trackwright_track
+    settings = TrackSettings.of(part)
     tolerance = read_fields(settings, ["cut_tolerance"], scale)["cut_tolerance"]
     track = Track(
         track_name(part),
@@ -99,7 +100,7 @@ def assemble_roads(part: bpy.types.Collection, found: Iterable[Junction], scale:
     return Roads(
         waypoints=tuple(waypoint for waypoint, _ in junctions),
         links=tuple(link for _, links in junctions for link in links if link.target in ids),
-        **read_fields(part.trackwright_roads, stored.ROADS_FIELDS, scale),
+        **read_fields(RoadsSettings.of(part), stored.ROADS_FIELDS, scale),
     )
 
 

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import FloatProperty
 
 from ...core.city.edits import is_among
+from ...core.level import Control, RoadType, Side
 from ..wording import speed_unit
 from .changes import redraw
 from .fields import read_fields, unit_scale, write_fields
@@ -13,6 +14,7 @@ from .ownership import is_local
 from .parts import ROADS, markers_by_id, parts
 from .properties import LinkSettings, RoadsSettings, WaypointSettings
 from .selection import mirror, selected
+from .typed import Attached
 
 
 def selected_links() -> list[Any]:
@@ -21,22 +23,22 @@ def selected_links() -> list[Any]:
     for part in parts(bpy.context.scene.collection, ROADS) if chosen else ():
         objects = markers_by_id(part, ROADS)
         own = set(objects.values())
-        ids = {obj.trackwright_waypoint.id for obj in chosen if obj in own}
+        ids = {WaypointSettings.of(obj).id for obj in chosen if obj in own}
         for source in ids if len(ids) != 1 else objects:
-            for link in objects[source].trackwright_waypoint.links:
+            for link in WaypointSettings.of(objects[source]).links:
                 if link.target in objects and is_among(source, link.target, ids):
                     ranked.append((chosen[0] not in (objects[source], objects[link.target]), link))
     return [link for _, link in sorted(ranked, key=lambda each: each[0])]
 
 
 def _waypoints() -> list[Any]:
-    return [obj.trackwright_waypoint for obj in selected(ROADS)]
+    return [WaypointSettings.of(obj) for obj in selected(ROADS)]
 
 
 def _networks() -> list[Any]:
     """A level has one driving side, however many collections hold its roads."""
     found = parts(bpy.context.scene.collection, ROADS)
-    return [part.trackwright_roads for part in found if not part.library]
+    return [RoadsSettings.of(part) for part in found if not part.library]
 
 
 def _get_speed(_group: Any) -> float:
@@ -52,15 +54,15 @@ def _set_speed(_group: Any, value: float) -> None:
             write_fields(link, values, scale)
 
 
-class SelectedRoads(bpy.types.PropertyGroup):
+class SelectedRoads(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_selected_roads"
 
-    type: mirror(LinkSettings, "type", selected_links)
-    lanes: mirror(LinkSettings, "lanes", selected_links)
-    lane_width: mirror(LinkSettings, "lane_width", selected_links)
-    median: mirror(LinkSettings, "median", selected_links)
+    type: RoadType = mirror(LinkSettings, "type", selected_links)
+    lanes: int = mirror(LinkSettings, "lanes", selected_links)
+    lane_width: float = mirror(LinkSettings, "lane_width", selected_links)
+    median: float = mirror(LinkSettings, "median", selected_links)
     # Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
-    speed_limit: FloatProperty(
+    speed_limit: float = FloatProperty(
         name="Speed Limit",
         description="The speed that traffic keeps to, in km/h, or in mph with imperial units",
         min=1.0,
@@ -72,10 +74,10 @@ class SelectedRoads(bpy.types.PropertyGroup):
         set=_set_speed,
         update=redraw,
     )
-    control: mirror(WaypointSettings, "control", _waypoints)
-    spawn: mirror(WaypointSettings, "spawn", _waypoints)
-    green: mirror(WaypointSettings, "green", _waypoints)
-    yellow: mirror(WaypointSettings, "yellow", _waypoints)
-    all_red: mirror(WaypointSettings, "all_red", _waypoints)
-    side: mirror(RoadsSettings, "side", _networks)
-    turn_points: mirror(RoadsSettings, "turn_points", _networks)
+    control: Control = mirror(WaypointSettings, "control", _waypoints)
+    spawn: bool = mirror(WaypointSettings, "spawn", _waypoints)
+    green: float = mirror(WaypointSettings, "green", _waypoints)
+    yellow: float = mirror(WaypointSettings, "yellow", _waypoints)
+    all_red: float = mirror(WaypointSettings, "all_red", _waypoints)
+    side: Side = mirror(RoadsSettings, "side", _networks)
+    turn_points: int = mirror(RoadsSettings, "turn_points", _networks)

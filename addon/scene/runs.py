@@ -16,37 +16,44 @@ from bpy.props import (
 )
 
 from ...core.recording import Recording, Run
+from .typed import Attached, Items
 
 _COLUMNS = 7  # x, y, z, heading, pitch, speed, and 1 after a reset.
 _NUMBER = np.dtype("<f4")
 
 
 class KeptRun(bpy.types.PropertyGroup):
-    name: StringProperty(name="Name", description="What the run is called")
-    track: PointerProperty(
+    name: str = StringProperty(name="Name", description="What the run is called")
+    track: bpy.types.Collection | None = PointerProperty(
         type=bpy.types.Collection, name="Track", description="The track that it was driven on"
     )
-    step: FloatProperty(name="Step", description="The time between rows", unit="TIME_ABSOLUTE")
-    rows: StringProperty(name="Rows", description="The car's poses, packed")
-    best_lap: FloatProperty(
+    step: float = FloatProperty(
+        name="Step", description="The time between rows", unit="TIME_ABSOLUTE"
+    )
+    rows: str = StringProperty(name="Rows", description="The car's poses, packed")
+    best_lap: float = FloatProperty(
         name="Best Lap", description="The quickest lap, or 0 if none", unit="TIME_ABSOLUTE"
     )
 
 
-class KeptRuns(bpy.types.PropertyGroup):
+class KeptRuns(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_runs"
 
-    runs: CollectionProperty(type=KeptRun, name="Runs", description="The Test Drive runs")
-    active: IntProperty(name="Run", description="The chosen run. Double-click to rename it", min=0)
+    runs: Items[KeptRun] = CollectionProperty(
+        type=KeptRun, name="Runs", description="The Test Drive runs"
+    )
+    active: int = IntProperty(
+        name="Run", description="The chosen run. Double-click to rename it", min=0
+    )
 
 
 def stored_runs(scene: bpy.types.Scene, part: bpy.types.Collection) -> list[Run]:
     """The runs that were driven on a track, oldest first."""
-    return [run_of(each) for each in scene.trackwright_runs.runs if each.track == part]
+    return [run_of(each) for each in KeptRuns.of(scene).runs if each.track == part]
 
 
 def active_run(scene: bpy.types.Scene) -> Any:
-    kept = scene.trackwright_runs
+    kept = KeptRuns.of(scene)
     return kept.runs[kept.active] if kept.active < len(kept.runs) else None
 
 
@@ -58,7 +65,7 @@ def keep_run(
     best_lap: float | None,
 ) -> str:
     """Keep one car's part of a recording, and return the run's name."""
-    kept = scene.trackwright_runs
+    kept = KeptRuns.of(scene)
     names = (f"Run {number}" for number in itertools.count(len(kept.runs) + 1))
     name = next(each for each in names if each not in kept.runs)
     columns = ("positions", "headings", "pitches", "speeds", "jumps")

@@ -14,6 +14,7 @@ from .ownership import is_local
 from .parts import TRACK, Kind, part_of
 from .placing import Spot, place
 from .properties import NodeSettings
+from .typed import Attached, declaration
 
 
 def selected(kind: Kind) -> list[bpy.types.Object]:
@@ -30,17 +31,17 @@ def mirror(
     before_set: Callable[[Any], None] | None = None,
 ) -> Any:
     """A property like `group`'s of that name, which stands for it in all the `sources()`."""
-    original = group.__annotations__[name]
+    original = declaration(group, name)
     options = [item[0] for item in original.keywords.get("items", ())]
 
-    def get(_self: Any) -> Any:
+    def get(_self: object) -> Any:
         found = sources()
         if not found:
             return 0 if options else original.keywords["default"]
         value = getattr(found[0], name)
         return options.index(value) if options else value
 
-    def set_(_self: Any, value: Any) -> None:
+    def set_(_self: object, value: Any) -> None:
         if before_set:
             before_set(value)
         for source in sources():
@@ -51,25 +52,25 @@ def mirror(
 
 
 def _nodes() -> list[Any]:
-    return [obj.trackwright_node for obj in selected(TRACK)]
+    return [NodeSettings.of(obj) for obj in selected(TRACK)]
 
 
 def _keep_headings(manual: bool) -> None:
     """Turn the empties to face as their nodes do, so that taking over changes nothing yet."""
     scene, spots = bpy.context.scene, {}
     for obj in filter(is_local, selected(TRACK)) if manual else ():
-        if (part := part_of(scene, obj, TRACK)) and not obj.trackwright_node.manual_heading:
+        if (part := part_of(scene, obj, TRACK)) and not NodeSettings.of(obj).manual_heading:
             geometry = live.view_of(scene, part, TRACK).compiled
-            x, y = geometry.forward[geometry.topology.index[obj.trackwright_node.id]]
+            x, y = geometry.forward[geometry.topology.index[NodeSettings.of(obj).id]]
             if not is_animated(obj, ROTATION_PATHS):
                 spots[obj] = Spot(None, np.degrees(np.arctan2(y, x)))
     place(spots, unit_scale(scene))
 
 
-class SelectedNodes(bpy.types.PropertyGroup):
+class SelectedNodes(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_selected_nodes"
 
-    width: mirror(NodeSettings, "width", _nodes)
-    racing_line: mirror(NodeSettings, "racing_line", _nodes)
-    pinned: mirror(NodeSettings, "pinned", _nodes)
-    manual_heading: mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)
+    width: float = mirror(NodeSettings, "width", _nodes)
+    racing_line: float = mirror(NodeSettings, "racing_line", _nodes)
+    pinned: bool = mirror(NodeSettings, "pinned", _nodes)
+    manual_heading: bool = mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)

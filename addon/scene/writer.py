@@ -17,11 +17,13 @@ from ..wording import listed
 from . import journal
 from . import properties as stored
 from .changes import CHANGES
+from .claims import claimed, marker_name
 from .custom import custom_names, write_custom
 from .fields import LARGEST_ID, NO_ID, pick, unit_scale, write_fields
-from .ownership import claimed, is_local, marker_name, shared_parent, why_fixed
+from .ownership import is_local, shared_parent, why_fixed
 from .parts import ROADS, TRACK, Kind, items_of, markers, markers_by_id, parts
 from .placing import Spot, place
+from .properties import NodeSettings, RoadsSettings, TrackSettings, WaypointSettings
 from .reader import read_node, read_part, read_waypoint, track_name
 from .removal import remove_markers
 from .transforms import is_mirrored, set_parent, world_matrix
@@ -96,7 +98,7 @@ def new_part(scene: bpy.types.Scene, kind: Kind, name: str) -> bpy.types.Collect
 def _write_track(part: bpy.types.Collection, objects: _ById, track: Track, scale: float) -> None:
     for node in track.nodes:
         _write_node(objects[node.id], node, scale)
-    settings = part.trackwright_track
+    settings = TrackSettings.of(part)
     first = track.nodes[0].id if track.nodes else NO_ID
     values = pick(track, stored.TRACK_FIELDS) | {
         "start": first if track.start is None else track.start,
@@ -111,7 +113,7 @@ def _write_track(part: bpy.types.Collection, objects: _ById, track: Track, scale
 
 def remember_links(part: bpy.types.Collection, links: dict[int, int | None]) -> None:
     text = json.dumps(list(links.items()), separators=(",", ":"))
-    journal.put(part.trackwright_track, links=text)
+    journal.put(TrackSettings.of(part), links=text)
 
 
 def _write_roads(part: bpy.types.Collection, objects: _ById, roads: Roads, scale: float) -> None:
@@ -120,7 +122,7 @@ def _write_roads(part: bpy.types.Collection, objects: _ById, roads: Roads, scale
         leaving[link.source].append(link)
     for waypoint in roads.waypoints:
         _write_waypoint(objects[waypoint.id], waypoint, tuple(leaving[waypoint.id]), scale)
-    write_fields(part.trackwright_roads, pick(roads, stored.ROADS_FIELDS), scale)
+    write_fields(RoadsSettings.of(part), pick(roads, stored.ROADS_FIELDS), scale)
 
 
 def check_ids(items: Iterable[Node | Waypoint], kind: Kind) -> None:
@@ -199,7 +201,7 @@ def _write_node(obj: bpy.types.Object, node: Node, scale: float) -> None:
     old = read_node(obj, scale)
     if old == node:
         return
-    node, marker = rounded(node), obj.trackwright_node
+    node, marker = rounded(node), NodeSettings.of(obj)
     _write_custom(obj, TRACK, old, node)
     journal.hold(marker, "mirrored_at")
     journal.put(marker, mirrored=is_mirrored(world_matrix(obj)))
@@ -216,7 +218,7 @@ def _write_waypoint(
     obj: bpy.types.Object, waypoint: Waypoint, links: tuple[Link, ...], scale: float
 ) -> None:
     old, old_links = read_waypoint(obj, scale)
-    marker = obj.trackwright_waypoint
+    marker = WaypointSettings.of(obj)
     if old != waypoint:
         waypoint = rounded(waypoint)
         _write_custom(obj, ROADS, old, waypoint)

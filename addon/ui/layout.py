@@ -13,7 +13,7 @@ from ..viewport.tools import TOOLS
 _MARGINS = 62.0  # Pixels of a sidebar that the tabs, a panel and a box take.
 
 
-class Sidebar:
+class Sidebar(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Trackwright"

@@ -8,14 +8,14 @@ from bpy.props import IntProperty
 from ..operators.files import draw_options
 from ..operators.problems import fix_for
 from ..scene.problems import problems
-from ..viewport.overlay import LAYERS
+from ..viewport.overlay import LAYERS, OverlaySettings
 from ..wording import counted
 from .layout import Sidebar, form, paragraph
 
 _PAGE = 4
 
 
-class TRACKWRIGHT_PT_problems(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_problems(Sidebar):
     bl_label = "Problems"
     bl_order = 15
 
@@ -45,7 +45,7 @@ class TRACKWRIGHT_PT_problems(Sidebar, bpy.types.Panel):
                 box.operator("trackwright.fix_problem", text=fix[0], icon="MODIFIER").index = index
 
 
-class TRACKWRIGHT_PT_export(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_export(Sidebar):
     bl_label = "Export"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 80
@@ -60,16 +60,16 @@ class TRACKWRIGHT_PT_export(Sidebar, bpy.types.Panel):
             self.layout.operator("trackwright.export_again", icon="FILE_REFRESH")
 
 
-class TRACKWRIGHT_PT_overlay(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_overlay(Sidebar):
     bl_label = "Overlay"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 90
 
     def draw_header(self, context: bpy.types.Context) -> None:
-        self.layout.prop(context.scene.trackwright_overlay, "show", text="")
+        self.layout.prop(OverlaySettings.of(context.scene), "show", text="")
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings = context.scene.trackwright_overlay
+        settings = OverlaySettings.of(context.scene)
         grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True)
         grid.active = settings.show
         for name in dict.fromkeys(name for layers in LAYERS.values() for name in layers):

@@ -6,13 +6,14 @@ import bpy
 
 from ..bake.stored import last_bake, results_of
 from ..scene.parts import TRACK, active_part
+from ..scene.runs import KeptRuns
 from ..viewport.standings import outcome
 from ..wording import lap_time
 from .bake_layout import bake_buttons, chase_button, model_settings
 from .layout import Sidebar, facts, form, paragraph
 
 
-class TRACKWRIGHT_PT_race(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_race(Sidebar):
     bl_label = "Race"
     bl_order = 20
 
@@ -48,17 +49,17 @@ class TRACKWRIGHT_UL_runs(bpy.types.UIList):
         layout.label(text=lap_time(run.best_lap) if run.best_lap else "No lap", translate=False)
 
 
-class TRACKWRIGHT_PT_runs(RaceSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_runs(RaceSubpanel):
     bl_label = "Runs"
     bl_options = set()
     bl_order = 1
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(context.scene.trackwright_runs.runs or last_bake(context.scene, "ghost"))
+        return bool(KeptRuns.of(context.scene).runs or last_bake(context.scene, "ghost"))
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, kept = self.layout, context.scene.trackwright_runs
+        layout, kept = self.layout, KeptRuns.of(context.scene)
         layout.template_list("TRACKWRIGHT_UL_runs", "", kept, "runs", kept, "active", rows=2)
         row = layout.row(align=True)
         row.operator("trackwright.bake_ghost", icon="GHOST_ENABLED")
@@ -70,7 +71,7 @@ class TRACKWRIGHT_PT_runs(RaceSubpanel, bpy.types.Panel):
         row.operator("trackwright.remove_run", text="", icon="X")
 
 
-class TRACKWRIGHT_PT_results(RaceSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_results(RaceSubpanel):
     bl_label = "Results"
     bl_options = set()
     bl_order = 2
@@ -119,7 +120,7 @@ def _gain(seconds: float | None) -> str:
     return f"{'Gains' if seconds >= 0.0 else 'Loses'} {abs(seconds):.1f} s"
 
 
-class TRACKWRIGHT_PT_drivers(RaceSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_drivers(RaceSubpanel):
     bl_label = "Drivers"
     bl_order = 3
 
@@ -131,7 +132,7 @@ class TRACKWRIGHT_PT_drivers(RaceSubpanel, bpy.types.Panel):
         column.prop(settings, "player")
 
 
-class TRACKWRIGHT_PT_race_cars(RaceSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_race_cars(RaceSubpanel):
     bl_label = "Cars"
     bl_order = 4
 

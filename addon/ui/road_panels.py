@@ -6,7 +6,8 @@ from ...core.city.edits import count_junctions
 from ..scene import live
 from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import ROADS, active_marker, active_part, part_of
-from ..scene.road_selection import selected_links
+from ..scene.properties import WaypointSettings
+from ..scene.road_selection import SelectedRoads, selected_links
 from ..scene.selection import selected
 from ..wording import counted, distance, speed_unit
 from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
@@ -16,7 +17,7 @@ def _totals(view: live.View) -> tuple[float, int]:
     return sum(view.compiled.link_lengths), count_junctions(view.data)
 
 
-class TRACKWRIGHT_PT_roads(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_roads(Sidebar):
     bl_label = "Roads"
     bl_order = 30
 
@@ -40,7 +41,7 @@ class TRACKWRIGHT_PT_roads(Sidebar, bpy.types.Panel):
         )
         side = form(layout).row()
         side.enabled = is_local(part)
-        side.prop(context.scene.trackwright_selected_roads, "side", expand=True)
+        side.prop(SelectedRoads.of(context.scene), "side", expand=True)
 
 
 class RoadsSubpanel(Sidebar):
@@ -51,7 +52,7 @@ class RoadsSubpanel(Sidebar):
         return active_part(context, ROADS) is not None
 
 
-class TRACKWRIGHT_PT_road(RoadsSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_road(RoadsSubpanel):
     bl_label = ""
     bl_order = 1
 
@@ -66,7 +67,7 @@ class TRACKWRIGHT_PT_road(RoadsSubpanel, bpy.types.Panel):
         self.layout.operator_menu_enum("trackwright.road_preset", "type", text="Preset")
 
     def draw(self, context: bpy.types.Context) -> None:
-        shared = context.scene.trackwright_selected_roads
+        shared = SelectedRoads.of(context.scene)
         links = selected_links()
         directions = {link.one_way for link in links}
         self.layout.enabled = any(is_local(link.id_data) for link in links)
@@ -88,7 +89,7 @@ class TRACKWRIGHT_PT_road(RoadsSubpanel, bpy.types.Panel):
         column.prop(shared, "speed_limit", text=f"Limit, {speed_unit()[0]}")
 
 
-class TRACKWRIGHT_PT_waypoint(RoadsSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_waypoint(RoadsSubpanel):
     bl_label = ""
     bl_order = 2
 
@@ -97,11 +98,11 @@ class TRACKWRIGHT_PT_waypoint(RoadsSubpanel, bpy.types.Panel):
         return part_of(context.scene, active_marker(context, ROADS), ROADS) is not None
 
     def draw_header(self, context: bpy.types.Context) -> None:
-        count, marker = len(selected(ROADS)), active_marker(context, ROADS).trackwright_waypoint
+        count, marker = len(selected(ROADS)), WaypointSettings.of(active_marker(context, ROADS))
         self.layout.label(text=f"{count:,} Waypoints" if count > 1 else f"Waypoint {marker.id}")
 
     def draw(self, context: bpy.types.Context) -> None:
-        shared, column = context.scene.trackwright_selected_roads, form(self.layout)
+        shared, column = SelectedRoads.of(context.scene), form(self.layout)
         column.enabled = is_local(active_marker(context, ROADS))
         column.prop(shared, "control")
         if shared.control == "light":
@@ -111,7 +112,7 @@ class TRACKWRIGHT_PT_waypoint(RoadsSubpanel, bpy.types.Panel):
         column.row(heading="Cars").prop(shared, "spawn", text="Start Here")
 
 
-class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel):
     bl_label = "Edit"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 0
@@ -127,4 +128,4 @@ class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel, bpy.types.Panel):
         self.layout.operator("trackwright.build_road_mesh", icon="MESH_GRID")
         column = form(self.layout)
         column.enabled = is_local(active_part(context, ROADS))
-        column.prop(context.scene.trackwright_selected_roads, "turn_points")
+        column.prop(SelectedRoads.of(context.scene), "turn_points")

@@ -9,14 +9,14 @@ from ..scene import live
 from ..scene.fields import NO_ID
 from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import TRACK, active_marker, active_part, part_of
-from ..scene.properties import VEHICLE_FIELDS
-from ..scene.selection import selected
+from ..scene.properties import VEHICLE_FIELDS, NodeSettings, TrackSettings
+from ..scene.selection import SelectedNodes, selected
 from ..viewport.track_overlay import profile_of
 from ..wording import counted, distance, lap_time, speed
 from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
 
 
-class TRACKWRIGHT_PT_track(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_track(Sidebar):
     bl_label = "Track"
     bl_order = 10
 
@@ -53,7 +53,7 @@ class TrackSubpanel(Sidebar):
         return active_part(context, TRACK) is not None
 
 
-class TRACKWRIGHT_PT_node(TrackSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_node(TrackSubpanel):
     bl_label = ""
     bl_options = set()
     bl_order = 9  # Last, so that no button above moves when the selection changes.
@@ -63,13 +63,13 @@ class TRACKWRIGHT_PT_node(TrackSubpanel, bpy.types.Panel):
         return part_of(context.scene, active_marker(context, TRACK), TRACK) is not None
 
     def draw_header(self, context: bpy.types.Context) -> None:
-        count, node = len(selected(TRACK)), active_marker(context, TRACK).trackwright_node
+        count, node = len(selected(TRACK)), NodeSettings.of(active_marker(context, TRACK))
         self.layout.label(text=f"{count:,} Nodes" if count > 1 else f"Node {node.id}")
 
     def draw(self, context: bpy.types.Context) -> None:
-        obj, shared = active_marker(context, TRACK), context.scene.trackwright_selected_nodes
+        obj, shared = active_marker(context, TRACK), SelectedNodes.of(context.scene)
         view = live.view_of(context.scene, active_part(context, TRACK), TRACK)
-        row = view.compiled.topology.index[obj.trackwright_node.id]
+        row = view.compiled.topology.index[NodeSettings.of(obj).id]
         column = form(self.layout)
         self.layout.enabled = is_local(obj)
         column.prop(shared, "width")
@@ -83,8 +83,8 @@ class TRACKWRIGHT_PT_node(TrackSubpanel, bpy.types.Panel):
             target = view.derive(profile_of).speeds[row]
             known = [] if math.isnan(target) else [("Target Speed", speed(target))]
             facts(self.layout, [("From Start", distance(station, 1)), *known])
-        if obj.trackwright_node.branch.to != NO_ID and view.data.nodes[row].branch:
-            self._draw_branch(obj.trackwright_node.branch)
+        if NodeSettings.of(obj).branch.to != NO_ID and view.data.nodes[row].branch:
+            self._draw_branch(NodeSettings.of(obj).branch)
 
     def _draw_branch(self, branch: Any) -> None:
         box = self.layout.box()
@@ -97,7 +97,7 @@ class TRACKWRIGHT_PT_node(TrackSubpanel, bpy.types.Panel):
         column.prop(branch, {"lever": "open", "lead": "lead", "chance": "probability"}[branch.mode])
 
 
-class TRACKWRIGHT_PT_edit_track(TrackSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_edit_track(TrackSubpanel):
     bl_label = "Edit"
     bl_order = 2
 
@@ -114,7 +114,7 @@ class TRACKWRIGHT_PT_edit_track(TrackSubpanel, bpy.types.Panel):
         self.layout.operator("trackwright.build_track_mesh", icon="MESH_GRID")
 
 
-class TRACKWRIGHT_PT_racing_line(TrackSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_racing_line(TrackSubpanel):
     bl_label = "Racing Line"
     bl_order = 3
 
@@ -128,12 +128,12 @@ class TRACKWRIGHT_PT_racing_line(TrackSubpanel, bpy.types.Panel):
         buttons(layout, ["learn_from_runs"], ["learn_from_object"], ["learn_from_files"])
 
 
-class TRACKWRIGHT_PT_vehicle(TrackSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_vehicle(TrackSubpanel):
     bl_label = "Vehicle"
     bl_order = 4
 
     def draw(self, context: bpy.types.Context) -> None:
-        vehicle = active_part(context, TRACK).trackwright_track.vehicle
+        vehicle = TrackSettings.of(active_part(context, TRACK)).vehicle
         self.layout.enabled = is_local(vehicle.id_data)
         self.layout.prop(vehicle, "preset", text="")
         column = form(self.layout)
@@ -141,12 +141,12 @@ class TRACKWRIGHT_PT_vehicle(TrackSubpanel, bpy.types.Panel):
             column.prop(vehicle, name)
 
 
-class TRACKWRIGHT_PT_rules(TrackSubpanel, bpy.types.Panel):
+class TRACKWRIGHT_PT_rules(TrackSubpanel):
     bl_label = "Rules"
     bl_order = 5
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings, column = active_part(context, TRACK).trackwright_track, form(self.layout)
+        settings, column = TrackSettings.of(active_part(context, TRACK)), form(self.layout)
         for name in ("metric", "cut_rule", "run_off"):
             column.prop(settings, name)
         row = column.row(heading="Tolerance", align=True)

@@ -12,7 +12,7 @@ from .layout import Sidebar, facts, form, paragraph
 _MOST_LISTED = 5
 
 
-class TRACKWRIGHT_PT_traffic(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_traffic(Sidebar):
     bl_label = "Traffic"
     bl_order = 40
 
@@ -27,7 +27,7 @@ class TRACKWRIGHT_PT_traffic(Sidebar, bpy.types.Panel):
             column.prop(context.scene.trackwright_traffic, name)
 
 
-class TRACKWRIGHT_PT_traffic_report(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_traffic_report(Sidebar):
     bl_label = "Report"
     bl_parent_id = "TRACKWRIGHT_PT_traffic"
     bl_order = 1
@@ -56,7 +56,7 @@ class TRACKWRIGHT_PT_traffic_report(Sidebar, bpy.types.Panel):
         facts(box, [(f"Waypoint {each['waypoint']}", waits.format(**each)) for each in worst])
 
 
-class TRACKWRIGHT_PT_traffic_cars(Sidebar, bpy.types.Panel):
+class TRACKWRIGHT_PT_traffic_cars(Sidebar):
     bl_label = "Cars"
     bl_parent_id = "TRACKWRIGHT_PT_traffic"
     bl_options = {"DEFAULT_CLOSED"}

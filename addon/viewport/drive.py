@@ -15,7 +15,7 @@ from ..bake.jobs import race_garage
 from ..bake.models import paint_of
 from ..bake.stored import last_bake
 from ..operators.bakes import RUNNING, busy, play
-from ..operators.base import Action
+from ..operators.base import Action, Outcome
 from ..operators.race import cars_to_start, new_race, no_track
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
@@ -32,7 +32,7 @@ _SIGHT = (0.5, 3000.0)  # Metres.
 _SHORTEST_RUN = 1.0  # Metres.
 
 
-class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_test_drive(Action):
     """Race the AI on the active track, with the arrow keys or WASD. The run is kept"""
 
     bl_idname = "trackwright.test_drive"
@@ -47,7 +47,7 @@ class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
     def run(self, _context: bpy.types.Context) -> None:
         raise TrackwrightError("Test Drive needs the keyboard; call it with 'INVOKE_DEFAULT'.")
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         scene, part = context.scene, active_part(context, TRACK)
         try:
             track = read_track(part, unit_scale(scene))
@@ -67,7 +67,7 @@ class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if self not in RUNNING:
             return {"CANCELLED"}
         drive, pressed = self.drive, event.type if event.value == "PRESS" else None
@@ -143,7 +143,7 @@ class TRACKWRIGHT_OT_test_drive(Action, bpy.types.Operator):
         self._view.view_distance = distance / scale
         redraw()
 
-    def _leave(self, context: bpy.types.Context) -> set[str]:
+    def _leave(self, context: bpy.types.Context) -> Outcome:
         self.stop()
         drive, recording = self.drive, self.drive.race.recording()
         if abs(recording.speeds[:, drive.player]).sum() * recording.step < _SHORTEST_RUN:

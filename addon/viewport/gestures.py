@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import bpy
 
 from ...core.errors import TrackwrightError
-from ..operators.base import Action
+from ..operators.base import Action, Outcome
 from ..scene import journal
 from ..scene.parts import active_marker, active_part, markers_by_id, select
 from ..scene.selection import selected
@@ -46,7 +46,7 @@ def keymap(click: str, hover: str, **keys: str) -> tuple[Any, ...]:
 class PenOperator(Action):
     """An operator that belongs to a tool, and takes the mouse."""
 
-    bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO", "INTERNAL"}
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
     pen: ClassVar[Pen]
 
     @classmethod
@@ -58,7 +58,7 @@ class PenOperator(Action):
         raise TrackwrightError("This takes the mouse; use it through its tool.")
 
     def try_click(
-        self: Any, context: bpy.types.Context, event: bpy.types.Event, pen: Pen | None = None
+        self, context: bpy.types.Context, event: bpy.types.Event, pen: Pen | None = None
     ) -> Stroke | None:
         try:
             with journal.transaction() as warnings:
@@ -72,9 +72,9 @@ class PenOperator(Action):
 
 class Hover(PenOperator):
     bl_label = "Preview"
-    bl_options: ClassVar[set[str]] = {"INTERNAL"}
+    bl_options = {"INTERNAL"}
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         self.pen.hover(context, event)
         return {"PASS_THROUGH"}
 
@@ -87,7 +87,7 @@ class Click(PenOperator):
     Shift adds to the selection.
     """
 
-    def invoke(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         kind = self.pen.kind
         self._button, self._pressed, self._dragged = event.type, pointer.mouse(event), False
         self._sliding = None
@@ -112,15 +112,15 @@ class Click(PenOperator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         self._dragged |= is_drag(self._pressed, event)
         ended, cancelled = event.type == self._button, event.type in {"ESC", "RIGHTMOUSE"}
         step = self._box if self._sliding is None else self._slide
         return step(context, event, ended, cancelled)
 
     def _slide(
-        self: Any, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool
-    ) -> set[str]:
+        self, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool
+    ) -> Outcome:
         try:
             if self._dragged and event.type == "MOUSEMOVE":
                 self._sliding.follow(context, event)
@@ -134,8 +134,8 @@ class Click(PenOperator):
         return {"FINISHED"} if ended or cancelled else {"RUNNING_MODAL"}
 
     def _box(
-        self: Any, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool
-    ) -> set[str]:
+        self, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool
+    ) -> Outcome:
         (left, right), (low, high) = map(
             sorted, zip(self._pressed, pointer.mouse(event), strict=True)
         )
@@ -158,7 +158,7 @@ class Hold(PenOperator):
         """Settle where the strokes start, or raise TrackwrightError."""
         raise NotImplementedError
 
-    def invoke(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         try:
             self.begin(context, event)
         except TrackwrightError as error:
@@ -170,7 +170,7 @@ class Hold(PenOperator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         released = event.type == self._key and event.value == "RELEASE"
         if (event.type, event.value) == ("LEFTMOUSE", "PRESS") or (released and not self._drawn):
             stroke = self.try_click(context, event)

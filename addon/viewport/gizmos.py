@@ -1,6 +1,6 @@
 """Handles on the active node, for its width and its racing-line point."""
 
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 import numpy as np
@@ -10,10 +10,12 @@ from mathutils import Matrix
 from ...core.arrays import dot, norm, rightward
 from ...core.errors import TrackwrightError
 from ...core.track.geometry import TrackGeometry
+from ..operators.base import Outcome
 from ..scene import live
 from ..scene.fields import unit_scale
 from ..scene.ownership import is_local
 from ..scene.parts import TRACK, active_marker, part_of
+from ..scene.properties import NodeSettings
 from ..wording import distance
 from . import pointer
 from .gestures import PenOperator, is_drag
@@ -31,17 +33,17 @@ def _active_gate(context: bpy.types.Context) -> tuple[TrackGeometry, int] | None
     if part is None or not is_local(obj):
         return None
     geometry = live.view_of(context.scene, part, TRACK).compiled
-    return geometry, geometry.topology.index[obj.trackwright_node.id]
+    return geometry, geometry.topology.index[NodeSettings.of(obj).id]
 
 
-class TRACKWRIGHT_OT_drag_gate(PenOperator, bpy.types.Operator):
+class TRACKWRIGHT_OT_drag_gate(PenOperator):
     """Drag across the road. A click goes to the tool, which has shown what that will do"""
 
     bl_idname = "trackwright.drag_gate"
     bl_label = "Drag Gate"
     bl_options = {"REGISTER", "UNDO", "INTERNAL", "BLOCKING"}
 
-    handle: EnumProperty(
+    handle: Literal["LEFT", "RIGHT", "LINE"] = EnumProperty(
         name="Handle",
         description="What is dragged",
         items=(
@@ -63,7 +65,7 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         raise TrackwrightError("This takes the mouse; drag a handle of the active node.")
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         geometry, row = _active_gate(context)
         self._centre, self._right = geometry.centres[row], rightward(geometry.forward[row])
         self._node, self._grabbed = geometry.track.nodes[row], self._across(context, event)
@@ -71,7 +73,7 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator, bpy.types.Operator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         self._dragged |= is_drag(self._pressed, event) or self._pen is None
         sliding = self._dragged and self._grabbed is not None and event.type == "MOUSEMOVE"
         if sliding and (across := self._across(context, event)) is not None:
@@ -94,7 +96,7 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator, bpy.types.Operator):
 
     def _shift(self, context: bpy.types.Context, metres: float) -> str:
         """Move the handle that far to the right of where it was, and say what that gives."""
-        settings, node = active_marker(context, TRACK).trackwright_node, self._node
+        settings, node = NodeSettings.of(active_marker(context, TRACK)), self._node
         if self.handle == "LINE":
             settings.racing_line = node.racing_line + 2.0 * metres / max(node.width, _NARROWEST)
             return f"Racing line: {settings.racing_line:.2f}"

@@ -11,6 +11,7 @@ from ..scene.changes import redraw
 from ..scene.fields import switch, unit_scale
 from ..scene.parts import KINDS, ROADS, TRACK, Kind, visible_collections
 from ..scene.selection import selected
+from ..scene.typed import Attached
 from . import pointer, road_overlay, track_overlay
 from .painter import is_watching, paint_flat, paint_shapes
 from .shapes import Dots, Drawing
@@ -31,29 +32,31 @@ def _toggle(name: str, description: str) -> Any:
     return switch(name, description, True, update=redraw)
 
 
-class OverlaySettings(bpy.types.PropertyGroup):
+class OverlaySettings(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_overlay"
 
-    show: _toggle("Overlay", "Draw tracks and roads in the viewport")
-    sectors: _toggle("Sectors", "Shade the sectors")
-    gates: _toggle("Gates", "Draw each node and its gate")
-    edges: _toggle("Edges", "Draw the edges of tracks and roads")
-    arrows: _toggle("Arrows", "Show the direction of travel")
-    racing_line: _toggle(
+    show: bool = _toggle("Overlay", "Draw tracks and roads in the viewport")
+    sectors: bool = _toggle("Sectors", "Shade the sectors")
+    gates: bool = _toggle("Gates", "Draw each node and its gate")
+    edges: bool = _toggle("Edges", "Draw the edges of tracks and roads")
+    arrows: bool = _toggle("Arrows", "Show the direction of travel")
+    racing_line: bool = _toggle(
         "Racing Line", "Draw the line, from red for slow to blue for fast, with its braking points"
     )
-    start: _toggle("Start", "Draw the start line, the finish line and the grid")
-    branches: _toggle("Branches", "Label each branch with its mode")
-    lanes: _toggle("Lanes", "Draw the roads' lanes and waypoints. One-way lanes are pink")
-    turns: _toggle("Turns", "Draw the ways through junctions. Those that yield are amber")
-    signs: _toggle("Signs", "Draw stop lines, signs and lights, in a colour for each light group")
-    numbers: _toggle("Numbers", "Show ids, and each node's distance from the start")
-    faults: _toggle("Faults", "Mark faulty places in red")
+    start: bool = _toggle("Start", "Draw the start line, the finish line and the grid")
+    branches: bool = _toggle("Branches", "Label each branch with its mode")
+    lanes: bool = _toggle("Lanes", "Draw the roads' lanes and waypoints. One-way lanes are pink")
+    turns: bool = _toggle("Turns", "Draw the ways through junctions. Those that yield are amber")
+    signs: bool = _toggle(
+        "Signs", "Draw stop lines, signs and lights, in a colour for each light group"
+    )
+    numbers: bool = _toggle("Numbers", "Show ids, and each node's distance from the start")
+    faults: bool = _toggle("Faults", "Mark faulty places in red")
 
 
 def drawings(context: bpy.types.Context) -> Iterator[Any]:
     """All that is to be drawn. Only what has changed since the last call is worked out."""
-    settings, watching = context.scene.trackwright_overlay, is_watching(context)
+    settings, watching = OverlaySettings.of(context.scene), is_watching(context)
     if settings.show:
         visible = visible_collections(context.view_layer)
         for part, view in live.views(context.scene):
@@ -65,7 +68,7 @@ def drawings(context: bpy.types.Context) -> Iterator[Any]:
 
 def _selection(context: bpy.types.Context) -> Drawing:
     """Zoomed out, Blender's own highlight on a small empty is lost under the overlay."""
-    if is_watching(context) or not context.scene.trackwright_overlay.show:
+    if is_watching(context) or not OverlaySettings.of(context.scene).show:
         return []
     places = [obj.matrix_world.translation[:] for kind in KINDS for obj in selected(kind)]
     return [Dots(np.reshape(places, (-1, 3)) * unit_scale(context.scene), _SELECTED, 8.0)]

@@ -16,6 +16,7 @@ from ..scene.fields import switch, unit_scale
 from ..scene.ground import Hit, cast
 from ..scene.parts import Kind, items_of, markers_by_id, parts, visible_collections
 from ..scene.transforms import position_of
+from ..scene.typed import Attached
 from .painter import project, ui_scale
 from .shapes import Box, Drawing
 
@@ -24,10 +25,10 @@ _VERTEX_REACH = 10.0
 _GRAZING = 0.05  # The sine of the flattest angle at which a ray finds a level plane.
 
 
-class ToolSettings(bpy.types.PropertyGroup):
+class ToolSettings(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_tool"
 
-    snap: switch(
+    snap: bool = switch(
         "Snap to Vertices",
         "Put markers on a nearby vertex of the surface. Hold Ctrl for the opposite",
         True,
@@ -115,7 +116,7 @@ def on_surface(context: bpy.types.Context, event: bpy.types.Event, height: float
     if hit is None:
         return Aim(on_level(context, event, height))
     scale = unit_scale(context.scene)
-    if context.scene.trackwright_tool.snap != event.ctrl:
+    if ToolSettings.of(context.scene).snap != event.ctrl:
         corners = _corners(context, hit) * scale
         if (i := _nearest(context, event, corners, _VERTEX_REACH)) is not None:
             return Aim(tuple(corners[i].tolist()), snapped=True)

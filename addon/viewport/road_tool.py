@@ -13,7 +13,7 @@ from ...core.city.graph import half_width
 from ...core.city.network import compile_roads
 from ...core.city.presets import PRESETS
 from ...core.errors import TrackwrightError
-from ...core.level import Link, Roads
+from ...core.level import Link, Roads, RoadType
 from ..operators.road_sources import road_type
 from ..scene import live
 from ..scene.fields import unit_scale
@@ -25,21 +25,24 @@ from ..scene.parts import (
     select,
     visible_collections,
 )
+from ..scene.typed import Attached
 from ..wording import distance
 from . import pointer, road_overlay
 from .gestures import Click, Hold, Hover, PenTool, keymap
 from .painter import project, ui_scale
 from .pen import Pen, Stroke
-from .pointer import Aim
+from .pointer import Aim, ToolSettings
 from .shapes import Drawing
 
 _ROAD_REACH = 8.0  # Pixels, for a road that is too far off to aim within.
 
 
-class RoadToolSettings(bpy.types.PropertyGroup):
+class RoadToolSettings(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_road_tool"
 
-    type: road_type("The preset for a new road. One that continues another is like that one")
+    type: RoadType = road_type(
+        "The preset for a new road. One that continues another is like that one"
+    )
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ class RoadPen(Pen):
     kind = ROADS
 
     def stroke(self, data: Roads | None, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
-        like = PRESETS[bpy.context.scene.trackwright_road_tool.type]
+        like = PRESETS[RoadToolSettings.of(bpy.context.scene).type]
         if aim.marker is not None:
             if tip in (None, aim.marker) or edits.link_between(data, tip, aim.marker):
                 return Stroke("Select", tip=aim.marker)
@@ -123,14 +126,14 @@ def _link(roads: Roads, ends: tuple[int, int]) -> Link:
     return link
 
 
-class TRACKWRIGHT_OT_preview_waypoint(Hover, bpy.types.Operator):
+class TRACKWRIGHT_OT_preview_waypoint(Hover):
     """Show what a click would do"""
 
     bl_idname = "trackwright.preview_waypoint"
     pen = RoadPen()
 
 
-class TRACKWRIGHT_OT_place_waypoint(Click, bpy.types.Operator):
+class TRACKWRIGHT_OT_place_waypoint(Click):
     """Place a waypoint, connect to one, split a road, or select and slide a waypoint"""
 
     bl_idname = "trackwright.place_waypoint"
@@ -138,7 +141,7 @@ class TRACKWRIGHT_OT_place_waypoint(Click, bpy.types.Operator):
     pen = RoadPen()
 
 
-class TRACKWRIGHT_OT_extend_road_to_mouse(Hold, bpy.types.Operator):
+class TRACKWRIGHT_OT_extend_road_to_mouse(Hold):
     """While the key is held, draw a road from the waypoint under the mouse, or the active one"""
 
     bl_idname = "trackwright.extend_road_to_mouse"
@@ -173,5 +176,5 @@ class RoadTool(PenTool, bpy.types.WorkSpaceTool):
     def draw_settings(
         context: bpy.types.Context, layout: bpy.types.UILayout, _tool: bpy.types.WorkSpaceTool
     ) -> None:
-        layout.prop(context.scene.trackwright_road_tool, "type", text="New Roads")
-        layout.prop(context.scene.trackwright_tool, "snap")
+        layout.prop(RoadToolSettings.of(context.scene), "type", text="New Roads")
+        layout.prop(ToolSettings.of(context.scene), "snap")

@@ -8,9 +8,10 @@ from bpy.props import EnumProperty
 from ...core.errors import TrackwrightError
 from ..operators.base import Action
 from ..scene import journal
+from ..scene.claims import claimed
 from ..scene.fields import unit_scale
 from ..scene.framing import make_room
-from ..scene.ownership import claimed, is_local
+from ..scene.ownership import is_local
 from ..scene.parts import ROADS, TRACK, Kind, active_marker, part_of, select
 from .pen import Pen
 from .pointer import active_tool
@@ -20,14 +21,14 @@ from .track_tool import TrackTool
 TOOLS: dict[Kind, Any] = {TRACK: TrackTool, ROADS: RoadTool}
 
 
-class TRACKWRIGHT_OT_use_tool(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_use_tool(Action):
     """Take up the tool, and click in the viewport to draw"""
 
     bl_idname = "trackwright.use_tool"
     bl_label = "Draw"
     bl_options = {"INTERNAL"}
 
-    kind: EnumProperty(
+    kind: str = EnumProperty(
         name="Tool",
         description="What to draw",
         items=[(kind.name, tool.bl_label, tool.bl_description) for kind, tool in TOOLS.items()],
@@ -42,7 +43,7 @@ class TRACKWRIGHT_OT_use_tool(Action, bpy.types.Operator):
         make_room(context, tuple(centre))
 
 
-class TRACKWRIGHT_OT_switch_tool(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_switch_tool(Action):
     """Switch to the tool for the selected node or waypoint"""
 
     bl_idname = "trackwright.switch_tool"
@@ -61,7 +62,7 @@ class TRACKWRIGHT_OT_switch_tool(Action, bpy.types.Operator):
         bpy.ops.wm.tool_set_by_id(name=_tool_for_selection(context).bl_idname)
 
 
-class TRACKWRIGHT_OT_finish_drawing(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_finish_drawing(Action):
     """Deselect, so that the next click starts afresh. A track of one node is discarded"""
 
     bl_idname = "trackwright.finish_drawing"

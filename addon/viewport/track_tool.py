@@ -12,11 +12,12 @@ from ...core.track.geometry import compile_track
 from ..scene import live
 from ..scene.fields import NO_ID
 from ..scene.parts import TRACK, active_marker, active_part, markers_by_id, part_of, parts, select
+from ..scene.properties import NodeSettings
 from ..wording import distance
 from . import pointer, track_overlay
 from .gestures import Click, Hold, Hover, PenTool, keymap
 from .pen import Pen, Stroke
-from .pointer import Aim
+from .pointer import Aim, ToolSettings
 from .shapes import Drawing
 
 
@@ -72,7 +73,7 @@ def _shortened_ends(scene: bpy.types.Scene) -> Iterator[tuple[bpy.types.Collecti
             node.id for node in live.view_of(scene, part, TRACK).data.nodes if node.next is None
         ]
         objects = markers_by_id(part, TRACK) if ends else {}
-        yield from ((part, each) for each in ends if objects[each].trackwright_node.next != NO_ID)
+        yield from ((part, each) for each in ends if NodeSettings.of(objects[each]).next != NO_ID)
 
 
 def _touches(track: Track, a: int, b: int) -> bool:
@@ -85,17 +86,17 @@ def _active_node(context: bpy.types.Context) -> tuple[Track, int] | None:
     part = part_of(context.scene, obj, TRACK)
     if part is None:
         return None
-    return (live.view_of(context.scene, part, TRACK).data, obj.trackwright_node.id)
+    return (live.view_of(context.scene, part, TRACK).data, NodeSettings.of(obj).id)
 
 
-class TRACKWRIGHT_OT_preview_node(Hover, bpy.types.Operator):
+class TRACKWRIGHT_OT_preview_node(Hover):
     """Show what a click would do"""
 
     bl_idname = "trackwright.preview_node"
     pen = TrackPen()
 
 
-class TRACKWRIGHT_OT_place_node(Click, bpy.types.Operator):
+class TRACKWRIGHT_OT_place_node(Click):
     """Place a node, join one, or select and slide one"""
 
     bl_idname = "trackwright.place_node"
@@ -103,7 +104,7 @@ class TRACKWRIGHT_OT_place_node(Click, bpy.types.Operator):
     pen = TrackPen()
 
 
-class TRACKWRIGHT_OT_extend_to_mouse(Hold, bpy.types.Operator):
+class TRACKWRIGHT_OT_extend_to_mouse(Hold):
     """While the key is held, extend the track from the end under the mouse, or the active one"""
 
     bl_idname = "trackwright.extend_to_mouse"
@@ -121,7 +122,7 @@ class TRACKWRIGHT_OT_extend_to_mouse(Hold, bpy.types.Operator):
             raise TrackwrightError("Point at an end node, or select one, to extend the track.")
 
 
-class TRACKWRIGHT_OT_fork_to_mouse(Hold, bpy.types.Operator):
+class TRACKWRIGHT_OT_fork_to_mouse(Hold):
     """While the key is held, draw a branch from the active node"""
 
     bl_idname = "trackwright.fork_to_mouse"
@@ -151,5 +152,5 @@ class TrackTool(PenTool, bpy.types.WorkSpaceTool):
     def draw_settings(
         context: bpy.types.Context, layout: bpy.types.UILayout, _tool: bpy.types.WorkSpaceTool
     ) -> None:
-        layout.prop(context.scene.trackwright_tool, "snap")
+        layout.prop(ToolSettings.of(context.scene), "snap")
         layout.operator("trackwright.bake_race", icon="PLAY")
