@@ -1,7 +1,7 @@
 """Making car objects, from the built-in models or the artist's own, and keying their motion."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import bpy
@@ -9,13 +9,13 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.errors import TrackwrightError
-from ...core.surface import Surface
+from ...core.materials import Material
+from ...core.mesh import Mesh
 from ..scene.surfaces import material
 from ..scene.transforms import world_matrix
 from .draft import Draft
 from .keys import Keys
 from .sampling import Motion
-from .solids import Finish
 
 _TURNS = {"+X": 0.0, "+Y": -0.5, "-X": 1.0, "-Y": 0.5}  # Half turns that bring each axis to +X.
 GLOSS = 0.3
@@ -44,7 +44,7 @@ class Garage:
     def __init__(
         self,
         draft: Draft,
-        built_in: Mapping[str, Sequence[Surface]],
+        built_in: Mapping[str, Mesh],
         length: float,
         settings: Any = None,
     ) -> None:
@@ -52,11 +52,11 @@ class Garage:
         draft.bake.car_length = length
         self._model = artists_model(settings) if settings else None
         if self._model is None:
-            self._meshes = [draft.mesh(name, surfaces) for name, surfaces in built_in.items()]
+            self._meshes = [draft.mesh(name, body) for name, body in built_in.items()]
         else:
             self._mounting = self._mount(settings)
 
-    def car(self, name: str, number: int, paint: Finish) -> bpy.types.Object:
+    def car(self, name: str, number: int, paint: Material) -> bpy.types.Object:
         draft, model = self._draft, self._model
         mesh = None if model else self._meshes[number % len(self._meshes)]
         obj = draft.object(name, mesh, "car")

@@ -5,7 +5,7 @@ from typing import Any, Self, TypeVar
 
 import bpy
 
-from ...core.surface import Surface
+from ...core.mesh import Mesh
 from ..scene import journal
 from ..scene.animation import has_slots
 from ..scene.fields import unit_scale
@@ -57,9 +57,9 @@ class Draft:
         self.add(obj, role, parent)
         return obj
 
-    def mesh(self, name: str, surfaces: Sequence[Surface]) -> bpy.types.Mesh:
+    def mesh(self, name: str, source: Mesh) -> bpy.types.Mesh:
         mesh = self.new(bpy.data.meshes, name)
-        fill_mesh(mesh, surfaces, self.scale)
+        fill_mesh(mesh, source, self.scale)
         for each in mesh.materials:
             self.own(each)
         return mesh

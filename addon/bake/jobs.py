@@ -12,6 +12,7 @@ from ...core.city.driving import CAR_LENGTH
 from ...core.errors import TrackwrightError
 from ...core.level import Track, Vehicle
 from ...core.line.speed import speed_profile
+from ...core.materials import Material
 from ...core.race.results import results_table
 from ...core.race.simulation import Race
 from ...core.recording import Recording
@@ -22,16 +23,15 @@ from .cars import GLOSS, Garage, artists_model, key_motion
 from .draft import Draft, Job
 from .freshness import roads_digest, track_digest
 from .keys import frame_rate
-from .models import TOWN_CARS, paint_of, racing_car
+from .models import paint_of, racing_car, town_cars
 from .publishing import publish
 from .sampling import frame_times, motion_of, rows_at
 from .signals import add_signals
-from .solids import Finish
 
 _SIMULATING = 0.85  # The share of the progress bar.
 _LAST_FRAME = 1_048_574  # Blender's.
 _MOST_POSES = 25_000_000  # Cars times frames. Each takes about 0.4 kB of keys.
-_GHOST = Finish("Ghost", (0.55, 0.8, 1.0))
+_GHOST = Material("Ghost", (0.55, 0.8, 1.0))
 _GHOST_ALPHA = 0.45
 
 
@@ -62,8 +62,7 @@ def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
         bake = draft.bake
         bake.digest = roads_digest(traffic.network.roads)
         bake.results, bake.report = json.dumps(asdict(report)), str(report)
-        models = {name: model() for name, model in TOWN_CARS.items()}
-        garage = Garage(draft, models, CAR_LENGTH, scene.trackwright_traffic)
+        garage = Garage(draft, town_cars(), CAR_LENGTH, scene.trackwright_traffic)
         yield from _key_cars(
             draft, recording, lambda i: garage.car(f"Town Car {i}", i, paint_of(i % 48))
         )

@@ -3,55 +3,55 @@
 import colorsys
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ...core.level import VEHICLES, Vehicle
-from ...core.surface import Surface
-from .solids import Finish, box, hull, lathe, mirrored, skin
+from ...core.materials import Material
+from ...core.mesh import Mesh, weld
+from .solids import box, hull, lathe, mirrored, moved, skin
 
-PAINT = Finish("Paint", (0.8, 0.8, 0.8))
-TRIM = Finish("Trim", (0.015, 0.015, 0.018))
-METAL = Finish("Metal", (0.45, 0.46, 0.48))
-WHITE = Finish("White", (0.85, 0.85, 0.85))
-_GLASS = Finish("Glass", (0.02, 0.04, 0.07))
-_HEADLAMP = Finish("Headlamp", (1.0, 0.95, 0.7))
-_TAIL_LAMP = Finish("Tail Lamp", (0.5, 0.01, 0.01))
+PAINT = Material("Paint", (0.8, 0.8, 0.8))
+TRIM = Material("Trim", (0.015, 0.015, 0.018))
+METAL = Material("Metal", (0.45, 0.46, 0.48))
+WHITE = Material("White", (0.85, 0.85, 0.85))
+_GLASS = Material("Glass", (0.02, 0.04, 0.07))
+_HEADLAMP = Material("Headlamp", (1.0, 0.95, 0.7))
+_TAIL_LAMP = Material("Tail Lamp", (0.5, 0.01, 0.01))
 
 _PAINTS = (
-    Finish("Red", (0.75, 0.02, 0.02)),
-    Finish("Blue", (0.02, 0.13, 0.8)),
-    Finish("Yellow", (0.95, 0.7, 0.02)),
-    Finish("Green", (0.02, 0.45, 0.06)),
-    Finish("Orange", (0.95, 0.22, 0.01)),
-    Finish("Purple", (0.27, 0.04, 0.65)),
-    Finish("Cyan", (0.03, 0.62, 0.8)),
-    Finish("Pink", (0.95, 0.22, 0.5)),
-    Finish("Lime", (0.42, 0.8, 0.04)),
-    Finish("Ivory", (0.85, 0.82, 0.7)),
-    Finish("Brown", (0.25, 0.09, 0.03)),
-    Finish("Slate", (0.09, 0.13, 0.18)),
+    Material("Red", (0.75, 0.02, 0.02)),
+    Material("Blue", (0.02, 0.13, 0.8)),
+    Material("Yellow", (0.95, 0.7, 0.02)),
+    Material("Green", (0.02, 0.45, 0.06)),
+    Material("Orange", (0.95, 0.22, 0.01)),
+    Material("Purple", (0.27, 0.04, 0.65)),
+    Material("Cyan", (0.03, 0.62, 0.8)),
+    Material("Pink", (0.95, 0.22, 0.5)),
+    Material("Lime", (0.42, 0.8, 0.04)),
+    Material("Ivory", (0.85, 0.82, 0.7)),
+    Material("Brown", (0.25, 0.09, 0.03)),
+    Material("Slate", (0.09, 0.13, 0.18)),
 )
 _GOLDEN = (math.sqrt(5.0) - 1.0) / 2.0
 
 
-def paint_of(car: int) -> Finish:
+def paint_of(car: int) -> Material:
     """No two cars' are alike."""
     if car < len(_PAINTS):
-        return Finish(f"Paint {_PAINTS[car].name}", _PAINTS[car].colour)
+        return Material(f"Paint {_PAINTS[car].name}", _PAINTS[car].colour)
     tone = ((0.95, 0.8), (0.7, 0.9), (0.95, 0.3))[car % 3]
-    return Finish(f"Paint {car}", colorsys.hsv_to_rgb(car * _GOLDEN % 1.0, *tone))
+    return Material(f"Paint {car}", colorsys.hsv_to_rgb(car * _GOLDEN % 1.0, *tone))
 
 
-def _axle(x: float, outside: float, radius: float, width: float) -> list[Surface]:
+def _axle(x: float, outside: float, radius: float, width: float) -> list[Mesh]:
     centre, inside, rim = (x, outside, radius * math.cos(math.pi / 12)), -width, 0.82 * radius
     tyre = [(inside, rim), (0.85 * inside, radius), (0.15 * inside, radius), (0.0, rim)]
     hub = [(0.5 * inside, 0.6 * radius), (0.012, 0.55 * radius)]
     return mirrored(lathe(TRIM, centre, 1, tyre) + lathe(METAL, centre, 1, hub))
 
 
-def _cabin(base: Sequence[float], roof: Sequence[float], low: float, high: float) -> list[Surface]:
+def _cabin(base: Sequence[float], roof: Sequence[float], low: float, high: float) -> list[Mesh]:
     """`base` and `roof` are the x of the back and of the front."""
 
     def ring(span: Sequence[float], half: float, z: float) -> list[tuple[float, float, float]]:
@@ -69,7 +69,7 @@ def _cabin(base: Sequence[float], roof: Sequence[float], low: float, high: float
     ]
 
 
-def _road_car(half: float, waist: float, floor: float = 0.22) -> list[Surface]:
+def _road_car(half: float, waist: float, floor: float = 0.22) -> list[Mesh]:
     """All that lies below the windows. `half` is half of the length."""
     sections = [
         (-half + 0.03, 0.76, floor + 0.1, waist - 0.06),
@@ -90,30 +90,30 @@ def _road_car(half: float, waist: float, floor: float = 0.22) -> list[Surface]:
     ]
 
 
-def _saloon() -> list[Surface]:
+def _saloon() -> list[Mesh]:
     return _road_car(2.25, 0.9) + _cabin((-1.55, 1.0), (-0.95, 0.3), 0.89, 1.43)
 
 
-def _hatchback() -> list[Surface]:
+def _hatchback() -> list[Mesh]:
     return _road_car(1.95, 0.92) + _cabin((-1.75, 0.8), (-1.3, 0.1), 0.88, 1.48)
 
 
-def _estate() -> list[Surface]:
+def _estate() -> list[Mesh]:
     rails = mirrored(box(METAL, (-1.6, 0.0), (0.42, 0.47), (1.47, 1.53)))
     return _road_car(2.25, 0.92) + _cabin((-2.1, 1.0), (-1.85, 0.3), 0.88, 1.48) + rails
 
 
-def _pickup() -> list[Surface]:
+def _pickup() -> list[Mesh]:
     bed = box(TRIM, (-1.85, -0.65), (-0.6, 0.6), (1.0, 1.06))
     return _road_car(2.25, 1.05, 0.3) + _cabin((-0.55, 1.05), (-0.45, 0.5), 1.04, 1.68) + bed
 
 
-def _van() -> list[Surface]:
+def _van() -> list[Mesh]:
     load = hull(WHITE, [(-2.2, 0.87, 0.85, 2.1), (0.05, 0.87, 0.85, 2.1)])
     return _road_car(2.25, 1.05, 0.28) + _cabin((0.0, 1.45), (0.0, 0.9), 0.97, 1.78) + load
 
 
-def _touring() -> list[Surface]:
+def _touring() -> list[Mesh]:
     return [
         *_road_car(2.22, 0.8, 0.14),
         *_cabin((-1.6, 0.95), (-0.85, 0.15), 0.79, 1.26),
@@ -126,13 +126,13 @@ def _touring() -> list[Surface]:
     ]
 
 
-def _helmet(x: float, z: float) -> list[Surface]:
+def _helmet(x: float, z: float) -> list[Mesh]:
     dome = [(-0.14, 0.1), (-0.05, 0.15), (0.05, 0.15), (0.12, 0.1), (0.15, 0.04)]
     visor = box(_GLASS, (x + 0.05, x + 0.15), (-0.09, 0.09), (z - 0.03, z + 0.05))
     return lathe(WHITE, (x, 0.0, z), 2, dome, 8) + visor
 
 
-def _formula() -> list[Surface]:
+def _formula() -> list[Mesh]:
     tub = [(-2.2, 0.12, 0.2, 0.45), (-0.9, 0.36, 0.1, 0.62), (0.7, 0.33, 0.1, 0.62)]
     tub += [(1.7, 0.18, 0.2, 0.52), (2.5, 0.08, 0.14, 0.26)]
     pod = [(-1.3, 0.1, 0.1, 0.25), (-0.5, 0.24, 0.1, 0.48), (0.45, 0.24, 0.14, 0.52)]
@@ -147,9 +147,9 @@ def _formula() -> list[Surface]:
         *_axle(1.6, 0.94, 0.35, 0.32),
         *_axle(-1.7, 0.94, 0.37, 0.42),
         *(
-            face
+            part
             for x in (1.6, -1.7)
-            for face in box(TRIM, (x, x + 0.08), (-0.7, 0.7), (0.33, 0.37))
+            for part in box(TRIM, (x, x + 0.08), (-0.7, 0.7), (0.33, 0.37))
         ),
         *box(WHITE, (2.1, 2.58), (-0.88, 0.88), (0.1, 0.14)),
         *mirrored(box(PAINT, (2.08, 2.6), (0.88, 0.91), (0.08, 0.28))),
@@ -159,7 +159,7 @@ def _formula() -> list[Surface]:
     ]
 
 
-def _kart() -> list[Surface]:
+def _kart() -> list[Mesh]:
     nose = [(0.68, 0.5, 0.06, 0.24), (0.85, 0.46, 0.06, 0.2), (0.95, 0.3, 0.06, 0.13)]
     driver = [(-0.48, 0.2, 0.12, 0.66), (-0.25, 0.22, 0.12, 0.64), (-0.1, 0.19, 0.12, 0.3)]
     return [
@@ -179,19 +179,23 @@ def _kart() -> list[Surface]:
     ]
 
 
-Model = Callable[[], list[Surface]]
+_Model = Callable[[], list[Mesh]]
 
-TOWN_CARS: dict[str, Model] = {
+_TOWN_CARS: dict[str, _Model] = {
     "Saloon": _saloon,
     "Hatchback": _hatchback,
     "Estate": _estate,
     "Pickup": _pickup,
     "Van": _van,
 }
-_RACING_CARS: dict[str, Model] = {"kart": _kart, "touring": _touring, "formula": _formula}
+_RACING_CARS: dict[str, _Model] = {"kart": _kart, "touring": _touring, "formula": _formula}
 
 
-def racing_car(vehicle: Vehicle) -> list[Surface]:
+def town_cars() -> dict[str, Mesh]:
+    return {name: weld(model()) for name, model in _TOWN_CARS.items()}
+
+
+def racing_car(vehicle: Vehicle) -> Mesh:
     """The model of the most similar preset, stretched to the vehicle's size."""
 
     def unlikeness(preset: str) -> float:
@@ -204,4 +208,4 @@ def racing_car(vehicle: Vehicle) -> list[Surface]:
     preset = min(_RACING_CARS, key=unlikeness)
     along, across = vehicle.length / VEHICLES[preset].length, vehicle.width / VEHICLES[preset].width
     stretch = (along, across, math.sqrt(along * across))
-    return [replace(each, corners=each.corners * stretch) for each in _RACING_CARS[preset]()]
+    return weld([moved(part, part.vertices * stretch) for part in _RACING_CARS[preset]()])

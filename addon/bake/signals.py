@@ -9,22 +9,23 @@ import numpy as np
 
 from ...core.arrays import Ints
 from ...core.city.network import RoadNetwork
-from ...core.surface import Surface
+from ...core.materials import Material
+from ...core.mesh import Mesh, weld
 from ..scene.surfaces import material
 from .draft import Draft
 from .models import METAL, TRIM, WHITE
-from .solids import Finish, box, lathe
+from .solids import box, lathe, moved
 
 _LAMPS = (
-    Finish("Red Light", (1.0, 0.01, 0.01)),
-    Finish("Yellow Light", (1.0, 0.55, 0.0)),
-    Finish("Green Light", (0.0, 1.0, 0.15)),
+    Material("Red Light", (1.0, 0.01, 0.01)),
+    Material("Yellow Light", (1.0, 0.55, 0.0)),
+    Material("Green Light", (0.0, 1.0, 0.15)),
 )
 _LAMP_HEIGHTS = (4.7, 3.95, 3.2)
 _DARK = 0.001
 _GLOW = 2.0
-_SIGN_RED = Finish("Sign Red", (0.65, 0.01, 0.01))
-_UNLIT = Finish("Unlit Lamp", (0.05, 0.05, 0.05))
+_SIGN_RED = Material("Sign Red", (0.65, 0.01, 0.01))
+_UNLIT = Material("Unlit Lamp", (0.05, 0.05, 0.05))
 _SIGN = (0.0, 0.0, 2.5)
 # Letters as bars on a grid 3 wide and 5 high: left, right, bottom and top.
 _STOP = (
@@ -38,8 +39,10 @@ _STOP = (
 def add_signals(draft: Draft, network: RoadNetwork, signals: Ints) -> None:
     """`signals` is (frames, light groups)."""
     controls = {line.control for line in network.stop_lines}
-    posts = {each: draft.mesh(_POSTS[each][0], _POSTS[each][1]()) for each in sorted(controls)}
-    lamps = [_lamp(draft, finish) for finish in _LAMPS if "light" in controls]
+    posts = {
+        each: draft.mesh(_POSTS[each][0], weld(_POSTS[each][1]())) for each in sorted(controls)
+    }
+    lamps = [_lamp(draft, light) for light in _LAMPS if "light" in controls]
     for number, line in enumerate(network.stop_lines):
         name = f"{_POSTS[line.control][0]} {line.waypoint}-{number}"
         post = draft.object(name, posts[line.control], "signal")
@@ -54,39 +57,39 @@ def add_signals(draft: Draft, network: RoadNetwork, signals: Ints) -> None:
                 keys.switch("scale", sizes, axis)
 
 
-def _lamp(draft: Draft, finish: Finish) -> bpy.types.Mesh:
+def _lamp(draft: Draft, light: Material) -> bpy.types.Mesh:
     """It stands proud of the housing all round, to be seen from wherever the artist looks."""
     dome = [(-0.42, 0.15), (-0.32, 0.33), (-0.12, 0.42), (0.1, 0.42), (0.22, 0.3)]
-    material(*finish, glow=_GLOW)
-    return draft.mesh(finish.name, lathe(finish, (0.0, 0.0, 0.0), 0, dome))
+    material(*light, glow=_GLOW)
+    return draft.mesh(light.name, weld(lathe(light, (0.0, 0.0, 0.0), 0, dome)))
 
 
-def _pole(height: float) -> list[Surface]:
+def _pole(height: float) -> list[Mesh]:
     return lathe(METAL, (0.02, 0.0, 0.0), 2, [(0.0, 0.06), (height, 0.05)], 6)
 
 
-def _light() -> list[Surface]:
+def _light() -> list[Mesh]:
     lens = [(-0.17, 0.22), (-0.1, 0.26)]
-    lenses = [face for z in _LAMP_HEIGHTS for face in lathe(_UNLIT, (0.0, 0.0, z), 0, lens)]
+    lenses = [part for z in _LAMP_HEIGHTS for part in lathe(_UNLIT, (0.0, 0.0, z), 0, lens)]
     return _pole(2.8) + box(TRIM, (-0.12, 0.14), (-0.32, 0.32), (2.75, 5.15)) + lenses
 
 
-def _stop_sign() -> list[Surface]:
-    surfaces = _pole(2.6) + lathe(WHITE, _SIGN, 0, [(-0.07, 0.6), (-0.05, 0.6)], 8)
-    surfaces += lathe(_SIGN_RED, _SIGN, 0, [(-0.09, 0.55), (-0.06, 0.55)], 8)
+def _stop_sign() -> list[Mesh]:
+    parts = _pole(2.6) + lathe(WHITE, _SIGN, 0, [(-0.07, 0.6), (-0.05, 0.6)], 8)
+    parts += lathe(_SIGN_RED, _SIGN, 0, [(-0.09, 0.55), (-0.06, 0.55)], 8)
     for place, bars in enumerate(_STOP):
         for left, right, low, high in bars:
             y = [0.055 * (7.5 - 4 * place - each) for each in (right, left)]
             z = [_SIGN[2] + 0.07 * (each - 2.5) for each in (low, high)]
-            surfaces += box(WHITE, (-0.105, -0.08), (y[0], y[1]), (z[0], z[1]))
-    return surfaces
+            parts += box(WHITE, (-0.105, -0.08), (y[0], y[1]), (z[0], z[1]))
+    return parts
 
 
-def _yield_sign() -> list[Surface]:
+def _yield_sign() -> list[Mesh]:
     plates = lathe(_SIGN_RED, (0.0, 0.0, 0.0), 0, [(-0.07, 0.65), (-0.05, 0.65)], 3)
     plates += lathe(WHITE, (0.0, 0.0, 0.0), 0, [(-0.09, 0.42), (-0.06, 0.42)], 3)
     point_down = np.array([(1.0, 0.0, 0.0), (0.0, 0.0, 1.0), (0.0, -1.0, 0.0)])
-    turned = [Surface(p.material, p.colour, p.corners @ point_down + _SIGN) for p in plates]
+    turned = [moved(plate, plate.vertices @ point_down + _SIGN) for plate in plates]
     return _pole(2.6) + turned
 
 

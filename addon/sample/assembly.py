@@ -42,7 +42,7 @@ def build_sample(scene: bpy.types.Scene) -> None:
         collection.objects.link(obj)
         return obj
 
-    for name, surfaces in (
+    for name, source in (
         ("Terrain", scenery.terrain(track)),
         ("Trees", scenery.trees(track)),
         ("Buildings", scenery.buildings()),
@@ -50,7 +50,7 @@ def build_sample(scene: bpy.types.Scene) -> None:
         ("Shoulders", scenery.shoulders(track)),
     ):
         obj = add(name, bpy.data.meshes.new(name))
-        fill_mesh(obj.data, surfaces, 1.0)
+        fill_mesh(obj.data, source, 1.0)
         if name in {"Trees", "Buildings"}:  # So that nodes land on the ground, not on roofs.
             obj.trackwright_role = "scenery"
 

@@ -7,7 +7,8 @@ import random
 import numpy as np
 
 from ...core.arrays import Bools, Floats, norm
-from ...core.surface import Surface
+from ...core.materials import Material
+from ...core.mesh import Mesh, polygons, weld
 from ...core.track.geometry import TrackGeometry
 from .layout import BLOCK, BLOCKS, TOWN_CORNER
 
@@ -15,7 +16,14 @@ _WEST, _EAST, _SOUTH, _NORTH, _CELL = -420.0, 600.0, -300.0, 400.0, 7.0
 _VERGE = 13.0  # Metres of level ground either side of the centre line.
 _BANK = 0.45
 _SINK = 0.45  # Of the ground below the road, so that no coarse facet pokes through it.
-_CONCRETE = (0.42, 0.41, 0.38)
+_GRASS = Material("Grass", (0.13, 0.27, 0.055))
+_BARK = Material("Bark", (0.1, 0.055, 0.025))
+_NEEDLES = Material("Needles", (0.025, 0.11, 0.035))
+_YOUNG_NEEDLES = Material("Young Needles", (0.045, 0.16, 0.04))
+_WINDOWS = Material("Windows", (0.03, 0.06, 0.09))
+_ROOF = Material("Roof", (0.3, 0.11, 0.07))
+_GRAVEL = Material("Gravel", (0.36, 0.3, 0.19))
+_CONCRETE = Material("Concrete", (0.42, 0.41, 0.38))
 _WALLS = {
     "Brick": (0.42, 0.13, 0.07),
     "Plaster": (0.75, 0.62, 0.4),
@@ -49,17 +57,17 @@ def _heights(track: TrackGeometry, points: Floats) -> Floats:
     return np.clip(np.minimum(np.maximum(hills, low), high), level - slack, level + slack) - _SINK
 
 
-def terrain(track: TrackGeometry) -> list[Surface]:
+def terrain(track: TrackGeometry) -> Mesh:
     grid = np.stack(
         np.meshgrid(np.arange(_WEST, _EAST, _CELL), np.arange(_SOUTH, _NORTH, _CELL)), -1
     )
     heights = _heights(track, grid.reshape(-1, 2)).reshape(grid.shape[:2])
     points = np.dstack([grid, heights])
     corners = points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]
-    return [Surface("Grass", (0.13, 0.27, 0.055), np.stack(corners, axis=2).reshape(-1, 4, 3))]
+    return weld([polygons(_GRASS, np.stack(corners, axis=2).reshape(-1, 4, 3))])
 
 
-def trees(track: TrackGeometry) -> list[Surface]:
+def trees(track: TrackGeometry) -> Mesh:
     rng = random.Random(1)
     spots = np.array(
         [
@@ -79,11 +87,12 @@ def trees(track: TrackGeometry) -> list[Surface]:
         sides = np.stack([rim[:-1], rim[1:], np.tile((0.0, 0.0, tip), (6, 1))], axis=1)
         return (feet + sides * sizes).reshape(-1, 3, 3)
 
-    return [
-        Surface("Bark", (0.1, 0.055, 0.025), cones(0.18, -0.3, 2.0)),
-        Surface("Needles", (0.025, 0.11, 0.035), cones(1.0, 0.5, 2.4)),
-        Surface("Young Needles", (0.045, 0.16, 0.04), cones(0.7, 1.5, 3.3)),
+    parts = [
+        polygons(_BARK, cones(0.18, -0.3, 2.0)),
+        polygons(_NEEDLES, cones(1.0, 0.5, 2.4)),
+        polygons(_YOUNG_NEEDLES, cones(0.7, 1.5, 3.3)),
     ]
+    return weld(parts)
 
 
 def _prisms(tops: Floats, bottoms: Floats) -> Floats:
@@ -96,21 +105,21 @@ def _box(x: float, y: float, half: float, low: float, high: float) -> Floats:
     return _prisms(np.add(square, (0.0, 0.0, high)), np.add(square, (0.0, 0.0, low)))
 
 
-def buildings() -> list[Surface]:
-    rng, surfaces = random.Random(2), []
+def buildings() -> Mesh:
+    rng, parts = random.Random(2), []
     for column, row in itertools.product(range(BLOCKS), repeat=2):
         x, y = TOWN_CORNER[0] + BLOCK * (column + 0.5), TOWN_CORNER[1] + BLOCK * (row + 0.5)
-        surfaces.append(Surface("Concrete", _CONCRETE, _box(x, y, BLOCK / 2.0 - 8.0, -0.2, 0.15)))
+        parts.append(polygons(_CONCRETE, _box(x, y, BLOCK / 2.0 - 8.0, -0.2, 0.15)))
         for dx, dy in itertools.product((-11.5, 11.5), repeat=2):
             half, floors = rng.uniform(6.0, 8.5), rng.randint(1, 2 + row)
             at, top, wall = (x + dx, y + dy), 3.2 * floors + 0.8, rng.choice(sorted(_WALLS))
             windows = [_box(*at, half + 0.06, 3.2 * i + 1.4, 3.2 * i + 2.6) for i in range(floors)]
-            surfaces += [
-                Surface(wall, _WALLS[wall], _box(*at, half, 0.0, top)),
-                Surface("Windows", (0.03, 0.06, 0.09), np.concatenate(windows)),
-                Surface("Roof", (0.3, 0.11, 0.07), _box(*at, half + 0.4, top, top + 0.4)),
+            parts += [
+                polygons(Material(wall, _WALLS[wall]), _box(*at, half, 0.0, top)),
+                polygons(_WINDOWS, np.concatenate(windows)),
+                polygons(_ROOF, _box(*at, half + 0.4, top, top + 0.4)),
             ]
-    return surfaces
+    return weld(parts)
 
 
 def _aloft(track: TrackGeometry) -> Bools:
@@ -118,7 +127,7 @@ def _aloft(track: TrackGeometry) -> Bools:
     return middles[:, 2] - _heights(track, middles[:, :2]) > 3.0 * _SINK
 
 
-def shoulders(track: TrackGeometry) -> list[Surface]:
+def shoulders(track: TrackGeometry) -> Mesh:
     """Gravel that slopes from each edge of the road into the ground."""
     corners, strips = track.sectors.corners[~_aloft(track)], []
     for own, opposite in (([0, 3], [1, 2]), ([2, 1], [3, 0])):
@@ -126,10 +135,10 @@ def shoulders(track: TrackGeometry) -> list[Surface]:
         outward = edge - corners[:, opposite]
         foot = edge + 3.0 * outward / norm(outward)[..., None] - (0.0, 0.0, 1.5 * _SINK)
         strips.append(np.concatenate([edge, foot[:, ::-1]], axis=1))
-    return [Surface("Gravel", (0.36, 0.3, 0.19), np.concatenate(strips))]
+    return weld([polygons(_GRAVEL, np.concatenate(strips))])
 
 
-def bridge(track: TrackGeometry) -> list[Surface]:
+def bridge(track: TrackGeometry) -> Mesh:
     """A deck with parapets wherever the road is clear of the ground."""
     deck = track.sectors.corners[_aloft(track)]
     across = (deck[:, [1, 1, 2, 2]] - deck[:, [0, 0, 3, 3]]) / track.widths.max()
@@ -139,4 +148,4 @@ def bridge(track: TrackGeometry) -> list[Surface]:
     right = slab[:, [1, 1, 2, 2]] - across * np.array([0.4, 0.0, 0.0, 0.4])[:, None]
     solids = [_prisms(slab - 0.05 * up, slab - up), (slab - up)[:, ::-1]]
     solids += [_prisms(wall + 0.9 * up, wall - 0.05 * up) for wall in (left, right)]
-    return [Surface("Concrete", _CONCRETE, np.concatenate(solids))]
+    return weld([polygons(_CONCRETE, np.concatenate(solids))])

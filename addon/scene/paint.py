@@ -5,6 +5,7 @@ vertex groups, seams, smooth shading and other attributes. Each new face takes i
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import bmesh
@@ -147,13 +148,14 @@ def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
     usual = column(new.polygons, "material_index").ravel()
     new.polygons.foreach_set("material_index", np.where(known, slots, usual))
     own = _lay_out_uv_maps(old, new)
+    edges = cache(lambda: _edges(old, new, points))  # Slow, and most meshes have no use for it.
     for attribute in _attributes(old):
         if attribute.name not in {own, "material_index"}:
             values = _values(attribute)
             if attribute.domain == "FACE":
                 values = values[faces]
             elif attribute.domain == "EDGE":
-                values = np.vstack([values, np.zeros_like(values[:1])])[_edges(old, new, points)]
+                values = np.vstack([values, np.zeros_like(values[:1])])[edges()]
             else:  # UVs run on past a face's edge, and nothing else does.
                 values = blends[attribute.domain].of(values, bounded=values.shape[1] != 2)
             target = new.attributes.get(attribute.name) or new.attributes.new(
@@ -163,7 +165,7 @@ def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
     for domain, name in _FLAGS:
         items = getattr(old, domain)
         if hasattr(items[0], name) and (flags := column(items, name, 1, np.bool_)).any():
-            sources = faces if domain == "polygons" else _edges(old, new, points)
+            sources = faces if domain == "polygons" else edges()
             getattr(new, domain).foreach_set(name, np.append(flags, False)[sources])
     return points
 

@@ -1,20 +1,18 @@
 """A part's road mesh: which object it is, and refreshing it under the artist's work on it."""
 
-from collections.abc import Sequence
-
 import bmesh
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.errors import TrackwrightError
-from ...core.surface import Surface
+from ...core.mesh import Mesh
 from . import journal
 from .ownership import is_local, plain_name, require_local
 from .paint import can_carry, carry_paint, finishes_of, record_finishes
 from .parts import Kind, members
 from .stamps import UNKNOWN, column, is_as_made, is_stamped, stamp
-from .surfaces import finishes, material, shape_mesh
+from .surfaces import material, shape_mesh
 from .transforms import world_matrix
 
 
@@ -48,7 +46,7 @@ def _has_left(part: bpy.types.Collection, kind: Kind) -> bool:
 
 
 def write_road_mesh(
-    part: bpy.types.Collection, kind: Kind, surfaces: Sequence[Surface], scale: float
+    part: bpy.types.Collection, kind: Kind, road: Mesh, scale: float
 ) -> bpy.types.Object:
     """Build the mesh, or refresh it. One that has been modelled on is the artist's, and stays."""
     require_local(part)
@@ -64,7 +62,7 @@ def write_road_mesh(
         journal.put(kind.settings(part), mesh=obj)
     elif obj.data.users > 1 + obj.data.use_fake_user:
         journal.put(obj, data=obj.data.copy())
-    _refresh(obj, surfaces, scale)
+    _refresh(obj, road, scale)
     return obj
 
 
@@ -77,13 +75,13 @@ def _is_modelled(obj: bpy.types.Object) -> bool:
     return not is_as_made(mesh) if is_stamped(mesh) else bool(mesh.shape_keys)
 
 
-def _refresh(obj: bpy.types.Object, surfaces: Sequence[Surface], scale: float) -> None:
+def _refresh(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
     """The object stays where it is, for its children's sake, and the road lands in the world."""
     mesh, world = obj.data, world_matrix(obj)
     if not world.determinant():
         raise TrackwrightError(f"{obj.name} is scaled flat; clear its scale, and build again.")
     fresh = bpy.data.meshes.new(mesh.name)
-    shape_mesh(fresh, surfaces, scale)
+    shape_mesh(fresh, road, scale)
     fresh.transform(world.inverted())
     if world.is_negative:
         fresh.flip_normals()
@@ -92,7 +90,7 @@ def _refresh(obj: bpy.types.Object, surfaces: Sequence[Surface], scale: float) -
     stamp(fresh)
     if mesh.polygons and not is_stamped(mesh):
         _keep_if_different(mesh, fresh)
-    slots = np.array(_slots(mesh, surfaces, set(built.tolist())), np.int32)
+    slots = np.array(_slots(mesh, road, set(built.tolist())), np.int32)
     fresh.polygons.foreach_set("material_index", slots[built])
     riders = _riders(obj)
     old = bmesh.new()
@@ -119,12 +117,12 @@ def _keep_if_different(mesh: bpy.types.Mesh, fresh: bpy.types.Mesh) -> None:
         journal.warn(f"In case you had modelled on it, the earlier mesh is kept as {copy.name}")
 
 
-def _slots(mesh: bpy.types.Mesh, surfaces: Sequence[Surface], used: set[int]) -> list[int]:
+def _slots(mesh: bpy.types.Mesh, road: Mesh, used: set[int]) -> list[int]:
     """The slot for each finish, should the mesh have no face of it yet."""
-    colours, slots = finishes(surfaces)[0], []
+    slots = []
     worn = set(column(mesh.polygons, "material_index").ravel().tolist())
     had = set(finishes_of(mesh).tolist())
-    for finish, (name, colour) in enumerate(colours.items()):
+    for finish, (name, colour) in enumerate(road.materials):
         names = [each and each.name for each in mesh.materials]
         if f"Trackwright {name}" in names:
             finish = names.index(f"Trackwright {name}")

@@ -19,6 +19,11 @@ def column(items: Any, name: str, width: int = 1, dtype: Any = np.int32) -> np.n
     return values.reshape(-1, width)
 
 
+def set_column(items: Any, name: str, values: np.ndarray) -> None:
+    """Quickest when the values have the property's own number type."""
+    items.foreach_set(name, values.ravel())
+
+
 def stamp(data: bpy.types.Mesh | bpy.types.Material) -> None:
     data.trackwright_stamp = fingerprint(data)
 

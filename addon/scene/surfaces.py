@@ -1,15 +1,12 @@
-"""Meshes from the core's surfaces, and the plain materials that built things wear."""
+"""Copying the core's meshes into Blender, and the plain materials that built things wear."""
 
 from collections.abc import Sequence
 
 import bpy
 import numpy as np
 
-from ...core.arrays import Ints
-from ...core.surface import Surface
-from .stamps import stamp
-
-_UV_METRES = 10.0
+from ...core.mesh import Mesh
+from .stamps import set_column, stamp
 
 
 def material(
@@ -38,35 +35,25 @@ def material(
     return new
 
 
-def finishes(surfaces: Sequence[Surface]) -> tuple[dict[str, Sequence[float]], Ints]:
-    """The materials' colours by name, in the order of their slots, and each polygon's slot."""
-    colours: dict[str, Sequence[float]] = {each.material: each.colour for each in surfaces}
-    slots = [list(colours).index(each.material) for each in surfaces]
-    return colours, np.repeat(slots, [len(each.corners) for each in surfaces])
-
-
-def fill_mesh(mesh: bpy.types.Mesh, surfaces: Sequence[Surface], scale: float) -> None:
+def fill_mesh(mesh: bpy.types.Mesh, source: Mesh, scale: float) -> None:
     """Give a new mesh its shape and its materials."""
-    shape_mesh(mesh, surfaces, scale)
-    for name, colour in finishes(surfaces)[0].items():
-        mesh.materials.append(material(name, colour))
+    shape_mesh(mesh, source, scale)
+    for each in source.materials:
+        mesh.materials.append(material(*each))
     stamp(mesh)
 
 
-def shape_mesh(mesh: bpy.types.Mesh, surfaces: Sequence[Surface], scale: float) -> None:
-    """Give a new mesh its faces, with their slots and UVs. Corners that coincide become one."""
-    corners = np.concatenate([each.corners.reshape(-1, 3) for each in surfaces])
-    vertices, indices = np.unique(corners.round(4) + 0.0, axis=0, return_inverse=True)
-    counts = [len(each.corners) for each in surfaces]
-    sides = np.repeat([each.corners.shape[1] for each in surfaces], counts)
-    faces = np.split(indices.ravel(), np.cumsum(sides))[:-1]
-    mesh.from_pydata((vertices / scale).tolist(), [], [face.tolist() for face in faces])
-    mesh.polygons.foreach_set("material_index", finishes(surfaces)[1].astype(np.int32))
-    uvs = [
-        each.corners[..., :2] / _UV_METRES if each.uvs is None else each.uvs for each in surfaces
-    ]
-    flat = np.concatenate([each.ravel() for each in uvs]).astype(np.float32)
+def shape_mesh(mesh: bpy.types.Mesh, source: Mesh, scale: float) -> None:
+    """Give a new mesh its faces, with their slots and UVs. The source must have been welded."""
+    mesh.vertices.add(len(source.vertices))
+    mesh.loops.add(len(source.corners))
+    mesh.polygons.add(len(source.sides))
+    set_column(mesh.vertices, "co", (source.vertices / scale).astype(np.float32))
+    set_column(mesh.loops, "vertex_index", source.corners.astype(np.int32))
+    set_column(mesh.polygons, "loop_start", source.starts.astype(np.int32))
+    mesh.shade_flat()
+    mesh.update(calc_edges=True)
+    set_column(mesh.polygons, "material_index", source.slots.astype(np.int32))
     if layer := mesh.uv_layers.new(name="UVMap"):
-        layer.uv.foreach_set("vector", flat)
-    mesh.validate()
+        set_column(layer.uv, "vector", source.uvs.astype(np.float32))
     mesh.update()

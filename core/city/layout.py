@@ -40,7 +40,7 @@ class Lane:
     @cached_property
     def points(self) -> Floats:
         """(n, 3): the centre line, in driving order."""
-        return paths.points_of(paths.drawn_poses(self.path))
+        return paths.positions_of(paths.drawn_points(self.path))
 
 
 class Road:
@@ -116,7 +116,7 @@ class Arm:
     @cached_property
     def mouth(self) -> PathPoint:
         """Where the trimmed road begins, facing away from the junction."""
-        return paths.pose_at(self.outward, self.setback)
+        return paths.point_at(self.outward, self.setback)
 
     @cached_property
     def bearing(self) -> float:
@@ -126,7 +126,7 @@ class Arm:
         first = self.outward[0]
         if station < paths.TINY or (station <= first.length and not first.turn):
             return first.heading
-        x, y, _, _ = paths.pose_at(self.outward, station)
+        x, y, _, _ = paths.point_at(self.outward, station)
         return math.atan2(y - first.y, x - first.x)
 
 

@@ -11,7 +11,7 @@ from .checks import CODES, TURN_POINTS, check_roads
 from .graph import Graph, WaypointType
 from .layout import Arm, Lane, Road, set_back
 from .signals import LightGroup, StopLine, light_groups, stop_line
-from .surfaces import Patch, junction_surface, road_surfaces
+from .surfaces import RoadSurface, junction_surface, road_surfaces
 from .turns import Turn, build_turns
 
 
@@ -99,7 +99,7 @@ class RoadNetwork:
         return tuple(lines)
 
     @cached_property
-    def surfaces(self) -> tuple[Patch, ...]:
+    def surfaces(self) -> tuple[RoadSurface, ...]:
         roads = [each for road in self._stretches for each in road_surfaces(road, self.roads)]
         junctions = [
             junction_surface(self._graph.waypoints[id_].position, arms)

@@ -1,4 +1,4 @@
-"""Many paths laid end to end on one axis, so that one number, a mark, gives a car's pose."""
+"""Many paths laid end to end on one axis, so that one number, a mark, places a car."""
 
 from collections.abc import Sequence
 

@@ -20,7 +20,7 @@ PathPoint = tuple[float, float, float, float]
 
 
 class Piece(NamedTuple):
-    """A line or an arc, from its starting pose. Its length is measured in plan."""
+    """A line or an arc, from its starting point. Its length is measured in plan."""
 
     x: float
     y: float
@@ -64,21 +64,21 @@ def wrapped(angle: float) -> float:
     return math.remainder(angle, math.tau)
 
 
-def beside(pose: PathPoint, distance: float) -> PathPoint:
-    """The pose moved to its right."""
-    x, y, z, heading = pose
+def beside(point: PathPoint, distance: float) -> PathPoint:
+    """The point moved to its right."""
+    x, y, z, heading = point
     return x + distance * math.sin(heading), y - distance * math.cos(heading), z, heading
 
 
-def about_turned(pose: PathPoint) -> PathPoint:
-    return pose[0], pose[1], pose[2], pose[3] + math.pi
+def about_turned(point: PathPoint) -> PathPoint:
+    return point[0], point[1], point[2], point[3] + math.pi
 
 
 def length_of(path: Path) -> float:
     return sum([piece.length for piece in path])
 
 
-def pose_at(path: Path, station: float) -> PathPoint:
+def point_at(path: Path, station: float) -> PathPoint:
     for piece in path:
         if station < piece.length:
             return piece.at(station / piece.length)
@@ -116,28 +116,28 @@ def between(path: Path, start: float, end: float) -> Path:
     return tuple(parts) or path[:1]
 
 
-def drawn_poses(path: Path) -> list[PathPoint]:
-    """Both ends, every joint, and enough poses along each arc to draw it."""
-    poses = [path[0].at(0.0)]
+def drawn_points(path: Path) -> list[PathPoint]:
+    """Both ends, every joint, and enough points along each arc to draw it."""
+    points = [path[0].at(0.0)]
     for piece in path:
         turn = abs(piece.turn)
         for_bulge = min(math.sqrt(piece.length * turn / (8.0 * _DRAWN_BULGE)), _MOST_CHORDS)
         count = 1 + int(max(turn / _DRAWN_ANGLE, for_bulge))
-        poses += [piece.at((i + 1) / count) for i in range(count)]
-    return poses
+        points += [piece.at((i + 1) / count) for i in range(count)]
+    return points
 
 
-def spaced_poses(path: Path, count: int) -> list[PathPoint]:
+def spaced_points(path: Path, count: int) -> list[PathPoint]:
     spacing = length_of(path) / (count - 1)
-    return [pose_at(path, i * spacing) for i in range(count)]
+    return [point_at(path, i * spacing) for i in range(count)]
 
 
-def points_of(poses: list[PathPoint]) -> Floats:
-    return np.array([pose[:3] for pose in poses], dtype=np.float64)
+def positions_of(points: list[PathPoint]) -> Floats:
+    return np.array([point[:3] for point in points], dtype=np.float64)
 
 
 def connect(start: PathPoint, end: PathPoint, run_in: float = 0.0, run_out: float = 0.0) -> Path:
-    """An arc round the corner between the poses, or else two arcs, with an unbroken tangent.
+    """An arc round the corner between the points, or else two arcs, with an unbroken tangent.
 
     The path is straight for at least `run_in` at its start and `run_out` at its end.
     """
@@ -146,7 +146,7 @@ def connect(start: PathPoint, end: PathPoint, run_in: float = 0.0, run_out: floa
     turn = wrapped(end[3] - start[3])
     shapes = [_two_arcs(dx, dy, start[3], end[3])]
     if abs(sine := math.sin(turn)) > 1e-6:
-        # How far each pose is from the corner where their lines meet.
+        # How far each point is from the corner where their lines meet.
         before = (dx * math.sin(end[3]) - dy * math.cos(end[3])) / sine
         after = (dy * math.cos(start[3]) - dx * math.sin(start[3])) / sine
         if (tangent := min(before, after)) > TINY:
@@ -159,8 +159,8 @@ def connect(start: PathPoint, end: PathPoint, run_in: float = 0.0, run_out: floa
     slope = (end[2] - start[2]) / sum([length for length, _ in shape])
     pieces: list[Piece] = []
     for length, bend in shape:
-        pose = pieces[-1].at(1.0) if pieces else start
-        pieces.append(Piece(*pose, length, bend, slope * length))
+        point = pieces[-1].at(1.0) if pieces else start
+        pieces.append(Piece(*point, length, bend, slope * length))
     return tuple(pieces)
 
 

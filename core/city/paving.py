@@ -6,17 +6,18 @@ from itertools import groupby
 
 import numpy as np
 
-from ..arrays import Floats, cross, norm, running_total, unit
+from ..arrays import Floats, cross, unit
 from ..limits import MOST_PAVED_METRES, WIDEST_PAVED, limit_length
-from ..surface import PAVING, Surface
+from ..materials import ASPHALT, DIRT, MEDIAN, WHITE_PAINT, YELLOW_PAINT, Material
+from ..mesh import Mesh, polygons, weld
 from . import paths
 from .graph import half_width
 from .layout import Lane
 from .network import RoadNetwork
 from .paths import Path, beside
 from .signals import StopLine
-from .surfaces import Patch
 
+_MATERIALS = ASPHALT, WHITE_PAINT, YELLOW_PAINT, DIRT, MEDIAN
 _ROAD_HEIGHT, _PAINT_HEIGHT = 0.05, 0.08  # Apart, or the layers flicker through each other.
 _LINE = 0.15
 _INSET = 0.2  # From a lane's edge to the middle of a solid line.
@@ -34,7 +35,7 @@ _ARROW = np.array(
 """Quads, as metres ahead and to the right."""
 
 
-def paving(network: RoadNetwork) -> list[Surface]:
+def paving(network: RoadNetwork) -> Mesh:
     """On roads, U runs across from 0 to 1 and V along, in road widths. The rest maps the ground.
 
     The materials always come in one order, so that a rebuilt mesh keeps its slots.
@@ -43,45 +44,34 @@ def paving(network: RoadNetwork) -> list[Surface]:
     limit_length(metres, MOST_PAVED_METRES, "The roads have {} of lanes to pave", advice)
     halves = (half_width(network.roads.links[lane.links[0]]) for lane in network.lanes)
     limit_length(2.0 * max(halves, default=0.0), WIDEST_PAVED, "A road is {} wide", "narrow it")
-    found = [Surface(name, colour, np.empty((0, 4, 3))) for name, colour in PAVING.items()]
-    ground = [_ground(patch) for patch in network.surfaces]
     fans = {
-        tuple(patch.vertices[0].tolist()): surface.corners
-        for patch, surface in zip(network.surfaces, ground, strict=True)
-        if patch.kind == "junction"
+        tuple(surface.vertices[0].tolist()): surface.vertices[surface.corners].reshape(-1, 3, 3)
+        for surface in network.surfaces
+        if surface.kind == "junction"
     }
     paint = [each for lane in network.lanes for each in _lane_markings(network, lane)]
     middles = {each.id: each.position for each in reversed(network.roads.waypoints)}
     for line in network.stop_lines:
         marks = _junction_markings(network, line, fans[middles[line.waypoint]])
-        paint += [("White Paint", quads) for quads in marks]
-    for name in ("White Paint", "Yellow Paint"):
-        if quads := [each for material, each in paint if material == name]:
-            found.append(Surface(name, PAVING[name], _raised(np.concatenate(quads), _PAINT_HEIGHT)))
-    return found + [replace(x, corners=_raised(x.corners, _ROAD_HEIGHT)) for x in ground]
+        paint += [(WHITE_PAINT, quads) for quads in marks]
+    parts = [polygons(material, np.empty((0, 4, 3))) for material in _MATERIALS]
+    for colour in (WHITE_PAINT, YELLOW_PAINT):
+        if quads := [each for material, each in paint if material == colour]:
+            parts.append(polygons(colour, _raised(np.concatenate(quads), _PAINT_HEIGHT)))
+    parts += [replace(x, vertices=_raised(x.vertices, _ROAD_HEIGHT)) for x in network.surfaces]
+    return weld(parts)
 
 
-def _raised(corners: Floats, height: float) -> Floats:
-    raised: Floats = corners + np.array((0.0, 0.0, height))
+def _raised(points: Floats, height: float) -> Floats:
+    raised: Floats = points + np.array((0.0, 0.0, height))
     return raised
-
-
-def _ground(patch: Patch) -> Surface:
-    name = "Median" if patch.kind == "median" else "Dirt" if patch.type == "dirt" else "Asphalt"
-    faces = np.array(patch.faces)
-    if patch.kind == "junction":
-        return Surface(name, PAVING[name], patch.vertices[faces])
-    left, right = patch.vertices[::2], patch.vertices[1::2]
-    along = running_total(norm(np.diff(left + right, axis=0))) / 2.0 / norm(right[0] - left[0])
-    uvs = np.column_stack([np.tile((0.0, 1.0), len(left)), np.repeat(along, 2)])
-    return Surface(name, PAVING[name], patch.vertices[faces], uvs[faces])
 
 
 def _band(path: Path, middle: float, width: float = _LINE) -> Floats:
     """Quads along a path, `middle` metres to its right."""
-    poses = paths.drawn_poses(path)
+    points = paths.drawn_points(path)
     left, right = (
-        paths.points_of([beside(pose, middle + edge) for pose in poses])
+        paths.positions_of([beside(point, middle + edge) for point in points])
         for edge in (-width / 2.0, width / 2.0)
     )
     return np.stack([left[:-1], right[:-1], right[1:], left[1:]], axis=1)
@@ -93,7 +83,7 @@ def _spaced(length: float, period: float) -> list[float]:
     return [(i + 0.5) * length / count for i in range(count)]
 
 
-def _lane_markings(network: RoadNetwork, lane: Lane) -> Iterator[tuple[str, Floats]]:
+def _lane_markings(network: RoadNetwork, lane: Lane) -> Iterator[tuple[Material, Floats]]:
     """Each lane paints the line on its kerb side, and the innermost one its other side too."""
     links, side = network.roads.links, -1.0 if network.roads.side == "left" else 1.0
     link, half = links[lane.links[0]], lane.width / 2.0
@@ -103,20 +93,20 @@ def _lane_markings(network: RoadNetwork, lane: Lane) -> Iterator[tuple[str, Floa
         path = tuple(pieces)
         length = paths.length_of(path)
         if lane.number == link.lanes - 1:
-            yield "White Paint", _band(path, side * (half - _INSET))
+            yield WHITE_PAINT, _band(path, side * (half - _INSET))
         else:
             for at in _spaced(length, _DASH_PERIOD):
                 dash = paths.between(path, at - _DASH / 2.0, at + _DASH / 2.0)
-                yield "White Paint", _band(dash, side * half)
+                yield WHITE_PAINT, _band(dash, side * half)
         if lane.number == 0:
-            colour = "White Paint" if link.one_way else "Yellow Paint"
+            colour = WHITE_PAINT if link.one_way else YELLOW_PAINT
             yield colour, _band(path, -side * (half - _INSET))
         for at in _spaced(length, _ARROW_SPACING) if link.one_way else ():
             corners = [
-                beside(paths.pose_at(path, at + ahead), aside)
+                beside(paths.point_at(path, at + ahead), aside)
                 for ahead, aside in _ARROW.reshape(-1, 2).tolist()
             ]
-            yield "White Paint", paths.points_of(corners).reshape(-1, 4, 3)
+            yield WHITE_PAINT, paths.positions_of(corners).reshape(-1, 4, 3)
 
 
 def _junction_markings(network: RoadNetwork, line: StopLine, fan: Floats) -> Iterator[Floats]:

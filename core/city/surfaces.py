@@ -1,4 +1,4 @@
-"""The ground that roads and junctions cover, as faces for a mesh."""
+"""The ground that roads and junctions cover, as a mesh for each piece."""
 
 import math
 from collections.abc import Iterator
@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from ..arrays import Floats
+import numpy as np
+
+from ..arrays import Floats, Ints, norm, running_total
 from ..level import Roads, RoadType, Vec3
+from ..materials import ASPHALT, DIRT, MEDIAN
+from ..mesh import Mesh, plan_uvs
 from . import paths
 from .graph import ROAD_TYPES
 from .layout import Arm, Road
@@ -15,45 +19,73 @@ from .paths import PathPoint, beside
 
 _ROUNDING = math.radians(16.0)  # Between the points round the outside of a corner or a dead end.
 
+_Kind = Literal["road", "median", "junction"]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Patch:
-    """A patch of ground. Patches meet edge to edge, and faces wind anticlockwise from above."""
+class RoadSurface(Mesh):
+    """A piece of ground that faces up, and meets its neighbours edge to edge.
 
-    kind: Literal["road", "median", "junction"]
+    The vertices of a road or a median alternate left and right; a junction has its middle first.
+    """
+
+    kind: _Kind
     type: RoadType
-    vertices: Floats
-    """(n, 3). A road or a median alternates left and right; a junction has its middle first."""
-    faces: tuple[tuple[int, ...], ...]
 
 
-def road_surfaces(road: Road, roads: Roads) -> Iterator[Patch]:
+def road_surfaces(road: Road, roads: Roads) -> Iterator[RoadSurface]:
+    """U runs across from 0 to 1 and V along, in widths."""
     half, median = road.half_width, road.section.median / 2.0
-    strips: list[tuple[Literal["road", "median"], float, float]] = [("road", -half, half)]
+    strips: list[tuple[_Kind, float, float]] = [("road", -half, half)]
     if median and not road.section.one_way:
         strips = [("road", -half, -median), ("median", -median, median), ("road", median, half)]
     for type_, pieces in groupby(road.trimmed, lambda piece: roads.links[piece.link].type):
-        poses = paths.drawn_poses(tuple(pieces))
-        faces = tuple((i, i + 1, i + 3, i + 2) for i in range(0, 2 * len(poses) - 2, 2))
+        points = paths.drawn_points(tuple(pieces))
+        faces = np.add.outer(2 * np.arange(len(points) - 1), (0, 1, 3, 2))
         for kind, left, right in strips:
-            edges = [beside(pose, edge) for pose in poses for edge in (left, right)]
-            yield Patch(kind=kind, type=type_, vertices=paths.points_of(edges), faces=faces)
+            edges = [beside(point, edge) for point in points for edge in (left, right)]
+            vertices = paths.positions_of(edges)
+            yield _surface(kind, type_, vertices, _strip_uvs(vertices), faces)
 
 
-def junction_surface(middle: Vec3, arms: list[Arm]) -> Patch:
+def junction_surface(middle: Vec3, arms: list[Arm]) -> RoadSurface:
     arms = sorted(arms, key=lambda arm: arm.bearing % math.tau)
     outline: list[PathPoint] = []
     for arm, following in zip(arms, [*arms[1:], arms[0]], strict=True):
         if (median := arm.link.median / 2.0) and not arm.link.one_way:
             outline += [beside(arm.mouth, median), beside(arm.mouth, -median)]
         outline += _kerb(middle, arm, following)
-    count = len(outline)
-    return Patch(
-        kind="junction",
-        type=max((arm.link.type for arm in arms), key=ROAD_TYPES.index),
-        vertices=paths.points_of([(*middle, 0.0), *outline]),
-        faces=tuple((0, i + 1, (i + 1) % count + 1) for i in range(count)),
+    faces = np.add.outer(np.arange(len(outline)), (0, 1, 2))
+    faces[:, 0], faces[-1, 2] = 0, 1
+    type_ = max((arm.link.type for arm in arms), key=ROAD_TYPES.index)
+    vertices = paths.positions_of([(*middle, 0.0), *outline])
+    return _surface("junction", type_, vertices, plan_uvs(vertices), faces)
+
+
+def _surface(
+    kind: _Kind, type_: RoadType, vertices: Floats, uvs: Floats, faces: Ints
+) -> RoadSurface:
+    """`uvs` is by vertex, and `faces` is (faces, sides)."""
+    corners = faces.ravel()
+    return RoadSurface(
+        kind=kind,
+        type=type_,
+        vertices=vertices,
+        corners=corners,
+        uvs=uvs[corners],
+        sides=np.full(len(faces), faces.shape[1]),
+        slots=np.zeros(len(faces), np.int64),
+        materials=(MEDIAN if kind == "median" else DIRT if type_ == "dirt" else ASPHALT,),
     )
+
+
+def _strip_uvs(vertices: Floats) -> Floats:
+    left, right = vertices[::2], vertices[1::2]
+    width = max(float(norm(right[0] - left[0])), paths.TINY)
+    uvs = np.empty((len(left), 2, 2))
+    uvs[..., 0] = 0.0, 1.0
+    uvs[..., 1] = running_total(norm(np.diff(left + right, axis=0)))[:, None] / 2.0 / width
+    return uvs.reshape(-1, 2)
 
 
 def _kerb(middle: Vec3, arm: Arm, following: Arm) -> list[PathPoint]:
@@ -62,7 +94,7 @@ def _kerb(middle: Vec3, arm: Arm, following: Arm) -> list[PathPoint]:
     start, end = beside(arm.mouth, -first), beside(following.mouth, last)
     gap = math.tau if arm is following else (following.bearing - arm.bearing) % math.tau
     if gap < math.pi + 2.0 * _ROUNDING:
-        return paths.drawn_poses(paths.connect(paths.about_turned(start), end))
+        return paths.drawn_points(paths.connect(paths.about_turned(start), end))
     count = int((gap - math.pi) / _ROUNDING)
     rounded = [
         beside((*middle, arm.bearing + (gap - math.pi) * share), -first - (last - first) * share)

@@ -61,7 +61,7 @@ class Turn:
     @cached_property
     def points(self) -> Floats:
         """(Roads.turn_points, 3), evenly spaced."""
-        return paths.points_of(paths.spaced_poses(self.path, self.point_count))
+        return paths.positions_of(paths.spaced_points(self.path, self.point_count))
 
 
 def deflection(entry: Arm, exit_: Arm) -> float:
@@ -148,7 +148,7 @@ def _cuts_across(path: Path, arm: Arm) -> bool:
     return any(
         (px - x) * cos + (py - y) * sin > -_BERTH
         and abs((py - y) * cos - (px - x) * sin) < arm.road.half_width + _BERTH
-        for px, py, _, _ in paths.spaced_poses(path, count)
+        for px, py, _, _ in paths.spaced_points(path, count)
     )
 
 

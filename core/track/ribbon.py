@@ -3,19 +3,19 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, cross, norm, running_total
-from ..surface import PAVING, Surface
+from ..materials import ASPHALT, RED_PAINT, WHITE_PAINT
+from ..mesh import Mesh, polygons, weld
 from .geometry import TrackGeometry
 
 _LIFT = 0.02  # Metres between layers that would otherwise flicker through each other.
 _LINE_WIDTH = 0.25
-_KERB_RED = (0.62, 0.03, 0.02)
 _KERB_WIDTH = 0.9
 _KERB_BLOCK = 2.0
 _KERB_RADIUS = 120.0  # Bends that are tighter get kerbs.
 _CHEQUER = 0.8
 
 
-def track_surfaces(geometry: TrackGeometry) -> list[Surface]:
+def track_surfaces(geometry: TrackGeometry) -> Mesh:
     """U runs from 0 at the left edge to 1 at the right, and V along, in mean road widths.
 
     The main route lies on top, and each branch a little under the one before.
@@ -36,11 +36,9 @@ def track_surfaces(geometry: TrackGeometry) -> list[Surface]:
     lines = [_patch(corners[plain], 0.0, 1.0, edge, edge + share) for edge in (0.0, 1.0 - share)]
     red, white = _kerbs(geometry, corners, plain)
     paint = np.concatenate([*lines, white, _chequers(geometry, corners)])
-    return [
-        Surface("Asphalt", PAVING["Asphalt"], corners, uvs),
-        Surface("White Paint", PAVING["White Paint"], paint),
-        Surface("Red Paint", _KERB_RED, red),
-    ]
+    return weld(
+        [polygons(ASPHALT, corners, uvs), polygons(WHITE_PAINT, paint), polygons(RED_PAINT, red)]
+    )
 
 
 def _patch(

@@ -7,9 +7,13 @@ from trackwright.arrays import cross
 from trackwright.city.paving import paving
 
 
-def polygons(roads, *materials):
-    found = [x.corners for x in paving(compile_roads(roads)) if x.material in materials]
-    return [each for each in found if len(each)]
+def polygons(roads, *names):
+    """The faces of those materials, as (faces, sides, 3) for each number of sides."""
+    mesh, found = paving(compile_roads(roads)), {}
+    for face, slot in zip(mesh.faces, mesh.slots, strict=True):
+        if mesh.materials[slot].name in names:
+            found.setdefault(len(face), []).append(face)
+    return [mesh.vertices[np.array(faces)] for faces in found.values()]
 
 
 def heights_under(points, groups):
@@ -43,7 +47,7 @@ def test_cars_and_paint_stay_on_the_paving(name, side):
 
 def test_the_materials_come_in_one_order_whatever_is_paved():
     orders = {
-        tuple(dict.fromkeys(each.material for each in paving(compile_roads(roads))))
+        paving(compile_roads(roads)).materials
         for roads in (star(type="dirt"), star(median=2.0), star(one_way=True))
     }
     assert len(orders) == 1

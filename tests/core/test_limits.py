@@ -175,7 +175,7 @@ def test_an_overfull_junction_is_one_error_and_gets_no_turns(control):
     assert "50 roads, past the limit of 24" in found.message
     assert {turn.kind for turn in network.turns} == {"u_turn"}
     assert (len(network.lanes), network.stop_lines, network.light_groups) == (100, (), ())
-    assert len(paving(network)) > 50
+    assert len(paving(network).faces) > len(network.surfaces) > 50
     with pytest.raises(TrackwrightError, match="50 roads"):
         traffic(network.roads)
 
