@@ -20,6 +20,7 @@ _TOLERANCE = 2e-5  # The share of the time that may be left to gain.
 _MOST_ITERATIONS = 120
 _MOST_STEPS = 12  # Per link. The matrix is as wide as two links' unknowns.
 _SMOOTHING = 0.003  # What bending costs, as a share of the time: it rules where grip is to spare.
+_STRAIGHT = 1e-3  # rad². A line with less bending * length turns by under 2 degrees in all.
 _CAUTION = 0.05  # The search starts this share inside every limit. Nearer, its first steps stall.
 _CRAWL = 0.01  # m²/s². The time's slope is infinite at a standstill.
 _SHARPNESS = 12.0  # Of the smooth stand-in for the lesser of two lengths.
@@ -112,8 +113,11 @@ class _Problem:
         self.offset_at, self.square_at = firsts + np.arange(gates), sample + self.link + 1
         self.count = gates + len(sample)
         self.width = int((self.pieces + np.roll(self.pieces, 1)).max()) + 3
-        # A nearly straight route has no bending to set a price by.
-        self.smoothing = _SMOOTHING * lap.time / (shape.bending + 1.0 / shape.lengths.sum())
+        # A straight line has no bending to set a price by. At the price for a bent one, it would
+        # bow by metres to start and end on the nearer side of a gate that is askew.
+        length = shape.lengths.sum()
+        least = _STRAIGHT if shape.bending * length < _STRAIGHT else 1.0
+        self.smoothing = _SMOOTHING * lap.time / (shape.bending + least / length)
 
     def speeds(self, offsets: Floats) -> Floats:
         """The highest that the limits allow at each sample."""

@@ -59,9 +59,10 @@ def test_a_circle_bends_least_outside_and_is_fastest_inside():
     assert positions(optimised(ring(400), "time")) == pytest.approx(-0.8, abs=0.005)
 
 
-def test_a_sprint_goes_straight_through_bends_that_leave_room():
+@both_objectives
+def test_a_sprint_goes_straight_through_bends_that_leave_room(objective):
     track = sprint([(x, 2.0 * math.sin(x / 20.0)) for x in range(0, 300, 5)])
-    line = optimised(track).line
+    line = optimised(track, objective).line
     assert lines.distances_from(line, line[[0, -1]]).max() < 0.05
 
 
