@@ -15,9 +15,7 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from measure import ROOT, Figure, best_times, circuit_path, report
-
-sys.path.insert(0, str(ROOT / "tools"))
+from measure import Figure, best_times, circuit_path, report
 
 from throwaway import installed, start_blender
 

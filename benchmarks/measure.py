@@ -1,4 +1,7 @@
-"""What the benchmarks share: timing, targets and the real circuits."""
+"""What the benchmarks share: timing, targets and the real circuits.
+
+Importing this makes the modules in tools/ importable too.
+"""
 
 import sys
 import time
@@ -7,6 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+
+sys.path.insert(0, str(ROOT / "tools"))
+import circuits  # noqa: E402
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,7 @@ def best_times(*jobs: Callable[[], object], repeats: int = 5) -> list[float]:
 
 
 def circuit_path(name: str, kind: str = "tracks") -> Path:
-    path = ROOT.parent / "shared" / "circuits" / kind / f"{name}.csv"
-    if not path.exists():
-        print("Skipped: needs the real circuits in ../shared/circuits.")
-        sys.exit(0)
-    return path
+    return circuits.find(name, kind) or sys.exit(f"This benchmark {circuits.MISSING}.")
 
 
 def report(figures: Iterable[Figure]) -> int:

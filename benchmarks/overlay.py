@@ -12,9 +12,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from measure import ROOT, Figure, best_times, circuit_path, report
+from measure import Figure, best_times, circuit_path, report
 
-sys.path.insert(0, str(ROOT / "tools"))
 from throwaway import installed, start_blender
 
 bpy = start_blender()

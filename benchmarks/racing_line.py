@@ -38,6 +38,7 @@ import trajectory_planning_helpers as tph
 from measure import Figure, best_times, circuit_path, report
 from scipy.interpolate import CubicSpline
 
+from circuits import CIRCUITS
 from trackwright import Node, Track, Vehicle, compile_track, load, optimise_line, speed_profile
 from trackwright.arrays import Floats
 
@@ -103,12 +104,12 @@ def reference_lap_time(closed: Floats, curvatures: Floats, vehicle: Vehicle) -> 
 def lap_time_gaps(curvatures: Callable[[Floats], Floats]) -> tuple[dict[str, float], str]:
     """By circuit, how many percent our lap time is off the reference's; and the same in words."""
     gaps = {}
-    for path in sorted(circuit_path("Spa", "racelines").parent.glob("*.csv")):
-        points = np.loadtxt(path, delimiter=",")
+    for name in CIRCUITS:
+        points = np.loadtxt(circuit_path(name, "racelines"), delimiter=",")
         closed = np.vstack([points, points[:1]])
         track = circuit(points, np.full(len(points), 10.0), [None] * len(points))
         theirs = reference_lap_time(closed, curvatures(closed), track.vehicle)
-        gaps[path.stem] = 100.0 * (speed_profile(compile_track(track)).lap_time / theirs - 1.0)
+        gaps[name] = 100.0 * (speed_profile(compile_track(track)).lap_time / theirs - 1.0)
     return gaps, ", ".join(f"{name} {gap:+.2f}" for name, gap in gaps.items())
 
 

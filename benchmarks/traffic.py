@@ -122,8 +122,7 @@ def figures(folder: Path) -> Iterator[Figure]:
 
 def main() -> int:
     if not (shutil.which("sumo") and shutil.which("netconvert")):
-        print("Skipped: needs Debian's sumo package.")
-        return 0
+        sys.exit("This benchmark needs SUMO on the PATH: run `apt-get install sumo`.")
     with tempfile.TemporaryDirectory() as folder:
         return report(figures(Path(folder)))
 

@@ -6,17 +6,19 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import debian13
 from build import ROOT, build
+
+MISSING = "needs a windowed Blender: run `.ci/run install` as root, or set TRACKWRIGHT_BLENDER"
 
 _PATIENCE = 600  # Seconds.
 
 
 def blender_command() -> list[str] | None:
-    """The command in TRACKWRIGHT_BLENDER, or else the virtual screen beside the checkout."""
+    """The command in TRACKWRIGHT_BLENDER, or else Debian 13's Blender on a virtual screen."""
     if setting := os.environ.get("TRACKWRIGHT_BLENDER"):
         return shlex.split(setting)
-    wrapper = ROOT.parent / "shared" / "tools" / "debian13"
-    return [str(wrapper), "blender"] if wrapper.exists() and os.geteuid() == 0 else None
+    return debian13.command("blender", screen=True, folder=ROOT) if debian13.is_ready() else None
 
 
 def play(script: Path, name: str, pictures: Path) -> str:
@@ -26,7 +28,7 @@ def play(script: Path, name: str, pictures: Path) -> str:
     """
     command = blender_command()
     if command is None:
-        raise RuntimeError("Set TRACKWRIGHT_BLENDER to the command that starts Blender.")
+        raise RuntimeError(f"This {MISSING}.")
     pictures.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="trackwright-") as profile:
         options = ["--factory-startup", "--enable-event-simulate", "-p", "0", "0", "1600", "1000"]

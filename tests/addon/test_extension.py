@@ -66,7 +66,6 @@ def test_the_sample_file_is_small_sound_and_plays():
     assert_is_the_sample()
 
 
-@pytest.mark.slow
 def test_the_button_makes_the_same_scene_and_spares_the_artists():
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample.blend"))
     saved, names = compile_track(blender.level().track()), set(bpy.data.objects.keys())

@@ -151,7 +151,6 @@ def test_settings_are_remembered_and_follow_a_moved_project(tmp_path):
     assert written["tracks"][0]["nodes"][0]["position"] == [10100, 0, 0]
 
 
-@pytest.mark.slow
 def test_a_node_moved_in_tiled_moves_in_the_scene_that_exported_it(tmp_path):
     blender.add(rich_level())
     before, obj = positions(), blender.markers()[3]

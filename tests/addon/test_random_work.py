@@ -8,6 +8,7 @@ import pytest
 from support import blender, things
 from support.belongings import Belongings
 from support.blender import bpy, installed, ops, parts, select
+from support.shared import slow_except
 from support.tracks import ring
 from trackwright import Level, compile_roads, compile_track
 
@@ -235,7 +236,7 @@ both = pytest.mark.parametrize("work", [TrackWork, RoadWork], ids=["track", "roa
 
 
 @both
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", slow_except(range(8), 1))
 def test_random_work_corrupts_nothing_and_harms_nothing_of_the_artists(work, seed, tmp_path):
     day = work(seed, tmp_path)
     for _ in range(30 if work is TrackWork else 60):

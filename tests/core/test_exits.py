@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import trackwright
-from support.shared import require
+from support.shared import require, slow_except
 from support.towns import star
 from support.tracks import ring, with_node
 from trackwright import Level, save
@@ -64,7 +64,10 @@ def command(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("line", ["info level.json", "--help", "race --help", "--version"])
+@pytest.mark.parametrize(
+    "line",
+    slow_except(["info level.json", "--help", "race --help", "--version"], "info level.json"),
+)
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_a_full_disk_behind_stdout_is_a_failure(command, line, unbuffered):
     require(Path("/dev/full").exists(), "needs /dev/full")

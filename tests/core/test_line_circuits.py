@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from support import lines
-from support.shared import CIRCUITS, circuit_path
+from support.shared import CIRCUITS, circuit_path, slow_except
 from support.tracks import circuit
 from trackwright import Run, Vehicle, compile_track, learn_line, load, optimise_line, speed_profile
 from trackwright.line.speed import path_speeds
 
-every_circuit = pytest.mark.parametrize("name", CIRCUITS)
+every_circuit = pytest.mark.parametrize("name", slow_except(CIRCUITS, "Norisring"))
 
 
 @cache
@@ -48,6 +48,7 @@ def test_the_fastest_line_is_no_slower_than_the_published_one(name):
     assert time_against_published(name) <= 1.0
 
 
+@pytest.mark.slow
 def test_the_fastest_line_gains_a_percent_at_the_median():
     assert np.median([time_against_published(name) for name in CIRCUITS]) <= 0.99
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.driving import along, figure_eight, straight
-from support.shared import CIRCUITS, circuit_path
+from support.shared import CIRCUITS, circuit_path, slow_except
 from support.tracks import circuit, ring, sprint, with_branch
 from trackwright import Locator, Tracker, TrackwrightError, compile_track, load
 from trackwright.track.quads import quads_of
@@ -131,7 +131,7 @@ def test_shared_tables_do_not_keep_a_geometry_alive():
     assert alive() is None
 
 
-@pytest.mark.parametrize("name", CIRCUITS)
+@pytest.mark.parametrize("name", slow_except(CIRCUITS, "Suzuka"))
 def test_the_grid_misses_nothing_on_a_real_circuit(name):
     geometry = compile_track(load(circuit_path(name)).track())
     random = np.random.default_rng(0)

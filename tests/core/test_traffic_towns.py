@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import trace_checker as checker
+from support.shared import slow_except
 from support.towns import TOWNS, grid, signalised_grid, star
 from trackwright import Level, save
 from trackwright.city.network import compile_roads
@@ -54,7 +55,7 @@ def test_ten_minutes_of_traffic_have_no_fault(build, side, seed, density, tmp_pa
     assert all(len(checker.crossings(trace, line)[0]) for line in export["stop_lines"])
 
 
-@pytest.mark.parametrize("step", [0.01, 0.04, 0.25, 0.5])
+@pytest.mark.parametrize("step", slow_except([0.01, 0.04, 0.25, 0.5], 0.25, 0.5))
 @pytest.mark.parametrize(
     ("green", "yellow", "all_red", "limit"), [(15, 3, 2, 13.9), (12, 1, 1, 33.0), (4, 0, 0, 13.9)]
 )

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import trackwright as tw
+from support.shared import slow_except
 from support.towns import star
 from support.tracks import ring, sprint, with_branch, with_node
 from trackwright import TrackwrightError
@@ -209,6 +210,7 @@ def _in_a_folder_with_files(tmp_path_factory):
         yield
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CALLS)
 def test_each_argument_is_used_or_refused(name):
     call, usable = CALLS[name]
@@ -255,7 +257,7 @@ def use_level(level):
             use()
 
 
-@pytest.mark.parametrize("name", PARTS)
+@pytest.mark.parametrize("name", slow_except(PARTS, "Level", "Node", "Link"))
 def test_each_value_of_a_level_is_used_or_diagnosed(name):
     for field in parameters(name):
         for value in JUNK:

@@ -17,6 +17,29 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# On arrays this small, numpy's threads only take the other workers' cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+_MOST_WORKERS = 4  # Each starts a Blender of its own.
+
+
+def _picks_by_name(config):
+    return bool(config.option.file_or_dir or config.option.keyword)
+
+
+def pytest_configure(config):
+    """The plain command is the quick run. Naming a file or a test brings in the slow ones too."""
+    if not config.option.markexpr:
+        quick = "" if _picks_by_name(config) else "not slow and "
+        config.option.markexpr = f"{quick}not exhaustive"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers(config):
+    """Tests that are picked by name run in this process, where they start sooner and can print."""
+    cores = yield
+    return 0 if _picks_by_name(config) else min(cores, _MOST_WORKERS)
+
 
 def pytest_collect_directory(path, parent):
     """Keep pytest from importing the checkout, which shadows the wheel if it has the same name."""

@@ -1,13 +1,14 @@
-"""The data and tools beside the checkout, which a plain clone does not have."""
+"""What a plain clone does not have, and what the quick run leaves out."""
 
 import os
 from pathlib import Path
 
 import pytest
 
+import circuits
+
 ROOT = Path(__file__).resolve().parents[2]
-SHARED = ROOT.parent / "shared"
-CIRCUITS = ("Austin", "IMS", "Monza", "Norisring", "Shanghai", "Spa", "Suzuka", "Zandvoort")
+CIRCUITS = circuits.CIRCUITS
 
 
 def require(present, reason):
@@ -20,6 +21,12 @@ def require(present, reason):
 
 def circuit_path(name, kind="tracks"):
     """A real circuit's CSV, or with `kind="racelines"` its published line."""
-    path = SHARED / "circuits" / kind / f"{name}.csv"
-    require(path.exists(), "needs the real circuits in ../shared/circuits")
+    path = circuits.find(name, kind)
+    require(path, circuits.MISSING)
     return path
+
+
+def slow_except(values, *quick):
+    """Parameters, of which the quick run takes only those named."""
+    assert set(quick) <= set(values)
+    return [pytest.param(each, marks=() if each in quick else pytest.mark.slow) for each in values]

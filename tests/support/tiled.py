@@ -10,21 +10,22 @@ from pathlib import Path
 import pytiled_parser
 import pytmx
 
-from .shared import SHARED, require
+import debian13
+
+from .shared import require
 
 VERSIONS = ("1.8", "1.11")
 READERS = ("Tiled 1.8", "Tiled 1.11", "PyTMX", "pytiled-parser")
-_DEBIAN13 = SHARED / "tools" / "debian13"
 
 
 def run_tiled(version, program, *arguments, folder, launcher=()):
-    """Run `tiled` or `tmxrasterizer` in `folder`, which with /tmp is all that 1.11 sees."""
+    """Run `tiled` or `tmxrasterizer` in `folder`, which is one of the few that 1.11 sees."""
     if version == "1.8":
-        require(shutil.which(program), f"needs Debian 12's {program} on the PATH")
+        require(shutil.which(program), f"needs {program} on the PATH: run `.ci/run install`")
         command = [program]
     else:
-        require(_DEBIAN13.exists() and os.geteuid() == 0, "needs ../shared/tools/debian13 and root")
-        command = [str(_DEBIAN13), program]
+        require(debian13.is_ready(), debian13.MISSING)
+        command = debian13.command(program, folder=Path(folder))
     done = subprocess.run(
         [*launcher, *command, *map(str, arguments)],
         cwd=folder,
@@ -58,13 +59,13 @@ tiled.assetOpened.connect(map => {
 def resize(path, size, offset):
     """Resize Map in Tiled 1.8, in tiles. Only the editor has it, so an extension asks for it."""
     # The editor looks for news and updates as it starts, so it gets no network.
-    require(shutil.which("unshare") and os.geteuid() == 0, "needs unshare and root")
+    require(shutil.which("bwrap"), "needs bubblewrap: run `.ci/run install`")
     with tempfile.TemporaryDirectory() as settings:
         extensions = Path(settings, "tiled", "extensions")
         extensions.mkdir(parents=True)
         (extensions / "resize.js").write_text(_RESIZE % (*size, *offset))
         homes = [f"XDG_{each}_HOME={settings}" for each in ("CONFIG", "DATA", "CACHE")]
-        launcher = ["unshare", "--net", "env", *homes]
+        launcher = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "env", *homes]
         run_tiled("1.8", "tiled", "--new-instance", path, folder=path.parent, launcher=launcher)
 
 
@@ -77,7 +78,7 @@ def read_with(reader, path):
         tiled = pytiled_parser.parse_map(Path(path))
         objects = [o for layer in tiled.layers for o in getattr(layer, "tiled_objects", ())]
         return tiled.properties, [(o.class_, *o.coordinates, o.properties) for o in objects]
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+    with tempfile.TemporaryDirectory() as folder:
         saved = resave(reader.removeprefix("Tiled "), path, Path(folder) / "saved.json")
         document = json.loads(saved.read_text(encoding="utf-8"))
 

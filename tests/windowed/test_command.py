@@ -9,12 +9,12 @@ import pytest
 from build import build
 from support.shared import ROOT, require
 from trackwright import load
-from window import blender_command
+from window import MISSING, blender_command
 
 
 @pytest.mark.slow
 def test_blender_exports_from_the_command_line_with_a_true_status(tmp_path):
-    require(blender_command(), "needs a Blender binary: set TRACKWRIGHT_BLENDER to its command")
+    require(blender_command(), MISSING)
     require(importlib.util.find_spec("bpy"), "needs the bpy wheel to build the zip")
     environment = {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path)}
 

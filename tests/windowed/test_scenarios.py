@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.shared import ROOT, require
-from window import blender_command, play
+from window import MISSING, blender_command, play
 
 SCENARIOS = [
     pytest.param(script, name, id=name)
@@ -19,7 +19,7 @@ SCENARIOS = [
 @pytest.mark.slow
 @pytest.mark.parametrize(("script", "name"), SCENARIOS)
 def test_scenario(script, name):
-    require(blender_command(), "needs a windowed Blender: set TRACKWRIGHT_BLENDER to its command")
+    require(blender_command(), MISSING)
     require(importlib.util.find_spec("bpy"), "needs the bpy wheel to build the zip")
     output = play(script, name, ROOT / "out" / "windowed")
     # Blender only prints these, for a misspelt property or operator in a panel.
