@@ -11,7 +11,7 @@ from ...core.level import Node, Roads, Track
 from ..scene import live
 from ..scene.changes import CHANGES
 from ..scene.parts import ROADS, TRACK, parts
-from ..scene.reader import read_level
+from ..scene.reader import merge_roads
 from .keys import frame_rate
 from .levers import lever_curves
 
@@ -44,18 +44,22 @@ def why_outdated(scene: bpy.types.Scene, kind: str, bake: Any) -> str | None:
 
 def _race_digest(scene: bpy.types.Scene, bake: Any) -> str:
     view = live.view_of(scene, bake.track, TRACK)
-    return _digest(view.derive(_view_digest), _levers(bake.track, view.data))
+    return _digest(view.derive(_track_view_digest), _levers(bake.track, view.data))
 
 
 def _town_digest(scene: bpy.types.Scene) -> str:
-    found = parts(scene.collection, ROADS)
-    if len(found) == 1:
-        return live.view_of(scene, found[0], ROADS).derive(_view_digest)
-    return roads_digest(read_level(scene).roads)
+    views = [live.view_of(scene, part, ROADS) for part in parts(scene.collection, ROADS)]
+    if len(views) == 1:
+        return views[0].derive(_roads_view_digest)
+    return roads_digest(merge_roads([view.data for view in views]))
 
 
-def _view_digest(view: live.View) -> str:
-    return _shape_digest(view.data) if view.kind is TRACK else roads_digest(view.data)
+def _track_view_digest(view: live.TrackView) -> str:
+    return _shape_digest(view.data)
+
+
+def _roads_view_digest(view: live.RoadsView) -> str:
+    return roads_digest(view.data)
 
 
 def _shape_digest(track: Track) -> str:

@@ -2,27 +2,32 @@
 
 import itertools
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any, ClassVar, Literal
+from functools import partial
+from typing import Any, ClassVar, Generic, Literal
 
 import bpy
 from bpy.props import FloatProperty, FloatVectorProperty
 
 from ...core.errors import TrackwrightError
-from ...core.level import Vec3
+from ...core.fix import Data
+from ...core.level import Roads, Track, Vec3
 from ..scene import journal
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
+from ..scene.kind import Kind
+from ..scene.migrations import migrate_all
 from ..scene.ownership import why_fixed
 from ..scene.parts import (
+    ROADS,
     TRACK,
-    Kind,
     active_part,
-    items_of,
     markers_by_id,
+    required_part,
     select,
     selected_markers,
 )
 from ..scene.reader import read_part
+from ..scene.typed import declaration
 from ..scene.writer import check_ids, write_part
 
 Outcome = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
@@ -65,6 +70,7 @@ class Action(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> Outcome:
+        migrate_all()  # A script may have enabled the add-on since the last handler ran.
         try:
             with journal.transaction() as warnings:
                 message = self.run(context)
@@ -85,15 +91,15 @@ class Action(bpy.types.Operator):
         """A length property in metres. Its default is in metres too, whatever the unit scale."""
         scale = unit_scale(context.scene)
         if not self.properties.is_property_set(name):
-            setattr(self, name, self.properties.bl_rna.properties[name].default / scale)
-        return getattr(self, name) * scale
+            setattr(self, name, declaration(type(self), name).keywords["default"] / scale)
+        return float(getattr(self, name)) * scale
 
     def position(self, context: bpy.types.Context, fallback: Vec3) -> Vec3:
         """The `location` property in metres. If it is not set, it becomes the fallback."""
         scale = unit_scale(context.scene)
         if not self.properties.is_property_set("location"):
-            self.location = [each / scale for each in fallback]
-        x, y, z = self.location
+            self.properties.location = [each / scale for each in fallback]
+        x, y, z = self.properties.location
         return x * scale, y * scale, z * scale
 
 
@@ -135,30 +141,29 @@ def active_of_type(context: bpy.types.Context, object_type: str) -> list[bpy.typ
 
 
 def leave_edit_mode(context: bpy.types.Context) -> None:
-    if context.mode != "OBJECT":
-        journal.on_failure(_set_mode, context.view_layer.objects.active.mode)
-        _set_mode("OBJECT")
+    active = context.view_layer.objects.active
+    if active and context.mode != "OBJECT":
+        journal.on_failure(partial(bpy.ops.object.mode_set, mode=active.mode))
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def _set_mode(mode: str) -> None:
-    bpy.ops.object.mode_set(mode=mode)
-
-
-class Edit:
+class Edit(Generic[Data]):
     """A part as it stands, and the means to replace it with an edited one."""
 
-    def __init__(self, context: bpy.types.Context, part: bpy.types.Collection, kind: Kind) -> None:
+    def __init__(
+        self, context: bpy.types.Context, part: bpy.types.Collection, kind: Kind[Data, Any]
+    ) -> None:
         self.context, self.part, self.kind = context, part, kind
         self.scale = unit_scale(context.scene)
-        self.data: Any = read_part(part, kind, self.scale)
-        self.items = items_of(self.data)
+        self.data = read_part(part, kind, self.scale)
+        self.items = kind.items(self.data)
         self.selected = [kind.marker(obj).id for obj in selected_markers(context, part, kind)]
         """The selected ids, the active one last."""
         self.new_ids: Iterator[int] = itertools.count(kind.settings(part).next_id)
         check_ids(self.items, kind)
 
     def write(
-        self, data: Any, *, then_select: Iterable[int] | None = None, spared: Collection[int] = ()
+        self, data: Data, *, then_select: Iterable[int] | None = None, spared: Collection[int] = ()
     ) -> None:
         write_part(self.part, self.kind, data, self.scale, spared)
         if then_select is not None:
@@ -166,10 +171,10 @@ class Edit:
             select(self.context, [objects[each] for each in then_select])
 
 
-class PartAction(Action):
+class PartAction(Action, Generic[Data]):
     """An action on the active track or roads."""
 
-    kind: ClassVar[Kind] = TRACK
+    kind: ClassVar[Kind[Data, Any]]
     needs_selected: ClassVar[int] = 0
     only_moves: ClassVar[bool] = False
     """Whether it is of use on a library override."""
@@ -191,11 +196,19 @@ class PartAction(Action):
         count, noun = cls.needs_selected, cls.kind.noun
         return f"Select a {noun}" if count == 1 else f"Select {count} {noun}s"
 
-    def edit(self, edit: Edit) -> str | None:
+    def edit(self, edit: Edit[Data]) -> str | None:
         raise NotImplementedError
 
     def run(self, context: bpy.types.Context) -> str | None:
-        edit = Edit(context, active_part(context, self.kind), self.kind)
+        edit = Edit(context, required_part(context, self.kind), self.kind)
         if len(edit.selected) < self.needs_selected:
             raise TrackwrightError(f"{self._selection_wanted()} of {edit.part.name}.")
         return self.edit(edit)
+
+
+class TrackAction(PartAction[Track]):
+    kind = TRACK
+
+
+class RoadsAction(PartAction[Roads]):
+    kind = ROADS

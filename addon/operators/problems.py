@@ -1,31 +1,28 @@
 """Going to a problem, and fixing it."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import bpy
 from bpy.props import IntProperty
 
-from ...core.city import fixes as road_fixes
 from ...core.errors import TrackwrightError
-from ...core.track import fixes
 from ..scene import journal
 from ..scene.adoption import adopt
 from ..scene.claims import claimed
 from ..scene.fields import unit_scale
 from ..scene.framing import frame
 from ..scene.ownership import is_local, require_local
-from ..scene.parts import ROADS, TRACK, Kind, markers, select
+from ..scene.parts import markers, select
 from ..scene.problems import Problem, problems, strays
 from ..scene.transforms import position_of, world_matrix
 from ..scene.writer import new_part
 from .base import Action, Edit
 
-_CORE_FIXES: dict[Kind, Any] = {TRACK: fixes.FIXES, ROADS: road_fixes.FIXES}
-_DELETING = {"unreachable_nodes", "lone_waypoint"}
-"""Their fixes say so. Any other fix spares a marker that the artist has made their own."""
 
-Fix = tuple[str, Callable[[bpy.types.Context, Problem], None]]
+class Remedy(NamedTuple):
+    label: str
+    apply: Callable[[bpy.types.Context, Problem], None]
 
 
 def _part(problem: Problem) -> bpy.types.Collection:
@@ -50,9 +47,9 @@ def _gather(context: bpy.types.Context, problem: Problem) -> None:
     for obj in lost:
         part.objects.link(obj)
     adopt(part, kind, set())
-    if kind is TRACK:
-        edit = Edit(context, part, kind)
-        edit.write(fixes.FIXES["missing_start"][1](edit.data, ()))
+    edit = Edit(context, part, kind)
+    if (whole := kind.gathered(edit.data)) != edit.data:
+        edit.write(whole)
 
 
 def _link(context: bpy.types.Context, problem: Problem) -> None:
@@ -61,23 +58,22 @@ def _link(context: bpy.types.Context, problem: Problem) -> None:
 
 def _edit(context: bpy.types.Context, problem: Problem) -> None:
     edit = Edit(context, _part(problem), problem.kind)
-    _label, mend = _CORE_FIXES[problem.kind][problem.diagnostic.code]
-    more = [edit.new_ids] if problem.kind is ROADS else []  # Only these may add a marker.
-    spared = () if problem.diagnostic.code in _DELETING else claimed(edit.part, edit.kind)
-    edit.write(mend(edit.data, problem.diagnostic.nodes, *more), spared=spared)
+    fix = problem.kind.fixes[problem.diagnostic.code]
+    spared = () if fix.deletes else claimed(edit.part, edit.kind)
+    edit.write(fix.mend(edit.data, problem.diagnostic.nodes, edit.new_ids), spared=spared)
 
 
-_SCENE_FIXES: dict[str, Fix] = {
-    "duplicate_id": ("Renumber the Copies", _renumber),
-    "stray_markers": ("Gather", _gather),
-    "instanced_part": ("Add to the Scene", _link),
+_SCENE_REMEDIES = {
+    "duplicate_id": Remedy("Renumber the Copies", _renumber),
+    "stray_markers": Remedy("Gather", _gather),
+    "instanced_part": Remedy("Add to the Scene", _link),
 }
 
 
-def fix_for(problem: Problem) -> Fix | None:
+def remedy_for(problem: Problem) -> Remedy | None:
     code = problem.diagnostic.code
-    in_core = _CORE_FIXES.get(problem.kind, {}).get(code)
-    return _SCENE_FIXES.get(code) or (in_core and (in_core[0], _edit))
+    fix = problem.kind.fixes.get(code)
+    return _SCENE_REMEDIES.get(code) or (Remedy(fix.label, _edit) if fix else None)
 
 
 class _OnProblem(Action):
@@ -119,7 +115,7 @@ class TRACKWRIGHT_OT_fix_problem(_OnProblem):
 
     def run(self, context: bpy.types.Context) -> None:
         problem = self.problem(context)
-        fix = fix_for(problem)
-        if fix is None:
+        remedy = remedy_for(problem)
+        if remedy is None:
             raise TrackwrightError(f"This needs your judgement: {problem.diagnostic.message}")
-        fix[1](context, problem)
+        remedy.apply(context, problem)

@@ -16,7 +16,7 @@ from ..bake.levers import keyed_levers
 from ..bake.stored import RaceBakeSettings
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, active_part
-from ..scene.reader import read_track
+from ..scene.reader import read_part
 from ..wording import counted, lap_time
 from .bakes import Baking, setting
 
@@ -59,7 +59,11 @@ class TRACKWRIGHT_OT_bake_race(Baking):
 
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, part = context.scene, active_part(context, TRACK)
-        track, settings, note = read_track(part, unit_scale(scene)), scene.trackwright_race, ""
+        track, settings, note = (
+            read_part(part, TRACK, unit_scale(scene)),
+            scene.trackwright_race,
+            "",
+        )
         if not self.properties.is_property_set("cars"):
             self.cars = cars_to_start(settings, track)
             if self.cars < settings.cars:

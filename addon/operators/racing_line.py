@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import bpy
 import numpy as np
@@ -23,9 +22,9 @@ from ..scene.fields import unit_scale
 from ..scene.parts import TRACK
 from ..scene.runs import KeptRuns, stored_runs
 from ..scene.transforms import world_matrix
-from ..scene.typed import Items
+from ..scene.typed import Items, description_of
 from ..wording import counted, lap_time
-from .base import Edit, Outcome, PartAction, length
+from .base import Edit, Outcome, TrackAction, length
 from .files import absolute, file_filter, file_path
 
 
@@ -34,7 +33,7 @@ def _lap_change(old: Track, new: Track) -> str:
     return f"ideal lap {lap_time(after)} ({after - before:+.2f} s)"
 
 
-class TRACKWRIGHT_OT_optimise_line(PartAction):
+class TRACKWRIGHT_OT_optimise_line(TrackAction):
     """Find the best racing line. Pinned nodes stay"""
 
     bl_idname = "trackwright.optimise_line"
@@ -53,11 +52,12 @@ class TRACKWRIGHT_OT_optimise_line(PartAction):
     )
 
     @classmethod
-    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        item = properties.bl_rna.properties["objective"].enum_items[properties.objective]
-        return f"{item.description}. Pinned nodes stay"
+    def description(
+        cls, _context: bpy.types.Context, properties: bpy.types.OperatorProperties
+    ) -> str:
+        return f"{description_of(cls, 'objective', properties.objective)}. Pinned nodes stay"
 
-    def edit(self, edit: Edit) -> str:
+    def edit(self, edit: Edit[Track]) -> str:
         clearance = self.metres(edit.context, "clearance") or None
         found = optimise_line(edit.data, clearance=clearance, objective=self.objective)
         places = [node for each in found.diagnostics for node in each.nodes]
@@ -68,26 +68,28 @@ class TRACKWRIGHT_OT_optimise_line(PartAction):
         return "" if found.diagnostics else done
 
 
-class TRACKWRIGHT_OT_centre_line(PartAction):
+class TRACKWRIGHT_OT_centre_line(TrackAction):
     """Put the racing line back in the middle of the road. Pinned nodes stay"""
 
     bl_idname = "trackwright.centre_line"
     bl_label = "Centre Racing Line"
 
-    def edit(self, edit: Edit) -> None:
-        nodes = [node if node.pinned else replace(node, racing_line=0.0) for node in edit.items]
+    def edit(self, edit: Edit[Track]) -> None:
+        nodes = [
+            node if node.pinned else replace(node, racing_line=0.0) for node in edit.data.nodes
+        ]
         edit.write(replace(edit.data, nodes=tuple(nodes)))
 
 
-class _Learn(PartAction):
+class _Learn(TrackAction):
     blend: bool = BoolProperty(
         name="Blend Laps", description="Use every lap, faster ones more, and not only the best"
     )
 
-    def runs(self, edit: Edit) -> Sequence[Run]:
+    def runs(self, edit: Edit[Track]) -> Sequence[Run]:
         raise NotImplementedError
 
-    def edit(self, edit: Edit) -> str:
+    def edit(self, edit: Edit[Track]) -> str:
         learned = learn_line(edit.data, self.runs(edit), blend=self.blend)
         edit.write(learned.track)
         done = f"Learned from {counted(len(learned.laps), 'lap')}"
@@ -108,7 +110,7 @@ class TRACKWRIGHT_OT_learn_from_runs(_Learn):
         driven = KeptRuns.of(context.scene).runs
         return super().obstacle(context) if driven else "There are no runs; take a Test Drive first"
 
-    def runs(self, edit: Edit) -> Sequence[Run]:
+    def runs(self, edit: Edit[Track]) -> Sequence[Run]:
         if found := stored_runs(edit.context.scene, edit.part):
             return found
         raise TrackwrightError(f"{edit.part.name} has no runs; take a Test Drive first.")
@@ -124,7 +126,7 @@ class TRACKWRIGHT_OT_learn_from_object(_Learn):
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         return super().obstacle(context) if _movers(context) else "Select an animated object"
 
-    def runs(self, edit: Edit) -> Sequence[Run]:
+    def runs(self, edit: Edit[Track]) -> Sequence[Run]:
         scene, objects = edit.context.scene, _movers(edit.context)
         back = partial(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         frames, rows = range(scene.frame_start, scene.frame_end + 1), []
@@ -159,6 +161,6 @@ class TRACKWRIGHT_OT_learn_from_files(_Learn):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def runs(self, _edit: Edit) -> Sequence[Run]:
+    def runs(self, _edit: Edit[Track]) -> Sequence[Run]:
         paths = [absolute(self.directory) / each.name for each in self.files if each.name]
         return [read_run(path) for path in paths or [absolute(self.filepath)]]

@@ -6,18 +6,16 @@ from bpy.props import BoolProperty
 
 from ...core.city import edits
 from ...core.city.presets import with_preset
-from ...core.level import Link, RoadType
-from ..scene.parts import ROADS
-from .base import Edit, PartAction, place
+from ...core.level import Link, Roads, RoadType
+from .base import Edit, RoadsAction, place
 from .road_sources import road_type
 
 
-class _OnWaypoints(PartAction):
-    kind = ROADS
+class _OnWaypoints(RoadsAction):
     needs_selected = 1
 
 
-def _links(edit: Edit) -> list[Link]:
+def _links(edit: Edit[Roads]) -> list[Link]:
     return edits.links_among(edit.data, edit.selected)
 
 
@@ -31,7 +29,7 @@ class TRACKWRIGHT_OT_extend_road(_OnWaypoints):
         "Where the new waypoint goes. By default, away from the other roads"
     )
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit[Roads]) -> None:
         tip, new = edit.selected[-1], next(edit.new_ids)
         position = self.position(edit.context, edits.onward_position(edit.data, tip))
         edit.write(edits.extend(edit.data, tip, position, new), then_select=[new])
@@ -43,7 +41,7 @@ class TRACKWRIGHT_OT_insert_waypoint(_OnWaypoints):
     bl_idname = "trackwright.insert_waypoint"
     bl_label = "Insert"
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit[Roads]) -> None:
         ids = {link: next(edit.new_ids) for link in _links(edit)}
         cuts = {link: [(0.5, new)] for link, new in ids.items()}
         edit.write(edits.split(edit.data, cuts), then_select=ids.values())
@@ -56,7 +54,7 @@ class TRACKWRIGHT_OT_connect_waypoints(_OnWaypoints):
     bl_label = "Connect"
     needs_selected = 2
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit[Roads]) -> None:
         roads, (*others, active) = edit.data, edit.selected
         unlinked = [each for each in others if not edits.link_between(roads, each, active)]
         for other in unlinked or others:  # If all are linked, the first is refused for it.
@@ -70,7 +68,7 @@ class TRACKWRIGHT_OT_disconnect_waypoints(_OnWaypoints):
     bl_idname = "trackwright.disconnect_waypoints"
     bl_label = "Disconnect"
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit[Roads]) -> None:
         edit.write(edits.disconnect(edit.data, _links(edit)))
 
 
@@ -80,7 +78,7 @@ class TRACKWRIGHT_OT_dissolve_waypoints(_OnWaypoints):
     bl_idname = "trackwright.dissolve_waypoints"
     bl_label = "Dissolve"
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit[Roads]) -> None:
         edit.write(edits.dissolve(edit.data, edit.selected))
 
 
@@ -90,7 +88,7 @@ class TRACKWRIGHT_OT_flip_roads(_OnWaypoints):
     bl_idname = "trackwright.flip_roads"
     bl_label = "Flip"
 
-    def edit(self, edit: Edit) -> str | None:
+    def edit(self, edit: Edit[Roads]) -> str | None:
         links = _links(edit)
         edit.write(edits.flip(edit.data, links))
         return (
@@ -110,7 +108,7 @@ class TRACKWRIGHT_OT_make_one_way(_OnWaypoints):
         options={"SKIP_SAVE"},
     )
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit[Roads]) -> None:
         links = _links(edit)
         if not self.properties.is_property_set("one_way"):
             self.one_way = not all(link.one_way for link in links)
@@ -128,5 +126,5 @@ class TRACKWRIGHT_OT_road_preset(_OnWaypoints):
 
     type: RoadType = road_type("The preset to apply")
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit[Roads]) -> None:
         edit.write(edits.change(edit.data, _links(edit), lambda x: with_preset(x, self.type)))

@@ -15,7 +15,7 @@ from ...core.level import Roads, Vec3
 from ..scene.ground import ground_height
 from ..scene.parts import ROADS
 from ..scene.road_mesh import write_road_mesh
-from .base import Edit, PartAction
+from .base import Edit, RoadsAction
 from .track_shape import Drop
 
 _STRIDE = 12.0  # Metres between the waypoints that follow a hill.
@@ -23,7 +23,7 @@ _MOST_STEPS = 200_000
 _UNEVEN = 0.05  # Metres: as much as the road mesh stands above its waypoints.
 
 
-class TRACKWRIGHT_OT_drop_roads(Drop):
+class TRACKWRIGHT_OT_drop_roads(Drop[Roads]):
     """Put the selected waypoints, or all of them, on the surface below"""
 
     bl_idname = "trackwright.drop_roads"
@@ -34,7 +34,7 @@ class TRACKWRIGHT_OT_drop_roads(Drop):
         description="Add waypoints where the ground is uneven, and keep the edges clear of it",
     )
 
-    def prepared(self, edit: Edit, ids: set[int]) -> Roads:
+    def prepared(self, edit: Edit[Roads], ids: set[int]) -> Roads:
         at, cuts = edits.positions(edit.data), {}
         links = [x for x in edit.data.links if self.follow_hills and {x.source, x.target} <= ids]
         steps = [round(math.dist(at[x.source][:2], at[x.target][:2]) / _STRIDE) for x in links]
@@ -45,8 +45,9 @@ class TRACKWRIGHT_OT_drop_roads(Drop):
             )
         for link, count in zip(links, steps, strict=True):
             a, b, shares = at[link.source], at[link.target], np.linspace(0, 1, count + 1).tolist()
-            heights = [ground_height(edit.context, edits.between(a, b, s)) for s in shares]
-            if None not in heights and _is_uneven(heights):
+            found = (ground_height(edit.context, edits.between(a, b, s)) for s in shares)
+            heights = [each for each in found if each is not None]
+            if len(heights) == len(shares) and _is_uneven(heights):
                 cuts[link] = [(share, next(edit.new_ids)) for share in shares[1:-1]]
         return edits.split(edit.data, cuts)
 
@@ -63,17 +64,17 @@ class TRACKWRIGHT_OT_drop_roads(Drop):
 
 
 def _is_uneven(heights: list[float]) -> bool:
-    return np.abs(np.linspace(heights[0], heights[-1], len(heights)) - heights).max() > _UNEVEN
+    straight = np.linspace(heights[0], heights[-1], len(heights))
+    return float(np.abs(straight - heights).max()) > _UNEVEN
 
 
-class TRACKWRIGHT_OT_build_road_mesh(PartAction):
+class TRACKWRIGHT_OT_build_road_mesh(RoadsAction):
     """Build or refresh a UV-mapped mesh of the roads and junctions, with their markings"""
 
     bl_idname = "trackwright.build_road_mesh"
     bl_label = "Build Road Mesh"
-    kind = ROADS
 
-    def edit(self, edit: Edit) -> str:
+    def edit(self, edit: Edit[Roads]) -> str:
         network = compile_roads(edit.data)
         if not network.lanes:
             raise TrackwrightError(f"{edit.part.name} has no road yet; connect two waypoints.")

@@ -149,8 +149,9 @@ class TRACKWRIGHT_OT_roads_from_curves(_FromEdges):
     @classmethod
     def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:
         objects = context.view_layer.objects
-        chosen = list(objects.selected) or [objects.active]
-        return [obj for obj in chosen if obj and obj.type == "CURVE"]
+        if not objects.selected:
+            return active_of_type(context, "CURVE")
+        return [obj for obj in objects.selected if obj.type == "CURVE"]
 
     def build(self, context: bpy.types.Context, sources: list[bpy.types.Object]) -> str:
         lines = read_curves(context, sources, self.metres(context, "spacing"))

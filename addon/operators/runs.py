@@ -8,7 +8,8 @@ from ...core.level import Vehicle
 from ..bake.draft import Job
 from ..bake.jobs import bake_ghost
 from ..scene.fields import unit_scale
-from ..scene.reader import read_track
+from ..scene.parts import TRACK
+from ..scene.reader import read_part
 from ..scene.runs import KeptRuns, active_run, recording_of, run_of
 from .bakes import Baking
 from .base import Action, Outcome
@@ -29,7 +30,7 @@ class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking):
 
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, run = context.scene, active_run(context.scene)
-        vehicle = read_track(run.track, unit_scale(scene)).vehicle if run.track else Vehicle()
+        vehicle = read_part(run.track, TRACK, unit_scale(scene)).vehicle if run.track else Vehicle()
         name = run.name
         yield from bake_ghost(scene, name, recording_of(run), vehicle)
         return f"Baked the ghost of {name}"

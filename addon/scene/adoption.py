@@ -1,20 +1,16 @@
 """Giving ids of their own to markers that were duplicated, pasted or moved into a part."""
 
-import json
 from collections import Counter, defaultdict
-from typing import Any
 
 import bpy
 
 from . import journal
 from .claims import is_renamed, marker_name, usual_prefixes
-from .fields import NO_ID
-from .mirroring import settle
+from .kind import AnyKind
 from .ownership import is_local
-from .parts import KINDS, TRACK, Kind, markers, members
-from .properties import LINK_FIELDS, NodeSettings
+from .parts import KINDS, markers, members
 from .road_mesh import claim_road_mesh
-from .writer import new_token, remember_links
+from .writer import new_token
 
 
 def adopt_everywhere(oldest_copy: int) -> None:
@@ -31,13 +27,11 @@ def adopt_everywhere(oldest_copy: int) -> None:
             for obj in markers(part, kind):
                 journal.put(kind.marker(obj), owner=token)
             journal.put(kind.settings(part), token=token)
-        if kind is TRACK:  # Nodes from before mirrors were recorded mean what they say now.
-            new = (obj for obj in owned if not NodeSettings.of(obj).is_property_set("mirrored"))
-            settle(map(NodeSettings.of, filter(is_local, new)))
+        kind.settle(filter(is_local, owned), only_new=True)
 
 
 def _twins(
-    held: dict[bpy.types.Collection, list[bpy.types.Object]], kind: Kind
+    held: dict[bpy.types.Collection, list[bpy.types.Object]], kind: AnyKind
 ) -> dict[bpy.types.Collection, bool]:
     """The copies of a part that still share its token, and whether each is to get a new one.
 
@@ -56,7 +50,7 @@ def _twins(
 
 def adopt(
     part: bpy.types.Collection,
-    kind: Kind,
+    kind: AnyKind,
     owned: set[bpy.types.Object],
     oldest_copy: int = 0,
     *,
@@ -86,7 +80,7 @@ def adopt(
 
 
 def _renumber(
-    part: bpy.types.Collection, kind: Kind, batch: list[bpy.types.Object], prefixes: set[str]
+    part: bpy.types.Collection, kind: AnyKind, batch: list[bpy.types.Object], prefixes: set[str]
 ) -> None:
     """Links among the batch are kept, and links out of it are cut."""
     settings = kind.settings(part)
@@ -99,22 +93,4 @@ def _renumber(
         if not is_renamed(obj, kind, prefixes):
             journal.put(obj, name=name)
         journal.put(marker, id=ids[marker.id], owner=settings.token, given_name=name)
-        (_relink_node if kind is TRACK else _relink_waypoint)(marker, ids)
-    if kind is TRACK:
-        nodes = [NodeSettings.of(obj) for obj in batch]
-        links = {node.id: None if node.next == NO_ID else node.next for node in nodes}
-        remember_links(part, dict(json.loads(settings.links or "[]")) | links)
-
-
-def _relink_node(node: Any, ids: dict[int, int]) -> None:
-    journal.put(node, next=ids.get(node.next, NO_ID))
-    journal.put(node.branch, to=ids.get(node.branch.to, NO_ID))
-
-
-def _relink_waypoint(waypoint: Any, ids: dict[int, int]) -> None:
-    journal.hold_items(waypoint.links, LINK_FIELDS)
-    for index, link in reversed(list(enumerate(waypoint.links))):
-        if link.target in ids:
-            link.target = ids[link.target]
-        else:
-            waypoint.links.remove(index)
+    kind.relink(part, batch, ids)

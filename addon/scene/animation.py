@@ -1,5 +1,6 @@
 """Finding and copying F-curves, on actions with slots (from Blender 4.4) and without."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,7 +65,7 @@ def hold_action(obj: bpy.types.Object) -> None:
 
 def writable_curves(obj: bpy.types.Object) -> Any:
     """The F-curves of an object that has an action, with a slot in it if it needs one."""
-    animation = obj.animation_data
+    animation: Any = obj.animation_data  # The stubs are of Blender 4.2, which has no slots.
     action = animation.action
     if not has_slots():
         return action.fcurves
@@ -84,7 +85,7 @@ class CurveCopy:
     index: int
     settings: Values
     keys: list[Values]
-    modifiers: list[tuple[str, Values]]
+    modifiers: Sequence[tuple[str, Values]]
 
     @classmethod
     def of(cls, curve: bpy.types.FCurve) -> "CurveCopy":

@@ -1,7 +1,6 @@
 """Which datablocks have changed since the live views were last compiled."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
 
@@ -22,12 +21,12 @@ class Changes:
 CHANGES = Changes()
 
 
-def touch(group: Any, _context: bpy.types.Context) -> None:
+def touch(group: bpy.types.bpy_struct, _context: bpy.types.Context) -> None:
     """A property's update callback. The depsgraph reports nothing about hidden objects."""
     CHANGES.add(group.id_data.session_uid)
 
 
-def redraw(_group: Any = None, _context: bpy.types.Context | None = None) -> None:
+def redraw(_group: object = None, _context: bpy.types.Context | None = None) -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":

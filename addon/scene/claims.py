@@ -7,15 +7,16 @@ import bpy
 
 from .animation import is_animated
 from .custom import custom_names
+from .kind import AnyKind
 from .ownership import dependents, plain_name, shared_parent
-from .parts import Kind, markers
+from .parts import markers
 
 
 def marker_name(part: bpy.types.Collection, marker_id: int) -> str:
     return f"{part.name[:24]} {marker_id:03}"
 
 
-def is_renamed(obj: bpy.types.Object, kind: Kind, prefixes: Collection[str]) -> bool:
+def is_renamed(obj: bpy.types.Object, kind: AnyKind, prefixes: Collection[str]) -> bool:
     """A marker that records no given name is judged by the `prefixes` of its part's names."""
     marker, name = kind.marker(obj), plain_name(obj.name)
     if marker.given_name:
@@ -29,7 +30,7 @@ def usual_prefixes(part: bpy.types.Collection, objects: Iterable[bpy.types.Objec
     return {part.name[:24], *(prefix for prefix, _ in counts.most_common(1))}
 
 
-def claimed(part: bpy.types.Collection, kind: Kind) -> set[int]:
+def claimed(part: bpy.types.Collection, kind: AnyKind) -> set[int]:
     """The ids of the markers that the artist has named, keyed, given properties or tied to."""
     objects = markers(part, kind)
     prefixes, needed = usual_prefixes(part, objects), dependents(objects)

@@ -53,7 +53,7 @@ def unit_scale(scene: bpy.types.Scene) -> float:
     return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
 
 
-def read_fields(group: Any, names: Iterable[str], scale: float) -> dict[str, Any]:
+def read_fields(group: bpy.types.bpy_struct, names: Iterable[str], scale: float) -> dict[str, Any]:
     values = {name: getattr(group, name) for name in names}
     for name, value in values.items():
         if isinstance(value, float):
@@ -61,7 +61,7 @@ def read_fields(group: Any, names: Iterable[str], scale: float) -> dict[str, Any
     return values
 
 
-def write_fields(group: Any, values: Mapping[str, Any], scale: float) -> None:
+def write_fields(group: bpy.types.bpy_struct, values: Mapping[str, Any], scale: float) -> None:
     """Set the properties that differ."""
     present = read_fields(group, values, scale)
     for name, value in values.items():
@@ -77,7 +77,7 @@ def pick(source: object, names: Iterable[str]) -> dict[str, Any]:
 
 @cache
 def _unit(group_type: Any, name: str) -> str:
-    return group_type.bl_rna.properties[name].unit
+    return str(group_type.bl_rna.properties[name].unit)
 
 
 def _factor(group: Any, name: str, scale: float) -> float:

@@ -1,53 +1,53 @@
 """Each part compiled and kept fresh, for whatever draws: the overlay, the panels and the tools.
 
-Handlers note what changed, adopt copies and settle mirrored nodes. Compiling waits until something
-next asks, and only the markers that changed are read again. Nothing here holds a Blender object,
-since undo would invalidate it.
+Handlers note what changed, migrate older parts, adopt copies and settle mirrored nodes. Compiling
+waits until something next asks, and only the markers that changed are read again. Nothing here
+holds a Blender object, since undo would invalidate it.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import bpy
 from bpy.app import handlers
 
-from ...core.city.network import compile_roads
-from ...core.track.geometry import compile_track
-from . import reader
+from ...core.city.network import RoadNetwork
+from ...core.fix import Data
+from ...core.level import Roads, Track
+from ...core.track.geometry import TrackGeometry
+from . import migrations
 from .adoption import adopt_everywhere
 from .changes import CHANGES
 from .fields import unit_scale
-from .mirroring import settle
+from .kind import AnyKind, Compiled, Kind
 from .ownership import is_local
-from .parts import KINDS, ROADS, TRACK, Kind, members, parts
-from .properties import NodeSettings
+from .parts import KINDS, members, parts
 from .transforms import lineage
 
 T = TypeVar("T")
 
-_STEPS: dict[Kind, tuple[Any, Any, Any]] = {
-    TRACK: (reader.read_node, reader.assemble_track, compile_track),
-    ROADS: (reader.read_waypoint, reader.assemble_roads, compile_roads),
-}
-
 
 @dataclass(eq=False)
-class View:
+class View(Generic[Data, Compiled]):
     """One state of a part. It is replaced, never altered, when the part changes."""
 
-    kind: Kind
-    data: Any
-    """The Track or the Roads."""
-    compiled: Any
-    """The TrackGeometry or the RoadNetwork."""
+    kind: Kind[Data, Compiled]
+    data: Data
+    compiled: Compiled
     _derived: dict[Any, Any] = field(default_factory=dict)
 
-    def derive(self, compute: Callable[["View"], T]) -> T:
+    def derive(self, compute: Callable[["View[Data, Compiled]"], T]) -> T:
         """`compute(view)`, worked out once for this state."""
         if compute not in self._derived:
             self._derived[compute] = compute(self)
-        return self._derived[compute]
+        result: T = self._derived[compute]
+        return result
+
+
+TrackView = View[Track, TrackGeometry]
+RoadsView = View[Roads, RoadNetwork]
+AnyView = View[Any, Any]
 
 
 @dataclass
@@ -56,28 +56,30 @@ class _Entry:
     """What each member read as, by `session_uid`. None for an object that is no marker."""
     ancestors: set[int] = field(default_factory=set)
     revision: int = -1
-    view: View | None = None
+    view: AnyView | None = None
 
 
 @dataclass
 class _State:
-    entries: dict[tuple[int, Kind, float], _Entry] = field(default_factory=dict)
+    entries: dict[tuple[int, AnyKind, float], _Entry] = field(default_factory=dict)
     oldest_copy: int = 0
 
 
 _state = _State()
 
 
-def view_of(scene: bpy.types.Scene, part: bpy.types.Collection, kind: Kind) -> View:
+def view_of(
+    scene: bpy.types.Scene, part: bpy.types.Collection, kind: Kind[Data, Compiled]
+) -> View[Data, Compiled]:
     _forget_changed()
     scale = unit_scale(scene)
     entry = _state.entries.setdefault((part.session_uid, kind, scale), _Entry())
-    if entry.revision != CHANGES.revision:
-        _refresh(entry, part, kind, scale)
+    if entry.view is None or entry.revision != CHANGES.revision:
+        entry.view = _refreshed(entry, part, kind, scale)
     return entry.view
 
 
-def views(scene: bpy.types.Scene) -> list[tuple[bpy.types.Collection, View]]:
+def views(scene: bpy.types.Scene) -> list[tuple[bpy.types.Collection, AnyView]]:
     return [
         (part, view_of(scene, part, kind))
         for kind in KINDS
@@ -96,22 +98,22 @@ def _forget_changed() -> None:
     CHANGES.uids.clear()
 
 
-def _refresh(entry: _Entry, part: bpy.types.Collection, kind: Kind, scale: float) -> None:
-    read, assemble, compile_ = _STEPS[kind]
+def _refreshed(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: float) -> AnyView:
     token, known, items = kind.settings(part).token, entry.items, {}
     for obj in members(part):
         uid = obj.session_uid
         if uid in known:
             items[uid] = known[uid]
         elif kind.is_marker(obj) and kind.marker(obj).owner == token:
-            items[uid] = read(obj, scale)
+            items[uid] = kind.read_marker(obj, scale)
             entry.ancestors.update(each.session_uid for each in lineage(obj.parent))
         else:
             items[uid] = None
-    data = assemble(part, filter(None, items.values()), scale)
+    data = kind.assemble(part, filter(None, items.values()), scale)
     entry.items, entry.revision = items, CHANGES.revision
-    if entry.view is None or entry.view.data != data:
-        entry.view = View(kind, data, compile_(data))
+    if entry.view is not None and entry.view.data == data:
+        return entry.view
+    return View(kind, data, kind.compile(data))
 
 
 @handlers.persistent
@@ -121,9 +123,12 @@ def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
         CHANGES.add(update.id.original.session_uid)
         if update.is_updated_transform and isinstance(update.id, bpy.types.Object):
             moved.append(update.id.original)
+    collections = depsgraph.id_type_updated("COLLECTION")
+    if collections:  # A part may have been appended or linked.
+        migrations.migrate_all()
     _settle(moved)
-    CHANGES.arrangement += any(map(depsgraph.id_type_updated, ("COLLECTION", "SCENE")))
-    if depsgraph.id_type_updated("COLLECTION"):
+    CHANGES.arrangement += collections or depsgraph.id_type_updated("SCENE")
+    if collections:
         adopt_everywhere(_state.oldest_copy)
 
 
@@ -132,12 +137,14 @@ def _after_undo(*_arguments: Any) -> None:
     _state.entries.clear()
     CHANGES.revision += 1
     CHANGES.arrangement += 1
+    migrations.migrate_all(retry=True)
     adopt_everywhere(_state.oldest_copy)  # A paste's undo step was stored before its adoption.
     _settle(bpy.data.objects)
 
 
 def _settle(objects: Iterable[bpy.types.Object]) -> None:
-    settle(NodeSettings.of(obj) for obj in objects if TRACK.is_marker(obj) and is_local(obj))
+    for kind in KINDS:
+        kind.settle(obj for obj in objects if kind.is_marker(obj) and is_local(obj))
 
 
 @handlers.persistent

@@ -40,12 +40,14 @@ def plain_name(name: str) -> str:
 def dependents(objects: Collection[bpy.types.Object]) -> dict[bpy.types.Object, set[bpy.types.ID]]:
     """For those that have any: whatever else is parented to one, aims at it or reads it."""
     holders, found = (bpy.types.Collection, bpy.types.Scene, bpy.types.Screen), {}
+    # The stubs make every argument required.
     users_of = bpy.data.user_map(subset=list(objects)) if objects else {}  # type: ignore[call-arg]
     for obj, users in users_of.items():
         found[obj] = {each for each in users if not isinstance(each, holders)}
     for scene in bpy.data.scenes:
-        drivers = scene.animation_data.drivers if scene.animation_data else ()
-        read = [t.id for d in drivers for each in d.driver.variables for t in each.targets]
+        curves = scene.animation_data.drivers if scene.animation_data else ()
+        variables = (each for curve in curves if curve.driver for each in curve.driver.variables)
+        read = [target.id for each in variables for target in each.targets]
         for obj in {*read, *(marker.camera for marker in scene.timeline_markers)} & found.keys():
             found[obj].add(scene)
     outside = {obj: {each for each in users if each not in found} for obj, users in found.items()}

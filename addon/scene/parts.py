@@ -1,51 +1,19 @@
-"""Finding a level's parts in a scene.
+"""Finding a level's parts, and their markers, in a scene."""
 
-A part is a collection that holds a track or roads. Its markers are empties: nodes or waypoints.
-"""
-
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
 
 import bpy
 
-from ...core.level import Roads, Track
+from ...core.errors import TrackwrightError
 from . import journal
-from .fields import NO_ID
+from .kind import AnyKind
+from .kind import Kind as Kind
+from .roads_kind import RoadsKind
+from .track_kind import TrackKind
 
-
-@dataclass(frozen=True)
-class Kind:
-    """What tells tracks from roads, for the code that serves both."""
-
-    name: str
-    noun: str
-    display: str
-
-    def is_part(self, collection: bpy.types.Collection) -> bool:
-        # Merely reading a pointer property would store it on every collection.
-        name = f"trackwright_{self.name}"
-        return collection.is_property_set(name) and getattr(collection, name).version > 0
-
-    def settings(self, collection: bpy.types.Collection) -> Any:
-        return getattr(collection, f"trackwright_{self.name}")
-
-    def is_marker(self, obj: bpy.types.Object | None) -> bool:
-        name = f"trackwright_{self.noun}"
-        return obj is not None and obj.is_property_set(name) and getattr(obj, name).id != NO_ID
-
-    def marker(self, obj: bpy.types.Object) -> Any:
-        return getattr(obj, f"trackwright_{self.noun}")
-
-
-TRACK = Kind("track", "node", "SPHERE")
-ROADS = Kind("roads", "waypoint", "CUBE")
-KINDS = (TRACK, ROADS)
-
-
-def items_of(data: Track | Roads) -> Sequence[Any]:
-    """The nodes or the waypoints."""
-    return data.nodes if isinstance(data, Track) else data.waypoints
+TRACK = TrackKind()
+ROADS = RoadsKind()
+KINDS: tuple[AnyKind, ...] = (TRACK, ROADS)
 
 
 def layer_collections(layer: bpy.types.ViewLayer) -> list[bpy.types.LayerCollection]:
@@ -59,7 +27,7 @@ def visible_collections(layer: bpy.types.ViewLayer) -> set[bpy.types.Collection]
     return {each.collection for each in layer_collections(layer) if each.is_visible}
 
 
-def parts(root: bpy.types.Collection, kind: Kind) -> list[bpy.types.Collection]:
+def parts(root: bpy.types.Collection, kind: AnyKind) -> list[bpy.types.Collection]:
     """The parts in a collection, itself included, in the outliner's order."""
     return [each for each in dict.fromkeys([root, *root.children_recursive]) if kind.is_part(each)]
 
@@ -73,17 +41,17 @@ def members(part: bpy.types.Collection) -> list[bpy.types.Object]:
     return objects
 
 
-def markers(part: bpy.types.Collection, kind: Kind) -> list[bpy.types.Object]:
+def markers(part: bpy.types.Collection, kind: AnyKind) -> list[bpy.types.Object]:
     token = kind.settings(part).token
     return [obj for obj in members(part) if kind.is_marker(obj) and kind.marker(obj).owner == token]
 
 
-def markers_by_id(part: bpy.types.Collection, kind: Kind) -> dict[int, bpy.types.Object]:
+def markers_by_id(part: bpy.types.Collection, kind: AnyKind) -> dict[int, bpy.types.Object]:
     return {kind.marker(obj).id: obj for obj in reversed(markers(part, kind))}
 
 
 def part_of(
-    scene: bpy.types.Scene, obj: bpy.types.Object | None, kind: Kind
+    scene: bpy.types.Scene, obj: bpy.types.Object | None, kind: AnyKind
 ) -> bpy.types.Collection | None:
     if not kind.is_marker(obj):
         return None
@@ -93,7 +61,7 @@ def part_of(
     return next((each for each in reversed(found) if each.all_objects.get(obj.name) == obj), None)
 
 
-def active_part(context: bpy.types.Context, kind: Kind) -> bpy.types.Collection | None:
+def active_part(context: bpy.types.Context, kind: AnyKind) -> bpy.types.Collection | None:
     """The active marker's part, or else the active collection, or else the scene's first."""
     layer = context.view_layer
     if part := part_of(context.scene, active_marker(context, kind) or layer.objects.active, kind):
@@ -104,16 +72,23 @@ def active_part(context: bpy.types.Context, kind: Kind) -> bpy.types.Collection 
     return next((each for each in ranked if any(map(kind.is_marker, each.all_objects))), None)
 
 
-def active_marker(context: bpy.types.Context, kind: Kind) -> bpy.types.Object | None:
+def required_part(context: bpy.types.Context, kind: AnyKind) -> bpy.types.Collection:
+    """The active part, for code that runs only once a poll has found one."""
+    if part := active_part(context, kind):
+        return part
+    raise TrackwrightError(f"The scene has no {kind.name}.")
+
+
+def active_marker(context: bpy.types.Context, kind: AnyKind) -> bpy.types.Object | None:
     """The active object if it is a selected marker, or else any: a box makes none active."""
     objects = context.view_layer.objects
-    if kind.is_marker(objects.active) and objects.active.select_get():
-        return objects.active
+    if kind.is_marker(active := objects.active) and active.select_get():
+        return active
     return next(filter(kind.is_marker, objects.selected), None)
 
 
 def selected_markers(
-    context: bpy.types.Context, part: bpy.types.Collection, kind: Kind
+    context: bpy.types.Context, part: bpy.types.Collection, kind: AnyKind
 ) -> list[bpy.types.Object]:
     """The active one comes last."""
     active = context.view_layer.objects.active

@@ -52,12 +52,12 @@ def place(spots: Mapping[bpy.types.Object, Spot], scale: float) -> None:
                 _turn(obj, heading, followers()[obj])
             if position is not None and position != position_of(matrix, scale):
                 _move(obj, Vector([each / scale for each in position]), matrix)
-                moved.append(obj)
+                moved.append((obj, position))
         if evaluated:
             bpy.context.view_layer.update()
-        for obj in moved:
-            if (obj.parent or obj.constraints) and not _has_landed(obj, spots[obj], scale):
-                if not obj.constraints:
+        for obj, position in moved:
+            if (obj.parent or obj.constraints) and not _has_landed(obj, position, scale):
+                if obj.parent and not obj.constraints:
                     raise TrackwrightError(
                         f"{obj.name} cannot go there while {obj.parent.name} is scaled flat; "
                         "apply that scale, or clear the parent."
@@ -73,7 +73,7 @@ def _generations(spots: Mapping[bpy.types.Object, Spot]) -> Iterator[list[bpy.ty
     for obj in pending:
         if obj not in leaders:
             targets = (getattr(each, "target", None) for each in obj.constraints)
-            leaders[obj] = {obj.parent, *targets} - {None, obj}
+            leaders[obj] = {each for each in (obj.parent, *targets) if each and each != obj}
             pending.extend(leaders[obj])
     order, left = TopologicalSorter(leaders), dict.fromkeys(spots)
     with contextlib.suppress(CycleError):  # What a loop of constraints blocks comes last.
@@ -101,9 +101,9 @@ def _move(obj: bpy.types.Object, target: Vector, world: Matrix) -> None:
     CHANGES.add(obj.session_uid)
 
 
-def _has_landed(obj: bpy.types.Object, spot: Spot, scale: float) -> bool:
-    miss = math.dist(position_of(world_matrix(obj), scale), spot.position)
-    return miss <= _SLACK + _SLACK_PER_METRE * math.hypot(*spot.position)
+def _has_landed(obj: bpy.types.Object, position: Vec3, scale: float) -> bool:
+    miss = math.dist(position_of(world_matrix(obj), scale), position)
+    return miss <= _SLACK + _SLACK_PER_METRE * math.hypot(*position)
 
 
 def _turn(obj: bpy.types.Object, heading: float, followers: list[tuple[Any, str]]) -> None:
@@ -133,6 +133,6 @@ def _followers() -> defaultdict[bpy.types.Object, list[tuple[Any, str]]]:
         if obj.parent:
             found[obj.parent].append((obj, "matrix_parent_inverse"))
         for constraint in obj.constraints:
-            if isinstance(constraint, bpy.types.ChildOfConstraint):
+            if isinstance(constraint, bpy.types.ChildOfConstraint) and constraint.target:
                 found[constraint.target].append((constraint, "inverse_matrix"))
     return found

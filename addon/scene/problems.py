@@ -7,13 +7,14 @@ from functools import lru_cache
 import bpy
 
 from ...core.diagnostics import Diagnostic, Severity, name_ids
-from . import live
+from . import live, migrations
 from .changes import CHANGES
-from .parts import KINDS, Kind, items_of, markers, parts
-from .properties import DATA_VERSION
+from .kind import AnyKind
+from .parts import KINDS, markers, parts
 from .transforms import is_uncertain
 
 CODES: dict[str, Severity] = {
+    "older_version": "error",
     "newer_version": "warning",
     "hidden_constraint": "warning",
     "stray_markers": "warning",
@@ -23,7 +24,7 @@ CODES: dict[str, Severity] = {
 
 @dataclass(frozen=True)
 class Problem:
-    kind: Kind
+    kind: AnyKind
     part: int
     """The collection's `session_uid`, or 0."""
     place: str
@@ -35,7 +36,7 @@ def problems(scene: bpy.types.Scene) -> list[Problem]:
     found = [
         Problem(view.kind, part.session_uid, part.name, diagnostic)
         for part, view in live.views(scene)
-        if items_of(view.data)
+        if view.kind.items(view.data)
         for diagnostic in view.compiled.diagnostics
     ]
     found += _remembered(scene.session_uid, CHANGES.arrangement)
@@ -53,7 +54,9 @@ def scene_problems(scene: bpy.types.Scene) -> Iterator[Problem]:
     for kind in KINDS:
         found = parts(scene.collection, kind)
         for part in found:
-            if (version := kind.settings(part).version) > DATA_VERSION:
+            if reason := migrations.why_behind(part, kind):
+                yield _problem(kind, part, "older_version", [], reason)
+            if (version := kind.settings(part).version) > migrations.DATA_VERSION:
                 message = (
                     f"A newer Trackwright saved this, as data version {version}; "
                     "update the add-on, or some of it may be missed."
@@ -66,19 +69,19 @@ def scene_problems(scene: bpy.types.Scene) -> Iterator[Problem]:
             message = f"{lost[0].name} is a {kind.noun} outside any {kind.name} collection"
             others = f", like {len(lost) - 1} more" if len(lost) > 1 else ""
             yield _problem(kind, None, "stray_markers", [], f"{message}{others}; gather them.")
-        instanced = {obj.instance_collection for obj in scene.objects} - {None}
+        instanced = {root for obj in scene.objects if (root := obj.instance_collection)}
         for part in {each for root in instanced for each in parts(root, kind)} - set(found):
             message = "This is only instanced, so it is not in the level; add it to the scene."
             yield _problem(kind, part, "instanced_part", [], message)
 
 
-def strays(scene: bpy.types.Scene, kind: Kind) -> list[bpy.types.Object]:
+def strays(scene: bpy.types.Scene, kind: AnyKind) -> list[bpy.types.Object]:
     owned = {obj for part in parts(scene.collection, kind) for obj in markers(part, kind)}
     return [obj for obj in scene.objects if kind.is_marker(obj) and obj not in owned]
 
 
 def _problem(
-    kind: Kind, part: bpy.types.Collection | None, code: str, ids: list[int], message: str
+    kind: AnyKind, part: bpy.types.Collection | None, code: str, ids: list[int], message: str
 ) -> Problem:
     uid, place = (part.session_uid, part.name) if part else (0, "Scene")
     return Problem(kind, uid, place, Diagnostic(code, CODES[code], tuple(ids), message, place))

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import asdict, fields
-from typing import Any
 
 import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
@@ -22,8 +21,6 @@ from .fields import (
 from .mirroring import MirrorRecord, note_side
 from .ownership import is_local
 from .typed import Attached, Items
-
-DATA_VERSION = 1
 
 NODE_FIELDS = ("width", "racing_line", "pinned")
 BRANCH_FIELDS = ("to", "mode", "probability", "lead", "open")
@@ -103,12 +100,12 @@ class NodeSettings(MarkerSettings, MirrorRecord):
     )
 
 
-def _get_preset(group: Any) -> int:
+def _get_preset(group: "VehicleSettings") -> int:
     vehicle = Vehicle(**read_fields(group, VEHICLE_FIELDS, unit_scale(bpy.context.scene)))
     return [*VEHICLES.values(), vehicle].index(vehicle)
 
 
-def _set_preset(group: Any, index: int) -> None:
+def _set_preset(group: "VehicleSettings", index: int) -> None:
     if index < len(VEHICLES) and is_local(group.id_data):
         write_fields(group, asdict([*VEHICLES.values()][index]), unit_scale(bpy.context.scene))
 

@@ -12,15 +12,15 @@ from . import journal
 from .animation import TRANSFORM_PATHS, is_animated
 from .changes import CHANGES
 from .fields import NO_ID
+from .kind import AnyKind
 from .ownership import dependents, is_local
-from .parts import Kind
 from .transforms import is_constrained, lineage, set_parent
 
 _FLOAT32 = 1e-5
 
 
 def remove_markers(
-    kind: Kind, objects: Collection[bpy.types.Object], spared: Collection[int] = ()
+    kind: AnyKind, objects: Collection[bpy.types.Object], spared: Collection[int] = ()
 ) -> None:
     """One that something depends on, or whose id is `spared`, stays as a plain empty.
 

@@ -10,14 +10,15 @@ from . import live
 from .animation import ROTATION_PATHS, is_animated
 from .changes import redraw
 from .fields import unit_scale
+from .kind import AnyKind
 from .ownership import is_local
-from .parts import TRACK, Kind, part_of
+from .parts import TRACK, part_of
 from .placing import Spot, place
 from .properties import NodeSettings
 from .typed import Attached, declaration
 
 
-def selected(kind: Kind) -> list[bpy.types.Object]:
+def selected(kind: AnyKind) -> list[bpy.types.Object]:
     """The selected markers that can be moved, the active one first."""
     objects = bpy.context.view_layer.objects
     found = [obj for obj in objects.selected if kind.is_marker(obj) and not obj.library]

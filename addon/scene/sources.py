@@ -32,6 +32,8 @@ def read_mesh(context: bpy.types.Context, obj: bpy.types.Object) -> Wireframe:
     if editing:
         obj.update_from_editmode()
     mesh = obj.data if editing else obj.evaluated_get(context.evaluated_depsgraph_get()).data
+    if not isinstance(mesh, bpy.types.Mesh):
+        raise TrackwrightError(f"{obj.name} is no mesh; select one.")
     count = column(mesh.vertices, "select", 1, np.bool_).sum() if editing else len(mesh.vertices)
     if count > _MOST_VERTICES:
         raise TrackwrightError(
@@ -51,7 +53,7 @@ def read_curves(
     """Each spline's points and whether it is cyclic. A poly spline keeps its own points."""
     lines, total = [], 0
     for obj in objects:
-        for index, spline in enumerate(obj.data.splines):
+        for index, spline in enumerate(_curve_of(obj).splines):
             vertices, edges = _centre_line(context, obj, index)
             for path, closed in chains(edges):
                 points, count, sampled = vertices[path], len(path), spline.type != "POLY"
@@ -67,11 +69,17 @@ def read_curves(
     return lines
 
 
+def _curve_of(obj: bpy.types.Object) -> bpy.types.Curve:
+    if isinstance(obj.data, bpy.types.Curve):
+        return obj.data
+    raise TrackwrightError(f"{obj.name} is no curve; select one.")
+
+
 def _centre_line(
     context: bpy.types.Context, obj: bpy.types.Object, index: int
 ) -> tuple[Floats, list[tuple[int, ...]]]:
     """Blender evaluates a bare copy of the one spline, without bevel or fill."""
-    curve = obj.data.copy()
+    curve = _curve_of(obj).copy()
     bare = bpy.data.objects.new("Spline", curve)
     try:
         curve.dimensions = "3D"
@@ -91,4 +99,5 @@ def _centre_line(
 def _vertices(context: bpy.types.Context, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Floats:
     local = column(mesh.vertices, "co", 3, np.float32)
     matrix = np.array(world_matrix(obj), dtype=np.float64)
-    return (local @ matrix[:3, :3].T + matrix[:3, 3]) * unit_scale(context.scene)
+    world: Floats = local @ matrix[:3, :3].T + matrix[:3, 3]
+    return world * unit_scale(context.scene)

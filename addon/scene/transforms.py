@@ -81,4 +81,6 @@ def is_constrained(obj: bpy.types.Object) -> bool:
 
 def _is_evaluated(obj: bpy.types.Object) -> bool:
     depsgraph = bpy.context.view_layer.depsgraph
-    return bool(depsgraph) and not obj.hide_viewport and obj.evaluated_get(depsgraph).is_evaluated
+    if depsgraph is None or obj.hide_viewport:
+        return False
+    return obj.evaluated_get(depsgraph).is_evaluated

@@ -37,6 +37,12 @@ def declaration(group: type, name: str) -> Any:
     return next(each[name] for each in held if _is_property(each.get(name)))
 
 
+def description_of(group: type, name: str, value: str) -> str:
+    """The tooltip of one of an enum's items."""
+    items = declaration(group, name).keywords["items"]
+    return str(next(item[2] for item in items if item[0] == value))
+
+
 def _is_property(value: object) -> bool:
     return type(value).__name__ == "_PropertyDeferred"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import blf
 import bpy
 
-from ..scene.parts import Kind
+from ..scene.kind import AnyKind
 from ..viewport.painter import ui_scale
 from ..viewport.pointer import active_tool
 from ..viewport.tools import TOOLS
@@ -45,7 +45,7 @@ def buttons(layout: bpy.types.UILayout, *rows: Iterable[str]) -> None:
             row.operator(f"trackwright.{name}")
 
 
-def draw_or_add(context: bpy.types.Context, layout: bpy.types.UILayout, kind: Kind) -> bool:
+def draw_or_add(context: bpy.types.Context, layout: bpy.types.UILayout, kind: AnyKind) -> bool:
     """A part's two ways to begin. The result is whether its tool is in hand."""
     drawing, row = active_tool(context) == TOOLS[kind].bl_idname, layout.row(align=True)
     row.scale_y = 1.3

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import IntProperty
 
 from ..operators.files import draw_options
-from ..operators.problems import fix_for
+from ..operators.problems import remedy_for
 from ..scene.problems import problems
 from ..viewport.overlay import LAYERS, OverlaySettings
 from ..wording import counted
@@ -41,8 +41,10 @@ class TRACKWRIGHT_PT_problems(Sidebar):
             title = problem.diagnostic.code.replace("_", " ").title()
             box.operator("trackwright.show_problem", text=title, icon=icon).index = index
             paragraph(context, box, f"{problem.place}: {problem.diagnostic.message}")
-            if fix := fix_for(problem):
-                box.operator("trackwright.fix_problem", text=fix[0], icon="MODIFIER").index = index
+            if remedy := remedy_for(problem):
+                box.operator(
+                    "trackwright.fix_problem", text=remedy.label, icon="MODIFIER"
+                ).index = index
 
 
 class TRACKWRIGHT_PT_export(Sidebar):

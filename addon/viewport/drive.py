@@ -20,7 +20,7 @@ from ..operators.race import cars_to_start, new_race, no_track
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, active_part, layer_collections
-from ..scene.reader import read_track
+from ..scene.reader import read_part
 from ..scene.runs import keep_run
 from ..wording import lap_time, speed
 from .drive_session import KEYS, Drive
@@ -50,7 +50,7 @@ class TRACKWRIGHT_OT_test_drive(Action):
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         scene, part = context.scene, active_part(context, TRACK)
         try:
-            track = read_track(part, unit_scale(scene))
+            track = read_part(part, TRACK, unit_scale(scene))
             cars = cars_to_start(scene.trackwright_race, track)
             self.drive = Drive(new_race(scene, part, track, cars=cars, human=True))
             with ExitStack() as cleanup:

@@ -9,14 +9,15 @@ import numpy as np
 from ..scene import live
 from ..scene.changes import redraw
 from ..scene.fields import switch, unit_scale
-from ..scene.parts import KINDS, ROADS, TRACK, Kind, visible_collections
+from ..scene.kind import AnyKind
+from ..scene.parts import KINDS, ROADS, TRACK, visible_collections
 from ..scene.selection import selected
 from ..scene.typed import Attached
 from . import pointer, road_overlay, track_overlay
 from .painter import is_watching, paint_flat, paint_shapes
 from .shapes import Dots, Drawing
 
-LAYERS: dict[Kind, Mapping[str, Callable[[live.View], Drawing]]] = {
+LAYERS: dict[AnyKind, Mapping[str, Callable[[live.View], Drawing]]] = {
     TRACK: track_overlay.LAYERS,
     ROADS: road_overlay.LAYERS,
 }

@@ -18,8 +18,9 @@ from ..operators.base import Edit
 from ..scene import live
 from ..scene.fields import unit_scale
 from ..scene.framing import make_room
+from ..scene.kind import AnyKind
 from ..scene.ownership import require_local
-from ..scene.parts import Kind, active_marker, active_part, markers_by_id, part_of, select
+from ..scene.parts import active_marker, active_part, markers_by_id, part_of, select
 from ..scene.selection import selected
 from ..scene.writer import new_part
 from . import pointer, shapes
@@ -43,7 +44,7 @@ class Stroke:
 class Pen:
     """A tool's rules. They are pure, so the preview shows exactly what the click will do."""
 
-    kind: Kind
+    kind: AnyKind
 
     def stroke(self, data: Any, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
         """`data` is None in a scene with no such part. A TrackwrightError refuses the click."""

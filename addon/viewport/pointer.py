@@ -14,7 +14,8 @@ from ..scene import live
 from ..scene.changes import CHANGES, redraw
 from ..scene.fields import switch, unit_scale
 from ..scene.ground import Hit, cast
-from ..scene.parts import Kind, items_of, markers_by_id, parts, visible_collections
+from ..scene.kind import AnyKind
+from ..scene.parts import markers_by_id, parts, visible_collections
 from ..scene.transforms import position_of
 from ..scene.typed import Attached
 from .painter import project, ui_scale
@@ -124,7 +125,7 @@ def on_surface(context: bpy.types.Context, event: bpy.types.Event, height: float
 
 
 def marker_at(
-    context: bpy.types.Context, event: bpy.types.Event, kind: Kind, first: bpy.types.Collection
+    context: bpy.types.Context, event: bpy.types.Event, kind: AnyKind, first: bpy.types.Collection
 ) -> tuple[bpy.types.Collection, Aim] | None:
     """The marker under the mouse, and its part. The part `first` wins over the others."""
     visible = visible_collections(context.view_layer)
@@ -132,23 +133,23 @@ def marker_at(
         view = live.view_of(context.scene, part, kind)
         i = _nearest(context, event, view.derive(positions), _MARKER_REACH)
         if i is not None and part in visible:
-            item = items_of(view.data)[i]
+            item = view.kind.items(view.data)[i]
             return part, Aim(item.position, marker=item.id)
     return None
 
 
-def markers_in(context: bpy.types.Context, kind: Kind, box: Box) -> list[bpy.types.Object]:
+def markers_in(context: bpy.types.Context, kind: AnyKind, box: Box) -> list[bpy.types.Object]:
     found = []
     for part in parts(context.scene.collection, kind):
         view, objects = live.view_of(context.scene, part, kind), markers_by_id(part, kind)
         pixels = project(context, view.derive(positions))
         inside = np.all((pixels >= box.low) & (pixels <= box.high), axis=1)
-        found += [objects[item.id] for item in compress(items_of(view.data), inside)]
+        found += [objects[item.id] for item in compress(view.kind.items(view.data), inside)]
     return found
 
 
 def positions(view: live.View) -> Floats:
-    return np.reshape([item.position for item in items_of(view.data)], (-1, 3))
+    return np.reshape([item.position for item in view.kind.items(view.data)], (-1, 3))
 
 
 def _nearest(

@@ -11,14 +11,15 @@ from ..scene import journal
 from ..scene.claims import claimed
 from ..scene.fields import unit_scale
 from ..scene.framing import make_room
+from ..scene.kind import AnyKind
 from ..scene.ownership import is_local
-from ..scene.parts import ROADS, TRACK, Kind, active_marker, part_of, select
+from ..scene.parts import ROADS, TRACK, active_marker, part_of, select
 from .pen import Pen
 from .pointer import active_tool
 from .road_tool import RoadTool
 from .track_tool import TrackTool
 
-TOOLS: dict[Kind, Any] = {TRACK: TrackTool, ROADS: RoadTool}
+TOOLS: dict[AnyKind, Any] = {TRACK: TrackTool, ROADS: RoadTool}
 
 
 class TRACKWRIGHT_OT_use_tool(Action):

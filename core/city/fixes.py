@@ -1,12 +1,13 @@
 """The clear way out of a problem with the roads, for those that have one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import dot, norm
 from ..errors import TrackwrightError
+from ..fix import Fix
 from ..level import Link, Roads, Waypoint
 from . import edits
 from .checks import TURN_POINTS
@@ -119,20 +120,20 @@ def _widen(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     return edits.change(roads, edits.links_among(roads, ids), widened)
 
 
-FIXES: dict[str, tuple[str, Callable[[Roads, Sequence[int], Iterator[int]], Roads]]] = {
-    "bad_value": ("Reset the Value", _reset),
-    "dangling_link": ("Remove the Link", _tidy),
-    "self_link": ("Remove the Link", _tidy),
-    "duplicate_link": ("Keep One", _tidy),
-    "zero_length_link": ("Merge Them", _merge),
-    "link_too_short": ("Merge Its Ends", _merge),
-    "sharp_bend": ("Ease the Bend", _ease),
-    "one_way_sink": ("Make Two-Way", _open_both_ways),
-    "one_way_source": ("Make Two-Way", _open_both_ways),
-    "island": ("Connect to the Nearest", _connect_nearest),
-    "lone_waypoint": ("Delete Them", _delete),
-    "crossing_without_junction": ("Add a Junction", _add_junction),
-    "dead_end_on_road": ("Add a Junction", _join_end),
-    "narrow_lane": ("Widen", _widen),
+FIXES: dict[str, Fix[Roads]] = {
+    "bad_value": Fix("Reset the Value", _reset),
+    "dangling_link": Fix("Remove the Link", _tidy),
+    "self_link": Fix("Remove the Link", _tidy),
+    "duplicate_link": Fix("Keep One", _tidy),
+    "zero_length_link": Fix("Merge Them", _merge),
+    "link_too_short": Fix("Merge Its Ends", _merge),
+    "sharp_bend": Fix("Ease the Bend", _ease),
+    "one_way_sink": Fix("Make Two-Way", _open_both_ways),
+    "one_way_source": Fix("Make Two-Way", _open_both_ways),
+    "island": Fix("Connect to the Nearest", _connect_nearest),
+    "lone_waypoint": Fix("Delete Them", _delete, deletes=True),
+    "crossing_without_junction": Fix("Add a Junction", _add_junction),
+    "dead_end_on_road": Fix("Add a Junction", _join_end),
+    "narrow_lane": Fix("Widen", _widen),
 }
-"""By diagnostic code: a label, and the edit, which takes the diagnostic's waypoints and new ids."""
+"""By diagnostic code."""

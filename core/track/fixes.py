@@ -1,12 +1,13 @@
 """The clear way out of a problem, for those that have one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import dot, norm, unit
 from ..errors import TrackwrightError
+from ..fix import Fix
 from ..level import Track
 from . import edits
 from .geometry import compile_track
@@ -28,18 +29,18 @@ def _best(track: Track, candidates: Iterator[Track], failure: str) -> Track:
     return best
 
 
-def _start_at_head(track: Track, _ids: Sequence[int]) -> Track:
+def _start_at_head(track: Track, _ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     prev = trace(replace(track, start=-1)).prev
     heads = [node for node, before in zip(track.nodes, prev, strict=True) if before == NONE]
     leading = [node for node in heads if node.next is not None]
     return replace(track, start=(leading or track.nodes)[0].id)
 
 
-def _start_at_last(track: Track, ids: Sequence[int]) -> Track:
+def _start_at_last(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     return replace(track, start=ids[-1])
 
 
-def _remove_bad_links(track: Track, ids: Sequence[int]) -> Track:
+def _remove_bad_links(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     node, others = edits.node_of(track, ids[0]), {each.id for each in track.nodes} - {ids[0]}
     if node.branch and (node.branch.to not in others or node.branch.to == node.next):
         node = replace(node, branch=None)
@@ -60,12 +61,12 @@ def _in_line_with(track: Track, node_id: int, sign: float) -> list[int]:
     return [track.nodes[i].id for i in main[order]]
 
 
-def _merge(track: Track, ids: Sequence[int]) -> Track:
+def _merge(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     merges = (edits.change(track, ids[-1], next=to) for to in _in_line_with(track, ids[-1], 1.0))
     return _best(track, merges, f"No node lies well ahead of node {ids[-1]}; extend it.")
 
 
-def _fork(track: Track, ids: Sequence[int]) -> Track:
+def _fork(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     behind = (edits.node_of(track, each) for each in _in_line_with(track, ids[0], -1.0))
     forks = [edits.join(track, n.id, ids[0]) for n in behind if not n.branch and n.id != ids[1]]
     if not forks:
@@ -73,7 +74,7 @@ def _fork(track: Track, ids: Sequence[int]) -> Track:
     return min(forks, key=_errors)
 
 
-def _untangle(track: Track, ids: Sequence[int]) -> Track:
+def _untangle(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     """Give up as little as possible: manual headings, then the bend, then width."""
 
     def candidates() -> Iterator[Track]:
@@ -91,31 +92,35 @@ def _untangle(track: Track, ids: Sequence[int]) -> Track:
     return _best(track, candidates(), failure)
 
 
-def _dissolve_twin(track: Track, ids: Sequence[int]) -> Track:
+def _dissolve_twin(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     """Of two nodes in one place, keep the one that forks."""
     return edits.dissolve(track, ids[:1] if edits.node_of(track, ids[1]).branch else ids[1:])
 
 
-def _widen(track: Track, ids: Sequence[int]) -> Track:
+def _delete(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
+    return edits.dissolve(track, ids)
+
+
+def _widen(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     width, chosen = 2.0 * track.vehicle.width, set(ids)
     return edits.with_nodes(
         track, *(replace(n, width=width) for n in track.nodes if n.id in chosen)
     )
 
 
-FIXES: dict[str, tuple[str, Callable[[Track, Sequence[int]], Track]]] = {
-    "missing_start": ("Set a Start", _start_at_head),
-    "dangling_link": ("Remove the Link", _remove_bad_links),
-    "self_link": ("Remove the Link", _remove_bad_links),
-    "redundant_branch": ("Remove the Branch", _remove_bad_links),
-    "loop_misses_start": ("Start in the Loop", _start_at_last),
-    "branch_dead_end": ("Merge Ahead", _merge),
-    "branch_bypasses_start": ("Start at the Merge", _start_at_last),
-    "zero_length_sector": ("Dissolve One", _dissolve_twin),
-    "concave_sector": ("Untangle", _untangle),
-    "twisted_sector": ("Untangle", _untangle),
-    "branch_without_fork": ("Reconnect", _fork),
-    "unreachable_nodes": ("Delete Them", edits.dissolve),
-    "too_narrow": ("Widen", _widen),
+FIXES: dict[str, Fix[Track]] = {
+    "missing_start": Fix("Set a Start", _start_at_head),
+    "dangling_link": Fix("Remove the Link", _remove_bad_links),
+    "self_link": Fix("Remove the Link", _remove_bad_links),
+    "redundant_branch": Fix("Remove the Branch", _remove_bad_links),
+    "loop_misses_start": Fix("Start in the Loop", _start_at_last),
+    "branch_dead_end": Fix("Merge Ahead", _merge),
+    "branch_bypasses_start": Fix("Start at the Merge", _start_at_last),
+    "zero_length_sector": Fix("Dissolve One", _dissolve_twin),
+    "concave_sector": Fix("Untangle", _untangle),
+    "twisted_sector": Fix("Untangle", _untangle),
+    "branch_without_fork": Fix("Reconnect", _fork),
+    "unreachable_nodes": Fix("Delete Them", _delete, deletes=True),
+    "too_narrow": Fix("Widen", _widen),
 }
-"""By diagnostic code: a label, and the edit, which takes the diagnostic's nodes."""
+"""By diagnostic code."""

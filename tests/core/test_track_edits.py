@@ -143,7 +143,7 @@ FAULTS = {
 def test_each_fix_removes_its_problem_and_adds_no_error(code):
     track = FAULTS[code]
     found = [each for each in compile_track(track).diagnostics if each.code == code]
-    mended = FIXES[code][1](track, found[0].nodes)
+    mended = FIXES[code].mend(track, found[0].nodes, iter(()))
     assert codes(mended).count(code) < len(found)
     before, after = ([CODES[each] for each in codes(t)].count("error") for t in (track, mended))
     assert after <= before - (CODES[code] == "error")

@@ -1,0 +1,104 @@
+"""How a scene holds roads."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import bpy
+
+from ...core.city.fixes import FIXES
+from ...core.city.network import RoadNetwork, compile_roads
+from ...core.level import Link, Roads, Vec3, Waypoint
+from ...core.precision import stored as rounded
+from . import journal
+from . import properties as stored
+from .changes import CHANGES
+from .custom import read_custom, write_custom
+from .fields import pick, read_fields, write_fields
+from .kind import ById, Kind
+from .properties import RoadsSettings, WaypointSettings
+from .transforms import position_of, world_matrix
+
+_Held = tuple[Waypoint, tuple[Link, ...]]
+"""A waypoint and the links that start at it: what one empty holds."""
+
+
+class RoadsKind(Kind[Roads, RoadNetwork]):
+    name, noun = "roads", "waypoint"
+    display = "CUBE"
+    colour = "COLOR_05"
+    part_settings = RoadsSettings
+    marker_settings = WaypointSettings
+    fixes = FIXES
+
+    def items(self, data: Roads) -> Sequence[Waypoint]:
+        return data.waypoints
+
+    def moved(self, data: Roads, positions: Mapping[int, Vec3]) -> Roads:
+        found = (replace(x, position=positions.get(x.id, x.position)) for x in data.waypoints)
+        return replace(data, waypoints=tuple(sorted(found, key=lambda each: each.id)))
+
+    def read_marker(self, obj: bpy.types.Object, scale: float) -> _Held:
+        marker = WaypointSettings.of(obj)
+        waypoint = Waypoint(
+            marker.id,
+            position_of(world_matrix(obj), scale),
+            properties=read_custom(obj, marker),
+            **read_fields(marker, stored.WAYPOINT_FIELDS, scale),
+        )
+        return waypoint, tuple(
+            Link(marker.id, **read_fields(link, stored.LINK_FIELDS, scale)) for link in marker.links
+        )
+
+    def assemble(self, part: bpy.types.Collection, found: Iterable[_Held], scale: float) -> Roads:
+        """A deleted waypoint takes its roads with it, as a vertex does its edges."""
+        held = sorted(found, key=lambda each: each[0].id)
+        ids = {waypoint.id for waypoint, _ in held}
+        return Roads(
+            waypoints=tuple(waypoint for waypoint, _ in held),
+            links=tuple(link for _, links in held for link in links if link.target in ids),
+            **read_fields(RoadsSettings.of(part), stored.ROADS_FIELDS, scale),
+        )
+
+    def compile(self, data: Roads) -> RoadNetwork:
+        return compile_roads(data)
+
+    def write(self, part: bpy.types.Collection, objects: ById, data: Roads, scale: float) -> None:
+        leaving = defaultdict(list)
+        for link in data.links:
+            leaving[link.source].append(link)
+        for waypoint in data.waypoints:
+            self._write_waypoint(objects[waypoint.id], waypoint, tuple(leaving[waypoint.id]), scale)
+        write_fields(RoadsSettings.of(part), pick(data, stored.ROADS_FIELDS), scale)
+
+    def _write_waypoint(
+        self, obj: bpy.types.Object, waypoint: Waypoint, links: tuple[Link, ...], scale: float
+    ) -> None:
+        old, old_links = self.read_marker(obj, scale)
+        marker = WaypointSettings.of(obj)
+        if old != waypoint:
+            waypoint = rounded(waypoint)
+            if old.properties != waypoint.properties:
+                write_custom(obj, marker, waypoint.properties)
+            write_fields(marker, pick(waypoint, stored.WAYPOINT_FIELDS), scale)
+        if old_links != links:
+            CHANGES.add(obj.session_uid)
+            journal.hold_items(marker.links, stored.LINK_FIELDS)
+            marker.links.clear()
+            with journal.unrecorded():
+                for link in rounded(links):
+                    write_fields(marker.links.add(), pick(link, stored.LINK_FIELDS), scale)
+
+    def relink(
+        self,
+        part: bpy.types.Collection,
+        objects: Sequence[bpy.types.Object],
+        ids: Mapping[int, int],
+    ) -> None:
+        for links in (WaypointSettings.of(obj).links for obj in objects):
+            journal.hold_items(links, stored.LINK_FIELDS)
+            for index, link in reversed(list(enumerate(links))):
+                if link.target in ids:
+                    link.target = ids[link.target]
+                else:
+                    links.remove(index)
