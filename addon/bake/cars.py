@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import bpy
 import numpy as np
@@ -12,28 +11,32 @@ from ...core.errors import TrackwrightError
 from ...core.materials import Material
 from ...core.mesh import Mesh
 from ..scene.surfaces import material
+from ..scene.tags import role_of
 from ..scene.transforms import world_matrix
 from .draft import Draft
 from .keys import Keys
 from .sampling import Motion
+from .stored import CarSettings
 
 _TURNS = {"+X": 0.0, "+Y": -0.5, "-X": 1.0, "-Y": 0.5}  # Half turns that bring each axis to +X.
 GLOSS = 0.3
 _SOLID_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
+Model = bpy.types.Object | bpy.types.Collection
 
-def artists_model(settings: Any) -> Any:
+
+def artists_model(settings: CarSettings) -> Model | None:
     """The object or collection that the settings choose, or None for the built-in cars."""
     if settings.model == "BUILT_IN":
         return None
-    noun = settings.model.lower()
-    model = getattr(settings, noun)
+    model = settings.object if settings.model == "OBJECT" else settings.collection
     if model is None:
+        noun = settings.model.lower()
         raise TrackwrightError(f"Choose the cars' {noun} under Cars, or use the built-in ones.")
     objects = _objects_of(model)
     if not objects:
         raise TrackwrightError(f"{model.name} is empty; choose a collection that holds a car.")
-    if any(obj.trackwright_role for obj in objects):
+    if any(role_of(obj) for obj in objects):
         raise TrackwrightError(f"Trackwright built {model.name}; choose a car of your own.")
     return model
 
@@ -46,15 +49,15 @@ class Garage:
         draft: Draft,
         built_in: Mapping[str, Mesh],
         length: float,
-        settings: Any = None,
+        settings: CarSettings | None = None,
     ) -> None:
         self._draft, self._length = draft, length / draft.scale
         draft.bake.car_length = length
         self._model = artists_model(settings) if settings else None
-        if self._model is None:
-            self._meshes = [draft.mesh(name, body) for name, body in built_in.items()]
+        if settings and self._model:
+            self._mounting = self._mount(self._model, settings)
         else:
-            self._mounting = self._mount(settings)
+            self._meshes = [draft.mesh(name, body) for name, body in built_in.items()]
 
     def car(self, name: str, number: int, paint: Material) -> bpy.types.Object:
         draft, model = self._draft, self._model
@@ -72,32 +75,32 @@ class Garage:
         if isinstance(model, bpy.types.Collection):
             mount.instance_type, mount.instance_collection = "COLLECTION", model
         else:
-            self._copy_onto(mount, name)
+            self._copy_onto(mount, model, name)
         return obj
 
-    def _copy_onto(self, mount: bpy.types.Object, name: str) -> None:
-        copies = {obj: obj.copy() for obj in _objects_of(self._model)}
+    def _copy_onto(self, mount: bpy.types.Object, model: bpy.types.Object, name: str) -> None:
+        copies = {obj: obj.copy() for obj in _objects_of(model)}
         for original, copy in copies.items():
             self._draft.own(copy, f"{name} {original.name}")
-            self._draft.add(copy, "model", copies.get(original.parent, mount))
+            parent = copies.get(original.parent) if original.parent else None
+            self._draft.add(copy, "model", parent or mount)
             copy.parent_type, copy.parent_bone = original.parent_type, original.parent_bone
             copy.matrix_parent_inverse = original.matrix_parent_inverse
             for modifier in copy.modifiers:
                 for pointer in ("object", "mirror_object"):
                     if (target := getattr(modifier, pointer, None)) in copies:
                         setattr(modifier, pointer, copies[target])
-            if self._model.hide_render or self._model.hide_viewport:  # A master kept out of sight.
+            if model.hide_render or model.hide_viewport:  # A master kept out of sight.
                 copy.hide_render = copy.hide_viewport = False
-        root = copies[self._model]
+        root = copies[model]
         root.animation_data_clear()
         root.constraints.clear()
         root.parent_type = "OBJECT"
         root.matrix_parent_inverse.identity()
-        root.matrix_basis = _at_rest(self._model)
+        root.matrix_basis = _at_rest(model)
 
-    def _mount(self, settings: Any) -> Matrix:
+    def _mount(self, model: Model, settings: CarSettings) -> Matrix:
         """What turns the model to face +X, and stands the middle of its bounds on the origin."""
-        model = self._model
         turn = Matrix.Rotation(math.pi * _TURNS[settings.forward], 4, "Z")
         if isinstance(model, bpy.types.Collection):
             space = turn @ Matrix.Translation(-model.instance_offset)
@@ -113,7 +116,7 @@ class Garage:
         return Matrix.Scale(size, 4) @ Matrix.Translation(-foot) @ turn
 
 
-def _objects_of(model: Any) -> list[bpy.types.Object]:
+def _objects_of(model: Model) -> list[bpy.types.Object]:
     if isinstance(model, bpy.types.Collection):
         return list(model.all_objects)
     return [model, *model.children_recursive]

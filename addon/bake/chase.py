@@ -1,7 +1,6 @@
 """A camera that follows a car."""
 
 import math
-from typing import Any
 
 import bpy
 import numpy as np
@@ -11,9 +10,10 @@ from ...core.arrays import Floats
 from ..scene import journal
 from ..scene.animation import action_of, curves_of, find_curve, hold_action
 from ..scene.fields import unit_scale
+from ..scene.tags import role_of, set_role
 from ..scene.transforms import set_parent
 from .keys import Keys, carry_own_curves
-from .stored import MADE_FIELDS, cars_of, objects_of
+from .stored import MADE_FIELDS, Bake, cars_of, objects_of
 
 TILT = math.radians(78.0)
 """Up from straight down."""
@@ -33,13 +33,13 @@ def swing(view: float, heading: float, seconds: float) -> float:
     return view + math.remainder(heading - view, math.tau) * -math.expm1(-seconds / _LAG)
 
 
-def follow(scene: bpy.types.Scene, bake: Any, car: int, *, watch: bool = True) -> None:
+def follow(scene: bpy.types.Scene, bake: Bake, car: int, *, watch: bool = True) -> None:
     """Put the bake's camera behind a car, and to `watch`, make it the scene's."""
     obj, scale = cars_of(bake)[car], unit_scale(scene)
     journal.hold_items(bake.made, MADE_FIELDS)
     camera = next(iter(objects_of(bake, "camera")), None) or _new_camera(bake, scale)
     if not camera.users_collection:
-        journal.link(bake.id_data.objects, camera)
+        journal.link(bake.collection.objects, camera)
     set_parent(camera, obj, Matrix())
     journal.put(bake, chased=car)
     former, own = action_of(camera), list(curves_of(camera))
@@ -63,8 +63,8 @@ def follow(scene: bpy.types.Scene, bake: Any, car: int, *, watch: bool = True) -
     carry_own_curves(own, camera)
     if watch and scene.camera != camera:
         artists = scene.camera
-        if artists and artists.trackwright_role == "camera":  # Another bake's, which knows it.
-            owners = (each.trackwright_bake for each in artists.users_collection)
+        if artists and role_of(artists) == "camera":  # Another bake's, which knows it.
+            owners = (Bake.of(each) for each in artists.users_collection)
             artists = next((each.former_camera for each in owners), None)
         journal.put(bake, former_camera=artists)
         journal.put(scene, camera=camera)
@@ -75,24 +75,24 @@ def _remove_if_unused(action: bpy.types.Action) -> None:
         bpy.data.actions.remove(action)
 
 
-def chased_car(scene: bpy.types.Scene, bake: Any) -> int | None:
+def chased_car(scene: bpy.types.Scene, bake: Bake | None) -> int | None:
     """The car that the scene's camera follows, if it is one of this bake's."""
     if bake is None or bake.chased < 0 or scene.camera not in objects_of(bake, "camera"):
         return None
     return bake.chased
 
 
-def _new_camera(bake: Any, scale: float) -> bpy.types.Object:
+def _new_camera(bake: Bake, scale: float) -> bpy.types.Object:
     lens = bpy.data.cameras.new("Chase Camera")
     lens.lens, lens.clip_start, lens.clip_end = LENS, 0.5 / scale, _FAR / scale
     camera = bpy.data.objects.new(lens.name, lens)
-    camera.trackwright_role = "camera"
+    set_role(camera, "camera")
     bake.made.add().data = lens
     bake.made.add().data = camera
     return camera
 
 
-def _lags(obj: bpy.types.Object, bake: Any) -> Floats:
+def _lags(obj: bpy.types.Object, bake: Bake) -> Floats:
     """The angle from the car's heading to the view's, at each frame."""
     curve = find_curve(obj, "rotation_euler", 2)
     frames = range(bake.first_frame, bake.last_frame + 1)

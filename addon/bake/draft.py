@@ -1,7 +1,7 @@
 """Building a bake out of sight."""
 
 from collections.abc import Generator, Sequence
-from typing import Any, Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import bpy
 
@@ -11,25 +11,33 @@ from ..scene.animation import has_slots
 from ..scene.fields import unit_scale
 from ..scene.stamps import is_as_made
 from ..scene.surfaces import fill_mesh
+from ..scene.tags import set_role
 from .keys import Keys, frame_rate
+from .stored import Bake
 
 T = TypeVar("T")
+Data = TypeVar("Data", bound=bpy.types.ID)
+Data_co = TypeVar("Data_co", bound=bpy.types.ID, covariant=True)
 Job = Generator[float, None, T]
 """Long work that yields the fraction done. Closing it early leaves the scene as it was."""
+
+
+class _Store(Protocol[Data_co]):
+    def new(self, name: str, /) -> Data_co: ...
 
 
 class Draft:
     """A bake in the making. Unless it is published, leaving its `with` block removes it."""
 
-    def __init__(self, scene: bpy.types.Scene, kind: str) -> None:
-        self.scene, self.kind = scene, kind
+    def __init__(self, scene: bpy.types.Scene, title: str) -> None:
+        self.scene, self._title = scene, title.title()
         self.scale, self.rate = unit_scale(scene), frame_rate(scene)
         self.names: dict[bpy.types.ID, str] = {}
         """All that it has made, with the names that the last bake may still be using."""
         self._shared_action: bpy.types.Action | None = None
         self._handed_over = False
-        self.collection = self.new(bpy.data.collections, kind.title())
-        self.bake = self.collection.trackwright_bake
+        self.collection = self.new(bpy.data.collections, self._title)
+        self.bake = Bake.of(self.collection)
         self.bake.first_frame, self.bake.rate = scene.frame_start, self.rate
 
     def __enter__(self) -> Self:
@@ -39,35 +47,40 @@ class Draft:
         if not self._handed_over:
             _remove(list(self.names))
 
-    def new(self, store: Any, name: str, *arguments: Any) -> Any:
-        return self.own(store.new(name, *arguments), name)
+    def new(self, store: _Store[Data], name: str) -> Data:
+        return self.own(store.new(name), name)
 
-    def own(self, data: Any, name: str | None = None) -> Any:
+    def own(self, data: Data, name: str | None = None) -> Data:
         self.names[data] = name or data.name
         return data
 
     def add(self, obj: bpy.types.Object, role: str, parent: bpy.types.Object | None) -> None:
-        obj.trackwright_role, obj.parent = role, parent
+        set_role(obj, role)
+        obj.parent = parent
         self.collection.objects.link(obj)
 
     def object(
-        self, name: str, data: Any, role: str, parent: bpy.types.Object | None = None
+        self,
+        name: str,
+        data: bpy.types.Mesh | None,
+        role: str,
+        parent: bpy.types.Object | None = None,
     ) -> bpy.types.Object:
-        obj = self.new(bpy.data.objects, name, data)
+        obj = self.own(bpy.data.objects.new(name, data), name)
         self.add(obj, role, parent)
         return obj
 
     def mesh(self, name: str, source: Mesh) -> bpy.types.Mesh:
         mesh = self.new(bpy.data.meshes, name)
         fill_mesh(mesh, source, self.scale)
-        for each in mesh.materials:
+        for each in filter(None, mesh.materials):
             self.own(each)
         return mesh
 
     def keys(self, obj: bpy.types.Object) -> Keys:
         """Where actions have slots there is one for the bake, which glTF makes one animation."""
         if has_slots():
-            action = self._shared_action or self.new(bpy.data.actions, self.kind.title())
+            action = self._shared_action or self.new(bpy.data.actions, self._title)
             self._shared_action = action
         else:
             action = self.new(bpy.data.actions, self.names[obj])

@@ -5,7 +5,7 @@ built on it: then it waits, unseen and still, for a bake that has a use for it.
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import bpy
 
@@ -13,39 +13,43 @@ from ..scene import journal
 from ..scene.animation import action_of
 from ..scene.ownership import dependents, is_local, plain_name
 from ..scene.stamps import fingerprint, is_as_made, is_stamped
+from ..scene.tags import ROLE, role_of, stamp_of
 from ..scene.transforms import set_parent
+from ..scene.typed import Items
 from ..wording import listed
 from .draft import Draft
 from .reuse import halt, is_plain, is_worked_on, transplant
-from .stored import MADE_FIELDS, key_of
+from .stored import MADE_FIELDS, Bake, BakeKind, Made, key_of
 
 
 class Entry(NamedTuple):
     """The `MADE_FIELDS`, in their order."""
 
-    data: Any
+    data: bpy.types.ID
     key: str = ""
     name: str = ""
     pose: str = ""
 
 
 class Handover:
-    def __init__(self, scene: bpy.types.Scene, kind: str, waiting: Any, former: Any) -> None:
+    def __init__(
+        self,
+        scene: bpy.types.Scene,
+        kind: BakeKind,
+        waiting: Items[Made],
+        former: bpy.types.Collection | None,
+    ) -> None:
         """`waiting` is what earlier bakes left, and `former` the last one's collection, or None."""
         self._scene, self._kind, self._waiting_items = scene, kind, waiting
-        made = [each for each in (former.trackwright_bake.made if former else ()) if each.data]
-        left = [each for each in waiting if each.data]
-        if not all(map(self._is_ours, (each.data for each in left))):
+        left = _entries(waiting)
+        if not all(self._is_ours(each.data) for each in left):
             left = []
-        entries = [
-            Entry(x.data, x.key or key_of(x.data, x.data.name), x.name, x.pose)
-            for x in (*left, *made)
-        ]
+        entries = left + _entries(Bake.of(former).made if former else ())
         self._objects = {x.data: x for x in entries if isinstance(x.data, bpy.types.Object)}
         self._shed = next((x.data for x in left if isinstance(x.data, bpy.types.Collection)), None)
         self._data = {x.data for x in entries} - self._objects.keys() - {self._shed}
         self._waiting = {each.data for each in left}
-        self._bodies = {obj.data for obj in self._objects if obj.trackwright_role == "car"}
+        self._bodies = {obj.data for obj in self._objects if role_of(obj) == "car"}
         self._spare: list[bpy.types.ID] = []
         self._names: dict[bpy.types.ID, str] = {}
         self._successors: dict[bpy.types.Object, bpy.types.Object] = {}
@@ -54,7 +58,8 @@ class Handover:
         """Put the draft into the collection, and return all that the new bake has made."""
         by_key = {entry.key: obj for obj, entry in self._objects.items()}
         placed = {*self._scene.objects, *collection.objects} - self._waiting
-        stand_ins, made = {}, []
+        stand_ins: dict[bpy.types.Object, bpy.types.Object] = {}
+        made = []
         for new, name in draft.names.items():
             entry, self._names[new] = Entry(new, key_of(new, name), name), name
             if isinstance(new, bpy.types.Object):
@@ -62,7 +67,7 @@ class Handover:
                     set_parent(new, stand_ins[new.parent], new.matrix_parent_inverse.copy())
                 entry, old = entry._replace(pose=_pose(new)), by_key.pop(entry.key, None)
                 # A copy of the artist's model is made afresh, to show what they have changed.
-                if old and old.type == new.type and new.trackwright_role != "model":
+                if old and old.type == new.type and role_of(new) != "model":
                     entry, stand_ins[new] = entry._replace(data=old), old
                     self._reuse(old, new)
                 elif old:
@@ -71,7 +76,7 @@ class Handover:
                     journal.link(collection.objects, entry.data)
             if new != draft.collection:
                 made.append(entry)
-        for obj in [each for each in self._objects if each.trackwright_role == "camera"]:
+        for obj in [each for each in self._objects if role_of(each) == "camera"]:
             if collection != draft.collection:
                 own = self._data & {obj.data, action_of(obj)}
                 made += [self._objects.pop(obj), *map(Entry, own)]
@@ -108,7 +113,7 @@ class Handover:
         if plain_name(old.name) == former.name:
             self._names[old] = name
         moved = former.pose not in {"", _pose(old)}
-        transplant(old, new, self._data, stays=moved and new.trackwright_role == "signal")
+        transplant(old, new, self._data, stays=moved and role_of(new) == "signal")
         self._spare.append(new)
         if old in self._waiting:
             for home in old.users_collection:
@@ -126,15 +131,16 @@ class Handover:
             shed.hide_viewport = shed.hide_render = True
         if shed not in self._scene.collection.children_recursive:
             journal.link(self._scene.collection.children, shed)
-        entries, used = [Entry(shed)], set()
+        entries = [Entry(shed)]
+        used: set[bpy.types.ID | None] = set()
         for obj in objects:
             entry = self._objects[obj]
             if obj not in self._waiting:
                 self._data.update(halt(obj, self._data))
                 for home in filter(is_local, obj.users_collection):
                     journal.unlink(home.objects, obj)
-                if obj.trackwright_role != "model":
-                    journal.put(obj, trackwright_role="former")
+                if role_of(obj) != "model":
+                    journal.put(obj, **{ROLE: "former"})
                 if entry.name in {"", plain_name(obj.name)}:
                     journal.put(obj, name=f"Former {plain_name(obj.name)}")
                     entry = entry._replace(name=plain_name(obj.name))
@@ -142,8 +148,8 @@ class Handover:
                 journal.link(shed.objects, obj)
             entries.append(entry)
             used |= {obj.data, action_of(obj), *(each.material for each in obj.material_slots)}
-            used |= set(obj.data.materials) if obj.type == "MESH" else set()
-        return [*entries, *map(Entry, used & self._data)]
+            used |= set(obj.data.materials) if isinstance(obj.data, bpy.types.Mesh) else set()
+        return [*entries, *map(Entry, self._data & used)]
 
     def _edited(self) -> set[bpy.types.ID]:
         """The data that is to be saved even if nothing uses it any more.
@@ -151,7 +157,7 @@ class Handover:
         An older file has no stamps. There a car's body is safe to lose only if it is made again.
         """
         edited: set[bpy.types.ID] = set()
-        again = {x.trackwright_stamp for x in self._names if _is_mesh(x)}
+        again = {stamp_of(x) for x in self._names if _is_mesh(x)}
         for data in self._data:
             if isinstance(data, bpy.types.Material) and not is_as_made(data):
                 edited.add(data)
@@ -161,7 +167,12 @@ class Handover:
                     edited.add(data)
         return edited
 
-    def _remove(self, holders: list[Any], heirs: dict[Any, Any], edited: set[Any]) -> None:
+    def _remove(
+        self,
+        holders: list[bpy.types.ID],
+        heirs: dict[bpy.types.Object, bpy.types.Object],
+        edited: set[bpy.types.ID],
+    ) -> None:
         """Data goes as far as nothing has come to use it."""
         for old, new in heirs.items():
             old.user_remap(new)
@@ -179,7 +190,14 @@ class Handover:
                 data.name = name
 
 
-def _is_mesh(data: bpy.types.ID) -> bool:
+def _entries(items: Iterable[Made]) -> list[Entry]:
+    """Without what the artist has deleted. An older file has no keys."""
+    return [
+        Entry(x.data, x.key or key_of(x.data, x.data.name), x.name, x.pose) for x in items if x.data
+    ]
+
+
+def _is_mesh(data: bpy.types.ID) -> TypeGuard[bpy.types.Mesh]:
     return isinstance(data, bpy.types.Mesh)
 
 

@@ -27,6 +27,7 @@ from .models import paint_of, racing_car, town_cars
 from .publishing import publish
 from .sampling import frame_times, motion_of, rows_at
 from .signals import add_signals
+from .stored import BakeKind, RaceBakeSettings, TrafficBakeSettings
 
 _SIMULATING = 0.85  # The share of the progress bar.
 _LAST_FRAME = 1_048_574  # Blender's.
@@ -38,7 +39,7 @@ _GHOST_ALPHA = 0.45
 def bake_race(
     scene: bpy.types.Scene, part: bpy.types.Collection, track: Track, race: Race
 ) -> Job[None]:
-    artists_model(scene.trackwright_race)  # Refuse a missing one before the wait.
+    artists_model(RaceBakeSettings.of(scene))  # Refuse a missing one before the wait.
     lap = speed_profile(race.geometry).lap_time
     _refuse_too_long(scene, race.laps * lap, race.settings.cars)
     yield from _simulate(race)
@@ -50,11 +51,11 @@ def bake_race(
         bake.report = results_table(results)
         garage = race_garage(draft, track.vehicle)
         yield from _key_cars(draft, recording, lambda i: garage.car(f"Car {i}", i, paint_of(i)))
-        _publish(draft, recording)
+        _publish(draft, "race", recording)
 
 
 def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
-    artists_model(scene.trackwright_traffic)
+    artists_model(TrafficBakeSettings.of(scene))
     _refuse_too_long(scene, traffic.settings.seconds, traffic.settings.cars)
     yield from _simulate(traffic)
     recording, report = traffic.recording(), traffic.report()
@@ -62,13 +63,14 @@ def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
         bake = draft.bake
         bake.digest = roads_digest(traffic.network.roads)
         bake.results, bake.report = json.dumps(asdict(report)), str(report)
-        garage = Garage(draft, town_cars(), CAR_LENGTH, scene.trackwright_traffic)
+        garage = Garage(draft, town_cars(), CAR_LENGTH, TrafficBakeSettings.of(scene))
         yield from _key_cars(
             draft, recording, lambda i: garage.car(f"Town Car {i}", i, paint_of(i % 48))
         )
-        rows = rows_at(recording, frame_times(recording, draft.rate))
-        add_signals(draft, traffic.network, recording.signals[rows])
-        _publish(draft, recording)
+        if recording.signals is not None:
+            rows = rows_at(recording, frame_times(recording, draft.rate))
+            add_signals(draft, traffic.network, recording.signals[rows])
+        _publish(draft, "traffic", recording)
 
 
 def bake_ghost(
@@ -86,11 +88,11 @@ def bake_ghost(
             return obj
 
         yield from _key_cars(draft, recording, ghost)
-        _publish(draft, recording)
+        _publish(draft, "ghost", recording)
 
 
 def race_garage(draft: Draft, vehicle: Vehicle) -> Garage:
-    settings = draft.scene.trackwright_race
+    settings = RaceBakeSettings.of(draft.scene)
     return Garage(draft, {"Racing Car": racing_car(vehicle)}, vehicle.length, settings)
 
 
@@ -129,8 +131,8 @@ def _key_cars(
         yield _SIMULATING + (1.0 - _SIMULATING) * (car + 1) / recording.cars
 
 
-def _publish(draft: Draft, recording: Recording) -> None:
-    publish(draft, len(frame_times(recording, draft.rate)), _markers(recording, draft.rate))
+def _publish(draft: Draft, kind: BakeKind, recording: Recording) -> None:
+    publish(draft, kind, len(frame_times(recording, draft.rate)), _markers(recording, draft.rate))
 
 
 def _markers(recording: Recording, rate: float) -> list[tuple[str, int]]:
@@ -139,7 +141,7 @@ def _markers(recording: Recording, rate: float) -> list[tuple[str, int]]:
         return []
     laps, times = recording.channels["lap"].max(), {"Start": 0.0}
     for event in recording.events:
-        if event.kind == "lap" and event.detail < laps:
+        if event.kind == "lap" and event.detail is not None and event.detail < laps:
             times.setdefault(f"Lap {event.detail + 1}", event.time)
         elif event.kind == "finish":
             times.setdefault("Finish", event.time)

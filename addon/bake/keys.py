@@ -20,9 +20,11 @@ class Keys:
 
     def __init__(self, obj: bpy.types.Object, action: bpy.types.Action, first_frame: int) -> None:
         self._first_frame = first_frame
-        obj.animation_data_create().action = action
+        animation = obj.animation_data_create()
+        animation.action = action
         if has_slots():
-            obj.animation_data.action_slot = action.slots.new("OBJECT", obj.name)
+            slot = action.slots.new("OBJECT", obj.name)  # type: ignore[attr-defined]  # From 4.4.
+            animation.action_slot = slot  # type: ignore[attr-defined]  # From 4.4.
         self._curves = writable_curves(obj)
 
     def glide(self, path: str, values: ArrayLike, holds: ArrayLike = False, index: int = 0) -> None:

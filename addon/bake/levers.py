@@ -1,8 +1,8 @@
 """Levers that are keyed in the timeline."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import bpy
 
@@ -22,6 +22,11 @@ from ..scene.parts import TRACK, markers_by_id
 from .keys import frame_rate
 
 _PATH = "trackwright_node.branch.open"
+
+
+class _Lever(NamedTuple):
+    keys: CurveCopy | None = None
+    driver: bpy.types.FCurve | None = None
 
 
 def lever_curves(part: bpy.types.Collection, track: Track) -> dict[int, bpy.types.FCurve]:
@@ -58,23 +63,22 @@ def move_levers(part: bpy.types.Collection, moves: Mapping[int, int]) -> None:
         if any(curve.data_path == _PATH for curve in strip_curves(source)):
             journal.warn(f"Move the NLA strips that switch the lever of {source.name} by hand")
         curve = find_curve(source, _PATH)
-        driver = source.animation_data and source.animation_data.drivers.find(_PATH)
-        taken.append(
-            (curve and CurveCopy.of(curve), driver and drivers.from_existing(src_driver=driver))
-        )
+        driver = source.animation_data.drivers.find(_PATH) if source.animation_data else None
+        keys = CurveCopy.of(curve) if curve else None
+        taken.append(_Lever(keys, drivers.from_existing(src_driver=driver) if driver else None))
     for (source, _), found in zip(pairs, taken, strict=True):
-        _change(source, found, (None, None))
+        _change(source, found, _Lever())
     for (_, target), found in zip(pairs, taken, strict=True):
-        _change(target, (None, None), found)
+        _change(target, _Lever(), found)
 
 
-def _change(obj: bpy.types.Object, old: tuple[Any, Any], new: tuple[Any, Any]) -> None:
-    """Each is a lever's keys and its driver."""
-    setters: tuple[Callable[..., None], ...] = _set_keys, _set_driver
-    for setter, before, after in zip(setters, old, new, strict=True):
-        if before or after:
-            setter(obj, after)
-            journal.on_failure(setter, obj, before)
+def _change(obj: bpy.types.Object, old: _Lever, new: _Lever) -> None:
+    if old.keys or new.keys:
+        _set_keys(obj, new.keys)
+        journal.on_failure(_set_keys, obj, old.keys)
+    if old.driver or new.driver:
+        _set_driver(obj, new.driver)
+        journal.on_failure(_set_driver, obj, old.driver)
 
 
 def _set_keys(obj: bpy.types.Object, keys: CurveCopy | None) -> None:
@@ -84,10 +88,10 @@ def _set_keys(obj: bpy.types.Object, keys: CurveCopy | None) -> None:
     if animation.action is None:
         animation.action = bpy.data.actions.new(f"{obj.name}Action")
     elif animation.action.library or _is_shared(obj):
-        handle = has_slots() and animation.action_slot_handle
+        handle = _slot_handle(animation)
         animation.action = animation.action.copy()
         if handle:
-            animation.action_slot_handle = handle
+            animation.action_slot_handle = handle  # type: ignore[attr-defined]  # From 4.4.
     if curve := find_curve(obj, _PATH):
         curves_of(obj).remove(curve)
     if keys:
@@ -95,10 +99,15 @@ def _set_keys(obj: bpy.types.Object, keys: CurveCopy | None) -> None:
     obj.update_tag()
 
 
+def _slot_handle(animation: bpy.types.AnimData) -> int:
+    """0 for none."""
+    return animation.action_slot_handle if has_slots() else 0  # type: ignore[attr-defined]  # From 4.4.
+
+
 def _is_shared(obj: bpy.types.Object) -> bool:
     def source(each: bpy.types.Object) -> object:
         animation = each.animation_data
-        return animation and (animation.action, has_slots() and animation.action_slot_handle)
+        return animation and (animation.action, _slot_handle(animation))
 
     return any(each != obj and source(each) == source(obj) for each in bpy.data.objects)
 
@@ -108,8 +117,8 @@ def _set_driver(obj: bpy.types.Object, driver: bpy.types.FCurve | None) -> None:
     drivers = obj.animation_data_create().drivers
     if driver:
         drivers.from_existing(src_driver=driver)
-    else:
-        drivers.remove(drivers.find(_PATH))
+    elif present := drivers.find(_PATH):
+        drivers.remove(present)
 
 
 def _plays(curve: bpy.types.FCurve) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
 
 import bpy
 
@@ -12,24 +11,35 @@ from ..scene.ownership import is_local
 from .chase import chased_car, follow
 from .draft import Draft
 from .handover import Handover
-from .stored import BAKE_KINDS, MADE_FIELDS, cars_of, last_bake, objects_of, settings_of
+from .stored import (
+    BAKE_KINDS,
+    MADE_FIELDS,
+    Bake,
+    BakeKind,
+    BakeSlot,
+    Timeline,
+    cars_of,
+    last_bake,
+    objects_of,
+    settings_of,
+)
 
 _OUTCOME = ("track", "digest", "first_frame", "rate", "car_length", "results", "report")
 
 
-def publish(draft: Draft, frames: int, markers: Iterable[tuple[str, int]] = ()) -> None:
+def publish(
+    draft: Draft, kind: BakeKind, frames: int, markers: Iterable[tuple[str, int]] = ()
+) -> None:
     """The last bake's collection and objects are used again, so all that points at them holds."""
-    scene, settings = draft.scene, settings_of(draft.scene, draft.kind)
+    scene, settings = draft.scene, settings_of(draft.scene, kind)
     with journal.transaction():
         draft.hand_over()
-        former, watched = settings.baked, chased_car(scene, last_bake(scene, draft.kind))
-        if not _is_ours_alone(scene, former) or last_bake(scene, draft.kind) is None:
+        former, watched = settings.baked, chased_car(scene, last_bake(scene, kind))
+        if not _is_ours_alone(scene, former) or last_bake(scene, kind) is None:
             former = None
-        handover = Handover(
-            scene, draft.kind, settings.waiting, former or _let_go(scene, draft.kind)
-        )
+        handover = Handover(scene, kind, settings.waiting, former or _let_go(scene, kind))
         collection = former or draft.collection
-        bake = collection.trackwright_bake
+        bake = Bake.of(collection)
         journal.put_items(bake.made, MADE_FIELDS, handover.take(draft, collection))
         journal.put(bake, **pick(draft.bake, _OUTCOME))
         journal.put(bake, last_frame=bake.first_frame + frames - 1)
@@ -41,16 +51,20 @@ def publish(draft: Draft, frames: int, markers: Iterable[tuple[str, int]] = ()) 
         if (car := watched if watched is not None else bake.chased) >= 0:
             follow(scene, bake, car if car in cars_of(bake) else 0, watch=watched is not None)
         if bpy.app.version >= (5, 0):  # An older file leaves a copy here, which holds on to data.
-            journal.on_success(collection.pop, "trackwright_bake", None)
+            journal.on_success(collection.pop, Bake.attached[1], None)
         handover.finish([draft.collection] if former else [])
 
 
-def clear(scene: bpy.types.Scene, kind: str) -> None:
+def clear(scene: bpy.types.Scene, kind: BakeKind) -> None:
     """Remove what the last bake made, and give back the scene's camera and frame range."""
     settings = settings_of(scene, kind)
     with journal.transaction():
-        timeline, bake = scene.trackwright_timeline, last_bake(scene, kind)
-        if not timeline.is_property_set("baked_end") and scene.frame_end == bake.last_frame:
+        timeline, bake = Timeline.of(scene), last_bake(scene, kind)
+        if (
+            bake
+            and not timeline.is_property_set("baked_end")
+            and scene.frame_end == bake.last_frame
+        ):
             journal.put(timeline, baked_end=scene.frame_end, own_end=scene.frame_end)
         handover = Handover(scene, kind, settings.waiting, _let_go(scene, kind))
         _set_markers(scene, settings, [])
@@ -68,7 +82,7 @@ def _is_ours_alone(scene: bpy.types.Scene, collection: bpy.types.Collection | No
     )
 
 
-def _let_go(scene: bpy.types.Scene, kind: str) -> bpy.types.Collection | None:
+def _let_go(scene: bpy.types.Scene, kind: BakeKind) -> bpy.types.Collection | None:
     """Take the last bake out of the scene. Return it, unless another scene or file has it too.
 
     Whatever the artist put in its collection moves to where that was.
@@ -78,7 +92,7 @@ def _let_go(scene: bpy.types.Scene, kind: str) -> bpy.types.Collection | None:
     if collection is None:
         return None
     journal.put(settings, baked=None)
-    bake = collection.trackwright_bake
+    bake = Bake.of(collection)
     if scene.camera in objects_of(bake, "camera"):
         journal.put(scene, camera=bake.former_camera)
     tree = dict.fromkeys([scene.collection, *scene.collection.children_recursive])
@@ -97,7 +111,7 @@ def _let_go(scene: bpy.types.Scene, kind: str) -> bpy.types.Collection | None:
     return collection
 
 
-def _set_markers(scene: bpy.types.Scene, settings: Any, placed: list[tuple[str, int]]) -> None:
+def _set_markers(scene: bpy.types.Scene, settings: BakeSlot, placed: list[tuple[str, int]]) -> None:
     """One that the artist has moved, renamed or bound to a camera is theirs, and stays."""
     former, markers = json.loads(settings.markers or "[]"), scene.timeline_markers
     for marker in markers:
@@ -113,7 +127,7 @@ def _set_markers(scene: bpy.types.Scene, settings: Any, placed: list[tuple[str, 
 
 def _fit_frame_range(scene: bpy.types.Scene) -> None:
     """End the scene with its longest bake, or without one, where the artist last had it end."""
-    timeline = scene.trackwright_timeline
+    timeline = Timeline.of(scene)
     if scene.frame_end != timeline.baked_end:
         journal.put(timeline, own_end=scene.frame_end)
     bakes = filter(None, (last_bake(scene, kind) for kind, *_ in BAKE_KINDS))

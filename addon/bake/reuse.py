@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Set
-from typing import Any
+from typing import Literal
 
 import bpy
 from mathutils import Matrix
@@ -14,6 +14,7 @@ from ..scene.animation import action_of, curves_of, has_slots, hold_action
 from ..scene.custom import custom_names, hold_custom
 from ..scene.ownership import is_local
 from ..scene.stamps import is_stamped, is_untouched
+from ..scene.tags import ROLE, role_of
 from ..scene.transforms import set_parent, world_matrix
 from .keys import carry_own_curves
 
@@ -25,7 +26,7 @@ Ours = Set[bpy.types.ID]
 
 def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stays: bool) -> None:
     """One that `stays` keeps its place, and its parent if that is the artist's."""
-    if old.type == "MESH" and is_plain(old.data, ours):
+    if isinstance(old.data, bpy.types.Mesh) and is_plain(old.data, ours):
         own = [(each.link, each.material) for each in old.material_slots]
         journal.on_failure(_dress, old, own)
         journal.put(old, data=new.data)
@@ -41,7 +42,7 @@ def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stay
     if not stays:
         journal.put(old, rotation_mode="XYZ")
         journal.put(old, location=new.location, rotation_euler=new.rotation_euler)
-    journal.put(old, trackwright_role=new.trackwright_role)
+    journal.put(old, **{ROLE: role_of(new)})
     for name in set(_READINGS) & set(new.keys()):
         hold_custom(old, name)
         old[name] = new[name]
@@ -49,7 +50,8 @@ def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stay
         carry_own_curves(curves_of(old), new)
         _set_action(old, action_of(new), ours)
         if has_slots():
-            old.animation_data.action_slot = new.animation_data.action_slot
+            to, source = old.animation_data_create(), new.animation_data_create()
+            to.action_slot = source.action_slot  # type: ignore[attr-defined]  # From Blender 4.4.
 
 
 def halt(obj: bpy.types.Object, ours: Ours) -> list[bpy.types.Action]:
@@ -72,7 +74,7 @@ def is_plain(mesh: bpy.types.Mesh, ours: Ours) -> bool:
 
 def is_worked_on(obj: bpy.types.Object, ours: Ours) -> bool:
     """Whether the artist has added something to it. A model's copy has such things from birth."""
-    if obj.trackwright_role == "model":
+    if role_of(obj) == "model":
         return False
     animation, materials = obj.animation_data, (each.material for each in obj.material_slots)
     return bool(
@@ -87,7 +89,7 @@ def is_worked_on(obj: bpy.types.Object, ours: Ours) -> bool:
 
 
 def _own_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
-    baked = _BAKED_PATHS | ({"scale"} if obj.trackwright_role == "lamp" else set())
+    baked = _BAKED_PATHS | ({"scale"} if role_of(obj) == "lamp" else set())
     return [curve for curve in curves_of(obj) if curve.data_path not in baked]
 
 
@@ -98,7 +100,10 @@ def _set_action(obj: bpy.types.Object, action: bpy.types.Action | None, ours: Ou
     obj.animation_data_create().action = action
 
 
-def _dress(obj: bpy.types.Object, materials: list[tuple[str, Any]]) -> None:
+def _dress(
+    obj: bpy.types.Object,
+    materials: list[tuple[Literal["OBJECT", "DATA"], bpy.types.Material | None]],
+) -> None:
     for slot, (link, material) in zip(obj.material_slots, materials, strict=False):
         slot.link = "OBJECT"
         slot.material = material if link == "OBJECT" else None

@@ -54,7 +54,8 @@ def _blurred(rows: Floats, deviation: float) -> Floats:
     padded = np.pad(rows, ((reach, reach), (0, 0)), "edge")
     # Blurring the differences from each row leaves a steady value exactly as it is.
     pulls = (weight * (padded[i : i + len(rows)] - rows) for i, weight in enumerate(weights))
-    return rows + sum(pulls) / weights.sum()
+    blurred: Floats = rows + sum(pulls) / weights.sum()
+    return blurred
 
 
 def _spline(rows: Floats, places: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Putting the sample into a scene: its level, scenery, light and cameras."""
 
 import math
+from typing import cast
 
 import bpy
 from mathutils import Vector
@@ -12,7 +13,8 @@ from ...core.track.ribbon import track_surfaces
 from ..scene import journal
 from ..scene.parts import ROADS, TRACK
 from ..scene.road_mesh import write_road_mesh
-from ..scene.surfaces import fill_mesh
+from ..scene.surfaces import fill_mesh, set_shader
+from ..scene.tags import set_role
 from ..scene.writer import add_level
 from . import scenery
 from .layout import sample_level
@@ -49,31 +51,32 @@ def build_sample(scene: bpy.types.Scene) -> None:
         ("Bridge", scenery.bridge(track)),
         ("Shoulders", scenery.shoulders(track)),
     ):
-        obj = add(name, bpy.data.meshes.new(name))
-        fill_mesh(obj.data, source, 1.0)
+        mesh = bpy.data.meshes.new(name)
+        fill_mesh(mesh, source, 1.0)
+        obj = add(name, mesh)
         if name in {"Trees", "Buildings"}:  # So that nodes land on the ground, not on roofs.
-            obj.trackwright_role = "scenery"
+            set_role(obj, "scenery")
 
-    sun = add("Sun", bpy.data.lights.new("Sun", "SUN"))
-    sun.data.energy, sun.data.color = 3.2, (1.0, 0.95, 0.86)
+    light = cast(bpy.types.SunLight, bpy.data.lights.new("Sun", "SUN"))
+    light.energy, light.color = 3.2, (1.0, 0.95, 0.86)
+    sun = add("Sun", light)
     sun.location.z, sun.rotation_euler = 120.0, (math.radians(48.0), 0.0, math.radians(-40.0))
     for name, eye, target, lens in _CAMERAS:
-        camera = add(f"{name} Camera", bpy.data.cameras.new(f"{name} Camera"))
+        optics = bpy.data.cameras.new(f"{name} Camera")
+        optics.lens, optics.clip_start, optics.clip_end = lens, 1.0, 3000.0
+        camera = add(f"{name} Camera", optics)
         camera.location = eye
         camera.rotation_euler = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
-        camera.data.lens, camera.data.clip_start, camera.data.clip_end = lens, 1.0, 3000.0
         journal.put(scene, camera=scene.camera or camera)
     journal.put(scene, world=_sky())
-    journal.put(scene.trackwright_overlay, numbers=False, sectors=False)
+    # Its accessor is in viewport/, which this folder may not import.
+    overlay = scene.trackwright_overlay  # type: ignore[attr-defined]
+    journal.put(overlay, numbers=False, sectors=False)
     journal.put(scene.view_settings, view_transform="Standard")
 
 
 def _sky() -> bpy.types.World:
     world = bpy.data.worlds.new("Sky")
     world.color = _SKY
-    if world.node_tree is None:  # From Blender 5.0 every world has nodes.
-        world.use_nodes = True
-    background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
-    background.inputs["Color"].default_value = (*_SKY, 1.0)
-    background.inputs["Strength"].default_value = 0.8
+    set_shader(world, "BACKGROUND", {"Color": (*_SKY, 1.0), "Strength": 0.8})
     return world

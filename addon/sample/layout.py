@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.level import Branch, Level, Link, Node, Roads, Track, Vec3, Waypoint
+from ...core.level import Branch, Control, Level, Link, Node, Roads, Track, Vec3, Waypoint
 from ...core.line.optimise import optimise_line
 from ...core.track import edits
 from ...core.track.reshape import resample
@@ -61,7 +61,7 @@ def _with_branch(
 def _town() -> Roads:
     """A grid with lights at two crossings, stop signs at a third, and one one-way street."""
     side = BLOCKS + 1
-    controls = {6: "light", 11: "light", 10: "stop"}
+    controls: dict[int, Control] = {6: "light", 11: "light", 10: "stop"}
     waypoints = [
         Waypoint(id_, (TOWN_CORNER[0] + BLOCK * column, TOWN_CORNER[1] + BLOCK * row, 0.0))
         for id_, (row, column) in enumerate(itertools.product(range(side), repeat=2), 1)

@@ -54,7 +54,8 @@ def _heights(track: TrackGeometry, points: Floats) -> Floats:
         low, high = np.maximum(low, centre[2] - slack), np.minimum(high, centre[2] + slack)
     slack = _BANK / 2.0 * np.maximum(_from_town(points) - 1.5 * _VERGE, 0.0)
     level = _SINK - 0.05
-    return np.clip(np.minimum(np.maximum(hills, low), high), level - slack, level + slack) - _SINK
+    ground: Floats = np.clip(np.minimum(np.maximum(hills, low), high), level - slack, level + slack)
+    return ground - _SINK
 
 
 def terrain(track: TrackGeometry) -> Mesh:
@@ -85,7 +86,8 @@ def trees(track: TrackGeometry) -> Mesh:
     def cones(radius: float, base: float, tip: float) -> Floats:
         rim = ring * radius + (0.0, 0.0, base)
         sides = np.stack([rim[:-1], rim[1:], np.tile((0.0, 0.0, tip), (6, 1))], axis=1)
-        return (feet + sides * sizes).reshape(-1, 3, 3)
+        placed: Floats = feet + sides * sizes
+        return placed.reshape(-1, 3, 3)
 
     parts = [
         polygons(_BARK, cones(0.18, -0.3, 2.0)),
@@ -124,7 +126,8 @@ def buildings() -> Mesh:
 
 def _aloft(track: TrackGeometry) -> Bools:
     middles = track.sectors.corners.mean(axis=1)
-    return middles[:, 2] - _heights(track, middles[:, :2]) > 3.0 * _SINK
+    clearance: Floats = middles[:, 2] - _heights(track, middles[:, :2])
+    return clearance > 3.0 * _SINK
 
 
 def shoulders(track: TrackGeometry) -> Mesh:

@@ -6,22 +6,22 @@ vertex groups, seams, smooth shading and other attributes. Each new face takes i
 
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 import bmesh
 import bpy
 import numpy as np
 from mathutils.interpolate import poly_3d_calc
 from mathutils.kdtree import KDTree
+from numpy.typing import DTypeLike
 
 from ...core.arrays import Floats, Ints
-from .stamps import column, is_own_uv_map
+from .stamps import column, is_own_uv_map, set_column
 
 FINISH = "trackwright_finish"
 """The face attribute that holds the slot which a face was built with: asphalt, a line, a kerb."""
 
 _SAME_PLACE = 1e-5  # As a share of the distance from the origin, which sets float32's error.
-_TYPES: dict[str, tuple[str, int, Any]] = {
+_TYPES: dict[str, tuple[str, int, DTypeLike]] = {
     "FLOAT": ("value", 1, np.float32),
     "FLOAT2": ("vector", 2, np.float32),
     "FLOAT_VECTOR": ("vector", 3, np.float32),
@@ -68,13 +68,14 @@ class _Blend:
 
     @property
     def chief(self) -> Ints:
-        return self.sources[np.arange(len(self.sources)), self.weights.argmax(axis=1)]
+        chief: Ints = self.sources[np.arange(len(self.sources)), self.weights.argmax(axis=1)]
+        return chief
 
     def of(self, values: np.ndarray, *, bounded: bool = True) -> np.ndarray:
         if values.dtype != np.float32:
-            return values[self.chief]
+            return values.take(self.chief, axis=0)
         near = values[self.sources]
-        mixed = (near * self.weights[..., None]).sum(axis=1).astype(np.float32)
+        mixed: np.ndarray = (near * self.weights[..., None]).sum(axis=1).astype(np.float32)
         return np.clip(mixed, near.min(axis=1), near.max(axis=1)) if bounded else mixed
 
 
@@ -120,12 +121,16 @@ def _attributes(mesh: bpy.types.Mesh) -> list[bpy.types.Attribute]:
     return [each for each in mesh.attributes if each.name[0] != "." and each.name not in names]
 
 
-def _values(attribute: Any) -> np.ndarray:
-    return column(attribute.data, *_TYPES[attribute.data_type])
+def _items(attribute: bpy.types.Attribute) -> object:
+    return attribute.data  # type: ignore[attr-defined]  # Each kind of attribute has its own.
 
 
-def _set_values(attribute: Any, values: np.ndarray) -> None:
-    attribute.data.foreach_set(_TYPES[attribute.data_type][0], values.ravel())
+def _values(attribute: bpy.types.Attribute) -> np.ndarray:
+    return column(_items(attribute), *_TYPES[attribute.data_type])
+
+
+def _set_values(attribute: bpy.types.Attribute, values: np.ndarray) -> None:
+    set_column(_items(attribute), _TYPES[attribute.data_type][0], values)
 
 
 def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:

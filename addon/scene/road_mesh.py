@@ -1,5 +1,7 @@
 """A part's road mesh: which object it is, and refreshing it under the artist's work on it."""
 
+from typing import cast
+
 import bmesh
 import bpy
 import numpy as np
@@ -8,36 +10,39 @@ from mathutils import Matrix, Vector
 from ...core.errors import TrackwrightError
 from ...core.mesh import Mesh
 from . import journal
+from .kind import AnyKind
 from .ownership import is_local, plain_name, require_local
 from .paint import can_carry, carry_paint, finishes_of, record_finishes
-from .parts import Kind, members
+from .parts import members
 from .stamps import UNKNOWN, column, is_as_made, is_stamped, stamp
 from .surfaces import material, shape_mesh
+from .tags import STAMP, role_of, set_role, stamp_of
 from .transforms import world_matrix
 
 
-def claim_road_mesh(part: bpy.types.Collection, kind: Kind) -> bpy.types.Object | None:
+def claim_road_mesh(part: bpy.types.Collection, kind: AnyKind) -> bpy.types.Object | None:
     """The object that was built for the part, and never a copy of it.
 
     The part lets go of a deleted one, so that it is really gone. A mesh from before parts pointed
     at theirs has no stamp, and is told from its copies by its name.
     """
     settings, objects = kind.settings(part), members(part)
-    if settings.mesh and settings.mesh not in objects and _has_left(part, kind):
+    if settings.mesh and settings.mesh not in objects and _has_left(settings.mesh, part, kind):
         journal.put(settings, mesh=None)
     suffix = part.name.removeprefix(plain_name(part.name))
     for obj in objects:
-        built = obj.type == "MESH" and obj.trackwright_role == "road" and is_local(obj.data)
-        if built and not obj.data.trackwright_stamp:
-            journal.put(obj.data, trackwright_stamp=UNKNOWN)
+        mesh = obj.data
+        if not isinstance(mesh, bpy.types.Mesh) or role_of(obj) != "road":
+            continue
+        if is_local(mesh) and not stamp_of(mesh):
+            journal.put(mesh, **{STAMP: UNKNOWN})
             if not settings.mesh and obj.name.removeprefix(plain_name(obj.name)) in {"", suffix}:
                 journal.put(settings, mesh=obj)
     return settings.mesh
 
 
-def _has_left(part: bpy.types.Collection, kind: Kind) -> bool:
+def _has_left(obj: bpy.types.Object, part: bpy.types.Collection, kind: AnyKind) -> bool:
     """For a mesh outside its part: whether it is deleted, or belongs to the part's original."""
-    obj = kind.settings(part).mesh
     others = (each for each in bpy.data.collections if each != part and kind.is_part(each))
     rivals = (each for each in others if kind.settings(each).mesh == obj)
     return not obj.users_collection or any(
@@ -46,7 +51,7 @@ def _has_left(part: bpy.types.Collection, kind: Kind) -> bool:
 
 
 def write_road_mesh(
-    part: bpy.types.Collection, kind: Kind, road: Mesh, scale: float
+    part: bpy.types.Collection, kind: AnyKind, road: Mesh, scale: float
 ) -> bpy.types.Object:
     """Build the mesh, or refresh it. One that has been modelled on is the artist's, and stays."""
     require_local(part)
@@ -57,17 +62,24 @@ def write_road_mesh(
     if obj is None:
         name = f"{part.name} Surface"
         obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-        obj.trackwright_role = "road"
+        set_role(obj, "road")
         part.objects.link(obj)
         journal.put(kind.settings(part), mesh=obj)
-    elif obj.data.users > 1 + obj.data.use_fake_user:
-        journal.put(obj, data=obj.data.copy())
+    elif (mesh := _mesh_of(obj)).users > 1 + mesh.use_fake_user:
+        journal.put(obj, data=mesh.copy())
     _refresh(obj, road, scale)
     return obj
 
 
+def _mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
+    """For an object that is new, or has been found not to be modelled on."""
+    return cast(bpy.types.Mesh, obj.data)
+
+
 def _is_modelled(obj: bpy.types.Object) -> bool:
     mesh = obj.data
+    if not isinstance(mesh, bpy.types.Mesh):  # The artist has converted it.
+        return True
     if not (is_local(obj) and is_local(mesh) and can_carry(mesh)):
         return True
     if any(modifier.type == "MULTIRES" for modifier in obj.modifiers):
@@ -77,7 +89,7 @@ def _is_modelled(obj: bpy.types.Object) -> bool:
 
 def _refresh(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
     """The object stays where it is, for its children's sake, and the road lands in the world."""
-    mesh, world = obj.data, world_matrix(obj)
+    mesh, world = _mesh_of(obj), world_matrix(obj)
     if not world.determinant():
         raise TrackwrightError(f"{obj.name} is scaled flat; clear its scale, and build again.")
     fresh = bpy.data.meshes.new(mesh.name)
@@ -98,7 +110,7 @@ def _refresh(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
     new, origins = carry_paint(mesh, old, fresh)
     journal.on_failure(old.to_mesh, mesh)
     new.to_mesh(mesh)
-    journal.put(mesh, trackwright_stamp=fresh.trackwright_stamp)
+    journal.put(mesh, **{STAMP: stamp_of(fresh)})
     mesh.update()
     bpy.data.meshes.remove(fresh)
     _reseat(obj, riders)
@@ -139,7 +151,7 @@ def _riders(obj: bpy.types.Object) -> list[tuple[bpy.types.Object, Matrix, list[
     children = [each for each in obj.children if each.parent_type.startswith("VERTEX")]
     if children:
         bpy.context.view_layer.update()
-    vertices = obj.data.vertices
+    vertices = _mesh_of(obj).vertices
     return [
         (
             child,
@@ -155,7 +167,7 @@ def _reseat(
 ) -> None:
     if not riders:
         return
-    points = column(obj.data.vertices, "co", 3, np.float32)
+    points = column(_mesh_of(obj).vertices, "co", 3, np.float32)
     for child, _, seats in riders:
         nearest: list[int] = []
         for seat in seats:

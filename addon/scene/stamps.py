@@ -5,6 +5,9 @@ from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import DTypeLike
+
+from .tags import Stamped, set_stamp, stamp_of
 
 UNKNOWN = "?"
 """The stamp of a mesh from before there were stamps."""
@@ -12,7 +15,7 @@ UNKNOWN = "?"
 _USUAL = {"position", "material_index", "sharp_face", "sharp_edge", "uv_seam"}
 
 
-def column(items: Any, name: str, width: int = 1, dtype: Any = np.int32) -> np.ndarray:
+def column(items: Any, name: str, width: int = 1, dtype: DTypeLike = np.int32) -> np.ndarray:
     """One property of all of a mesh's vertices, faces or the like, as (items, width)."""
     values = np.empty(len(items) * width, dtype)
     items.foreach_get(name, values)
@@ -24,11 +27,11 @@ def set_column(items: Any, name: str, values: np.ndarray) -> None:
     items.foreach_set(name, values.ravel())
 
 
-def stamp(data: bpy.types.Mesh | bpy.types.Material) -> None:
-    data.trackwright_stamp = fingerprint(data)
+def stamp(data: Stamped) -> None:
+    set_stamp(data, fingerprint(data))
 
 
-def fingerprint(data: bpy.types.Mesh | bpy.types.Material) -> str:
+def fingerprint(data: Stamped) -> str:
     """Stands for it as it is now. A mesh's has three words: its shape, its UVs and its paint."""
     if isinstance(data, bpy.types.Material):
         return _look(data)
@@ -36,16 +39,16 @@ def fingerprint(data: bpy.types.Mesh | bpy.types.Material) -> str:
 
 
 def is_untouched(mesh: bpy.types.Mesh) -> bool:
-    return is_as_made(mesh) and mesh.trackwright_stamp == fingerprint(mesh)
+    return is_as_made(mesh) and stamp_of(mesh) == fingerprint(mesh)
 
 
-def is_stamped(data: bpy.types.Mesh | bpy.types.Material) -> bool:
-    return data.trackwright_stamp not in {"", UNKNOWN}
+def is_stamped(data: Stamped) -> bool:
+    return stamp_of(data) not in {"", UNKNOWN}
 
 
-def is_as_made(data: bpy.types.Mesh | bpy.types.Material) -> bool:
+def is_as_made(data: Stamped) -> bool:
     """For a mesh, only its shape counts. Without a stamp there is no telling, so it is False."""
-    made = data.trackwright_stamp.partition(" ")[0]
+    made = stamp_of(data).partition(" ")[0]
     if isinstance(data, bpy.types.Material):
         return made == _look(data)
     return made == _shape(data) and not (data.shape_keys or data.has_custom_normals)
@@ -54,7 +57,7 @@ def is_as_made(data: bpy.types.Mesh | bpy.types.Material) -> bool:
 def is_own_uv_map(mesh: bpy.types.Mesh, layer: bpy.types.MeshUVLoopLayer) -> bool:
     if not is_stamped(mesh):
         return layer.name == "UVMap"
-    return _uvs(layer) == mesh.trackwright_stamp.split(" ")[1]
+    return _uvs(layer) == stamp_of(mesh).split(" ")[1]
 
 
 def _shape(mesh: bpy.types.Mesh) -> str:

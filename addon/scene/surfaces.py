@@ -1,6 +1,6 @@
 """Copying the core's meshes into Blender, and the plain materials that built things wear."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import bpy
 import numpy as np
@@ -23,16 +23,24 @@ def material(
         return found
     new = bpy.data.materials.new(name)
     new.diffuse_color, new.roughness = (*colour, alpha), roughness
-    if new.node_tree is None:  # From Blender 5.0 every material has nodes.
-        new.use_nodes = True
-    inputs = next(node for node in new.node_tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
-    inputs["Base Color"].default_value = (*colour, 1.0)
-    inputs["Roughness"].default_value, inputs["Alpha"].default_value = roughness, alpha
+    values = {"Base Color": (*colour, 1.0), "Roughness": roughness, "Alpha": alpha}
     if glow:
-        inputs["Emission Color"].default_value = (*colour, 1.0)
-        inputs["Emission Strength"].default_value = glow
+        values |= {"Emission Color": (*colour, 1.0), "Emission Strength": glow}
+    set_shader(new, "BSDF_PRINCIPLED", values)
     stamp(new)
     return new
+
+
+def set_shader(
+    owner: bpy.types.Material | bpy.types.World, node_type: str, values: Mapping[str, object]
+) -> None:
+    """Set inputs of the node that a new material or world starts with."""
+    if owner.node_tree is None:  # From Blender 5.0 each has nodes.
+        owner.use_nodes = True
+    nodes = owner.node_tree.nodes if owner.node_tree else ()
+    inputs = next(node for node in nodes if node.type == node_type).inputs
+    for name, value in values.items():
+        inputs[name].default_value = value  # type: ignore[attr-defined]  # Each kind has its own.
 
 
 def fill_mesh(mesh: bpy.types.Mesh, source: Mesh, scale: float) -> None:

@@ -52,3 +52,14 @@ def test_each_edge_attribute_stays_on_its_edge():
     for name, edge in edges.items():
         assert np.flatnonzero([x.value for x in mesh.attributes[name].data]).tolist() == [edge]
     assert [each.index for each in mesh.edges if each.use_seam] == [5]
+
+
+def test_a_road_mesh_that_was_converted_to_a_curve_stays_beside_a_new_one():
+    blender.add(Level((ring(12, 60),)))
+    ops.build_track_mesh()
+    obj = bpy.data.objects["Circuit Surface"]
+    blender.parts.select(bpy.context, [obj])
+    bpy.ops.object.convert(target="CURVE")
+    assert obj.type == "CURVE"
+    ops.build_track_mesh()
+    assert (obj.type, bpy.data.objects["Circuit Surface.001"].type) == ("CURVE", "MESH")
