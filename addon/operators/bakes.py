@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import bpy
 from bpy.app import handlers
@@ -14,10 +14,19 @@ from ...core.errors import TrackwrightError
 from ..bake.chase import chased_car, follow
 from ..bake.draft import Job
 from ..bake.publishing import clear
-from ..bake.stored import BAKE_KINDS, cars_of, last_bake, settings_of
+from ..bake.stored import (
+    BAKE_KINDS,
+    Bake,
+    BakeKind,
+    RaceBakeSettings,
+    cars_of,
+    last_bake,
+    settings_of,
+)
 from ..scene import journal
 from ..scene.changes import redraw
 from ..scene.ownership import require_local
+from ..scene.screen import is_playing, set_status, viewport_in
 from ..scene.typed import declaration
 from .base import Action, Outcome
 
@@ -25,9 +34,14 @@ _SLICE = 0.08  # Seconds of work between redraws, unless redrawing takes longer.
 _LONGEST_SLICE = 0.3
 _NAVIGATION = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
 
-BakeKind = Literal["race", "traffic", "ghost"]
 
-RUNNING: list[Any] = []
+class Running(Protocol):
+    bl_label: str
+
+    def stop(self) -> None: ...
+
+
+RUNNING: list[Running] = []
 """The bake or Test Drive that is under way. It has `stop()`, since undo would pull data from it."""
 
 
@@ -42,17 +56,13 @@ def setting(group: type, name: str) -> Any:
     return original.function(**{**keywords, "options": {"SKIP_SAVE"}})
 
 
-def kind_argument() -> Any:
-    return EnumProperty(name="Bake", description="Which bake", items=BAKE_KINDS, options={"HIDDEN"})
-
-
 def play(context: bpy.types.Context, wanted: bool) -> None:
-    if context.screen.is_animation_playing != wanted:
+    if is_playing(context) != wanted:
         bpy.ops.screen.animation_play()
 
 
 def _show_whole_timeline(context: bpy.types.Context) -> None:
-    for area in context.screen.areas:
+    for area in context.screen.areas if context.screen else ():
         if area.ui_type == "TIMELINE":
             region = next(each for each in area.regions if each.type == "WINDOW")
             with context.temp_override(area=area, region=region):
@@ -68,12 +78,12 @@ class Baking(Action):
         """Its result is what to tell the artist."""
         raise NotImplementedError
 
-    def fall_back(self, settings: Any, *names: str) -> None:
+    def fall_back(self, settings: bpy.types.PropertyGroup, *names: str) -> None:
         for name in names:
             if not self.properties.is_property_set(name):
                 setattr(self, name, getattr(settings, name))
 
-    def run(self, context: bpy.types.Context) -> str:
+    def run(self, context: bpy.types.Context) -> str | None:
         if reason := busy():
             raise TrackwrightError(f"{reason}.")
         with closing(self.job(context)) as job:
@@ -87,7 +97,7 @@ class Baking(Action):
             while time.perf_counter() < deadline:
                 self.fraction = next(job)
         except StopIteration as end:
-            return end.value
+            return str(end.value)
         return None
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
@@ -97,7 +107,7 @@ class Baking(Action):
         manager = context.window_manager
         self._job, self._rested = self.job(bpy.context), time.perf_counter()
         self._timer = manager.event_timer_add(0.01, window=context.window)
-        self._was_playing = context.screen.is_animation_playing
+        self._was_playing = is_playing(context)
         play(context, False)
         RUNNING.append(self)
         manager.modal_handler_add(self)
@@ -126,7 +136,7 @@ class Baking(Action):
             _show_whole_timeline(context)
             play(context, True)
             return {"FINISHED"}
-        context.workspace.status_text_set(f"{self.bl_label}: {self.fraction:.0%}    Esc: Cancel")
+        set_status(context, f"{self.bl_label}: {self.fraction:.0%}    Esc: Cancel")
         redraw()
         self._rested = time.perf_counter()
         return {"RUNNING_MODAL"}
@@ -139,11 +149,12 @@ class Baking(Action):
     def cancel(self, context: bpy.types.Context) -> None:
         self.stop()
         context.window_manager.event_timer_remove(self._timer)
-        if context.workspace:
-            context.workspace.status_text_set(None)
+        set_status(context, None)
         redraw()
 
-    def _give_up(self, context: bpy.types.Context, level: str, message: str) -> Outcome:
+    def _give_up(
+        self, context: bpy.types.Context, level: Literal["INFO", "ERROR"], message: str
+    ) -> Outcome:
         self.cancel(context)
         self.report({level}, message)
         play(context, self._was_playing)
@@ -151,13 +162,17 @@ class Baking(Action):
 
 
 class OnBake(Action):
+    kind: BakeKind = EnumProperty(
+        name="Bake", description="Which bake", items=BAKE_KINDS, options={"HIDDEN"}
+    )
+
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         if not any(settings_of(context.scene, kind).baked for kind, *_ in BAKE_KINDS):
             return "Nothing is baked"
         return busy() or super().obstacle(context)
 
-    def bake(self, context: bpy.types.Context) -> Any:
+    def bake(self, context: bpy.types.Context) -> Bake:
         if bake := last_bake(context.scene, self.kind):
             return bake
         raise TrackwrightError(f"The scene has no baked {self.kind}.")
@@ -168,8 +183,6 @@ class TRACKWRIGHT_OT_clear_bake(OnBake):
 
     bl_idname = "trackwright.clear_bake"
     bl_label = "Clear Bake"
-
-    kind: BakeKind = kind_argument()
 
     def run(self, context: bpy.types.Context) -> str:
         scene, bake = context.scene, self.bake(context)
@@ -185,7 +198,6 @@ class TRACKWRIGHT_OT_chase_camera(OnBake):
     bl_idname = "trackwright.chase_camera"
     bl_label = "Chase Camera"
 
-    kind: BakeKind = kind_argument()
     car: int = IntProperty(
         name="Car", description="The car to follow", min=0, options={"SKIP_SAVE"}
     )
@@ -194,7 +206,7 @@ class TRACKWRIGHT_OT_chase_camera(OnBake):
         scene, bake = context.scene, self.bake(context)
         cars, chased = cars_of(bake), chased_car(scene, bake)
         if not self.properties.is_property_set("car"):
-            player = scene.trackwright_race.player if self.kind == "race" else 0
+            player = RaceBakeSettings.of(scene).player if self.kind == "race" else 0
             selected = (number for number, obj in cars.items() if obj.select_get())
             self.car = next(selected, player if chased is None else chased)
         if self.car not in cars:
@@ -222,8 +234,8 @@ def _look_through_camera(context: bpy.types.Context, wanted: bool) -> None:
 
 
 def _views(context: bpy.types.Context) -> Iterator[bpy.types.RegionView3D]:
-    if context.area and context.area.type == "VIEW_3D":
-        yield context.area.spaces.active.region_3d
+    if space := viewport_in(context.area):
+        yield space.region_3d
 
 
 @handlers.persistent

@@ -104,7 +104,8 @@ class TRACKWRIGHT_OT_show_problem(_OnProblem):
             objects = [obj for obj in found if not ids or kind.marker(obj).id in ids]
         select(context, objects)
         scale = unit_scale(context.scene)
-        frame(context, [position_of(world_matrix(obj), scale) for obj in objects])
+        spot = problem.diagnostic.position
+        frame(context, [spot] if spot else [position_of(world_matrix(x), scale) for x in objects])
 
 
 class TRACKWRIGHT_OT_fix_problem(_OnProblem):

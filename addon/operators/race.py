@@ -15,7 +15,7 @@ from ..bake.jobs import bake_race
 from ..bake.levers import keyed_levers
 from ..bake.stored import RaceBakeSettings
 from ..scene.fields import unit_scale
-from ..scene.parts import TRACK, active_part
+from ..scene.parts import TRACK, active_part, required_part
 from ..scene.reader import read_part
 from ..wording import counted, lap_time
 from .bakes import Baking, setting
@@ -25,7 +25,7 @@ def no_track(context: bpy.types.Context) -> str | None:
     return None if active_part(context, TRACK) else "The scene has no track"
 
 
-def cars_to_start(settings: Any, track: Track) -> int:
+def cars_to_start(settings: RaceBakeSettings, track: Track) -> int:
     """The scene's number of cars. Until the artist sets it, no more than the grid holds."""
     if settings.is_property_set("cars"):
         return settings.cars
@@ -36,7 +36,7 @@ def new_race(
     scene: bpy.types.Scene, part: bpy.types.Collection, track: Track, **choices: Any
 ) -> Race:
     """`choices` are RaceSettings in place of the scene's."""
-    stored = scene.trackwright_race
+    stored = RaceBakeSettings.of(scene)
     low, high = sorted((stored.worst, stored.best))
     settings = RaceSettings(laps=stored.laps, seed=stored.seed, competence=(low, high))
     settings = replace(settings, player=min(stored.player, choices["cars"] - 1), **choices)
@@ -58,10 +58,10 @@ class TRACKWRIGHT_OT_bake_race(Baking):
         return no_track(context) or super().obstacle(context)
 
     def job(self, context: bpy.types.Context) -> Job[str]:
-        scene, part = context.scene, active_part(context, TRACK)
+        scene, part = context.scene, required_part(context, TRACK)
         track, settings, note = (
             read_part(part, TRACK, unit_scale(scene)),
-            scene.trackwright_race,
+            RaceBakeSettings.of(scene),
             "",
         )
         if not self.properties.is_property_set("cars"):
@@ -72,6 +72,6 @@ class TRACKWRIGHT_OT_bake_race(Baking):
         race = new_race(scene, part, track, cars=self.cars, laps=self.laps, seed=self.seed)
         yield from bake_race(scene, part, track, race)
         winner = race.results().cars[0]
-        if not winner.finished:
+        if winner.time is None or not winner.finished:
             return f"{note}No car reached the finish"
         return f"{note}Car {winner.car} wins in {lap_time(winner.time)}"

@@ -3,6 +3,7 @@
 import bpy
 from bpy_extras.io_utils import ExportHelper
 
+from ...core.errors import TrackwrightError
 from ...core.formats.runs import write_run
 from ...core.level import Vehicle
 from ..bake.draft import Job
@@ -10,16 +11,23 @@ from ..bake.jobs import bake_ghost
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK
 from ..scene.reader import read_part
-from ..scene.runs import KeptRuns, active_run, recording_of, run_of
+from ..scene.runs import KeptRun, KeptRuns, active_run, recording_of, run_of
 from .bakes import Baking
 from .base import Action, Outcome
 from .files import file_filter
+
+_NO_RUN = "Take a Test Drive first"
 
 
 class RunAction(Action):
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) if active_run(context.scene) else "Take a Test Drive first"
+        return super().obstacle(context) if active_run(context.scene) else _NO_RUN
+
+    def chosen(self, context: bpy.types.Context) -> KeptRun:
+        if run := active_run(context.scene):
+            return run
+        raise TrackwrightError(f"{_NO_RUN}.")
 
 
 class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking):
@@ -29,7 +37,7 @@ class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking):
     bl_label = "Replay as Ghost"
 
     def job(self, context: bpy.types.Context) -> Job[str]:
-        scene, run = context.scene, active_run(context.scene)
+        scene, run = context.scene, self.chosen(context)
         vehicle = read_part(run.track, TRACK, unit_scale(scene)).vehicle if run.track else Vehicle()
         name = run.name
         yield from bake_ghost(scene, name, recording_of(run), vehicle)
@@ -48,13 +56,13 @@ class TRACKWRIGHT_OT_save_run(RunAction, ExportHelper):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if not self.properties.is_property_set("filepath"):
-            self.filepath = f"{bpy.path.clean_name(active_run(context.scene).name)}.csv"
+            self.properties.filepath = f"{bpy.path.clean_name(self.chosen(context).name)}.csv"
         return ExportHelper.invoke(self, context, event)
 
     def run(self, context: bpy.types.Context) -> str:
-        run = run_of(active_run(context.scene))
-        write_run(run, bpy.path.abspath(self.filepath))
-        return f"Saved {run.name} as {bpy.path.basename(self.filepath)}"
+        run = run_of(self.chosen(context))
+        write_run(run, bpy.path.abspath(self.properties.filepath))
+        return f"Saved {run.name} as {bpy.path.basename(self.properties.filepath)}"
 
 
 class TRACKWRIGHT_OT_remove_run(RunAction):

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..bake.stored import RaceBakeSettings, TrafficBakeSettings
 from ..sample.assembly import build_sample
 from ..scene import journal
 from ..scene.framing import frame, positions_in
@@ -26,12 +27,13 @@ class TRACKWRIGHT_OT_add_sample_level(Action):
             scene = bpy.data.scenes.new("Sample Level")
             journal.put(context.window, scene=scene)
         build_sample(scene)
+        operators = bpy.ops.trackwright  # type: ignore[attr-defined]  # No stub knows our own.
         with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
-            race, traffic = scene.trackwright_race, scene.trackwright_traffic
+            race, traffic = RaceBakeSettings.of(scene), TrafficBakeSettings.of(scene)
             journal.put(race, cars=8, laps=1, seed=2)
-            bpy.ops.trackwright.bake_race()
+            operators.bake_race()
             seconds = (scene.frame_end - scene.frame_start) // scene.render.fps
             journal.put(traffic, cars=24, seconds=seconds)
-            bpy.ops.trackwright.bake_traffic()
+            operators.bake_traffic()
             frame(context, positions_in(read_level(scene)), from_above=True)
         return "Added the sample level: press Space to play it"

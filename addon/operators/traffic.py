@@ -32,7 +32,7 @@ class TRACKWRIGHT_OT_bake_traffic(Baking):
 
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, note = context.scene, ""
-        roads, settings = read_level(scene).roads, scene.trackwright_traffic
+        roads, settings = read_level(scene).roads, TrafficBakeSettings.of(scene)
         if not (self.properties.is_property_set("cars") or settings.is_property_set("cars")):
             self.cars = min(settings.cars, cars_that_fit(roads) or 1)
             if self.cars < settings.cars:

@@ -87,6 +87,15 @@ def active_marker(context: bpy.types.Context, kind: AnyKind) -> bpy.types.Object
     return next(filter(kind.is_marker, objects.selected), None)
 
 
+def active_in_part(
+    context: bpy.types.Context, kind: AnyKind
+) -> tuple[bpy.types.Collection, bpy.types.Object] | None:
+    """The active marker's part, and the marker, unless there is none or it is a stray."""
+    obj = active_marker(context, kind)
+    part = part_of(context.scene, obj, kind)
+    return (part, obj) if part and obj else None
+
+
 def selected_markers(
     context: bpy.types.Context, part: bpy.types.Collection, kind: AnyKind
 ) -> list[bpy.types.Object]:

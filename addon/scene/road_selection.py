@@ -1,7 +1,5 @@
 """Properties that stand for all the selected waypoints, and for all the roads among them."""
 
-from typing import Any
-
 import bpy
 from bpy.props import FloatProperty
 
@@ -17,7 +15,7 @@ from .selection import mirror, selected
 from .typed import Attached
 
 
-def selected_links() -> list[Any]:
+def selected_links() -> list[LinkSettings]:
     """The roads among the selected waypoints, or at the only one. The active one's come first."""
     chosen, ranked = selected(ROADS), []
     for part in parts(bpy.context.scene.collection, ROADS) if chosen else ():
@@ -31,23 +29,23 @@ def selected_links() -> list[Any]:
     return [link for _, link in sorted(ranked, key=lambda each: each[0])]
 
 
-def _waypoints() -> list[Any]:
+def _waypoints() -> list[WaypointSettings]:
     return [WaypointSettings.of(obj) for obj in selected(ROADS)]
 
 
-def _networks() -> list[Any]:
+def _networks() -> list[RoadsSettings]:
     """A level has one driving side, however many collections hold its roads."""
     found = parts(bpy.context.scene.collection, ROADS)
     return [RoadsSettings.of(part) for part in found if not part.library]
 
 
-def _get_speed(_group: Any) -> float:
+def _get_speed(_group: object) -> float:
     scale = unit_scale(bpy.context.scene)
     limits = (read_fields(link, ["speed_limit"], scale)["speed_limit"] for link in selected_links())
     return next(limits, 0.0) / speed_unit()[1]
 
 
-def _set_speed(_group: Any, value: float) -> None:
+def _set_speed(_group: object, value: float) -> None:
     values, scale = {"speed_limit": value * speed_unit()[1]}, unit_scale(bpy.context.scene)
     for link in selected_links():
         if is_local(link.id_data):

@@ -3,7 +3,6 @@
 import base64
 import itertools
 import zlib
-from typing import Any
 
 import bpy
 import numpy as np
@@ -52,7 +51,7 @@ def stored_runs(scene: bpy.types.Scene, part: bpy.types.Collection) -> list[Run]
     return [run_of(each) for each in KeptRuns.of(scene).runs if each.track == part]
 
 
-def active_run(scene: bpy.types.Scene) -> Any:
+def active_run(scene: bpy.types.Scene) -> KeptRun | None:
     kept = KeptRuns.of(scene)
     return kept.runs[kept.active] if kept.active < len(kept.runs) else None
 
@@ -77,7 +76,7 @@ def keep_run(
     return name
 
 
-def recording_of(run: Any) -> Recording:
+def recording_of(run: KeptRun) -> Recording:
     packed = np.frombuffer(zlib.decompress(base64.b64decode(run.rows)), _NUMBER)
     table = packed.astype(np.float64).reshape(-1, 1, _COLUMNS)
     return Recording(
@@ -90,6 +89,6 @@ def recording_of(run: Any) -> Recording:
     )
 
 
-def run_of(run: Any) -> Run:
+def run_of(run: KeptRun) -> Run:
     recording = recording_of(run)
     return Run(recording.times, recording.positions[:, 0], run.name)

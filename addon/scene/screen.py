@@ -35,6 +35,12 @@ def is_playing(context: bpy.types.Context) -> bool:
     return context.screen is not None and context.screen.is_animation_playing
 
 
+def set_header(context: bpy.types.Context, text: str | None) -> None:
+    """None gives the area's header back to Blender."""
+    if context.area:
+        context.area.header_text_set(text)
+
+
 def set_status(context: bpy.types.Context, text: str | None) -> None:
     """None gives the status bar back to Blender."""
     if context.workspace:

@@ -28,7 +28,7 @@ def selected(kind: AnyKind) -> list[bpy.types.Object]:
 def mirror(
     group: type,
     name: str,
-    sources: Callable[[], Sequence[Any]],
+    sources: Callable[[], Sequence[bpy.types.PropertyGroup]],
     before_set: Callable[[Any], None] | None = None,
 ) -> Any:
     """A property like `group`'s of that name, which stands for it in all the `sources()`."""
@@ -52,7 +52,7 @@ def mirror(
     return original.function(**{**original.keywords, "update": redraw}, get=get, set=set_)
 
 
-def _nodes() -> list[Any]:
+def _nodes() -> list[NodeSettings]:
     return [NodeSettings.of(obj) for obj in selected(TRACK)]
 
 

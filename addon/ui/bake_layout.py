@@ -1,25 +1,24 @@
 """What the Race and Traffic panels share."""
 
-from typing import Any
-
 import bpy
 
 from ..bake.chase import chased_car
 from ..bake.freshness import why_outdated
-from ..bake.stored import last_bake
-from ..operators.bakes import RUNNING, is_looking_through_camera
+from ..bake.stored import Bake, BakeKind, CarSettings, last_bake
+from ..operators.bakes import RUNNING, Baking, is_looking_through_camera
 from .layout import form, paragraph
 
 
-def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: str) -> None:
+def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: BakeKind) -> None:
     """Bake and its progress. Once there is a bake: Clear, any warning, and the chase camera."""
     bake, row = last_bake(context.scene, kind), layout.row(align=True)
     row.scale_y = 1.3
     row.operator(f"trackwright.bake_{kind}", icon="PLAY")
     if bake:
         row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = kind
-    if RUNNING and RUNNING[0].bl_idname == f"TRACKWRIGHT_OT_bake_{kind}":
-        fraction = RUNNING[0].fraction
+    running = RUNNING[0] if RUNNING else None
+    if isinstance(running, Baking) and running.bl_idname == f"TRACKWRIGHT_OT_bake_{kind}":
+        fraction = running.fraction
         layout.progress(factor=fraction, text=f"{fraction:.0%}  (Esc cancels)")
     elif bake:
         _warn_if_outdated(context, layout, kind, bake)
@@ -27,7 +26,7 @@ def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: s
 
 
 def _warn_if_outdated(
-    context: bpy.types.Context, layout: bpy.types.UILayout, kind: str, bake: Any
+    context: bpy.types.Context, layout: bpy.types.UILayout, kind: BakeKind, bake: Bake
 ) -> None:
     if reason := why_outdated(context.scene, kind, bake):
         box = layout.box().column()
@@ -40,11 +39,12 @@ def _warn_if_outdated(
 def chase_button(
     context: bpy.types.Context,
     layout: bpy.types.UILayout,
-    kind: str,
+    kind: BakeKind,
     car: int | None = None,
     text: str = "Chase Camera",
 ) -> None:
-    chased = chased_car(context.scene, last_bake(context.scene, kind))
+    bake = last_bake(context.scene, kind)
+    chased = chased_car(context.scene, bake) if bake else None
     watching = chased is not None and car in {None, chased} and is_looking_through_camera(context)
     button = layout.operator(
         "trackwright.chase_camera",
@@ -57,7 +57,7 @@ def chase_button(
         button.car = car
 
 
-def model_settings(layout: bpy.types.UILayout, settings: Any) -> None:
+def model_settings(layout: bpy.types.UILayout, settings: CarSettings) -> None:
     column = form(layout)
     column.prop(settings, "model")
     if settings.model != "BUILT_IN":

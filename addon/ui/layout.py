@@ -6,6 +6,7 @@ import blf
 import bpy
 
 from ..scene.kind import AnyKind
+from ..scene.screen import region_of
 from ..viewport.painter import ui_scale
 from ..viewport.pointer import active_tool
 from ..viewport.tools import TOOLS
@@ -58,7 +59,7 @@ def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str)
     """Text wrapped to the region, which Blender's labels would cut short."""
     scale = ui_scale(context)
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
-    room, lines = context.region.width - _MARGINS * scale, [""]
+    room, lines = region_of(context).width - _MARGINS * scale, [""]
     for word in text.split():
         longer = f"{lines[-1]} {word}".lstrip()
         if lines[-1] and blf.dimensions(0, longer)[0] > room:

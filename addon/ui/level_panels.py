@@ -1,6 +1,7 @@
 """The sidebar's panels for the level as a whole."""
 
 import math
+from typing import Literal
 
 import bpy
 from bpy.props import IntProperty
@@ -8,11 +9,21 @@ from bpy.props import IntProperty
 from ..operators.files import draw_options
 from ..operators.problems import remedy_for
 from ..scene.problems import problems
-from ..viewport.overlay import LAYERS, OverlaySettings
+from ..scene.typed import Attached
+from ..viewport.overlay import OverlaySettings
+from ..viewport.tools import TOOLS
 from ..wording import counted
 from .layout import Sidebar, form, paragraph
 
 _PAGE = 4
+
+
+class ProblemList(Attached[bpy.types.WindowManager]):
+    attached = bpy.types.WindowManager, "trackwright_problems"
+
+    page: int = IntProperty(
+        name="Page", description="Which of the problems are listed", default=1, min=1
+    )
 
 
 class TRACKWRIGHT_PT_problems(Sidebar):
@@ -30,14 +41,16 @@ class TRACKWRIGHT_PT_problems(Sidebar):
             row.label(text=f"{counted(len(found), 'warning') if found else 'None'}  ")
 
     def draw(self, context: bpy.types.Context) -> None:
-        found, manager = problems(context.scene), context.window_manager
+        found, shown = problems(context.scene), ProblemList.of(context.window_manager)
         pages = math.ceil(len(found) / _PAGE)
         if pages > 1:
-            self.layout.prop(manager, "trackwright_problem_page", text=f"Page (of {pages})")
-        first = (min(manager.trackwright_problem_page, pages) - 1) * _PAGE
+            self.layout.prop(shown, "page", text=f"Page (of {pages})")
+        first = (min(shown.page, pages) - 1) * _PAGE
         for index, problem in enumerate(found[first : first + _PAGE], first):
             box = self.layout.box().column()
-            icon = "CANCEL" if problem.diagnostic.severity == "error" else "ERROR"
+            icon: Literal["CANCEL", "ERROR"] = (
+                "CANCEL" if problem.diagnostic.severity == "error" else "ERROR"
+            )
             title = problem.diagnostic.code.replace("_", " ").title()
             box.operator("trackwright.show_problem", text=title, icon=icon).index = index
             paragraph(context, box, f"{problem.place}: {problem.diagnostic.message}")
@@ -74,15 +87,5 @@ class TRACKWRIGHT_PT_overlay(Sidebar):
         settings = OverlaySettings.of(context.scene)
         grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True)
         grid.active = settings.show
-        for name in dict.fromkeys(name for layers in LAYERS.values() for name in layers):
+        for name in dict.fromkeys(name for tool in TOOLS.values() for name in tool.pen.layers):
             grid.prop(settings, name)
-
-
-def register() -> None:
-    bpy.types.WindowManager.trackwright_problem_page = IntProperty(
-        name="Page", description="Which of the problems are listed", default=1, min=1
-    )
-
-
-def unregister() -> None:
-    del bpy.types.WindowManager.trackwright_problem_page

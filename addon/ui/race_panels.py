@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..bake.stored import last_bake, results_of
+from ..bake.stored import RaceBakeSettings, last_bake, results_of
 from ..scene.parts import TRACK, active_part
-from ..scene.runs import KeptRuns
+from ..scene.runs import KeptRun, KeptRuns
 from ..viewport.standings import outcome
 from ..wording import lap_time
 from .bake_layout import bake_buttons, chase_button, model_settings
@@ -25,7 +25,7 @@ class TRACKWRIGHT_PT_race(Sidebar):
         bake_buttons(context, self.layout, "race")
         column = form(self.layout).column(align=True)
         for name in ("cars", "laps", "seed"):
-            column.prop(context.scene.trackwright_race, name)
+            column.prop(RaceBakeSettings.of(context.scene), name)
         self.layout.operator("trackwright.test_drive", icon="AUTO")
 
 
@@ -39,14 +39,17 @@ class TRACKWRIGHT_UL_runs(bpy.types.UIList):
         self,
         _context: bpy.types.Context,
         layout: bpy.types.UILayout,
-        _data: Any,
-        run: Any,
-        _icon: int,
-        _active_data: Any,
-        _active_property: str,
+        _data: object,
+        run: KeptRun | None,
+        _icon: int | None,
+        _active_data: object,
+        _active_property: str | None,
+        _index: int | None = 0,
+        _flags: int | None = 0,
     ) -> None:
-        layout.prop(run, "name", text="", emboss=False)
-        layout.label(text=lap_time(run.best_lap) if run.best_lap else "No lap", translate=False)
+        if run:
+            layout.prop(run, "name", text="", emboss=False)
+            layout.label(text=lap_time(run.best_lap) if run.best_lap else "No lap", translate=False)
 
 
 class TRACKWRIGHT_PT_runs(RaceSubpanel):
@@ -81,7 +84,9 @@ class TRACKWRIGHT_PT_results(RaceSubpanel):
         return last_bake(context.scene, "race") is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        results = results_of(last_bake(context.scene, "race"))
+        if (bake := last_bake(context.scene, "race")) is None:
+            return
+        results = results_of(bake)
         for car in results["cars"]:
             header, body = self.layout.panel(f"trackwright_{car['place']}", default_closed=True)
             columns = header.split(factor=0.48)
@@ -125,7 +130,7 @@ class TRACKWRIGHT_PT_drivers(RaceSubpanel):
     bl_order = 3
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings, column = context.scene.trackwright_race, form(self.layout)
+        settings, column = RaceBakeSettings.of(context.scene), form(self.layout)
         competence = column.column(align=True)
         competence.prop(settings, "worst")
         competence.prop(settings, "best")
@@ -137,7 +142,7 @@ class TRACKWRIGHT_PT_race_cars(RaceSubpanel):
     bl_order = 4
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings = context.scene.trackwright_race
+        settings = RaceBakeSettings.of(context.scene)
         model_settings(self.layout, settings)
         column = form(self.layout).column(heading="Show")
         column.prop(settings, "show_standings")

@@ -5,15 +5,14 @@ import bpy
 from ...core.city.edits import count_junctions
 from ..scene import live
 from ..scene.ownership import is_local, why_fixed
-from ..scene.parts import ROADS, active_marker, active_part, part_of
-from ..scene.properties import WaypointSettings
+from ..scene.parts import ROADS, active_in_part, active_marker, active_part, required_part
 from ..scene.road_selection import SelectedRoads, selected_links
 from ..scene.selection import selected
 from ..wording import counted, distance, speed_unit
 from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
 
 
-def _totals(view: live.View) -> tuple[float, int]:
+def _totals(view: live.RoadsView) -> tuple[float, int]:
     return sum(view.compiled.link_lengths), count_junctions(view.data)
 
 
@@ -95,15 +94,18 @@ class TRACKWRIGHT_PT_waypoint(RoadsSubpanel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return part_of(context.scene, active_marker(context, ROADS), ROADS) is not None
+        return active_in_part(context, ROADS) is not None
 
     def draw_header(self, context: bpy.types.Context) -> None:
-        count, marker = len(selected(ROADS)), WaypointSettings.of(active_marker(context, ROADS))
-        self.layout.label(text=f"{count:,} Waypoints" if count > 1 else f"Waypoint {marker.id}")
+        if (count := len(selected(ROADS))) > 1:
+            self.layout.label(text=f"{count:,} Waypoints")
+        elif obj := active_marker(context, ROADS):
+            self.layout.label(text=f"Waypoint {ROADS.marker(obj).id}")
 
     def draw(self, context: bpy.types.Context) -> None:
         shared, column = SelectedRoads.of(context.scene), form(self.layout)
-        column.enabled = is_local(active_marker(context, ROADS))
+        obj = active_marker(context, ROADS)
+        column.enabled = obj is not None and is_local(obj)
         column.prop(shared, "control")
         if shared.control == "light":
             timings = column.column(align=True)
@@ -127,5 +129,5 @@ class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel):
         self.layout.operator("trackwright.drop_roads", icon="TRIA_DOWN_BAR").follow_hills = True
         self.layout.operator("trackwright.build_road_mesh", icon="MESH_GRID")
         column = form(self.layout)
-        column.enabled = is_local(active_part(context, ROADS))
+        column.enabled = is_local(required_part(context, ROADS))
         column.prop(SelectedRoads.of(context.scene), "turn_points")

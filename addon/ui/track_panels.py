@@ -1,15 +1,14 @@
 """The sidebar's panels for tracks."""
 
 import math
-from typing import Any
 
 import bpy
 
 from ..scene import live
 from ..scene.fields import NO_ID
 from ..scene.ownership import is_local, why_fixed
-from ..scene.parts import TRACK, active_marker, active_part, part_of
-from ..scene.properties import VEHICLE_FIELDS, NodeSettings, TrackSettings
+from ..scene.parts import TRACK, active_in_part, active_marker, active_part, required_part
+from ..scene.properties import VEHICLE_FIELDS, BranchSettings, NodeSettings, TrackSettings
 from ..scene.selection import SelectedNodes, selected
 from ..viewport.track_overlay import profile_of
 from ..wording import counted, distance, lap_time, speed
@@ -60,15 +59,19 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return part_of(context.scene, active_marker(context, TRACK), TRACK) is not None
+        return active_in_part(context, TRACK) is not None
 
     def draw_header(self, context: bpy.types.Context) -> None:
-        count, node = len(selected(TRACK)), NodeSettings.of(active_marker(context, TRACK))
-        self.layout.label(text=f"{count:,} Nodes" if count > 1 else f"Node {node.id}")
+        if (count := len(selected(TRACK))) > 1:
+            self.layout.label(text=f"{count:,} Nodes")
+        elif obj := active_marker(context, TRACK):
+            self.layout.label(text=f"Node {TRACK.marker(obj).id}")
 
     def draw(self, context: bpy.types.Context) -> None:
-        obj, shared = active_marker(context, TRACK), SelectedNodes.of(context.scene)
-        view = live.view_of(context.scene, active_part(context, TRACK), TRACK)
+        if (found := active_in_part(context, TRACK)) is None:
+            return
+        (part, obj), shared = found, SelectedNodes.of(context.scene)
+        view = live.view_of(context.scene, part, TRACK)
         row = view.compiled.topology.index[NodeSettings.of(obj).id]
         column = form(self.layout)
         self.layout.enabled = is_local(obj)
@@ -86,7 +89,7 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
         if NodeSettings.of(obj).branch.to != NO_ID and view.data.nodes[row].branch:
             self._draw_branch(NodeSettings.of(obj).branch)
 
-    def _draw_branch(self, branch: Any) -> None:
+    def _draw_branch(self, branch: BranchSettings) -> None:
         box = self.layout.box()
         header = box.row()
         header.label(text=f"Branch to Node {branch.to}")
@@ -119,7 +122,10 @@ class TRACKWRIGHT_PT_racing_line(TrackSubpanel):
     bl_order = 3
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, view = self.layout, live.view_of(context.scene, active_part(context, TRACK), TRACK)
+        layout, view = (
+            self.layout,
+            live.view_of(context.scene, required_part(context, TRACK), TRACK),
+        )
         facts(layout, [("Ideal Lap", lap_time(view.derive(profile_of).lap_time))])
         row = layout.row(align=True)
         row.operator("trackwright.optimise_line", text="Optimise").objective = "curvature"
@@ -133,7 +139,7 @@ class TRACKWRIGHT_PT_vehicle(TrackSubpanel):
     bl_order = 4
 
     def draw(self, context: bpy.types.Context) -> None:
-        vehicle = TrackSettings.of(active_part(context, TRACK)).vehicle
+        vehicle = TrackSettings.of(required_part(context, TRACK)).vehicle
         self.layout.enabled = is_local(vehicle.id_data)
         self.layout.prop(vehicle, "preset", text="")
         column = form(self.layout)
@@ -146,7 +152,7 @@ class TRACKWRIGHT_PT_rules(TrackSubpanel):
     bl_order = 5
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings, column = TrackSettings.of(active_part(context, TRACK)), form(self.layout)
+        settings, column = TrackSettings.of(required_part(context, TRACK)), form(self.layout)
         for name in ("metric", "cut_rule", "run_off"):
             column.prop(settings, name)
         row = column.row(heading="Tolerance", align=True)

@@ -3,7 +3,7 @@
 import bpy
 
 from ...core.diagnostics import name_ids
-from ..bake.stored import last_bake, results_of
+from ..bake.stored import TrafficBakeSettings, last_bake, results_of
 from ..scene.parts import ROADS, active_part
 from ..wording import speed
 from .bake_layout import bake_buttons, model_settings
@@ -24,7 +24,7 @@ class TRACKWRIGHT_PT_traffic(Sidebar):
         bake_buttons(context, self.layout, "traffic")
         column = form(self.layout).column(align=True)
         for name in ("cars", "seconds", "seed"):
-            column.prop(context.scene.trackwright_traffic, name)
+            column.prop(TrafficBakeSettings.of(context.scene), name)
 
 
 class TRACKWRIGHT_PT_traffic_report(Sidebar):
@@ -37,7 +37,9 @@ class TRACKWRIGHT_PT_traffic_report(Sidebar):
         return last_bake(context.scene, "traffic") is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, report = self.layout, results_of(last_bake(context.scene, "traffic"))
+        if (bake := last_bake(context.scene, "traffic")) is None:
+            return
+        layout, report = self.layout, results_of(bake)
         facts(
             layout,
             [
@@ -63,4 +65,4 @@ class TRACKWRIGHT_PT_traffic_cars(Sidebar):
     bl_order = 2
 
     def draw(self, context: bpy.types.Context) -> None:
-        model_settings(self.layout, context.scene.trackwright_traffic)
+        model_settings(self.layout, TrafficBakeSettings.of(context.scene))

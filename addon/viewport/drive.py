@@ -3,7 +3,6 @@
 import math
 import time
 from contextlib import ExitStack
-from typing import Any
 
 import bpy
 from mathutils import Euler, Quaternion, Vector
@@ -13,15 +12,16 @@ from ..bake.chase import TILT, boom, swing
 from ..bake.draft import Draft
 from ..bake.jobs import race_garage
 from ..bake.models import paint_of
-from ..bake.stored import last_bake
+from ..bake.stored import RaceBakeSettings, last_bake
 from ..operators.bakes import RUNNING, busy, play
 from ..operators.base import Action, Outcome
 from ..operators.race import cars_to_start, new_race, no_track
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
-from ..scene.parts import TRACK, active_part, layer_collections
+from ..scene.parts import TRACK, layer_collections, required_part
 from ..scene.reader import read_part
 from ..scene.runs import keep_run
+from ..scene.screen import region_of, space_of
 from ..wording import lap_time, speed
 from .drive_session import KEYS, Drive
 from .painter import paint_plate, paint_text, text_width, ui_scale
@@ -48,10 +48,10 @@ class TRACKWRIGHT_OT_test_drive(Action):
         raise TrackwrightError("Test Drive needs the keyboard; call it with 'INVOKE_DEFAULT'.")
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
-        scene, part = context.scene, active_part(context, TRACK)
+        scene, part = context.scene, required_part(context, TRACK)
         try:
             track = read_part(part, TRACK, unit_scale(scene))
-            cars = cars_to_start(scene.trackwright_race, track)
+            cars = cars_to_start(RaceBakeSettings.of(scene), track)
             self.drive = Drive(new_race(scene, part, track, cars=cars, human=True))
             with ExitStack() as cleanup:
                 self._add_cars(context, cleanup)
@@ -110,7 +110,7 @@ class TRACKWRIGHT_OT_test_drive(Action):
                 _borrow(cleanup, layer, hide_viewport=True)
 
     def _take_view(self, context: bpy.types.Context, cleanup: ExitStack) -> None:
-        space, manager = context.space_data, context.window_manager
+        space, manager = space_of(context), context.window_manager
         near, far = (each / unit_scale(context.scene) for each in _SIGHT)
         view = self._view = space.region_3d
         pose = {name: getattr(view, name) for name in ("view_location", "view_rotation")}
@@ -123,8 +123,9 @@ class TRACKWRIGHT_OT_test_drive(Action):
         cleanup.callback(manager.event_timer_remove, timer)
         handle = space.draw_handler_add(self._paint, (space,), "WINDOW", "POST_PIXEL")
         cleanup.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
-        context.workspace.status_text_set(_HELP)
-        cleanup.callback(context.workspace.status_text_set, None)
+        if workspace := context.workspace:
+            workspace.status_text_set(_HELP)
+            cleanup.callback(workspace.status_text_set, None)
 
     def _advance(self, context: bpy.types.Context) -> None:
         drive, scale, now = self.drive, unit_scale(context.scene), time.perf_counter()
@@ -176,7 +177,7 @@ class TRACKWRIGHT_OT_test_drive(Action):
 
 
 def _paint_dashboard(context: bpy.types.Context, drive: Drive) -> None:
-    state, scale, middle = drive.state, ui_scale(context), context.region.width / 2.0
+    state, scale, middle = drive.state, ui_scale(context), region_of(context).width / 2.0
 
     def write(text: str, x: float, y: float, size: float) -> None:
         paint_text(context, text, x - text_width(context, text, size) / 2.0, y, size=size)
@@ -193,10 +194,10 @@ def _paint_dashboard(context: bpy.types.Context, drive: Drive) -> None:
         write(name, middle + 108.0 * scale * column, 76.0 * scale, 11.0)
         write(value, middle + 108.0 * scale * column, 49.0 * scale, 21.0)
     write(_HELP, middle, 23.0 * scale, 11.0)
-    write(drive.banner(), middle, 0.72 * context.region.height, 48.0)
+    write(drive.banner(), middle, 0.72 * region_of(context).height, 48.0)
 
 
-def _borrow(cleanup: ExitStack, owner: Any, **values: Any) -> None:
+def _borrow(cleanup: ExitStack, owner: bpy.types.bpy_struct, **values: object) -> None:
     """Set properties until the cleanup."""
     for name, value in values.items():
         former = getattr(owner, name)

@@ -8,10 +8,11 @@ import bpy
 from ...core.errors import TrackwrightError
 from ..operators.base import Action, Outcome
 from ..scene import journal
-from ..scene.parts import active_marker, active_part, markers_by_id, select
+from ..scene.parts import active_marker, active_part, select
+from ..scene.screen import NO_VIEWPORT, set_status
 from ..scene.selection import selected
 from . import pointer
-from .pen import Pen, Stroke
+from .pen import AnyPen, Stroke
 from .shapes import Box
 from .slide import Slide
 
@@ -23,13 +24,16 @@ def is_drag(pressed: tuple[int, int], event: bpy.types.Event) -> bool:
     return math.dist(pressed, pointer.mouse(event)) > _DRAG
 
 
-class PenTool:
+class PenTool(bpy.types.WorkSpaceTool):
     """What the tools in the toolbar share."""
 
+    bl_idname: ClassVar[str]
+    bl_label: ClassVar[str]
+    bl_description: ClassVar[str]
     bl_space_type = "VIEW_3D"
     bl_context_mode = "OBJECT"
     bl_cursor = "CROSSHAIR"
-    pen: ClassVar[Pen]
+    pen: ClassVar[AnyPen]
 
 
 def keymap(click: str, hover: str, **keys: str) -> tuple[Any, ...]:
@@ -47,19 +51,19 @@ class PenOperator(Action):
     """An operator that belongs to a tool, and takes the mouse."""
 
     bl_options = {"REGISTER", "UNDO", "INTERNAL"}
-    pen: ClassVar[Pen]
+    pen: ClassVar[AnyPen]
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         in_view = context.region_data is not None
-        return super().obstacle(context) if in_view else "Point at a 3D viewport"
+        return super().obstacle(context) if in_view else NO_VIEWPORT
 
     def run(self, context: bpy.types.Context) -> None:
         raise TrackwrightError("This takes the mouse; use it through its tool.")
 
     def try_click(
-        self, context: bpy.types.Context, event: bpy.types.Event, pen: Pen | None = None
-    ) -> Stroke | None:
+        self, context: bpy.types.Context, event: bpy.types.Event, pen: AnyPen | None = None
+    ) -> Stroke[Any] | None:
         try:
             with journal.transaction() as warnings:
                 stroke = (pen or self.pen).click(context, event)
@@ -90,45 +94,51 @@ class Click(PenOperator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         kind = self.pen.kind
         self._button, self._pressed, self._dragged = event.type, pointer.mouse(event), False
-        self._sliding = None
+        self._sliding: Slide | None = None
         found = pointer.marker_at(context, event, kind, active_part(context, kind))
-        self._several = [] if event.shift or not found else self.pen.grabbed(context, *found)
+        self._several = [] if event.shift or not found else self.pen.grabbed(found)
         if self._several:
             select(context, self._several)
             self._sliding = Slide(context, self._several)
         elif event.shift:
             if found:
-                obj = markers_by_id(found[0], kind)[found[1].marker]
+                obj = found.empty(kind)
                 others = [each for each in reversed(selected(kind)) if each != obj]
                 select(context, others if obj.select_get() else [*others, obj])
                 return {"FINISHED"}
         elif not self.pen.is_idle(context, event):
             if self.try_click(context, event) is None:
                 return {"CANCELLED"}
-            obj = active_marker(context, kind)
-            if obj is None or obj.library:
+            placed = active_marker(context, kind)
+            if placed is None or placed.library:
                 return {"FINISHED"}
-            self._sliding = Slide(context, [obj])
+            self._sliding = Slide(context, [placed])
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         self._dragged |= is_drag(self._pressed, event)
         ended, cancelled = event.type == self._button, event.type in {"ESC", "RIGHTMOUSE"}
-        step = self._box if self._sliding is None else self._slide
-        return step(context, event, ended, cancelled)
+        if self._sliding:
+            return self._slide(self._sliding, context, event, ended, cancelled)
+        return self._box(context, event, ended, cancelled)
 
     def _slide(
-        self, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool
+        self,
+        sliding: Slide,
+        context: bpy.types.Context,
+        event: bpy.types.Event,
+        ended: bool,
+        cancelled: bool,
     ) -> Outcome:
         try:
             if self._dragged and event.type == "MOUSEMOVE":
-                self._sliding.follow(context, event)
+                sliding.follow(context, event)
         except TrackwrightError as error:
             self.report({"WARNING"}, str(error))
             cancelled = True
         if cancelled:
-            self._sliding.cancel()
+            sliding.cancel()
         elif ended and self._several and not self._dragged:
             select(context, self._several[-1:])
         return {"FINISHED"} if ended or cancelled else {"RUNNING_MODAL"}
@@ -166,7 +176,7 @@ class Hold(PenOperator):
             return {"CANCELLED"}
         self._key, self._drawn = event.type, False
         self.pen.hover(context, event)
-        context.workspace.status_text_set("Click, or let go, to place. Esc cancels.")
+        set_status(context, "Click, or let go, to place. Esc cancels.")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -183,8 +193,8 @@ class Hold(PenOperator):
             self.pen.hover(context, event)
         return {"PASS_THROUGH"} if event.type.startswith(_NAVIGATION) else {"RUNNING_MODAL"}
 
-    def is_done(self, stroke: Stroke | None) -> bool:
+    def is_done(self, stroke: Stroke[Any] | None) -> bool:
         return False
 
     def cancel(self, context: bpy.types.Context) -> None:
-        context.workspace.status_text_set(None)
+        set_status(context, None)

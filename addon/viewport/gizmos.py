@@ -1,6 +1,6 @@
 """Handles on the active node, for its width and its racing-line point."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import bpy
 import numpy as np
@@ -14,8 +14,10 @@ from ..operators.base import Outcome
 from ..scene import live
 from ..scene.fields import unit_scale
 from ..scene.ownership import is_local
-from ..scene.parts import TRACK, active_marker, part_of
+from ..scene.parts import TRACK, active_in_part, active_marker
 from ..scene.properties import NodeSettings
+from ..scene.screen import set_header
+from ..scene.typed import description_of
 from ..wording import distance
 from . import pointer
 from .gestures import PenOperator, is_drag
@@ -28,12 +30,14 @@ _CLEAR = 24.0  # Pixels between a handle and the node, which must stay clickable
 
 
 def _active_gate(context: bpy.types.Context) -> tuple[TrackGeometry, int] | None:
-    obj = active_marker(context, TRACK) if context.mode == "OBJECT" else None
-    part = part_of(context.scene, obj, TRACK)
-    if part is None or not is_local(obj):
+    found = active_in_part(context, TRACK) if context.mode == "OBJECT" else None
+    if found is None or not is_local(found[1]):
         return None
-    geometry = live.view_of(context.scene, part, TRACK).compiled
-    return geometry, geometry.topology.index[NodeSettings.of(obj).id]
+    geometry, node = (
+        live.view_of(context.scene, found[0], TRACK).compiled,
+        NodeSettings.of(found[1]),
+    )
+    return geometry, geometry.topology.index[node.id]
 
 
 class TRACKWRIGHT_OT_drag_gate(PenOperator):
@@ -55,8 +59,10 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
     )
 
     @classmethod
-    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        return properties.bl_rna.properties["handle"].enum_items[properties.handle].description
+    def description(
+        cls, _context: bpy.types.Context, properties: bpy.types.OperatorProperties
+    ) -> str:
+        return description_of(cls, "handle", properties.handle)
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
@@ -66,7 +72,10 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
         raise TrackwrightError("This takes the mouse; drag a handle of the active node.")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        geometry, row = _active_gate(context)
+        if (gate := _active_gate(context)) is None:
+            return {"CANCELLED"}
+        geometry, row = gate
+        self._track = geometry.track
         self._centre, self._right = geometry.centres[row], rightward(geometry.forward[row])
         self._node, self._grabbed = geometry.track.nodes[row], self._across(context, event)
         self._pressed, self._dragged, self._pen = pointer.mouse(event), False, pen_in_hand(context)
@@ -75,28 +84,29 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         self._dragged |= is_drag(self._pressed, event) or self._pen is None
-        sliding = self._dragged and self._grabbed is not None and event.type == "MOUSEMOVE"
-        if sliding and (across := self._across(context, event)) is not None:
-            context.area.header_text_set(self._shift(context, across - self._grabbed))
+        grabbed = self._grabbed if self._dragged and event.type == "MOUSEMOVE" else None
+        if grabbed is not None and (across := self._across(context, event)) is not None:
+            set_header(context, self._shift(context, across - grabbed))
         cancelled = event.type in {"ESC", "RIGHTMOUSE"}
         if not cancelled and (event.type, event.value) != ("LEFTMOUSE", "RELEASE"):
             return {"RUNNING_MODAL"}
-        context.area.header_text_set(None)
+        set_header(context, None)
         if cancelled:
             self._shift(context, 0.0)
-        elif not self._dragged:
-            node, pen = self._node.id, self._pen
-            draws = pen.kind is not TRACK or pen.is_drawing(_active_gate(context)[0].track, node)
-            cancelled = not (draws and self.try_click(context, event, pen))
+        elif self._pen and not self._dragged:
+            draws = self._pen.clicks_through(self._track, self._node.id)
+            cancelled = not (draws and self.try_click(context, event, self._pen))
         return {"CANCELLED"} if cancelled else {"FINISHED"}
 
     def _across(self, context: bpy.types.Context, event: bpy.types.Event) -> float | None:
         point = pointer.on_level(context, event, float(self._centre[2]))
-        return point and float(dot(np.array(point) - self._centre, self._right))
+        return float(dot(np.array(point) - self._centre, self._right)) if point else None
 
-    def _shift(self, context: bpy.types.Context, metres: float) -> str:
+    def _shift(self, context: bpy.types.Context, metres: float) -> str | None:
         """Move the handle that far to the right of where it was, and say what that gives."""
-        settings, node = NodeSettings.of(active_marker(context, TRACK)), self._node
+        if (obj := active_marker(context, TRACK)) is None:
+            return None
+        settings, node = NodeSettings.of(obj), self._node
         if self.handle == "LINE":
             settings.racing_line = node.racing_line + 2.0 * metres / max(node.width, _NARROWEST)
             return f"Racing line: {settings.racing_line:.2f}"
@@ -120,7 +130,7 @@ class TRACKWRIGHT_GGT_gate(bpy.types.GizmoGroup):
         for handle in ("LEFT", "RIGHT", "LINE"):
             gizmo = self.gizmos.new("GIZMO_GT_move_3d")
             gizmo.target_set_operator(TRACKWRIGHT_OT_drag_gate.bl_idname).handle = handle
-            gizmo.draw_options = {"FILL", "ALIGN_VIEW"}
+            gizmo.draw_options = {"FILL", "ALIGN_VIEW"}  # type: ignore[attr-defined]  # This type has it.
             gizmo.scale_basis, gizmo.alpha, gizmo.alpha_highlight = 0.09, 0.95, 1.0
             gizmo.color = (0.2, 0.9, 0.45) if handle == "LINE" else (1.0, 0.65, 0.1)
             gizmo.color_highlight, gizmo.use_draw_modal = (1.0, 1.0, 1.0), True
@@ -130,7 +140,9 @@ class TRACKWRIGHT_GGT_gate(bpy.types.GizmoGroup):
 
         One that would cover another node is hidden, until the view is nearer.
         """
-        geometry, row = _active_gate(context)
+        if (gate := _active_gate(context)) is None:
+            return
+        geometry, row = gate
         centre, forward = geometry.centres[row], np.append(geometry.forward[row], 0.0)
         right = np.append(rightward(forward), 0.0)
         pixels = project(context, np.array([centre, centre + right, centre + forward]))

@@ -1,6 +1,6 @@
 """The overlay: its toggles, and drawing each visible part from its live view."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -9,24 +9,19 @@ import numpy as np
 from ..scene import live
 from ..scene.changes import redraw
 from ..scene.fields import switch, unit_scale
-from ..scene.kind import AnyKind
-from ..scene.parts import KINDS, ROADS, TRACK, visible_collections
+from ..scene.parts import KINDS, visible_collections
+from ..scene.screen import space_of
 from ..scene.selection import selected
 from ..scene.typed import Attached
-from . import pointer, road_overlay, track_overlay
+from . import pointer
 from .painter import is_watching, paint_flat, paint_shapes
-from .shapes import Dots, Drawing
-
-LAYERS: dict[AnyKind, Mapping[str, Callable[[live.View], Drawing]]] = {
-    TRACK: track_overlay.LAYERS,
-    ROADS: road_overlay.LAYERS,
-}
-"""What is drawn for each kind of part, by the name of its toggle."""
+from .shapes import Dots, Drawing, Drawn
+from .tools import TOOLS
 
 _WHILE_WATCHING = {"edges", "racing_line", "start", "faults"}
 _SELECTED = (1.0, 0.45, 0.0, 1.0)
 
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 def _toggle(name: str, description: str) -> Any:
@@ -55,13 +50,13 @@ class OverlaySettings(Attached[bpy.types.Scene]):
     faults: bool = _toggle("Faults", "Mark faulty places in red")
 
 
-def drawings(context: bpy.types.Context) -> Iterator[Any]:
+def drawings(context: bpy.types.Context) -> Iterator[Drawn]:
     """All that is to be drawn. Only what has changed since the last call is worked out."""
     settings, watching = OverlaySettings.of(context.scene), is_watching(context)
     if settings.show:
         visible = visible_collections(context.view_layer)
         for part, view in live.views(context.scene):
-            for name, layer in LAYERS[view.kind].items():
+            for name, layer in TOOLS[view.kind].pen.layers.items():
                 wanted = getattr(settings, name) and (name in _WHILE_WATCHING or not watching)
                 if wanted and part in visible:
                     yield from view.derive(layer)
@@ -77,7 +72,7 @@ def _selection(context: bpy.types.Context) -> Drawing:
 
 def _draw(stage: str) -> None:
     context = bpy.context
-    if context.space_data.overlay.show_overlays:
+    if space_of(context).overlay.show_overlays:
         drawing = [*pointer.preview(context), *drawings(context)]
         if stage == "POST_VIEW":
             paint_shapes(context, drawing)

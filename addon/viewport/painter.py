@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ...core.arrays import Floats, Ints, norm
 from ..scene.fields import unit_scale
+from ..scene.screen import eye_of, region_of, space_of
 from .shapes import WHITE, Box, Colour, Dots, Drawing, Labels, Shape
 
 _HIDDEN = np.array((1.0, 1.0, 1.0, 0.35), dtype=np.float32)  # This and the halo multiply colours.
@@ -31,7 +32,7 @@ def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
     """Lines get a dark halo, to read on any ground. What the scene hides shows through faintly."""
     shapes = (each for each in drawing if isinstance(each, Shape) and len(each.points))
     ordered = sorted(shapes, key=lambda each: each.width)
-    view, scale = context.region_data, unit_scale(context.scene)
+    view, scale = eye_of(context), unit_scale(context.scene)
     to_view = view.view_matrix @ Matrix.Scale(1.0 / scale, 4) @ Matrix.Translation((0, 0, _LIFT))
     # Drawn a little nearer to the eye, lines do not flicker through the ground that they lie on.
     # Fills are not, or from afar they would cover the cars.
@@ -76,7 +77,7 @@ def is_watching(context: bpy.types.Context) -> bool:
     """Whether the view is for watching or driving, where editing aids are in the way."""
     view = context.region_data
     through_camera = view is not None and view.view_perspective == "CAMERA"
-    return through_camera or (view is not None and not context.space_data.overlay.show_extras)
+    return through_camera or (view is not None and not space_of(context).overlay.show_extras)
 
 
 def ui_scale(context: bpy.types.Context) -> float:
@@ -85,16 +86,22 @@ def ui_scale(context: bpy.types.Context) -> float:
 
 def project(context: bpy.types.Context, points: Floats) -> Floats:
     """Region pixels for points in metres. Those behind the eye are far off screen."""
-    matrix = np.array(context.region_data.perspective_matrix)
+    matrix = np.array(eye_of(context).perspective_matrix)
     clip = points / unit_scale(context.scene) @ matrix[:, :3].T + matrix[:, 3]
     ahead = clip[:, 3:] > 1e-9
     screen = np.where(ahead, clip[:, :2] / np.where(ahead, clip[:, 3:], 1.0), -1e6)
-    return (screen + 1.0) / 2.0 * (context.region.width, context.region.height)
+    pixels: Floats = (screen + 1.0) / 2.0 * _region_size(context)
+    return pixels
+
+
+def _region_size(context: bpy.types.Context) -> tuple[int, int]:
+    region = region_of(context)
+    return region.width, region.height
 
 
 def _spread_out(context: bpy.types.Context, pixels: Floats, room: float) -> Ints:
     """The first of the pixels on screen in each square of that size."""
-    size = context.region.width, context.region.height
+    size = _region_size(context)
     shown = np.flatnonzero(np.all((pixels > 0.0) & (pixels < size), axis=1))
     cells = (pixels[shown] // room).astype(np.int64) @ (1, 1 << 20)
     return shown[np.sort(np.unique(cells, return_index=True)[1])]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import compress
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -16,6 +17,7 @@ from ..scene.fields import switch, unit_scale
 from ..scene.ground import Hit, cast
 from ..scene.kind import AnyKind
 from ..scene.parts import markers_by_id, parts, visible_collections
+from ..scene.screen import eye_of, region_of, space_of
 from ..scene.transforms import position_of
 from ..scene.typed import Attached
 from .painter import project, ui_scale
@@ -41,11 +43,22 @@ class ToolSettings(Attached[bpy.types.Scene]):
 class Aim:
     """The place under the mouse."""
 
-    position: Vec3 | None
-    """In metres. None for the sky."""
+    position: Vec3
+    """In metres."""
     snapped: bool = False
     marker: int | None = None
     """The id of a marker there."""
+
+
+class Pointed(NamedTuple):
+    """A marker under the mouse."""
+
+    part: bpy.types.Collection
+    id: int
+    position: Vec3
+
+    def empty(self, kind: AnyKind) -> bpy.types.Object:
+        return markers_by_id(self.part, kind)[self.id]
 
 
 @dataclass
@@ -61,18 +74,19 @@ _preview = _Preview()
 
 def show_preview(context: bpy.types.Context, drawing: Drawing) -> None:
     _preview.drawing, _preview.revision = drawing, CHANGES.revision
-    _preview.region, _preview.tool = context.region.as_pointer(), active_tool(context)
-    context.region.tag_redraw()
+    _preview.region, _preview.tool = region_of(context).as_pointer(), active_tool(context)
+    region_of(context).tag_redraw()
 
 
 def preview(context: bpy.types.Context) -> Drawing:
     """The last preview, unless the scene or the tool has changed under it."""
-    now = context.region.as_pointer(), active_tool(context), CHANGES.revision
+    now = region_of(context).as_pointer(), active_tool(context), CHANGES.revision
     return _preview.drawing if now == (_preview.region, _preview.tool, _preview.revision) else ()
 
 
 def active_tool(context: bpy.types.Context) -> str:
-    tool = context.workspace.tools.from_space_view3d_mode(context.mode, create=False)
+    workspace = context.workspace
+    tool = workspace.tools.from_space_view3d_mode(context.mode, create=False) if workspace else None
     return tool.idname if tool else ""
 
 
@@ -81,8 +95,8 @@ def mouse(event: bpy.types.Event) -> tuple[int, int]:
 
 
 def ray(context: bpy.types.Context, event: bpy.types.Event) -> tuple[Vector, Vector]:
-    where = context.region, context.region_data, mouse(event)
-    origin = view3d_utils.region_2d_to_origin_3d(*where, clamp=context.space_data.clip_end)
+    where = region_of(context), eye_of(context), mouse(event)
+    origin = view3d_utils.region_2d_to_origin_3d(*where, clamp=space_of(context).clip_end)
     return origin, view3d_utils.region_2d_to_vector_3d(*where)
 
 
@@ -92,30 +106,34 @@ def on_level(context: bpy.types.Context, event: bpy.types.Event, height: float) 
     if abs(direction.z) < _GRAZING:
         return None
     reach = (height / scale - origin.z) / direction.z
-    if context.region_data.is_perspective and not 0.0 < reach < context.space_data.clip_end:
+    if eye_of(context).is_perspective and not 0.0 < reach < space_of(context).clip_end:
         return None
     point = (origin + direction * reach) * scale
     return point.x, point.y, height
 
 
 def is_side_view(context: bpy.types.Context) -> bool:
-    return abs(context.region_data.view_matrix[2][2]) < _GRAZING
+    return abs(eye_of(context).view_matrix[2][2]) < _GRAZING
 
 
 def slid(context: bpy.types.Context, event: bpy.types.Event, start: Vec3) -> Vec3 | None:
     """Where a dragged marker goes: over the ground, or in a view from the side, up and down."""
     if not is_side_view(context):
-        return on_surface(context, event, start[2]).position
-    scale, where = unit_scale(context.scene), (context.region, context.region_data, mouse(event))
+        aim = on_surface(context, event, start[2])
+        return aim.position if aim else None
+    scale, where = unit_scale(context.scene), (region_of(context), eye_of(context), mouse(event))
     point = view3d_utils.region_2d_to_location_3d(*where, Vector(start) / scale)
     return position_of(Matrix.Translation(point), scale)
 
 
-def on_surface(context: bpy.types.Context, event: bpy.types.Event, height: float = 0.0) -> Aim:
-    """The surface under the mouse, or else the level plane at a height."""
+def on_surface(
+    context: bpy.types.Context, event: bpy.types.Event, height: float = 0.0
+) -> Aim | None:
+    """The surface under the mouse, or else the level plane at a height. None for the sky."""
     hit = cast(context, *ray(context, event))
     if hit is None:
-        return Aim(on_level(context, event, height))
+        point = on_level(context, event, height)
+        return Aim(point) if point else None
     scale = unit_scale(context.scene)
     if ToolSettings.of(context.scene).snap != event.ctrl:
         corners = _corners(context, hit) * scale
@@ -125,16 +143,19 @@ def on_surface(context: bpy.types.Context, event: bpy.types.Event, height: float
 
 
 def marker_at(
-    context: bpy.types.Context, event: bpy.types.Event, kind: AnyKind, first: bpy.types.Collection
-) -> tuple[bpy.types.Collection, Aim] | None:
-    """The marker under the mouse, and its part. The part `first` wins over the others."""
+    context: bpy.types.Context,
+    event: bpy.types.Event,
+    kind: AnyKind,
+    first: bpy.types.Collection | None,
+) -> Pointed | None:
+    """The part `first` wins over the others."""
     visible = visible_collections(context.view_layer)
     for part in sorted(parts(context.scene.collection, kind), key=lambda each: each != first):
         view = live.view_of(context.scene, part, kind)
         i = _nearest(context, event, view.derive(positions), _MARKER_REACH)
         if i is not None and part in visible:
             item = view.kind.items(view.data)[i]
-            return part, Aim(item.position, marker=item.id)
+            return Pointed(part, item.id, item.position)
     return None
 
 
@@ -148,7 +169,7 @@ def markers_in(context: bpy.types.Context, kind: AnyKind, box: Box) -> list[bpy.
     return found
 
 
-def positions(view: live.View) -> Floats:
+def positions(view: live.AnyView) -> Floats:
     return np.reshape([item.position for item in view.kind.items(view.data)], (-1, 3))
 
 

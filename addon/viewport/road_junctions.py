@@ -9,7 +9,7 @@ from ...core.city.network import RoadNetwork, compile_roads
 from ...core.city.paths import PathPoint
 from ...core.city.signals import StopLine
 from ...core.city.turns import Turn
-from ..scene.live import View
+from ..scene.live import RoadsView
 
 _SAME = 1e-6  # Metres or radians.
 
@@ -25,7 +25,7 @@ class Junction:
 _last: list[tuple[RoadNetwork, dict[int, Junction]]] = []
 
 
-def junctions(view: View) -> list[Junction]:
+def junctions(view: RoadsView) -> list[Junction]:
     network = view.compiled
     found = (_last and _patched(*_last[0], network)) or _junctions(network)
     _last[:] = [(network, found)]

@@ -16,8 +16,8 @@ from ...core.city.paths import Path
 from ...core.city.signals import StopLine
 from ...core.city.turns import Turn
 from ...core.diagnostics import Diagnostic
-from ...core.level import Control, Link, Roads
-from ..scene.live import View
+from ...core.level import Control, Link, Roads, Vec3
+from ..scene.live import RoadsView
 from . import shapes
 from .road_junctions import junctions
 from .shapes import FAULT, PREVIEW, WHITE, Colour, Drawing, Labels
@@ -114,15 +114,15 @@ def _filled(octagons: Floats, colour: Colour) -> shapes.Shape:
     return shapes.quads(octagons[:, [0, 1, 2, 3, 0, 3, 4, 7, 4, 5, 6, 7]].reshape(-1, 4, 3), colour)
 
 
-def _traced_lanes(view: View) -> _Traced:
+def _traced_lanes(view: RoadsView) -> _Traced:
     return _trace([lane.path for lane in view.compiled.lanes])
 
 
-def _lane_links(view: View) -> list[Link]:
+def _lane_links(view: RoadsView) -> list[Link]:
     return [view.data.links[lane.links[0]] for lane in view.compiled.lanes]
 
 
-def _lane_colours(view: View) -> Floats:
+def _lane_colours(view: RoadsView) -> Floats:
     links = view.derive(_lane_links)
     return np.reshape([_ONE_WAY if x.one_way else _TYPE_COLOURS[x.type] for x in links], (-1, 4))
 
@@ -131,7 +131,7 @@ def _points(roads: Roads) -> Floats:
     return np.reshape([each.position for each in roads.waypoints], (-1, 3))
 
 
-def lanes(view: View) -> Drawing:
+def lanes(view: RoadsView) -> Drawing:
     """With the waypoints, which are hollow where cars may not start."""
     traced, diamonds = view.derive(_traced_lanes), _polygons(_points(view.data), 4, 1.0)
     starts = np.array([each.spawn for each in view.data.waypoints], dtype=bool)
@@ -143,7 +143,7 @@ def lanes(view: View) -> Drawing:
     ]
 
 
-def edges(view: View) -> Drawing:
+def edges(view: RoadsView) -> Drawing:
     traced, side = view.derive(_traced_lanes), -1.0 if view.data.side == "left" else 1.0
     pairs = list(zip(view.compiled.lanes, view.derive(_lane_links), strict=True))
     half = np.array([side * lane.width / 2.0 for lane, _ in pairs])
@@ -153,7 +153,7 @@ def edges(view: View) -> Drawing:
     return [_lines(np.concatenate(found), shapes.faded(WHITE, 0.5), 1.0)]
 
 
-def arrows(view: View) -> Drawing:
+def arrows(view: RoadsView) -> Drawing:
     return _arrows(view.compiled.lanes, view.derive(_lane_colours))
 
 
@@ -161,7 +161,7 @@ def _yields(turn: Turn, control: Control) -> bool:
     return {"none": turn.across or turn.minor, "light": turn.across}.get(control, False)
 
 
-def turns(view: View) -> Drawing:
+def turns(view: RoadsView) -> Drawing:
     found = [turn for junction in view.derive(junctions) for turn in junction.turns]
     traced = _trace([turn.path for turn in found])
     controls = {each.id: each.control for each in view.data.waypoints}
@@ -172,7 +172,7 @@ def turns(view: View) -> Drawing:
     ]
 
 
-def signs(view: View) -> Drawing:
+def signs(view: RoadsView) -> Drawing:
     """Stop lines, with signs laid flat to be read from above. Lights have their group's colour."""
     lines: list[StopLine] = []
     colours: list[Colour] = []
@@ -214,30 +214,30 @@ def signs(view: View) -> Drawing:
     ]
 
 
-def numbers(view: View) -> Drawing:
+def numbers(view: RoadsView) -> Drawing:
     waypoints = view.data.waypoints
     colour = (0.9, 0.9, 0.9, 1.0)
     return [Labels(_points(view.data), lambda i: str(waypoints[i].id), colour, _NUMBER_ROOM)]
 
 
-def faults(view: View) -> Drawing:
+def faults(view: RoadsView) -> Drawing:
     return _faults(view.data, view.compiled.diagnostics)
 
 
 def _faults(roads: Roads, diagnostics: Iterable[Diagnostic]) -> Drawing:
-    """Errors are red, and warnings amber."""
+    """Errors are red, and warnings amber. A ring marks the very place, or else each waypoint."""
     at, drawn, found = positions(roads), [], list(diagnostics)
     for severity, colour in (("warning", PREVIEW), ("error", FAULT)):
-        ids: set[int] = set()
+        places: set[Vec3] = set()
         spans: list[Sequence[int]] = []
         for each in (each for each in found if each.severity == severity):
             own = [id_ for id_ in each.nodes if id_ in at]
+            places.update([each.position] if each.position else (at[id_] for id_ in own))
             if each.code in _PAIRS:
                 spans += [own[:2], own[2:]]
-                continue
-            ids.update(own[:1] if each.code == "dead_end_on_road" else own)
-            spans += list(pairwise(own)) if severity == "error" and "link" in each.code else []
-        rings = _polygons(np.reshape([at[id_] for id_ in ids], (-1, 3)), 16, 4.0)
+            elif severity == "error" and "link" in each.code:
+                spans += pairwise(own)
+        rings = _polygons(np.reshape(list(places), (-1, 3)), 16, 4.0)
         ends = np.reshape([(at[a], at[b]) for a, b in spans], (-1, 2, 3))
         drawn += [shapes.outlines(rings, colour, 3.0), _lines(ends, colour, 3.5)]
     return drawn

@@ -10,10 +10,10 @@ import numpy as np
 from ...core.arrays import Floats, norm
 from ...core.city import edits
 from ...core.city.graph import half_width
-from ...core.city.network import compile_roads
+from ...core.city.network import RoadNetwork, compile_roads
 from ...core.city.presets import PRESETS
 from ...core.errors import TrackwrightError
-from ...core.level import Link, Roads, RoadType
+from ...core.level import Link, Roads, RoadType, Vec3
 from ..operators.road_sources import road_type
 from ..scene import live
 from ..scene.fields import unit_scale
@@ -21,7 +21,6 @@ from ..scene.parts import (
     ROADS,
     active_marker,
     active_part,
-    markers_by_id,
     select,
     visible_collections,
 )
@@ -30,7 +29,7 @@ from ..wording import distance
 from . import pointer, road_overlay
 from .gestures import Click, Hold, Hover, PenTool, keymap
 from .painter import project, ui_scale
-from .pen import Pen, Stroke
+from .pen import Pen, Stroke, Target
 from .pointer import Aim, ToolSettings
 from .shapes import Drawing
 
@@ -53,13 +52,15 @@ class RoadAim(Aim):
     share: float = 0.0
 
 
-def _spans(view: live.View) -> tuple[Floats, Floats, Floats]:
+def _spans(view: live.RoadsView) -> tuple[Floats, Floats, Floats]:
     at, links = edits.positions(view.data), view.data.links
     ends = np.reshape([(at[link.source], at[link.target]) for link in links], (-1, 2, 3))
     return ends[:, 0], ends[:, 1] - ends[:, 0], np.array([half_width(link) for link in links])
 
 
-def _road_at(context: bpy.types.Context, event: bpy.types.Event, view: live.View) -> Aim | None:
+def _road_at(
+    context: bpy.types.Context, event: bpy.types.Event, view: live.RoadsView
+) -> Aim | None:
     """The road under the mouse, at whatever height. Close to a waypoint, that waypoint."""
     starts, spans, reaches = view.derive(_spans)
     origin, direction = (np.array(each) for each in pointer.ray(context, event))
@@ -85,13 +86,17 @@ def _road_at(context: bpy.types.Context, event: bpy.types.Event, view: live.View
     return RoadAim(tuple(points[i].tolist()), ends=(link.source, link.target), share=share)
 
 
-class RoadPen(Pen):
+class RoadPen(Pen[Roads, RoadNetwork]):
     kind = ROADS
+    layers = road_overlay.LAYERS
 
-    def stroke(self, data: Roads | None, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
+    def first_stroke(self, position: Vec3) -> Stroke[Roads]:
+        return Stroke("New road", edits.place(Roads(), position, 1), 1, new_part=True)
+
+    def stroke(self, data: Roads, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke[Roads]:
         like = PRESETS[RoadToolSettings.of(bpy.context.scene).type]
         if aim.marker is not None:
-            if tip in (None, aim.marker) or edits.link_between(data, tip, aim.marker):
+            if tip is None or tip == aim.marker or edits.link_between(data, tip, aim.marker):
                 return Stroke("Select", tip=aim.marker)
             joined = edits.connect(data, tip, aim.marker, like=like)
             return Stroke(f"Connect to waypoint {aim.marker}", joined, aim.marker)
@@ -105,19 +110,17 @@ class RoadPen(Pen):
             reach = math.dist(edits.position_of(data, tip), aim.position)
             longer = edits.extend(data, tip, aim.position, new, like=like)
             return Stroke(f"+{distance(reach)}", longer, new)
-        placed = edits.place(data or Roads(), aim.position, new)
-        return Stroke("New road", placed, new, new_part=data is None)
+        return Stroke("New road", edits.place(data, aim.position, new), new)
 
-    def preview(self, view: live.View, data: Roads) -> Drawing:
+    def preview(self, view: live.RoadsView, data: Roads) -> Drawing:
         return road_overlay.preview(view.compiled, compile_roads(data))
 
-    def aim(
-        self, context: bpy.types.Context, event: bpy.types.Event
-    ) -> tuple[bpy.types.Collection | None, int | None, Aim]:
-        part, tip, aim = super().aim(context, event)
-        if aim.marker is None and part in visible_collections(context.view_layer):
+    def target(self, context: bpy.types.Context, event: bpy.types.Event) -> Target:
+        part, tip, aim = super().target(context, event)
+        on_ground = aim is None or aim.marker is None
+        if on_ground and part and part in visible_collections(context.view_layer):
             aim = _road_at(context, event, live.view_of(context.scene, part, ROADS)) or aim
-        return part, tip, aim
+        return Target(part, tip, aim)
 
 
 def _link(roads: Roads, ends: tuple[int, int]) -> Link:
@@ -150,12 +153,12 @@ class TRACKWRIGHT_OT_extend_road_to_mouse(Hold):
 
     def begin(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
         if found := pointer.marker_at(context, event, ROADS, active_part(context, ROADS)):
-            select(context, [markers_by_id(found[0], ROADS)[found[1].marker]])
+            select(context, [found.empty(ROADS)])
         if not active_marker(context, ROADS):
             raise TrackwrightError("Point at a waypoint, or select one, to extend a road from it.")
 
 
-class RoadTool(PenTool, bpy.types.WorkSpaceTool):
+class RoadTool(PenTool):
     bl_idname = "trackwright.road"
     bl_label = "Road"
     bl_description = "Click to lay city roads, and click a road or a waypoint to make a junction"

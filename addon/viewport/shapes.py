@@ -56,7 +56,8 @@ class Box:
     high: tuple[int, int]
 
 
-Drawing = Sequence[Shape | Labels | Dots | Box]
+Drawn = Shape | Labels | Dots | Box
+Drawing = Sequence[Drawn]
 
 
 def faded(colour: ArrayLike, alpha: float) -> Floats:

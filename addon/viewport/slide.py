@@ -30,9 +30,10 @@ class Slide:
         for obj, former in self._grounds.items():
             origin = self._origins[obj]
             position = _shifted(origin, start, end)
-            over_ground = former is not None and not pointer.is_side_view(context)
-            if over_ground and (ground := ground_height(context, position)) is not None:
-                position = (*position[:2], origin[2] + ground - former)
+            if former is not None and not pointer.is_side_view(context):
+                ground = ground_height(context, position)
+                if ground is not None:
+                    position = (*position[:2], origin[2] + ground - former)
             spots[obj] = self._spot(obj, position)
         place(spots, self._scale)
 

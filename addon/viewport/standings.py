@@ -10,19 +10,21 @@ from mathutils import Color, Vector
 
 from ..bake.chase import chased_car
 from ..bake.freshness import why_outdated
-from ..bake.stored import cars_of, last_bake, results_of
+from ..bake.stored import Bake, RaceBakeSettings, cars_of, last_bake, results_of
 from ..scene.animation import find_curve
 from ..scene.fields import unit_scale
 from ..scene.parts import visible_collections
+from ..scene.screen import region_of, space_of
 from ..wording import distance, lap_time
 from .painter import paint_labels, paint_plate, paint_text, project, text_width, ui_scale
 from .shapes import PREVIEW, WHITE, Colour, Labels
 
+_KEYED = ("place", "lap", "distance")
 _MOST_ROWS = 12
 _ROW, _WIDTH = 18.0, 250.0  # Pixels, before the interface's scale.
 _ROOF = Vector((0.0, 0.0, 1.3))  # Metres.
 
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 @dataclass(frozen=True)
@@ -54,15 +56,15 @@ def outcome(result: dict[str, Any]) -> str:
     return lap_time(result["time"]) if result["place"] == 1 else f"+{result['gap']:.2f}"
 
 
-def standings(scene: bpy.types.Scene, bake: Any) -> list[Standing]:
+def standings(scene: bpy.types.Scene, bake: Bake) -> list[Standing]:
     """At the current frame, the leader first."""
     frame, scale, chased = scene.frame_float, unit_scale(scene), chased_car(scene, bake)
     results = {each["car"]: each for each in results_of(bake)["cars"]}
     rows = []
     for number, obj in cars_of(bake).items():
         # The curves, because Blender leaves a hidden object's properties where they were.
-        curves = [find_curve(obj, f'["{name}"]') for name in ("place", "lap", "distance")]
-        if all(curves) and obj.users_collection:
+        curves = [curve for name in _KEYED if (curve := find_curve(obj, f'["{name}"]'))]
+        if len(curves) == len(_KEYED) and obj.users_collection:
             place, lap, metres = (curve.evaluate(frame) for curve in curves)
             result = results[number]
             finished = result["finished"] and result["time"] <= _seconds(scene, bake)
@@ -82,20 +84,21 @@ def standings(scene: bpy.types.Scene, bake: Any) -> list[Standing]:
     return sorted(rows, key=lambda row: row.place)
 
 
-def _seconds(scene: bpy.types.Scene, bake: Any) -> float:
+def _seconds(scene: bpy.types.Scene, bake: Bake) -> float:
     frame = min(max(scene.frame_float, bake.first_frame), bake.last_frame)
     return (frame - bake.first_frame) / bake.rate
 
 
 def free_corner(context: bpy.types.Context) -> tuple[float, float]:
     """The top left of the region, clear of the toolbar, the headers and Blender's own text."""
-    x, y, scale = 0, context.region.height, ui_scale(context)
-    for region in context.area.regions if context.preferences.system.use_region_overlap else ():
+    x, y, scale = 0, region_of(context).height, ui_scale(context)
+    overlapping = context.preferences.system.use_region_overlap
+    for region in context.area.regions if context.area and overlapping else ():
         if region.type == "TOOLS":
             x += region.width
         elif region.type in {"HEADER", "TOOL_HEADER"} and region.alignment == "TOP":
             y -= region.height
-    overlay = context.space_data.overlay
+    overlay = space_of(context).overlay
     text = (62.0 * overlay.show_text + 105.0 * overlay.show_stats) * overlay.show_overlays
     return x + 10.0 * scale, y - (8.0 + text) * scale
 
@@ -140,7 +143,7 @@ def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> None:
 
     badges = []
     for row, (x, y) in reversed(list(zip(rows, project(context, points).tolist(), strict=True))):
-        if 0.0 < x < context.region.width and 0.0 < y < context.region.height:
+        if 0.0 < x < region_of(context).width and 0.0 < y < region_of(context).height:
             width = text_width(context, str(row.place))
             left = x - width - 2.0 * scale
             paint_plate(left, y + 5.0 * scale, width + 8.0 * scale, 16.0 * scale, row.colour)
@@ -152,12 +155,12 @@ def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> None:
 def _draw() -> None:
     context = bpy.context
     scene, bake = context.scene, last_bake(context.scene, "race")
-    if not (bake and context.space_data.overlay.show_overlays):
+    if not (bake and space_of(context).overlay.show_overlays):
         return
     if bake.id_data in visible_collections(context.view_layer) and (rows := standings(scene, bake)):
-        if scene.trackwright_race.show_labels:
+        if RaceBakeSettings.of(scene).show_labels:
             _paint_tags(context, [row for row in rows if row.roof])
-        if scene.trackwright_race.show_standings:
+        if RaceBakeSettings.of(scene).show_standings:
             warning = why_outdated(scene, "race", bake)
             paint_board(context, rows, results_of(bake)["laps"], _seconds(scene, bake), warning)
 

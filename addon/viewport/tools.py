@@ -1,7 +1,5 @@
 """Putting the tools in the toolbar, taking one up, and finishing with it."""
 
-from typing import Any
-
 import bpy
 from bpy.props import EnumProperty
 
@@ -13,13 +11,15 @@ from ..scene.fields import unit_scale
 from ..scene.framing import make_room
 from ..scene.kind import AnyKind
 from ..scene.ownership import is_local
-from ..scene.parts import ROADS, TRACK, active_marker, part_of, select
-from .pen import Pen
+from ..scene.parts import TRACK, active_marker, part_of, select
+from ..scene.screen import is_playing, viewport_in
+from .gestures import PenTool
+from .pen import AnyPen
 from .pointer import active_tool
 from .road_tool import RoadTool
 from .track_tool import TrackTool
 
-TOOLS: dict[AnyKind, Any] = {TRACK: TrackTool, ROADS: RoadTool}
+TOOLS: dict[AnyKind, type[PenTool]] = {tool.pen.kind: tool for tool in (TrackTool, RoadTool)}
 
 
 class TRACKWRIGHT_OT_use_tool(Action):
@@ -36,12 +36,12 @@ class TRACKWRIGHT_OT_use_tool(Action):
     )
 
     def run(self, context: bpy.types.Context) -> None:
-        if not (context.area and context.area.type == "VIEW_3D"):
+        if (space := viewport_in(context.area)) is None:
             raise TrackwrightError("Drawing needs a 3D viewport.")
         tool = next(tool for kind, tool in TOOLS.items() if kind.name == self.kind)
         bpy.ops.wm.tool_set_by_id(name=tool.bl_idname)
-        centre = context.space_data.region_3d.view_location * unit_scale(context.scene)
-        make_room(context, tuple(centre))
+        centre = space.region_3d.view_location * unit_scale(context.scene)
+        make_room(context, (centre.x, centre.y, centre.z))
 
 
 class TRACKWRIGHT_OT_switch_tool(Action):
@@ -60,7 +60,8 @@ class TRACKWRIGHT_OT_switch_tool(Action):
         return super().obstacle(context)
 
     def run(self, context: bpy.types.Context) -> None:
-        bpy.ops.wm.tool_set_by_id(name=_tool_for_selection(context).bl_idname)
+        if tool := _tool_for_selection(context):
+            bpy.ops.wm.tool_set_by_id(name=tool.bl_idname)
 
 
 class TRACKWRIGHT_OT_finish_drawing(Action):
@@ -73,8 +74,8 @@ class TRACKWRIGHT_OT_finish_drawing(Action):
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         """During playback, Esc is Blender's key to stop."""
-        playing = context.screen and context.screen.is_animation_playing
-        return "Nothing is being drawn" if playing or not _tool_for_selection(context) else None
+        idle = is_playing(context) or not _tool_for_selection(context)
+        return "Nothing is being drawn" if idle else None
 
     def run(self, context: bpy.types.Context) -> None:
         part = part_of(context.scene, active_marker(context, TRACK), TRACK)
@@ -90,12 +91,12 @@ def _is_slip(part: bpy.types.Collection) -> bool:
     return not claimed(part, TRACK)
 
 
-def pen_in_hand(context: bpy.types.Context) -> Pen | None:
+def pen_in_hand(context: bpy.types.Context) -> AnyPen | None:
     current = active_tool(context)
     return next((tool.pen for tool in TOOLS.values() if tool.bl_idname == current), None)
 
 
-def _tool_for_selection(context: bpy.types.Context) -> Any:
+def _tool_for_selection(context: bpy.types.Context) -> type[PenTool] | None:
     return next((tool for kind, tool in TOOLS.items() if active_marker(context, kind)), None)
 
 

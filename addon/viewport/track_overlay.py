@@ -8,7 +8,7 @@ from ...core.line.speed import SpeedProfile, speed_colours, speed_profile
 from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
 from ...core.track.poses import grid_slots
-from ..scene.live import View
+from ..scene.live import TrackView
 from ..wording import distance
 from . import shapes
 from .shapes import FAULT, WHITE, Colour, Dots, Drawing, Labels
@@ -24,22 +24,23 @@ _ARROW_SPACING = 4.0  # Road widths.
 _NUMBER_ROOM = 55.0
 
 
-def profile_of(view: View) -> SpeedProfile:
+def profile_of(view: TrackView) -> SpeedProfile:
     return speed_profile(view.compiled)
 
 
 def _forks(geometry: TrackGeometry) -> list[tuple[list[int], Branch]]:
     paths = geometry.topology.branches
-    return [(path, geometry.track.nodes[path[0]].branch) for path in paths]
+    return [(path, branch) for path in paths if (branch := geometry.track.nodes[path[0]].branch)]
 
 
-def _route_colours(view: View) -> Floats:
+def _route_colours(view: TrackView) -> Floats:
     """One per sector. Route -1, of loose sectors, picks the palette's last colour."""
     modes = [MODE_COLOURS[branch.mode] for _, branch in _forks(view.compiled)]
-    return np.array([WHITE, *modes, _LOOSE])[view.compiled.sectors.routes]
+    palette: Floats = np.array([WHITE, *modes, _LOOSE])
+    return palette[view.compiled.sectors.routes]
 
 
-def edges(view: View) -> Drawing:
+def edges(view: TrackView) -> Drawing:
     corners, colours = view.compiled.sectors.corners, view.derive(_route_colours)
     return [
         shapes.segments(corners[:, entry], corners[:, exit_], colours, 2.0)
@@ -47,13 +48,13 @@ def edges(view: View) -> Drawing:
     ]
 
 
-def sectors(view: View) -> Drawing:
+def sectors(view: TrackView) -> Drawing:
     colours = shapes.faded(view.derive(_route_colours), 0.05)
     colours[::2] *= (0.15, 0.15, 0.15, 4.0)
     return [shapes.quads(view.compiled.sectors.corners, colours)]
 
 
-def gates(view: View) -> Drawing:
+def gates(view: TrackView) -> Drawing:
     geometry = view.compiled
     return [
         shapes.segments(geometry.left, geometry.right, shapes.faded(WHITE, 0.45), 1.0),
@@ -61,7 +62,7 @@ def gates(view: View) -> Drawing:
     ]
 
 
-def arrows(view: View) -> Drawing:
+def arrows(view: TrackView) -> Drawing:
     geometry, links = view.compiled, view.compiled.sectors
     widths = np.maximum(geometry.widths[links.source], 0.1)
     marks = running_total(links.lengths / widths) // _ARROW_SPACING
@@ -70,7 +71,7 @@ def arrows(view: View) -> Drawing:
     return [shapes.chevrons(middles, links.directions[rows], widths[rows] * 0.35, colours)]
 
 
-def racing_line(view: View) -> Drawing:
+def racing_line(view: TrackView) -> Drawing:
     geometry, profile = view.compiled, view.derive(profile_of)
     drawn = []
     for route in profile.routes:
@@ -82,7 +83,7 @@ def racing_line(view: View) -> Drawing:
     return [*drawn, shapes.segments(at - across, at + across, (1.0, 0.55, 0.1, 1.0), 4.0)]
 
 
-def start(view: View) -> Drawing:
+def start(view: TrackView) -> Drawing:
     geometry, main = view.compiled, view.compiled.topology.main
     if not main:
         return []
@@ -104,7 +105,7 @@ def start(view: View) -> Drawing:
     ]
 
 
-def branches(view: View) -> Drawing:
+def branches(view: TrackView) -> Drawing:
     def labels(path: list[int], branch: Branch) -> Labels:
         def text(_: int) -> str:
             if branch.mode == "chance":
@@ -117,7 +118,7 @@ def branches(view: View) -> Drawing:
     return [labels(path, branch) for path, branch in _forks(view.compiled)]
 
 
-def numbers(view: View) -> Drawing:
+def numbers(view: TrackView) -> Drawing:
     geometry = view.compiled
     # Rows with more factors of two come first, so that zooming adds labels between the others.
     rows = np.arange(len(geometry.centres))
@@ -130,7 +131,7 @@ def numbers(view: View) -> Drawing:
     return [Labels(geometry.centres[order], text, (0.9, 0.9, 0.9, 1.0), _NUMBER_ROOM)]
 
 
-def faults(view: View) -> Drawing:
+def faults(view: TrackView) -> Drawing:
     corners = view.compiled.sectors.corners[list(sector_faults(view.compiled))]
     return [shapes.quads(corners, shapes.faded(FAULT, 0.45)), shapes.outlines(corners, FAULT, 3.5)]
 

@@ -6,57 +6,69 @@ from collections.abc import Iterator
 import bpy
 
 from ...core.errors import TrackwrightError
-from ...core.level import Node, Track
+from ...core.level import Node, Track, Vec3
 from ...core.track import edits
-from ...core.track.geometry import compile_track
+from ...core.track.geometry import TrackGeometry, compile_track
 from ..scene import live
 from ..scene.fields import NO_ID
-from ..scene.parts import TRACK, active_marker, active_part, markers_by_id, part_of, parts, select
+from ..scene.parts import (
+    TRACK,
+    active_in_part,
+    active_part,
+    markers_by_id,
+    parts,
+    select,
+)
 from ..scene.properties import NodeSettings
 from ..wording import distance
 from . import pointer, track_overlay
 from .gestures import Click, Hold, Hover, PenTool, keymap
-from .pen import Pen, Stroke
+from .pen import Pen, Stroke, Target
 from .pointer import Aim, ToolSettings
 from .shapes import Drawing
 
 
-class TrackPen(Pen):
+class TrackPen(Pen[Track, TrackGeometry]):
     kind = TRACK
+    layers = track_overlay.LAYERS
 
-    def stroke(self, data: Track | None, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
-        drawing = tip is not None and self.is_drawing(data, tip)
+    def first_stroke(self, position: Vec3) -> Stroke[Track]:
+        return Stroke("New track", Track(start=1, nodes=(Node(1, position),)), 1, new_part=True)
+
+    def stroke(self, data: Track, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke[Track]:
         if aim.marker is not None:
-            if not drawing or _touches(data, tip, aim.marker):
+            if tip is None or not self.is_drawing(data, tip) or _touches(data, tip, aim.marker):
                 return Stroke("Select", tip=aim.marker)
             closes = data.start in (tip, aim.marker) and edits.is_end(data, aim.marker)
             label = "Close the loop" if closes else f"Join node {aim.marker}"
             return Stroke(label, edits.connect(data, tip, aim.marker), aim.marker)
-        if drawing:
-            new, reach = next(ids), math.dist(edits.node_of(data, tip).position, aim.position)
-            return Stroke(f"+{distance(reach)}", edits.extend(data, tip, aim.position, new), new)
-        if tip is not None:
+        if tip is None:
+            return self.first_stroke(aim.position)
+        if not self.is_drawing(data, tip):
             return Stroke("")
-        return Stroke("New track", Track(start=1, nodes=(Node(1, aim.position),)), 1, new_part=True)
+        new, reach = next(ids), math.dist(edits.node_of(data, tip).position, aim.position)
+        return Stroke(f"+{distance(reach)}", edits.extend(data, tip, aim.position, new), new)
 
     def is_drawing(self, data: Track, tip: int) -> bool:
         return edits.is_end(data, tip)
 
-    def aim(
-        self, context: bpy.types.Context, event: bpy.types.Event
-    ) -> tuple[bpy.types.Collection | None, int | None, Aim]:
-        """Deleting the last node leaves nothing active, and drawing goes on from the one before."""
-        part, tip, aim = super().aim(context, event)
-        if tip is None and aim.marker is None and context.view_layer.objects.active is None:
-            part, tip = next(_shortened_ends(context.scene), (part, None))
-        return part, tip, aim
+    def clicks_through(self, track: Track, node: int) -> bool:
+        return self.is_drawing(track, node)
 
-    def preview(self, view: live.View, data: Track) -> Drawing:
+    def target(self, context: bpy.types.Context, event: bpy.types.Event) -> Target:
+        """Deleting the last node leaves nothing active, and drawing goes on from the one before."""
+        part, tip, aim = super().target(context, event)
+        on_ground = aim is None or aim.marker is None
+        if tip is None and on_ground and context.view_layer.objects.active is None:
+            part, tip = next(_shortened_ends(context.scene), (part, None))
+        return Target(part, tip, aim)
+
+    def preview(self, view: live.TrackView, data: Track) -> Drawing:
         return track_overlay.preview(view.compiled, compile_track(data))
 
 
 class ForkPen(TrackPen):
-    def stroke(self, data: Track | None, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke:
+    def stroke(self, data: Track, tip: int | None, aim: Aim, ids: Iterator[int]) -> Stroke[Track]:
         if tip is None or tip == aim.marker or edits.node_of(data, tip).next is None:
             return super().stroke(data, tip, aim, ids)
         if aim.marker is not None:
@@ -82,11 +94,10 @@ def _touches(track: Track, a: int, b: int) -> bool:
 
 
 def _active_node(context: bpy.types.Context) -> tuple[Track, int] | None:
-    obj = active_marker(context, TRACK)
-    part = part_of(context.scene, obj, TRACK)
-    if part is None:
+    if (found := active_in_part(context, TRACK)) is None:
         return None
-    return (live.view_of(context.scene, part, TRACK).data, NodeSettings.of(obj).id)
+    part, obj = found
+    return live.view_of(context.scene, part, TRACK).data, NodeSettings.of(obj).id
 
 
 class TRACKWRIGHT_OT_preview_node(Hover):
@@ -113,12 +124,10 @@ class TRACKWRIGHT_OT_extend_to_mouse(Hold):
 
     def begin(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
         active = _active_node(context)
-        if found := pointer.marker_at(context, event, TRACK, active_part(context, TRACK)):
-            part, node = found[0], found[1].marker
-            if edits.is_end(live.view_of(context.scene, part, TRACK).data, node):
-                select(context, [markers_by_id(part, TRACK)[node]])
-                return
-        if not (active and edits.is_end(*active)):
+        found = pointer.marker_at(context, event, TRACK, active_part(context, TRACK))
+        if found and edits.is_end(live.view_of(context.scene, found.part, TRACK).data, found.id):
+            select(context, [found.empty(TRACK)])
+        elif not (active and edits.is_end(*active)):
             raise TrackwrightError("Point at an end node, or select one, to extend the track.")
 
 
@@ -133,12 +142,14 @@ class TRACKWRIGHT_OT_fork_to_mouse(Hold):
         if not _active_node(context):
             raise TrackwrightError("Select the node to fork from.")
 
-    def is_done(self, stroke: Stroke | None) -> bool:
+    def is_done(self, stroke: Stroke[Track] | None) -> bool:
         """Once the branch has merged, another click would fork again."""
-        return bool(stroke and stroke.data and not edits.is_end(stroke.data, stroke.tip))
+        if stroke is None or stroke.data is None or stroke.tip is None:
+            return False
+        return not edits.is_end(stroke.data, stroke.tip)
 
 
-class TrackTool(PenTool, bpy.types.WorkSpaceTool):
+class TrackTool(PenTool):
     bl_idname = "trackwright.track"
     bl_label = "Track"
     bl_description = "Click to lay a race track, and click its start to close the loop"
