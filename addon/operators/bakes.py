@@ -239,7 +239,7 @@ def _views(context: bpy.types.Context) -> Iterator[bpy.types.RegionView3D]:
 
 
 @handlers.persistent
-def _stop_running(*_arguments: Any) -> None:
+def _stop_running(*_arguments: object) -> None:
     for each in list(RUNNING):
         each.stop()
 

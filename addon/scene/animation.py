@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import bpy
 
@@ -16,6 +16,9 @@ _LINKS = {"rna_type", "data_path", "array_index", "group", "driver"}
 
 Values = dict[str, Any]
 
+if TYPE_CHECKING:  # Blender 5 lacks this type, and what it has instead behaves alike.
+    Curves = bpy.types.ActionFCurves
+
 
 def has_slots() -> bool:
     return "slots" in bpy.types.Action.bl_rna.properties
@@ -25,7 +28,7 @@ def action_of(obj: bpy.types.Object) -> bpy.types.Action | None:
     return obj.animation_data.action if obj.animation_data else None
 
 
-def curves_of(obj: bpy.types.Object) -> Any:
+def curves_of(obj: bpy.types.Object) -> "Curves | tuple[()]":
     """The F-curves that the object's own action has for it. Empty if there are none."""
     return _curves_in(obj.animation_data) if obj.animation_data else ()
 
@@ -63,18 +66,18 @@ def hold_action(obj: bpy.types.Object) -> None:
     journal.hold(obj.animation_data, "action")
 
 
-def writable_curves(obj: bpy.types.Object) -> Any:
+def writable_curves(obj: bpy.types.Object) -> "Curves":
     """The F-curves of an object that has an action, with a slot in it if it needs one."""
     animation: Any = obj.animation_data  # The stubs are of Blender 4.2, which has no slots.
     action = animation.action
     if not has_slots():
-        return action.fcurves
+        return cast("Curves", action.fcurves)
     if animation.action_slot is None:
         animation.action_slot = action.slots.new("OBJECT", obj.name)
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
     slot = animation.action_slot
-    return (strip.channelbag(slot) or strip.channelbags.new(slot)).fcurves
+    return cast("Curves", (strip.channelbag(slot) or strip.channelbags.new(slot)).fcurves)
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ class CurveCopy:
         modifiers = [(each.type, _values(each)) for each in curve.modifiers]
         return cls(curve.data_path, curve.array_index, _values(curve), keys, modifiers)
 
-    def add_to(self, curves: Any) -> None:
+    def add_to(self, curves: "Curves") -> None:
         curve = curves.new(self.path, index=self.index)
         _assign(curve, self.settings)  # First: a setting merges keys that are still all at zero.
         curve.keyframe_points.add(len(self.keys))
@@ -104,7 +107,7 @@ class CurveCopy:
             _assign(curve.modifiers.new(kind), values)
 
 
-def _assign(struct: Any, values: Values) -> None:
+def _assign(struct: object, values: Values) -> None:
     for name, value in values.items():
         setattr(struct, name, value)
 
@@ -119,13 +122,13 @@ def _values(struct: Any) -> Values:
     return values
 
 
-def _curves_in(player: Any) -> Any:
+def _curves_in(player: Any) -> "Curves | tuple[()]":
     """`player` is an object's animation data, or an NLA strip."""
     action = player.action
     if action is None:
         return ()
     if not has_slots():
-        return action.fcurves
+        return cast("Curves", action.fcurves)
     slot = player.action_slot
     strips = (strip for layer in action.layers for strip in layer.strips if slot)
     bag = next(filter(None, (strip.channelbag(slot) for strip in strips)), None)

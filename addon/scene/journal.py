@@ -12,6 +12,8 @@ from typing import Any
 
 import bpy
 
+from .typed import Items
+
 _STORES = (
     *("objects", "collections", "scenes", "meshes", "curves", "materials"),
     *("actions", "cameras", "lights", "worlds"),
@@ -54,12 +56,12 @@ def transaction() -> Iterator[list[str]]:
         ending()
 
 
-def on_failure(function: Callable[..., object], *arguments: Any) -> None:
+def on_failure(function: Callable[..., object], *arguments: object) -> None:
     if _open:
         _open[-1].reversals.append(partial(function, *arguments))
 
 
-def on_success(function: Callable[..., object], *arguments: Any) -> None:
+def on_success(function: Callable[..., object], *arguments: object) -> None:
     """For what cannot be taken back, such as removing. Outside a transaction it happens now."""
     if _open:
         _open[-1].endings.append(partial(function, *arguments))
@@ -72,7 +74,7 @@ def warn(message: str) -> None:
         _open[-1].warnings.append(message)
 
 
-def hold(owner: Any, *names: str) -> None:
+def hold(owner: bpy.types.bpy_struct, *names: str) -> None:
     """Note properties that are about to change."""
     for name in names if _open else ():
         value = getattr(owner, name)
@@ -85,18 +87,18 @@ def hold(owner: Any, *names: str) -> None:
         on_failure(setattr, owner, name, value)
 
 
-def put(owner: Any, /, **values: Any) -> None:
+def put(owner: bpy.types.bpy_struct, /, **values: object) -> None:
     for name, value in values.items():
         hold(owner, name)
         setattr(owner, name, value)
 
 
-def hold_items(items: Any, names: Sequence[str]) -> None:
+def hold_items(items: Items[object], names: Sequence[str]) -> None:
     """Note a collection property's items. They move in memory, so change them `unrecorded`."""
     on_failure(_refill, items, names, [[getattr(item, name) for name in names] for item in items])
 
 
-def put_items(items: Any, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def put_items(items: Items[object], names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Replace a collection property's items. Each row has the values for `names`."""
     hold_items(items, names)
     _refill(items, names, rows)
@@ -122,7 +124,7 @@ def unlink(holder: Any, item: bpy.types.ID) -> None:
     on_failure(holder.link, item)
 
 
-def _refill(items: Any, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def _refill(items: Items[object], names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     items.clear()
     for row in rows:
         item = items.add()

@@ -35,7 +35,7 @@ class View(Generic[Data, Compiled]):
     kind: Kind[Data, Compiled]
     data: Data
     compiled: Compiled
-    _derived: dict[Any, Any] = field(default_factory=dict)
+    _derived: dict[object, Any] = field(default_factory=dict)
 
     def derive(self, compute: Callable[["View[Data, Compiled]"], T]) -> T:
         """`compute(view)`, worked out once for this state."""
@@ -133,7 +133,7 @@ def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
 
 
 @handlers.persistent
-def _after_undo(*_arguments: Any) -> None:
+def _after_undo(*_arguments: object) -> None:
     _state.entries.clear()
     CHANGES.revision += 1
     CHANGES.arrangement += 1
@@ -148,7 +148,7 @@ def _settle(objects: Iterable[bpy.types.Object]) -> None:
 
 
 @handlers.persistent
-def _after_load(*_arguments: Any) -> None:
+def _after_load(*_arguments: object) -> None:
     _state.oldest_copy = 1 + max((obj.session_uid for obj in bpy.data.objects), default=0)
     _after_undo()
 

@@ -1,8 +1,6 @@
 """Bringing the parts that an older release stored up to the data version of this one.
 
-To change what a stored property means, raise DATA_VERSION, add the step from the old version to
-STEPS, and add a fixture folder. A new property whose default keeps the old meaning needs no step
-that does anything.
+To raise DATA_VERSION, add the step from the old version to STEPS, and a folder of fixtures.
 
 A linked or overridden part is migrated too, but in memory, each time that it is loaded. Its own
 file stays as it is. So a step changes nothing but Trackwright's properties, which an override

@@ -7,7 +7,6 @@ import bpy
 from ...core.errors import TrackwrightError
 from . import journal
 from .kind import AnyKind
-from .kind import Kind as Kind
 from .roads_kind import RoadsKind
 from .track_kind import TrackKind
 

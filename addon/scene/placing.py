@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -106,7 +106,9 @@ def _has_landed(obj: bpy.types.Object, position: Vec3, scale: float) -> bool:
     return miss <= _SLACK + _SLACK_PER_METRE * math.hypot(*position)
 
 
-def _turn(obj: bpy.types.Object, heading: float, followers: list[tuple[Any, str]]) -> None:
+def _turn(
+    obj: bpy.types.Object, heading: float, followers: list[tuple[bpy.types.bpy_struct, str]]
+) -> None:
     if is_animated(obj, ROTATION_PATHS):
         raise TrackwrightError(
             f"The rotation of {obj.name} is animated, so its heading cannot be set; "
@@ -126,9 +128,9 @@ def _turn(obj: bpy.types.Object, heading: float, followers: list[tuple[Any, str]
     CHANGES.add(obj.session_uid)
 
 
-def _followers() -> defaultdict[bpy.types.Object, list[tuple[Any, str]]]:
+def _followers() -> defaultdict[bpy.types.Object, list[tuple[bpy.types.bpy_struct, str]]]:
     """By object: the inverse matrices of whatever hangs from it, as owners and property names."""
-    found: defaultdict[bpy.types.Object, list[tuple[Any, str]]] = defaultdict(list)
+    found: defaultdict[bpy.types.Object, list[tuple[bpy.types.bpy_struct, str]]] = defaultdict(list)
     for obj in bpy.data.objects:
         if obj.parent:
             found[obj.parent].append((obj, "matrix_parent_inverse"))

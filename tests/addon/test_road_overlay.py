@@ -17,7 +17,7 @@ live = installed("addon.scene.live")
 
 def view_of(roads):
     roads = blender.own(roads)
-    return live.View(blender.parts.ROADS, roads, live.compile_roads(roads))
+    return live.View(blender.parts.ROADS, roads, blender.parts.ROADS.compile(roads))
 
 
 def points(drawing):
@@ -60,6 +60,20 @@ def test_facing_lights_share_a_colour():
 def test_only_faulty_roads_are_marked():
     assert not len(points(overlay.faults(view_of(star()))))
     assert len(points(overlay.faults(view_of(star(length=6.0)))))
+
+
+def test_a_crossing_is_ringed_and_framed_where_the_roads_meet():
+    roads = town([(-20, 30), (400, 30), (0, -300), (0, 60)], [(1, 2), (3, 4)])
+    rings = overlay.faults(view_of(roads))[0].points
+    assert len(rings)
+    assert np.linalg.norm(rings - (0, 30, 0), axis=1) == pytest.approx(4.0, abs=1e-4)
+    blender.add(Level(roads=roads))
+    found = installed("addon.scene.problems").problems(bpy.context.scene)
+    index = [each.diagnostic.code for each in found].index("crossing_without_junction")
+    blender.ops.show_problem(index=index)
+    assert len(bpy.context.selected_objects) == 4
+    (area,) = (each for each in bpy.context.screen.areas if each.type == "VIEW_3D")
+    assert area.spaces.active.region_3d.view_location[:] == pytest.approx((0, 30, 0), abs=1e-4)
 
 
 def test_a_toggle_hides_its_layer():
