@@ -18,6 +18,7 @@ from throwaway import installed, start_blender
 
 bpy = start_blender()
 live, overlay = installed("addon.scene.live"), installed("addon.viewport.overlay")
+TRACK = installed("addon.scene.parts").TRACK
 
 
 def jobs(track: Any) -> tuple[Callable[[], None], Callable[[], None]]:
@@ -42,10 +43,10 @@ def jobs(track: Any) -> tuple[Callable[[], None], Callable[[], None]]:
     def with_overlay() -> None:
         with bpy.context.temp_override(scene=scene, view_layer=layer):
             for _ in range(2):
-                before = live.view_of(scene, part, live.TRACK)
+                before = live.view_of(scene, part, TRACK)
                 move()
                 drawn = list(overlay.drawings(bpy.context))
-                view = live.view_of(scene, part, live.TRACK)
+                view = live.view_of(scene, part, TRACK)
                 if view is before or not drawn or view.compiled.diagnostics is None:
                     raise RuntimeError("The overlay did not follow the move.")
 

@@ -25,7 +25,8 @@ class TRACKWRIGHT_OT_add_sample_level(Action):
         scene = context.scene
         if scene.objects or scene.world or scene.unit_settings.scale_length != 1.0:
             scene = bpy.data.scenes.new("Sample Level")
-            journal.put(context.window, scene=scene)
+            if context.window:
+                journal.put(context.window, scene=scene)
         build_sample(scene)
         operators = bpy.ops.trackwright  # type: ignore[attr-defined]  # No stub knows our own.
         with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):

@@ -104,7 +104,7 @@ class CurveCopy:
             _assign(key, values)
         curve.update()
         for kind, values in self.modifiers:
-            _assign(curve.modifiers.new(kind), values)
+            _assign(curve.modifiers.new(kind), values)  # type: ignore[arg-type]  # Blender named it.
 
 
 def _assign(struct: object, values: Values) -> None:

@@ -63,7 +63,7 @@ def test_only_faulty_roads_are_marked():
 
 
 def test_a_crossing_is_ringed_and_framed_where_the_roads_meet():
-    roads = town([(-20, 30), (400, 30), (0, -300), (0, 60)], [(1, 2), (3, 4)])
+    roads = town([(-20, 30), (400, 30), (0, -300), (0, 60)], [(1, 2), (2, 3), (3, 4)])
     rings = overlay.faults(view_of(roads))[0].points
     assert len(rings)
     assert np.linalg.norm(rings - (0, 30, 0), axis=1) == pytest.approx(4.0, abs=1e-4)
