@@ -94,6 +94,9 @@ class Field:
         """Whether a value says something that the default does not."""
         return value is not None and bool(value != self.default)
 
+    def matters_in(self, part: Any) -> bool:
+        return self.applies is None or self.applies(part)
+
     def holds(self, value: Any) -> bool:
         """Whether a value of the right type is in range."""
         if value is None or not self.is_plain or self.type is bool:
@@ -153,13 +156,6 @@ def _resolve(kind: Any, given: dataclasses.Field[Any], hint: Any) -> Field:
     if kind.__name__ != "Node" and _FOR_NODES & given.metadata.keys():
         raise TypeError(f"{where} says how it follows the road, which only a node's fields do.")
     return field
-
-
-def faulty_fields(part: Any) -> Iterator[Field]:
-    """The part's own fields that are out of range."""
-    for each in plain_fields(part.__class__):
-        if not each.holds(getattr(part, each.name)) and (not each.applies or each.applies(part)):
-            yield each
 
 
 @cache

@@ -25,6 +25,10 @@ class Range:
         high_enough = values > self.low if self.above else values >= self.low
         return high_enough & (values < self.high if self.below else values <= self.high)
 
+    def nearest(self, count: int) -> int:
+        """The whole number in range that is nearest to this one."""
+        return int(min(max(count, self.low + self.above), self.high - self.below))
+
     def describe(self, unit: Unit) -> str:
         if self.low <= -FARTHEST:
             return "finite"

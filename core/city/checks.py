@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
+from ..fields import field_of
+from ..level import Roads
 from ..limits import MOST_ARMS, MOST_MEETINGS
+from ..out_of_range import bad_settings, need_of
 from .crossings import buried_ends, crossing_points, level_crossings, overlap_points, overlaps
 from .driving import CAR_WIDTH
-from .graph import Graph, LinkFault, link_need, other_end, strong_components, waypoint_need
+from .graph import Graph, LinkFault, other_end, strong_components, waypoint_need
 from .layout import Road
 
 CODES: dict[str, Severity] = {
@@ -32,7 +35,7 @@ CODES: dict[str, Severity] = {
     "narrow_lane": "warning",
 }
 
-TURN_POINTS = range(2, 257)
+TURN_POINTS = field_of(Roads, "turn_points").range
 _NARROWEST_LANE = CAR_WIDTH + 0.7  # A car's corners swing out in a bend.
 _LINK_ADVICE: dict[LinkFault, str] = {
     "dangling_link": "ends at a waypoint that is gone; remove or reconnect it",
@@ -67,18 +70,14 @@ def _values(graph: Graph) -> Iterator[Finding]:
     for each in roads.waypoints:
         if need := waypoint_need(each):
             yield "bad_value", [each.id], f"Waypoint {each.id} is out of range; give it {need}."
-    if roads.side not in ("left", "right"):
-        yield "bad_value", (), f"The driving side is {roads.side!r}; make it left or right."
-    if roads.turn_points not in TURN_POINTS:
-        allowed = f"{TURN_POINTS[0]} to {TURN_POINTS[-1]}"
-        yield "bad_value", (), f"Turns have {roads.turn_points} points; give them {allowed}."
+    yield from bad_settings(roads)
 
 
 def _links(graph: Graph) -> Iterator[Finding]:
     links = graph.roads.links
     for i, code in graph.faults.items():
         a, b = links[i].source, links[i].target
-        advice = _LINK_ADVICE.get(code) or f"is out of range; give it {link_need(links[i])}"
+        advice = _LINK_ADVICE.get(code) or f"is out of range; give it {need_of(links[i])}"
         yield code, [a, b], f"The link from waypoint {a} to waypoint {b} {advice}."
 
 

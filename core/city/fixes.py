@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from ..arrays import dot, norm
 from ..errors import TrackwrightError
+from ..fields import plain_fields
 from ..fix import Fix
 from ..level import Link, Roads, Waypoint
 from . import edits
 from .checks import TURN_POINTS
 from .generate import join_crossings
-from .graph import Graph, half_width, link_need, other_end, waypoint_need
+from .graph import Graph, half_width, other_end
 from .network import compile_roads
 from .presets import PRESETS
+
+_Part = TypeVar("_Part", Link, Waypoint)
 
 
 def _tidy(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
@@ -34,26 +38,18 @@ def _merge(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
 def _reset(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     """Give each setting that is out of range its usual value."""
 
-    def sound_link(link: Link) -> Link:
-        usual = PRESETS.get(link.type, PRESETS["street"])
-        names = ("lanes", "lane_width", "median", "speed_limit", "type")
-        bad = [name for name in names if link_need(replace(usual, **{name: getattr(link, name)}))]
-        return replace(link, **{name: getattr(usual, name) for name in bad})
+    def sound(part: _Part, usual: _Part) -> _Part:
+        fields = plain_fields(part.__class__)
+        bad = [each.name for each in fields if not each.holds(getattr(part, each.name))]
+        return replace(part, **{name: getattr(usual, name) for name in bad})
 
-    def sound_waypoint(waypoint: Waypoint) -> Waypoint:
-        usual = Waypoint(0, (0.0, 0.0, 0.0), "light")
-        bad = [
-            name
-            for name in ("control", "green", "yellow", "all_red")
-            if waypoint_need(replace(usual, **{name: getattr(waypoint, name)}))
-        ]
-        return replace(waypoint, **{name: getattr(usual, name) for name in bad})
-
+    # A junction whose control is unknown was meant to have some, and lights are the safest.
+    junction = Waypoint(0, (0.0, 0.0, 0.0), "light")
     mended = replace(
         roads,
-        waypoints=tuple(map(sound_waypoint, roads.waypoints)),
-        links=tuple(map(sound_link, roads.links)),
-        turn_points=min(max(roads.turn_points, TURN_POINTS[0]), TURN_POINTS[-1]),
+        waypoints=tuple(sound(each, junction) for each in roads.waypoints),
+        links=tuple(sound(x, PRESETS.get(x.type, PRESETS["street"])) for x in roads.links),
+        turn_points=TURN_POINTS.nearest(roads.turn_points),
     )
     if mended == roads:
         raise TrackwrightError("No setting is at fault; move the waypoint nearer to the origin.")

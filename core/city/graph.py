@@ -5,50 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from ..level import Control, Link, Roads, RoadType, Waypoint
-from ..limits import MOST_ARMS
-from ..track.checks import FARTHEST
+from ..level import Link, Roads, RoadType, Waypoint
+from ..limits import FARTHEST, MOST_ARMS
+from ..out_of_range import POSITION_NEED, need_of
 
 SHORTEST_LINK = 1e-3
-MOST_LANES = 16
-FASTEST = 150.0
 ROAD_TYPES: tuple[RoadType, ...] = get_args(RoadType)
 """From minor to major."""
 
 WaypointType = Literal["road", "one_way", "intersection", "stop_sign", "traffic_light"]
 LinkFault = Literal["dangling_link", "self_link", "bad_value", "duplicate_link", "zero_length_link"]
-_CONTROLS = get_args(Control)
 
 
 def waypoint_need(waypoint: Waypoint) -> str | None:
     """What a waypoint with a value out of range must be given."""
     x, y, z = waypoint.position
     if not (abs(x) <= FARTHEST and abs(y) <= FARTHEST and abs(z) <= FARTHEST):
-        return "a position within 10,000 km of the origin"
-    if waypoint.control not in _CONTROLS:
-        return "a control of none, stop or light"
-    if waypoint.control == "light" and not (
-        1.0 <= waypoint.green <= FARTHEST
-        and 0.0 <= waypoint.yellow <= FARTHEST
-        and 0.0 <= waypoint.all_red <= FARTHEST
-    ):
-        return "a green time of 1 s or more, and yellow and all-red times of 0 or more"
-    return None
-
-
-def link_need(link: Link) -> str | None:
-    """What a link with a value out of range must be given."""
-    if not 1 <= link.lanes <= MOST_LANES:
-        return f"1 to {MOST_LANES} lanes"
-    if not 0.0 < link.lane_width <= FARTHEST:
-        return "a lane width above 0 and up to 10,000 km"
-    if not 0.0 <= link.median <= FARTHEST:
-        return "a median of 0 to 10,000 km"
-    if not 0.0 < link.speed_limit <= FASTEST:
-        return f"a speed limit above 0 and up to {FASTEST:g} m/s"
-    if link.type not in ROAD_TYPES:
-        return "a type of dirt, street or highway"
-    return None
+        return POSITION_NEED
+    return need_of(waypoint)
 
 
 def half_width(link: Link) -> float:
@@ -92,7 +66,7 @@ class Graph:
                 self.faults[i] = "dangling_link"
             elif a == b:
                 self.faults[i] = "self_link"
-            elif link_need(link):
+            elif need_of(link):
                 self.faults[i] = "bad_value"
             elif (a, b) in joined or (b, a) in joined:
                 self.faults[i] = "duplicate_link"

@@ -71,7 +71,7 @@ class RoadNetwork:
 
     @cached_property
     def turns(self) -> tuple[Turn, ...]:
-        points = min(max(self.roads.turn_points, TURN_POINTS[0]), TURN_POINTS[-1])
+        points = TURN_POINTS.nearest(self.roads.turn_points)
         return build_turns(self._arms, self._side, points)
 
     @cached_property

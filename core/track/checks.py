@@ -1,17 +1,16 @@
 """Finding what is wrong with a track that has been laid out."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 from itertools import chain
-from typing import get_args
 
 import numpy as np
 
 from ..arrays import Floats
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
-from ..level import Branch, BranchMode, CutRule, Metric, Node
+from ..level import Node
+from ..limits import FARTHEST
+from ..out_of_range import POSITION_NEED, bad_settings, need_of, needs_of
 from ..precision import stored
 from .layout import STRAIGHT, Layout
 from .routes import NONE
@@ -37,7 +36,6 @@ CODES: dict[str, Severity] = {
 }
 
 SHORTEST_LINK = 1e-4
-FARTHEST = 1e7
 
 
 def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
@@ -63,44 +61,22 @@ def _identity(layout: Layout) -> Iterator[Finding]:
 
 
 def _node_values(nodes: Sequence[Node], measures: Floats) -> Iterator[Finding]:
-    sizes, widths = np.abs(measures), measures[:, 3]
-    sound = {
-        "a position within 10,000 km of the origin": np.all(sizes[:, :3] <= FARTHEST, axis=1),
-        "a width above 0 and up to 10,000 km": (widths > 0.0) & (widths <= FARTHEST),
-        "a racing line from -1 to 1": sizes[:, 4] <= 1.0,
-        "a finite heading": sizes[:, 5] <= FARTHEST,
-    }
-    needs = {i: need for need in reversed(sound) for i in np.flatnonzero(~sound[need]).tolist()}
-    for i, node in enumerate(nodes):
-        if node.branch and (need := _branch_need(stored(node.branch))):
+    gathered = dict(zip(("width", "racing_line", "heading"), measures[:, 3:].T, strict=True))
+    needs = needs_of(Node, nodes, gathered)
+    if not (near := np.abs(measures[:, :3]) <= FARTHEST).all():
+        needs |= dict.fromkeys(np.flatnonzero(~near.all(axis=1)).tolist(), POSITION_NEED)
+    for i in [i for i, node in enumerate(nodes) if node.branch]:
+        if need := need_of(stored(nodes[i].branch), "branch "):
             needs.setdefault(i, need)
     for i in sorted(needs):
         id_ = nodes[i].id
         yield "bad_value", [id_], f"Node {id_} is out of range; give it {needs[i]}."
 
 
-def _branch_need(branch: Branch) -> str | None:
-    if not 0.0 <= branch.probability <= 1.0:
-        return "a branch probability from 0 to 1"
-    if not math.isfinite(branch.lead):
-        return "a finite branch lead"
-    return None if branch.mode in get_args(BranchMode) else "a branch mode of lever, lead or chance"
-
-
 def _track_values(layout: Layout) -> Iterator[Finding]:
     track, vehicle = layout.track, stored(layout.track.vehicle)
-    margins = stored((track.run_off, track.cut_tolerance or 0.0))
-    if not all(0.0 <= each <= FARTHEST for each in margins):
-        message = "The run-off or the cut tolerance is out of range; use 0 to 10,000 km."
-        yield "bad_value", (), message
-    for name, word, words in (
-        ("metric", track.metric, get_args(Metric)),
-        ("cut rule", track.cut_rule, get_args(CutRule)),
-    ):
-        if word not in words:
-            yield "bad_value", (), f"The {name} is {word!r}; make it {' or '.join(words)}."
-    if not all(0.0 < each <= FARTHEST for each in astuple(vehicle)) or vehicle.steering >= 90.0:
-        yield "bad_value", (), "The vehicle needs sizes and limits above 0, and steering under 90°."
+    yield from bad_settings(track)
+    yield from bad_settings(vehicle, "vehicle's ")
     narrow = np.flatnonzero((layout.widths > 0.0) & (layout.widths < vehicle.width))
     if ids := [track.nodes[i].id for i in narrow]:
         yield "too_narrow", ids, f"The car is wider than {name_ids('node', ids)}; widen the road."
