@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Floats
 from .diagnostics import Finding
 from .fields import Field, plain_fields
-from .inputs import with_article
+from .inputs import shown, with_article
 from .precision import stored, stored_numbers
 
 POSITION_NEED = "a position within 10,000 km of the origin"
@@ -50,12 +50,8 @@ def bad_settings(part: Any, owner: str = "") -> Iterator[Finding]:
     """A `bad_value` for each faulty field of a part that has no id, as a scene would store it."""
     for each in plain_fields(part.__class__):
         if not each.holds(value := stored(getattr(part, each.name))) and each.matters_in(part):
-            shown = repr(value) if each.words else f"{value:g}"
-            yield (
-                "bad_value",
-                (),
-                f"The {owner}{_noun(each)} cannot be {shown}; make it {each.allowed}.",
-            )
+            message = f"The {owner}{_noun(each)} is {shown(value)}; make it {each.allowed}."
+            yield "bad_value", (), message
 
 
 def _noun(field: Field) -> str:
