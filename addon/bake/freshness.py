@@ -1,17 +1,17 @@
 """Whether a bake still shows the level as it is."""
 
-import hashlib
 import math
-from dataclasses import replace
 from typing import Any
 
 import bpy
 
-from ...core.level import Node, Roads, Track
+from ...core.canonical import canonical, digest
+from ...core.level import Roads, Track
 from ..scene import live
 from ..scene.changes import CHANGES
 from ..scene.parts import ROADS, TRACK, parts
 from ..scene.reader import merge_roads
+from . import first_digest
 from .keys import frame_rate
 from .levers import lever_curves
 
@@ -21,20 +21,22 @@ _digests: dict[tuple[int, str], tuple[Any, str]] = {}
 
 def track_digest(part: bpy.types.Collection, track: Track) -> str:
     """Of all that a race depends on. A keyed lever counts by its keys, not by where it stands."""
-    return _digest(_shape_digest(track), _levers(part, track))
+    return digest(_level_digest(track), _levers(part, track))
 
 
 def roads_digest(roads: Roads) -> str:
-    waypoints = [replace(each, properties={}) for each in roads.waypoints]
-    return _digest(roads.side, waypoints, roads.links)
+    return _level_digest(roads)
 
 
 def why_outdated(scene: bpy.types.Scene, kind: str, bake: Any) -> str | None:
     if kind == "race" and bake.track not in parts(scene.collection, TRACK):
         return "The track is gone"
-    key, state = (scene.session_uid, kind), (CHANGES.revision, bake.id_data.session_uid)
+    key = scene.session_uid, kind
+    state = CHANGES.revision, bake.id_data.session_uid, bake.digest
     if key not in _digests or _digests[key][0] != state:
-        _digests[key] = state, _race_digest(scene, bake) if kind == "race" else _town_digest(scene)
+        first = len(bake.digest) == first_digest.LENGTH
+        now = _race_now(scene, bake.track, first) if kind == "race" else _town_now(scene, first)
+        _digests[key] = state, now
     if _digests[key][1] != bake.digest:
         return "The track has changed" if kind == "race" else "The roads have changed"
     if not math.isclose(bake.rate, frame_rate(scene), rel_tol=1e-6):
@@ -42,33 +44,36 @@ def why_outdated(scene: bpy.types.Scene, kind: str, bake: Any) -> str | None:
     return None
 
 
-def _race_digest(scene: bpy.types.Scene, bake: Any) -> str:
-    view = live.view_of(scene, bake.track, TRACK)
-    return _digest(view.derive(_track_view_digest), _levers(bake.track, view.data))
+def _race_now(scene: bpy.types.Scene, part: bpy.types.Collection, first: bool) -> str:
+    view = live.view_of(scene, part, TRACK)
+    levers = _levers(part, view.data)
+    if first:
+        return first_digest.of_race(view.derive(_first_track_digest), levers)
+    return digest(view.derive(_view_digest), levers)
 
 
-def _town_digest(scene: bpy.types.Scene) -> str:
+def _town_now(scene: bpy.types.Scene, first: bool) -> str:
     views = [live.view_of(scene, part, ROADS) for part in parts(scene.collection, ROADS)]
     if len(views) == 1:
-        return views[0].derive(_roads_view_digest)
-    return roads_digest(merge_roads([view.data for view in views]))
+        return views[0].derive(_first_roads_digest if first else _view_digest)
+    roads = merge_roads([view.data for view in views])
+    return first_digest.of_roads(roads) if first else _level_digest(roads)
 
 
-def _track_view_digest(view: live.TrackView) -> str:
-    return _shape_digest(view.data)
+def _view_digest(view: live.View[Any, Any]) -> str:
+    return _level_digest(view.data)
 
 
-def _roads_view_digest(view: live.RoadsView) -> str:
-    return roads_digest(view.data)
+def _first_track_digest(view: live.TrackView) -> str:
+    return first_digest.of_track(view.data)
 
 
-def _shape_digest(track: Track) -> str:
-    return _digest(replace(track, name="", nodes=()), list(map(_raced_on, track.nodes)))
+def _first_roads_digest(view: live.RoadsView) -> str:
+    return first_digest.of_roads(view.data)
 
 
-def _raced_on(node: Node) -> tuple[Any, ...]:
-    branch = node.branch and replace(node.branch, open=False)
-    return node.id, node.position, node.width, node.racing_line, node.heading, node.next, branch
+def _level_digest(data: Track | Roads) -> str:
+    return digest(canonical([data]))
 
 
 def _levers(part: bpy.types.Collection, track: Track) -> dict[int, Any]:
@@ -78,7 +83,3 @@ def _levers(part: bpy.types.Collection, track: Track) -> dict[int, Any]:
         keys = [key.co[:] for key in curve.keyframe_points]
         levers[fork] = keys, [each.type for each in curve.modifiers if not each.mute]
     return levers
-
-
-def _digest(*values: Any) -> str:
-    return hashlib.blake2b(repr(values).encode(), digest_size=16).hexdigest()

@@ -1,34 +1,17 @@
-"""What a .blend file stores of a level. Renaming a property needs a migration."""
+"""What a .blend file stores of a level. Renaming a property needs a migration.
 
-import math
-from dataclasses import asdict, fields
+The fields that `core/level.py` declares are added by `holds`. Here is what only a scene needs.
+"""
 
 import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
-from ...core.level import VEHICLES, BranchMode, Control, CutRule, Metric, RoadType, Side, Vehicle
-from .fields import (
-    NO_ID,
-    choice,
-    integer,
-    number,
-    read_fields,
-    reference,
-    switch,
-    unit_scale,
-    write_fields,
-)
-from .mirroring import MirrorRecord, note_side
+from ...core.level import VEHICLES, Branch, BranchMode, Link, Node, Roads, Track, Vehicle, Waypoint
+from .declared import Declared, holds, read_declared, write_declared
+from .fields import NO_ID, choice, integer, reference, switch, unit_scale
+from .mirroring import MirrorRecord, side_keeper
 from .ownership import is_local
 from .typed import Attached, Items
-
-NODE_FIELDS = ("width", "racing_line", "pinned")
-BRANCH_FIELDS = ("to", "mode", "probability", "lead", "open")
-TRACK_FIELDS = ("run_off", "metric", "cut_rule")
-VEHICLE_FIELDS = tuple(each.name for each in fields(Vehicle))
-WAYPOINT_FIELDS = ("control", "spawn", "green", "yellow", "all_red")
-LINK_FIELDS = ("target", "lanes", "lane_width", "median", "speed_limit", "type", "one_way")
-ROADS_FIELDS = ("side", "turn_points")
 
 
 class MarkerSettings(Attached[bpy.types.Object]):
@@ -57,60 +40,47 @@ class PartSettings(Attached[bpy.types.Collection]):
     )
 
 
-class BranchSettings(bpy.types.PropertyGroup):
+@holds(
+    Branch,
+    lead={"min": 0.0},
+    open={
+        "description": "Send cars down the branch. Key it to switch in mid-race",
+        "options": {"ANIMATABLE"},
+    },
+)
+class BranchSettings(Declared):
     to: int = reference("To", "The id of the branch's first node")
-    mode: BranchMode = choice(
-        "Mode",
-        "What sends a car down the branch",
-        ("lever", "Lever", "A switch, set by the game or keyed in the timeline"),
-        ("lead", "Lead", "Opens to cars that the player leads by a distance"),
-        ("chance", "Chance", "Taken at random"),
-    )
-    probability: float = number(
-        "Probability", "The share of cars that take the branch", 0.5, max=1.0, subtype="FACTOR"
-    )
-    lead: float = number(
-        "Lead", "How far ahead the player must be to open the branch", 50.0, "LENGTH"
-    )
-    open: bool = switch(
-        "Open", "Send cars down the branch. Key it to switch in mid-race", options={"ANIMATABLE"}
-    )
+    mode: BranchMode
 
 
-class NodeSettings(MarkerSettings, MirrorRecord):
+# The heading is the empty's own rotation.
+@holds(Node, but=["heading"], on_change=side_keeper, width={"step": 10})
+class NodeSettings(MarkerSettings, MirrorRecord, Declared):
     attached = bpy.types.Object, "trackwright_node"
 
     next: int = reference("Next", "The id of the next node")
     branch: BranchSettings = PointerProperty(
         type=BranchSettings, name="Branch", description="The other way on"
     )
-    width: float = number("Width", "The road's width at this node", 10.0, "LENGTH", step=10)
-    racing_line: float = number(
-        "Racing Line",
-        "Where the racing line crosses the gate, from -1 at the left edge to 1 at the right",
-        0.0,
-        min=-1.0,
-        max=1.0,
-        subtype="FACTOR",
-        update=note_side,
-    )
-    pinned: bool = switch("Pin", "Keep this racing-line point when optimising or learning the line")
+    width: float
+    racing_line: float
     manual_heading: bool = switch(
         "Manual Heading", "Face along the empty's X axis, not along the road"
     )
 
 
 def _get_preset(group: "VehicleSettings") -> int:
-    vehicle = Vehicle(**read_fields(group, VEHICLE_FIELDS, unit_scale(bpy.context.scene)))
+    vehicle = Vehicle(**read_declared(group, unit_scale(bpy.context.scene)))
     return [*VEHICLES.values(), vehicle].index(vehicle)
 
 
 def _set_preset(group: "VehicleSettings", index: int) -> None:
     if index < len(VEHICLES) and is_local(group.id_data):
-        write_fields(group, asdict([*VEHICLES.values()][index]), unit_scale(bpy.context.scene))
+        write_declared(group, [*VEHICLES.values()][index], unit_scale(bpy.context.scene))
 
 
-class VehicleSettings(bpy.types.PropertyGroup):
+@holds(Vehicle)
+class VehicleSettings(Declared):
     preset: str = choice(
         "Vehicle",
         "The kind of car that races here",
@@ -121,25 +91,16 @@ class VehicleSettings(bpy.types.PropertyGroup):
         get=_get_preset,
         set=_set_preset,
     )
-    length: float = number("Length", "The body's length", 4.5, "LENGTH")
-    width: float = number("Width", "The body's width", 1.8, "LENGTH")
-    wheelbase: float = number("Wheelbase", "The distance between the axles", 2.7, "LENGTH")
-    grip: float = number(
-        "Grip", "The most that the tyres give, in any direction", 12.0, "ACCELERATION"
-    )
-    acceleration: float = number(
-        "Acceleration", "The most that the engine gives", 6.0, "ACCELERATION"
-    )
-    braking: float = number("Braking", "The most that the brakes give", 11.0, "ACCELERATION")
-    top_speed: float = number(
-        "Top Speed", "The speed at the end of a long straight", 70.0, "VELOCITY"
-    )
-    steering: float = number(
-        "Steering", "The front wheels' angle at full lock", math.radians(35.0), "ROTATION"
-    )
 
 
-class TrackSettings(PartSettings):
+# The name is the collection's.
+@holds(
+    Track,
+    but=["name"],
+    cut_tolerance={"default": 10.0},
+    use_cut_tolerance={"description": "Allow this distance, not one track width"},
+)
+class TrackSettings(PartSettings, Declared):
     attached = bpy.types.Collection, "trackwright_track"
 
     start: int = reference("Start", "The id of the start node")
@@ -149,79 +110,27 @@ class TrackSettings(PartSettings):
     links: str = StringProperty(
         name="Links", description="Where each node last led, as JSON, to bridge deleted nodes"
     )
-    run_off: float = number(
-        "Run-off", "How far outside the edges a car is still tracked", 3.0, "LENGTH"
-    )
-    use_cut_tolerance: bool = switch("Cut Tolerance", "Allow this distance, not one track width")
-    cut_tolerance: float = number(
-        "Cut Tolerance", "The progress that a car may gain by leaving the road", 10.0, "LENGTH"
-    )
-    metric: Metric = choice(
-        "Progress",
-        "How race progress is measured",
-        ("station", "Station", "Interpolate between gates: continuous through corners"),
-        ("classic", "Classic", "Project onto the link, as node-chain games do"),
-    )
-    cut_rule: CutRule = choice(
-        "Cut Rule",
-        "What counts as cutting the track",
-        ("distance", "Distance", "Gaining more progress than the distance driven off track"),
-        ("classic", "Classic", "Touching a node that is no neighbour of the last"),
-    )
+    use_cut_tolerance: bool
     vehicle: VehicleSettings = PointerProperty(
         type=VehicleSettings, name="Vehicle", description="The car that races here"
     )
 
 
-class LinkSettings(bpy.types.PropertyGroup):
+@holds(Link, lanes={"soft_max": 6})
+class LinkSettings(Declared):
     target: int = reference("Target", "The id of the waypoint that the road leads to")
-    lanes: int = integer("Lanes", "Lanes in each direction", 1, min=1, soft_max=6)
-    lane_width: float = number("Lane Width", "The width of one lane", 3.5, "LENGTH")
-    median: float = number("Median", "The gap between the two directions", 0.0, "LENGTH")
-    speed_limit: float = number("Speed Limit", "The speed that traffic keeps to", 13.9, "VELOCITY")
-    type: RoadType = choice(
-        "Type",
-        "The class of road. Minor roads yield to major ones",
-        ("dirt", "Dirt", "A slow, narrow road"),
-        ("street", "Street", "A town street"),
-        ("highway", "Highway", "A fast road of several lanes"),
-        default="street",
-    )
-    one_way: bool = switch("One-Way", "Carry traffic in the road's own direction only")
+    one_way: bool
 
 
-class WaypointSettings(MarkerSettings):
+@holds(Waypoint)
+class WaypointSettings(MarkerSettings, Declared):
     attached = bpy.types.Object, "trackwright_waypoint"
 
     links: Items[LinkSettings] = CollectionProperty(
         type=LinkSettings, name="Roads", description="Roads that start here"
     )
-    control: Control = choice(
-        "Control",
-        "What governs the junction",
-        ("none", "None", "Minor roads, and turns across traffic, yield"),
-        ("stop", "Stop Sign", "Every car stops, then goes in order of arrival"),
-        ("light", "Traffic Light", "The arms take turns"),
-    )
-    spawn: bool = switch(
-        "Cars Start Here", "Let cars start on the roads that leave this waypoint", True
-    )
-    green: float = number("Green", "How long each phase is green", 15.0, "TIME_ABSOLUTE")
-    yellow: float = number("Yellow", "How long each phase is yellow", 3.0, "TIME_ABSOLUTE")
-    all_red: float = number(
-        "All Red", "How long all arms are red between phases", 2.0, "TIME_ABSOLUTE"
-    )
 
 
-class RoadsSettings(PartSettings):
+@holds(Roads, turn_points={"soft_max": 32})
+class RoadsSettings(PartSettings, Declared):
     attached = bpy.types.Collection, "trackwright_roads"
-
-    side: Side = choice(
-        "Drive On",
-        "The side of the road that traffic keeps to",
-        ("right", "Right", "Right-hand traffic"),
-        ("left", "Left", "Left-hand traffic"),
-    )
-    turn_points: int = integer(
-        "Turn Points", "How many points draw each turn", 9, min=2, soft_max=32
-    )

@@ -4,14 +4,14 @@ import bpy
 from bpy.props import FloatProperty
 
 from ...core.city.edits import is_among
-from ...core.level import Control, RoadType, Side
+from ...core.level import Control
 from ..wording import speed_unit
 from .changes import redraw
 from .fields import read_fields, unit_scale, write_fields
 from .ownership import is_local
 from .parts import ROADS, markers_by_id, parts
 from .properties import LinkSettings, RoadsSettings, WaypointSettings
-from .selection import mirror, selected
+from .selection import selected, stands_for
 from .typed import Attached
 
 
@@ -52,13 +52,14 @@ def _set_speed(_group: object, value: float) -> None:
             write_fields(link, values, scale)
 
 
+# One-way is an operator, which gives a whole run of roads one flow.
+@stands_for(LinkSettings, selected_links, but=["one_way"])
+@stands_for(WaypointSettings, _waypoints)
+@stands_for(RoadsSettings, _networks)
 class SelectedRoads(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_selected_roads"
 
-    type: RoadType = mirror(LinkSettings, "type", selected_links)
-    lanes: int = mirror(LinkSettings, "lanes", selected_links)
-    lane_width: float = mirror(LinkSettings, "lane_width", selected_links)
-    median: float = mirror(LinkSettings, "median", selected_links)
+    control: Control
     # Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
     speed_limit: float = FloatProperty(
         name="Speed Limit",
@@ -72,10 +73,3 @@ class SelectedRoads(Attached[bpy.types.Scene]):
         set=_set_speed,
         update=redraw,
     )
-    control: Control = mirror(WaypointSettings, "control", _waypoints)
-    spawn: bool = mirror(WaypointSettings, "spawn", _waypoints)
-    green: float = mirror(WaypointSettings, "green", _waypoints)
-    yellow: float = mirror(WaypointSettings, "yellow", _waypoints)
-    all_red: float = mirror(WaypointSettings, "all_red", _waypoints)
-    side: Side = mirror(RoadsSettings, "side", _networks)
-    turn_points: int = mirror(RoadsSettings, "turn_points", _networks)

@@ -11,16 +11,16 @@ from ...core.city.network import RoadNetwork, compile_roads
 from ...core.level import Link, Roads, Vec3, Waypoint
 from ...core.precision import stored as rounded
 from . import journal
-from . import properties as stored
 from .changes import CHANGES
 from .custom import read_custom, write_custom
-from .fields import pick, read_fields, write_fields
+from .declared import read_declared, write_declared
 from .kind import ById, Kind
-from .properties import RoadsSettings, WaypointSettings
+from .properties import LinkSettings, RoadsSettings, WaypointSettings
 from .transforms import position_of, world_matrix
 
 _Held = tuple[Waypoint, tuple[Link, ...]]
 """A waypoint and the links that start at it: what one empty holds."""
+_LINK_NAMES = ("target", *LinkSettings.declared_names)
 
 
 class RoadsKind(Kind[Roads, RoadNetwork]):
@@ -44,10 +44,10 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
             marker.id,
             position_of(world_matrix(obj), scale),
             properties=read_custom(obj, marker),
-            **read_fields(marker, stored.WAYPOINT_FIELDS, scale),
+            **read_declared(marker, scale),
         )
         return waypoint, tuple(
-            Link(marker.id, **read_fields(link, stored.LINK_FIELDS, scale)) for link in marker.links
+            Link(marker.id, link.target, **read_declared(link, scale)) for link in marker.links
         )
 
     def assemble(self, part: bpy.types.Collection, found: Iterable[_Held], scale: float) -> Roads:
@@ -57,7 +57,7 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
         return Roads(
             waypoints=tuple(waypoint for waypoint, _ in held),
             links=tuple(link for _, links in held for link in links if link.target in ids),
-            **read_fields(RoadsSettings.of(part), stored.ROADS_FIELDS, scale),
+            **read_declared(RoadsSettings.of(part), scale),
         )
 
     def compile(self, data: Roads) -> RoadNetwork:
@@ -69,7 +69,7 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
             leaving[link.source].append(link)
         for waypoint in data.waypoints:
             self._write_waypoint(objects[waypoint.id], waypoint, tuple(leaving[waypoint.id]), scale)
-        write_fields(RoadsSettings.of(part), pick(data, stored.ROADS_FIELDS), scale)
+        write_declared(RoadsSettings.of(part), data, scale)
 
     def _write_waypoint(
         self, obj: bpy.types.Object, waypoint: Waypoint, links: tuple[Link, ...], scale: float
@@ -80,14 +80,16 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
             waypoint = rounded(waypoint)
             if old.properties != waypoint.properties:
                 write_custom(obj, marker, waypoint.properties)
-            write_fields(marker, pick(waypoint, stored.WAYPOINT_FIELDS), scale)
+            write_declared(marker, waypoint, scale)
         if old_links != links:
             CHANGES.add(obj.session_uid)
-            journal.hold_items(marker.links, stored.LINK_FIELDS)
+            journal.hold_items(marker.links, _LINK_NAMES)
             marker.links.clear()
             with journal.unrecorded():
                 for link in rounded(links):
-                    write_fields(marker.links.add(), pick(link, stored.LINK_FIELDS), scale)
+                    added = marker.links.add()
+                    added.target = link.target
+                    write_declared(added, link, scale)
 
     def relink(
         self,
@@ -96,7 +98,7 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
         ids: Mapping[int, int],
     ) -> None:
         for links in (WaypointSettings.of(obj).links for obj in objects):
-            journal.hold_items(links, stored.LINK_FIELDS)
+            journal.hold_items(links, _LINK_NAMES)
             for index, link in reversed(list(enumerate(links))):
                 if link.target in ids:
                     link.target = ids[link.target]

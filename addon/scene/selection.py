@@ -1,7 +1,7 @@
 """Properties that show the active marker's value, and set it on all the selected ones."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, TypeVar
 
 import bpy
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from . import live
 from .animation import ROTATION_PATHS, is_animated
 from .changes import redraw
+from .declared import Declared, add_property
 from .fields import unit_scale
 from .kind import AnyKind
 from .ownership import is_local
@@ -16,6 +17,8 @@ from .parts import TRACK, part_of
 from .placing import Spot, place
 from .properties import NodeSettings
 from .typed import Attached, declaration
+
+_Shared = TypeVar("_Shared")
 
 
 def selected(kind: AnyKind) -> list[bpy.types.Object]:
@@ -34,11 +37,12 @@ def mirror(
     """A property like `group`'s of that name, which stands for it in all the `sources()`."""
     original = declaration(group, name)
     options = [item[0] for item in original.keywords.get("items", ())]
+    blank = "" if original.function is bpy.props.StringProperty else False
 
     def get(_self: object) -> Any:
         found = sources()
         if not found:
-            return 0 if options else original.keywords["default"]
+            return 0 if options else original.keywords.get("default", blank)
         value = getattr(found[0], name)
         return options.index(value) if options else value
 
@@ -50,6 +54,22 @@ def mirror(
                 setattr(source, name, options[value] if options else value)
 
     return original.function(**{**original.keywords, "update": redraw}, get=get, set=set_)
+
+
+def stands_for(
+    group: type[Declared], sources: Callable[[], Sequence[Any]], but: Collection[str] = ()
+) -> Callable[[type[_Shared]], type[_Shared]]:
+    """Give a class a `mirror` of each of the group's declared fields that it lacks."""
+
+    def decorate(shared: type[_Shared]) -> type[_Shared]:
+        for name in group.declared_names:
+            if name not in vars(shared) and name not in but:
+                add_property(
+                    shared, name, group.__annotations__[name], mirror(group, name, sources)
+                )
+        return shared
+
+    return decorate
 
 
 def _nodes() -> list[NodeSettings]:
@@ -68,10 +88,9 @@ def _keep_headings(manual: bool) -> None:
     place(spots, unit_scale(scene))
 
 
+@stands_for(NodeSettings, _nodes)
 class SelectedNodes(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_selected_nodes"
 
-    width: float = mirror(NodeSettings, "width", _nodes)
-    racing_line: float = mirror(NodeSettings, "racing_line", _nodes)
-    pinned: bool = mirror(NodeSettings, "pinned", _nodes)
+    pinned: bool
     manual_heading: bool = mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)

@@ -12,11 +12,11 @@ from ...core.track.edits import bridge_gaps
 from ...core.track.fixes import FIXES
 from ...core.track.geometry import TrackGeometry, compile_track
 from . import journal
-from . import properties as stored
 from .custom import read_custom, write_custom
-from .fields import NO_ID, pick, read_fields, write_fields
+from .declared import read_declared, write_declared
+from .fields import NO_ID, write_fields
 from .kind import ById, Kind
-from .mirroring import is_flipped, settle
+from .mirroring import as_it_stands, settle
 from .properties import NodeSettings, TrackSettings
 from .transforms import heading_of, is_mirrored, position_of, world_matrix
 
@@ -40,33 +40,26 @@ class TrackKind(Kind[Track, TrackGeometry]):
 
     def read_marker(self, obj: bpy.types.Object, scale: float) -> Node:
         node, matrix = NodeSettings.of(obj), world_matrix(obj)
-        forks = node.branch.to != NO_ID
-        values = read_fields(node, stored.NODE_FIELDS, scale)
-        if values["racing_line"] and is_flipped(node, matrix):
-            values["racing_line"] *= -1.0
+        to = node.branch.to
         return Node(
             node.id,
             position_of(matrix, scale),
             heading=heading_of(matrix) if node.manual_heading else None,
             next=None if node.next == NO_ID else node.next,
-            branch=Branch(**read_fields(node.branch, stored.BRANCH_FIELDS, scale))
-            if forks
-            else None,
+            branch=None if to == NO_ID else Branch(to, **read_declared(node.branch, scale)),
             properties=read_custom(obj, node),
-            **values,
+            **as_it_stands(read_declared(node, scale), node, matrix),
         )
 
     def assemble(self, part: bpy.types.Collection, found: Iterable[Node], scale: float) -> Track:
         """Deleted nodes are bridged here, so a deletion needs no handler and undoes whole."""
         settings = TrackSettings.of(part)
-        tolerance = read_fields(settings, ["cut_tolerance"], scale)["cut_tolerance"]
         track = Track(
             track_name(part),
             None if settings.start == NO_ID else settings.start,
             tuple(sorted(found, key=lambda node: node.id)),
-            cut_tolerance=tolerance if settings.use_cut_tolerance else None,
-            vehicle=Vehicle(**read_fields(settings.vehicle, stored.VEHICLE_FIELDS, scale)),
-            **read_fields(settings, stored.TRACK_FIELDS, scale),
+            vehicle=Vehicle(**read_declared(settings.vehicle, scale)),
+            **read_declared(settings, scale),
         )
         return bridge_gaps(track, lambda: _remembered_links(part))
 
@@ -78,14 +71,9 @@ class TrackKind(Kind[Track, TrackGeometry]):
             self._write_node(objects[node.id], node, scale)
         settings = TrackSettings.of(part)
         first = data.nodes[0].id if data.nodes else NO_ID
-        values = pick(data, stored.TRACK_FIELDS) | {
-            "start": first if data.start is None else data.start,
-            "use_cut_tolerance": data.cut_tolerance is not None,
-        }
-        if data.cut_tolerance is not None:
-            values["cut_tolerance"] = data.cut_tolerance
-        write_fields(settings, values, scale)
-        write_fields(settings.vehicle, pick(rounded(data.vehicle), stored.VEHICLE_FIELDS), scale)
+        write_fields(settings, {"start": first if data.start is None else data.start}, scale)
+        write_declared(settings, data, scale)
+        write_declared(settings.vehicle, rounded(data.vehicle), scale)
         _remember_links(part, {node.id: node.next for node in data.nodes})
 
     def _write_node(self, obj: bpy.types.Object, node: Node, scale: float) -> None:
@@ -97,13 +85,12 @@ class TrackKind(Kind[Track, TrackGeometry]):
             write_custom(obj, marker, node.properties)
         journal.hold(marker, "mirrored_at")
         journal.put(marker, mirrored=is_mirrored(world_matrix(obj)))
-        values = pick(node, stored.NODE_FIELDS) | {
-            "next": NO_ID if node.next is None else node.next,
-            "manual_heading": node.heading is not None,
-        }
-        write_fields(marker, values, scale)
-        branch = pick(node.branch, stored.BRANCH_FIELDS) if node.branch else {"to": NO_ID}
-        write_fields(marker.branch, branch, scale)
+        write_declared(marker, node, scale)
+        following = NO_ID if node.next is None else node.next
+        write_fields(marker, {"next": following, "manual_heading": node.heading is not None}, scale)
+        write_fields(marker.branch, {"to": node.branch.to if node.branch else NO_ID}, scale)
+        if node.branch:
+            write_declared(marker.branch, node.branch, scale)
 
     def relink(
         self,

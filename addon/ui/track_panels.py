@@ -8,7 +8,7 @@ from ..scene import live
 from ..scene.fields import NO_ID
 from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import TRACK, active_in_part, active_marker, active_part, required_part
-from ..scene.properties import VEHICLE_FIELDS, BranchSettings, NodeSettings, TrackSettings
+from ..scene.properties import BranchSettings, NodeSettings, TrackSettings
 from ..scene.selection import SelectedNodes, selected
 from ..viewport.track_overlay import profile_of
 from ..wording import counted, distance, lap_time, speed
@@ -143,7 +143,7 @@ class TRACKWRIGHT_PT_vehicle(TrackSubpanel):
         self.layout.enabled = is_local(vehicle.id_data)
         self.layout.prop(vehicle, "preset", text="")
         column = form(self.layout)
-        for name in VEHICLE_FIELDS:
+        for name in vehicle.declared_names:
             column.prop(vehicle, name)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -38,17 +38,16 @@ def _merge(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
 def _reset(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     """Give each setting that is out of range its usual value."""
 
-    def sound(part: _Part, usual: _Part) -> _Part:
-        fields = plain_fields(part.__class__)
-        bad = [each.name for each in fields if not each.holds(getattr(part, each.name))]
+    def sound(kind: Any, part: _Part, usual: _Part) -> _Part:
+        bad = [each.name for each in plain_fields(kind) if not each.holds(getattr(part, each.name))]
         return replace(part, **{name: getattr(usual, name) for name in bad})
 
     # A junction whose control is unknown was meant to have some, and lights are the safest.
     junction = Waypoint(0, (0.0, 0.0, 0.0), "light")
     mended = replace(
         roads,
-        waypoints=tuple(sound(each, junction) for each in roads.waypoints),
-        links=tuple(sound(x, PRESETS.get(x.type, PRESETS["street"])) for x in roads.links),
+        waypoints=tuple(sound(Waypoint, each, junction) for each in roads.waypoints),
+        links=tuple(sound(Link, x, PRESETS.get(x.type, PRESETS["street"])) for x in roads.links),
         turn_points=TURN_POINTS.nearest(roads.turn_points),
     )
     if mended == roads:
