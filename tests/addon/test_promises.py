@@ -15,9 +15,12 @@ VERSION_1 = FIXTURES / "version1"
 
 
 def test_the_public_surface_is_the_pinned_one():
-    pinned, now = set((FIXTURES / "surface.txt").read_text().splitlines()), surface()
-    assert sorted(pinned - now) == [], "these were released, and must stay"
-    assert sorted(now - pinned) == [], "if these are meant to be public, add them to surface.txt"
+    released, added = (
+        set((FIXTURES / name).read_text().splitlines()) for name in ("surface.txt", "added.txt")
+    )
+    now = surface()
+    assert sorted(released - now) == [], "these were released, and must stay"
+    assert sorted(now - released) == sorted(added), "list in added.txt what is meant to be public"
 
 
 def holds(new, old):
