@@ -35,6 +35,15 @@ def rightward(vectors: Floats) -> Floats:
     return np.stack([vectors[..., 1], -vectors[..., 0]], axis=-1)
 
 
+def clamped(values: Floats, least: float, most: float) -> Floats:
+    """Like `clip`, but NaN gives `least`, and values that are all in range are not copied."""
+    if least <= values.min(initial=least) and values.max(initial=most) <= most:
+        return values
+    inside: Floats = np.fmax(values, least)
+    np.fmin(inside, most, out=inside)
+    return inside
+
+
 def running_total(lengths: Floats) -> Floats:
     """Zero, then the sum after each length."""
     return np.concatenate([[0.0], np.cumsum(lengths)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -9,13 +10,21 @@ from . import inputs
 from .arrays import Bools, Floats, Ints
 from .errors import TrackwrightError
 
+TrackerEventKind = Literal[
+    "lap", "finish", "off_track", "rejoin", "cut", "wrong_way", "route_changed"
+]
+RaceEventKind = Literal["contact", "reset", "branch"]
+"""What a race adds to the events of its trackers."""
+TrafficEventKind = Literal["gridlock"]
+EventKind = Literal[TrackerEventKind, RaceEventKind, TrafficEventKind]
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
     """Something that happened to a car, such as a `lap`, at a time in seconds."""
 
     time: float
-    kind: str
+    kind: EventKind
     car: int = 0
     detail: int | None = None
     """The lap's number, or the id of the node or waypoint concerned."""

@@ -73,7 +73,9 @@ def crossing_points(graph: Graph, crossings: Sequence[Pair]) -> Floats:
     """(pairs, 3): where each pair of links crosses, at the height of the first."""
     (start, end), (other_start, other_end) = _ends_of_pairs(graph, crossings)
     span, other = end - start, other_end - other_start
-    return start + span * (cross(other_start - start, other) / cross(span, other))[:, None]
+    shares = cross(other_start - start, other) / cross(span, other)
+    points: Floats = start + shares[:, None] * span
+    return points
 
 
 def overlap_points(graph: Graph, pairs: Sequence[Pair]) -> Floats:

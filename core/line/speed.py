@@ -5,11 +5,12 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import TrackwrightError
 from ..level import Vehicle
 from ..track.checks import FARTHEST
 from ..track.geometry import TrackGeometry, require_geometry
+from ..track.quads import quads_of
 from ..track.routes import NONE
 from .pace import Samples, fastest, lap_time, sample_path, travel_time
 
@@ -72,11 +73,10 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
         return SpeedProfile(speeds=speeds, braking_points=(), lap_time=0.0, routes=())
     main = topology.main + topology.main[:1] if topology.closed else topology.main
     routes, braking, time = [], [], 0.0
-    for path in (main, *topology.branches):
+    for route, path in enumerate((main, *topology.branches)):
         indices = np.array(path)
-        points = geometry.line[indices]
         if path is main:
-            samples = sample_path(points, vehicle, topology.closed)
+            samples = sample_path(geometry.line[indices], vehicle, topology.closed)
             along = fastest(samples, vehicle)
             speeds[indices] = along[samples.rows]
             time = travel_time(samples, along) if topology.closed else lap_time(samples, vehicle)
@@ -86,9 +86,9 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
             along = fastest(samples, vehicle, *ends.tolist())
             speeds[indices[1:-1]] = along[samples.rows[1:-1]]
         braking += indices[_braking_points(samples, along)].tolist()
-        every = np.arange(len(along))
-        drawn = np.stack([np.interp(every, samples.rows, axis) for axis in points.T], axis=1)
-        routes.append(RouteSpeeds(points=drawn, speeds=along))
+        routes.append(
+            RouteSpeeds(points=_drawn(geometry, route, indices, samples.rows), speeds=along)
+        )
     ids = tuple(geometry.track.nodes[i].id for i in dict.fromkeys(braking))
     return SpeedProfile(speeds=speeds, braking_points=ids, lap_time=time, routes=tuple(routes))
 
@@ -107,6 +107,19 @@ def with_approaches(geometry: TrackGeometry, branch: list[int]) -> tuple[list[in
     first = int(before != NONE)
     nodes = [node for node in (before, *branch, after) if node != NONE]
     return nodes, slice(first, first + len(branch))
+
+
+def _drawn(geometry: TrackGeometry, route: int, nodes: Ints, rows: Ints) -> Floats:
+    """The racing line's points along a route, whose nodes are at those rows among them."""
+    every = np.arange(rows[-1] + 1)
+    x, y, _ = geometry.line[nodes].T
+    columns = x, y, geometry.centres[nodes, 2]
+    points = np.stack([np.interp(every, rows, each) for each in columns], axis=1)
+    if geometry.sectors.tilted.any():
+        links = np.searchsorted(rows[1:-1], every, "right")
+        sectors = np.flatnonzero(geometry.sectors.routes == route)[links]
+        points[:, 2] += quads_of(geometry).lifts(sectors, points)
+    return points
 
 
 def _drivable(vehicle: Vehicle) -> bool:

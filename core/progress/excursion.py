@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import norm
+from ..recording import TrackerEventKind
 from ..track.adjacency import adjacency_of
 from ..track.geometry import TrackGeometry
 from ..track.quads import Quad
@@ -20,7 +21,7 @@ _ALONG = 0.5  # The cosine of the widest angle at which a car is driving along a
 class Verdict:
     """A change in how a car is tracked. `kind` is the event's."""
 
-    kind: str
+    kind: TrackerEventKind
     quad: Quad | None = None
     """The sector that tracks the car from here, if one does."""
     turns: int = 0
@@ -53,7 +54,7 @@ def on_deck(quads: list[Quad], x: float, y: float, z: float | None) -> list[Quad
     """Of overlapping sectors, those that the height cannot tell from the nearest."""
     if z is None or len(quads) < 2:
         return quads
-    misses = [abs(z - quad.height(quad.along(x, y))) for quad in quads]
+    misses = [abs(z - quad.height(quad.along(x, y), x, y)) for quad in quads]
     return [
         quad for quad, miss in zip(quads, misses, strict=True) if miss < min(misses) + _DECK_GAP
     ]
@@ -66,15 +67,16 @@ class Excursion:
         self, geometry: TrackGeometry, quad: Quad, turns: int, node: int, left: Sample
     ) -> None:
         """`node` is the last one touched, and `left` where the car left the run-off."""
-        _, self._left_x, self._left_y, z = left
-        u = quad.along(self._left_x, self._left_y)
+        _, self.left_x, self.left_y, z = left
+        u = quad.along(self.left_x, self.left_y)
         self._classic = geometry.track.cut_rule == "classic"
         self._geometry = geometry
         self._adjacency = adjacency_of(geometry)
         self._left_at = turns * geometry.length + quad.station(u)
         self._node = node
         # A log's heights may have another zero than the track's.
-        self._floor = (0.0 if z is None else min(z - quad.height(u), 0.0)) - _DECK_GAP
+        above = 0.0 if z is None else z - quad.height(u, self.left_x, self.left_y)
+        self._floor = min(above, 0.0) - _DECK_GAP
         entry, exit_ = geometry.widths[[quad.source, quad.target]].tolist()
         self._width = entry + u * (exit_ - entry)
         tolerance = geometry.track.cut_tolerance
@@ -116,7 +118,7 @@ class Excursion:
         station = quad.station(u)
         turns = turns_near(self._geometry, station, self._left_at if self.cut else self._bearing)
         gain = turns * self._geometry.length + station - self._left_at
-        return _Return(quad, turns, gain, quad.height(u))
+        return _Return(quad, turns, gain, quad.height(u, x, y))
 
     def _is_back(self, at: _Return, x0: float, y0: float, x: float, y: float) -> bool:
         if self._classic:
@@ -126,7 +128,7 @@ class Excursion:
         if -max(self._tolerance, self._width) <= at.gain <= self._tolerance:
             return True
         # A car that only drifted over another leg comes back to its own from the side, further on.
-        direct = math.hypot(x - self._left_x, y - self._left_y)
+        direct = math.hypot(x - self.left_x, y - self.left_y)
         return abs(at.gain) <= self._tolerance + direct and not self._adjacency.follow(
             at.quad, x0, y0
         )

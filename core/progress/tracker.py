@@ -12,7 +12,7 @@ from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..inputs import LARGEST
 from ..limits import MOST_LAPS_SKIPPED
-from ..recording import Event
+from ..recording import Event, TrackerEventKind
 from ..track.adjacency import adjacency_of
 from ..track.geometry import TrackGeometry
 from ..track.poses import Pose
@@ -111,8 +111,12 @@ class Tracker:
 
     @property
     def height(self) -> float:
-        """Of the road."""
-        return self._quad.height(self._u)
+        """Of the road under the car, or of its nearer edge."""
+        if not self.off_track:
+            return self._quad.height(self._u, self._x, self._y)
+        excursion = self._excursion
+        x, y = (excursion.left_x, excursion.left_y) if excursion else self._quad.centre(self._u)[:2]
+        return self._quad.height(self._u, x, y)
 
     @property
     def last_legal(self) -> Pose:
@@ -167,32 +171,39 @@ class Tracker:
             row = last
         while self._plain and first <= row <= last:
             quad = self._quads[row]
-            a0, b0, c0, a1, b1, c1, a2, b2, c2, a3, b3, c3, bend, station, spanned = quad.tests
-            entry, exit_ = a0 * x + b0 * y + c0, a1 * x + b1 * y + c1
+            a, b, c = quad.exit
+            exit_ = a * x + b * y + c
             if exit_ >= 0.0:
                 row = first = row + 1
-            elif entry < 0.0:
+                continue
+            a, b, c = quad.entry
+            entry = a * x + b * y + c
+            if entry < 0.0:
                 row = last = row - 1
-            elif a2 * x + b2 * y + c2 >= 0.0 and a3 * x + b3 * y + c3 >= 0.0:
-                slope = entry - exit_ - bend
-                root = sqrt(abs(slope * slope + 4.0 * bend * entry))
-                u = 2.0 * entry / (slope + root) if entry else 0.0
-                along = quad.start + u * quad.length
-                sane = self._time <= time < LARGEST and (z is None or abs(z) < LARGEST)
-                if along < self._along or not sane:
-                    break
-                if quad is not self._quad:
-                    self._quad, self._node = quad, quad.source
-                self._time, self._x, self._y = time, x, y
-                self._z, self._u = z, u
-                self._along, self._expected = along, 2.0 * along - self._along
-                if self._classic:
-                    self.progress = self._base + quad.projected(x, y)
-                else:
-                    self.progress = self._base + (station + u * spanned)
-                return ()
-            else:
+                continue
+            a, b, c = quad.left
+            d, e, f = quad.right
+            if not (a * x + b * y + c >= 0.0 and d * x + e * y + f >= 0.0):
                 break
+            bend = quad.bend
+            slope = entry - exit_ - bend
+            square = slope * slope + 4.0 * bend * entry
+            u = 2.0 * entry / (slope + sqrt(square if square > 0.0 else -square)) if entry else 0.0
+            along = quad.start + u * quad.length
+            if along < self._along or not self._time <= time < LARGEST:
+                break
+            if z is not None and not -LARGEST < z < LARGEST:
+                break
+            if quad is not self._quad:
+                self._quad, self._node = quad, quad.source
+            self._time, self._x, self._y = time, x, y
+            self._z, self._u = z, u
+            self._along, self._expected = along, 2.0 * along - self._along
+            if self._classic:
+                self.progress = self._base + quad.projected(x, y)
+            else:
+                self.progress = self._base + (quad.entry_station + u * quad.spanned)
+            return ()
         return self._sweep(check_sample(self._time, time, x, y, z))
 
     def _sweep(self, end: Sample) -> tuple[Event, ...]:
@@ -378,5 +389,5 @@ class Tracker:
         self._fallen = min(max(fallen, 0.0), limit)
         self.wrong_way &= self._fallen > 0.0
 
-    def _emit(self, kind: str, time: float, detail: int | None = None) -> None:
+    def _emit(self, kind: TrackerEventKind, time: float, detail: int | None = None) -> None:
         self._events.append(Event(time, kind, self.car, detail))

@@ -4,6 +4,8 @@ import heapq
 import math
 from collections import defaultdict
 
+import numpy as np
+
 from ..track.geometry import TrackGeometry
 from .racer import Racer
 
@@ -19,6 +21,7 @@ class Decks:
     def __init__(self, geometry: TrackGeometry) -> None:
         sectors, vehicle = geometry.sectors, geometry.track.vehicle
         self._headroom = _HEADROOM * vehicle.width
+        self._tilt = float(np.max(np.abs(geometry.right - geometry.left)[:, 2] / geometry.widths))
         self._reach = _SAME_ROAD * vehicle.length + 2.0 * float(geometry.widths.max())
         self._geometry = geometry
         self._roads: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
@@ -29,7 +32,11 @@ class Decks:
             self._roads[target].append((source, length))
 
     def shared(self, a: Racer, b: Racer) -> bool:
-        if abs(a.body.z - b.body.z) > self._headroom:
+        # On a tilted road, cars that are side by side differ in height too.
+        spare = abs(a.body.z - b.body.z) - self._headroom
+        if spare > 0.0 and spare > self._tilt * math.hypot(
+            a.body.x - b.body.x, a.body.y - b.body.y
+        ):
             return False
         one, other = a.tracker, b.tracker
         # Off the track, a car is no longer where its sector is.

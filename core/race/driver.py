@@ -1,6 +1,7 @@
 """The AI driver: from a lane and a car to follow, to controls."""
 
 import math
+from dataclasses import dataclass
 
 from .forks import draw
 from .navigator import Navigator
@@ -45,13 +46,41 @@ class _Drift:
         return self._from + (self._to - self._from) * share * share * (3.0 - 2.0 * share)
 
 
+@dataclass(slots=True)
+class Leader:
+    """The car that a driver must stay behind."""
+
+    body: Body
+    room: float
+    """The metres that the driver may close on it, as the plan is made."""
+    askew: float
+    """How much of its speed is not along the driver's way."""
+    creep: float
+    """The speed at which the driver may edge round it, if it has stopped."""
+    blocks: bool
+    """Whether there is no way round it."""
+
+
+@dataclass(slots=True)
+class Plan:
+    """What the tactics decide for one driver, a few times a second."""
+
+    lane: float
+    """The offset to steer for."""
+    spot: float
+    """The offset that it would choose if no car were beside it."""
+    crowded: bool = False
+    """Whether a car is alongside."""
+    leader: Leader | None = None
+
+
 class Driver:
-    """`lane`, `leader` and the gaps are set by the tactics, a few times a second."""
+    """Carries out its latest `Plan`, as well as its competence allows."""
 
     __slots__ = (
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
-        *("_key", "askew", "brakes", "competence", "creep", "crowded", "lane", "leader", "room"),
-        *("_eased", "_steering", "reckless", "launching", "spot", "waiting"),
+        *("_eased", "_key", "_room", "_steering", "brakes", "competence", "launching", "plan"),
+        "reckless",
     )
 
     def __init__(
@@ -70,19 +99,13 @@ class Driver:
         self._form = _Drift(_DRIFT_SECONDS[1], seed, "form", car)
         self._hold = round((_REACTION[0] + (_REACTION[1] - _REACTION[0]) * competence) / STEP)
         self._reversing, self._steering, self._eased = 0, 0.0, navigator.offset
-        self.lane = self.spot = navigator.offset
-        """The offset to steer for, and the one that it would choose if no car were beside it."""
-        self.leader: Body | None = None
-        self.room = 0.0
-        """The metres that it may still close on the leader."""
-        self.askew = 0.0
-        """How much of the leader's speed is not along this driver's way."""
-        self.creep = 0.0
-        """The speed at which it may edge round a leader that has stopped."""
-        self.waiting = False
-        """Whether there is no way round the leader."""
-        self.crowded = False
-        """Whether a car is alongside."""
+        self.plan = Plan(navigator.offset, navigator.offset)
+        self._room = 0.0  # The metres that it may still close on the leader.
+
+    def adopt(self, plan: Plan) -> None:
+        self.plan = plan
+        if plan.leader:
+            self._room = plan.leader.room
 
     def drift(self, time: float) -> None:
         self.launching = time < _LAUNCH_SECONDS
@@ -92,7 +115,7 @@ class Driver:
         risk = _BLUNDERS * (1.0 - self.competence / _SOUND)
         self.reckless = (
             risk > 0.0
-            and not self.crowded
+            and not self.plan.crowded
             and draw(*self._key, int(time / _BLUNDER_SECONDS)) < risk
         )
 
@@ -101,8 +124,8 @@ class Driver:
 
     def restart(self) -> None:
         """Forget the traffic, after a reset."""
-        self.lane = self.spot = self._eased = self._navigator.offset
-        self.leader, self._reversing = None, 0
+        self._eased = offset = self._navigator.offset
+        self.plan, self._reversing = Plan(offset, offset, self.plan.crowded), 0
 
     def controls(self) -> tuple[float, float, float]:
         """Throttle, brake and steering for this step."""
@@ -127,7 +150,7 @@ class Driver:
         reach = speed * _LANE_SECONDS
         if reach < vehicle.wheelbase:
             reach = vehicle.wheelbase
-        self._eased += (self.lane - self._eased) * _EASING
+        self._eased += (self.plan.lane - self._eased) * _EASING
         aim = (self._eased - offset) / reach
         steepest = _SIDESTEP / speed if speed > _SIDESTEP / 0.7 else 0.7
         aim = steepest if aim > steepest else -steepest if aim < -steepest else aim
@@ -151,14 +174,15 @@ class Driver:
             place += speed * _PEDAL_SECONDS / spacing
             place = place if place < last else last
         row = int(place)
-        _, _, _, _, _, novice, expert, bend, _, _, _, _ = points[row]
-        novice += (points[row + 1].novice - novice) * (place - row)
-        expert += (points[row + 1].expert - expert) * (place - row)
+        here, there = points[row], points[row + 1]
+        novice, expert = here.novice, here.expert
+        novice += (there.novice - novice) * (place - row)
+        expert += (there.expert - expert) * (place - row)
         wanted = novice + (expert - novice) * self.boldness
         if self.reckless and wanted < square:  # It brakes too late, and goes no faster.
             rash = math.sqrt(expert) + _OVERSPEED * vehicle.top_speed
             wanted = min(rash * rash, square)
-        inside = bend * offset  # The inside of a bend is tighter than the line.
+        inside = here.bend * offset  # The inside of a bend is tighter than the line.
         if inside > 0.0:
             wanted *= 1.0 - inside if inside < 0.7 else 0.3
         # It can turn no tighter than its tyres allow, so it slows down to get back to its lane.
@@ -167,12 +191,13 @@ class Driver:
             wanted = min(wanted, square * grip / sideways)
         if error > 0.3 or error < -0.3:
             wanted = min(wanted, grip / body.lock)
-        if (leader := self.leader) is not None:
-            ahead = max(leader.speed - self.askew, 0.0)
-            safe = ahead * ahead + 2.0 * self.brakes * (self.room - speed * HEADWAY)
-            self.room += (ahead - speed) * STEP
+        if (leader := self.plan.leader) is not None:
+            ahead = leader.body.speed - leader.askew
+            ahead = 0.0 if ahead < 0.0 else ahead
+            safe = ahead * ahead + 2.0 * self.brakes * (self._room - speed * HEADWAY)
+            self._room += (ahead - speed) * STEP
             if safe < wanted:
-                wanted = max(safe, self.creep * self.creep)
+                wanted = max(safe, leader.creep * leader.creep)
 
         change = (math.sqrt(wanted) - speed) / _PEDAL_SECONDS
         spare = math.sqrt(grip * grip - sideways * sideways) if sideways < grip else 0.0

@@ -66,9 +66,10 @@ class Marshal:
         """Whether it waits for a car that is not in turn waiting for it."""
         ahead = racer
         for _ in range(_LONGEST_DEADLOCK):
-            if not (ahead.driver and ahead.driver.waiting and ahead.driver.leader):
+            leader = ahead.driver.plan.leader if ahead.driver else None
+            if not (leader and leader.blocks):
                 break
-            ahead = self._owners[ahead.driver.leader]
+            ahead = self._owners[leader.body]
             if ahead is racer:
                 return False
         return ahead is not racer and not racer.tracker.off_track
@@ -97,7 +98,8 @@ class Marshal:
             sector = roadmap.sectors.get(way.nodes[row : row + 2], legal.sector)
             heading = math.degrees(math.atan2(point.dy, point.dx))
             for offset in (point.lowest, point.highest):
-                position = (point.x - point.dy * offset, point.y + point.dx * offset, point.z)
+                x, y = point.x - point.dy * offset, point.y + point.dx * offset
+                position = (x, y, point.middle + way.lift(there, x, y))
                 yield replace(legal, position=position, heading=heading, sector=sector)
 
 

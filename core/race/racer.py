@@ -20,7 +20,7 @@ _SETTLING = 0.8  # What is left after a step of a jump in the road's height, as 
 
 class Racer:
     __slots__ = (
-        *("_lift", "_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
+        *("_jump", "_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
         *("column", "grade", "place", "resets", "tracker"),
     )
 
@@ -29,7 +29,7 @@ class Racer:
         self.car, self.place, self.resets = car, car + 1, 0
         self.body = Body(roadmap.vehicle)
         self.tracker = Tracker(roadmap.geometry, car=car, laps=settings.laps)
-        self._lift, self._on_way = 0.0, False
+        self._jump, self._on_way = 0.0, False
         self.grade = 0.0
         """The road's rise per metre in the direction that the car faces."""
         self._stand(slot)
@@ -47,7 +47,7 @@ class Racer:
     def sidestep(self) -> float:
         """How far to the left the car is about to move."""
         if self.driver:
-            return self.driver.lane - self.navigator.offset
+            return self.driver.plan.lane - self.navigator.offset
         return self.body.speed * self.navigator.sin * 0.5
 
     def put(self, pose: Pose) -> list[int]:
@@ -67,22 +67,22 @@ class Racer:
         on_way = tracker.off_track or (
             bool(way.junctions) and roadmap.links[tracker.sector] not in way.links
         )
-        height, self.grade = self._surface()
-        if not on_way:
-            height = tracker.height
-        if on_way != self._on_way or any(each.kind == "route_changed" for each in events):
-            self._lift = body.z + self.grade * body.speed * STEP - height
-        self._lift *= _SETTLING
-        self._on_way, body.z = on_way, height + self._lift
+        middle, self.grade = self._surface()
+        height = middle + way.lift(navigator.distance, body.x, body.y) if on_way else tracker.height
+        rerouted = events and any(each.kind == "route_changed" for each in events)
+        if rerouted or on_way != self._on_way:
+            self._jump = body.z + self.grade * body.speed * STEP - height
+        self._jump *= _SETTLING
+        self._on_way, body.z = on_way, height + self._jump
 
     def _surface(self) -> tuple[float, float]:
-        """The height and the grade by the car's way."""
+        """The height of the middle of the road, and the grade, by the car's way."""
         navigator = self.navigator
         points = navigator.way.points
         place = min(max(navigator.distance / navigator.way.spacing, 0.0), len(points) - 1.001)
         before, after, share = points[int(place)], points[int(place) + 1], place % 1.0
         grade = before.grade + (after.grade - before.grade) * share
-        return before.z + (after.z - before.z) * share, grade * navigator.cos
+        return before.middle + (after.middle - before.middle) * share, grade * navigator.cos
 
     def _stand(self, pose: Pose) -> None:
         body, angle = self.body, math.radians(pose.heading)
@@ -90,5 +90,5 @@ class Racer:
         body.x, body.y, dx, dy = snapped(place).tolist()
         size = math.sqrt(dx * dx + dy * dy)
         body.dx, body.dy, body.z, body.speed = dx / size, dy / size, pose.position[2], 0.0
-        self._lift = 0.0
+        self._jump = 0.0
         self.tracker.reset(replace(pose, position=(body.x, body.y, body.z)))

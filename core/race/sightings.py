@@ -55,7 +55,7 @@ def sightings(way: Way, racers: Sequence[Racer]) -> Iterator[Sighting]:
             if not rows and near < way.gates[mine] and abs(offset - navigator.offset) > width / 2.0:
                 yield Sighting(near, 0.0, body.speed, width / 2.0, racer, merge=way.gates[mine])
             elif point.lowest - margin < offset < point.highest + margin and (
-                rows or abs(point.z - body.z) < width
+                rows or abs(point.middle + way.lift(distance, body.x, body.y) - body.z) < width
             ):
                 pace = body.speed * (dx * body.dx + dy * body.dy)
                 breadth = (width + length * abs(dx * body.dy - dy * body.dx)) / 2.0

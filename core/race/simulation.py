@@ -26,7 +26,7 @@ from .marshal import Marshal
 from .racer import Racer
 from .results import Results, car_results
 from .settings import RaceSettings
-from .tactics import plan
+from .tactics import plans
 from .vehicle import STEP, Controls
 from .ways import Roadmap
 
@@ -75,7 +75,8 @@ class Race:
         inputs.require(settings, RaceSettings, "The settings")
         given = compile_track(track)
         refuse_errors(given.diagnostics, "race")
-        self.geometry = geometry = compile_track(stored(given.track))
+        rounded = stored(given.track)
+        self.geometry = geometry = given if rounded == given.track else compile_track(rounded)
         metres = geometry.sectors.lengths[geometry.sectors.routed].sum()
         limit_length(metres, MOST_RACED_METRES, "The track has {} of road to race on", "shorten it")
         slots = grid_slots(geometry, settings.cars)
@@ -93,7 +94,7 @@ class Race:
         self._trackers = [each.tracker for each in self._racers]
         self._decks = Decks(geometry)
         self._marshal = Marshal(roadmap, self._racers)
-        self._hilly = bool(np.ptp(geometry.centres[:, 2]) > 0.0)
+        self._hilly = bool(np.ptp([geometry.left[:, 2], geometry.right[:, 2]]) > 0.0)
 
         sectors = geometry.sectors
         lost = np.maximum(sectors.entry_stations - sectors.exit_stations, 0.0)
@@ -276,7 +277,8 @@ class Race:
                 self._furthest[racer.car] = math.inf
             elif tracker.progress > self._furthest[racer.car] + length:
                 self._furthest[racer.car], self._last_gain = tracker.progress, time
-        plan(self._racers)
+        for driver, plan in plans(self._racers):
+            driver.adopt(plan)
         self._called_back.update(racer.car for racer in self._marshal.stuck(time))
 
     def _takes_branch(self, racer: Racer, node: int) -> bool:

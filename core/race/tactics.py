@@ -1,10 +1,10 @@
 """Racecraft: whom each AI driver follows, whom it passes, and on which side."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from .driver import HEADWAY, Driver
+from .driver import HEADWAY, Driver, Leader, Plan
 from .racer import Racer
 from .sightings import Sighting, sightings
 
@@ -22,8 +22,12 @@ _CRAWLING = 0.55  # Below this share of a novice's speed squared, any driver pas
 _MERGE_LEAD = 1.0  # Seconds by which a car must be sure to reach a merge first, not to give way.
 
 
-def plan(racers: Sequence[Racer]) -> None:
-    """Give every driver a lane and a leader."""
+def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
+    """Each driver with its next plan. It changes nothing.
+
+    A driver heeds the lanes that others are steering for, so adopt each plan before taking the
+    next, or two cars would move into one gap.
+    """
     for way in {racer.navigator.way: None for racer in racers if racer.driver}:
         seen = sorted(sightings(way, racers), key=attrgetter("distance"))
         for row, own in enumerate(seen):
@@ -33,7 +37,7 @@ def plan(racers: Sequence[Racer]) -> None:
                 view = _View(racer, racer.driver)
                 view.look_ahead(seen[row + 1 : row + 1 + _MOST_AHEAD])
                 view.look_behind(seen[max(row - _MOST_BEHIND, 0) : row])
-                view.decide()
+                yield racer.driver, view.decide()
 
 
 class _View:
@@ -109,26 +113,28 @@ class _View:
             if gap < 0.1 * vehicle.length or (apart and spare < _STANDING_GAP * vehicle.length):
                 self._keep_clear(sighting, other.sidestep() if gap < 0.0 else 0.0)
 
-    def decide(self) -> None:
+    def decide(self) -> Plan:
         driver, point = self.driver, self.racer.navigator.point
         width = self.racer.body.vehicle.width
         right, left = self.right, self.left
+        spot = 0.0
         if driver.launching:
-            driver.spot = self._column()
-        else:
-            driver.spot = self._passing_lane() if self.targets else 0.0
+            spot = self._column()
+        elif self.targets:
+            spot = self._passing_lane()
         run_off = self.racer.tracker.geometry.track.run_off
         beyond = max(min(_KERB * width, _VERGE * run_off), self.verge)
         lowest, highest = point.lowest - beyond, point.highest + beyond
         if driver.launching:  # At this pace there is time to move over later.
-            lowest, highest = min(lowest, driver.spot), max(highest, driver.spot)
-        lane = driver.spot if self.targets or driver.launching else driver.aim_error
+            lowest, highest = min(lowest, spot), max(highest, spot)
+        lane = spot if self.targets or driver.launching else driver.aim_error
         lane = min(max(lane, lowest), highest)
         lane = (right + left) / 2.0 if right > left else min(max(lane, right), left)
-        driver.lane = min(max(lane, lowest), highest)
-        driver.crowded = right > -math.inf or left < math.inf
-        squeezed = driver.lane != lane or right - left > (_PASSING - _IN_LINE) * width
-        self._follow(self.in_line + self.beside if squeezed else self.in_line)
+        on_road = min(max(lane, lowest), highest)
+        squeezed = on_road != lane or right - left > (_PASSING - _IN_LINE) * width
+        in_the_way = self.in_line + self.beside if squeezed else self.in_line
+        leader = self._leader(on_road, in_the_way) if in_the_way else None
+        return Plan(on_road, spot, right > -math.inf or left < math.inf, leader)
 
     def _column(self) -> float:
         """The offset of its column of the grid, which the racing line may cut across."""
@@ -165,7 +171,7 @@ class _View:
     def _passing_lane(self) -> float:
         """The offset that is clearest of the cars to be passed."""
         navigator, width = self.racer.navigator, self.racer.body.vehicle.width
-        point, offset, last = navigator.point, navigator.offset, self.driver.spot
+        point, offset, last = navigator.point, navigator.offset, self.driver.plan.spot
         lowest, highest = point.lowest - self.verge, point.highest + self.verge
         lowest, highest = (
             max(lowest, min(self.right, highest)),
@@ -193,26 +199,25 @@ class _View:
                 best, least = lane, cost
         return best
 
-    def _follow(self, candidates: list[tuple[float, Sighting]]) -> None:
-        """Of the cars in the way, follow the one that allows the least speed."""
+    def _leader(self, lane: float, candidates: list[tuple[float, Sighting]]) -> Leader | None:
+        """Of the cars in the way, the one that allows the least speed."""
         driver, vehicle = self.driver, self.racer.body.vehicle
         length, width = vehicle.length, vehicle.width
-        driver.leader, driver.waiting = None, False
         nose = self._nose()
-        least = math.inf
+        leader, least = None, math.inf
         for gap, (_, across, pace, breadth, other, _, merge) in candidates:
             pace = max(pace, 0.0)
             stopped = max(1.0 - pace / length, 0.0)
             room = gap - length * (_STANDING_GAP + (_PULLING_OUT - _STANDING_GAP) * stopped)
-            way_round = merge is None and abs(driver.lane - across) >= _IN_LINE * width + breadth
+            way_round = merge is None and abs(lane - across) >= _IN_LINE * width + breadth
             fits = gap > 0.25 * length or abs(nose - across) > breadth + _IN_LINE * width
             creep = _CREEP * length if way_round and fits else 0.0
             safe = max(pace * pace + 2.0 * driver.brakes * room, creep * creep)
             if safe < least:
                 least = safe
-                driver.leader, driver.room, driver.creep = other.body, room, creep
-                driver.askew = other.body.speed - pace
-                driver.waiting = not (way_round or self._gap_beside(other, across, breadth))
+                blocks = not (way_round or self._gap_beside(other, across, breadth))
+                leader = Leader(other.body, room, other.body.speed - pace, creep, blocks)
+        return leader
 
     def _gap_beside(self, other: Racer, across: float, breadth: float) -> bool:
         """Whether backing up would open a way round a human who has stopped."""

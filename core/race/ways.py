@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..arrays import Floats, Ints, cross, running_total
 from ..level import Vehicle
 from ..line.speed import path_speeds
 from ..track.geometry import TrackGeometry
+from ..track.quads import quads_of
 from ..track.routes import NONE
 from .rounding import lengths, rounded_line, snapped
 from .vehicle import tightest_curvature
@@ -48,18 +50,24 @@ class Point(NamedTuple):
     lowest: float
     """The offsets between which a car stays on the road, here and in time for what is ahead."""
     highest: float
-    z: float
+    middle: float
+    """The height of the middle of the road."""
     grade: float
 
 
 class Way:
-    """`NONE` as the last node is the straight on which a sprint's finishers stop."""
+    """The line that cars drive along one sequence of nodes, as evenly spaced `Point`s.
+
+    It is the racing line with its corners rounded, through one choice at each fork. It runs on
+    until the next open choice is out of sight, where the car changes to another way.
+    `NONE` as the last node is the straight on which a sprint's finishers stop.
+    """
 
     def __init__(self, roadmap: "Roadmap", nodes: tuple[int, ...], decision: int | None) -> None:
         self.nodes = nodes
         self.decision = decision
         """Where in `nodes` the next choice is open. Beyond it the way is only a guess."""
-        left, right, line = roadmap.gates(nodes)
+        left, right, line, centres = roadmap.gates(nodes)
         vehicle = roadmap.vehicle
         places, self.spacing, gates = rounded_line(left[:, :2], right[:, :2], line[:, :2], vehicle)
         self.gates: list[float] = gates.tolist()
@@ -76,7 +84,10 @@ class Way:
             side * _room(side, edge, links, places, curvatures, slopes, vehicle)
             for side, edge in ((-1.0, right), (1.0, left))
         )
-        heights = np.interp(along, gates, line[:, 2])
+        self._quads, self._sectors = roadmap.quads, roadmap.sectors_along(nodes)
+        middles = heights = np.interp(along, gates, centres[:, 2])
+        if roadmap.tilted:
+            heights = middles + snapped(self._quads.lifts(np.array(self._sectors)[links], places))
         axle = vehicle.wheelbase / 2.0
         front, rear = (np.interp(along + each, along, heights) for each in (axle, -axle))
         columns = (
@@ -88,7 +99,7 @@ class Way:
             _bends(curvatures, self.spacing),
             lowest,
             highest,
-            heights,
+            middles,
             (front - rear) / vehicle.wheelbase,
         )
         self.points = list(map(Point._make, np.stack(columns, axis=1).tolist()))
@@ -109,6 +120,10 @@ class Way:
 
     def point_at(self, distance: float) -> Point:
         return self.points[min(max(int(distance / self.spacing + 0.5), 0), len(self.points) - 1)]
+
+    def lift(self, distance: float, x: float, y: float) -> float:
+        """How much higher the road is at a place than its middle is, at that distance."""
+        return self._quads.each[self._sectors[self.link_at(distance)]].lift(x, y)
 
     def find(self, x: float, y: float, row: int) -> float:
         """The distance of a place in the link that begins at that row."""
@@ -159,7 +174,11 @@ class Roadmap:
         self.gentle_braking = _NOVICE[1] * min(vehicle.braking, vehicle.grip)
         """m/s² that every driver is sure of."""
         stopping = vehicle.top_speed * vehicle.top_speed / (2.0 * self.gentle_braking)
-        self._edges = snapped(np.stack([geometry.left, geometry.right, geometry.line]))
+        self._edges = snapped(
+            np.stack([geometry.left, geometry.right, geometry.line, geometry.centres])
+        )
+        self.quads = quads_of(geometry)
+        self.tilted = bool(sectors.tilted.any())
         self._centres: list[list[float]] = snapped(geometry.centres[:, :2]).tolist()
         self.sight = min(stopping, round(geometry.length), _FARTHEST_SIGHT) + 5.0 * vehicle.length
         """The farthest that a driver looks."""
@@ -167,13 +186,18 @@ class Roadmap:
         self._way = lru_cache(_MOST_WAYS_KEPT)(lambda nodes, decision: Way(self, nodes, decision))
 
     def gates(self, nodes: tuple[int, ...]) -> Floats:
-        """(3, nodes, 3): the left edge, the right edge and the racing line."""
+        """(4, nodes, 3): the left edge, the right edge, the racing line and the middle."""
         gates: Floats = self._edges[:, list(nodes)]
         if nodes[-1] == NONE:
             link = np.subtract(self._centres[nodes[-2]], self._centres[nodes[-3]])
             gates[:, -1] = gates[:, -2]
             gates[:, -1, :2] += link * (self._run_out / lengths(link))
         return gates
+
+    def sectors_along(self, nodes: tuple[int, ...]) -> list[int]:
+        """The sector of each link. The straight after a sprint carries its last one on."""
+        rows = [self.sectors[link] for link in pairwise(nodes) if link[1] != NONE]
+        return [*rows, rows[-1]] if nodes[-1] == NONE else rows
 
     def way_through(self, source: int, target: int) -> tuple[Way, int]:
         """A way with that link and no choice left open before it, and where the link begins."""

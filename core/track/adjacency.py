@@ -133,14 +133,12 @@ class Adjacency:
 
     def _apart(self, one: Quad, other: Quad) -> bool:
         """Whether `other` lies wholly behind a gate of `one`, or beyond the run-off beside it."""
-        tests = one.tests
-        for first, sign, margin in (
-            (0, 1.0, _TOUCHING),
-            (3, -1.0, _TOUCHING),
-            (6, 1.0, self._reach),
-            (9, 1.0, self._reach),
+        for (a, b, c), sign, margin in (
+            (one.entry, 1.0, _TOUCHING),
+            (one.exit, -1.0, _TOUCHING),
+            (one.left, 1.0, self._reach),
+            (one.right, 1.0, self._reach),
         ):
-            a, b, c = tests[first : first + 3]
             if all(sign * (a * x + b * y + c) < -margin for x, y, _ in other.corners):
                 return True
         return False

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, clamped
 
 Number = TypeVar("Number", bound=np.generic)
 
@@ -77,9 +77,7 @@ class Grid:
     def _steps(self, values: Floats, origin: float, count: int) -> Ints:
         steps = values - origin
         steps *= self._scale
-        # fmax and fmin, unlike clip, send NaN to the border too.
-        np.fmin(np.fmax(steps, 0.0, out=steps), count - 1.0, out=steps)
-        return steps.astype(np.int64)
+        return clamped(steps, 0.0, count - 1.0).astype(np.int64)  # NaN goes to the border too.
 
 
 def gather(table: NDArray[Number], indices: Ints) -> NDArray[Number]:

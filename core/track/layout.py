@@ -8,6 +8,7 @@ import numpy as np
 from .. import inputs
 from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total, unit
 from ..level import Track
+from .height import height_terms
 from .routes import NONE, Topology
 
 STRAIGHT = 1e-9
@@ -58,6 +59,18 @@ class Sectors:
             sides[dented] *= ~specks[dented, :, None]
         return sides
 
+    @cached_property
+    def height_terms(self) -> Floats:
+        """(sectors, 4): what `road_height` takes."""
+        return height_terms(self.corners)
+
+    @cached_property
+    def tilted(self) -> Bools:
+        """The sectors with a gate whose ends differ in height."""
+        heights = self.corners[..., 2]
+        tilted: Bools = (heights[:, 0] != heights[:, 1]) | (heights[:, 2] != heights[:, 3])
+        return tilted
+
     @property
     def routed(self) -> Bools:
         """The sectors that cars are tracked on."""
@@ -96,8 +109,7 @@ def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
     tame = np.where(np.abs(measures) < inputs.LARGEST, measures, 0.0)
     centres, widths = tame[:, :3].copy(), tame[:, 3].copy()
     forward = _forward(track, topology, centres, tame[:, 5])
-    half_gates = np.zeros_like(centres)
-    half_gates[:, :2] = rightward(forward) * (widths / 2.0)[:, None]
+    half_gates = _half_gates(forward, widths)
     left, right = centres - half_gates, centres + half_gates
     line = centres + half_gates * tame[:, 4:5]
 
@@ -134,6 +146,13 @@ def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
         line_length=line_length,
         length_3d=float(np.linalg.norm(spans[routes == 0], axis=1).sum()),
     )
+
+
+def _half_gates(forward: Floats, widths: Floats) -> Floats:
+    """(nodes, 3): from the middle of each gate to its right end. The road's tilt is their Z."""
+    halves = np.zeros((len(widths), 3))
+    halves[:, :2] = rightward(forward) * (widths / 2.0)[:, None]
+    return halves
 
 
 def _turns(sides: Floats) -> Floats:

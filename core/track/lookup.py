@@ -10,7 +10,8 @@ from ..arrays import Floats, Ints
 from ..errors import TrackwrightError
 from .geometry import TrackGeometry, require_geometry
 from .grid import gather
-from .quads import quads_of
+from .height import road_height
+from .quads import quads_of, side
 from .routes import NONE
 
 _BATCH = 16384  # Points at a time, so that the arrays in between stay in the processor's cache.
@@ -48,10 +49,7 @@ class Locator:
         self._quads = quads_of(geometry)
         self._grid = self._quads.road
         self._classic = geometry.track.metric == "classic"
-        # Each gate as its centre and half its span, and how those change through each sector.
-        gates = np.vstack([geometry.centres.T, (geometry.right - geometry.centres).T[:2]])
-        self._entries = gather(gates, geometry.sectors.source)
-        self._drifts = gather(gates, geometry.sectors.target) - self._entries
+        self._height_terms = geometry.sectors.height_terms
 
     def locate(self, x: float, y: float, z: float | None = None) -> Location | None:
         """Where one point is, or None if it is off the road."""
@@ -59,16 +57,17 @@ class Locator:
             x, y, z = float(x), float(y), None if z is None else float(z)
         except inputs.NOT_NUMBERS:
             inputs.refuse((x, y, z), "The point to locate", "numbers")
-        best = None
+        best, quads = None, self._quads.each
         for row in self._grid.near(x, y):
-            quad = self._quads.each[row]
+            quad = quads[row]
             if not quad.holds(x, y):
                 continue
             u = quad.along(x, y)
-            height = quad.height(u)
+            across = quad.across(u, x, y)
+            height = road_height(quad.height_terms, u, across)
             if best is None or (z is not None and abs(z - height) < abs(z - best.height)):
                 progress = quad.projected(x, y) if self._classic else quad.station(u)
-                best = Location(row, progress, quad.across(u, x, y), height)
+                best = Location(row, progress, across, height)
         return best
 
     def locate_many(self, points: ArrayLike) -> Locations:
@@ -83,32 +82,29 @@ class Locator:
         return found
 
     def _fill(self, found: Locations, array: Floats, near: Ints, cells: Ints) -> None:
-        tests = self._quads.tests
+        quads = self._quads
+        entries, exits, lefts, rights = quads.sides
         owners, rows = self._grid.pairs(cells)
         points = gather(near, owners)
-        x, y = array.take(points, axis=0, mode="wrap").T[:2].copy()
-        entry, exit_ = _side(tests[0:3], rows, x, y), _side(tests[3:6], rows, x, y)
+        numbers, firsts = array.ravel(), points * array.shape[1]
+        x, y = gather(numbers, firsts), gather(numbers[1:], firsts)
+        entry, exit_ = side(entries, rows, x, y), side(exits, rows, x, y)
         kept = np.flatnonzero((entry >= 0.0) & (exit_ < 0.0))
         rows, x, y = gather(rows, kept), gather(x, kept), gather(y, kept)
-        inside = np.minimum(_side(tests[6:9], rows, x, y), _side(tests[9:12], rows, x, y)) >= 0.0
+        inside = (side(lefts, rows, x, y) >= 0.0) & (side(rights, rows, x, y) >= 0.0)
         if not inside.all():
             on = np.flatnonzero(inside)
             kept, rows, x, y = gather(kept, on), gather(rows, on), gather(x, on), gather(y, on)
         points, entry, exit_ = gather(points, kept), gather(entry, kept), gather(exit_, kept)
 
-        bend, station, spanned = gather(tests[12:], rows)
-        slope = entry - exit_ - bend
-        u = 2.0 * entry / (slope + np.sqrt(np.abs(slope * slope + 4.0 * bend * entry)))
-        u = np.fmin(np.fmax(u, 0.0), 1.0)
-        patch = gather(self._drifts, rows)
-        patch *= u
-        patch += gather(self._entries, rows)
-        centre_x, centre_y, height, half_x, half_y = patch
-        across = ((x - centre_x) * half_x + (y - centre_y) * half_y) / (half_x**2 + half_y**2)
+        u, across = quads.place(rows, x, y, entry, exit_)
+        height = road_height(self._height_terms.take(rows, axis=0, mode="wrap").T, u, across)
         if self._classic:
-            progress = _side(self._quads.projections.T, rows, x, y)
+            progress = side(quads.projections.T, rows, x, y)
         else:
-            progress = station + u * spanned
+            progress = gather(quads.spanned, rows)
+            progress *= u
+            progress += gather(quads.entry_stations, rows)
 
         best: Ints | slice = slice(None)
         if (points[1:] == points[:-1]).any():
@@ -121,17 +117,6 @@ class Locator:
         found.progress[points] = progress[best]
         found.across[points] = across[best]
         found.height[points] = height[best]
-
-
-def _side(lines: Floats, rows: Ints, x: Floats, y: Floats) -> Floats:
-    """`a x + b y + c`, in place and in the order in which a single point's test rounds."""
-    a, b, c = gather(lines, rows)
-    a *= x
-    b *= y
-    a += b
-    a += c
-    values: Floats = a
-    return values
 
 
 def _as_points(points: ArrayLike) -> Floats:

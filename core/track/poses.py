@@ -10,6 +10,7 @@ from ..errors import TrackwrightError
 from ..level import Vec3, Vehicle
 from ..limits import MOST_RACERS
 from .geometry import TrackGeometry, require_geometry
+from .height import road_height
 
 _SLOT_GAP = 0.8  # Free road between a car and the next one in its column, in car lengths.
 _TWO_ABREAST = 3.0  # The least width of a road that takes two columns, in car widths.
@@ -50,11 +51,12 @@ def _pose(geometry: TrackGeometry, progress: float, across: float = 0.0) -> Pose
     count = len(geometry.topology.main) - (not geometry.closed)
     station = progress % geometry.length if geometry.closed else progress
     row = min(int(np.searchsorted(sectors.exit_stations[:count], station, "right")), count - 1)
-    u = (station - sectors.entry_stations[row]) / (sectors.lengths[row] or 1.0)
+    u = float((station - sectors.entry_stations[row]) / (sectors.lengths[row] or 1.0))
     v = (across + 1.0) / 2.0
     weights = np.array([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)])
-    x, y, z = (weights @ sectors.corners[row]).tolist()
-    dx, dy = sectors.directions[row]
+    x, y, _ = (weights @ sectors.corners[row]).tolist()
+    z = road_height(sectors.height_terms[row].tolist(), u, float(across))
+    dx, dy = sectors.directions[row].tolist()
     return Pose((x, y, z), math.degrees(math.atan2(dy, dx)), progress, row)
 
 

@@ -1,19 +1,24 @@
 """Sectors as side tests: in arrays for batches, and in plain floats for single points."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats, cross, dot, norm, rightward, running_total
+from ..arrays import Floats, Ints, clamped, cross, dot, norm, rightward, running_total
 from ..level import Vec3
 from .geometry import TrackGeometry
-from .grid import Grid
+from .grid import Grid, gather
+from .height import road_height
 from .routes import NONE
 
 _ROUNDING = 1e-14  # Of the largest coordinate: what an inclusive side lets in.
+_SIDES = ("entry", "exit", "left", "right")
+
+Line = tuple[float, float, float]
+"""`a`, `b` and `c` of the side test `a x + b y + c`."""
 
 
 @dataclass(slots=True, eq=False)
@@ -21,14 +26,21 @@ class Quad:
     """One sector in plain floats. `u` runs from 0 at its entry gate to 1 at its exit."""
 
     row: int
-    tests: tuple[float, ...]
-    """Four lines `a x + b y + c`, then the bend, the entry station and the stations spanned.
-
-    The entry and exit lines are positive ahead, scaled by their gates' widths. The left and right
-    lines are the distance inside. The bend is the quadratic term of the inverse bilinear map.
-    """
+    entry: Line
+    """Positive ahead of the gate and scaled by its width, as is `exit`."""
+    exit: Line
+    left: Line
+    """The distance inside the edge, as is `right`."""
+    right: Line
+    bend: float
+    """The quadratic term of the inverse bilinear map."""
+    entry_station: float
+    spanned: float
+    """The exit's station less the entry's."""
     corners: list[list[float]]
-    projection: list[float]
+    height_terms: list[float]
+    tilted: bool
+    projection: Line
     """The line whose value is the classic metric."""
     start: float
     """The length of all the rows before it: a measure that no branch scales or reverses."""
@@ -43,31 +55,34 @@ class Quad:
 
     def ahead(self, x: float, y: float) -> tuple[float, float]:
         """The side tests of the entry gate and the exit gate."""
-        a0, b0, c0, a1, b1, c1 = self.tests[:6]
+        a0, b0, c0 = self.entry
+        a1, b1, c1 = self.exit
         return a0 * x + b0 * y + c0, a1 * x + b1 * y + c1
 
     def holds(self, x: float, y: float) -> bool:
-        a0, b0, c0, a1, b1, c1, a2, b2, c2, a3, b3, c3, _, _, _ = self.tests
-        return (
-            a0 * x + b0 * y + c0 >= 0.0 > a1 * x + b1 * y + c1
-            and a2 * x + b2 * y + c2 >= 0.0
-            and a3 * x + b3 * y + c3 >= 0.0
-        )
+        a0, b0, c0 = self.entry
+        a1, b1, c1 = self.exit
+        if not a0 * x + b0 * y + c0 >= 0.0 > a1 * x + b1 * y + c1:
+            return False
+        a0, b0, c0 = self.left
+        a1, b1, c1 = self.right
+        return a0 * x + b0 * y + c0 >= 0.0 and a1 * x + b1 * y + c1 >= 0.0
 
     def along(self, x: float, y: float) -> float:
         """`u`, which beside the road follows the gates' lines."""
-        entry, exit_ = self.ahead(x, y)
-        if entry <= 0.0:
+        a, b, c = self.entry
+        if (entry := a * x + b * y + c) <= 0.0:
             return 0.0
-        if exit_ >= 0.0:
+        a, b, c = self.exit
+        if (exit_ := a * x + b * y + c) >= 0.0:
             return 1.0
-        bend = self.tests[12]
+        bend = self.bend
         slope = entry - exit_ - bend
         divisor = slope + math.sqrt(abs(slope * slope + 4.0 * bend * entry))
         return 2.0 * entry / divisor if divisor > 2.0 * entry else 1.0
 
     def station(self, u: float) -> float:
-        return self.tests[13] + u * self.tests[14]
+        return self.entry_station + u * self.spanned
 
     def projected(self, x: float, y: float) -> float:
         a, b, c = self.projection
@@ -81,16 +96,22 @@ class Quad:
         squared = gate_x * gate_x + gate_y * gate_y
         return 2.0 * ((x - left_x) * gate_x + (y - left_y) * gate_y) / (squared or 1.0) - 1.0
 
-    def height(self, u: float) -> float:
-        entry = self.corners[0][2]
-        return entry + u * (self.corners[3][2] - entry)
+    def height(self, u: float, x: float, y: float) -> float:
+        return road_height(self.height_terms, u, self.across(u, x, y) if self.tilted else 0.0)
+
+    def lift(self, x: float, y: float) -> float:
+        """How much higher the road is at the point than in its middle."""
+        if not self.tilted:
+            return 0.0
+        u = self.along(x, y)
+        return self.height(u, x, y) - road_height(self.height_terms, u, 0.0)
 
     def centre(self, u: float) -> Vec3:
-        x, y, z = (
+        x, y, _ = (
             ((a + b) * (1.0 - u) + (c + d) * u) / 2.0
             for a, b, c, d in zip(*self.corners, strict=True)
         )
-        return x, y, z
+        return x, y, road_height(self.height_terms, u, 0.0)
 
     def distance(self, x: float, y: float) -> float:
         """How far the point is outside."""
@@ -132,58 +153,90 @@ class Quads:
         right[:, 2] += slack
         spans = geometry.right - geometry.left
         links = geometry.centres[target] - geometry.centres[source]
-        bend = cross(spans[target] - spans[source], links)
         spanned = sectors.exit_stations - sectors.entry_stations
-        self.tests: Floats = np.column_stack(
-            [gates[source], gates[target], left, right, bend, sectors.entry_stations, spanned]
-        ).T.copy()
-        """(15, sectors): `Quad.tests`."""
+        self.sides: Floats = np.stack([gates[source].T, gates[target].T, left.T, right.T]).copy()
+        """(4, 3, sectors): the lines of `Quad.entry`, `exit`, `left` and `right`."""
+        self.bends = cross(spans[target] - spans[source], links)
+        self.entry_stations, self.spanned = sectors.entry_stations, spanned
+        # In plan: each gate's centre and half its span, and how those change through each sector.
+        frames = np.vstack([geometry.centres.T[:2], (geometry.right - geometry.centres).T[:2]])
+        self._frames = gather(frames, source)
+        self._drifts = gather(frames, target) - self._frames
 
         # A branch's links are scaled as its stations are, or a shortcut would lose progress.
         scale = spanned / np.where(sectors.lengths > 0.0, sectors.lengths, 1.0)
         self.projections = _lines(sectors.directions * scale[:, None], geometry.centres[source])
         self.projections[:, 2] += sectors.entry_stations
 
+    def place(
+        self, rows: Ints, x: Floats, y: Floats, entry: Floats, exit_: Floats
+    ) -> tuple[Floats, Floats]:
+        """`Quad.along` and `Quad.across` of points between their sectors' gates.
+
+        `entry` and `exit_` are the side tests of those gates. It works in place, for speed.
+        """
+        bend = gather(self.bends, rows)
+        slope = entry - exit_
+        slope -= bend
+        bend *= 4.0
+        bend *= entry
+        u = slope * slope
+        u += bend
+        slope += np.sqrt(np.abs(u, out=u), out=u)
+        np.multiply(entry, 2.0, out=u)
+        u /= slope
+        u = clamped(u, 0.0, 1.0)
+        frame = gather(self._drifts, rows)
+        frame *= u
+        frame += gather(self._frames, rows)
+        centre, half = frame[:2], frame[2:]
+        np.subtract(x, centre[0], out=centre[0])
+        np.subtract(y, centre[1], out=centre[1])
+        centre *= half
+        half *= half
+        across = centre[0] + centre[1]
+        half[0] += half[1]
+        across /= half[0]
+        return u, across
+
+    def lifts(self, rows: Ints, points: Floats) -> Floats:
+        """`Quad.lift` of each point, in the sector that is given for it."""
+        x, y = points[:, 0], points[:, 1]
+        entry, exit_ = (side(lines, rows, x, y) for lines in self.sides[:2])
+        with np.errstate(all="ignore"):  # A faulty sector may have no length or no width.
+            u, across = self.place(rows, x, y, np.maximum(entry, 0.0), np.minimum(exit_, 0.0))
+        terms = self._sectors.height_terms[rows].T
+        return road_height(terms, u, across) - road_height(terms, u, np.zeros_like(u))
+
     @cached_property
     def each(self) -> list[Quad]:
         """By row. Routed sectors come first, so there are no gaps."""
         sectors, topology, rows = self._sectors, self._topology, self._rows
-        links = list(zip(sectors.source[rows].tolist(), sectors.target[rows].tolist(), strict=True))
-        row_of = {link: row for row, link in enumerate(links)}
+        sources, targets = sectors.source[rows].tolist(), sectors.target[rows].tolist()
+        row_of = {link: row for row, link in enumerate(zip(sources, targets, strict=True))}
         lap_node = topology.main[0] if topology.closed else NONE
-        columns = (
-            self.tests.T,
-            sectors.corners,
-            self.projections,
-            running_total(sectors.lengths),
-            sectors.lengths,
-            sectors.routes,
-        )
-        return [
-            Quad(
-                row,
-                tuple(tests),
-                corners,
-                projection,
-                start,
-                length,
-                source,
-                target,
-                route,
-                after=row_of.get((target, topology.next[target]), NONE),
-                before=row_of.get((topology.prev[source], source), NONE),
-                ends_lap=target == lap_node,
-            )
-            for row, (
-                (source, target),
-                tests,
-                corners,
-                projection,
-                start,
-                length,
-                route,
-            ) in enumerate(zip(links, *(column[rows].tolist() for column in columns), strict=True))
-        ]
+        # Sector by sector, so that the numbers which one update reads lie together in memory.
+        lines = _as_tuples(self.sides.transpose(2, 0, 1)[rows])
+        columns = {
+            "row": rows.tolist(),
+            **{name: lines[i :: len(_SIDES)] for i, name in enumerate(_SIDES)},
+            "bend": self.bends[rows].tolist(),
+            "entry_station": self.entry_stations[rows].tolist(),
+            "spanned": self.spanned[rows].tolist(),
+            "corners": sectors.corners[rows].tolist(),
+            "height_terms": sectors.height_terms[rows].tolist(),
+            "tilted": sectors.tilted[rows].tolist(),
+            "projection": _as_tuples(self.projections[rows]),
+            "start": running_total(sectors.lengths)[rows].tolist(),
+            "length": sectors.lengths[rows].tolist(),
+            "source": sources,
+            "target": targets,
+            "route": sectors.routes[rows].tolist(),
+            "after": [row_of.get((each, topology.next[each]), NONE) for each in targets],
+            "before": [row_of.get((topology.prev[each], each), NONE) for each in sources],
+            "ends_lap": [each == lap_node for each in targets],
+        }
+        return list(map(Quad, *(columns[each.name] for each in fields(Quad))))
 
     @cached_property
     def road(self) -> Grid:
@@ -194,11 +247,28 @@ class Quads:
         return self._grid(2.0 * self._slack + self._run_off)
 
     def _grid(self, margin: float) -> Grid:
-        sides = self.tests[:12].T[self._rows].reshape(-1, 4, 3)
+        sides = self.sides.transpose(2, 0, 1)[self._rows]
         sides[:, 1] *= -1.0
         lengths = norm(sides)
         sides /= np.where(lengths > 0.0, lengths, 1.0)[..., None]
         return Grid(self._rows, self._sectors.corners[self._rows, :, :2], sides, margin)
+
+
+def side(lines: Floats, rows: Ints, x: Floats, y: Floats) -> Floats:
+    """`a x + b y + c`, in place and in the order in which a single point's test rounds."""
+    a, b, c = gather(lines, rows)
+    a *= x
+    b *= y
+    a += b
+    a += c
+    values: Floats = a
+    return values
+
+
+def _as_tuples(lines: Floats) -> list[Line]:
+    """The lines of a (..., 3) array, in one list."""
+    values = iter(lines.ravel().tolist())
+    return list(zip(values, values, values, strict=True))
 
 
 def _lines(normals: Floats, points: Floats) -> Floats:

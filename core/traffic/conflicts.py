@@ -42,14 +42,14 @@ class ConflictFinder:
 
 
 def _touching(turns: Sequence[Turn]) -> Bools:
-    atlas = PathTable([(_run_up(turn), *turn.path, _run_out(turn)) for turn in turns])
+    paths = PathTable([(_run_up(turn), *turn.path, _run_out(turn)) for turn in turns])
     sweeps, stations = [], []
-    for turn, base in zip(turns, atlas.bases, strict=True):
+    for turn, base in zip(turns, paths.bases, strict=True):
         length = HALF_CAR + turn.length + CLEAR
         count = min(2 + int(length / _SAMPLING), _MOST_SAMPLES)
         along = np.linspace(0.0, length, count)
         stations.append(np.tile(along, len(_DISCS)))
-        centres, headings, _ = atlas.poses(base + along)
+        centres, headings, _ = paths.poses(base + along)
         discs = centres[:, 0] + 1j * centres[:, 1] + np.outer(_DISCS, np.exp(1j * headings))
         sweeps.append(discs.ravel() - complex(*turns[0].path[0][:2]))
     points = np.concatenate(sweeps)

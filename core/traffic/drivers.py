@@ -23,8 +23,10 @@ _SLOWEST_TARGET = 0.5
 
 
 class Drivers:
-    def __init__(self, fleet: Fleet, control: Permits, random: Random, side: float) -> None:
-        self._fleet, self._control, self._random, self._side = fleet, control, random, side
+    """Decides for every car, each time that the fleet wakes it."""
+
+    def __init__(self, fleet: Fleet, permits: Permits, random: Random, side: float) -> None:
+        self._fleet, self._permits, self._random, self._side = fleet, permits, random, side
         self.new_swerves: list[Swerve] = []
 
     def start(self, car: Car) -> None:
@@ -59,7 +61,7 @@ class Drivers:
 
     def reroute(self, car: Car, move: Move) -> None:
         """Send the car that way at the next junction, and on at random from there."""
-        car.move, car.route = move, [move.exit.way]
+        car.move, car.route = move, [move.exit.carriageway]
         self._extend_route(car)
 
     def pick(self, options: Sequence[T]) -> T:
@@ -69,7 +71,7 @@ class Drivers:
     def _extend_route(self, car: Car) -> None:
         route = car.route
         while len(route) < _ROADS_AHEAD:
-            route.append(self.pick((route[-1] if route else car.place.queue.way).exits))
+            route.append(self.pick((route[-1] if route else car.place.queue.carriageway).exits))
 
     def _enter_lane(self, car: Car) -> None:
         fleet, place = self._fleet, car.place
@@ -109,30 +111,30 @@ class Drivers:
 
     def _act(self, car: Car) -> None:
         if car.swerve:
-            car.swerve.end_row, car.swerve = self._control.row, None
-            self._control.vacate(car)
+            car.swerve.end_row, car.swerve = self._permits.row, None
+            self._permits.vacate(car)
             self._set_speed(car)
             self._plan(car)
         elif car.move is None:
             self._move_over(car)
         elif car.clearing:
             car.clearing = False
-            self._control.release(car, car.move)
+            self._permits.release(car, car.move)
             del car.route[0]
             self._plan(car)
         elif car.place.queue.junction.control != "stop":
             car.act_at = math.inf
-            self._control.ask(car)
+            self._permits.ask(car)
         else:
             car.act_at = math.inf
             self._ask_once_stopped(car)
 
     def _ask_once_stopped(self, car: Car) -> None:
-        control = self._control
+        permits = self._permits
         if self._fleet.speed[car.index]:
-            control.at(control.time + self._fleet.step, partial(self._ask_once_stopped, car))
+            permits.at(permits.time + self._fleet.step, partial(self._ask_once_stopped, car))
         else:
-            control.at(control.time + _STOP_SECONDS, partial(control.ask, car))
+            permits.at(permits.time + _STOP_SECONDS, partial(permits.ask, car))
 
     def _plan(self, car: Car) -> None:
         """Choose the move at the end of this lane, or else when to start leaving the lane."""
@@ -147,7 +149,7 @@ class Drivers:
 
     def _lanes_to_cross(self, car: Car) -> int:
         queue = car.place.queue
-        proper = [each for each in queue.way.queues if car.route[0] in each.moves]
+        proper = [each for each in queue.carriageway.queues if car.route[0] in each.moves]
         return min((each.lane.number - queue.lane.number for each in proper), key=abs)
 
     def _move_over(self, car: Car) -> None:
@@ -157,11 +159,13 @@ class Drivers:
             self.reroute(car, self.pick(list(queue.moves.values())))
             self._plan(car)
             return
-        target = queue.way.queues[queue.lane.number + (1 if self._lanes_to_cross(car) > 0 else -1)]
-        car.swerve = change_lane(car, target, fleet, self._side, self._control.row)
+        target = queue.carriageway.queues[
+            queue.lane.number + (1 if self._lanes_to_cross(car) > 0 else -1)
+        ]
+        car.swerve = change_lane(car, target, fleet, self._side, self._permits.row)
         if car.swerve:
             self.new_swerves.append(car.swerve)
-            self._control.review(target.junction)
+            self._permits.review(target.junction)
             car.act_at = odometer + car.swerve.length
             self._enter_lane(car)
         else:

@@ -41,7 +41,7 @@ class Fleet:
         self.speed: MutableSequence[float] = _cells(self.speeds)
         self.moving_steps: MutableSequence[int] = _cells(self.moved)
         self.base: MutableSequence[float] = _cells(self._bases)
-        """Added to the odometer, it gives the car's mark in the atlas."""
+        """Added to the odometer, it gives the car's mark in `Streets.paths`."""
         self.cruise: MutableSequence[float] = _cells(self._cruises)
         self.wake: MutableSequence[float] = _cells(self._wakes)
         self.hold: MutableSequence[float] = _cells(self._holds)

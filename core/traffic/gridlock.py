@@ -23,16 +23,21 @@ class Gridlock:
 
 
 class GridlockBreaker:
-    def __init__(self, streets: Streets, control: Permits, drivers: Drivers) -> None:
+    """Every few seconds, reroutes cars that are stuck behind full lanes.
+
+    `gridlocks` lists each ring that it finds no way out of, once.
+    """
+
+    def __init__(self, streets: Streets, permits: Permits, drivers: Drivers) -> None:
         self._queues = list(streets.queues.values())
-        self._control, self._drivers = control, drivers
+        self._permits, self._drivers = permits, drivers
         self._reported: set[Queue] = set()
         self.gridlocks: list[Gridlock] = []
-        control.at(_PERIOD, self._patrol)
+        permits.at(_PERIOD, self._check)
 
-    def _patrol(self) -> None:
-        control = self._control
-        control.at(control.time + _PERIOD, self._patrol)
+    def _check(self) -> None:
+        permits = self._permits
+        permits.at(permits.time + _PERIOD, self._check)
         stuck: dict[Queue, Car] = {}
         awaited: dict[Queue, Queue] = {}
         for queue in self._queues:
@@ -45,7 +50,7 @@ class GridlockBreaker:
         ringed = {queue for ring in rings for queue in ring}
         locked = _without_escape(set(stuck))
         for queue, car in stuck.items():
-            if queue in ringed or control.wait_of(car) > _PATIENCE:
+            if queue in ringed or permits.wait_of(car) > _PATIENCE:
                 moves = [move for move in queue.moves.values() if move.room() > 0]
                 if not moves and queue in ringed:
                     moves = [
@@ -55,14 +60,14 @@ class GridlockBreaker:
                     ]
                 if moves:
                     self._drivers.reroute(car, self._drivers.pick(moves))
-                    control.review(queue.junction)
+                    permits.review(queue.junction)
         self._reported &= locked
         for ring in rings:
             if ring[0] in locked and ring[0] not in self._reported:
                 self._reported |= locked
                 ids = tuple(queue.junction.waypoint for queue in ring)
                 cars = tuple(stuck[queue].index for queue in ring)
-                self.gridlocks.append(Gridlock(control.time, ids, cars))
+                self.gridlocks.append(Gridlock(permits.time, ids, cars))
 
 
 def _rings(awaited: Mapping[Queue, Queue]) -> Iterator[list[Queue]]:

@@ -19,7 +19,7 @@ from .permits import Permits
 from .streets import Move, Streets, cars_up_to
 
 _SAMPLING = 0.5
-_BERTH = CAR_WIDTH / 2.0 + 0.5  # How near to a lane's centre line an obstacle is in the way.
+_CLEARANCE = CAR_WIDTH / 2.0 + 0.5  # How near to a lane's centre line an obstacle is in the way.
 _STAND_OFF = HALF_CAR + 1.0
 
 
@@ -50,8 +50,8 @@ class Obstacle:
 class Obstructions:
     """The stations of lanes and turns that some obstacles cover."""
 
-    def __init__(self, streets: Streets, covered: dict[int, list[float]], control: Permits) -> None:
-        self._control = control
+    def __init__(self, streets: Streets, covered: dict[int, list[float]], permits: Permits) -> None:
+        self._permits = permits
         queues = list(streets.queues.values())
         self._queues = [queues[path] for path in covered if path < len(queues)]
         self._moves: dict[Move, list[float]] = {}
@@ -65,10 +65,10 @@ class Obstructions:
     def lift(self) -> None:
         for queue in self._queues:
             queue.obstructed = []
-            self._control.review(queue.source)
+            self._permits.review(queue.source)
         for move in self._moves:
             move.obstructed = False
-            self._control.review(move.entry.junction)
+            self._permits.review(move.entry.junction)
 
     def impose(self, fleet: Fleet) -> None:
         """Set where each car must stop, and how many more cars each covered lane can take."""
@@ -76,7 +76,7 @@ class Obstructions:
             first = queue.obstructed[0]
             beyond = sum(fleet.odometer[x.car.index] - x.origin >= first for x in queue.places)
             queue.ceiling = beyond + cars_up_to(first - _STAND_OFF)
-            self._control.review(queue.source)
+            self._permits.review(queue.source)
         # Each car that is bound along a covered path, with its odometer at the path's start.
         bound = [
             (place.car.index, place.origin, queue.obstructed)
@@ -95,7 +95,7 @@ class Obstructions:
 
 
 def covered_stations(streets: Streets, obstacles: Iterable[Obstacle]) -> dict[int, list[float]]:
-    """By path of the atlas."""
+    """By their place in `streets.paths`."""
     covered: dict[int, list[float]] = {}
     for obstacle in obstacles:
         for path, station in _covered(streets, obstacle):
@@ -104,23 +104,23 @@ def covered_stations(streets: Streets, obstacles: Iterable[Obstacle]) -> dict[in
 
 
 def _covered(streets: Streets, obstacle: Obstacle) -> list[tuple[int, float]]:
-    atlas, centre = streets.atlas, np.array(obstacle.position, dtype=np.float64)
-    along, across = obstacle.length / 2.0 + _BERTH, obstacle.width / 2.0 + _BERTH
-    distances = norm(atlas.middles[:, :2] - centre[:2])
-    near = np.flatnonzero(distances <= atlas.lengths / 2.0 + math.hypot(along, across))
+    paths, centre = streets.paths, np.array(obstacle.position, dtype=np.float64)
+    along, across = obstacle.length / 2.0 + _CLEARANCE, obstacle.width / 2.0 + _CLEARANCE
+    distances = norm(paths.middles[:, :2] - centre[:2])
+    near = np.flatnonzero(distances <= paths.lengths / 2.0 + math.hypot(along, across))
     what, advice = "An obstacle is near {} of lanes", "make it smaller, or its roads shorter"
-    limit_length(atlas.lengths[near].sum(), MOST_OBSTRUCTED_METRES, what, advice)
-    counts = 1 + (atlas.lengths[near] / _SAMPLING).astype(np.int64)
+    limit_length(paths.lengths[near].sum(), MOST_OBSTRUCTED_METRES, what, advice)
+    counts = 1 + (paths.lengths[near] / _SAMPLING).astype(np.int64)
     pieces = np.repeat(near, counts)
     steps = np.arange(len(pieces)) - np.repeat(np.cumsum(counts) - counts, counts)
-    marks = atlas.starts[pieces] + steps * _SAMPLING
-    offsets = atlas.poses(marks)[0][:, : len(centre)] - centre
+    marks = paths.starts[pieces] + steps * _SAMPLING
+    offsets = paths.poses(marks)[0][:, : len(centre)] - centre
     cos, sin = math.cos(obstacle.heading), math.sin(obstacle.heading)
     inside = np.abs(offsets[:, 0] * cos + offsets[:, 1] * sin) <= along
     inside &= np.abs(offsets[:, 1] * cos - offsets[:, 0] * sin) <= across
     inside &= np.all(np.abs(offsets[:, 2:]) < HEADROOM, axis=1)
-    owners = atlas.owners[pieces[inside]].tolist()
+    owners = paths.owners[pieces[inside]].tolist()
     return [
-        (path, mark - atlas.bases[path])
+        (path, mark - paths.bases[path])
         for path, mark in zip(owners, marks[inside].tolist(), strict=True)
     ]

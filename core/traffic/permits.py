@@ -1,4 +1,4 @@
-"""Junction control: a car passes its stop line only with a permit, and this hands them out."""
+"""Who may enter a junction: a car passes its stop line only with a permit."""
 
 import heapq
 import math
@@ -26,6 +26,12 @@ _ROUNDING = 1e-9
 
 
 class Permits:
+    """Gives cars leave to cross junctions, and keeps the clock and the timers of the lights.
+
+    A car gets a permit when its light allows, its exit lane has room, and no permit is out for a
+    turn that conflicts with its own. It holds the permit until it is clear of the junction.
+    """
+
     def __init__(self, fleet: Fleet, streets: Streets, groups: Iterable[LightGroup]) -> None:
         self._fleet = fleet
         self.row = 0

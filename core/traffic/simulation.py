@@ -90,13 +90,13 @@ class Traffic:
         _require_drivable(network)
         random = Random(int(settings.seed))
         self._streets = Streets(network, settings.lateral_limit)
-        berths = StartPlaces(network.roads, self._streets, settings.density_cap)
-        self._cars = berths.fill(settings.cars, random)
+        start_places = StartPlaces(network.roads, self._streets, settings.density_cap)
+        self._cars = start_places.fill(settings.cars, random)
         self._fleet = Fleet(len(self._cars), inputs.plain_number(settings.step))
-        self._control = Permits(self._fleet, self._streets, network.light_groups)
+        self._permits = Permits(self._fleet, self._streets, network.light_groups)
         side = 1.0 if roads.side == "right" else -1.0
-        self._drivers = Drivers(self._fleet, self._control, random, side)
-        self._warden = GridlockBreaker(self._streets, self._control, self._drivers)
+        self._drivers = Drivers(self._fleet, self._permits, random, side)
+        self._gridlock_breaker = GridlockBreaker(self._streets, self._permits, self._drivers)
         self._obstructions: Obstructions | None = None
         self._steps = settings.seconds / settings.step - 1e-6
         self._marks, self._speeds = array("d"), array("d")
@@ -114,11 +114,11 @@ class Traffic:
 
     @property
     def time(self) -> float:
-        return self._control.time
+        return self._permits.time
 
     @property
     def done(self) -> bool:
-        return self._control.row >= max(self._steps, 1.0)
+        return self._permits.row >= max(self._steps, 1.0)
 
     @property
     def fraction(self) -> float:
@@ -127,23 +127,23 @@ class Traffic:
 
     def step(self) -> None:
         """Advance by `step_seconds`. It may go on past `done`."""
-        control, fleet, cars, wake = self._control, self._fleet, self._cars, self._drivers.wake
+        permits, fleet, cars, wake = self._permits, self._fleet, self._cars, self._drivers.wake
         if self._obstructions:
             self._obstructions.impose(fleet)
-        control.row += 1
-        control.time = control.row * fleet.step
+        permits.row += 1
+        permits.time = permits.row * fleet.step
         for i in fleet.advance():
             wake(cars[i])
         self._finish_step()
 
     def _finish_step(self) -> None:
-        self._control.settle()
+        self._permits.settle()
         if self.settings.record:
             self._record()
         self._drivers.new_swerves.clear()
 
     def _record(self) -> None:
-        if TRAFFIC_POSES.keeps(self._control.row, len(self._cars)):
+        if TRAFFIC_POSES.keeps(self._permits.row, len(self._cars)):
             self._marks.frombytes(self._fleet.marks().tobytes())
             self._speeds.frombytes(self._fleet.speeds.tobytes())
             self._swerves += self._drivers.new_swerves
@@ -179,11 +179,11 @@ class Traffic:
             self._obstructions.lift()
         self._obstructions = self._fleet.barriers = None
         if obstacles:
-            self._obstructions = Obstructions(self._streets, covered, self._control)
+            self._obstructions = Obstructions(self._streets, covered, self._permits)
 
     def poses(self) -> CarPoses:
         marks, speeds = self._fleet.marks(), self._fleet.speeds.copy()
-        positions, headings, pitches = self._streets.atlas.poses(marks)
+        positions, headings, pitches = self._streets.paths.poses(marks)
         for car in self._cars:
             if car.swerve:
                 one = slice(car.index, car.index + 1)
@@ -204,8 +204,8 @@ class Traffic:
         state = self._cars[car]
         queue = state.place.queue
         passed = queue.lane.links.index(queue.zones[state.zone].link)
-        ways = state.route[1:] if state.clearing else state.route
-        ahead = [id_ for way in ways for id_ in way.queues[0].lane.waypoints[1:]]
+        route = state.route[1:] if state.clearing else state.route
+        ahead = [id_ for each in route for id_ in each.queues[0].lane.waypoints[1:]]
         return (*queue.lane.waypoints[passed + 1 :], *ahead)
 
     def recording(self) -> Recording:
@@ -214,7 +214,7 @@ class Traffic:
             raise TrackwrightError("This traffic keeps no recording; run it with record=True.")
         # A light's colour at a step takes about as much room as a car's pose.
         columns = max(len(self._cars), len(self.network.light_groups))
-        TRAFFIC_POSES.require_recording(self._control.row, columns)
+        TRAFFIC_POSES.require_recording(self._permits.row, columns)
         speeds = np.array(self._speeds).reshape(-1, len(self._cars))
         marks = np.array(self._marks).reshape(speeds.shape)
         positions = np.empty((*speeds.shape, 3))
@@ -222,7 +222,7 @@ class Traffic:
         batch = 1 + _BATCH // len(self._cars)
         for first in range(0, len(speeds), batch):
             rows = slice(first, first + batch)
-            poses = self._streets.atlas.poses(marks[rows])
+            poses = self._streets.paths.poses(marks[rows])
             positions[rows], headings[rows], pitches[rows] = poses
         for swerve in self._swerves:
             cells = slice(swerve.first_row, swerve.end_row), swerve.car
@@ -239,7 +239,7 @@ class Traffic:
             ),
             events=tuple(
                 Event(each.time, "gridlock", each.cars[0], each.waypoints[0])
-                for each in self._warden.gridlocks
+                for each in self._gridlock_breaker.gridlocks
             ),
         )
 
@@ -248,7 +248,7 @@ class Traffic:
         longest = {junction: junction.longest_wait for junction in junctions}
         for car in self._cars:
             junction = car.place.queue.source if car.clearing else car.place.queue.junction
-            longest[junction] = max(longest[junction], self._control.wait_of(car))
+            longest[junction] = max(longest[junction], self._permits.wait_of(car))
         seconds = self.time or math.inf
         return TrafficReport(
             cars=len(self._cars),
@@ -265,7 +265,7 @@ class Traffic:
                 )
                 for junction in junctions
             ),
-            gridlocks=tuple(self._warden.gridlocks),
+            gridlocks=tuple(self._gridlock_breaker.gridlocks),
         )
 
 

@@ -15,7 +15,7 @@ class StartPlaces:
 
     def __init__(self, roads: Roads, streets: Streets, density_cap: float) -> None:
         flagged = {waypoint.id for waypoint in roads.waypoints if waypoint.spawn}
-        self._berths: list[tuple[Queue, float]] = []
+        self._places: list[tuple[Queue, float]] = []
         for queue in streets.queues.values():
             lane = queue.lane
             allowed = {
@@ -27,13 +27,13 @@ class StartPlaces:
             for i in range(count):
                 station = queue.line - SPACING * (i * queue.capacity // count)
                 if queue.zones[queue.zone_at(station)].link in allowed:
-                    self._berths.append((queue, station))
+                    self._places.append((queue, station))
         jam = sum(queue.capacity for queue in streets.queues.values())
-        self.capacity = min(len(self._berths), int(jam * density_cap), MOST_TOWN_CARS)
+        self.capacity = min(len(self._places), int(jam * density_cap), MOST_TOWN_CARS)
 
     def fill(self, count: int, random: Random) -> list[Car]:
-        """Cars in berths drawn at random."""
-        if not self._berths:
+        """Cars in places drawn at random."""
+        if not self._places:
             raise TrackwrightError(
                 "No cars fit, because no road that they can drive round leaves a waypoint where "
                 "they may start; turn on a waypoint's start flag."
@@ -49,5 +49,5 @@ class StartPlaces:
                 f"Only {fit} on these roads, not {count}; "
                 "ask for fewer, or add roads or start flags."
             )
-        drawn = sorted(self._berths, key=lambda _: random.random())[:count]
+        drawn = sorted(self._places, key=lambda _: random.random())[:count]
         return [Car(i, queue, station) for i, (queue, station) in enumerate(drawn)]

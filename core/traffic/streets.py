@@ -46,6 +46,8 @@ class Zone(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Junction:
+    """The lanes that end at one waypoint, and how long cars have waited there."""
+
     waypoint: int
     control: Control
     entries: list[Queue] = field(default_factory=list)
@@ -60,7 +62,7 @@ class Junction:
 
 @dataclass(eq=False, slots=True)
 class Carriageway:
-    """A road in one direction."""
+    """One side of a road: its lanes that run in one direction, from a junction to the next."""
 
     queues: list[Queue] = field(default_factory=list)
     exits: list[Carriageway] = field(default_factory=list)
@@ -151,10 +153,10 @@ class Queue:
         lane: Lane,
         zones: list[Zone],
         base: float,
-        way: Carriageway,
+        carriageway: Carriageway,
         ends: tuple[Junction, Junction],
     ) -> None:
-        self.lane, self.zones, self.base, self.way = lane, zones, base, way
+        self.lane, self.zones, self.base, self.carriageway = lane, zones, base, carriageway
         self.source, self.junction = ends
         self.length = lane.length
         self.joints = [0.0, *accumulate(piece.length for piece in lane.path)]
@@ -227,22 +229,24 @@ class Streets:
     def __init__(self, network: RoadNetwork, lateral_limit: float) -> None:
         turns = [turn for turn in network.turns if turn.circulates]
         lanes = [network.lanes[i] for i in sorted({turn.from_lane for turn in turns})]
-        self.atlas = PathTable([each.path for each in lanes] + [each.path for each in turns])
+        self.paths = PathTable([each.path for each in lanes] + [each.path for each in turns])
         controls = {waypoint.id: waypoint.control for waypoint in network.roads.waypoints}
         ids = sorted({turn.waypoint for turn in turns})
         self.junctions = {id_: Junction(id_, controls[id_]) for id_ in ids}
         self.queues: dict[int, Queue] = {}
-        for lane, base in zip(lanes, self.atlas.bases, strict=False):
-            way = self.queues[lane.index - 1].way if lane.number else Carriageway()
+        for lane, base in zip(lanes, self.paths.bases, strict=False):
+            carriageway = self.queues[lane.index - 1].carriageway if lane.number else Carriageway()
             ends = self.junctions[lane.waypoints[0]], self.junctions[lane.waypoints[-1]]
             limits = [network.roads.links[piece.link].speed_limit for piece in lane.path]
-            queue = Queue(lane, _zones(lane.path, limits, lateral_limit, math.inf), base, way, ends)
+            queue = Queue(
+                lane, _zones(lane.path, limits, lateral_limit, math.inf), base, carriageway, ends
+            )
             self.queues[lane.index] = queue
-            way.queues.append(queue)
+            carriageway.queues.append(queue)
             queue.junction.entries.append(queue)
         self.moves = [
             self._add_move(turn, base, lateral_limit)
-            for turn, base in zip(turns, self.atlas.bases[len(lanes) :], strict=True)
+            for turn, base in zip(turns, self.paths.bases[len(lanes) :], strict=True)
         ]
         finder = ConflictFinder()
         for junction in self.junctions.values():
@@ -265,9 +269,9 @@ class Streets:
         move = Move(
             turn, entry, exit_, base, turn.length, zones, slow, entry.line - notice, patience
         )
-        entry.moves[exit_.way] = move
-        if exit_.way not in entry.way.exits:
-            entry.way.exits += [exit_.way] * len(exit_.way.queues)
+        entry.moves[exit_.carriageway] = move
+        if exit_.carriageway not in entry.carriageway.exits:
+            entry.carriageway.exits += [exit_.carriageway] * len(exit_.carriageway.queues)
         return move
 
 
