@@ -1,23 +1,22 @@
 """`blender -c trackwright export SCENE.blend OUT`, for build scripts."""
 
 import argparse
-import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import bpy
 
 from ...core import __version__, interrupts
-from ...core.cli.arguments import positive_number
+from ...core.cli.arguments import given
 from ...core.cli.exits import run_to_exit
-from ...core.cli.outputs import add_origin_option, print_warnings
+from ...core.cli.options import add_options, add_output, flag_of, help_of
+from ...core.cli.outputs import print_warnings
 from ...core.errors import TrackwrightError
-from ...core.formats.axes import AXES
 from ...core.formats.overwriting import keep_apart
-from ...core.formats.tiled.export import Profile
-from ..scene.fields import pick
+from ...core.formats.registry import WRITE_OPTIONS
 from .job import export
-from .settings import OPTIONS
+from .settings import EXPORT_OPTIONS, REMEMBERED, SWITCHES, read_options
 
 _handles: list[Any] = []
 
@@ -25,20 +24,11 @@ _handles: list[Any] = []
 def main(argv: list[str]) -> int:
     """The exit status: 0, 1 for a faulty level or file, or 2 for wrong usage."""
     try:
-        return run_to_exit(lambda: _command(argv))
+        return run_to_exit(lambda: _export(_parser().parse_args(argv)))
     except SystemExit as stop:
         return int(stop.code or 0)
     except KeyboardInterrupt:
         return interrupts.STATUS
-
-
-def _command(argv: list[str]) -> int:
-    try:
-        _export(_parser().parse_args(argv))
-    except TrackwrightError as error:
-        print(f"trackwright: {error}", file=sys.stderr)
-        return 1
-    return 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -48,20 +38,21 @@ def _parser() -> argparse.ArgumentParser:
         "export", help="export a scene's level", epilog="Other options are as the scene remembers."
     )
     command.add_argument("blend", type=Path, metavar="SCENE.blend")
-    command.add_argument("out", type=Path, metavar="OUT", help=".json, .tmx, .tmj or .svg")
+    add_output(command)
     command.add_argument("--scene", metavar="NAME", help="default: the file's active scene")
-    command.add_argument("--axes", choices=tuple(AXES))
-    command.add_argument("--pixels-per-metre", type=positive_number, metavar="N")
-    command.add_argument("--profile", choices=get_args(Profile))
-    command.add_argument("--image", action=argparse.BooleanOptionalAction)
-    command.add_argument("--merge", action=argparse.BooleanOptionalAction)
-    command.add_argument("--allow-errors", action="store_true", help="for JSON only")
-    add_origin_option(command)
+    for each in EXPORT_OPTIONS:
+        if each.remembered and each.type in SWITCHES:
+            either_way, tip = argparse.BooleanOptionalAction, help_of(replace(each, help=""))
+            command.add_argument(f"--{flag_of(each)}", action=either_way, help=tip)
+        else:
+            add_options(command, [each])
+    command.set_defaults(**{each.name: None for each in REMEMBERED})
     return parser
 
 
-def _export(arguments: argparse.Namespace) -> None:
-    keep_apart([arguments.blend], [arguments.out])
+def _export(arguments: argparse.Namespace) -> int:
+    out = Path(arguments.output)
+    keep_apart([arguments.blend], [out])
     try:
         bpy.ops.wm.open_mainfile(filepath=str(arguments.blend.resolve()), load_ui=False)
     except RuntimeError as error:
@@ -70,13 +61,15 @@ def _export(arguments: argparse.Namespace) -> None:
     scene = bpy.data.scenes.get(arguments.scene) if arguments.scene else bpy.context.scene
     if scene is None:
         raise TrackwrightError(f"{arguments.blend} has no scene named {arguments.scene!r}.")
-    given = {name: value for name, value in pick(arguments, OPTIONS).items() if value is not None}
-    options = pick(scene.trackwright_export, OPTIONS) | given
+    options = read_options(scene.trackwright_export, REMEMBERED) | {
+        name: value for name, value in given(arguments, WRITE_OPTIONS).items() if value is not None
+    }
     with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
         bpy.context.view_layer.update()
-        once = pick(arguments, ("allow_errors", "origin"))
-        print_warnings(export(scene, arguments.out, options, **once))
-    print(f"Exported {arguments.out}")
+        warnings = export(scene, out, options, format=arguments.format, inputs=[arguments.blend])
+    print_warnings(warnings)
+    print(f"Exported {out}")
+    return 0
 
 
 def register() -> None:

@@ -1,6 +1,6 @@
 """One export, as the operators and the command line both run it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,14 @@ import bpy
 from ...core.check import check
 from ...core.diagnostics import refuse_errors
 from ...core.errors import TrackwrightError
-from ...core.formats import map_frame, save
-from ...core.formats.destination import MAPS, Destination, destination
+from ...core.formats.destination import destination
 from ...core.formats.files import naming, writable, write_atomically
 from ...core.formats.kinds import FileKind, kind_of
 from ...core.formats.overwriting import check_output, keep_apart
 from ...core.formats.tiled.export import refuse_picture
-from ...core.formats.tiled.frame import Origin
+from ...core.formats.tiled.maps import IMAGE, EarlierMap
+from ...core.formats.tiled.model import TiledMap
+from ...core.formats.tiled.origin import export_frame
 from ...core.level import Level
 from ..scene.problems import scene_problems
 from ..scene.reader import read_level
@@ -28,31 +29,33 @@ def export(
     path: Path,
     options: Mapping[str, Any],
     *,
-    allow_errors: bool = False,
-    origin: Origin | None = None,
+    format: str | None = None,
+    inputs: Iterable[Path] = (),
     root: bpy.types.Collection | None = None,
 ) -> list[str]:
     """Write the level in the scene, or in one of its collections. Return any warnings."""
     level = read_level(scene, root)
     if not (level.tracks or level.roads.waypoints):
         raise TrackwrightError(f"{(root or scene).name} has no track and no roads to export.")
-    scale, merge = options["pixels_per_metre"] or None, options["merge"]
+    target = destination(path, {**options, "image": None}, format, inputs)
     with ExitStack() as undo:
         image = None
-        if options["image"] and (target := destination(path, merge)).kind in MAPS:
+        if options["image"] and IMAGE in target.writer.options:
             image = path.with_name(f"{path.stem}-top.png")
-            _check_before_render(level, path, target, image)
-            frame = map_frame(level, path if merge else None, pixels_per_metre=scale, origin=origin)
+            earlier = (target.earlier or EarlierMap()).tiled
+            _check_before_render(level, path, earlier, image)
+            scale, origin = target.options["pixels_per_metre"], target.options["origin"]
+            with naming("frame", path):
+                frame = export_frame(level, earlier, scale, origin)
             undo.enter_context(_provisionally(image, render_top_down(scene, frame)))
-        chosen = {**options, "pixels_per_metre": scale, "image": image}
-        warnings = save(level, path, allow_errors=allow_errors, origin=origin, **chosen)
+        warnings = target.write(level, image=image)
     return [*(str(each.diagnostic) for each in scene_problems(scene)), *warnings]
 
 
-def _check_before_render(level: Level, path: Path, target: Destination, image: Path) -> None:
+def _check_before_render(level: Level, path: Path, earlier: TiledMap, image: Path) -> None:
     refuse_errors(check(level), "export a level")
     with naming("write", path):
-        refuse_picture(target.earlier)
+        refuse_picture(earlier)
     keep_apart([], [path, image])
     check_output(image, FileKind.PNG)
     with naming("write", image):

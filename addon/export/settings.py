@@ -1,56 +1,109 @@
-"""An export's options, which the operator takes and the scene remembers."""
+"""The formats' options as properties, which the operators take and the scene remembers."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
 
+from ...core.formats.options import Option
+from ...core.formats.registry import READ_OPTIONS, WRITE_OPTIONS
 from ..scene.fields import RELATIVE_PATH
 
-OPTIONS = ("axes", "pixels_per_metre", "profile", "image", "merge")
+T = TypeVar("T", bound=type)
+
+IMPORT_OPTIONS = tuple(each for each in READ_OPTIONS.values() if each.label)
+EXPORT_OPTIONS = tuple(each for each in WRITE_OPTIONS.values() if each.label)
+REMEMBERED = tuple(each for each in EXPORT_OPTIONS if each.remembered)
+SWITCHES = ("flag", "picture")
+"""The types of option that are on or off. Blender renders a picture that is on."""
 
 
-class ExportOptions:
-    axes: EnumProperty(
-        name="Axes",
-        description="The axes and units of the engine that reads the JSON",
-        items=(
-            ("blender", "Blender", "Z up, right-handed, in metres"),
-            ("godot", "Godot", "Y up, right-handed, in metres"),
-            ("gltf", "glTF", "Y up, right-handed, in metres"),
-            ("unity", "Unity", "Y up, left-handed, in metres"),
-            ("unreal", "Unreal", "Z up, left-handed, in centimetres"),
-        ),
-        options=set(),
-    )
-    pixels_per_metre: FloatProperty(
-        name="Pixels / Metre",
-        description="The map's scale. Zero keeps that of a map that is already there, or uses 4",
-        min=0.0,
-        soft_max=64.0,
-        options=set(),
-    )
-    profile: EnumProperty(
-        name="Profile",
-        description="What the map holds",
-        items=(
-            ("full", "Full", "Every layer, and all that is needed to import it again"),
-            ("numbered", "Rectangles", "A Waypoints layer of numbered rectangles"),
-        ),
-        options=set(),
-    )
-    image: BoolProperty(
-        name="Top-Down Picture",
-        description="Render the scene from above, as an image layer beside the map",
-        options=set(),
-    )
-    merge: BoolProperty(
-        name="Keep Other Layers",
-        description="In a map that is already there, replace only Trackwright's layers",
-        default=True,
-        options=set(),
-    )
+def with_options(options: Iterable[Option]) -> Callable[[T], T]:
+    """Give a class a property for each option."""
+
+    def add(cls: T) -> T:
+        for each in options:
+            if clash := cls.__annotations__.keys() & (added := _properties(each)):
+                raise ValueError(f"An option takes the name of the property {min(clash)}.")
+            cls.__annotations__.update(added)
+        return cls
+
+    return add
 
 
-class ExportSettings(ExportOptions, bpy.types.PropertyGroup):
+def switch_of(option: Option) -> str:
+    """The property that says whether a point is given."""
+    return f"use_{option.name}"
+
+
+def _properties(option: Option) -> dict[str, Any]:
+    flags = set() if option.remembered else {"SKIP_SAVE"}
+    shared: dict[str, Any] = {"name": option.label, "description": option.description}
+    shared["options"], default = flags, option.default
+    if option.type == "point":
+        tip = f"Choose the {option.label.lower()}, instead of leaving it as it is"
+        return {
+            switch_of(option): BoolProperty(
+                **shared | {"name": f"Set {option.label}", "description": tip}
+            ),
+            option.name: FloatVectorProperty(size=2, subtype="XYZ", **shared),
+        }
+    if option.type in SWITCHES:
+        made = BoolProperty(default=bool(default), **shared)
+    elif option.type == "choice":
+        made = EnumProperty(items=option.choices, default=default, **shared)
+    elif option.type == "text":
+        made = StringProperty(default=default, **shared)
+    elif option.type == "count":
+        made = IntProperty(default=default or 0, min=0, **shared)
+    else:
+        shared |= {"soft_max": option.usual_most} if option.usual_most else {}
+        made = FloatProperty(default=default or 0.0, min=0.0, **shared)
+    return {option.name: made}
+
+
+def gives_point(holder: Any, option: Option) -> bool:
+    """A script need only give the point, and not its switch."""
+    switch, is_set = switch_of(option), holder.is_property_set
+    return bool(getattr(holder, switch) if is_set(switch) else is_set(option.name))
+
+
+def read_options(holder: Any, options: Iterable[Option]) -> dict[str, Any]:
+    """As the core takes them, from an operator's properties or the scene's settings."""
+    found = {}
+    for each in options:
+        value = getattr(holder, each.name)
+        if each.type == "point":
+            value = tuple(value) if gives_point(holder, each) else each.default
+        elif each.type in ("number", "count"):
+            value = value or each.default  # No property holds None, so zero stands for it.
+        found[each.name] = value
+    return found
+
+
+def copy_remembered(source: Any, target: Any) -> None:
+    target.folder_format = source.folder_format
+    for each in REMEMBERED:
+        setattr(target, each.name, getattr(source, each.name))
+        if each.type == "point":
+            setattr(target, switch_of(each), gives_point(source, each))
+
+
+def folder_format(*flags: str) -> Any:
+    description = "The format of a folder, which has no extension to tell it"
+    return StringProperty(name="Folder", description=description, options={"HIDDEN", *flags})
+
+
+@with_options(REMEMBERED)
+class ExportSettings(bpy.types.PropertyGroup):
     attached = bpy.types.Scene, "trackwright_export"
 
     filepath: StringProperty(
@@ -59,3 +112,4 @@ class ExportSettings(ExportOptions, bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options=RELATIVE_PATH,
     )
+    folder_format: folder_format()

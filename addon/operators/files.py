@@ -1,27 +1,45 @@
 """Importing and exporting levels."""
 
 import contextlib
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...core.check import check
 from ...core.errors import TrackwrightError
 from ...core.formats import READ_SUFFIXES, WRITE_SUFFIXES, load
+from ...core.formats.destination import writer_for
+from ...core.formats.documents import either
+from ...core.formats.format import Writer
 from ...core.formats.kinds import FileKind, kind_of
+from ...core.formats.options import Option
+from ...core.formats.registry import READERS, WRITERS
+from ...core.formats.tiled.maps import PROFILE
 from ..export.job import export
-from ..export.settings import OPTIONS, ExportOptions
-from ..scene.fields import RELATIVE_PATH, pick
+from ..export.settings import (
+    EXPORT_OPTIONS,
+    IMPORT_OPTIONS,
+    REMEMBERED,
+    SWITCHES,
+    copy_remembered,
+    folder_format,
+    gives_point,
+    read_options,
+    switch_of,
+    with_options,
+)
+from ..scene.fields import RELATIVE_PATH
 from ..scene.framing import frame, positions_in
 from ..scene.parts import KINDS, markers, select
 from ..scene.writer import add_level
 from ..wording import counted
 from .base import Action
 
-_MAP_SUFFIXES = (".tmx", ".tmj")
+_WRITERS = tuple(WRITERS.values())
 
 
 def file_path() -> Any:
@@ -39,13 +57,21 @@ def absolute(filepath: str) -> Path:
     return Path(bpy.path.abspath(filepath)).absolute()
 
 
-def _is_map(filepath: str) -> bool:
-    """Whether an export there writes a map, as it does into one that is named .json."""
-    path = Path(bpy.path.abspath(filepath))
-    if path.suffix.lower() == ".json":
+def _named_writer(holder: Any) -> Writer | None:
+    """By the extension, or else the folder's that was chosen."""
+    path = Path(holder.filepath)
+    if path.suffix.lower() in WRITE_SUFFIXES:
+        return writer_for(path, None)
+    return WRITERS.get(holder.folder_format)
+
+
+def _writer(holder: Any) -> Writer | None:
+    """The one that an export will use, which is a map's for a map that is named .json."""
+    writer, path = _named_writer(holder), Path(bpy.path.abspath(holder.filepath))
+    if writer and writer.file:
         with contextlib.suppress(OSError, ValueError):
-            return _kind_of(path, path.stat().st_mtime_ns) is FileKind.TMJ
-    return path.suffix.lower() in _MAP_SUFFIXES
+            return writer_for(path, _kind_of(path, path.stat().st_mtime_ns))
+    return writer
 
 
 @lru_cache(maxsize=8)
@@ -54,24 +80,30 @@ def _kind_of(path: Path, _modified: int) -> FileKind | None:
     return kind_of(path)
 
 
-def draw_options(layout: bpy.types.UILayout, options: Any) -> None:
-    """Those that the format takes."""
-    if _is_map(options.filepath):
-        layout.prop(options, "profile")
-        layout.prop(options, "pixels_per_metre")
-        switches = layout.column()
-        switches.use_property_split = False
-        switches.prop(options, "image")
-        switches.prop(options, "merge")
-    elif Path(options.filepath).suffix.lower() == ".json":
-        layout.prop(options, "axes")
+def draw_options(layout: bpy.types.UILayout, holder: Any) -> None:
+    """Those that the format takes, of an operator or of the scene's settings."""
+    writer, switches = _writer(holder), None
+    for option in writer.options if writer else ():
+        if not hasattr(holder, option.name):
+            continue
+        if option.remembered and option.type in SWITCHES:
+            switches = switches or layout.column()
+            switches.use_property_split = False
+            switches.prop(holder, option.name)
+            continue
+        place, switches = layout, None
+        if option.type == "point":
+            layout.prop(holder, switch_of(option))
+            place = layout.column()
+            place.enabled = getattr(holder, switch_of(option))
+        place.prop(holder, option.name)
 
 
+@with_options(IMPORT_OPTIONS)
 class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
-    """Import level JSON, a Tiled map, or a circuit's CSV"""
-
     bl_idname = "trackwright.import_level"
     bl_label = "Import Level"
+    bl_description = f"Import {either([each.noun for each in READERS])}"
 
     filepath: file_path()
     filter_glob: file_filter(*READ_SUFFIXES)
@@ -84,11 +116,6 @@ class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
             ("UPDATE", "Update", "Replace the tracks of the same names, and the roads"),
         ),
     )
-    pixels_per_metre: FloatProperty(
-        name="Pixels / Metre",
-        description="The scale of a Tiled map that records none. Zero uses 4",
-        min=0.0,
-    )
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if self.filepath:  # A dropped file.
@@ -98,13 +125,14 @@ class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> str | None:
         path, last = absolute(self.filepath), context.scene.trackwright_export
-        level = load(path, pixels_per_metre=self.pixels_per_metre or None)
+        level = load(path, **read_options(self.properties, IMPORT_OPTIONS))
         points = positions_in(level)
         if not points:
             raise TrackwrightError(f"{path} has no nodes and no waypoints to import.")
         # Rectangles lose too much to stand in for the scene's own track.
         own = last.filepath and absolute(last.filepath).resolve() == path.resolve()
-        whole = last.profile == "full" or not _is_map(self.filepath)
+        writer = _writer(last)
+        whole = last.profile == "full" or not (writer and PROFILE in writer.options)
         update = self.mode == "UPDATE" or (self.mode == "AUTO" and bool(own) and whole)
         parts = add_level(context.scene, level, update=update)
         select(context, [obj for kind in KINDS for obj in markers(parts[0], kind)][:1])
@@ -124,24 +152,34 @@ class _Export(Action):
     def obstacle(cls, _context: bpy.types.Context) -> str | None:
         return None
 
-    def write(self: Any, scene: bpy.types.Scene, options: Any, **more: Any) -> str:
-        path = absolute(options.filepath)
-        for warning in export(scene, path, pick(options, OPTIONS), **more):
-            self.report({"WARNING"}, warning)
+    def write(
+        self: Any,
+        scene: bpy.types.Scene,
+        holder: Any,
+        options: Iterable[Option],
+        root: bpy.types.Collection | None = None,
+    ) -> str:
+        path, writer = absolute(holder.filepath), _named_writer(holder)
+        format = writer.name if writer and not writer.file else None
+        self.warn(export(scene, path, read_options(holder, options), format=format, root=root))
         return f"Exported {path.name}"
 
 
 def _get_format(operator: Any) -> int:
-    suffix = Path(operator.filepath).suffix.lower()
-    return WRITE_SUFFIXES.index(suffix) if suffix in WRITE_SUFFIXES else 0
+    return _WRITERS.index(_named_writer(operator) or _WRITERS[0])
 
 
 def _set_format(operator: Any, index: int) -> None:
-    suffix = Path(operator.filepath).suffix
-    operator.filepath = operator.filepath.removesuffix(suffix) + WRITE_SUFFIXES[index]
+    writer, suffix = _WRITERS[index], Path(operator.filepath).suffix
+    operator.folder_format = "" if writer.file else writer.name
+    if writer.file:
+        operator.filepath = operator.filepath.removesuffix(suffix) + writer.file.suffix
+    elif suffix.lower() in WRITE_SUFFIXES:
+        operator.filepath = operator.filepath.removesuffix(suffix)
 
 
-class TRACKWRIGHT_OT_export_level(_Export, ExportOptions, bpy.types.Operator):
+@with_options(EXPORT_OPTIONS)
+class TRACKWRIGHT_OT_export_level(_Export, bpy.types.Operator):
     """Export the scene's tracks and roads, in the format that the extension names"""
 
     bl_idname = "trackwright.export_level"
@@ -153,51 +191,32 @@ class TRACKWRIGHT_OT_export_level(_Export, ExportOptions, bpy.types.Operator):
     collection: StringProperty(
         name="Collection", description="Export only this one", options={"HIDDEN", "SKIP_SAVE"}
     )
+    folder_format: folder_format("SKIP_SAVE")
     format: EnumProperty(
         name="Format",
         description="Sets the file's extension",
-        items=(
-            ("JSON", "Level JSON", "Lossless, with all that a game needs ready-made"),
-            ("TMX", "Tiled TMX", "A Tiled map of object layers"),
-            ("TMJ", "Tiled JSON", "The same map as JSON"),
-            ("SVG", "SVG Minimap", "A picture with the racing line"),
-        ),
+        items=[(each.name.upper(), each.label, each.description) for each in _WRITERS],
         get=_get_format,
         set=_set_format,
         options={"SKIP_SAVE"},
     )
-    allow_errors: BoolProperty(
-        name="Work in Progress",
-        description="Save a level that has errors, without the data for games",
-        options={"SKIP_SAVE"},
-    )
-    # The scene does not remember these: the map does, and resizing it in Tiled moves its origin.
-    use_origin: BoolProperty(
-        name="Set Origin",
-        description="Choose where the map lies in the world, instead of leaving it where it is",
-        options={"SKIP_SAVE"},
-    )
-    origin: FloatVectorProperty(
-        name="Origin",
-        description="Where the map's top left corner lies in the world, in metres",
-        size=2,
-        subtype="XYZ",
-        options={"SKIP_SAVE"},
-    )
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        self.use_origin = self._sets_origin()
-        last = context.scene.trackwright_export
-        for name in OPTIONS:
-            setattr(self, name, getattr(last, name))
+        for each in EXPORT_OPTIONS:
+            if each.type == "point":
+                setattr(self, switch_of(each), gives_point(self.properties, each))
+        last, from_menu = context.scene.trackwright_export, self.folder_format
+        copy_remembered(last, self.properties)
         beside = Path(bpy.data.filepath or "level").with_suffix(".json")
         self.filepath = str(absolute(last.filepath) if last.filepath else beside)
+        if from_menu in WRITERS:
+            self.format = from_menu.upper()
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def check(self, _context: bpy.types.Context) -> bool:
         """True makes the file browser show the name that a new format gave."""
-        if Path(self.filepath).name and not Path(self.filepath).suffix:
+        if Path(self.filepath).name and not (Path(self.filepath).suffix or self.folder_format):
             self.filepath += ".json"
         return True
 
@@ -206,30 +225,15 @@ class TRACKWRIGHT_OT_export_level(_Export, ExportOptions, bpy.types.Operator):
         column.use_property_split, column.use_property_decorate = True, False
         column.prop(self, "format")
         draw_options(column, self)
-        if _is_map(self.filepath):
-            column.prop(self, "use_origin")
-            corner = column.column()
-            corner.enabled = self.use_origin
-            corner.prop(self, "origin")
-        elif self.format == "JSON":
-            column.prop(self, "allow_errors")
-
-    def _sets_origin(self) -> bool:
-        """A script need only give the origin."""
-        given = self.properties.is_property_set
-        return self.use_origin if given("use_origin") else given("origin")
 
     def run(self, context: bpy.types.Context) -> str:
         root = bpy.data.collections.get(self.collection) if self.collection else None
         if self.collection and root is None:
             raise TrackwrightError(f"There is no collection named {self.collection!r}.")
-        origin = tuple(self.origin) if self._sets_origin() else None
-        once = {"allow_errors": self.allow_errors, "origin": origin}
-        done = self.write(context.scene, self, root=root, **once)
+        done = self.write(context.scene, self.properties, EXPORT_OPTIONS, root)
         if root is None:
             last = context.scene.trackwright_export
-            for name in OPTIONS:
-                setattr(last, name, getattr(self, name))
+            copy_remembered(self.properties, last)
             last.filepath = str(absolute(self.filepath))
             with contextlib.suppress(ValueError):  # On another drive.
                 if bpy.data.filepath:
@@ -248,29 +252,4 @@ class TRACKWRIGHT_OT_export_again(_Export, bpy.types.Operator):
         return None if context.scene.trackwright_export.filepath else "Export the level once first"
 
     def run(self, context: bpy.types.Context) -> str:
-        return self.write(context.scene, context.scene.trackwright_export)
-
-
-class _Dropped:
-    bl_import_operator = TRACKWRIGHT_OT_import_level.bl_idname
-
-    @classmethod
-    def poll_drop(cls, context: bpy.types.Context) -> bool:
-        return context.area is not None and context.area.type in {"VIEW_3D", "OUTLINER"}
-
-
-class TRACKWRIGHT_FH_json(_Dropped, bpy.types.FileHandler):
-    bl_label = "Trackwright JSON"
-    bl_export_operator = TRACKWRIGHT_OT_export_level.bl_idname
-    bl_file_extensions = ".json"
-
-
-class TRACKWRIGHT_FH_tiled(_Dropped, bpy.types.FileHandler):
-    bl_label = "Trackwright Tiled Map"
-    bl_export_operator = TRACKWRIGHT_OT_export_level.bl_idname
-    bl_file_extensions = ";".join(_MAP_SUFFIXES)
-
-
-class TRACKWRIGHT_FH_circuit(_Dropped, bpy.types.FileHandler):
-    bl_label = "Trackwright Circuit"
-    bl_file_extensions = ".csv"
+        return self.write(context.scene, context.scene.trackwright_export, REMEMBERED)

@@ -2,6 +2,8 @@
 
 import bpy
 
+from ...core.formats.registry import FORMATS, READERS, WRITERS
+
 
 class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
     """Add a track"""
@@ -38,11 +40,19 @@ def _add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
 
 
 def _import_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
-    menu.layout.operator("trackwright.import_level", text="Trackwright Level (.json/.tmx/.csv)")
+    suffixes = "/".join(each.suffixes[0] for each in READERS)
+    menu.layout.operator("trackwright.import_level", text=f"Trackwright Level ({suffixes})")
 
 
 def _export_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
-    menu.layout.operator("trackwright.export_level", text="Trackwright Level (.json/.tmx/.svg)")
+    """One entry for all the files, with an extension of each format, and one for each folder."""
+    files = ([each.file.suffix for each in format.writers if each.file] for format in FORMATS)
+    suffixes = "/".join(each[0] for each in files if each)
+    menu.layout.operator("trackwright.export_level", text=f"Trackwright Level ({suffixes})")
+    for writer in WRITERS.values():
+        if not writer.file:
+            text = f"Trackwright {writer.label} (folder)"
+            menu.layout.operator("trackwright.export_level", text=text).folder_format = writer.name
 
 
 _ENTRIES = (

@@ -8,10 +8,12 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__, interrupts
-from ..errors import TrackwrightError
+from ..formats.documents import either
+from ..formats.registry import READ_OPTIONS, READERS
 from . import commands
-from .arguments import Report, positive_number
+from .arguments import Report
 from .exits import run_to_exit
+from .options import add_options
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,11 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _command(argv: Sequence[str] | None) -> int:
     arguments = _parser().parse_args(argv)
-    try:
-        report: Report = arguments.run(arguments)
-    except TrackwrightError as error:
-        print(f"trackwright: {error}", file=sys.stderr)
-        return 1
+    report: Report = arguments.run(arguments)
     print(json.dumps(report.data, indent=2, allow_nan=False) if arguments.json else report.text)
     if report.failure:
         print(f"trackwright: {report.failure}", file=sys.stderr)
@@ -42,14 +40,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    readable = either([each.noun for each in READERS])
     for found in pkgutil.iter_modules(commands.__path__):
         module = importlib.import_module(f"{commands.__name__}.{found.name}")
         command = choices.add_parser(found.name, help=module.HELP, description=module.HELP)
-        command.add_argument("level", metavar="LEVEL", help="level JSON, TMX, TMJ or circuit CSV")
+        command.add_argument("level", metavar="LEVEL", help=readable)
         module.configure(command)
         command.add_argument("--json", action="store_true", help="print JSON for programs")
-        command.add_argument(
-            "--pixels-per-metre", type=positive_number, metavar="N", help="a Tiled map's scale"
-        )
+        add_options(command, READ_OPTIONS.values())
         command.set_defaults(run=module.run)
     return parser

@@ -2,10 +2,13 @@
 
 import argparse
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
-from ..formats import load
+from ..formats import read_file
+from ..formats.format import Loaded
+from ..formats.registry import READ_OPTIONS
 from ..level import Level
 
 
@@ -19,8 +22,17 @@ class Report:
     """Why the exit status is 1, although there is an answer to print."""
 
 
+def given(arguments: argparse.Namespace, options: Container[str]) -> dict[str, Any]:
+    """The values of those of the formats' options that the command has."""
+    return {name: value for name, value in vars(arguments).items() if name in options}
+
+
+def load_file(arguments: argparse.Namespace) -> Loaded:
+    return read_file(arguments.level, given(arguments, READ_OPTIONS))
+
+
 def load_level(arguments: argparse.Namespace) -> Level:
-    return load(arguments.level, pixels_per_metre=arguments.pixels_per_metre)
+    return load_file(arguments).level
 
 
 def add_track_option(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""Ending without a traceback, when memory runs out or the output cannot be written."""
+"""Ending without a traceback: after a refusal, out of memory, or when the output is lost."""
 
 import errno
 import os
@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from io import StringIO
 from typing import Literal
+
+from ..errors import TrackwrightError
 
 # The reader, such as `head`, has all that it wants. Windows says so with EINVAL.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
@@ -25,6 +27,9 @@ def run_to_exit(command: Callable[[], int]) -> int:
         if _deliver(out, err):
             raise
         return 1
+    except TrackwrightError as error:
+        status = 1
+        err.write(f"trackwright: {error}\n")
     except MemoryError:
         out, status = StringIO(), 1
         err.write("trackwright: There is not enough memory; use a smaller level or run.\n")

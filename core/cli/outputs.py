@@ -14,16 +14,6 @@ def check_trace(arguments: argparse.Namespace) -> None:
         check_output(arguments.trace, FileKind.TRACE)
 
 
-def add_origin_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--origin",
-        type=float,
-        nargs=2,
-        metavar=("X", "Y"),
-        help="maps: where the top left corner lies in the world, in metres",
-    )
-
-
 def print_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
         print(f"trackwright: warning: {warning}", file=sys.stderr)

@@ -9,6 +9,7 @@ from ..errors import TrackwrightError
 from ..level import Level, Node
 from .centre_line import leads_back, linked, repeats_first
 from .columns import CIRCUIT_COLUMNS, CIRCUIT_ORDERS
+from .format import Format, Loaded, Reader
 from .limits import MOST_NODES
 from .table import Table, read_table
 
@@ -59,3 +60,15 @@ def _half_widths(table: Table) -> tuple[Floats, Floats]:
     if len(flat := table.rows[right + left <= 0.0]):
         raise TrackwrightError(f"the width in row {flat[0]} is not above 0")
     return right, left
+
+
+FORMAT = Format(
+    "circuit",
+    "Circuit",
+    Reader(
+        noun="a circuit's CSV",
+        suffixes=(".csv",),
+        other_suffixes=(".tsv", ".txt"),
+        read=lambda source, _: Loaded(read_circuit(source.data, source.path.stem)),
+    ),
+)

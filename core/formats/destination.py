@@ -1,52 +1,103 @@
-"""Where a level is saved: which format the place takes, and the map there to merge into."""
+"""Where a level is saved: which writer the place takes, whether it may, and the write itself."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ..errors import TrackwrightError
-from .documents import parse_document, suffix_of
-from .files import PathLike, naming, read_bytes, writable
+from ..level import Level
+from ..malformed import refuse_malformed
+from . import values
+from .documents import suffix_of
+from .files import PathLike, naming, writable, write_atomically
+from .folders import check_folder, write_folder
+from .format import Export, Writer
 from .kinds import FileKind, kind_of
-from .level_json import check_version
-from .overwriting import refuse_other_kind
-from .tiled.model import PREFIX, TiledMap
-from .tiled.reader import read_map
-
-KINDS = {".json": FileKind.LEVEL, ".tmx": FileKind.TMX, ".tmj": FileKind.TMJ, ".svg": FileKind.SVG}
-MAPS = (FileKind.TMX, FileKind.TMJ)
+from .limits import count_nodes, limit_nodes
+from .options import own, settle
+from .overwriting import keep_apart, refuse_replacing
+from .registry import WRITE_OPTIONS, WRITE_SUFFIXES, WRITERS
 
 
 @dataclass(frozen=True, slots=True)
 class Destination:
-    kind: FileKind
-    source: bytes | None = None
-    """The file of the map to merge into."""
-    earlier: TiledMap = field(default_factory=TiledMap)
-    """That map as read, or else a blank one."""
+    path: PathLike
+    writer: Writer
+    options: Mapping[str, Any]
+    inputs: tuple[PathLike, ...]
+    earlier: Any
+    """What the writer has read of the file there."""
+    stamp: tuple[int, ...]
+
+    def write(self, level: Level, **options: Any) -> tuple[str, ...]:
+        """Return any warnings. `options` are those that were not known before the work."""
+        if self.stamp != _stamp(self.path):  # Someone saved there during the work.
+            afresh = destination(self.path, self.options, self.writer.name, self.inputs)
+            return afresh.write(level, **options)
+        with naming("write", self.path):
+            refuse_malformed(level)
+            limit_nodes(count_nodes(level))
+            chosen = own(self.writer.options, {**self.options, **options})
+            output = self.writer.write(Export(level, Path(self.path), chosen, self.earlier))
+        if isinstance(output.content, bytes):
+            write_atomically(self.path, output.content)
+        else:
+            write_folder(self.path, self.writer.name, output.content, self.inputs)
+        return output.warnings
 
 
-def destination(path: PathLike, merge: bool = True) -> Destination:
-    """Refuses a place that cannot take a level, so call it before long work."""
+def destination(
+    path: PathLike,
+    options: Mapping[str, Any],
+    format: str | None = None,
+    inputs: Iterable[PathLike] = (),
+) -> Destination:
+    """Refuses a place that cannot take a level, so call it before long work.
+
+    `inputs` are the files that the work reads, which the write must not replace.
+    """
     with naming("write", path):
-        kind = KINDS[suffix_of(Path(path), tuple(KINDS))]
-        file = writable(path)
-        found = kind_of(file)
-        if (kind, found) == (FileKind.LEVEL, FileKind.TMJ):  # Web engines name their maps .json.
-            kind = FileKind.TMJ
-        if kind in MAPS and found is FileKind.UNCLEAR and KINDS.get(file.suffix.lower()) is kind:
-            found = kind  # A damaged map: merging names the fault, and not merging replaces it.
-        refuse_other_kind(found, kind)
-        if kind in MAPS and found and merge:
-            return Destination(kind, *earlier_map(Path(path)))
-        return Destination(kind)
+        settled = settle(WRITE_OPTIONS, options, "save")
+        named = None if format is None else WRITERS[values.choice(tuple(WRITERS), format, "format")]
+    pictures = (settled[name] for name, each in WRITE_OPTIONS.items() if each.type == "picture")
+    read = (*inputs, *filter(None, pictures))
+    keep_apart(read, [path])
+    with naming("write", path):
+        stamp, file = _stamp(path), Path(path)
+        if named and not named.file:
+            check_folder(path, named.name)
+            return Destination(path, named, settled, read, None, stamp)
+        suffix_of(file, _suffixes(named) if named else WRITE_SUFFIXES)
+        found = kind_of(writable(path))
+        writer = named or writer_for(file, found)
+        earlier = None
+        if found and writer.file:
+            if not writer.file.matches(file, found):
+                refuse_replacing(found, writer.file.noun)
+            earlier = writer.read_earlier(file, own(writer.options, settled))
+        return Destination(path, writer, settled, read, earlier, stamp)
 
 
-def earlier_map(file: Path) -> tuple[bytes, TiledMap]:
-    """The map to merge into, as bytes and as read."""
+def writer_for(file: Path, found: FileKind | None) -> Writer:
+    """For a name with one of WRITE_SUFFIXES: the writer of what is there, or of the suffix."""
+    suffix = file.suffix.lower()
+    able = [(each, each.file) for each in WRITERS.values() if each.file]
+    there = (
+        each
+        for each, type_ in able
+        if found and suffix in _suffixes(each) and type_.matches(file, found)
+    )
+    return next(there, None) or next(each for each, type_ in able if type_.suffix == suffix)
+
+
+def _suffixes(writer: Writer) -> tuple[str, ...]:
+    return (writer.file.suffix, *writer.file.other_suffixes) if writer.file else ()
+
+
+def _stamp(path: PathLike) -> tuple[int, ...]:
+    """Changes when the file does."""
     try:
-        data = read_bytes(file)
-        earlier = read_map(parse_document(data, file.suffix.lower()), file.parent, merging=True)
-        check_version(earlier.properties.get(f"{PREFIX}version", 1), f"{PREFIX}version")
-    except TrackwrightError as error:
-        raise TrackwrightError(f"the file there cannot be merged into, because {error}") from None
-    return data, earlier
+        status = Path(path).stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_mtime_ns, status.st_size

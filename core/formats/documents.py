@@ -1,5 +1,6 @@
 """Level JSON and maps as plain records, parsed as the file's extension says."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,14 @@ from .tiled.model import PREFIX
 from .tiled.tmx_reader import map_record
 
 
+def either(words: Sequence[str]) -> str:
+    """As in "a, b or c"."""
+    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
 def suffix_of(file: Path, known: tuple[str, ...]) -> str:
     if file.suffix.lower() not in known:
-        raise TrackwrightError(f"its name must end in {', '.join(known[:-1])} or {known[-1]}")
+        raise TrackwrightError(f"its name must end in {either(known)}")
     return file.suffix.lower()
 
 

@@ -96,15 +96,27 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
     with naming("write", path):
         data = content.encode("utf-8", "replace") if isinstance(content, str) else content
         target = writable(path)
-        draft = target.with_name(f".trackwright-{secrets.token_hex(8)}.tmp")
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(OSError):  # There is no earlier file, or the disk keeps no modes.
-                shutil.copymode(target, draft)
+        with drafted(target, data) as draft:
             draft.replace(target)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+
+
+def spare_name(target: Path) -> Path:
+    """Beside the target, so that a rename never crosses to another disk."""
+    return target.with_name(f".trackwright-{secrets.token_hex(8)}.tmp")
+
+
+@contextmanager
+def drafted(target: Path, data: bytes) -> Iterator[Path]:
+    """A whole file, ready to take the target's place. It is removed if the block leaves it."""
+    draft = spare_name(target)
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(OSError):  # There is no earlier file, or the disk keeps no modes.
+            shutil.copymode(target, draft)
+        yield draft
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -8,12 +8,13 @@ from ..errors import TrackwrightError
 from .columns import CIRCUIT_COLUMNS, CIRCUIT_ORDERS, POINTS_HEADER, RUN_COLUMNS, TRACE_HEADER
 from .files import encoding_of, read_bytes
 from .json_text import parse_json
-from .level_json import FORMAT
 from .table import read_columns
 from .tiled.reader import is_map
 
+LEVEL_MARK = "trackwright"
+"""What level JSON gives as its "format"."""
 _HEAD = 1 << 16  # Bytes.
-_LEVEL_START = re.compile(rf'\{{\s*"format"\s*:\s*"{FORMAT}"')
+_LEVEL_START = re.compile(rf'\{{\s*"format"\s*:\s*"{LEVEL_MARK}"')
 _XML_PART = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<(?:\w+:)?([\w.-]+)", re.DOTALL)
 _BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Other programs' JSON has "layers" too.
@@ -69,7 +70,7 @@ def _json_kind(file: Path) -> FileKind:
         document = parse_json(read_bytes(file))
     except TrackwrightError:
         return FileKind.UNCLEAR
-    if isinstance(document, dict) and document.get("format") == FORMAT:
+    if isinstance(document, dict) and document.get("format") == LEVEL_MARK:
         return FileKind.LEVEL
     if is_map(document) and (document.get("type") == "map" or _MAP_KEYS & document.keys()):
         return FileKind.TMJ

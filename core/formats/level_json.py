@@ -1,59 +1,80 @@
 """Level JSON: the lossless format."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from ..check import CompiledLevel
+from ..check import compile_level
 from ..errors import TrackwrightError
+from ..fields import version_needed
 from ..level import Level
 from . import values
-from .axes import AXES, AxesName
+from .axes import AXES
 from .derived import derive_roads, derive_track
+from .format import Export, FileType, Format, Loaded, Output, Reader, Source, Writer
 from .json_text import Block, format_json
+from .kinds import LEVEL_MARK, FileKind
+from .limits import MOST_BYTES, limit
+from .migrations import check_version, migrate, steps_from
+from .options import Option
 from .records import from_record, refuse_repeats, to_record
 
-FORMAT = "trackwright"
-VERSION = 1
+_OPTIONS = (
+    Option(
+        "axes",
+        "choice",
+        "blender",
+        label="Axes",
+        description="The axes and units of the engine that reads the JSON",
+        help="JSON: an engine's axes and units",
+        choices=(
+            ("blender", "Blender", "Z up, right-handed, in metres"),
+            ("godot", "Godot", "Y up, right-handed, in metres"),
+            ("gltf", "glTF", "Y up, right-handed, in metres"),
+            ("unity", "Unity", "Y up, left-handed, in metres"),
+            ("unreal", "Unreal", "Z up, left-handed, in centimetres"),
+        ),
+    ),
+    Option(
+        "allow_errors",
+        "flag",
+        False,
+        label="Work in Progress",
+        description="Save a level that has errors, without the data for games",
+        help="JSON: save work in progress",
+        remembered=False,
+    ),
+    Option("derived", "flag", True, help="JSON: write only the authored data"),
+)
 
 
-def check_version(version: Any, where: str) -> None:
-    if values.integer(version, where) > VERSION:
-        raise TrackwrightError(
-            f"it is in version {version} of the format, and this Trackwright reads version "
-            f"{VERSION}; update Trackwright"
-        )
-    if version < 1:
-        values.refuse(version, where, "1 or more")
-
-
-def read_level(document: Any) -> Level:
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise TrackwrightError(f'it is not a level, which has "format": "{FORMAT}"')
-    check_version(document.get("version"), "version")
-    level = from_record(Level, document, "", AXES[axes_of(document)])
-    _refuse_repeated_ids(level)
-    return level
-
-
-def axes_of(document: dict[str, Any]) -> AxesName:
+def _read(source: Source, _options: Mapping[str, Any]) -> Loaded:
+    document = source.document
+    if not isinstance(document, dict) or document.get("format") != LEVEL_MARK:
+        raise TrackwrightError(f'it is not a level, which has "format": "{LEVEL_MARK}"')
+    steps = steps_from(check_version(document.get("version"), "version"))
     given = document.get("axes")
-    name: AxesName = "blender" if given is None else values.choice(tuple(AXES), given, "axes")
-    return name
-
-
-def write_level(level: Level, axes_name: str, compiled: CompiledLevel | None) -> bytes:
-    """With the compiled level, the file also holds derived data."""
+    axes = "blender" if given is None else values.choice(tuple(AXES), given, "axes")
+    level = from_record(Level, migrate(Level, document, steps), "", AXES[axes])
     _refuse_repeated_ids(level)
-    record = to_record(level, "", AXES[axes_name])
-    tracks = [Block(each) for each in record["tracks"]]
-    roads = Block(record["roads"])
-    if compiled:
+    return Loaded(level, {"axes": axes})
+
+
+def _write(export: Export) -> Output:
+    level, options = export.level, export.options
+    compiled = compile_level(level) if options["allow_errors"] else export.compiled()
+    _refuse_repeated_ids(level)
+    axes = AXES[options["axes"]]
+    record = to_record(level, "", axes)
+    tracks, roads = [Block(each) for each in record["tracks"]], Block(record["roads"])
+    if options["derived"] and all(each.severity != "error" for each in compiled.diagnostics):
         for track, geometry in zip(tracks, compiled.tracks, strict=True):
-            track["derived"] = derive_track(geometry, AXES[axes_name])
-        roads["derived"] = derive_roads(compiled.roads, AXES[axes_name])
-    return format_json(
-        Block(format=FORMAT, version=VERSION, axes=axes_name, tracks=tracks, roads=roads)
-    )
+            track["derived"] = derive_track(geometry, axes)
+        roads["derived"] = derive_roads(compiled.roads, axes)
+    head = {"format": LEVEL_MARK, "version": version_needed(level), "axes": options["axes"]}
+    data = format_json(Block(head | record, tracks=tracks, roads=roads))
+    limit(len(data), MOST_BYTES, "bytes")
+    return Output(data)
 
 
 def _refuse_repeated_ids(level: Level) -> None:
@@ -61,3 +82,24 @@ def _refuse_repeated_ids(level: Level) -> None:
         place = partial("tracks[{}].nodes[{}]".format, i)
         refuse_repeats((node.id for node in track.nodes), place)
     refuse_repeats((each.id for each in level.roads.waypoints), "roads.waypoints[{}]".format)
+
+
+FORMAT = Format(
+    "json",
+    "JSON",
+    Reader(noun="level JSON", suffixes=(".json",), other_suffixes=(".tmj",), read=_read),
+    (
+        Writer(
+            name="json",
+            label="Level JSON",
+            description="Lossless, with all that a game needs ready-made",
+            write=_write,
+            file=FileType(
+                noun=FileKind.LEVEL.value,
+                suffix=".json",
+                matches=lambda _, found: found is FileKind.LEVEL,
+            ),
+            options=_OPTIONS,
+        ),
+    ),
+)

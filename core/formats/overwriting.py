@@ -3,23 +3,25 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NoReturn
 
 from ..errors import TrackwrightError
 from .files import PathLike, naming, writable, write_atomically
 from .kinds import FileKind, kind_of
 
 
-def refuse_other_kind(found: FileKind | None, kind: FileKind) -> None:
-    if found not in (None, kind):
-        raise TrackwrightError(
-            f"it holds {found.value}, which {kind.value} may not replace; choose another name"
-        )
+def refuse_replacing(found: FileKind, noun: str) -> NoReturn:
+    raise TrackwrightError(
+        f"it holds {found.value}, which {noun} may not replace; choose another name"
+    )
 
 
 def check_output(path: PathLike, kind: FileKind) -> None:
     """Raise now what `write_output` would, so that no long work goes before the refusal."""
     with naming("write", path):
-        refuse_other_kind(kind_of(writable(path)), kind)
+        found = kind_of(writable(path))
+        if found and found is not kind:
+            refuse_replacing(found, kind.value)
 
 
 def write_output(path: PathLike, kind: FileKind, content: str | bytes) -> None:

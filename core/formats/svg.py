@@ -11,6 +11,8 @@ from ..city.network import compile_roads
 from ..level import Level
 from ..line.speed import speed_colours, speed_profile
 from ..track.geometry import TrackGeometry, compile_track
+from .format import FileType, Format, Output, Writer
+from .kinds import FileKind
 from .xml_text import Document, format_xml
 
 _PIXELS = 1024.0  # Along the longer side.
@@ -100,3 +102,22 @@ def _path(
         "d": "".join(f"M{move}{'Z' if filled else ''}" for move in moves),
     }
     SubElement(parent, "path", attributes)
+
+
+FORMAT = Format(
+    "svg",
+    "SVG",
+    writers=(
+        Writer(
+            name="svg",
+            label="SVG Minimap",
+            description="A picture with the racing line",
+            write=lambda export: Output(render_svg(export.level).encode("utf-8", "replace")),
+            file=FileType(
+                noun=FileKind.SVG.value,
+                suffix=".svg",
+                matches=lambda _, found: found is FileKind.SVG,
+            ),
+        ),
+    ),
+)

@@ -6,18 +6,19 @@ from dataclasses import asdict, replace
 from typing import Any, get_args
 
 from ...diagnostics import name_ids, refuse_errors
-from ...formats import load_with_axes, save
-from ...formats.destination import destination
+from ...formats.destination import Destination, destination
 from ...formats.kinds import FileKind
 from ...formats.overwriting import check_output, keep_apart
 from ...formats.runs import read_run, write_points
+from ...formats.tiled.maps import ORIGIN
 from ...level import VEHICLES, Track
 from ...line.learn import learn_line
 from ...line.optimise import Objective, optimise_line
 from ...line.speed import speed_profile
 from ...track.geometry import compile_track
-from ..arguments import Report, add_track_option
-from ..outputs import add_origin_option, print_warnings
+from ..arguments import Report, add_track_option, given, load_file
+from ..options import add_options
+from ..outputs import print_warnings
 
 HELP = "Optimise a track's racing line, or learn it from runs."
 
@@ -43,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--vehicle", choices=VEHICLES, help="replace the track's vehicle")
     parser.add_argument("-o", "--output", metavar="OUT", help="save the level with its new line")
     parser.add_argument("--points", metavar="OUT.csv", help="save the main route's x, y, z, speed")
-    add_origin_option(parser)
+    add_options(parser, [ORIGIN])
     add_track_option(parser)
     parser.set_defaults(misuse=parser.error)
 
@@ -51,8 +52,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Report:
     if arguments.blend and not arguments.learn:
         arguments.misuse("--blend needs --learn")
-    _check_outputs(arguments)
-    level, axes = load_with_axes(arguments.level, arguments.pixels_per_metre)
+    target = _check_outputs(arguments)
+    loaded = load_file(arguments)
+    level = loaded.level
     original = level.track(arguments.track)
     track = replace(original, vehicle=VEHICLES.get(arguments.vehicle, original.vehicle))
     refuse_errors(compile_track(track).diagnostics, "find a racing line")
@@ -60,15 +62,9 @@ def run(arguments: argparse.Namespace) -> Report:
     geometry = compile_track(track)
     profile = speed_profile(geometry)
     warnings: tuple[str, ...] = ()
-    if arguments.output:
+    if target:
         tracks = tuple(track if each is original else each for each in level.tracks)
-        warnings = save(
-            replace(level, tracks=tracks),
-            arguments.output,
-            axes=axes,
-            pixels_per_metre=arguments.pixels_per_metre,
-            origin=arguments.origin,
-        )
+        warnings = target.write(replace(level, tracks=tracks), **loaded.options)
         print_warnings(warnings)
     if arguments.points:
         main = geometry.topology.main
@@ -86,12 +82,14 @@ def run(arguments: argparse.Namespace) -> Report:
     return Report("\n".join([summary, *notes]), data)
 
 
-def _check_outputs(arguments: argparse.Namespace) -> None:
+def _check_outputs(arguments: argparse.Namespace) -> Destination | None:
+    """Where the level goes, if it is to be saved."""
     keep_apart([arguments.level, *(arguments.learn or ())], [arguments.output, arguments.points])
-    if arguments.output:
-        destination(arguments.output)
+    options = given(arguments, ("pixels_per_metre", "origin"))
+    target = destination(arguments.output, options) if arguments.output else None
     if arguments.points:
         check_output(arguments.points, FileKind.POINTS)
+    return target
 
 
 def _optimise(

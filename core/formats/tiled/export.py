@@ -9,12 +9,13 @@ import numpy as np
 
 from ...check import CompiledLevel
 from ...errors import TrackwrightError
+from ...fields import version_needed
+from ...level import Roads
 from ...track.geometry import TrackGeometry
 from ..derived import headings, rounded
-from ..level_json import VERSION
 from ..limits import MOST_MAP_NODES, count_nodes, limit
 from .frame import MapFrame, frame_record
-from .layers import level_layers
+from .layers import level_layers, own_record
 from .merge import merge
 from .model import ROLE, Layer, MapObject, Revision, TiledMap
 from .properties import to_properties
@@ -39,8 +40,9 @@ def revise(
         raise TrackwrightError("the numbered profile needs a track")
     else:
         layers = [*below, _numbered_layer(compiled.tracks[0], frame)]
-    roads = compiled.level.roads
-    record = {"version": VERSION, "side": roads.side, "turn_points": int(roads.turn_points)}
+    level = compiled.level
+    record = {"version": version_needed(level)} | own_record(level, tracks=(), roads=Roads())
+    record |= own_record(level.roads, waypoints=(), links=())
     size = frame.width // earlier.tile[0], frame.height // earlier.tile[1]
     return merge(layers, earlier, size, to_properties(record | frame_record(frame)))
 

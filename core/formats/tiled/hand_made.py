@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import TrackwrightError
+from ...fields import plain_fields
 from ...level import Level, Node
 from ...track.geometry import compile_track
 from .. import values
@@ -22,7 +23,9 @@ from .properties import from_properties
 from .shift import shared_shift
 
 _TRACK_WORDS = re.compile(r"waypoint|checkpoint|cent(re|er).?line|track|circuit", re.IGNORECASE)
-_LINE_PROPERTIES = (f"{PREFIX}width", f"{PREFIX}z")
+_LINE_PROPERTIES = [f"{PREFIX}z"] + [
+    PREFIX + each.name for each in plain_fields(Node) if each.along != "node" and each.carried
+]
 _NUMBERED = re.compile(r"(\D*)(\d{1,18})\s*")
 
 

@@ -49,6 +49,12 @@ def level_layers(compiled: CompiledLevel, frame: MapFrame) -> list[Layer]:
     return [layer for layer in layers if layer.objects]
 
 
+def own_record(part: Any, **blanks: Any) -> dict[str, Any]:
+    """Without the parts that a map holds elsewhere, for which `blanks` gives empty values."""
+    record = to_record(replace(part, **blanks), "", _AXES)
+    return {key: value for key, value in record.items() if key not in blanks}
+
+
 def _layer(role: str, objects: list[MapObject], **record: Any) -> Layer:
     name, colour = _LAYERS[role]
     properties = to_properties({"layer": role, **record})
@@ -97,8 +103,7 @@ def _track_layers(geometry: TrackGeometry, frame: MapFrame) -> list[Layer]:
         )
         for place, pose in enumerate(grid_slots(geometry, GRID_SLOTS), 1)
     ]
-    settings = to_record(replace(track, nodes=()), "", _AXES)
-    del settings["nodes"]
+    settings = own_record(track, nodes=())
     settings |= {"closed": topology.closed, "length": rounded(geometry.length)}
     if track.start is not None:
         settings["start"] = nodes[topology.main[0]]

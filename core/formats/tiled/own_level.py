@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from ...errors import TrackwrightError
 from ...level import Level, Link, Node, Roads, Track, Waypoint
@@ -12,13 +12,14 @@ from ..axes import AXES
 from ..records import from_record, refuse_repeats
 from .frame import MapFrame, shifted
 from .model import PREFIX, TRACK, Layer, MapObject, Pixel, TiledMap, describe
-from .properties import from_properties
+from .properties import field_properties, from_properties
 from .shift import rounding, shared_shift
 
 AUTHORED_ROLES = {"nodes": "node", "waypoints": "waypoint", "roads": "road"}
 """The layers that an import reads, and the type of the objects that it reads in each."""
 _AXES = AXES["blender"]
 
+_Part = TypeVar("_Part", Level, Roads)
 _Placed = tuple[Layer, MapObject]
 _Place = Callable[[Layer, MapObject], dict[str, Any]]
 
@@ -31,7 +32,14 @@ def read_own_level(tiled: TiledMap, frame: MapFrame) -> Level:
     layers.sort(key=lambda each: values.integer(each.properties.get(TRACK, 0), TRACK))
     shift = shared_shift(tiled, frame)
     place = partial(_placed_record, shifted(frame, shift), shift)
-    return Level(tuple(_track(layer, place) for layer in layers), _roads(tiled, place))
+    tracks, roads = tuple(_track(layer, place) for layer in layers), _roads(tiled, place)
+    return _on_map(Level, tiled, tracks=tracks, roads=roads)
+
+
+def _on_map(kind: type[_Part], tiled: TiledMap, **inner: Any) -> _Part:
+    """A part whose own fields are properties of the map, with the parts inside it."""
+    record = from_properties(field_properties(tiled.properties), "the map") | dict.fromkeys(inner)
+    return replace(from_record(kind, record, f"the map's {PREFIX}", _AXES), **inner)
 
 
 def _track(layer: Layer, place: _Place) -> Track:
@@ -65,9 +73,7 @@ def _roads(tiled: TiledMap, place: _Place) -> Roads:
         record = from_properties(found.properties, owner)
         record |= {end: ids.follow(record.get(end), end, owner) for end in ("from", "to")}
         links.append(from_record(Link, record, f"in {owner}, {PREFIX}", _AXES))
-    record = {key: tiled.properties.get(PREFIX + key) for key in ("side", "turn_points")}
-    roads = from_record(Roads, record, f"the map's {PREFIX}", _AXES)
-    return replace(roads, waypoints=waypoints, links=tuple(links))
+    return _on_map(Roads, tiled, waypoints=waypoints, links=tuple(links))
 
 
 def _of_type(layers: Iterable[Layer], kind: str) -> list[_Placed]:

@@ -6,11 +6,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...errors import TrackwrightError
+from ...fields import fields_of
+from ...level import Link, Node, Roads, Track, Waypoint
 from .. import values
 from ..json_text import parse_json
 from .model import PREFIX, Colour, Kept, Reference
 
-_NESTED = ("branch", "vehicle")
+_NESTED = {
+    each.name
+    for kind in (Track, Node, Roads, Waypoint, Link)
+    for each in fields_of(kind)
+    if each.is_part and not each.many
+}
 _CUSTOM = f"{PREFIX}custom"
 _COLOUR = re.compile(r"#([0-9a-fA-F]{2}){3,4}")
 _SIMPLE_NAME = re.compile(r"\w+( \w+)*")
@@ -26,7 +33,7 @@ def to_properties(record: Mapping[str, Any]) -> dict[str, Any]:
             flat |= {PREFIX + axis: each for axis, each in zip("xyz", value, strict=True)}
         elif key == "properties":
             flat |= _custom(value)
-        elif key in _NESTED:
+        elif key in _NESTED and isinstance(value, Mapping):
             flat |= {f"{PREFIX}{key}_{name}": each for name, each in value.items()}
         elif value is not None:
             flat[PREFIX + key] = value
@@ -85,6 +92,15 @@ def _fits(new: Any, old: Any) -> bool:
     if isinstance(old, Colour):
         return isinstance(new, str) and bool(_COLOUR.fullmatch(new))
     return type(new) is _base(old)
+
+
+def field_properties(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """Ours, without the custom ones."""
+    return {
+        name: value
+        for name, value in flat.items()
+        if name.startswith(PREFIX) and name != _CUSTOM and not name.startswith(f"{_CUSTOM}_")
+    }
 
 
 def from_properties(flat: Mapping[str, Any], owner: str) -> dict[str, Any]:

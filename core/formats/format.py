@@ -1,0 +1,108 @@
+"""What a format declares, and what its functions take and give. `registry.py` lists the formats."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..check import CompiledLevel, compile_level
+from ..diagnostics import refuse_errors
+from ..level import Level
+from .documents import parse_document
+from .kinds import FileKind
+from .options import Option
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file to read. It is not empty, and within the limit on bytes."""
+
+    path: Path
+    data: bytes
+
+    @cached_property
+    def document(self) -> Any:
+        """Its JSON or TMX as plain records, parsed once however many readers look at it."""
+        return parse_document(self.data, self.path.suffix.lower())
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    level: Level
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Those of `save` that write an edited level as the file had it, such as its axes."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reader:
+    noun: str
+    """What it reads, as a sentence names it."""
+    suffixes: tuple[str, ...]
+    other_suffixes: tuple[str, ...] = ()
+    """Read too, but mostly used for other things, so Blender takes no such file by a drop."""
+    read: Callable[[Source, Mapping[str, Any]], Loaded]
+    """Takes the values of its options."""
+    claims: Callable[[Source], bool] = lambda _: False
+    """Of readers that share a suffix, the first to claim the file reads it, or else the first."""
+    options: tuple[Option, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """A level to write. It is well formed and within the limits, but may have errors."""
+
+    level: Level
+    path: Path
+    options: Mapping[str, Any]
+    earlier: Any = None
+    """What the writer's `read_earlier` gave, if there was a file to read."""
+
+    def compiled(self) -> CompiledLevel:
+        """Refuses a level with errors."""
+        compiled = compile_level(self.level)
+        refuse_errors(compiled.diagnostics, "export a level")
+        return compiled
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    content: bytes | Mapping[str, bytes]
+    """A file, or a folder's files by their paths in it, with / between the parts."""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileType:
+    """The single file that a writer makes, and which earlier files it may replace."""
+
+    noun: str
+    suffix: str
+    other_suffixes: tuple[str, ...] = ()
+    """A file so named is written if it is of this type already, or if the format is named."""
+    matches: Callable[[Path, FileKind], bool]
+    """Whether the file there, which is not blank, is of this type."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Writer:
+    name: str
+    """For `format=` and `--format`, and in capitals for Blender."""
+    label: str
+    description: str
+    write: Callable[[Export], Output]
+    """Makes the content, and touches no file."""
+    file: FileType | None = None
+    """None writes a folder."""
+    options: tuple[Option, ...] = ()
+    read_earlier: Callable[[Path, Mapping[str, Any]], Any] = lambda _path, _options: None
+    """Reads the file to be replaced, for a format that keeps some of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    """Names its file handler in Blender, which scenes store."""
+    label: str
+    reader: Reader | None = None
+    writers: tuple[Writer, ...] = ()

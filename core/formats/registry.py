@@ -1,0 +1,25 @@
+"""The formats. Python, the command line and Blender all take theirs from here."""
+
+from . import circuit_csv, level_json, svg
+from .options import by_name
+from .tiled import maps
+
+# Blender numbers the writers in this order, so add to the end.
+FORMATS = (
+    level_json.FORMAT,
+    maps.FORMAT,
+    circuit_csv.FORMAT,
+    svg.FORMAT,
+)
+
+READERS = tuple(each.reader for each in FORMATS if each.reader)
+WRITERS = {writer.name: writer for each in FORMATS for writer in each.writers}
+READ_OPTIONS = by_name(option for each in READERS for option in each.options)
+WRITE_OPTIONS = by_name(option for each in WRITERS.values() for option in each.options)
+READ_SUFFIXES = tuple(
+    dict.fromkeys(
+        [suffix for each in READERS for suffix in each.suffixes]
+        + [suffix for each in READERS for suffix in each.other_suffixes]
+    )
+)
+WRITE_SUFFIXES = tuple(dict.fromkeys(each.file.suffix for each in WRITERS.values() if each.file))
