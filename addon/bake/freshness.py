@@ -77,8 +77,11 @@ def _level_digest(data: Track | Roads) -> str:
 
 
 def _levers(part: bpy.types.Collection, track: Track) -> dict[int, Any]:
-    forks = (node for node in track.nodes if node.branch and node.branch.mode == "lever")
-    levers: dict[int, Any] = {node.id: node.branch.open for node in forks}
+    levers: dict[int, Any] = {
+        node.id: node.branch.open
+        for node in track.nodes
+        if node.branch and node.branch.mode == "lever"
+    }
     for fork, curve in lever_curves(part, track).items():
         keys = [key.co[:] for key in curve.keyframe_points]
         levers[fork] = keys, [each.type for each in curve.modifiers if not each.mute]

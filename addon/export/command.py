@@ -16,7 +16,7 @@ from ...core.errors import TrackwrightError
 from ...core.formats.overwriting import keep_apart
 from ...core.formats.registry import WRITE_OPTIONS
 from .job import export
-from .settings import EXPORT_OPTIONS, REMEMBERED, SWITCHES, read_options
+from .settings import EXPORT_OPTIONS, REMEMBERED, SWITCHES, ExportSettings, read_options
 
 _handles: list[Any] = []
 
@@ -61,7 +61,7 @@ def _export(arguments: argparse.Namespace) -> int:
     scene = bpy.data.scenes.get(arguments.scene) if arguments.scene else bpy.context.scene
     if scene is None:
         raise TrackwrightError(f"{arguments.blend} has no scene named {arguments.scene!r}.")
-    options = read_options(scene.trackwright_export, REMEMBERED) | {
+    options = read_options(ExportSettings.of(scene), REMEMBERED) | {
         name: value for name, value in given(arguments, WRITE_OPTIONS).items() if value is not None
     }
     with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):

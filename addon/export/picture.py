@@ -11,6 +11,7 @@ from mathutils import Vector
 from ...core.errors import TrackwrightError
 from ...core.formats import MapFrame
 from ..scene.fields import unit_scale
+from ..scene.tags import role_of
 from ..scene.transforms import lineage
 
 _MOST_PIXELS = 16_384  # A side. Larger textures load on few GPUs.
@@ -30,16 +31,17 @@ def render_top_down(scene: bpy.types.Scene, frame: MapFrame) -> bytes:
         obj
         for obj in scene.objects
         if not (obj.hide_render or obj.library)
-        and any(each.trackwright_role == "car" for each in lineage(obj))
+        and any(role_of(each) == "car" for each in lineage(obj))
     ]
-    copy, camera = scene.copy(), _camera(scene, frame)
-    made = [copy, camera, camera.data]
+    copy, lens = scene.copy(), bpy.data.cameras.new("Top-Down")
+    camera = _camera(scene, frame, lens)
+    made: list[bpy.types.ID] = [copy, camera, lens]
     try:
         for car in cars:
             car.hide_render = True
         copy.collection.objects.link(camera)
         copy.camera = camera
-        if not any(obj.type == "LIGHT" and obj.data.type == "SUN" for obj in scene.objects):
+        if not any(isinstance(obj.data, bpy.types.SunLight) for obj in scene.objects):
             copy.world = _white_sky()
             made.append(copy.world)
         _configure(copy, frame)
@@ -67,11 +69,10 @@ def _signed(png: bytes) -> bytes:
     return png[:_AFTER_HEADER] + size + _SIGNATURE + check + png[_AFTER_HEADER:]
 
 
-def _camera(scene: bpy.types.Scene, frame: MapFrame) -> bpy.types.Object:
+def _camera(scene: bpy.types.Scene, frame: MapFrame, lens: bpy.types.Camera) -> bpy.types.Object:
     scale = unit_scale(scene)
     heights = [(obj.matrix_world @ Vector(c)).z for obj in scene.objects for c in obj.bound_box]
     low, high = min(heights, default=0.0) - 100.0 / scale, max(heights, default=0.0) + 100.0 / scale
-    lens = bpy.data.cameras.new("Top-Down")
     lens.type, lens.sensor_fit = "ORTHO", "HORIZONTAL"
     lens.ortho_scale, lens.clip_end = (frame.right - frame.left) / scale, high - low
     camera = bpy.data.objects.new("Top-Down", lens)
@@ -84,8 +85,9 @@ def _white_sky() -> bpy.types.World:
     world = bpy.data.worlds.new("Top-Down")
     world.color = (1.0, 1.0, 1.0)
     for node in world.node_tree.nodes if world.node_tree else ():
-        if node.type == "BACKGROUND":
-            node.inputs["Color"].default_value = (1.0, 1.0, 1.0, 1.0)
+        colour = node.inputs["Color"] if isinstance(node, bpy.types.ShaderNodeBackground) else None
+        if isinstance(colour, bpy.types.NodeSocketColor):
+            colour.default_value = (1.0, 1.0, 1.0, 1.0)
     return world
 
 

@@ -1,7 +1,7 @@
 """The formats' options as properties, which the operators take and the scene remembers."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import bpy
 from bpy.props import (
@@ -16,6 +16,7 @@ from bpy.props import (
 from ...core.formats.options import Option
 from ...core.formats.registry import READ_OPTIONS, WRITE_OPTIONS
 from ..scene.fields import RELATIVE_PATH
+from ..scene.typed import Attached
 
 T = TypeVar("T", bound=type)
 
@@ -24,6 +25,13 @@ EXPORT_OPTIONS = tuple(each for each in WRITE_OPTIONS.values() if each.label)
 REMEMBERED = tuple(each for each in EXPORT_OPTIONS if each.remembered)
 SWITCHES = ("flag", "picture")
 """The types of option that are on or off. Blender renders a picture that is on."""
+
+
+class Holder(Protocol):
+    """The export operator, its properties or the scene's settings. Options are found by name."""
+
+    filepath: str
+    folder_format: str
 
 
 def with_options(options: Iterable[Option]) -> Callable[[T], T]:
@@ -50,10 +58,9 @@ def _properties(option: Option) -> dict[str, Any]:
     shared["options"], default = flags, option.default
     if option.type == "point":
         tip = f"Choose the {option.label.lower()}, instead of leaving it as it is"
+        switch: dict[str, Any] = shared | {"name": f"Set {option.label}", "description": tip}
         return {
-            switch_of(option): BoolProperty(
-                **shared | {"name": f"Set {option.label}", "description": tip}
-            ),
+            switch_of(option): BoolProperty(**switch),
             option.name: FloatVectorProperty(size=2, subtype="XYZ", **shared),
         }
     if option.type in SWITCHES:
@@ -70,14 +77,15 @@ def _properties(option: Option) -> dict[str, Any]:
     return {option.name: made}
 
 
-def gives_point(holder: Any, option: Option) -> bool:
+def gives_point(holder: object, option: Option) -> bool:
     """A script need only give the point, and not its switch."""
-    switch, is_set = switch_of(option), holder.is_property_set
+    stored: Any = holder.properties if isinstance(holder, bpy.types.Operator) else holder
+    switch, is_set = switch_of(option), stored.is_property_set
     return bool(getattr(holder, switch) if is_set(switch) else is_set(option.name))
 
 
-def read_options(holder: Any, options: Iterable[Option]) -> dict[str, Any]:
-    """As the core takes them, from an operator's properties or the scene's settings."""
+def read_options(holder: object, options: Iterable[Option]) -> dict[str, Any]:
+    """As the core takes them, from an operator or the scene's settings."""
     found = {}
     for each in options:
         value = getattr(holder, each.name)
@@ -89,7 +97,7 @@ def read_options(holder: Any, options: Iterable[Option]) -> dict[str, Any]:
     return found
 
 
-def copy_remembered(source: Any, target: Any) -> None:
+def copy_remembered(source: Holder, target: Holder) -> None:
     target.folder_format = source.folder_format
     for each in REMEMBERED:
         setattr(target, each.name, getattr(source, each.name))
@@ -97,19 +105,19 @@ def copy_remembered(source: Any, target: Any) -> None:
             setattr(target, switch_of(each), gives_point(source, each))
 
 
-def folder_format(*flags: str) -> Any:
+def folder_format(flags: set[Any]) -> Any:
     description = "The format of a folder, which has no extension to tell it"
-    return StringProperty(name="Folder", description=description, options={"HIDDEN", *flags})
+    return StringProperty(name="Folder", description=description, options=flags)
 
 
 @with_options(REMEMBERED)
-class ExportSettings(bpy.types.PropertyGroup):
+class ExportSettings(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_export"
 
-    filepath: StringProperty(
+    filepath: str = StringProperty(
         name="File",
         description="Where the level was last exported. The extension sets the format",
         subtype="FILE_PATH",
         options=RELATIVE_PATH,
     )
-    folder_format: folder_format()
+    folder_format: str = folder_format({"HIDDEN"})

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
@@ -25,6 +25,8 @@ from ..export.settings import (
     IMPORT_OPTIONS,
     REMEMBERED,
     SWITCHES,
+    ExportSettings,
+    Holder,
     copy_remembered,
     folder_format,
     gives_point,
@@ -37,13 +39,13 @@ from ..scene.framing import frame, positions_in
 from ..scene.parts import KINDS, markers, select
 from ..scene.writer import add_level
 from ..wording import counted
-from .base import Action
+from .base import Action, Outcome
 
 _WRITERS = tuple(WRITERS.values())
 
 
 def file_path() -> Any:
-    options = {"SKIP_SAVE", *RELATIVE_PATH}
+    options: set[Any] = {"SKIP_SAVE", *RELATIVE_PATH}
     return StringProperty(name="File", description="The file", subtype="FILE_PATH", options=options)
 
 
@@ -57,7 +59,7 @@ def absolute(filepath: str) -> Path:
     return Path(bpy.path.abspath(filepath)).absolute()
 
 
-def _named_writer(holder: Any) -> Writer | None:
+def _named_writer(holder: Holder) -> Writer | None:
     """By the extension, or else the folder's that was chosen."""
     path = Path(holder.filepath)
     if path.suffix.lower() in WRITE_SUFFIXES:
@@ -65,7 +67,7 @@ def _named_writer(holder: Any) -> Writer | None:
     return WRITERS.get(holder.folder_format)
 
 
-def _writer(holder: Any) -> Writer | None:
+def _writer(holder: Holder) -> Writer | None:
     """The one that an export will use, which is a map's for a map that is named .json."""
     writer, path = _named_writer(holder), Path(bpy.path.abspath(holder.filepath))
     if writer and writer.file:
@@ -80,7 +82,7 @@ def _kind_of(path: Path, _modified: int) -> FileKind | None:
     return kind_of(path)
 
 
-def draw_options(layout: bpy.types.UILayout, holder: Any) -> None:
+def draw_options(layout: bpy.types.UILayout, holder: Holder) -> None:
     """Those that the format takes, of an operator or of the scene's settings."""
     writer, switches = _writer(holder), None
     for option in writer.options if writer else ():
@@ -100,14 +102,14 @@ def draw_options(layout: bpy.types.UILayout, holder: Any) -> None:
 
 
 @with_options(IMPORT_OPTIONS)
-class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
+class TRACKWRIGHT_OT_import_level(Action):
     bl_idname = "trackwright.import_level"
     bl_label = "Import Level"
     bl_description = f"Import {either([each.noun for each in READERS])}"
 
-    filepath: file_path()
-    filter_glob: file_filter(*READ_SUFFIXES)
-    mode: EnumProperty(
+    filepath: str = file_path()
+    filter_glob: str = file_filter(*READ_SUFFIXES)
+    mode: Literal["AUTO", "ADD", "UPDATE"] = EnumProperty(
         name="Mode",
         description="What happens to the tracks and roads that are already in the scene",
         items=(
@@ -117,22 +119,22 @@ class TRACKWRIGHT_OT_import_level(Action, bpy.types.Operator):
         ),
     )
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         if self.filepath:  # A dropped file.
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def run(self, context: bpy.types.Context) -> str | None:
-        path, last = absolute(self.filepath), context.scene.trackwright_export
-        level = load(path, **read_options(self.properties, IMPORT_OPTIONS))
+        path, last = absolute(self.filepath), ExportSettings.of(context.scene)
+        level = load(path, **read_options(self, IMPORT_OPTIONS))
         points = positions_in(level)
         if not points:
             raise TrackwrightError(f"{path} has no nodes and no waypoints to import.")
         # Rectangles lose too much to stand in for the scene's own track.
         own = last.filepath and absolute(last.filepath).resolve() == path.resolve()
-        writer = _writer(last)
-        whole = last.profile == "full" or not (writer and PROFILE in writer.options)
+        is_map = (writer := _writer(last)) and PROFILE in writer.options
+        whole = read_options(last, [PROFILE])["profile"] == "full" or not is_map
         update = self.mode == "UPDATE" or (self.mode == "AUTO" and bool(own) and whole)
         parts = add_level(context.scene, level, update=update)
         select(context, [obj for kind in KINDS for obj in markers(parts[0], kind)][:1])
@@ -153,9 +155,9 @@ class _Export(Action):
         return None
 
     def write(
-        self: Any,
+        self,
         scene: bpy.types.Scene,
-        holder: Any,
+        holder: Holder,
         options: Iterable[Option],
         root: bpy.types.Collection | None = None,
     ) -> str:
@@ -165,11 +167,11 @@ class _Export(Action):
         return f"Exported {path.name}"
 
 
-def _get_format(operator: Any) -> int:
+def _get_format(operator: Holder) -> int:
     return _WRITERS.index(_named_writer(operator) or _WRITERS[0])
 
 
-def _set_format(operator: Any, index: int) -> None:
+def _set_format(operator: Holder, index: int) -> None:
     writer, suffix = _WRITERS[index], Path(operator.filepath).suffix
     operator.folder_format = "" if writer.file else writer.name
     if writer.file:
@@ -179,20 +181,20 @@ def _set_format(operator: Any, index: int) -> None:
 
 
 @with_options(EXPORT_OPTIONS)
-class TRACKWRIGHT_OT_export_level(_Export, bpy.types.Operator):
+class TRACKWRIGHT_OT_export_level(_Export):
     """Export the scene's tracks and roads, in the format that the extension names"""
 
     bl_idname = "trackwright.export_level"
     bl_label = "Export Level"
 
-    filepath: file_path()
-    filter_glob: file_filter(*WRITE_SUFFIXES)
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
-    collection: StringProperty(
+    filepath: str = file_path()
+    filter_glob: str = file_filter(*WRITE_SUFFIXES)
+    check_existing: bool = BoolProperty(default=True, options={"HIDDEN"})
+    collection: str = StringProperty(
         name="Collection", description="Export only this one", options={"HIDDEN", "SKIP_SAVE"}
     )
-    folder_format: folder_format("SKIP_SAVE")
-    format: EnumProperty(
+    folder_format: str = folder_format({"HIDDEN", "SKIP_SAVE"})
+    format: str = EnumProperty(
         name="Format",
         description="Sets the file's extension",
         items=[(each.name.upper(), each.label, each.description) for each in _WRITERS],
@@ -201,12 +203,12 @@ class TRACKWRIGHT_OT_export_level(_Export, bpy.types.Operator):
         options={"SKIP_SAVE"},
     )
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         for each in EXPORT_OPTIONS:
             if each.type == "point":
-                setattr(self, switch_of(each), gives_point(self.properties, each))
-        last, from_menu = context.scene.trackwright_export, self.folder_format
-        copy_remembered(last, self.properties)
+                setattr(self, switch_of(each), gives_point(self, each))
+        last, from_menu = ExportSettings.of(context.scene), self.folder_format
+        copy_remembered(last, self)
         beside = Path(bpy.data.filepath or "level").with_suffix(".json")
         self.filepath = str(absolute(last.filepath) if last.filepath else beside)
         if from_menu in WRITERS:
@@ -230,10 +232,10 @@ class TRACKWRIGHT_OT_export_level(_Export, bpy.types.Operator):
         root = bpy.data.collections.get(self.collection) if self.collection else None
         if self.collection and root is None:
             raise TrackwrightError(f"There is no collection named {self.collection!r}.")
-        done = self.write(context.scene, self.properties, EXPORT_OPTIONS, root)
+        done = self.write(context.scene, self, EXPORT_OPTIONS, root)
         if root is None:
-            last = context.scene.trackwright_export
-            copy_remembered(self.properties, last)
+            last = ExportSettings.of(context.scene)
+            copy_remembered(self, last)
             last.filepath = str(absolute(self.filepath))
             with contextlib.suppress(ValueError):  # On another drive.
                 if bpy.data.filepath:
@@ -241,7 +243,7 @@ class TRACKWRIGHT_OT_export_level(_Export, bpy.types.Operator):
         return done
 
 
-class TRACKWRIGHT_OT_export_again(_Export, bpy.types.Operator):
+class TRACKWRIGHT_OT_export_again(_Export):
     """Export to the same file, with the settings that the scene remembers"""
 
     bl_idname = "trackwright.export_again"
@@ -249,7 +251,7 @@ class TRACKWRIGHT_OT_export_again(_Export, bpy.types.Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return None if context.scene.trackwright_export.filepath else "Export the level once first"
+        return None if ExportSettings.of(context.scene).filepath else "Export the level once first"
 
     def run(self, context: bpy.types.Context) -> str:
-        return self.write(context.scene, context.scene.trackwright_export, REMEMBERED)
+        return self.write(context.scene, ExportSettings.of(context.scene), REMEMBERED)
