@@ -7,7 +7,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from trackwright.fields import Field, fields_of, latest_version
+from trackwright.fields import Field, fields_of
+from trackwright.formats.migrations import VERSION
 from trackwright.formats.records import KEYS
 from trackwright.level import Level
 
@@ -17,7 +18,7 @@ _TYPES = {float: "number", int: "integer", bool: "boolean", str: "string"}
 
 def refreshed(text: str) -> str:
     schema = json.loads(text)
-    schema["properties"]["version"] = {"enum": list(range(1, latest_version(Level) + 1))}
+    schema["properties"]["version"] = {"enum": list(range(1, VERSION + 1))}
     _describe_parts(Level, schema["$defs"])
     return _laid_out(schema, "") + "\n"
 

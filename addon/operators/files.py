@@ -167,11 +167,11 @@ class _Export(Action):
         return f"Exported {path.name}"
 
 
-def _get_format(operator: Holder) -> int:
+def _get_format(operator: Any) -> int:
     return _WRITERS.index(_named_writer(operator) or _WRITERS[0])
 
 
-def _set_format(operator: Holder, index: int) -> None:
+def _set_format(operator: Any, index: int) -> None:
     writer, suffix = _WRITERS[index], Path(operator.filepath).suffix
     operator.folder_format = "" if writer.file else writer.name
     if writer.file:

@@ -18,7 +18,7 @@ from .changes import touch
 NO_ID = -1
 LARGEST_ID = 2**31 - 2
 
-RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+RELATIVE_PATH: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 """The option without which newer Blenders warn about a path that starts with //."""
 
 _PLAIN: dict[str, Any] = {"options": set(), "update": touch}

@@ -1,7 +1,5 @@
 """Bringing the parts that an older release stored up to the data version of this one.
 
-To raise DATA_VERSION, add the step from the old version to STEPS, and a folder of fixtures.
-
 A linked or overridden part is migrated too, but in memory, each time that it is loaded. Its own
 file stays as it is. So a step changes nothing but Trackwright's properties, which an override
 does not keep.
@@ -12,19 +10,21 @@ from collections.abc import Callable, Sequence
 import bpy
 
 from ...core.errors import TrackwrightError
+from ...core.fields import latest_version
+from ...core.level import Level
 from . import journal
 from .changes import CHANGES
 from .kind import AnyKind
 from .ownership import is_local
 from .parts import KINDS, markers
 
-DATA_VERSION = 1
-
 Step = Callable[[AnyKind, bpy.types.Collection, Sequence[bpy.types.Object]], None]
 """It takes a part and the markers to change, and writes through the journal."""
 
 STEPS: dict[int, Step] = {}
-"""By the version that each leads from, to the next."""
+"""By the version that each leads from. A version that only gains fields needs none."""
+
+DATA_VERSION = max(latest_version(Level), max(STEPS, default=0) + 1)
 
 _failures: dict[int, str] = {}
 """By a part's `session_uid`: why it could not be migrated."""
@@ -60,14 +60,15 @@ def why_behind(part: bpy.types.Collection, kind: AnyKind) -> str | None:
 
 def _migrate(part: bpy.types.Collection, kind: AnyKind, found: list[bpy.types.Collection]) -> None:
     settings, objects = kind.settings(part), markers(part, kind)
+    versions = [each for each in sorted(STEPS) if each >= settings.version]
     # The file would keep the change to one and not to the other, and the version would be untrue.
-    if odd := [obj for obj in objects if is_local(obj) != is_local(part)]:
+    if versions and (odd := [obj for obj in objects if is_local(obj) != is_local(part)]):
         raise TrackwrightError(
             f"only one of {part.name} and {odd[0].name} is local; make both local"
         )
     # A linked copy of a collection, or an override of one, may hold the very same markers.
     twins = [each for each in found if kind.settings(each).token == settings.token]
-    for version in range(settings.version, DATA_VERSION):
+    for version in versions:
         ahead = (each for each in twins if kind.settings(each).version > version)
         done = {obj for each in ahead for obj in markers(each, kind)}
         STEPS[version](kind, part, [obj for obj in objects if obj not in done])

@@ -6,6 +6,7 @@ from typing import Literal
 import bpy
 from bpy.props import IntProperty
 
+from ..export.settings import ExportSettings
 from ..operators.files import draw_options
 from ..operators.problems import remedy_for
 from ..scene.problems import problems
@@ -66,7 +67,7 @@ class TRACKWRIGHT_PT_export(Sidebar):
     bl_order = 80
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings, row = context.scene.trackwright_export, self.layout.row(align=True)
+        settings, row = ExportSettings.of(context.scene), self.layout.row(align=True)
         row.operator("trackwright.import_level", text="Import…", icon="IMPORT")
         row.operator("trackwright.export_level", text="Export…", icon="EXPORT")
         if settings.filepath:

@@ -11,8 +11,7 @@ import numpy as np
 from ..arrays import Floats, cross, dot, norm
 from ..errors import TrackwrightError
 from ..level import Control, Link, Roads, Vec3, Waypoint
-from ..limits import MOST_GENERATED
-from ..track.checks import FARTHEST
+from ..limits import FARTHEST, MOST_GENERATED
 from . import edits
 from .crossings import HEADROOM, level_crossings, segments_near
 from .graph import SHORTEST_LINK, Graph, other_end

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from operator import attrgetter
 
 from ..diagnostics import Diagnostic, diagnose
-from ..level import Roads
+from ..fields import plain_fields
+from ..level import Link, Roads, Waypoint
 from ..malformed import well_formed
 from ..precision import stored, stored_number
 from .checks import CODES, TURN_POINTS, check_roads
@@ -110,11 +112,12 @@ class RoadNetwork:
 
 def _is_stored(roads: Roads) -> bool:
     """Whether rounding would change nothing, which is so for the roads of a Blender scene."""
-    numbers = {
-        *(x for w in roads.waypoints for x in (*w.position, w.green, w.yellow, w.all_red)),
-        *(x for link in roads.links for x in (link.lane_width, link.median, link.speed_limit)),
-    }
-    return all(stored_number(float(each)) == each for each in numbers)
+    numbers = {x for each in roads.waypoints for x in each.position}
+    for kind, parts in ((Roads, (roads,)), (Waypoint, roads.waypoints), (Link, roads.links)):
+        for field in plain_fields(kind):
+            if field.type is float:
+                numbers.update(map(attrgetter(field.name), parts))
+    return all(stored_number(float(each)) == each for each in numbers if each is not None)
 
 
 def compile_roads(roads: Roads) -> RoadNetwork:

@@ -6,7 +6,6 @@ from typing import Any
 
 from ..check import compile_level
 from ..errors import TrackwrightError
-from ..fields import version_needed
 from ..level import Level
 from . import values
 from .axes import AXES
@@ -15,7 +14,7 @@ from .format import Export, FileType, Format, Loaded, Output, Reader, Source, Wr
 from .json_text import Block, format_json
 from .kinds import LEVEL_MARK, FileKind
 from .limits import MOST_BYTES, limit
-from .migrations import check_version, migrate, steps_from
+from .migrations import check_version, migrate, steps_from, version_to_write
 from .options import Option
 from .records import from_record, refuse_repeats, to_record
 
@@ -71,7 +70,7 @@ def _write(export: Export) -> Output:
         for track, geometry in zip(tracks, compiled.tracks, strict=True):
             track["derived"] = derive_track(geometry, axes)
         roads["derived"] = derive_roads(compiled.roads, axes)
-    head = {"format": LEVEL_MARK, "version": version_needed(level), "axes": options["axes"]}
+    head = {"format": LEVEL_MARK, "version": version_to_write(level), "axes": options["axes"]}
     data = format_json(Block(head | record, tracks=tracks, roads=roads))
     limit(len(data), MOST_BYTES, "bytes")
     return Output(data)

@@ -4,12 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..errors import TrackwrightError
-from ..fields import fields_of, latest_version
+from ..fields import fields_of, latest_version, version_needed
 from ..level import Level
 from . import values
-
-VERSION = latest_version(Level)
-"""The newest that is read. A level is written in the oldest that holds it."""
 
 Record = dict[str, Any]
 Step = Mapping[type, Callable[[Record], Record]]
@@ -20,7 +17,15 @@ its custom properties nor its lists of parts. In a map, a link is the id of a Ti
 """
 
 STEPS: dict[int, Step] = {}
-"""By the version that a step starts from. One that only gains fields has the empty step, `{}`."""
+"""By the version that a step starts from. A version that only gains fields needs none."""
+
+VERSION = max(latest_version(Level), max(STEPS, default=0) + 1)
+"""The newest that is read."""
+
+
+def version_to_write(level: Level) -> int:
+    """The oldest that holds the level and means by it what this release does."""
+    return max(version_needed(level), max(STEPS, default=0) + 1)
 
 
 def check_version(version: Any, where: str) -> int:
@@ -35,8 +40,7 @@ def check_version(version: Any, where: str) -> int:
 
 
 def steps_from(version: int) -> list[Step]:
-    """Those that change something, in order."""
-    return [STEPS[each] for each in range(version, VERSION) if STEPS.get(each)]
+    return [STEPS[each] for each in sorted(STEPS) if each >= version]
 
 
 def migrate(kind: type, record: Any, steps: list[Step]) -> Any:

@@ -9,8 +9,8 @@ from .. import inputs
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
+from ..limits import FARTHEST
 from ..recording import Run, as_arrays
-from ..track.checks import FARTHEST
 from ..track.geometry import compile_track
 from .laps import whole_laps
 from .placing import with_line

@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats, dot, rightward
 from ..diagnostics import Diagnostic, Severity, name_ids, refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
-from ..track.checks import FARTHEST
+from ..limits import FARTHEST
 from ..track.geometry import TrackGeometry, compile_track
 from .corridor import Corridor
 from .least_curvature import least_curvature

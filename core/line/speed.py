@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints
 from ..errors import TrackwrightError
 from ..level import Vehicle
-from ..track.checks import FARTHEST
+from ..limits import FARTHEST
 from ..track.geometry import TrackGeometry, require_geometry
 from ..track.quads import quads_of
 from ..track.routes import NONE

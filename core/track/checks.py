@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
 from ..level import Node
-from ..limits import FARTHEST as FARTHEST
+from ..limits import FARTHEST
 from ..out_of_range import POSITION_NEED, bad_settings, need_of, needs_of
 from ..precision import stored
 from .layout import STRAIGHT, Layout

@@ -10,9 +10,10 @@ from .. import inputs
 from ..arrays import Floats
 from ..diagnostics import Diagnostic, diagnose, refuse_errors
 from ..level import Track
+from ..limits import FARTHEST
 from ..malformed import well_formed
 from ..precision import stored_headings, stored_numbers
-from .checks import CODES, FARTHEST, check_track
+from .checks import CODES, check_track
 from .layout import Layout, lay_out
 from .routes import trace
 

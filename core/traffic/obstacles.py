@@ -12,8 +12,7 @@ from ..arrays import norm
 from ..city.crossings import HEADROOM
 from ..city.driving import CAR_LENGTH, CAR_WIDTH, HALF_CAR
 from ..errors import TrackwrightError
-from ..limits import MOST_OBSTRUCTED_METRES, limit_length
-from ..track.checks import FARTHEST
+from ..limits import FARTHEST, MOST_OBSTRUCTED_METRES, limit_length
 from .fleet import Fleet
 from .permits import Permits
 from .streets import Move, Streets, cars_up_to

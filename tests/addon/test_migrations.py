@@ -82,13 +82,19 @@ def release(monkeypatch):
 
     def with_steps(*steps):
         monkeypatch.setattr(migrations, "DATA_VERSION", CURRENT + len(steps))
-        monkeypatch.setattr(migrations, "STEPS", migrations.STEPS | dict(enumerate(steps, CURRENT)))
+        added = {version: step for version, step in enumerate(steps, CURRENT) if step}
+        monkeypatch.setattr(migrations, "STEPS", migrations.STEPS | added)
 
     return with_steps
 
 
-def test_each_older_version_has_its_step_and_each_version_its_fixtures():
-    assert sorted(migrations.STEPS) == list(range(1, CURRENT))
+def test_a_version_that_only_gains_fields_needs_no_step(stored, release):
+    release(None)
+    bpy.ops.wm.open_mainfile(filepath=FIXTURE)
+    assert (blender.level(), versions(), older()) == (stored[0], {CURRENT + 1}, [])
+
+
+def test_each_version_has_its_fixtures():
     for version in range(1, CURRENT + 1):
         assert list((ROOT / "tests" / "fixtures" / f"version{version}").glob("*.blend"))
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.checkouts import EXTENSION, copy_checkout, run_python
+from support.checkouts import copy_checkout, run_python
 from support.shared import ROOT
 
 SITTING = """
@@ -23,9 +23,7 @@ print("The script has ended")
 
 @pytest.mark.parametrize("state", ["disabled", pytest.param("enabled", marks=pytest.mark.slow)])
 def test_blender_enables_the_add_on_bakes_and_exits_by_itself(state):
-    done = run_python("-c", SITTING, state, cwd=ROOT / "tools")
-    output = done.stdout + done.stderr
-    assert done.returncode == 0, output
+    output = run_python("-c", SITTING, state, cwd=ROOT / "tools")
     assert "The script has ended" in output
     assert "Traceback" not in output
 
@@ -81,8 +79,7 @@ print("The script has ended")
 
 @pytest.mark.slow
 def test_a_reload_brings_in_changes_keeps_the_scene_and_recovers_from_an_error(tmp_path):
-    tree = copy_checkout(tmp_path, *EXTENSION, "tools")
-    (tmp_path / "profile").mkdir()
-    done = run_python("-c", RELOADING, cwd=tree, BLENDER_USER_RESOURCES=str(tmp_path / "profile"))
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "The script has ended" in done.stdout
+    tree, profile = copy_checkout(tmp_path), tmp_path / "profile"
+    profile.mkdir()
+    output = run_python("-c", RELOADING, cwd=tree, BLENDER_USER_RESOURCES=str(profile))
+    assert "The script has ended" in output

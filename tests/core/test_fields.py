@@ -62,7 +62,7 @@ def test_the_schema_is_up_to_date():
 def test_an_option_that_nothing_would_honour_is_refused(hint, options, cause):
     @dataclass
     class Sign:
-        size: hint = declare(1, "How large it is", **options)
+        size: hint = declare(1, "How large it is", **options)  # noqa: RUF009
 
     with pytest.raises(TypeError, match=rf"Sign\.size .*{cause}"):
         fields_of(Sign)

@@ -68,7 +68,7 @@ def after_trial(level):
 def steps(monkeypatch):
     def use(*steps):
         monkeypatch.setattr(migrations, "VERSION", len(steps) + 1)
-        monkeypatch.setattr(migrations, "STEPS", dict(enumerate(steps, 1)))
+        monkeypatch.setattr(migrations, "STEPS", {i: x for i, x in enumerate(steps, 1) if x})
 
     return use
 
@@ -84,8 +84,17 @@ def old_file(folder, suffix, version=1):
     return path
 
 
-def test_every_older_version_has_its_step():
-    assert sorted(migrations.STEPS) == list(range(1, migrations.VERSION))
+def test_each_version_has_its_fixtures():
+    for version in range(1, migrations.VERSION + 1):
+        found = {each.suffix for each in VERSION_1.with_name(f"version{version}").iterdir()}
+        assert found >= {".json", ".tmx"}
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_what_is_written_after_a_step_does_not_take_that_step_again(tmp_path, steps, suffix):
+    steps(TRIAL)
+    save(LEVEL, tmp_path / f"level{suffix}")
+    assert load(tmp_path / f"level{suffix}") == LEVEL
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -5,8 +5,8 @@ import importlib.util
 
 import pytest
 
+from support.checkouts import copy_checkout, run_in
 from support.shared import require
-from support.tree import copy_tree, run_in
 
 SIDED = "reverse=neg, mirror=neg"
 DECLARATIONS = {
@@ -30,7 +30,7 @@ DECLARATIONS = {
 
 @pytest.fixture(scope="module")
 def tree(tmp_path_factory):
-    tree = copy_tree(tmp_path_factory.mktemp("tree"))
+    tree = copy_checkout(tmp_path_factory.mktemp("tree"))
     source = tree / "core" / "level.py"
     lines = source.read_text("utf-8").splitlines()
     for part in reversed(ast.parse("\n".join(lines)).body):

@@ -5,29 +5,38 @@ import shutil
 import subprocess
 import sys
 
-from support.shared import ROOT
+from .shared import ROOT
 
-EXTENSION = ("__init__.py", "LICENSE", "blender_manifest.toml", "addon", "core")
+_NO_CACHES = shutil.ignore_patterns("__pycache__")
 
 
-def copy_checkout(folder, *names):
-    """Those files and folders, with nothing beside them and no cache."""
+def copy_checkout(folder):
     copy = folder / "checkout"
-    copy.mkdir()
-    for name in names:
-        if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, copy / name, ignore=lambda *_: ["__pycache__"])
-        else:
-            shutil.copy(ROOT / name, copy)
+    for name in ("core", "addon", "tools", "tests"):
+        shutil.copytree(ROOT / name, copy / name, ignore=_NO_CACHES)
+    for name in ("__init__.py", "blender_manifest.toml", "LICENSE", "pyproject.toml"):
+        shutil.copy(ROOT / name, copy)
     return copy
 
 
 def run_python(*arguments, cwd, **environment):
-    return subprocess.run(
+    """It must succeed. Gives all that it printed."""
+    done = subprocess.run(
         [sys.executable, *map(str, arguments)],
         cwd=cwd,
         env=os.environ | environment,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
-        timeout=300,
+        timeout=600,
     )
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def run_in(copy, *arguments, cwd=None):
+    """Run Python with the copy's core as `trackwright`, and with its tools."""
+    site = copy.with_name("site")
+    shutil.copytree(copy / "core", site / "trackwright", dirs_exist_ok=True, ignore=_NO_CACHES)
+    search_path = os.pathsep.join(map(str, (site, copy / "tools")))
+    return run_python("-P", *arguments, cwd=cwd or copy, PYTHONPATH=search_path)

@@ -9,11 +9,11 @@ import numpy as np
 
 from ...check import CompiledLevel
 from ...errors import TrackwrightError
-from ...fields import version_needed
 from ...level import Roads
 from ...track.geometry import TrackGeometry
 from ..derived import headings, rounded
 from ..limits import MOST_MAP_NODES, count_nodes, limit
+from ..migrations import version_to_write
 from .frame import MapFrame, frame_record
 from .layers import level_layers, own_record
 from .merge import merge
@@ -41,7 +41,7 @@ def revise(
     else:
         layers = [*below, _numbered_layer(compiled.tracks[0], frame)]
     level = compiled.level
-    record = {"version": version_needed(level)} | own_record(level, tracks=(), roads=Roads())
+    record = {"version": version_to_write(level)} | own_record(level, tracks=(), roads=Roads())
     record |= own_record(level.roads, waypoints=(), links=())
     size = frame.width // earlier.tile[0], frame.height // earlier.tile[1]
     return merge(layers, earlier, size, to_properties(record | frame_record(frame)))

@@ -11,7 +11,7 @@ from ... import inputs
 from ...arrays import Floats
 from ...errors import TrackwrightError
 from ...level import Level
-from ...track.checks import FARTHEST
+from ...limits import FARTHEST
 from .. import values
 from .model import PREFIX, Pixel, TiledMap
 
