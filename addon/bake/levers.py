@@ -92,8 +92,8 @@ def _set_keys(obj: bpy.types.Object, keys: CurveCopy | None) -> None:
         animation.action = animation.action.copy()
         if handle:
             animation.action_slot_handle = handle  # type: ignore[attr-defined]  # From 4.4.
-    if curve := find_curve(obj, _PATH):
-        curves_of(obj).remove(curve)
+    if (curves := curves_of(obj)) and (curve := curves.find(_PATH)):
+        curves.remove(curve)
     if keys:
         keys.add_to(writable_curves(obj))
     obj.update_tag()

@@ -12,13 +12,12 @@ from ..fields import plain_fields
 from ..fix import Fix
 from ..level import Link, Roads, Waypoint
 from . import edits
-from .checks import TURN_POINTS
 from .generate import join_crossings
 from .graph import Graph, half_width, other_end
 from .network import compile_roads
 from .presets import PRESETS
 
-_Part = TypeVar("_Part", Link, Waypoint)
+_Part = TypeVar("_Part", Link, Waypoint, Roads)
 
 
 def _tidy(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
@@ -44,11 +43,12 @@ def _reset(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
 
     # A junction whose control is unknown was meant to have some, and lights are the safest.
     junction = Waypoint(0, (0.0, 0.0, 0.0), "light")
+    counts = (each for each in plain_fields(Roads) if each.type is int)
+    nearest: dict[str, Any] = {x.name: x.range.nearest(getattr(roads, x.name)) for x in counts}
     mended = replace(
-        roads,
+        sound(Roads, roads, Roads(**nearest)),
         waypoints=tuple(sound(Waypoint, each, junction) for each in roads.waypoints),
         links=tuple(sound(Link, x, PRESETS.get(x.type, PRESETS["street"])) for x in roads.links),
-        turn_points=TURN_POINTS.nearest(roads.turn_points),
     )
     if mended == roads:
         raise TrackwrightError("No setting is at fault; move the waypoint nearer to the origin.")

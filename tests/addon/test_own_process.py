@@ -29,7 +29,7 @@ def test_blender_enables_the_add_on_bakes_and_exits_by_itself(state):
 
 
 RELOADING = """
-import importlib, runpy
+import importlib, os, runpy
 from pathlib import Path
 import bpy
 
@@ -73,7 +73,8 @@ runpy.run_path("tools/reload.py", run_name="__main__")
 assert (label(), scene()) == ("Problems", before)
 assert len(bpy.app.handlers.depsgraph_update_post) == handlers
 assert bpy.ops.trackwright.bake_race(cars=3, laps=1) == {"FINISHED"}
-print("The script has ended")
+print("The script has ended", flush=True)
+os._exit(0)  # The wheel cannot shut down while a script's own operator is registered.
 """
 
 

@@ -28,7 +28,7 @@ def run_python(*arguments, cwd, **environment):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        timeout=600,
+        timeout=180,
     )
     assert done.returncode == 0, done.stdout
     return done.stdout
