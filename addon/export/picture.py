@@ -85,7 +85,8 @@ def _white_sky() -> bpy.types.World:
     world = bpy.data.worlds.new("Top-Down")
     world.color = (1.0, 1.0, 1.0)
     for node in world.node_tree.nodes if world.node_tree else ():
-        colour = node.inputs["Color"] if node.type == "BACKGROUND" and node.inputs else None
+        is_sky = isinstance(node, bpy.types.ShaderNodeBackground)
+        colour = node.inputs["Color"] if is_sky and node.inputs else None
         if isinstance(colour, bpy.types.NodeSocketColor):
             colour.default_value = (1.0, 1.0, 1.0, 1.0)
     return world
