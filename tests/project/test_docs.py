@@ -7,7 +7,7 @@ from support.shared import ROOT
 from trackwright.city import checks as road_checks
 from trackwright.track import checks as track_checks
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def text(page):
@@ -43,7 +43,8 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text(PAGES[0])] == []
+    names = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [name for name in names if f"({name})" not in text(PAGES[0])] == []
 
 
 def test_the_api_page_names_everything_public():

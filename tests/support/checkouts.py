@@ -12,7 +12,7 @@ _NO_CACHES = shutil.ignore_patterns("__pycache__")
 
 def copy_checkout(folder):
     copy = folder / "checkout"
-    for name in ("core", "addon", "tools", "tests"):
+    for name in ("core", "addon", "tools", "tests", "benchmarks"):
         shutil.copytree(ROOT / name, copy / name, ignore=_NO_CACHES)
     for name in ("__init__.py", "blender_manifest.toml", "LICENSE", "pyproject.toml"):
         shutil.copy(ROOT / name, copy)
