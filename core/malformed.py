@@ -5,10 +5,9 @@ right type is in range is for the checks of tracks and roads.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, replace
 from functools import cache, partial
-from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -72,10 +71,10 @@ def _mend(
     """
     mended = parts
     for name, rule, optional, default in _fields(kind):
-        values = list(map(attrgetter(name), parts))
-        if _are_plain(values, rule, optional):
+        get = attrgetter(name)
+        if _are_plain(map(get, parts), rule, optional):
             continue
-        for i, value in enumerate(values):
+        for i, value in enumerate(map(get, parts)):
             if type(value) in rule.plain or (optional and value is None):
                 continue
             path, part = place(i) + name, owner or parts[i]
@@ -110,12 +109,16 @@ def _mend_each(kind: Any, parts: Sequence[Any], path: str, found: list[Finding])
     return tuple(usable) if isinstance(parts, tuple) else usable
 
 
-def _are_plain(values: list[Any], rule: _Rule, optional: bool) -> bool:
-    """The usual case, with no loop in Python, since the overlay compiles a track on each edit."""
-    types = {*map(type, values)}
+def _are_plain(values: Iterable[Any], rule: _Rule, optional: bool) -> bool:
+    """The usual case, made quick since the overlay compiles a track on each edit."""
     if rule is _POSITION:
-        triples = types == {tuple} and {*map(len, values)} == {3}
-        return triples and {*map(type, chain.from_iterable(values))} == {float}
+        for at in values:
+            if type(at) is not tuple or len(at) != 3:
+                return False
+            if not type(at[0]) is type(at[1]) is type(at[2]) is float:
+                return False
+        return True
+    types = {*map(type, values)}
     return (types - {type(None)} if optional else types) <= rule.plain
 
 

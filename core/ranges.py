@@ -1,6 +1,6 @@
 """The units of the level's numbers, and the ranges that they must lie in."""
 
-import sys
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -41,6 +41,6 @@ class Range:
         return f"{start} {self.low:g} and {'under' if self.below else 'up to'} {high}"
 
 
-ANY_NUMBER = Range(-sys.float_info.max, sys.float_info.max)
+ANY_NUMBER = Range(-math.inf, math.inf, above=True, below=True)
 POSITIVE = Range(0.0, above=True)
 NOT_NEGATIVE = Range(0.0)

@@ -114,18 +114,19 @@ def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
     line = centres + half_gates * tame[:, 4:5]
 
     main = topology.main + topology.main[:1] if topology.closed else topology.main
-    paths = [np.array(path, dtype=np.int64) for path in (main, *topology.branches)]
+    paths = [_indices(path) for path in (main, *topology.branches)]
     stations, path_stations = _stations(topology, paths, centres)
     line_stations, line_length = _line_stations(topology, paths, line)
     source, target, routes = _links(topology, paths)
     loose = np.full(np.count_nonzero(routes < 0), np.nan)
-    spans = centres[target] - centres[source]
+    spans = _rows(centres, target) - _rows(centres, source)
+    ends = (left, source), (right, source), (right, target), (left, target)
     sectors = Sectors(
         source=source,
         target=target,
         directions=unit(spans),
         lengths=norm(spans),
-        corners=np.stack([left[source], right[source], right[target], left[target]], axis=1),
+        corners=np.stack([_rows(edge, nodes) for edge, nodes in ends], axis=1),
         entry_stations=np.concatenate([*(each[:-1] for each in path_stations), loose]),
         exit_stations=np.concatenate([*(each[1:] for each in path_stations), loose]),
         routes=routes,
@@ -148,6 +149,15 @@ def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
     )
 
 
+def _indices(numbers: list[int]) -> Ints:
+    return np.fromiter(numbers, np.int64, len(numbers))
+
+
+def _rows(table: Floats, indices: Ints) -> Floats:
+    """Several times as fast as indexing, and the overlay lays a track out on each edit."""
+    return table.take(indices, axis=0)
+
+
 def _half_gates(forward: Floats, widths: Floats) -> Floats:
     """(nodes, 3): from the middle of each gate to its right end. The road's tilt is their Z."""
     halves = np.zeros((len(widths), 3))
@@ -161,23 +171,22 @@ def _turns(sides: Floats) -> Floats:
 
 def _forward(track: Track, topology: Topology, centres: Floats, headings: Floats) -> Floats:
     own = np.arange(len(centres))
-    before = np.array(topology.prev, dtype=np.int64)
-    after = np.array(topology.next, dtype=np.int64)
-    arriving = unit(centres - centres[np.where(before == NONE, own, before)])
-    leaving = unit(centres[np.where(after == NONE, own, after)] - centres)
+    before, after = _indices(topology.prev), _indices(topology.next)
+    arriving = unit(centres - _rows(centres, np.where(before == NONE, own, before)))
+    leaving = unit(_rows(centres, np.where(after == NONE, own, after)) - centres)
     forward = arriving + leaving
     # A road that doubles straight back has no bisector, and a lone node has no neighbours.
-    forward = np.where((norm(forward) < 1e-9)[:, None], leaving, forward)
-    forward[norm(forward) < 1e-9] = (1.0, 0.0)
+    odd = np.flatnonzero(norm(forward) < 1e-9)
+    forward[odd] = np.where((norm(leaving[odd]) < 1e-9)[:, None], (1.0, 0.0), leaving[odd])
     forward = unit(forward)
-    turned = np.flatnonzero([node.heading is not None for node in track.nodes])
+    turned = _indices([i for i, node in enumerate(track.nodes) if node.heading is not None])
     angles = np.radians(headings[turned])
     forward[turned] = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
     return forward
 
 
 def _distances(points: Floats, path: Ints) -> Floats:
-    return running_total(norm(np.diff(points[path], axis=0)))
+    return running_total(norm(np.diff(_rows(points, path), axis=0)))
 
 
 def _stations(
@@ -217,7 +226,7 @@ def _links(topology: Topology, paths: list[Ints]) -> tuple[Ints, Ints, Ints]:
     routes = [np.full(len(each), number) for number, each in enumerate(sources)]
     routed_sources, routed_targets = np.concatenate(sources), np.concatenate(targets)
     for links in (topology.next, topology.alternate):
-        ends = np.array(links, dtype=np.int64)
+        ends = _indices(links)
         ends[routed_sources[ends[routed_sources] == routed_targets]] = NONE
         loose = np.flatnonzero(ends != NONE)
         sources.append(loose)

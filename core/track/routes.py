@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from typing import Any
 
 from ..level import Track
 
@@ -32,17 +33,14 @@ class Topology:
 def trace(track: Track) -> Topology:
     """Follow the links from the start. A link to a missing node, or to itself, counts as none."""
     nodes = track.nodes
-    index = {nodes[i].id: i for i in range(len(nodes) - 1, -1, -1)}
-
-    def resolve(targets: list[int | None]) -> list[int]:
-        return [
-            NONE if target is None or (j := index.get(target, NONE)) == i else j
-            for i, target in enumerate(targets)
-        ]
-
-    following = resolve([node.next for node in nodes])
-    alternate = resolve([node.branch.to if node.branch else None for node in nodes])
-    alternate = [NONE if a == b else a for a, b in zip(alternate, following, strict=True)]
+    index: dict[Any, int] = {node.id: i for i, node in enumerate(nodes)}
+    if len(index) < len(nodes):
+        index = {nodes[i].id: i for i in reversed(range(len(nodes)))}
+    find = index.get
+    following = [NONE if (j := find(x.next, NONE)) == i else j for i, x in enumerate(nodes)]
+    alternate = [NONE] * len(nodes)
+    for i, j in [(i, find(x.branch.to, NONE)) for i, x in enumerate(nodes) if x.branch]:
+        alternate[i] = NONE if j in (i, following[i]) else j
     prev = [NONE] * len(nodes)
     reached = [False] * len(nodes)
 

@@ -188,7 +188,8 @@ TAKE_ANYTHING = {"Run name", "Pose heading", "load pixels_per_metre"}
 def parameters(name):
     owner, _, member = name.partition(".")
     target = getattr(getattr(tw, owner), member) if member else getattr(tw, owner)
-    return [each for each in inspect.signature(target).parameters if each != "self"]
+    found = inspect.signature(target).parameters.values()
+    return [each.name for each in found if each.name != "self" and each.kind != each.VAR_KEYWORD]
 
 
 def test_every_public_name_is_covered():
