@@ -57,7 +57,7 @@ def _properties(option: Option) -> dict[str, Any]:
     shared: dict[str, Any] = {"name": option.label, "description": option.description}
     shared["options"], default = flags, option.default
     if option.type == "point":
-        tip = f"Choose the {option.label.lower()}, instead of leaving it as it is"
+        tip = f"Choose {option.description[:1].lower()}{option.description[1:]}"
         switch: dict[str, Any] = shared | {"name": f"Set {option.label}", "description": tip}
         return {
             switch_of(option): BoolProperty(**switch),

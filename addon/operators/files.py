@@ -207,12 +207,14 @@ class TRACKWRIGHT_OT_export_level(_Export):
         for each in EXPORT_OPTIONS:
             if each.type == "point":
                 setattr(self, switch_of(each), gives_point(self, each))
-        last, from_menu = ExportSettings.of(context.scene), self.folder_format
+        # A menu's entry asks for one folder format, or for a file. The sidebar asks for neither.
+        asked = self.folder_format if self.properties.is_property_set("folder_format") else None
+        last = ExportSettings.of(context.scene)
         copy_remembered(last, self)
         beside = Path(bpy.data.filepath or "level").with_suffix(".json")
         self.filepath = str(absolute(last.filepath) if last.filepath else beside)
-        if from_menu in WRITERS:
-            self.format = from_menu.upper()
+        if asked is not None and asked != self.folder_format:
+            self.format = WRITERS.get(asked, _WRITERS[0]).name.upper()
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

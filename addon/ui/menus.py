@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...core.formats.registry import FORMATS, READERS, WRITERS
+from ...core.formats.registry import FOLDER_FORMATS, FORMATS, READERS, WRITERS
 
 
 class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
@@ -48,11 +48,10 @@ def _export_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     """One entry for all the files, with an extension of each format, and one for each folder."""
     files = ([each.file.suffix for each in format.writers if each.file] for format in FORMATS)
     suffixes = "/".join(each[0] for each in files if each)
-    menu.layout.operator("trackwright.export_level", text=f"Trackwright Level ({suffixes})")
-    for writer in WRITERS.values():
-        if not writer.file:
-            text = f"Trackwright {writer.label} (folder)"
-            menu.layout.operator("trackwright.export_level", text=text).folder_format = writer.name
+    entries = {"": f"Trackwright Level ({suffixes})"}
+    entries |= {name: f"Trackwright {WRITERS[name].label} (folder)" for name in FOLDER_FORMATS}
+    for name, text in entries.items():
+        menu.layout.operator("trackwright.export_level", text=text).folder_format = name
 
 
 _ENTRIES = (

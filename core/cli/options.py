@@ -6,7 +6,7 @@ from typing import Any
 
 from ..formats.documents import either
 from ..formats.options import Option, OptionType
-from ..formats.registry import WRITE_SUFFIXES, WRITERS
+from ..formats.registry import FOLDER_FORMATS, WRITE_SUFFIXES, WRITERS
 from .arguments import positive_count, positive_number
 
 _VALUES: dict[OptionType, dict[str, Any]] = {
@@ -43,8 +43,8 @@ def add_options(parser: argparse.ArgumentParser, options: Iterable[Option]) -> N
 def add_output(parser: argparse.ArgumentParser) -> None:
     """The arguments `output` and `format`."""
     where = f"a name that ends in {either(WRITE_SUFFIXES)}"
-    if folders := [name for name, each in WRITERS.items() if not each.file]:
-        where += f", or a folder for --format {either(folders)}"
+    if FOLDER_FORMATS:
+        where += f", or a folder for --format {either(FOLDER_FORMATS)}"
     parser.add_argument("output", metavar="OUT", help=where)
     parser.add_argument(
         "--format", choices=tuple(WRITERS), help="what to write (default: by the extension)"

@@ -8,7 +8,7 @@ from typing import Any
 from ..level import Level
 from ..malformed import refuse_malformed
 from . import values
-from .documents import suffix_of
+from .documents import either, suffix_of
 from .files import PathLike, naming, writable, write_atomically
 from .folders import check_folder, write_folder
 from .format import Export, Writer
@@ -16,7 +16,9 @@ from .kinds import FileKind, kind_of
 from .limits import count_nodes, limit_nodes
 from .options import own, settle
 from .overwriting import keep_apart, refuse_replacing
-from .registry import WRITE_OPTIONS, WRITE_SUFFIXES, WRITERS
+from .registry import FOLDER_FORMATS, WRITE_OPTIONS, WRITE_SUFFIXES, WRITERS
+
+_OR_A_FOLDER = f", or the format must be {either(FOLDER_FORMATS)}" if FOLDER_FORMATS else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +69,10 @@ def destination(
         if named and not named.file:
             check_folder(path, named.name)
             return Destination(path, named, settled, read, None, stamp)
-        suffix_of(file, _suffixes(named) if named else WRITE_SUFFIXES)
+        if named:
+            suffix_of(file, _suffixes(named))
+        else:
+            suffix_of(file, WRITE_SUFFIXES, _OR_A_FOLDER)
         found = kind_of(writable(path))
         writer = named or writer_for(file, found)
         earlier = None

@@ -16,9 +16,9 @@ def either(words: Sequence[str]) -> str:
     return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
-def suffix_of(file: Path, known: tuple[str, ...]) -> str:
+def suffix_of(file: Path, known: tuple[str, ...], otherwise: str = "") -> str:
     if file.suffix.lower() not in known:
-        raise TrackwrightError(f"its name must end in {either(known)}")
+        raise TrackwrightError(f"its name must end in {either(known)}{otherwise}")
     return file.suffix.lower()
 
 

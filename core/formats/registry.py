@@ -22,4 +22,5 @@ READ_SUFFIXES = tuple(
         + [suffix for each in READERS for suffix in each.other_suffixes]
     )
 )
+FOLDER_FORMATS = tuple(name for name, each in WRITERS.items() if not each.file)
 WRITE_SUFFIXES = tuple(dict.fromkeys(each.file.suffix for each in WRITERS.values() if each.file))

@@ -20,7 +20,8 @@ def test_the_public_surface_is_the_pinned_one():
     )
     now = surface()
     assert sorted(released - now) == [], "these were released, and must stay"
-    assert sorted(now - released) == sorted(added), "list in added.txt what is meant to be public"
+    new = "\n".join(sorted(now - released))
+    assert now - released == added, f"If all this is meant to be public, make added.txt:\n{new}"
 
 
 def holds(new, old):

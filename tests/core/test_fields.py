@@ -33,9 +33,13 @@ def test_only_ids_positions_and_parts_go_undeclared():
     }
 
 
-def test_a_field_that_version_1_lacks_says_since_when_it_is_there():
-    released = (ROOT / "tests" / "fixtures" / "surface.txt").read_text().splitlines()
-    assert [name for name, x in FIELDS.items() if x.since == 1 and name not in released] == []
+def test_a_field_is_released_exactly_if_its_version_has_fixtures():
+    """So a new field names a new version, and a release of that version leaves its files behind."""
+    fixtures = ROOT / "tests" / "fixtures"
+    released = (fixtures / "surface.txt").read_text().splitlines()
+    for name, field in FIELDS.items():
+        kept = {each.suffix for each in fixtures.glob(f"version{field.since}/*")}
+        assert (kept >= {".blend", ".json", ".tmx"}) == (name in released), f"check {name}'s since"
 
 
 @pytest.mark.parametrize("name", [name for name, each in FIELDS.items() if each.is_plain])

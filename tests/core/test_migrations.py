@@ -84,12 +84,6 @@ def old_file(folder, suffix, version=1):
     return path
 
 
-def test_each_version_has_its_fixtures():
-    for version in range(1, migrations.VERSION + 1):
-        found = {each.suffix for each in VERSION_1.with_name(f"version{version}").iterdir()}
-        assert found >= {".json", ".tmx"}
-
-
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_what_is_written_after_a_step_does_not_take_that_step_again(tmp_path, steps, suffix):
     steps(TRIAL)

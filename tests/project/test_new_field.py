@@ -41,13 +41,16 @@ def tree(tmp_path_factory):
     return tree
 
 
+@pytest.mark.slow
 def test_trial_fields_reach_edits_checks_and_files(tree):
-    tests = ["tests/trial/fields_in_core.py", "tests/core/test_every_field.py"]
-    run_in(tree, "-m", "pytest", *tests)
+    tests = ["tests/core/test_every_field.py", "tests/core/test_migrations.py"]
+    run_in(tree, "-m", "pytest", "tests/trial/fields_in_core.py", *tests)
 
 
 @pytest.mark.slow
 def test_trial_fields_reach_blender_and_version_1_stays_as_it_was(tree):
     require(importlib.util.find_spec("bpy"), "needs the bpy wheel")
-    tests = ["tests/trial/fields_in_blender.py", "tests/addon/test_promises.py"]
-    run_in(tree, "-m", "pytest", *tests, "-k", "not public_surface")
+    tests = ["tests/addon/test_promises.py", "tests/addon/test_migrations.py"]
+    run_in(
+        tree, "-m", "pytest", "tests/trial/fields_in_blender.py", *tests, "-k", "not public_surface"
+    )

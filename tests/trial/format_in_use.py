@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -53,8 +54,11 @@ def command_line():
             main(line.split())
         return " ".join(said.getvalue().split())
 
-    for part in ("svg,trial,dots}", "a folder for --format trial", "CSV or dots", "--gauge N"):
-        assert part in run("convert --help")
+    for part in (",trial,dots}", r"a folder for --format [\w, ]*trial", " or dots", "--gauge N"):
+        assert re.search(part, run("convert --help"))
+    assert re.search(
+        r"must end in .*\.dots, or the format must be .*trial", run("convert in.dots a")
+    )
     assert "--greeting {hello,oi} What the game says first" in run("convert --help")
     said = run("convert in.dots cli --format trial --greeting oi --rounds 2 --no-music --json")
     assert '"output": "cli", "format": "trial", "warnings": [ "A trial." ]' in said
@@ -88,11 +92,9 @@ def blender():
     ops, layout = bpy.ops.trackwright, Layout()
     for menu in (bpy.types.TOPBAR_MT_file_import, bpy.types.TOPBAR_MT_file_export):
         menu.draw._draw_funcs[-1](SimpleNamespace(layout=layout), bpy.context)
-    assert list(layout.entries) == [
-        "Trackwright Level (.json/.tmx/.csv/.dots)",
-        "Trackwright Level (.json/.tmx/.svg/.dots)",
-        "Trackwright Trial Game (folder)",
-    ]
+    imports, exports, *_, folder = layout.entries
+    assert (imports[-7:], exports[-7:]) == ("/.dots)", "/.dots)")
+    assert folder == "Trackwright Trial Game (folder)"
     handler = bpy.types.FileHandler.bl_rna_get_subclass_py("TRACKWRIGHT_FH_trial")
     assert (handler.is_registered, handler.bl_file_extensions) == (True, ".dots")
 
@@ -101,7 +103,7 @@ def blender():
     assert [each.width for each in level.track().nodes] == [9, 9, 9]
     ops.export_level(filepath="named.json", format="TRIAL", music=False)
     assert game("named") == "hello 3  False None"
-    entry = vars(layout.entries["Trackwright Trial Game (folder)"])
+    entry = vars(layout.entries[folder])
     ops.export_level(filepath="my.game", greeting="oi", music=True, camera=(3, 4), **entry)
     assert game("my.game") == "oi 3  True (3.0, 4.0)"
 

@@ -4,12 +4,13 @@ import argparse
 from dataclasses import replace
 
 from ...formats.destination import destination
-from ...formats.registry import READ_OPTIONS, WRITE_OPTIONS
+from ...formats.documents import either
+from ...formats.registry import READ_OPTIONS, WRITE_OPTIONS, WRITERS
 from ..arguments import Report, given, load_level
 from ..options import add_options, add_output
 from ..outputs import print_warnings
 
-HELP = "Write a level in another format."
+HELP = f"Write a level as {either([each.label for each in WRITERS.values()])}."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
