@@ -38,6 +38,7 @@ def register() -> None:
             owner, name = cls.attached
             setattr(owner, name, bpy.props.PointerProperty(type=cls))
     for module in modules:
+        _release_bpy_at_exit(module)
         if hasattr(module, "register"):
             module.register()
 
@@ -51,6 +52,15 @@ def unregister() -> None:
         if hasattr(cls, "attached"):
             delattr(*cls.attached)
         bpy.utils.unregister_class(cls)
+
+
+def _release_bpy_at_exit(module: ModuleType) -> None:
+    """The `bpy` wheel hangs or crashes at exit if anything still refers to `bpy`.
+
+    Blender and `typing` never let go of some classes, and so of their modules' globals. Python
+    empties those at exit only if the module itself is still alive, which this makes sure of.
+    """
+    vars(module)["_this_module"] = module
 
 
 def _modules() -> list[ModuleType]:

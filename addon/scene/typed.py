@@ -4,9 +4,7 @@ Blender wants `width: FloatProperty()`, which is no type. So a class says
 `width: float = FloatProperty()`, and is put into Blender's form just before it is registered.
 """
 
-import atexit
 import inspect
-import typing
 from collections.abc import Iterator
 from typing import Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar, get_args, get_origin
 
@@ -86,21 +84,3 @@ class Attached(bpy.types.PropertyGroup, Generic[Owner]):
     def is_on(cls, owner: Owner) -> bool:
         """Whether the datablock stores the group. Merely asking for it with `of` makes it do so."""
         return owner.is_property_set(cls.attached[1])
-
-
-def _empty_typing_caches() -> None:
-    """They hold each generic class that has been given its types, and through it `bpy`.
-
-    The `bpy` wheel shuts Blender down only as that module is freed, and otherwise hangs at exit.
-    """
-    for empty in getattr(typing, "_cleanups", ()):
-        empty()
-
-
-def register() -> None:
-    atexit.register(_empty_typing_caches)
-
-
-def unregister() -> None:
-    atexit.unregister(_empty_typing_caches)
-    _empty_typing_caches()
