@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import sqrt
+from math import sqrt, trunc
 
 import numpy as np
 
@@ -166,7 +166,7 @@ class Tracker:
         first = quad.row
         dx, dy = x - self._x, y - self._y
         last = self._lasts[first] if dx * dx + dy * dy <= self._short_squared else first
-        row = first + int((self._expected - quad.start) / quad.length)
+        row = first + trunc((self._expected - quad.start) / quad.length)
         if row > last:
             row = last
         while self._plain and first <= row <= last:

@@ -217,18 +217,22 @@ class Quads:
         lap_node = topology.main[0] if topology.closed else NONE
         # Sector by sector, so that the numbers which one update reads lie together in memory.
         lines = _as_tuples(self.sides.transpose(2, 0, 1)[rows])
+        measures = {
+            "bend": self.bends,
+            "entry_station": self.entry_stations,
+            "spanned": self.spanned,
+            "start": running_total(sectors.lengths),
+            "length": sectors.lengths,
+        }
+        numbers = np.column_stack([each[rows] for each in measures.values()]).ravel().tolist()
         columns = {
             "row": rows.tolist(),
             **{name: lines[i :: len(_SIDES)] for i, name in enumerate(_SIDES)},
-            "bend": self.bends[rows].tolist(),
-            "entry_station": self.entry_stations[rows].tolist(),
-            "spanned": self.spanned[rows].tolist(),
+            **{name: numbers[i :: len(measures)] for i, name in enumerate(measures)},
             "corners": sectors.corners[rows].tolist(),
             "height_terms": sectors.height_terms[rows].tolist(),
             "tilted": sectors.tilted[rows].tolist(),
             "projection": _as_tuples(self.projections[rows]),
-            "start": running_total(sectors.lengths)[rows].tolist(),
-            "length": sectors.lengths[rows].tolist(),
             "source": sources,
             "target": targets,
             "route": sectors.routes[rows].tolist(),
