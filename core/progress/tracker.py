@@ -222,7 +222,7 @@ class Tracker:
         quad = self._quad
         unusual = self.off_track or self._fallen or self._parked()
         self._plain = not unusual and quad.holds(self._x, self._y)
-        self._along = self._expected = quad.start + self._u * quad.length
+        self._along = self._expected = float(quad.start + self._u * quad.length)
         events = tuple(self._events)
         self._events.clear()
         return events

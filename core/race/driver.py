@@ -142,7 +142,7 @@ class Driver:
         last = len(points) - 2
         place = (navigator.distance + speed * (STEP / 2.0)) / spacing
         place = 0.0 if place < 0.0 else last if place > last else place
-        row = math.trunc(place)
+        row = int(place)
         curvature = points[row].curvature
         curvature += (points[row + 1].curvature - curvature) * (place - row)
         stretch = 1.0 - curvature * offset
@@ -173,7 +173,7 @@ class Driver:
         if speed > 0.0:
             place += speed * _PEDAL_SECONDS / spacing
             place = place if place < last else last
-        row = math.trunc(place)
+        row = int(place)
         here, there = points[row], points[row + 1]
         novice, expert = here.novice, here.expert
         novice += (there.novice - novice) * (place - row)

@@ -137,7 +137,7 @@ class Way:
         """A place's distance and offset, the way's direction beside it, and the nearest point."""
         points, spacing = self.points, self.spacing
         last = len(points) - 1
-        row = math.trunc(near / spacing + 0.5)
+        row = int(near / spacing + 0.5)
         tries = 6
         while True:
             row = 0 if row < 0 else last if row > last else row
