@@ -12,6 +12,7 @@ from operator import attrgetter
 from types import UnionType
 from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_args, get_origin, get_type_hints
 
+from .inputs import either
 from .ranges import ANY_NUMBER, Range, Unit
 
 T = TypeVar("T")
@@ -108,9 +109,7 @@ class Field:
     @property
     def allowed(self) -> str:
         """Its words or its range, as in "right or left" and "from 0 to 1"."""
-        if self.words:
-            return f"{', '.join(self.words[:-1])} or {self.words[-1]}"
-        return self.range.describe(self.unit)
+        return either(self.words) if self.words else self.range.describe(self.unit)
 
 
 def declare(default: T, about: str, **options: Unpack[_Options]) -> T:

@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any, NoReturn, TypeVar, cast
@@ -36,6 +36,11 @@ class _Brief(reprlib.Repr):
 
 def with_article(name: str) -> str:
     return f"{'an' if name[0] in 'AEIOaeio' else 'a'} {name}"
+
+
+def either(words: Sequence[str]) -> str:
+    """As in "a, b or c"."""
+    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def shown(value: object) -> str:

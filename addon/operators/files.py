@@ -13,12 +13,12 @@ from ...core.check import check
 from ...core.errors import TrackwrightError
 from ...core.formats import READ_SUFFIXES, WRITE_SUFFIXES, load
 from ...core.formats.destination import writer_for
-from ...core.formats.documents import either
 from ...core.formats.format import Writer
 from ...core.formats.kinds import FileKind, kind_of
 from ...core.formats.options import Option
 from ...core.formats.registry import READERS, WRITERS
 from ...core.formats.tiled.maps import PROFILE
+from ...core.inputs import either
 from ..export.job import export
 from ..export.settings import (
     EXPORT_OPTIONS,

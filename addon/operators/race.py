@@ -59,11 +59,8 @@ class TRACKWRIGHT_OT_bake_race(Baking):
 
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, part = context.scene, required_part(context, TRACK)
-        track, settings, note = (
-            read_part(part, TRACK, unit_scale(scene)),
-            RaceBakeSettings.of(scene),
-            "",
-        )
+        track = read_part(part, TRACK, unit_scale(scene))
+        settings, note = RaceBakeSettings.of(scene), ""
         if not self.properties.is_property_set("cars"):
             self.cars = cars_to_start(settings, track)
             if self.cars < settings.cars:

@@ -122,10 +122,8 @@ class TRACKWRIGHT_PT_racing_line(TrackSubpanel):
     bl_order = 3
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, view = (
-            self.layout,
-            live.view_of(context.scene, required_part(context, TRACK), TRACK),
-        )
+        layout = self.layout
+        view = live.view_of(context.scene, required_part(context, TRACK), TRACK)
         facts(layout, [("Ideal Lap", lap_time(view.derive(profile_of).lap_time))])
         row = layout.row(align=True)
         row.operator("trackwright.optimise_line", text="Optimise").objective = "curvature"

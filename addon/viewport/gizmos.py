@@ -33,11 +33,9 @@ def _active_gate(context: bpy.types.Context) -> tuple[TrackGeometry, int] | None
     found = active_in_part(context, TRACK) if context.mode == "OBJECT" else None
     if found is None or not is_local(found[1]):
         return None
-    geometry, node = (
-        live.view_of(context.scene, found[0], TRACK).compiled,
-        NodeSettings.of(found[1]),
-    )
-    return geometry, geometry.topology.index[node.id]
+    part, obj = found
+    geometry = live.view_of(context.scene, part, TRACK).compiled
+    return geometry, geometry.topology.index[NodeSettings.of(obj).id]
 
 
 class TRACKWRIGHT_OT_drag_gate(PenOperator):

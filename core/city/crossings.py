@@ -71,6 +71,8 @@ def overlaps(
 
 def crossing_points(graph: Graph, crossings: Sequence[Pair]) -> Floats:
     """(pairs, 3): where each pair of links crosses, at the height of the first."""
+    if not crossings:  # As on nearly every drag of a waypoint.
+        return np.empty((0, 3))
     (start, end), (other_start, other_end) = _ends_of_pairs(graph, crossings)
     span, other = end - start, other_end - other_start
     shares = cross(other_start - start, other) / cross(span, other)
@@ -80,6 +82,8 @@ def crossing_points(graph: Graph, crossings: Sequence[Pair]) -> Floats:
 
 def overlap_points(graph: Graph, pairs: Sequence[Pair]) -> Floats:
     """(pairs, 3): halfway between each pair of links, where an end comes nearest the other link."""
+    if not pairs:
+        return np.empty((0, 3))
     ends = _ends_of_pairs(graph, pairs)
     starts, spans = ends[::-1, :1], ends[::-1, 1:] - ends[::-1, :1]
     shares = np.clip(dot(ends - starts, spans) / dot(spans, spans), 0.0, 1.0)

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__, interrupts
-from ..formats.documents import either
 from ..formats.registry import READ_OPTIONS, READERS
+from ..inputs import either
 from . import commands
 from .arguments import Report
 from .exits import run_to_exit

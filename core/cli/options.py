@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
-from ..formats.documents import either
 from ..formats.options import Option, OptionType
 from ..formats.registry import FOLDER_FORMATS, WRITE_SUFFIXES, WRITERS
+from ..inputs import either
 from .arguments import positive_count, positive_number
 
 _VALUES: dict[OptionType, dict[str, Any]] = {

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..inputs import either
 from ..level import Level
 from ..malformed import refuse_malformed
 from . import values
-from .documents import either, suffix_of
+from .documents import suffix_of
 from .files import PathLike, naming, writable, write_atomically
 from .folders import check_folder, write_folder
 from .format import Export, Writer

@@ -1,19 +1,14 @@
 """Level JSON and maps as plain records, parsed as the file's extension says."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ..errors import TrackwrightError
+from ..inputs import either
 from .json_text import parse_json
 from .limits import limit_nodes
 from .tiled.model import PREFIX
 from .tiled.tmx_reader import map_record
-
-
-def either(words: Sequence[str]) -> str:
-    """As in "a, b or c"."""
-    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def suffix_of(file: Path, known: tuple[str, ...], otherwise: str = "") -> str:

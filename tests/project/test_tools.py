@@ -4,12 +4,11 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
 import sys
 
 import pytest
 
-from support.checkouts import copy_checkout
+from support.checkouts import copy_checkout, run
 from support.shared import ROOT, require, slow_except
 
 CI = (ROOT / ".ci" / "run").read_text(encoding="utf-8")
@@ -19,13 +18,6 @@ STAGES = re.findall(r"^stage_(\w+)\(\)", CI, re.M)
 @pytest.fixture
 def checkout(tmp_path):
     return copy_checkout(tmp_path)
-
-
-def run(*command, cwd, **environment):
-    done = subprocess.run(
-        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, timeout=180
-    )
-    return done.returncode, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("name", slow_except(["queries", "overlay", "bake"], "queries"))

@@ -3,10 +3,10 @@
 import ast
 import re
 import shutil
-import subprocess
 
 import pytest
 
+from support.checkouts import copy_checkout, run
 from support.shared import ROOT, require
 
 PLANTED = """
@@ -41,18 +41,14 @@ def planted(context: bpy.types.Context, part: bpy.types.Collection, track: Track
 @pytest.mark.exhaustive
 def test_the_checker_catches_each_planted_fault_and_nothing_else(tmp_path):
     require(shutil.which("uv"), "needs uv")
-    for name in ("addon", "core", "tools"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    for name in ("__init__.py", "pyproject.toml"):
-        shutil.copy(ROOT / name, tmp_path)
-    (tmp_path / "addon" / "planted.py").write_text(PLANTED, encoding="utf-8")
-    command = ["uv", "run", "tools/typecheck.py", "addon/planted.py"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    found = re.findall(r"^addon.planted.py:(\d+): error: .*\[(.*)\]$", done.stdout, re.MULTILINE)
+    tree = copy_checkout(tmp_path)
+    (tree / "addon" / "planted.py").write_text(PLANTED, encoding="utf-8")
+    status, said = run("uv", "run", "tools/typecheck.py", "addon/planted.py", cwd=tree)
+    found = re.findall(r"^addon.planted.py:(\d+): error: .*\[(.*)\]$", said, re.MULTILINE)
     lines = enumerate(PLANTED.splitlines(), 1)
     wanted = [(str(number), line.rpartition("# ")[2]) for number, line in lines if "#" in line]
-    assert found == wanted, done.stdout + done.stderr
-    assert done.returncode == 1
+    assert found == wanted, said
+    assert status == 1
 
 
 def sources(*folders):

@@ -19,10 +19,10 @@ def copy_checkout(folder):
     return copy
 
 
-def run_python(*arguments, cwd, **environment):
-    """It must succeed. Gives all that it printed."""
+def run(*command, cwd, **environment):
+    """Its exit status, and all that it printed."""
     done = subprocess.run(
-        [sys.executable, *map(str, arguments)],
+        command,
         cwd=cwd,
         env=os.environ | environment,
         stdout=subprocess.PIPE,
@@ -30,8 +30,14 @@ def run_python(*arguments, cwd, **environment):
         text=True,
         timeout=180,
     )
-    assert done.returncode == 0, done.stdout
-    return done.stdout
+    return done.returncode, done.stdout
+
+
+def run_python(*arguments, cwd, **environment):
+    """It must succeed. Gives all that it printed."""
+    status, said = run(sys.executable, *arguments, cwd=cwd, **environment)
+    assert status == 0, said
+    return said
 
 
 def run_in(copy, *arguments, cwd=None):

@@ -4,8 +4,8 @@ import argparse
 from dataclasses import replace
 
 from ...formats.destination import destination
-from ...formats.documents import either
 from ...formats.registry import READ_OPTIONS, WRITE_OPTIONS, WRITERS
+from ...inputs import either
 from ..arguments import Report, given, load_level
 from ..options import add_options, add_output
 from ..outputs import print_warnings
