@@ -13,13 +13,15 @@ from typing import Any, Literal
 from . import inputs
 from .errors import TrackwrightError
 from .fields import declare
-from .limits import FARTHEST
+from .limits import FARTHEST, STEEPEST_BANK
+from .line_text import mirrored
 from .ranges import NOT_NEGATIVE, POSITIVE, Range
 
 Vec3 = tuple[float, float, float]
 BranchMode = Literal["lever", "lead", "chance"]
 Metric = Literal["station", "classic"]
 CutRule = Literal["distance", "classic"]
+TrackShape = Literal["straight", "smooth"]
 Control = Literal["none", "stop", "light"]
 RoadType = Literal["dirt", "street", "highway"]
 Side = Literal["right", "left"]
@@ -73,6 +75,15 @@ VEHICLES: Mapping[str, Vehicle] = {
         top_speed=90.0,
         steering=30.0,
     ),
+    "model": Vehicle(
+        length=0.45,
+        width=0.18,
+        wheelbase=0.27,
+        grip=9.0,
+        acceleration=5.0,
+        braking=7.0,
+        top_speed=8.0,
+    ),
 }
 
 
@@ -96,6 +107,7 @@ class Branch:
     lead: float = declare(50.0, "How far ahead the player must be to open the branch", unit="m")
     # A bake goes by a lever's keys, where it has any, so it looks at levers by itself.
     open: bool = declare(False, "Whether a lever sends cars down the branch", baked=False)
+    name: str = declare("", "What messages and results call the branch", baked=False, since=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +142,23 @@ class Node:
         baked=False,
     )
     properties: Properties = declare({}, "The artist's own values", baked=False)
+    name: str = declare("", "What messages and results call the node", baked=False, since=2)
+    corner: bool = declare(False, "Keep a sharp turn here, on a smooth track", since=2)
+    bank: float = declare(
+        0.0,
+        "The road's tilt. A positive bank raises the right edge, which suits a left turn",
+        unit="°",
+        range=Range(-STEEPEST_BANK, STEEPEST_BANK),
+        reverse=neg,
+        mirror=neg,
+        since=2,
+    )
+    line_between: str = declare(
+        "",
+        "What the racing line does between this node and the next, as Optimise or Learn left it",
+        mirror=mirrored,
+        since=2,
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +201,20 @@ class Track:
     )
     vehicle: Vehicle = Vehicle()
     """The car that races here, whose limits give the speed profile."""
+    shape: TrackShape = declare(
+        "straight",
+        "How the road runs from node to node",
+        wording={
+            "straight": ("Straight", "A straight link from each node to the next"),
+            "smooth": ("Smooth", "One curve through the nodes"),
+        },
+        since=2,
+    )
+    keep_optimal: bool = declare(
+        False,
+        "Find the smoothest racing line again whenever the track changes. Pinned nodes stay",
+        since=2,
+    )
 
 
 def _has_lights(waypoint: "Waypoint") -> bool:

@@ -64,6 +64,7 @@ class NodeSettings(MarkerSettings, MirrorRecord, Declared):
     )
     width: float
     racing_line: float
+    bank: float
     manual_heading: bool = switch(
         "Manual Heading", "Face along the empty's X axis, not along the road"
     )
@@ -87,6 +88,7 @@ class VehicleSettings(Declared):
         ("kart", "Kart", "Small, slow and nimble"),
         ("touring", "Touring Car", "A racing saloon"),
         ("formula", "Formula", "An open-wheeler with great grip and power"),
+        ("model", "Model", "A 1:10 car, for a slot-car or radio-control track"),
         ("custom", "Custom", "Limits of your own"),
         get=_get_preset,
         set=_set_preset,

@@ -61,7 +61,7 @@ def _identity(layout: Layout) -> Iterator[Finding]:
 
 
 def _node_values(nodes: Sequence[Node], measures: Floats) -> Iterator[Finding]:
-    gathered = dict(zip(("width", "racing_line", "heading"), measures[:, 3:].T, strict=True))
+    gathered = dict(zip(("width", "racing_line", "heading", "bank"), measures[:, 3:].T, strict=True))
     needs = needs_of(Node, nodes, gathered)
     if not (near := np.abs(measures[:, :3]) <= FARTHEST).all():
         needs |= dict.fromkeys(np.flatnonzero(~near.all(axis=1)).tolist(), POSITION_NEED)

@@ -40,12 +40,13 @@ def compile_track(track: Track) -> TrackGeometry:
     """Derive a track's geometry. A half-built track gives what can be drawn, and diagnostics."""
     track, found = well_formed(track, Track)
     nodes = track.nodes
-    measures = np.empty((len(nodes), 6))
+    measures = np.empty((len(nodes), 7))
     coordinates = chain.from_iterable([node.position for node in nodes])
     measures[:, :3] = np.fromiter(coordinates, np.float64, 3 * len(nodes)).reshape(-1, 3)
     measures[:, 3] = [node.width for node in nodes]
     measures[:, 4] = [node.racing_line for node in nodes]
     measures[:, 5] = [node.heading or 0.0 for node in nodes]
+    measures[:, 6] = [node.bank for node in nodes]
     return TrackGeometry(
         **vars(lay_out(track, trace(track), measures)),
         _measures=measures,

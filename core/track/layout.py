@@ -109,7 +109,7 @@ def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
     tame = np.where(np.abs(measures) < inputs.LARGEST, measures, 0.0)
     centres, widths = tame[:, :3].copy(), tame[:, 3].copy()
     forward = _forward(track, topology, centres, tame[:, 5])
-    half_gates = _half_gates(forward, widths)
+    half_gates = _half_gates(forward, widths, tame[:, 6])
     left, right = centres - half_gates, centres + half_gates
     line = centres + half_gates * tame[:, 4:5]
 
@@ -158,10 +158,11 @@ def _rows(table: Floats, indices: Ints) -> Floats:
     return table.take(indices, axis=0)
 
 
-def _half_gates(forward: Floats, widths: Floats) -> Floats:
+def _half_gates(forward: Floats, widths: Floats, banks: Floats) -> Floats:
     """(nodes, 3): from the middle of each gate to its right end. The road's tilt is their Z."""
     halves = np.zeros((len(widths), 3))
     halves[:, :2] = rightward(forward) * (widths / 2.0)[:, None]
+    halves[:, 2] = np.tan(np.radians(np.clip(banks, -60.0, 60.0))) * widths / 2.0
     return halves
 
 
