@@ -1,11 +1,12 @@
 """Making tracks: from a shape, a curve or a mesh."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ...core.errors import TrackwrightError
 from ...core.level import Level, Track
@@ -21,6 +22,14 @@ from .base import Action, FromSource, active_of_type, leave_edit_mode, length
 
 def _width() -> Any:
     return length("Width", "The road's width", 10.0)
+
+
+def _smooth() -> Any:
+    return BoolProperty(
+        name="Smooth",
+        description="Run one curve through a few nodes, and keep the racing line optimal",
+        options={"SKIP_SAVE"},
+    )
 
 
 def _add(context: bpy.types.Context, tracks: Sequence[Track]) -> str:
@@ -52,13 +61,18 @@ class TRACKWRIGHT_OT_new_track(Action):
     nodes: int = IntProperty(
         name="Nodes", description="How many nodes", default=32, min=8, soft_max=200, max=50_000
     )
+    smooth: bool = _smooth()
 
     def run(self, context: bpy.types.Context) -> str:
         size, width = self.metres(context, "size"), self.metres(context, "width")
+        if self.smooth and not self.properties.is_property_set("nodes"):
+            self.nodes = 12
         make = {"OVAL": shapes.oval, "FIGURE_EIGHT": shapes.figure_eight}.get(self.shape)
         points = make(size, self.nodes) if make else np.zeros((1, 3))
         points += np.array(context.scene.cursor.location) * unit_scale(context.scene)
         track = shapes.track_through("Track", points, width, closed=make is not None)
+        if self.smooth:
+            track = replace(shapes.suited(track), shape="smooth", keep_optimal=True)
         if not self.options.is_repeat:
             frame(context, [node.position for node in track.nodes], from_above=True)
         return _add(context, [track])
@@ -75,6 +89,7 @@ class TRACKWRIGHT_OT_track_from_curve(FromSource):
         "Spacing", "The distance between nodes on Bézier and NURBS splines", 10.0
     )
     width: float = _width()
+    smooth: bool = _smooth()
 
     @classmethod
     def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:
@@ -99,6 +114,7 @@ class TRACKWRIGHT_OT_track_from_mesh(FromSource):
     width: float = length(
         "Width", "The road's width along an edge loop. Quads give their own", 10.0
     )
+    smooth: bool = _smooth()
 
     @classmethod
     def sources(cls, context: bpy.types.Context) -> list[bpy.types.Object]:

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats, norm, running_total
-from ..level import Node, Track
+from ..level import VEHICLES, Node, Track
 
-BRIDGE_HEIGHT = 6.0
+BRIDGE_HEIGHT = 0.6
+"""In road widths."""
+_RUN_OFF = 0.3  # In road widths, as the defaults are.
 
 
 def track_through(name: str, points: Floats, widths: Floats | float, *, closed: bool) -> Track:
@@ -20,6 +23,15 @@ def track_through(name: str, points: Floats, widths: Floats | float, *, closed: 
     return Track(name, 1, tuple(nodes))
 
 
+def suited(track: Track) -> Track:
+    """A new track with a smaller car and run-off, if two touring cars do not fit abreast on it."""
+    width = float(np.median([node.width for node in track.nodes]))
+    if width >= 2.0 * VEHICLES["touring"].width:
+        return track
+    name = "kart" if width >= 2.0 * VEHICLES["kart"].width else "model"
+    return replace(track, vehicle=VEHICLES[name], run_off=_RUN_OFF * width)
+
+
 def oval(length: float, count: int) -> Floats:
     """Two straights and two half circles, anticlockwise from the middle of the near straight."""
     radius = length / 4.0
@@ -29,11 +41,11 @@ def oval(length: float, count: int) -> Floats:
     return spread(outline, count, closed=True)
 
 
-def figure_eight(length: float, count: int) -> Floats:
+def figure_eight(length: float, count: int, width: float = 10.0) -> Floats:
     """Two loops, with a bridge where they cross. The start is on the level."""
     angles = np.linspace(0.0, math.tau, 400, endpoint=False) - 0.25
     x, y = length / 2.0 * np.sin(angles), length / 5.0 * np.sin(2.0 * angles)
-    z = BRIDGE_HEIGHT * np.clip(-np.cos(angles), 0.0, None) ** 2
+    z = BRIDGE_HEIGHT * width * np.clip(-np.cos(angles), 0.0, None) ** 2
     return spread(np.stack([x, y, z], axis=-1), count, closed=True)
 
 
