@@ -13,7 +13,10 @@ def _imperial() -> bool:
 
 
 def distance(metres: float, decimals: int = 0) -> str:
+    """A small one gets more decimals, so that two of its digits show."""
     value, unit = (metres / _FOOT, "ft") if _imperial() else (metres, "m")
+    if 0.005 <= abs(value) < 9.95:
+        decimals = max(decimals, 2 if abs(value) < 0.995 else 1)
     return f"{value:,.{decimals}f} {unit}"
 
 

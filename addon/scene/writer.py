@@ -22,10 +22,9 @@ from .parts import ROADS, TRACK, markers, markers_by_id, parts
 from .placing import Spot, place
 from .reader import read_part
 from .removal import remove_markers
+from .sizing import PLAIN_SIZE
 from .track_kind import track_name
 from .transforms import set_parent, world_matrix
-
-_MARKER_SIZE = 1.0  # Metres.
 
 
 def add_level(
@@ -149,7 +148,7 @@ def _match(
             name = marker_name(part, item.id)
             obj = objects[item.id] = bpy.data.objects.new(name, None)
             obj.empty_display_type = kind.display
-            obj.empty_display_size = _MARKER_SIZE / scale
+            obj.empty_display_size = PLAIN_SIZE / scale
             marker = kind.marker(obj)
             marker.id, marker.owner, marker.given_name = item.id, settings.token, name
             kind.begin_marker(obj)

@@ -19,7 +19,7 @@ from ...core.level import Track, Vec3
 from ..operators.base import Edit
 from ..scene import live
 from ..scene.fields import unit_scale
-from ..scene.framing import make_room
+from ..scene.framing import USUAL_WIDTH, make_room
 from ..scene.kind import Compiled, Kind
 from ..scene.ownership import require_local
 from ..scene.parts import active_marker, active_part, markers_by_id, part_of, select
@@ -76,6 +76,10 @@ class Pen(Generic[Data, Compiled]):
         """How `data` would differ from the view."""
         raise NotImplementedError
 
+    def new_width(self, context: bpy.types.Context) -> float:
+        """About how wide a new part's road is, in metres."""
+        return USUAL_WIDTH
+
     def hover(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
         part, tip, aim = self.target(context, event)
         if aim is None:
@@ -105,7 +109,7 @@ class Pen(Generic[Data, Compiled]):
         if stroke.data and stroke.new_part:
             part = new_part(context.scene, self.kind, self.kind.name.title())
             Edit(context, part, self.kind).write(stroke.data, then_select=chosen)
-            make_room(context, aim.position)
+            make_room(context, aim.position, self.new_width(context))
         elif part and stroke.data:
             edit = Edit(context, part, self.kind)  # Afresh: scripts change things unreported.
             edited = self.stroke(edit.data, tip, aim, edit.new_ids).data

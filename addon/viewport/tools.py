@@ -41,7 +41,7 @@ class TRACKWRIGHT_OT_use_tool(Action):
         tool = next(tool for kind, tool in TOOLS.items() if kind.name == self.kind)
         bpy.ops.wm.tool_set_by_id(name=tool.bl_idname)
         centre = space.region_3d.view_location * unit_scale(context.scene)
-        make_room(context, (centre.x, centre.y, centre.z))
+        make_room(context, (centre.x, centre.y, centre.z), tool.pen.new_width(context))
 
 
 class TRACKWRIGHT_OT_switch_tool(Action):
