@@ -5,6 +5,7 @@ waits until something next asks, and only the markers that changed are read agai
 holds a Blender object, since undo would invalidate it.
 """
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -16,7 +17,7 @@ from ...core.city.network import RoadNetwork
 from ...core.fix import Data
 from ...core.level import Roads, Track
 from ...core.track.geometry import TrackGeometry
-from . import migrations
+from . import drags, migrations
 from .adoption import adopt_everywhere
 from .changes import CHANGES
 from .fields import unit_scale
@@ -36,6 +37,15 @@ class View(Generic[Data, Compiled]):
     data: Data
     compiled: Compiled
     _derived: dict[object, Any] = field(default_factory=dict)
+    _before_drag: "dict[int, View[Data, Compiled]]" = field(default_factory=dict)
+
+    def at_rest(self) -> "View[Data, Compiled]":
+        """The state to take slow results from: this one, or during a drag the one before it.
+
+        Slow are the racing line, the speed profile and the diagnostics. The two states may differ
+        in their nodes and gates, so a row of one is no row of the other.
+        """
+        return self._before_drag.get(drags.current(), self)
 
     def derive(self, compute: Callable[["View[Data, Compiled]"], T]) -> T:
         """`compute(view)`, worked out once for this state."""
@@ -113,11 +123,16 @@ def _refreshed(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: 
     entry.items, entry.revision = items, CHANGES.revision
     if entry.view is not None and entry.view.data == data:
         return entry.view
-    return View(kind, data, kind.compile(data))
+    drag = drags.current()
+    before = {drag: entry.view.at_rest()} if drag and entry.view else {}
+    return View(kind, data, kind.compile(data), {}, before)
 
 
 @handlers.persistent
 def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    frame = inspect.currentframe()  # Blender's own loop calls a handler with no Python under it.
+    drags.note_change(by_script=frame is None or frame.f_back is not None)
+    del frame
     moved = []
     for update in depsgraph.updates:
         CHANGES.add(update.id.original.session_uid)
@@ -134,6 +149,7 @@ def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
 
 @handlers.persistent
 def _after_undo(*_arguments: object) -> None:
+    drags.forget()
     _state.entries.clear()
     CHANGES.revision += 1
     CHANGES.arrangement += 1

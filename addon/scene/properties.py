@@ -112,6 +112,7 @@ class TrackSettings(PartSettings, Declared):
     links: str = StringProperty(
         name="Links", description="Where each node last led, as JSON, to bridge deleted nodes"
     )
+    live_mesh: bool = switch("Live Mesh", "Keep the road mesh in step with every edit of the track")
     use_cut_tolerance: bool
     vehicle: VehicleSettings = PointerProperty(
         type=VehicleSettings, name="Vehicle", description="The car that races here"

@@ -15,6 +15,12 @@ _KERB_RADIUS = 120.0  # Bends that are tighter get kerbs.
 _CHEQUER = 0.8
 
 
+def asphalt_lift(geometry: TrackGeometry) -> float:
+    """How far the main route's asphalt lies above `road_height`, in metres."""
+    widths = [node.width for node in geometry.track.nodes]
+    return 0.006 * float(np.median(widths)) if widths else 0.0
+
+
 def track_surfaces(geometry: TrackGeometry) -> Mesh:
     """U runs from 0 at the left edge to 1 at the right, and V along, in mean road widths.
 
