@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Floats, dot, norm, rightward
 from ..progress.tracker import Crossing, Tracker
 from ..recording import Run
+from ..solver.corridor import to_segment
 from ..track.geometry import TrackGeometry
-from .corridor import to_segment
 from .smoothing import smoothed
 
 _MOVED = 0.25  # m. Until then a car is standing, and its lap has not begun.

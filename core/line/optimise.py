@@ -13,12 +13,12 @@ from ..diagnostics import Diagnostic, Severity, name_ids, refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import FARTHEST
+from ..solver.corridor import Corridor
+from ..solver.least_curvature import least_curvature
+from ..solver.shape import Gates, ahead
 from ..track.geometry import TrackGeometry, compile_track
-from .corridor import Corridor
-from .least_curvature import least_curvature
 from .least_time import Lap, least_time
 from .placing import with_line
-from .shape import Gates, ahead
 from .speed import with_approaches
 
 Objective = Literal["curvature", "time"]

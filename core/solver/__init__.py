@@ -1,0 +1,1 @@
+"""The numerics of a line through gates. They know nothing of tracks or of cars."""
