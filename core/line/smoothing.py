@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, norm
 from ..recording import Run
-from .banded import solve_banded
+from ..solver.banded import solve_banded
 
 _SPACING = 1.0  # m between the points of the result, so that its chords cut no corner.
 _MOST_PIECES = 128  # Between two rows.
