@@ -6,11 +6,23 @@ The fields that `core/level.py` declares are added by `holds`. Here is what only
 import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
-from ...core.level import VEHICLES, Branch, BranchMode, Link, Node, Roads, Track, Vehicle, Waypoint
+from ...core.level import (
+    VEHICLES,
+    Branch,
+    BranchMode,
+    Link,
+    Node,
+    Roads,
+    Track,
+    TrackShape,
+    Vehicle,
+    Waypoint,
+)
 from .declared import Declared, holds, read_declared, write_declared
 from .fields import NO_ID, choice, integer, reference, switch, unit_scale
 from .mirroring import MirrorRecord, side_keeper
 from .ownership import is_local
+from .sizing import SizeRecord, follow_width
 from .typed import Attached, Items
 
 
@@ -54,8 +66,8 @@ class BranchSettings(Declared):
 
 
 # The heading is the empty's own rotation.
-@holds(Node, but=["heading"], on_change=side_keeper, width={"step": 10})
-class NodeSettings(MarkerSettings, MirrorRecord, Declared):
+@holds(Node, but=["heading"], on_change=side_keeper, width={"step": 10, "update": follow_width})
+class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, Declared):
     attached = bpy.types.Object, "trackwright_node"
 
     next: int = reference("Next", "The id of the next node")
@@ -65,6 +77,8 @@ class NodeSettings(MarkerSettings, MirrorRecord, Declared):
     width: float
     racing_line: float
     bank: float
+    pinned: bool
+    corner: bool
     manual_heading: bool = switch(
         "Manual Heading", "Face along the empty's X axis, not along the road"
     )
@@ -113,6 +127,11 @@ class TrackSettings(PartSettings, Declared):
         name="Links", description="Where each node last led, as JSON, to bridge deleted nodes"
     )
     live_mesh: bool = switch("Live Mesh", "Keep the road mesh in step with every edit of the track")
+    had_mesh: bool = switch(
+        "Had Mesh", "Tells a road mesh that was deleted from one yet to be built"
+    )
+    shape: TrackShape
+    keep_optimal: bool
     use_cut_tolerance: bool
     vehicle: VehicleSettings = PointerProperty(
         type=VehicleSettings, name="Vehicle", description="The car that races here"

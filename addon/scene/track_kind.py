@@ -18,6 +18,7 @@ from .fields import NO_ID, write_fields
 from .kind import ById, Kind
 from .mirroring import as_it_stands, settle
 from .properties import NodeSettings, TrackSettings
+from .sizing import fit_size, hold_size
 from .transforms import heading_of, is_mirrored, position_of, world_matrix
 
 _LONGEST_NAME = 63  # Bytes, in Blender 4.
@@ -85,6 +86,8 @@ class TrackKind(Kind[Track, TrackGeometry]):
             write_custom(obj, marker, node.properties)
         journal.hold(marker, "mirrored_at")
         journal.put(marker, mirrored=is_mirrored(world_matrix(obj)))
+        if old.width != node.width:
+            hold_size(marker)
         write_declared(marker, node, scale)
         following = NO_ID if node.next is None else node.next
         write_fields(marker, {"next": following, "manual_heading": node.heading is not None}, scale)
@@ -111,6 +114,7 @@ class TrackKind(Kind[Track, TrackGeometry]):
 
     def begin_marker(self, obj: bpy.types.Object) -> None:
         NodeSettings.of(obj).mirrored = False
+        fit_size(NodeSettings.of(obj))
 
     def settle(self, objects: Iterable[bpy.types.Object], *, only_new: bool = False) -> None:
         """A node with no record of its mirrors means what it says."""
