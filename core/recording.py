@@ -49,6 +49,8 @@ class Recording:
     signals: Ints | None = None
     """(rows, light groups): 0 for red, 1 for yellow and 2 for green."""
     events: tuple[Event, ...] = ()
+    rolls: Floats | None = None
+    """Radians about the car's length, positive with its right side up. Traffic has none."""
 
     @property
     def cars(self) -> int:

@@ -141,7 +141,7 @@ def _corners(objects: Iterable[bpy.types.Object], space: Matrix) -> list[Vector]
 
 def key_motion(draft: Draft, obj: bpy.types.Object, motion: Motion) -> Keys:
     keys, locations = draft.keys(obj), motion.positions / draft.scale
-    rotations = np.column_stack([np.zeros(len(locations)), -motion.pitches, motion.headings])
+    rotations = np.column_stack([0.0 - motion.rolls, -motion.pitches, motion.headings])
     obj.location, obj.rotation_euler = locations[0], rotations[0]
     for path, values in (("location", locations), ("rotation_euler", rotations)):
         for axis in range(3):

@@ -7,6 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ...core.scale import scale_of
 from ..scene import journal
 from ..scene.animation import action_of, curves_of, find_curve, hold_action
 from ..scene.fields import unit_scale
@@ -20,17 +21,27 @@ TILT = math.radians(78.0)
 LENS = 28.0
 
 _LAG = 0.25  # Seconds that the view takes to swing round behind the car.
-_FAR = 5000.0  # Metres.
+_NEAR, _FAR = 0.5, 5000.0  # Metres.
+# A model is large beside its track, so its camera keeps closer, to pass under the bridges.
+_MODEL_BOOM = 0.7
 
 
 def boom(length: float) -> tuple[float, float]:
     """For a car of that length: the height of the point looked at, and the distance from it."""
-    return 0.9 + 0.2 * length, 3.5 + 1.5 * length
+    size = scale_of(length).metres
+    share = _MODEL_BOOM if size < 1.0 else 1.0
+    return share * (0.9 * size + 0.2 * length), share * (3.5 * size + 1.5 * length)
 
 
-def swing(view: float, heading: float, seconds: float) -> float:
-    """The view's heading after that time spent turning towards the car's."""
-    return view + math.remainder(heading - view, math.tau) * -math.expm1(-seconds / _LAG)
+def nearest_seen(length: float) -> float:
+    """The metres at which the view of a car of that length is clipped."""
+    return _NEAR * scale_of(length).metres
+
+
+def swing(view: float, heading: float, seconds: float, length: float) -> float:
+    """The view's heading after that time spent turning towards that of a car of that length."""
+    lag = _LAG * scale_of(length).seconds
+    return view + math.remainder(heading - view, math.tau) * -math.expm1(-seconds / lag)
 
 
 def follow(scene: bpy.types.Scene, bake: Bake, car: int, *, watch: bool = True) -> None:
@@ -40,6 +51,10 @@ def follow(scene: bpy.types.Scene, bake: Bake, car: int, *, watch: bool = True) 
     camera = next(iter(objects_of(bake, "camera")), None) or _new_camera(bake, scale)
     if not camera.users_collection:
         journal.link(bake.collection.objects, camera)
+    lens, near = camera.data, nearest_seen(bake.car_length)
+    # The camera may be from a bake of larger cars.
+    if near < _NEAR and isinstance(lens, bpy.types.Camera) and lens.clip_start > near / scale:
+        journal.put(lens, clip_start=near / scale)
     set_parent(camera, obj, Matrix())
     journal.put(bake, chased=car)
     former, own = action_of(camera), list(curves_of(camera))
@@ -84,7 +99,8 @@ def chased_car(scene: bpy.types.Scene, bake: Bake | None) -> int | None:
 
 def _new_camera(bake: Bake, scale: float) -> bpy.types.Object:
     lens = bpy.data.cameras.new("Chase Camera")
-    lens.lens, lens.clip_start, lens.clip_end = LENS, 0.5 / scale, _FAR / scale
+    lens.lens, lens.clip_start, lens.clip_end = LENS, _NEAR / scale, _FAR / scale
+    lens.display_size *= scale_of(bake.car_length).metres
     camera = bpy.data.objects.new(lens.name, lens)
     set_role(camera, "camera")
     bake.made.add().data = lens
@@ -99,6 +115,6 @@ def _lags(obj: bpy.types.Object, bake: Bake) -> Floats:
     headings = [curve.evaluate(frame) for frame in frames] if curve else [0.0]
     view, seconds, lags = headings[0], 1.0 / bake.rate, []
     for heading in headings:
-        view = swing(view, heading, seconds)
+        view = swing(view, heading, seconds, bake.car_length)
         lags.append(math.remainder(view - heading, math.tau))
     return np.array(lags)

@@ -16,6 +16,7 @@ from ...core.materials import Material
 from ...core.race.results import results_table
 from ...core.race.simulation import Race
 from ...core.recording import Recording
+from ...core.scale import scale_of
 from ...core.traffic.simulation import Traffic
 from ..scene.surfaces import material
 from ..wording import counted
@@ -118,8 +119,9 @@ def _key_cars(
     _refuse_too_long(draft.scene, recording.duration, recording.cars)
     times = frame_times(recording, draft.rate)
     rows, channels = rows_at(recording, times), recording.channels
+    tempo = scale_of(draft.bake.car_length).seconds
     for car in range(recording.cars):
-        obj, motion = make(car), motion_of(recording, car, times)
+        obj, motion = make(car), motion_of(recording, car, times, tempo)
         keys = key_motion(draft, obj, motion)
         if "progress" in channels:
             distances = np.interp(times, recording.times, channels["progress"][:, car])

@@ -3,12 +3,14 @@
 import colorsys
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...core.level import VEHICLES, Vehicle
 from ...core.materials import Material
 from ...core.mesh import Mesh, weld
+from ...core.scale import scale_of
 from .solids import box, hull, lathe, mirrored, moved, skin
 
 PAINT = Material("Paint", (0.8, 0.8, 0.8))
@@ -197,10 +199,14 @@ def town_cars() -> dict[str, Mesh]:
 
 def racing_car(vehicle: Vehicle) -> Mesh:
     """The model of the most similar preset, stretched to the vehicle's size."""
+    scale = scale_of(vehicle.length)
+    full_size = replace(
+        vehicle, length=vehicle.length / scale.metres, top_speed=vehicle.top_speed / scale.speed
+    )
 
     def unlikeness(preset: str) -> float:
         pairs = (
-            (getattr(vehicle, name), getattr(VEHICLES[preset], name))
+            (getattr(full_size, name), getattr(VEHICLES[preset], name))
             for name in ("length", "grip", "top_speed")
         )
         return sum(abs(a - b) / (a + b) for a, b in pairs)

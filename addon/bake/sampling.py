@@ -19,6 +19,7 @@ class Motion:
     headings: Floats
     """Unwrapped."""
     pitches: Floats
+    rolls: Floats
     holds: Bools
     """True at the last frame before a reset."""
 
@@ -34,18 +35,24 @@ def rows_at(recording: Recording, times: Floats) -> Ints:
     return np.minimum(rows, len(recording.positions) - 1)
 
 
-def motion_of(recording: Recording, car: int, times: Floats) -> Motion:
-    """A smooth curve through the recorded positions, broken only by resets."""
-    angles = np.unwrap(recording.headings[:, car]), recording.pitches[:, car]
+def motion_of(recording: Recording, car: int, times: Floats, tempo: float = 1.0) -> Motion:
+    """A smooth curve through the recorded positions, broken only by resets.
+
+    `tempo` is the share of a full-size car's time that this one takes to settle.
+    """
+    pitches = recording.pitches[:, car]
+    rolls = np.zeros_like(pitches) if recording.rolls is None else recording.rolls[:, car]
+    angles = np.unwrap(recording.headings[:, car]), pitches, rolls
     table = np.column_stack([recording.positions[:, car], *angles])
     starts = np.union1d(0, np.flatnonzero(recording.jumps[:, car]))
     stints = np.searchsorted(starts, rows_at(recording, times), "right") - 1
-    poses = np.empty((len(times), 5))
+    poses = np.empty((len(times), 6))
     for stint, rows in enumerate(np.split(table, starts[1:])):
-        rows[:, 3:] = _blurred(rows[:, 3:], _SUSPENSION / recording.step)
+        rows[:, 3:] = _blurred(rows[:, 3:], _SUSPENSION * tempo / recording.step)
         frames = slice(*np.searchsorted(stints, (stint, stint + 1)))
         poses[frames] = _spline(rows, times[frames] / recording.step - starts[stint])
-    return Motion(poses[:, :3], poses[:, 3], poses[:, 4], np.diff(stints, append=stints[-1]) > 0)
+    holds = np.diff(stints, append=stints[-1]) > 0
+    return Motion(poses[:, :3], poses[:, 3], poses[:, 4], poses[:, 5], holds)
 
 
 def _blurred(rows: Floats, deviation: float) -> Floats:

@@ -8,7 +8,7 @@ import bpy
 from mathutils import Euler, Quaternion, Vector
 
 from ...core.errors import TrackwrightError
-from ..bake.chase import TILT, boom, swing
+from ..bake.chase import TILT, boom, nearest_seen, swing
 from ..bake.draft import Draft
 from ..bake.jobs import race_garage
 from ..bake.models import paint_of
@@ -28,8 +28,8 @@ from .painter import paint_plate, paint_text, text_width, ui_scale
 from .standings import Standing, paint_board, swatch
 
 _HELP = "Arrows or WASD: Drive      R: Back on Track      Esc: Leave"
-_SIGHT = (0.5, 3000.0)  # Metres.
-_SHORTEST_RUN = 1.0  # Metres.
+_SIGHT = 3000.0  # Metres.
+_SHORTEST_RUN = 0.22  # Car lengths.
 
 
 class TRACKWRIGHT_OT_test_drive(Action):
@@ -101,7 +101,7 @@ class TRACKWRIGHT_OT_test_drive(Action):
         """They are a bake that is never published. The baked ones step out of sight."""
         scene, drive = context.scene, self.drive
         draft = cleanup.enter_context(Draft(scene, "test drive"))
-        garage = race_garage(draft, drive.race.geometry.track.vehicle)
+        garage = race_garage(draft, drive.vehicle)
         self._cars = [garage.car(f"Driver {i}", i, paint_of(i)) for i in range(len(drive.states))]
         scene.collection.children.link(draft.collection)
         baked = [bake.id_data for kind in ("race", "ghost") if (bake := last_bake(scene, kind))]
@@ -111,7 +111,8 @@ class TRACKWRIGHT_OT_test_drive(Action):
 
     def _take_view(self, context: bpy.types.Context, cleanup: ExitStack) -> None:
         space, manager = space_of(context), context.window_manager
-        near, far = (each / unit_scale(context.scene) for each in _SIGHT)
+        sight = nearest_seen(self.drive.vehicle.length), _SIGHT
+        near, far = (each / unit_scale(context.scene) for each in sight)
         view = self._view = space.region_3d
         pose = {name: getattr(view, name) for name in ("view_location", "view_rotation")}
         _borrow(cleanup, view, **pose, view_distance=view.view_distance, view_perspective="PERSP")
@@ -134,20 +135,24 @@ class TRACKWRIGHT_OT_test_drive(Action):
         for car, obj in enumerate(self._cars):
             glimpse = drive.glimpse(car)
             obj.location = Vector(glimpse.position) / scale
-            obj.rotation_euler = 0.0, -glimpse.pitch, glimpse.heading
+            obj.rotation_euler = glimpse.rotation
         player = drive.glimpse(drive.player)
-        height, distance = boom(drive.race.geometry.track.vehicle.length)
-        self._heading = swing(self._heading, player.heading, seconds)
-        rotation = Euler((TILT + player.pitch, 0.0, self._heading - math.pi / 2.0))
-        self._view.view_location = (Vector(player.position) + Vector((0.0, 0.0, height))) / scale
-        self._view.view_rotation = rotation.to_quaternion()
+        height, distance = boom(drive.vehicle.length)
+        self._heading = swing(self._heading, player.heading, seconds, drive.vehicle.length)
+        # The view leans with the car, as the chase camera does, which keeps it out of a bank.
+        lean = Euler(player.rotation).to_quaternion()
+        behind = Euler((TILT, 0.0, self._heading - player.heading - math.pi / 2.0))
+        above = lean @ Vector((0.0, 0.0, height))
+        self._view.view_location = (Vector(player.position) + above) / scale
+        self._view.view_rotation = lean @ behind.to_quaternion()
         self._view.view_distance = distance / scale
         redraw()
 
     def _leave(self, context: bpy.types.Context) -> Outcome:
         self.stop()
         drive, recording = self.drive, self.drive.race.recording()
-        if abs(recording.speeds[:, drive.player]).sum() * recording.step < _SHORTEST_RUN:
+        driven = abs(recording.speeds[:, drive.player]).sum() * recording.step
+        if driven < _SHORTEST_RUN * drive.vehicle.length:
             return {"CANCELLED"}
         best = min(drive.state.lap_times, default=None)
         name = keep_run(context.scene, self._part, recording, drive.player, best)

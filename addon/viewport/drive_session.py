@@ -4,8 +4,10 @@ import math
 from dataclasses import dataclass
 
 from ...core.level import Vec3
+from ...core.line.gravity import limits
 from ...core.race.simulation import CarState, Controls, Race
 from ...core.race.vehicle import tightest_curvature
+from ...core.scale import scale_of
 
 KEYS = {
     **dict.fromkeys(("UP_ARROW", "W"), "ahead"),
@@ -30,11 +32,18 @@ class Glimpse:
     position: Vec3
     heading: float
     pitch: float
+    roll: float
+
+    @property
+    def rotation(self) -> Vec3:
+        """As Euler angles, for an object that faces +X."""
+        return -self.roll, -self.pitch, self.heading
 
 
 class Drive:
     def __init__(self, race: Race) -> None:
         self.race, self.player = race, race.settings.player
+        self.vehicle = race.geometry.track.vehicle
         self.clock = -_COUNTDOWN
         self.held: set[str] = set()
         """The keys of `KEYS` that are down."""
@@ -71,7 +80,8 @@ class Drive:
         x, y, z = (b + (a - b) * back for a, b in zip(before.position, after.position, strict=True))
         heading = after.heading + math.remainder(before.heading - after.heading, 360.0) * back
         pitch = after.pitch + (before.pitch - after.pitch) * back
-        return Glimpse((x, y, z), math.radians(heading), math.radians(pitch))
+        roll = after.roll + (before.roll - after.roll) * back
+        return Glimpse((x, y, z), math.radians(heading), math.radians(pitch), math.radians(roll))
 
     def banner(self) -> str:
         """What to tell the driver, in large letters."""
@@ -94,10 +104,13 @@ class Drive:
         turning_in = aim != 0 and aim * self._wheel >= 0.0
         most = self.race.step_seconds / (_TO_FULL_LOCK if turning_in else _TO_CENTRE)
         self._wheel += min(max(aim - self._wheel, -most), most)
-        vehicle = self.race.geometry.track.vehicle
-        demand = tightest_curvature(vehicle) * speed * speed / (_BITE * vehicle.grip)
+        vehicle = self.vehicle
+        pitch, roll = math.radians(self.state.pitch), math.radians(self.state.roll)
+        left, right, _ = limits(vehicle, math.tan(pitch), math.tan(roll) / math.cos(pitch))
+        grip = right if self._wheel > 0.0 else left
+        demand = tightest_curvature(vehicle) * speed * speed / (_BITE * grip)
         steering = self._wheel / max(demand, 1.0)
         pedal = -1 if "back" in wants else int("ahead" in wants)
-        if pedal * speed < -_CRAWL:
+        if pedal * speed < -_CRAWL * scale_of(vehicle.length).speed:
             return Controls(brake=1.0, steering=steering)
         return Controls(throttle=pedal, steering=steering)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, running_total
 from ..level import Vehicle
+from ..scale import scale_of
 from ..solver.interior import Box, longest_share
 from ..solver.shape import Gates, Shape, behind
 from .pace import Samples, arc_reach, fastest, sample_path, traction, travel_time
@@ -27,15 +28,24 @@ _SHARPNESS = 12.0  # Of the smooth stand-in for the lesser of two lengths.
 
 
 class Lap:
-    """A line as the vehicle drives it. `ends` caps the speeds at an open route's ends."""
+    """A line as the vehicle drives it. `ends` caps the speeds at an open route's ends.
+
+    `ground` is (2, gates): the height of each gate's middle, and its rise per metre to the right.
+    """
 
     def __init__(
-        self, gates: Gates, offsets: Floats, vehicle: Vehicle, ends: tuple[float, float]
+        self,
+        gates: Gates,
+        offsets: Floats,
+        vehicle: Vehicle,
+        ends: tuple[float, float],
+        ground: Floats | None = None,
     ) -> None:
         self.gates, self.offsets, self.vehicle, self.ends = gates, offsets, vehicle, ends
-        points = gates.points(offsets)
+        heights, tilts = np.zeros((2, len(offsets))) if ground is None else ground
+        points = np.column_stack([gates.points(offsets), heights + tilts * offsets, tilts])
         path = np.concatenate([points, points[:1]]) if gates.closed else points
-        self.samples: Samples = sample_path(path, vehicle, gates.closed)
+        self.samples: Samples = sample_path(path[:, :3], vehicle, gates.closed, path[:, 3])
         self.speeds = fastest(self.samples, vehicle, *ends)
         self.time = travel_time(self.samples, self.speeds)
 
@@ -107,8 +117,13 @@ class _Problem:
         along = (sample - firsts[self.link]) / self.pieces[self.link]
         self.corner = (self.link + (along > 0.5)) % gates
         from_corner = np.minimum(along, 1.0 - along) * shape.lengths[self.link]
-        self.on_arc = from_corner <= arc_reach(shape.turns)[self.corner]
+        self.on_arc = from_corner <= arc_reach(shape.turns, lap.vehicle)[self.corner]
         self.steps = sample if closed else sample[:-1]
+        rows, footing = lap.samples.rows, lap.samples.footing
+        spans = np.append(np.diff(rows), 0)[self.link]
+        nearest = rows[self.link] + (along * spans + 1e-9).astype(np.int64)
+        self.footing = np.ones((5, len(sample))) if footing is None else footing[:, nearest]
+        """That of the lap, since a move across the road hardly changes the slope ahead."""
 
         self.offset_at, self.square_at = firsts + np.arange(gates), sample + self.link + 1
         self.count = gates + len(sample)
@@ -123,22 +138,24 @@ class _Problem:
         """The highest that the limits allow at each sample."""
         lap = self.lap
         shape = Shape(lap.gates, offsets)
-        curvatures = _curvatures(shape)[0][self.corner] * self.on_arc
+        curvatures = _curvatures(shape, lap.vehicle)[0][self.corner] * self.on_arc
         samples = Samples(
             distances=running_total((shape.lengths / self.pieces)[self.link[self.steps]]),
             curvatures=np.resize(curvatures, len(self.steps) + 1),
             rows=self.offset_at - np.arange(len(offsets)),
             closed=lap.gates.closed,
+            footing=self.footing[:, np.arange(len(self.steps) + 1) % len(self.link)],
         )
         return fastest(samples, lap.vehicle, *lap.ends)[: len(self.link)]
 
     def bounds(self, offsets: Floats) -> Floats:
         bounds = np.empty((2, self.count))
-        bounds[0], bounds[1] = _CRAWL, max(self.lap.vehicle.top_speed**2, _CRAWL)
+        crawl = _CRAWL * scale_of(self.lap.vehicle.length).metres
+        bounds[0], bounds[1] = crawl, max(self.lap.vehicle.top_speed**2, crawl)
         bounds[:, self.offset_at] = offsets
         if not self.lap.gates.closed:
             ends = self.square_at[[0, -1]]
-            bounds[1, ends] = np.clip(np.square(self.lap.ends), _CRAWL, bounds[1, ends])
+            bounds[1, ends] = np.clip(np.square(self.lap.ends), crawl, bounds[1, ends])
         return bounds
 
     def linearise(self, values: Floats) -> tuple[Floats, Floats, list[_Limit]]:
@@ -168,12 +185,14 @@ class _Problem:
             apart = (np.roll(self.offset_at, -k) - self.offset_at) % self.count
             bands[apart, self.offset_at] += self.smoothing * band
 
-        curvatures, curvature_slopes = _curvatures(shape)
+        curvatures, curvature_slopes = _curvatures(shape, vehicle)
         gains = (squares[1] - squares[0]) / (2.0 * steps)
         limits = []
         # Speeding up shares the grip at a step's start, and braking that at its end.
-        for end, tyres in enumerate(np.array(traction(vehicle)) * (1.0, -1.0)):
-            corner, felt = self.corner[samples[end]], self.on_arc[samples[end]] / vehicle.grip
+        for end, level in enumerate(np.array(traction(vehicle)) * (1.0, -1.0)):
+            corner, tyres = self.corner[samples[end]], level * self.footing[2 + end, self.steps]
+            banked = np.where(curvatures[corner] > 0.0, *self.footing[:2, samples[end]])
+            felt = self.on_arc[samples[end]] / (vehicle.grip * banked)
             around = self.offset_at[(corner + np.array([[-1], [0], [1]])) % gates]
             unknowns = np.concatenate([around, speed_at])
             by_gain, by_side = np.zeros((2, *unknowns.shape))
@@ -189,7 +208,7 @@ class _Problem:
             slopes = 2.0 * (side * by_side + push * by_push)
             limits.append(_Limit(side**2 + push**2 - 1.0, unknowns, slopes, (by_side, by_push)))
             if not end:
-                power = vehicle.acceleration
+                power = vehicle.acceleration * self.footing[4, self.steps]
                 limits.append(_Limit(gains / power - 1.0, unknowns, by_gain / power))
         return gradient, bands, limits
 
@@ -206,10 +225,10 @@ def _drawn_in(offsets: Floats, bounds: Floats, share: float) -> Floats:
     return drawn
 
 
-def _curvatures(shape: Shape) -> tuple[Floats, Floats]:
+def _curvatures(shape: Shape, vehicle: Vehicle) -> tuple[Floats, Floats]:
     """Each gate's turn over the length of its arc, and the slopes of that by three offsets."""
     lengths = np.stack([behind(shape.lengths), shape.lengths])
-    ratios = (lengths / (2.0 * arc_reach(shape.turns))) ** _SHARPNESS
+    ratios = (lengths / (2.0 * arc_reach(shape.turns, vehicle))) ** _SHARPNESS
     halves = lengths / 2.0 * (1.0 + ratios) ** (-1.0 / _SHARPNESS)
     arcs = halves.sum(axis=0)
     curvatures = shape.turns / arcs

@@ -15,15 +15,18 @@ _STIFFNESSES = 10.0 ** np.arange(-5.0, 10.0)
 _THIRD_DIFFERENCE = np.array([[-1.0], [3.0], [-3.0], [1.0]])
 
 
-def smoothed(run: Run) -> Run:
-    """The run along a smoothing spline in time. A pause or a dropout is bridged by a straight."""
+def smoothed(run: Run, size: float = 1.0) -> Run:
+    """The run along a smoothing spline in time. A pause or a dropout is bridged by a straight.
+
+    `size` is that of a model car beside a full-size one.
+    """
     intervals = np.diff(run.times)
     if not np.any(intervals > 0.0):
         return run
     longest = max(10.0 * float(np.median(intervals[intervals > 0.0])), 1.0)
     breaks = np.flatnonzero(intervals > longest) + 1
     stretches = [
-        _smooth(times, points)
+        _smooth(times, points, _SPACING * size)
         for times, points in zip(
             np.split(run.times, breaks), np.split(run.points, breaks), strict=True
         )
@@ -32,7 +35,7 @@ def smoothed(run: Run) -> Run:
     return Run(times, points, run.name)
 
 
-def _smooth(times: Floats, points: Floats) -> tuple[Floats, Floats]:
+def _smooth(times: Floats, points: Floats, spacing: float) -> tuple[Floats, Floats]:
     moments = np.unique(times)
     if len(moments) < _FEWEST_ROWS:
         return times, points
@@ -56,7 +59,7 @@ def _smooth(times: Floats, points: Floats) -> tuple[Floats, Floats]:
 
     rough = np.linspace(0.0, places[-1], count)
     steps = norm(np.diff(_evaluate(controls, rough), axis=0))
-    rows = np.cumsum(np.append(0.0, np.clip(np.ceil(steps / _SPACING), 1, _MOST_PIECES)))
+    rows = np.cumsum(np.append(0.0, np.clip(np.ceil(steps / spacing), 1, _MOST_PIECES)))
     fine = np.interp(np.arange(rows[-1] + 1), rows, rough)
     at = np.minimum(times[0] + fine * knot, times[-1])
     heights = [np.interp(at, times, column) for column in points[:, 2:].T]

@@ -12,6 +12,7 @@ from ..limits import FARTHEST
 from ..track.geometry import TrackGeometry, require_geometry
 from ..track.quads import quads_of
 from ..track.routes import NONE
+from .gravity import tilts_of
 from .pace import Samples, fastest, lap_time, sample_path, travel_time
 
 _LEAST_LIMIT = 1e-9
@@ -76,7 +77,7 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
     for route, path in enumerate((main, *topology.branches)):
         indices = np.array(path)
         if path is main:
-            samples = sample_path(geometry.line[indices], vehicle, topology.closed)
+            samples = _sample(geometry, indices, topology.closed)
             along = fastest(samples, vehicle)
             speeds[indices] = along[samples.rows]
             time = travel_time(samples, along) if topology.closed else lap_time(samples, vehicle)
@@ -126,10 +127,15 @@ def _drivable(vehicle: Vehicle) -> bool:
     return all(_LEAST_LIMIT < each <= FARTHEST for each in astuple(vehicle))
 
 
+def _sample(geometry: TrackGeometry, gates: Ints, closed: bool) -> Samples:
+    tilts = tilts_of(geometry.left[gates], geometry.right[gates])
+    return sample_path(geometry.line[gates], geometry.track.vehicle, closed, tilts)
+
+
 def _sample_branch(geometry: TrackGeometry, path: list[int]) -> Samples:
     """From the fork to the merge, with the turns off the road before and onto the road after."""
     nodes, own = with_approaches(geometry, path)
-    whole = sample_path(geometry.line[nodes], geometry.track.vehicle, closed=False)
+    whole = _sample(geometry, np.array(nodes), closed=False)
     rows = whole.rows[own]
     inner = slice(rows[0], rows[-1] + 1)
     return Samples(
@@ -137,6 +143,7 @@ def _sample_branch(geometry: TrackGeometry, path: list[int]) -> Samples:
         curvatures=whole.curvatures[inner],
         rows=rows - rows[0],
         closed=False,
+        footing=None if whole.footing is None else whole.footing[:, inner],
     )
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from .vehicle import STEP, Body
+from .vehicle import Body
 
 _MOST_PASSES = 40  # A push can cause the next overlap, all the way along a queue.
 _SLACK = 0.005  # m of overlap that is left alone, so that the passes end.
@@ -55,9 +55,9 @@ def _overlap(a: Body, b: Body) -> tuple[float, float, float] | None:
     x, y = b.x - a.x, b.y - a.y
     if abs(y * a.dx - x * a.dy) >= abreast:
         return None
-    moved_x = (b.dx * b.speed - a.dx * a.speed) * STEP
-    moved_y = (b.dy * b.speed - a.dy * a.speed) * STEP
-    least, push = math.inf, None
+    moved_x = (b.dx * b.speed - a.dx * a.speed) * a.tick
+    moved_y = (b.dy * b.speed - a.dy * a.speed) * a.tick
+    least, push, slack = math.inf, None, _SLACK * a.scale.metres
     for nx, ny, extent in (
         (-a.dy, a.dx, abreast),
         (-b.dy, b.dx, abreast),
@@ -65,7 +65,7 @@ def _overlap(a: Body, b: Body) -> tuple[float, float, float] | None:
         (b.dx, b.dy, in_line),
     ):
         now = x * nx + y * ny
-        if abs(now) >= extent - _SLACK:
+        if abs(now) >= extent - slack:
             return None
         # They met on the axis that was the clearest a step ago. The shallowest one now would
         # squirt a fast car out of the side of the one that it ran into.
@@ -77,7 +77,7 @@ def _overlap(a: Body, b: Body) -> tuple[float, float, float] | None:
 
 
 def _collide(a: Body, b: Body, nx: float, ny: float, depth: float) -> None:
-    shift = depth / 2.0 + _SLACK
+    shift = depth / 2.0 + _SLACK * a.scale.metres
     a.x, a.y = a.x - nx * shift, a.y - ny * shift
     b.x, b.y = b.x + nx * shift, b.y + ny * shift
     # The tyres take whatever part of the blow is across a car.

@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from ..line.gravity import tilts_of
 from ..track.geometry import TrackGeometry
 from .racer import Racer
 
@@ -21,7 +22,9 @@ class Decks:
     def __init__(self, geometry: TrackGeometry) -> None:
         sectors, vehicle = geometry.sectors, geometry.track.vehicle
         self._headroom = _HEADROOM * vehicle.width
-        self._tilt = float(np.max(np.abs(geometry.right - geometry.left)[:, 2] / geometry.widths))
+        grades = np.abs(sectors.height_terms[:, 1]) / np.maximum(sectors.lengths, vehicle.length)
+        tilts = np.abs(tilts_of(geometry.left, geometry.right))
+        self._tilt = math.hypot(grades.max(), tilts.max())
         self._reach = _SAME_ROAD * vehicle.length + 2.0 * float(geometry.widths.max())
         self._geometry = geometry
         self._roads: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
@@ -32,7 +35,7 @@ class Decks:
             self._roads[target].append((source, length))
 
     def shared(self, a: Racer, b: Racer) -> bool:
-        # On a tilted road, cars that are side by side differ in height too.
+        # On a bank or a hill, cars that touch differ in height too.
         spare = abs(a.body.z - b.body.z) - self._headroom
         if spare > 0.0 and spare > self._tilt * math.hypot(
             a.body.x - b.body.x, a.body.y - b.body.y

@@ -7,7 +7,8 @@ from .forks import draw
 from .navigator import Navigator
 from .vehicle import STEP, Body
 
-HEADWAY = 0.08  # Seconds behind the car ahead, on top of the standing gap.
+# Seconds and speeds are those of a full-size car, and shrink with a model.
+_HEADWAY = 0.08  # Seconds behind the car ahead, on top of the standing gap.
 
 _FOLLOWING_BRAKES = 0.55  # The share of its brakes that a driver counts on behind another car.
 _AIM_ERROR = 1.2  # In car widths, at competence 0.
@@ -23,8 +24,8 @@ _LAUNCH_SECONDS = 3.0
 _PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
 _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
 _SIDESTEP = 2.2  # m/s sideways, at most.
-_HANDS = 3.0 * STEP  # How far it turns the wheel in a step, where 1 is full lock.
-_EASING = 0.35  # The share of a change of lane that it takes up in a step.
+_HANDS = 3.0 * STEP  # How far it turns the wheel in a tick, where 1 is full lock.
+_EASING = 0.35  # The share of a change of lane that it takes up in a tick.
 _REVERSE_SECONDS = 1.5
 
 
@@ -80,7 +81,7 @@ class Driver:
     __slots__ = (
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
         *("_eased", "_key", "_room", "_steering", "brakes", "competence", "launching", "plan"),
-        "reckless",
+        *("_lane_seconds", "_pedal_seconds", "_sidestep", "headway", "reckless"),
     )
 
     def __init__(
@@ -93,7 +94,10 @@ class Driver:
         self.reckless = False
         self.launching = True
         """Whether it still keeps to its column of the grid."""
-        self.brakes = _FOLLOWING_BRAKES * min(body.vehicle.braking, body.vehicle.grip)
+        self.brakes = self._following_brakes()
+        seconds = body.scale.seconds
+        self.headway, self._sidestep = _HEADWAY * seconds, _SIDESTEP * body.scale.speed
+        self._lane_seconds, self._pedal_seconds = _LANE_SECONDS * seconds, _PEDAL_SECONDS * seconds
         self._key = seed, "blunder", car
         self._aim = _Drift(_DRIFT_SECONDS[0], seed, "aim", car)
         self._form = _Drift(_DRIFT_SECONDS[1], seed, "form", car)
@@ -108,6 +112,8 @@ class Driver:
             self._room = plan.leader.room
 
     def drift(self, time: float) -> None:
+        time *= self._body.scale.ticks
+        self.brakes = self._following_brakes()
         self.launching = time < _LAUNCH_SECONDS
         flaw = 1.0 - self.competence
         self.aim_error = flaw * _AIM_ERROR * self._body.vehicle.width * self._aim.at(time)
@@ -119,6 +125,12 @@ class Driver:
             and draw(*self._key, int(time / _BLUNDER_SECONDS)) < risk
         )
 
+    def _following_brakes(self) -> float:
+        """It counts on no hill to go on rising."""
+        body = self._body
+        level = min(body.vehicle.braking, body.vehicle.grip)
+        return _FOLLOWING_BRAKES * (level + min(body.pull, 0.0))
+
     def back_up(self) -> None:
         self._reversing = round(_REVERSE_SECONDS / STEP)
 
@@ -128,7 +140,7 @@ class Driver:
         self.plan, self._reversing = Plan(offset, offset, self.plan.crowded), 0
 
     def controls(self) -> tuple[float, float, float]:
-        """Throttle, brake and steering for this step."""
+        """Throttle, brake and steering for this tick."""
         if self._hold:
             self._hold -= 1
             return 0.0, 1.0, 0.0
@@ -140,25 +152,28 @@ class Driver:
         way = navigator.way
         points, spacing = way.points, way.spacing
         last = len(points) - 2
-        place = (navigator.distance + speed * (STEP / 2.0)) / spacing
+        place = (navigator.distance + speed * (body.tick / 2.0)) / spacing
         place = 0.0 if place < 0.0 else last if place > last else place
         row = int(place)
         curvature = points[row].curvature
         curvature += (points[row + 1].curvature - curvature) * (place - row)
         stretch = 1.0 - curvature * offset
         curvature /= stretch if stretch > 0.4 else 0.4
-        reach = speed * _LANE_SECONDS
+        reach = speed * self._lane_seconds
         if reach < vehicle.wheelbase:
             reach = vehicle.wheelbase
         self._eased += (self.plan.lane - self._eased) * _EASING
         aim = (self._eased - offset) / reach
-        steepest = _SIDESTEP / speed if speed > _SIDESTEP / 0.7 else 0.7
+        sidestep = self._sidestep
+        steepest = sidestep / speed if speed > sidestep / 0.7 else 0.7
         aim = steepest if aim > steepest else -steepest if aim < -steepest else aim
         error = aim - navigator.sin
         if navigator.cos < 0.0:
             error = -2.0 if navigator.sin > 0.0 else 2.0
         correction = error * 3.5 / reach
         most = 0.4 * grip / square
+        if body.left != body.right:
+            most = 0.4 * _in_hand(body, curvature * square) / square
         curvature += most if correction > most else -most if correction < -most else correction
         steering = -curvature / body.lock
         steering = 1.0 if steering > 1.0 else -1.0 if steering < -1.0 else steering
@@ -168,10 +183,10 @@ class Driver:
         self._steering = steering
         if self._reversing:
             self._reversing -= 1
-            return (-0.5 if speed > -_SIDESTEP else 0.0), 0.0, -steering
+            return (-0.5 if speed > -sidestep else 0.0), 0.0, -steering
 
         if speed > 0.0:
-            place += speed * _PEDAL_SECONDS / spacing
+            place += speed * self._pedal_seconds / spacing
             place = place if place < last else last
         row = int(place)
         here, there = points[row], points[row + 1]
@@ -187,23 +202,44 @@ class Driver:
             wanted *= 1.0 - inside if inside < 0.7 else 0.3
         # It can turn no tighter than its tyres allow, so it slows down to get back to its lane.
         sideways = abs(curvature) * square
-        if sideways > grip:
-            wanted = min(wanted, square * grip / sideways)
+        turning = body.left if curvature > 0.0 else body.right
+        if sideways > turning:
+            wanted = min(wanted, square * turning / sideways)
         if error > 0.3 or error < -0.3:
-            wanted = min(wanted, grip / body.lock)
+            wanted = min(wanted, turning / body.lock)
         if (leader := self.plan.leader) is not None:
             ahead = leader.body.speed - leader.askew
             ahead = 0.0 if ahead < 0.0 else ahead
-            safe = ahead * ahead + 2.0 * self.brakes * (self._room - speed * HEADWAY)
-            self._room += (ahead - speed) * STEP
+            safe = ahead * ahead + 2.0 * self.brakes * (self._room - speed * self.headway)
+            self._room += (ahead - speed) * body.tick
             if safe < wanted:
                 wanted = max(safe, leader.creep * leader.creep)
 
-        change = (math.sqrt(wanted) - speed) / _PEDAL_SECONDS
+        change = (math.sqrt(wanted) - speed) / self._pedal_seconds
+        sideways *= grip / turning
         spare = math.sqrt(grip * grip - sideways * sideways) if sideways < grip else 0.0
+        pull = body.pull
         if change >= 0.0:
-            throttle = (change if change < spare else spare) / vehicle.acceleration
+            spare *= 1.0 - pull / grip
+            force = (change if change < spare else spare) + pull
+        else:
+            force = pull - min(-change, max(spare, 0.45 * grip) * (1.0 + pull / grip))
+        if force >= 0.0:
+            throttle = force / vehicle.acceleration
             most = _TIMID_THROTTLE + (1.0 - _TIMID_THROTTLE) * self.boldness
+            if pull > 0.0:  # It is timid only with what the hill leaves.
+                most += (1.0 - most) * pull / vehicle.acceleration
             return (throttle if throttle < most else most), 0.0, steering
-        brake = min(-change, max(spare, 0.45 * grip)) / vehicle.braking
+        brake = -force / vehicle.braking
         return 0.0, (brake if brake < 1.0 else 1.0), steering
+
+
+def _in_hand(body: Body, turn: float) -> float:
+    """The m/s² that a driver on a bank counts on to correct its course, in a turn to the left.
+
+    A swerve down the bank is easy, but it has to be caught against the bank. In a bend that the
+    bank suits, steering less catches it.
+    """
+    if body.left > body.right:
+        return min(body.right + max(turn, 0.0), body.left)
+    return min(body.left + max(-turn, 0.0), body.right)

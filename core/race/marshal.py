@@ -15,6 +15,7 @@ _LONGEST_DEADLOCK = 4  # Cars that each wait for the next.
 _WARNING = 2.0  # Seconds that a car coming up needs, to avoid one that is put back on the road.
 _PLACES_ABREAST = 3  # The middle of the road, and its two edges.
 _MOST_PLACES_BACK = 40
+_STEEPEST = 1.0  # The rise per metre, between a place and a car, that may be one road's.
 
 
 @dataclass(slots=True)
@@ -43,14 +44,15 @@ class Marshal:
             if not driver or racer.tracker.finish_time is not None:
                 continue
             point, length = navigator.point, body.vehicle.length
+            seconds = body.scale.seconds
             gained = (body.x - watch.x) * point.dx + (body.y - watch.y) * point.dy
-            moving = gained > length / 4.0 or body.speed * navigator.cos > length
+            moving = gained > length / 4.0 or body.speed * navigator.cos * seconds > length
             if (moving and not racer.tracker.off_track) or driver.launching or self._queuing(racer):
                 watch.restart(time, body)
-            elif time - watch.time > _RESET_AFTER:
+            elif time - watch.time > _RESET_AFTER * seconds:
                 yield racer
                 watch.restart(time, body)
-            elif time - watch.time > _BACK_UP_AFTER and not (watch.backed_up or moving):
+            elif time - watch.time > _BACK_UP_AFTER * seconds and not (watch.backed_up or moving):
                 watch.backed_up = self._clear_behind(body)
                 if watch.backed_up:
                     driver.back_up()
@@ -78,7 +80,7 @@ class Marshal:
         """The last legal place, or the nearest one beside or behind it that traffic leaves free."""
         others = [each.body for each in self._racers if each is not racer]
         poses = list(self._places(racer))
-        for warning in (_WARNING, 0.0):
+        for warning in (_WARNING * racer.body.scale.seconds, 0.0):
             for pose in poses[: _PLACES_ABREAST if warning else None]:
                 if all(_clear(pose, other, warning) for other in others):
                     return pose
@@ -113,7 +115,7 @@ def _clear(pose: Pose, other: Body, seconds: float) -> bool:
     turned = abs(math.cos(angle) * other.dy - math.sin(angle) * other.dx)
     reach = 1.2 * vehicle.length
     return (
-        abs(z - other.z) > vehicle.length
+        abs(z - other.z) > vehicle.length + _STEEPEST * math.hypot(along, across)
         or abs(across) > 1.15 * vehicle.width + turned * vehicle.length / 2.0
         or not -reach < along < reach + max(other.speed, 0.0) * seconds
     )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .vehicle import STEP, Body
+from .vehicle import Body
 from .ways import Roadmap, Way
 
 _NOTICE = 2.0  # Seconds before a fork by which a car has always chosen.
@@ -42,10 +42,10 @@ class Navigator:
         self._logged = self.distance
 
     def follow(self) -> None:
-        """Catch up with the body, once a step."""
+        """Catch up with the body, once a tick."""
         body = self._body
         self.distance, self.offset, dx, dy, self.point = self.way.project(
-            body.x, body.y, self.distance + body.speed * self.cos * STEP
+            body.x, body.y, self.distance + body.speed * self.cos * body.tick
         )
         self.sin, self.cos = dx * body.dy - dy * body.dx, dx * body.dx + dy * body.dy
 
@@ -89,7 +89,8 @@ class Navigator:
         roadmap, speed = self._roadmap, self._body.speed
         braking = speed * speed / (2.0 * roadmap.gentle_braking)
         sight = min(braking + 5.0 * roadmap.vehicle.length, roadmap.sight)
-        notice = min(speed * _NOTICE + 5.0 * roadmap.vehicle.length, roadmap.sight)
+        second = speed * self._body.scale.seconds
+        notice = min(second * _NOTICE + 5.0 * roadmap.vehicle.length, roadmap.sight)
         topology = roadmap.geometry.topology
         for _ in range(_MOST_CHOICES):
             old = self.way
@@ -99,7 +100,7 @@ class Navigator:
             if ahead > max(sight, notice):
                 break
             node = old.nodes[row]
-            if ahead > notice and ahead > roadmap.parting(node) + speed * _REACTION:
+            if ahead > notice and ahead > roadmap.parting(node) + second * _REACTION:
                 break
             links = (
                 topology.alternate
@@ -130,7 +131,9 @@ class Navigator:
             return
         for row in way.junctions:
             if self._logged < way.gates[row] <= self.distance:
-                ago = (self.distance - way.gates[row]) / max(self._body.speed, 1.0)
+                ago = (self.distance - way.gates[row]) / max(
+                    self._body.speed, self._body.scale.speed
+                )
                 self.passages.append(Passage(time - ago, way.nodes[row], way.nodes[row + 1]))
         self._logged = self.distance
 
@@ -139,5 +142,5 @@ class Navigator:
         self._locate(way.find(self._body.x, self._body.y, row))
 
     def _locate(self, near: float) -> None:
-        self.distance = near - self._body.speed * self.cos * STEP
+        self.distance = near - self._body.speed * self.cos * self._body.tick
         self.follow()

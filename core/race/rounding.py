@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints, cross, dot, running_total
 from ..level import Vehicle
 from .vehicle import tightest_curvature
 
-_GRID = 4096.0  # Per metre.
+GRID = 4096.0  # Per metre.
 _STRAIGHT = 2e-4  # The sine of a turn that is no corner.
 _EDGE_MARGIN = 0.4  # In car widths, from the edge to a car's centre.
 _APEX_MARGIN = 0.75  # The same at the inside of a corner that is being rounded.
@@ -26,7 +26,7 @@ _MOST_POINTS = 200_000
 _SMOOTHING_PASSES = 4
 
 
-def snapped(values: Floats, grid: float = _GRID) -> Floats:
+def snapped(values: Floats, grid: float = GRID) -> Floats:
     """The values on a grid. The odd offset keeps round numbers away from a tie."""
     on_grid: Floats = np.floor(values * grid + 0.4871) / grid
     return on_grid

@@ -84,7 +84,8 @@ def _leaving(way: Way, shift: int, racer: Racer) -> float:
         racer.navigator.distance,
         racer.body.vehicle.length,
     )
-    horizon = travelled + racer.body.speed * _SIGNAL_SECONDS + _PARTING * length
+    signal = _SIGNAL_SECONDS * racer.body.scale.seconds
+    horizon = travelled + racer.body.speed * signal + _PARTING * length
     for row in own.junctions:
         if (
             travelled - length < own.gates[row] < horizon

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from .. import inputs
+from ..arrays import Floats
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track, Vec3
@@ -18,6 +19,7 @@ from ..progress.standings import standings
 from ..recording import Event, Recording
 from ..track.geometry import compile_track
 from ..track.poses import grid_slots
+from ..track.stance import Stances
 from .branches import branch_results, branches_taken, ideal_gains
 from .contact import separate
 from .decks import Decks
@@ -32,11 +34,12 @@ from .ways import Roadmap
 
 __all__ = ["CarState", "Controls", "Race", "RaceSettings"]
 
-_STEPS_PER_PLAN = 4
+_STEPS_PER_PLAN = 4  # Or ticks, for a model.
 _STEPS_PER_LOOK = 1000  # At the limits.
 _PATIENCE = 120.0  # Seconds in which some car must get a length further than it has ever been.
 _DETOUR_PACE = 0.1  # The share of top speed at which the time for every detour is added to that.
 _SAME_CONTACT = 1.0  # Seconds. Two cars that touch again so soon are still in one contact.
+_LEVEL = 1e-9  # m. A smaller difference in height is rounding.
 _COLUMNS = 9
 
 
@@ -60,6 +63,8 @@ class CarState:
     finished: bool
     off_track: bool
     wrong_way: bool
+    roll: float = 0.0
+    """Degrees about the car's length, positive with its right side up."""
 
 
 class Race:
@@ -93,7 +98,10 @@ class Race:
         self._trackers = [each.tracker for each in self._racers]
         self._decks = Decks(geometry)
         self._marshal = Marshal(roadmap, self._racers)
-        self._hilly = bool(np.ptp([geometry.left[:, 2], geometry.right[:, 2]]) > 0.0)
+        self._hilly = bool(np.ptp([geometry.left[:, 2], geometry.right[:, 2]]) > _LEVEL)
+        self._stances = Stances(geometry)
+        self._angles: list[list[float]] | None = None
+        self._scale = roadmap.scale
 
         sectors = geometry.sectors
         lost = np.maximum(sectors.entry_stations - sectors.exit_stations, 0.0)
@@ -103,7 +111,7 @@ class Race:
         self._last_gain = 0.0
         self._running = settings.cars
 
-        self._steps = 0
+        self._steps = self._ticks = 0
         self._events: list[Event] = []
         self._contacts: dict[tuple[int, int], float] = {}
         self._called_back: set[int] = set()
@@ -113,7 +121,7 @@ class Race:
 
     @property
     def time(self) -> float:
-        return self._steps * STEP
+        return self._ticks / self._scale.ticks * STEP
 
     @property
     def done(self) -> bool:
@@ -142,15 +150,27 @@ class Race:
             inputs.require(controls, Controls, "The controls")
             if not self.settings.human:
                 raise TrackwrightError("The race has no human to take the controls; set `human`.")
-        if self._steps % _STEPS_PER_PLAN == 0:
+        first = len(self._events)
+        for _ in range(self._scale.ticks):
+            self._tick(controls)
+        self._steps, self._angles = self._steps + 1, None
+        for car in sorted(self._called_back):
+            self._put_back(self._racers[car])
+        self._called_back.clear()
+        events = tuple(self._events[first:])
+        self._record()
+        return events
+
+    def _tick(self, controls: Controls | None) -> None:
+        if self._ticks % _STEPS_PER_PLAN == 0:
             self._plan()
-        self._steps += 1
-        time, first = self.time, len(self._events)
+        self._ticks += 1
+        time = self.time
         for racer in self._racers:
             driver = racer.driver
             racer.body.drive(*(driver.controls() if driver else _in_range(controls)))
         for pair in sorted(separate(self._bodies, self._same_deck)):
-            if time - self._contacts.get(pair, -math.inf) > _SAME_CONTACT:
+            if time - self._contacts.get(pair, -math.inf) > _SAME_CONTACT * self._scale.seconds:
                 self._events.append(Event(time, "contact", *pair))
             self._contacts[pair] = time
         for racer in self._racers:
@@ -161,12 +181,6 @@ class Race:
                 racer.follow_height(events)
             if events:
                 self._judge(racer, events)
-        for car in sorted(self._called_back):
-            self._put_back(self._racers[car])
-        self._called_back.clear()
-        events = tuple(self._events[first:])
-        self._record()
-        return events
 
     def check_limits(self) -> None:
         """Raise if the race is too long to run to its end. Stepping it has no limit."""
@@ -190,10 +204,15 @@ class Race:
         racer = self._racer(car)
         body, tracker = racer.body, racer.tracker
         finished = tracker.finish_time is not None
+        if self._angles is None:  # For all cars at once, which takes no longer than for one.
+            rows = np.array(self._row()).reshape(-1, _COLUMNS)
+            self._angles = np.degrees(self._stance(rows)).T.tolist()
+        pitch, roll = self._angles[racer.car]
         return CarState(
             position=(body.x, body.y, body.z),
             heading=math.degrees(math.atan2(body.dy, body.dx)),
-            pitch=math.degrees(math.atan(racer.grade)),
+            pitch=pitch,
+            roll=roll,
             speed=body.speed,
             place=racer.place,
             lap=min(tracker.laps + 1, self.laps),
@@ -220,7 +239,8 @@ class Race:
             raise TrackwrightError("This race keeps no recording; run it with record=True.")
         RACE_POSES.require_recording(self._steps, len(self._racers))
         rows = np.array(self._rows).reshape(-1, len(self._racers), _COLUMNS)
-        dx, dy, speeds, grades, progress, places = np.moveaxis(rows[..., 3:], -1, 0)
+        dx, dy, speeds, _, progress, places = np.moveaxis(rows[..., 3:], -1, 0)
+        pitches, rolls = self._stance(rows.reshape(-1, _COLUMNS)).reshape(2, *speeds.shape)
         jumps = np.zeros(speeds.shape, dtype=np.bool_)
         for row, car in self._jumps:
             jumps[row, car] = True
@@ -240,7 +260,8 @@ class Race:
             step=STEP,
             positions=rows[..., :3],
             headings=np.unwrap(np.arctan2(dy, dx), axis=0),
-            pitches=np.arctan(grades),
+            pitches=pitches,
+            rolls=rolls,
             speeds=speeds,
             jumps=jumps,
             channels={"place": places, "lap": laps, "progress": progress},
@@ -250,6 +271,12 @@ class Race:
     @cached_property
     def _ideal_gains(self) -> list[float]:
         return ideal_gains(self.geometry)
+
+    def _stance(self, rows: Floats) -> Floats:
+        """(2, rows): the pitch and the roll of recorded cars."""
+        if not self._hilly:
+            return np.zeros((2, len(rows)))
+        return self._stances.angles(rows[:, :2], rows[:, 3:5], rows[:, 6].astype(np.int64))
 
     def _require(self, run: str, seconds: float, *, record: bool = False) -> None:
         advice = "race fewer laps, fewer cars or a faster vehicle"
@@ -319,12 +346,15 @@ class Race:
         if not (self.settings.record and RACE_POSES.keeps(self._steps, len(self._racers))):
             del self._rows[:], self._events[:], self._jumps[:]
             return
+        self._rows.fromlist(self._row())
+
+    def _row(self) -> list[float]:
         row: list[float] = []
         for racer in self._racers:
-            body = racer.body
-            row += (body.x, body.y, body.z, body.dx, body.dy, body.speed, racer.grade)
+            body, sector = racer.body, racer.sector if self._hilly else 0
+            row += (body.x, body.y, body.z, body.dx, body.dy, body.speed, sector)
             row += (racer.tracker.progress, racer.place)
-        self._rows.fromlist(row)
+        return row
 
 
 def _in_range(controls: Controls | None) -> tuple[float, float, float]:

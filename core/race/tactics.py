@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from .driver import HEADWAY, Driver, Leader, Plan
+from .driver import Driver, Leader, Plan
 from .racer import Racer
 from .sightings import Sighting, sightings
 
@@ -63,15 +63,18 @@ class _View:
         racer, driver = self.racer, self.driver
         navigator, speed = racer.navigator, racer.body.speed
         length, width = racer.body.vehicle.length, racer.body.vehicle.width
-        offset = navigator.offset
+        offset, creep = navigator.offset, _CREEP * length * racer.body.scale.ticks
         shrink = min(1.0 - navigator.point.curvature * offset, 1.0)  # Inside a bend, gaps shrink.
+        soon = speed * racer.body.scale.seconds
         for sighting in seen:
             distance, across, pace, breadth, other, leaving, merge = sighting
             gap = (distance - navigator.distance) * shrink - length
             pace = pace if pace > 0.0 else 0.0
             # The gap that would be left after slowing to that car's speed.
-            spare = gap - speed * HEADWAY - (speed * speed - pace * pace) / (2.0 * driver.brakes)
-            if other is racer or (gap > 2.0 * length and spare > 3.0 * length + speed):
+            spare = (
+                gap - speed * driver.headway - (speed * speed - pace * pace) / (2.0 * driver.brakes)
+            )
+            if other is racer or (gap > 2.0 * length and spare > 3.0 * length + soon):
                 continue
             if merge is not None:
                 if not self._first_to(merge, sighting):
@@ -79,7 +82,7 @@ class _View:
                 continue
             there = navigator.way.point_at(distance)
             aside, close = across - offset, _IN_LINE * width + breadth
-            if not other.driver and pace < _CREEP * length:
+            if not other.driver and pace < creep:
                 self.verge = width / 2.0 + _VERGE * racer.tracker.geometry.track.run_off
             single_file = not driver.launching and (
                 there.highest - there.lowest + 2.0 * self.verge < (_IN_LINE + 0.5) * width
@@ -93,7 +96,7 @@ class _View:
                 self._keep_clear(sighting, other.sidestep())
             quicker = not other.driver or driver.boldness > other.driver.boldness + _QUICKER
             slow = _CRAWLING * there.novice
-            if quicker or pace < _CREEP * length or pace * pace < slow < speed * speed:
+            if quicker or pace < creep or pace * pace < slow < speed * speed:
                 urgency = 1.0 / (1.0 + max(spare, 0.0) / (4.0 * length))
                 self.targets.append(
                     (across, _PASSING * width + breadth, urgency, gap < _PULLING_OUT * length)
@@ -141,7 +144,9 @@ class _View:
         racer, tracker = self.racer, self.racer.tracker
         width = float(tracker.geometry.widths[tracker.geometry.sectors.source[tracker.sector]])
         # Rounded, since the tracker's last digit varies with numpy and a race would magnify it.
-        return racer.navigator.offset + round((tracker.across - racer.column) * width / 2.0, 2)
+        size = racer.body.scale.metres
+        aside = round((tracker.across - racer.column) * width / 2.0 / size, 2) * size
+        return racer.navigator.offset + aside
 
     def _nose(self) -> float:
         navigator = self.racer.navigator
@@ -154,7 +159,8 @@ class _View:
         slowest = min(self.racer.body.speed, usual)
         fastest = max(other.pace, (other.pace + math.sqrt(own)) / 2.0, 1e-6)
         arrival = (merge - other.distance) / fastest
-        return merge - navigator.distance < slowest * (arrival - _MERGE_LEAD)
+        lead = _MERGE_LEAD * self.racer.body.scale.seconds
+        return merge - navigator.distance < slowest * (arrival - lead)
 
     def _keep_clear(self, other: Sighting, sidestep: float) -> None:
         """Leave that car its place, and its room on the road if the road is about to take it."""
@@ -203,15 +209,15 @@ class _View:
         """Of the cars in the way, the one that allows the least speed."""
         driver, vehicle = self.driver, self.racer.body.vehicle
         length, width = vehicle.length, vehicle.width
-        nose = self._nose()
+        nose, walk = self._nose(), length * self.racer.body.scale.ticks
         leader, least = None, math.inf
         for gap, (_, across, pace, breadth, other, _, merge) in candidates:
             pace = max(pace, 0.0)
-            stopped = max(1.0 - pace / length, 0.0)
+            stopped = max(1.0 - pace / walk, 0.0)
             room = gap - length * (_STANDING_GAP + (_PULLING_OUT - _STANDING_GAP) * stopped)
             way_round = merge is None and abs(lane - across) >= _IN_LINE * width + breadth
             fits = gap > 0.25 * length or abs(nose - across) > breadth + _IN_LINE * width
-            creep = _CREEP * length if way_round and fits else 0.0
+            creep = _CREEP * walk if way_round and fits else 0.0
             safe = max(pace * pace + 2.0 * driver.brakes * room, creep * creep)
             if safe < least:
                 least = safe

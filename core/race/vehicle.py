@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from .. import inputs
 from ..errors import TrackwrightError
 from ..level import Vehicle
+from ..line.gravity import limits, pull
 from ..precision import stored_number
+from ..scale import scale_of
 
 STEP = 0.05
 """Seconds. Short enough that no two preset cars pass through each other within one step."""
@@ -38,13 +40,16 @@ def tightest_curvature(vehicle: Vehicle) -> float:
 
 
 class Body:
-    """A bicycle model within a circle of grip.
+    """A bicycle model within a circle of grip, which bank and slope stretch.
 
     The heading is a unit vector, so that moving needs no trigonometry, whose last digit differs
     between platforms.
     """
 
-    __slots__ = ("dx", "dy", "lock", "speed", "vehicle", "x", "y", "z")
+    __slots__ = (
+        *("dx", "dy", "grade", "left", "lock", "pull", "right", "scale", "speed", "tick"),
+        *("vehicle", "x", "y", "z"),
+    )
 
     def __init__(self, vehicle: Vehicle) -> None:
         self.vehicle = vehicle
@@ -53,25 +58,48 @@ class Body:
         self.dx, self.dy = 1.0, 0.0
         self.speed = 0.0
         """Negative in reverse."""
+        self.scale = scale_of(vehicle.length)
+        self.tick = STEP * self.scale.seconds
+        """The seconds that one move takes: a step, or for a model a part of one."""
+        self.grade = self.pull = 0.0
+        self.left = self.right = vehicle.grip
+        """The hardest that it can turn to each side where it is, in m/s²."""
+
+    def lean(self, grade: float, tilt: float) -> None:
+        """Stand on a road that rises so much for each metre ahead, and to the right."""
+        self.grade = grade
+        self.left, self.right, self.pull = limits(self.vehicle, grade, tilt)
 
     def drive(self, throttle: float, brake: float, steering: float) -> None:
-        """Move by one step. The controls are within their ranges."""
-        vehicle, before = self.vehicle, self.speed
+        """Move by one tick. The controls are within their ranges."""
+        vehicle, before, tick = self.vehicle, self.speed, self.tick
         grip = vehicle.grip
         push, drag = throttle * vehicle.acceleration, brake * vehicle.braking
         curvature = -steering * self.lock
         sideways = abs(curvature) * before * before
-        if sideways > grip:
-            curvature *= grip / sideways
-            sideways = grip
+        most = self.left if curvature > 0.0 else self.right
+        if sideways > most:
+            curvature *= most / sideways
+            sideways = most
+        sideways *= grip / most
         lengthways = push - drag if before >= 0.0 else push + drag
+        # A slope neither starts a car that stands nor turns one back, as with a hill holder.
+        if self.grade and (travel := before or push):
+            way = 1.0 if travel > 0.0 else -1.0
+            back = self.pull if travel > 0.0 else pull(vehicle, -self.grade)
+            if back > 0.0:
+                drag += back
+            else:
+                push -= way * back
+            lengthways = way * push - drag
+            lengthways *= grip / (grip - back if lengthways > 0.0 else grip + back)
         demand = sideways * sideways + lengthways * lengthways
         if demand > grip * grip:
             share = grip / math.sqrt(demand)
             curvature, push, drag = curvature * share, push * share, drag * share
 
-        speed = before + push * STEP
-        drag *= STEP
+        speed = before + push * tick
+        drag *= tick
         if speed > drag:
             speed -= drag
             if speed > vehicle.top_speed:
@@ -81,7 +109,7 @@ class Body:
         self.speed = speed
 
         # Half of the turn, the whole of the distance, then the other half of the turn.
-        distance = (before + speed) * (STEP / 2.0)
+        distance = (before + speed) * (tick / 2.0)
         tangent = curvature * distance / 4.0
         scale = 1.0 / (1.0 + tangent * tangent)
         cos, sin = 2.0 * scale - 1.0, 2.0 * tangent * scale

@@ -15,17 +15,20 @@ import numpy as np
 
 from ..arrays import Floats, Ints, cross, running_total
 from ..level import Vehicle
-from ..line.speed import path_speeds
+from ..line.gravity import pull, tilts_of
+from ..line.pace import Samples, fastest, sample_path
+from ..scale import scale_of
 from ..track.geometry import TrackGeometry
 from ..track.quads import quads_of
 from ..track.routes import NONE
-from .rounding import lengths, rounded_line, snapped
+from .rounding import GRID, lengths, rounded_line, snapped
 from .vehicle import tightest_curvature
 
 # The shares of grip, braking and top speed that drivers plan with. An expert keeps some in hand,
 # to steer round other cars.
 _NOVICE = (0.52, 0.45, 0.80)
 _EXPERT = (0.88, 0.85, 1.0)
+# Metres, seconds and speeds are those of a full-size car, and shrink with a model.
 _SPEED_GRID = 64.0  # Per m/s.
 _SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
 _LAG = 0.7  # Seconds by which a car trails a lane that moves.
@@ -53,6 +56,8 @@ class Point(NamedTuple):
     middle: float
     """The height of the middle of the road."""
     grade: float
+    tilt: float
+    """The road's rise per metre to the right, as `grade` is ahead."""
 
 
 class Way:
@@ -68,39 +73,47 @@ class Way:
         self.decision = decision
         """Where in `nodes` the next choice is open. Beyond it the way is only a guess."""
         left, right, line, centres = roadmap.gates(nodes)
-        vehicle = roadmap.vehicle
+        vehicle, scale = roadmap.vehicle, roadmap.scale
         places, self.spacing, gates = rounded_line(left[:, :2], right[:, :2], line[:, :2], vehicle)
         self.gates: list[float] = gates.tolist()
         """How far along the way each node is."""
         along = np.arange(len(places)) * self.spacing
         directions, curvatures = _bearings(places)
-        novice, expert = (_speeds(places, vehicle, shares) for shares in (_NOVICE, _EXPERT))
+        links = np.clip(np.searchsorted(gates, along, "right") - 1, 0, len(nodes) - 2)
+        self._quads, self._sectors = roadmap.quads, roadmap.sectors_along(nodes)
+        middles = np.interp(along, gates, centres[:, 2])
+        tilts = np.interp(along, gates, tilts_of(left, right))
+        heights = middles
+        if roadmap.tilted:
+            lifts = self._quads.lifts(np.array(self._sectors)[links], places)
+            heights = middles + snapped(lifts, roadmap.grid)
+        axle = vehicle.wheelbase / 2.0
+        front, rear = (np.interp(along + each, along, heights) for each in (axle, -axle))
+        samples = sample_path(
+            np.column_stack([places, (front + rear) / 2.0]), vehicle, False, tilts
+        )
+        novice, expert = (_speeds(samples, vehicle, shares) for shares in (_NOVICE, _EXPERT))
         if nodes[-1] == NONE:
             stopping = roadmap.gentle_braking * np.maximum(along[-1] - along - vehicle.length, 0.0)
             novice, expert = np.minimum(novice, 2.0 * stopping), np.minimum(expert, 2.0 * stopping)
-        links = np.clip(np.searchsorted(gates, along, "right") - 1, 0, len(nodes) - 2)
-        slopes = np.minimum(_SIDESTEP / np.sqrt(expert + 1.0), 0.3) * self.spacing
+        sidestep = _SIDESTEP * scale.speed
+        slopes = np.minimum(sidestep / np.sqrt(expert + scale.metres), 0.3) * self.spacing
         lowest, highest = (
             side * _room(side, edge, links, places, curvatures, slopes, vehicle)
             for side, edge in ((-1.0, right), (1.0, left))
         )
-        self._quads, self._sectors = roadmap.quads, roadmap.sectors_along(nodes)
-        middles = heights = np.interp(along, gates, centres[:, 2])
-        if roadmap.tilted:
-            heights = middles + snapped(self._quads.lifts(np.array(self._sectors)[links], places))
-        axle = vehicle.wheelbase / 2.0
-        front, rear = (np.interp(along + each, along, heights) for each in (axle, -axle))
         columns = (
             *places.T,
             *directions.T,
             curvatures,
             novice,
             expert,
-            _bends(curvatures, self.spacing),
+            _bends(curvatures, self.spacing / scale.metres),
             lowest,
             highest,
             middles,
             (front - rear) / vehicle.wheelbase,
+            tilts,
         )
         self.points = list(map(Point._make, np.stack(columns, axis=1).tolist()))
         self.links: dict[tuple[int, ...], list[int]] = {}
@@ -121,9 +134,12 @@ class Way:
     def point_at(self, distance: float) -> Point:
         return self.points[min(max(int(distance / self.spacing + 0.5), 0), len(self.points) - 1)]
 
+    def sector_at(self, distance: float) -> int:
+        return self._sectors[self.link_at(distance)]
+
     def lift(self, distance: float, x: float, y: float) -> float:
         """How much higher the road is at a place than its middle is, at that distance."""
-        return self._quads.each[self._sectors[self.link_at(distance)]].lift(x, y)
+        return self._quads.each[self.sector_at(distance)].lift(x, y)
 
     def find(self, x: float, y: float, row: int) -> float:
         """The distance of a place in the link that begins at that row."""
@@ -162,6 +178,9 @@ class Roadmap:
     def __init__(self, geometry: TrackGeometry, cars: int) -> None:
         self.geometry = geometry
         self.vehicle = vehicle = geometry.track.vehicle
+        self.scale = scale_of(vehicle.length)
+        self.grid = GRID / self.scale.metres
+        """What places are `snapped` to."""
         topology, sectors = geometry.topology, geometry.sectors
         self.links = list(zip(sectors.source.tolist(), sectors.target.tolist(), strict=True))
         """Each sector's two nodes."""
@@ -171,16 +190,19 @@ class Roadmap:
         self._merges = {node for node, count in merges.items() if count > 1}
         self.junctions = self.forks | self._merges
         self._partings: dict[int, float] = {}
-        self.gentle_braking = _NOVICE[1] * min(vehicle.braking, vehicle.grip)
+        self._edges = snapped(
+            np.stack([geometry.left, geometry.right, geometry.line, geometry.centres]), self.grid
+        )
+        links = self._edges[3, sectors.target] - self._edges[3, sectors.source]
+        descent = pull(vehicle, float((links[:, 2] / lengths(links)).min(initial=0.0)))
+        self.gentle_braking = _NOVICE[1] * (min(vehicle.braking, vehicle.grip) + descent)
         """m/s² that every driver is sure of."""
         stopping = vehicle.top_speed * vehicle.top_speed / (2.0 * self.gentle_braking)
-        self._edges = snapped(
-            np.stack([geometry.left, geometry.right, geometry.line, geometry.centres])
-        )
         self.quads = quads_of(geometry)
         self.tilted = bool(sectors.tilted.any())
-        self._centres: list[list[float]] = snapped(geometry.centres[:, :2]).tolist()
-        self.sight = min(stopping, round(geometry.length), _FARTHEST_SIGHT) + 5.0 * vehicle.length
+        self._centres: list[list[float]] = self._edges[3, :, :2].tolist()
+        lap = round(geometry.length / self.scale.metres) * self.scale.metres
+        self.sight = min(stopping, lap, _FARTHEST_SIGHT) + 5.0 * vehicle.length
         """The farthest that a driver looks."""
         self._run_out = min(stopping, _FARTHEST_SIGHT) + (cars + 1) * 2.5 * vehicle.length
         self._way = lru_cache(_MOST_WAYS_KEPT)(lambda nodes, decision: Way(self, nodes, decision))
@@ -292,7 +314,7 @@ def _bearings(places: Floats) -> tuple[Floats, Floats]:
     return directions / lengths(directions)[:, None], curvatures
 
 
-def _speeds(places: Floats, vehicle: Vehicle, shares: tuple[float, float, float]) -> Floats:
+def _speeds(samples: Samples, vehicle: Vehicle, shares: tuple[float, float, float]) -> Floats:
     """Squared. They limit only braking and cornering: a car speeds up as fast as it can."""
     grip, braking, top_speed = shares
     planned = replace(
@@ -302,7 +324,8 @@ def _speeds(places: Floats, vehicle: Vehicle, shares: tuple[float, float, float]
         braking=min(vehicle.braking, vehicle.grip) * braking,
         top_speed=vehicle.top_speed * top_speed,
     )
-    speeds = snapped(path_speeds(places, planned, False), _SPEED_GRID)
+    grid = _SPEED_GRID / scale_of(vehicle.length).speed
+    speeds = snapped(fastest(samples, planned)[samples.rows], grid)
     return speeds * speeds
 
 
@@ -323,7 +346,8 @@ def _room(
     room = np.maximum(np.minimum(room, radii - 1.2 / tightest_curvature(vehicle)), 0.0)
     allowance = running_total(slopes[:-1])
     eased = np.minimum.accumulate((room + allowance)[::-1])[::-1] - allowance
-    early: Floats = np.minimum(eased, np.interp(allowance + _SIDESTEP * _LAG, allowance, eased))
+    trail = _SIDESTEP * _LAG * scale_of(vehicle.length).metres
+    early: Floats = np.minimum(eased, np.interp(allowance + trail, allowance, eased))
     return early
 
 

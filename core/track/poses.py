@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import inputs
+from ..arrays import Floats
 from ..errors import TrackwrightError
 from ..level import Vec3, Vehicle
 from ..limits import MOST_RACERS
@@ -31,6 +32,49 @@ class Pose:
     progress: float
     """Negative behind a circuit's start line."""
     sector: int
+    pitch: float = 0.0
+    """Degrees, positive where the road rises ahead."""
+    roll: float = 0.0
+    """Degrees about the pitched heading, positive where the road rises to the right."""
+
+    @property
+    def up(self) -> Vec3:
+        """The unit vector that stands square on the road."""
+        heading, pitch, roll = map(math.radians, (self.heading, self.pitch, self.roll))
+        ahead, left = -math.sin(pitch) * math.cos(roll), math.sin(roll)
+        dx, dy = math.cos(heading), math.sin(heading)
+        return ahead * dx - left * dy, ahead * dy + left * dx, math.cos(pitch) * math.cos(roll)
+
+
+def pose_in(
+    geometry: TrackGeometry, sector: int, u: float, progress: float, across: float = 0.0
+) -> Pose:
+    """The pose in a sector, `u` from 0 at its entry gate to 1 at its exit."""
+    sectors = geometry.sectors
+    corners, v = sectors.corners[sector], (across + 1.0) / 2.0
+    weights = np.array([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)])
+    x, y, _ = (weights @ corners).tolist()
+    z = road_height(sectors.height_terms[sector].tolist(), u, float(across))
+    dx, dy = sectors.directions[sector].tolist()
+    up_x, up_y, up_z = normals(corners[None], u, across)[0].tolist()
+    pitch = math.atan2(-(up_x * dx + up_y * dy), up_z)
+    roll = math.asin(min(max(up_y * dx - up_x * dy, -1.0), 1.0))
+    angles = math.degrees(pitch) + 0.0, math.degrees(roll) + 0.0
+    return Pose((x, y, z), math.degrees(math.atan2(dy, dx)), progress, sector, *angles)
+
+
+def normals(corners: Floats, u: float, across: float) -> Floats:
+    """(sectors, 3): the unit vector that stands square on each sector at that place in it."""
+    entry_left, entry_right, exit_right, exit_left = corners.transpose(1, 0, 2)
+    v = (min(max(across, -1.0), 1.0) + 1.0) / 2.0
+    ahead = (1.0 - v) * (exit_left - entry_left) + v * (exit_right - entry_right)
+    right = (1.0 - u) * (entry_right - entry_left) + u * (exit_right - exit_left)
+    if abs(across) > 1.0:  # Beside the road, the ground is level with its edge.
+        right[:, 2] = 0.0
+    ups = right[:, [1, 2, 0]] * ahead[:, [2, 0, 1]] - right[:, [2, 0, 1]] * ahead[:, [1, 2, 0]]
+    ups[~(ups[:, 2] > 0.0)] = 0.0, 0.0, 1.0  # Where the road pivots on its edge, it has no slope.
+    units: Floats = ups / np.sqrt(np.sum(ups * ups, axis=1, keepdims=True))
+    return units
 
 
 def pose_at(geometry: TrackGeometry, progress: float, across: float = 0.0) -> Pose:
@@ -52,12 +96,7 @@ def _pose(geometry: TrackGeometry, progress: float, across: float = 0.0) -> Pose
     station = progress % geometry.length if geometry.closed else progress
     row = min(int(np.searchsorted(sectors.exit_stations[:count], station, "right")), count - 1)
     u = float((station - sectors.entry_stations[row]) / (sectors.lengths[row] or 1.0))
-    v = (across + 1.0) / 2.0
-    weights = np.array([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)])
-    x, y, _ = (weights @ sectors.corners[row]).tolist()
-    z = road_height(sectors.height_terms[row].tolist(), u, float(across))
-    dx, dy = sectors.directions[row].tolist()
-    return Pose((x, y, z), math.degrees(math.atan2(dy, dx)), progress, row)
+    return pose_in(geometry, row, u, progress, across)
 
 
 def grid_slots(geometry: TrackGeometry, count: int) -> list[Pose]:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import VEHICLES, Branch, Node, Track, TrackwrightError, Vehicle, compile_track
 from trackwright.line.speed import path_speeds, speed_colours, speed_profile
+from trackwright.scale import scale_of
 
 CAR = Vehicle()
 
@@ -30,10 +31,11 @@ def stadium(straight=400, radius=30.0, step=2):
 @pytest.mark.parametrize("vehicle", VEHICLES.values())
 @pytest.mark.parametrize("count", [24, 100, 5000])
 def test_a_circle_is_driven_at_the_limit_of_grip(vehicle, count):
-    result = profile(replace(ring(count, 50.0), vehicle=vehicle))
-    speed = math.sqrt(vehicle.grip * 50.0)
+    radius = 50.0 * scale_of(vehicle.length).metres
+    result = profile(replace(ring(count, radius), vehicle=vehicle))
+    speed = math.sqrt(vehicle.grip * radius)
     assert result.speeds == pytest.approx(speed, rel=0.003)
-    assert result.lap_time == pytest.approx(math.tau * 50.0 / speed, rel=0.003)
+    assert result.lap_time == pytest.approx(math.tau * radius / speed, rel=0.003)
     assert result.braking_points == ()
 
 

@@ -10,6 +10,7 @@ import pytest
 from support.races import deepest_overlap, events, horseshoe, with_shortcut
 from support.tracks import ring, sprint
 from trackwright import VEHICLES, Controls, Race, RaceSettings, TrackwrightError, Vehicle
+from trackwright.scale import scale_of
 
 STRAIGHT = [(0, 0), (500, 0), (1000, 0), (1500, 0)]
 
@@ -123,13 +124,14 @@ def test_cars_use_the_run_off_to_get_round_a_blocked_road():
 @pytest.mark.parametrize("preset", VEHICLES)
 def test_a_rammed_car_is_pushed_and_not_passed_through(preset):
     vehicle = VEHICLES[preset]
-    track = replace(sprint([(0, 0), (4000, 0)], width=2.5), vehicle=vehicle)
+    size = scale_of(vehicle.length).metres
+    track = replace(sprint([(0, 0), (4000, 0)], width=2.5 * size), vehicle=vehicle)
     race = with_human(track, cars=2, player=1, competence=(0, 0))
     hold(race, 3)
     hold(race, 50, throttle=1)
     recording = race.recording()
     assert events(recording, "contact")[0].detail == 1
-    assert deepest_overlap(recording, vehicle) <= 0.2
+    assert deepest_overlap(recording, vehicle) <= 0.2 * size
 
 
 def test_a_stuck_car_recovers():

@@ -1,0 +1,50 @@
+"""Banking a track's bends."""
+
+import math
+
+from bpy.props import FloatProperty
+
+from ...core.level import Track
+from ...core.limits import STEEPEST_BANK
+from ...core.track.banking import auto_bank
+from ..wording import counted
+from .base import Edit, TrackAction
+from .track_shape import _OnSelection
+
+_PACE = 0.25  # The share of the vehicle's top speed that is banked for, unless a speed is given.
+
+
+class TRACKWRIGHT_OT_auto_bank(_OnSelection[Track], TrackAction):
+    """Bank the bends at the selected nodes, or of the whole track, to suit a speed"""
+
+    bl_idname = "trackwright.auto_bank"
+    bl_label = "Auto Bank"
+
+    speed: float = FloatProperty(
+        name="Speed",
+        description="The speed at which the bank alone carries a car round each bend. "
+        "The default is a quarter of the vehicle's top speed",
+        soft_min=0.0,
+        unit="VELOCITY",
+        options={"SKIP_SAVE"},
+    )
+    # With a hard limit, Blender would quietly take a steeper angle for the steepest.
+    limit: float = FloatProperty(
+        name="Limit",
+        description=f"The steepest bank to set, up to {STEEPEST_BANK:g}°",
+        default=math.radians(25.0),
+        soft_min=0.0,
+        soft_max=math.radians(STEEPEST_BANK),
+        subtype="ANGLE",
+    )
+
+    def edit(self, edit: Edit[Track]) -> str:
+        if not self.properties.is_property_set("speed"):
+            self.speed = _PACE * edit.data.vehicle.top_speed / edit.scale
+        ids, limit = self.chosen(edit), round(math.degrees(self.limit), 3)
+        track = auto_bank(edit.data, ids, speed=self.speed * edit.scale, limit=limit)
+        edit.write(track)
+        banks = [abs(node.bank) for node in track.nodes if node.id in ids and node.bank]
+        if not banks:
+            return "No bend needs a bank at that speed"
+        return f"Banked {counted(len(banks), 'node')}, by up to {max(banks):g}°"
