@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..city.network import RoadNetwork
+from ..line.gravity import tilts_of
 from ..line.speed import speed_profile
 from ..track.geometry import TrackGeometry
-from ..track.poses import grid_slots
+from ..track.poses import grid_slots, normals
 from ..track.routes import NONE
 from .axes import Axes
 from .json_text import Block
@@ -47,7 +48,8 @@ def _points(positions: Floats, axes: Axes) -> Any:
     return _measures(axes.turn(positions), axes)
 
 
-def derive_track(geometry: TrackGeometry, axes: Axes) -> Block:
+def derive_track(geometry: TrackGeometry, axes: Axes, version: int = 1) -> Block:
+    """`version` is the file's. Version 1 has none of the keys that came later."""
     topology, sectors = geometry.topology, geometry.sectors
     profile = speed_profile(geometry)
     ids = [node.id for node in geometry.track.nodes]
@@ -83,6 +85,16 @@ def derive_track(geometry: TrackGeometry, axes: Axes) -> Block:
         sectors.directions[[slot.sector for slot in slots]],
         axes,
     )
+    respawns = _poses(geometry.centres[sectors.source], sectors.directions, axes)
+    if version > 1:
+        gates["bank"] = rounded(np.degrees(np.arctan(tilts_of(geometry.left, geometry.right))))
+        ups = np.array([slot.up for slot in slots]).reshape(-1, 3)
+        for poses, vectors in ((grid, ups), (respawns, normals(sectors.corners, 0.0, 0.0))):
+            for pose, up in zip(poses, rounded(axes.turn(vectors)), strict=True):
+                pose["up"] = up
+        for fork, path in zip(forks, topology.branches, strict=True):
+            branch = geometry.track.nodes[path[0]].branch
+            fork["name"] = branch.name if branch else ""
     return Block(
         closed=topology.closed,
         length=_measures(geometry.length, axes),
@@ -98,7 +110,7 @@ def derive_track(geometry: TrackGeometry, axes: Axes) -> Block:
         braking_points=list(profile.braking_points),
         sectors=_records(quads),
         sector_stations=_measures(stations, axes),
-        respawns=_poses(geometry.centres[sectors.source], sectors.directions, axes),
+        respawns=respawns,
         grid=[pose | {"sector": slot.sector} for pose, slot in zip(grid, slots, strict=True)],
     )
 

@@ -16,7 +16,7 @@ import numpy as np
 from ..arrays import Floats, Ints, cross, running_total
 from ..level import Vehicle
 from ..line.gravity import pull, tilts_of
-from ..line.pace import Samples, fastest, sample_path
+from ..line.pace import Samples, fastest, lap_time, sample_path
 from ..scale import scale_of
 from ..track.geometry import TrackGeometry
 from ..track.quads import quads_of
@@ -301,6 +301,19 @@ class Roadmap:
     def _span(self, a: int, b: int) -> float:
         (ax, ay), (bx, by) = self._centres[a], self._centres[b]
         return max(math.sqrt((ax - bx) * (ax - bx) + (ay - by) * (ay - by)), 1e-4)
+
+
+def ideal_time(geometry: TrackGeometry, gates: list[int]) -> float:
+    """From a standstill through those gates, at the vehicle's limits on the line that cars take."""
+    vehicle = geometry.track.vehicle
+    grid = GRID / scale_of(vehicle.length).metres
+    left, right, line = (
+        snapped(each[gates], grid) for each in (geometry.left, geometry.right, geometry.line)
+    )
+    places, spacing, at = rounded_line(left[:, :2], right[:, :2], line[:, :2], vehicle)
+    along = np.arange(len(places)) * spacing
+    heights, tilts = (np.interp(along, at, each) for each in (line[:, 2], tilts_of(left, right)))
+    return lap_time(sample_path(np.column_stack([places, heights]), vehicle, False, tilts), vehicle)
 
 
 def _bearings(places: Floats) -> tuple[Floats, Floats]:
