@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Complexes = NDArray[np.complex128]
+"""Points or vectors in plan, as x + iy."""
 
 
 def cross(a: Floats, b: Floats) -> Floats:

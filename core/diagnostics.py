@@ -47,7 +47,7 @@ def diagnose(
     return tuple(sorted(found, key=lambda each: each.severity != "error"))
 
 
-def name_ids(noun: str, ids: Sequence[int]) -> str:
+def name_ids(noun: str, ids: Sequence[int | str]) -> str:
     """Words such as "node 3" or "nodes 3, 4 and 7", cut short for a long list."""
     if len(ids) == 1:
         return f"{noun} {ids[0]}"

@@ -153,6 +153,16 @@ class Node:
         mirror=neg,
         since=2,
     )
+    steer: float = declare(
+        0.0,
+        "Turn a smooth road to the left here, from its automatic heading. "
+        "Insert sets it where that keeps the road as it was",
+        unit="°",
+        range=Range(-90.0, 90.0),
+        along="node",
+        mirror=neg,
+        since=2,
+    )
     line_between: str = declare(
         "",
         "What the racing line does between this node and the next, as Optimise or Learn left it",

@@ -6,10 +6,11 @@ fork, those of the link into the branch follow after a bar, as in "0.1 0.25 | -0
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 LARGEST = 2.0
 """From one edge to the other."""
-_DECIMALS = 5
+DECIMALS = 5
 
 Offsets = tuple[list[float], list[float]]
 """On the way to `next`, and on the way into the branch."""
@@ -25,6 +26,11 @@ def parse(text: str) -> Offsets | None:
     return offsets if all(abs(x) <= LARGEST for way in offsets for x in way) else None
 
 
+@lru_cache(4096)
+def is_sound(text: str) -> bool:
+    return parse(text) is not None
+
+
 def spell(onward: Sequence[float], branch: Sequence[float] = ()) -> str:
     first, second = _words(onward), _words(branch)
     return f"{first} | {second}".strip() if second else first
@@ -37,5 +43,5 @@ def mirrored(text: str) -> str:
 
 
 def _words(offsets: Sequence[float]) -> str:
-    rounded = [round(each, _DECIMALS) + 0.0 for each in offsets]
+    rounded = [round(each, DECIMALS) + 0.0 for each in offsets]
     return " ".join(f"{each:g}" for each in rounded) if any(rounded) else ""

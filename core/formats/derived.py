@@ -52,7 +52,7 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int = 1) -> Block
     """`version` is the file's. Version 1 has none of the keys that came later."""
     topology, sectors = geometry.topology, geometry.sectors
     profile = speed_profile(geometry)
-    ids = [node.id for node in geometry.track.nodes]
+    ids = geometry.ids
 
     def named(rows: ArrayLike) -> list[int | None]:
         return [None if row == NONE else ids[row] for row in np.asarray(rows).tolist()]
@@ -75,7 +75,7 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int = 1) -> Block
     }
     stations = np.stack([sectors.entry_stations, sectors.exit_stations], axis=-1)
     forks = [
-        {"node": ids[path[0]], "next": geometry.track.nodes[path[0]].next, "branch": ids[path[1]]}
+        {"node": ids[path[0]], "next": ids[topology.next[path[0]]], "branch": ids[path[1]]}
         | {"merge": ids[path[-1]], "route": route}
         for route, path in enumerate(topology.branches, 1)
     ]

@@ -21,7 +21,7 @@ class DrivenLap:
     began: float
     time: float
     across: dict[int, float]
-    """By node index, from -1 at the left edge to 1 at the right."""
+    """By gate, from -1 at the left edge to 1 at the right."""
 
 
 def whole_laps(geometry: TrackGeometry, run: Run) -> Iterator[DrivenLap]:
@@ -105,7 +105,7 @@ class _Stint:
 
     def _note(self, crossing: Crossing) -> None:
         if crossing.forward:
-            node = self.geometry.topology.index[crossing.node]
+            node = self.geometry.rows[crossing.node]
             self.crossings.append((crossing.time, node, crossing.across))
 
     def _retrace(self, changed: float, now: float) -> None:

@@ -12,8 +12,8 @@ from ..level import Track
 from ..limits import FARTHEST
 from ..recording import Run, as_arrays
 from ..track.geometry import compile_track
+from ..track.stored_line import with_line
 from .laps import whole_laps
-from .placing import with_line
 
 _HALVING = 0.05  # In a blend, a lap's weight halves for each such share that it is slower.
 
@@ -61,8 +61,8 @@ def learn_line(track: Track, runs: Iterable[Run], *, blend: bool = False) -> Lea
         )
     laps.sort(key=lambda each: each[0].time)
 
-    sums, weights = np.zeros((2, len(track.nodes)))
-    best = np.full(len(track.nodes), np.nan)  # The time of the fastest lap through each gate.
+    sums, weights = np.zeros((2, len(geometry.centres)))
+    best = np.full(len(geometry.centres), np.nan)  # The time of the fastest lap through each gate.
     used = []
     for lap, run in laps:
         nodes = np.array(list(lap.across), dtype=np.int64)
@@ -73,9 +73,10 @@ def learn_line(track: Track, runs: Iterable[Run], *, blend: bool = False) -> Lea
         weights[nodes] += weight
         if weight.any():
             used.append(LearnedLap(run.name, float(run.times[0]) + lap.began, lap.time))
-    uncrossed = tuple(track.nodes[i].id for i in np.flatnonzero(weights == 0.0))
+    uncrossed = tuple(track.nodes[i].id for i in np.flatnonzero(weights[: len(track.nodes)] == 0.0))
     positions = sums / np.where(weights > 0.0, weights, np.nan)
-    return LearnedLine(with_line(track, positions), tuple(used), uncrossed)
+    learned = replace(with_line(geometry, positions), metric=track.metric)
+    return LearnedLine(learned, tuple(used), uncrossed)
 
 
 def _checked(run: Run) -> Run:

@@ -11,7 +11,7 @@ from ..level import Vehicle
 from ..limits import FARTHEST
 from ..track.geometry import TrackGeometry, require_geometry
 from ..track.quads import quads_of
-from ..track.routes import NONE
+from ..track.routes import with_approaches
 from .gravity import tilts_of
 from .pace import Samples, fastest, lap_time, sample_path, travel_time
 
@@ -90,7 +90,7 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
         routes.append(
             RouteSpeeds(points=_drawn(geometry, route, indices, samples.rows), speeds=along)
         )
-    ids = tuple(geometry.track.nodes[i].id for i in dict.fromkeys(braking))
+    ids = tuple(geometry.ids[i] for i in dict.fromkeys(braking))
     return SpeedProfile(speeds=speeds, braking_points=ids, lap_time=time, routes=tuple(routes))
 
 
@@ -100,14 +100,6 @@ def speed_colours(speeds: Floats, top_speed: float) -> Floats:
     stops = np.linspace(0.0, 1.0, len(_RAMP))
     colours = np.stack([np.interp(shares, stops, channel) for channel in _RAMP.T], axis=-1)
     return np.where(np.isnan(colours), _NO_SPEED, colours)
-
-
-def with_approaches(geometry: TrackGeometry, branch: list[int]) -> tuple[list[int], slice]:
-    """A branch with any node before its fork and after its merge, and its own part of that."""
-    before, after = geometry.topology.prev[branch[0]], geometry.topology.next[branch[-1]]
-    first = int(before != NONE)
-    nodes = [node for node in (before, *branch, after) if node != NONE]
-    return nodes, slice(first, first + len(branch))
 
 
 def _drawn(geometry: TrackGeometry, route: int, nodes: Ints, rows: Ints) -> Floats:
@@ -134,7 +126,7 @@ def _sample(geometry: TrackGeometry, gates: Ints, closed: bool) -> Samples:
 
 def _sample_branch(geometry: TrackGeometry, path: list[int]) -> Samples:
     """From the fork to the merge, with the turns off the road before and onto the road after."""
-    nodes, own = with_approaches(geometry, path)
+    nodes, own = with_approaches(geometry.topology, path)
     whole = _sample(geometry, np.array(nodes), closed=False)
     rows = whole.rows[own]
     inner = slice(rows[0], rows[-1] + 1)

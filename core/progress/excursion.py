@@ -122,7 +122,7 @@ class Excursion:
 
     def _is_back(self, at: _Return, x0: float, y0: float, x: float, y: float) -> bool:
         if self._classic:
-            return self._node in (at.quad.source, at.quad.target)
+            return self._node in at.quad.nodes
         if not self.cut:
             return abs(at.gain) <= self._tolerance + self._driven + math.hypot(x - x0, y - y0)
         if -max(self._tolerance, self._width) <= at.gain <= self._tolerance:
@@ -143,6 +143,8 @@ class Excursion:
             if entry >= 0.0 > exit_:
                 return None
             touched = quad.source if entry < 0.0 else quad.target
+            if touched not in quad.nodes:  # A derived gate is no node.
+                return None
             return rejoin if self._adjoins(touched) else Verdict("cut")
         if at.gain > 0.0:
             return Verdict("cut")
@@ -152,7 +154,7 @@ class Excursion:
         return rejoin if along else None
 
     def _adjoins(self, node: int) -> bool:
-        topology, last = self._geometry.topology, self._node
+        topology, last = self._geometry.node_topology, self._node
         return any(
             links[last] == node or links[node] == last
             for links in (topology.next, topology.alternate)

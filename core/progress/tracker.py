@@ -31,7 +31,7 @@ class Crossing:
     """A tracked car passing through a gate."""
 
     node: int
-    """The node's id."""
+    """The gate's id, which at a node is the node's."""
     time: float
     across: float
     """From -1 at the left edge to 1 at the right edge, and further in the run-off."""
@@ -80,7 +80,7 @@ class Tracker:
         self._quads = self._adjacency.quads
         self._stride = float(np.median(geometry.widths)) / _STRIDES_PER_WIDTH
         self._quad = self._quads[0]
-        self._node = self._quad.source
+        self._node = self._quad.nodes[0]
         self._turns = 0
         self._base = self._u = self._fallen = self._x = self._y = 0.0
         self._z: float | None = None
@@ -195,7 +195,7 @@ class Tracker:
             if z is not None and not -LARGEST < z < LARGEST:
                 break
             if quad is not self._quad:
-                self._quad, self._node = quad, quad.source
+                self._quad, self._node = quad, quad.nodes[0]
             self._time, self._x, self._y = time, x, y
             self._z, self._u = z, u
             self._along, self._expected = along, 2.0 * along - self._along
@@ -305,7 +305,7 @@ class Tracker:
         if verdict.quad:
             detail = None
             if verdict.kind == "route_changed":
-                detail = self.geometry.track.nodes[verdict.quad.target].id
+                detail = self.geometry.track.nodes[verdict.quad.nodes[1]].id
             self._enter(verdict.quad, verdict.turns)
             self._emit(verdict.kind, time, detail)
             self._count_laps(time)
@@ -318,8 +318,8 @@ class Tracker:
         self.off_track = True
 
     def _enter(self, quad: Quad, turns: int) -> None:
-        if not self._placed or self._node not in (quad.source, quad.target):
-            self._node = quad.source
+        if not self._placed or self._node not in quad.nodes:
+            self._node = quad.nodes[0]
         self._quad, self._turns, self._base = quad, turns, turns * self.geometry.length
         self._placed, self._excursion, self.off_track = True, None, False
         self._measure()
@@ -365,9 +365,11 @@ class Tracker:
         before, after = quad.ahead(*start[1:3])[forward], quad.ahead(*end[1:3])[forward]
         share = before / (before - after) if before != after else 0.0
         time, x, y, _ = between(start, end, min(max(share, 0.0), 1.0))
-        self._node = quad.target if forward else quad.source
+        gate = quad.target if forward else quad.source
+        if gate in quad.nodes:
+            self._node = gate
         if self._on_gate:
-            node = self.geometry.track.nodes[self._node].id
+            node = self.geometry.ids[gate]
             self._on_gate(Crossing(node, time, quad.across(float(forward), x, y), forward))
         return time
 

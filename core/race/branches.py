@@ -31,6 +31,10 @@ class BranchResult:
     both."""
     ideal_gain: float
     """At the car's limits on a free road, counting the speed lost before and after the branch."""
+    name: str = ""
+    """The branch's, as the next two are its nodes'."""
+    fork_name: str = ""
+    merge_name: str = ""
 
 
 def branches_taken(racer: Racer) -> list[tuple[float, int]]:
@@ -107,14 +111,23 @@ def _result(
         taken=taken,
         gain=gain,
         ideal_gain=ideal_gain,
+        name=branch.name,
+        fork_name=nodes[fork].name,
+        merge_name=nodes[path[-1]].name,
     )
 
 
 def _both_ways(geometry: TrackGeometry, path: list[int]) -> list[list[int]]:
-    """From a branch's fork to the finish line: the normal way, and the way by the branch."""
-    return [
-        [path[0], *_onward(geometry, node)] for node in (geometry.topology.next[path[0]], path[1])
-    ]
+    """From a branch's fork to the finish line: the normal way, and the way by the branch.
+
+    If one of them passes beside the line, as a pit lane does, both go on for the lap after it.
+    """
+    topology, sectors = geometry.topology, geometry.sectors
+    ways = [[path[0], *_onward(geometry, node)] for node in (topology.next[path[0]], path[1])]
+    lap_gates = set(sectors.target[sectors.ends_lap].tolist())
+    laps = [sum(each in lap_gates for each in way[1:]) for way in ways]
+    lap = [*topology.main[1:], topology.main[0]]
+    return [way + lap * (max(laps) - own) for way, own in zip(ways, laps, strict=True)]
 
 
 def _onward(geometry: TrackGeometry, node: int) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..track.names import labelled
 from .branches import BranchResult, branches_taken
 from .racer import Racer
 
@@ -62,6 +63,7 @@ def car_results(racers: Sequence[Racer]) -> tuple[CarResult, ...]:
 
 def results_table(results: Results) -> str:
     """The results as lines of text for a fixed-width font."""
+    names = {each.fork: each.name for each in results.branches if each.name}
     rows = [
         (
             str(each.place),
@@ -71,7 +73,7 @@ def results_table(results: Results) -> str:
             f"+{each.gap:.3f}" if each.gap else "-",
             _clock(each.best_lap),
             str(each.resets),
-            " ".join(map(str, each.routes)) or "-",
+            (", " if names else " ").join(names.get(x, str(x)) for x in each.routes) or "-",
         )
         for each in results.cars
     ]
@@ -80,8 +82,9 @@ def results_table(results: Results) -> str:
         return _columns([row[:-1] for row in (header, *rows)])
     branches = [
         (
-            str(each.fork),
-            str(each.merge),
+            each.name or "-",
+            labelled(each.fork, each.fork_name),
+            labelled(each.merge, each.merge_name),
             each.mode,
             f"{each.taken} of {each.visits}",
             _gain(each.gain),
@@ -89,8 +92,9 @@ def results_table(results: Results) -> str:
         )
         for each in results.branches
     ]
-    titles = ("Fork", "Merge", "Mode", "Taken", "In this race", "On a free road")
-    return f"{_columns([header, *rows])}\n\n{_columns([titles, *branches])}"
+    titles = ("Branch", "Fork", "Merge", "Mode", "Taken", "In this race", "On a free road")
+    table = [row if names else row[1:] for row in (titles, *branches)]
+    return f"{_columns([header, *rows])}\n\n{_columns(table)}"
 
 
 def _clock(seconds: float | None) -> str:

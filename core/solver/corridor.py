@@ -16,8 +16,14 @@ _MOST_BULGE = 0.25  # The share of a gate's width that is given up to keep a cur
 class Corridor:
     """A route's edges. Whatever has two rows here has the left edge's first."""
 
-    def __init__(self, gates: Gates, widths: Floats, own: Bools, clearance: float) -> None:
-        """`own` marks the links that belong to the route, and so have edges."""
+    def __init__(
+        self, gates: Gates, widths: Floats, own: Bools, clearance: float, scale: float
+    ) -> None:
+        """`own` marks the links that belong to the route, and so have edges.
+
+        `scale` is 1 for a full-size car, and less for a model.
+        """
+        self._sag = _CURVE_SAG * scale
         self._gates, self._widths, self._own, self._clearance = gates, widths, own, clearance
         self._edges = [_Edge(gates, outward, widths, clearance) for outward in (-1.0, 1.0)]
 
@@ -69,7 +75,7 @@ class Corridor:
             )
             curve = start + (span.T * along + span.T[::-1] * _RIGHT * bulge / shape.lengths[link]).T
             inside = np.sign(edge.outward * cross(last - first, curve - first))
-            lacking = self._clearance - _CURVE_SAG - inside * to_segment(curve, first, last)[0]
+            lacking = self._clearance - self._sag - inside * to_segment(curve, first, last)[0]
             _share(move, beside, link, along, lacking)
         return moves
 

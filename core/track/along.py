@@ -1,19 +1,30 @@
 """What a node's fields become when an edit adds nodes or turns the track round, as declared."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, norm, running_total
 from ..fields import fields_of
 from ..level import Node, Vec3
+from .easing import through
+from .layout import Layout
 
 _DECLARED = [each for each in fields_of(Node) if each.about]
 _BLENDED = [each.name for each in _DECLARED if each.along == "blend"]
 _STRETCHED = [each.name for each in _DECLARED if each.along == "stretch"]
-_OWN = [each for each in _DECLARED if each.along == "node"]
+# The two exceptions only hold the road and its line in shape, which an edit does afresh.
+_OWN = [
+    each
+    for each in _DECLARED
+    if each.along == "node" and each.name not in ("steer", "line_between")
+]
 _CARRIED = [each.name for each in _DECLARED if each.along != "node" and each.carried]
+EASED = [0, 1, 2, *(3 + _BLENDED.index(name) for name in ("width", "bank", "racing_line"))]
+"""The column of `measures` for each row of the gates' own."""
+STEPS_PER_SECTOR = 8
 
 
 def measures(nodes: Sequence[Node]) -> Floats:
@@ -57,3 +68,22 @@ def turned_round(node: Node) -> dict[str, Any]:
         for each in _DECLARED
         if each.reverse and (value := getattr(node, each.name)) is not None
     }
+
+
+def fine_measures(geometry: Layout, path: Sequence[int]) -> Floats:
+    """Rows as `measures` gives them, close together along the road through these nodes' rows."""
+    nodes, counts, rows = geometry.track.nodes, geometry.gates.counts, []
+    for source, target in pairwise(path):
+        link = geometry.link_rows[source, target]
+        first, count = geometry.first_gates[link], counts[link]
+        gates = geometry.gates.measures[:, [source, *range(first, first + count), target]]
+        known = running_total(norm(np.diff(gates.T, axis=0)))
+        steps = np.linspace(0.0, count + 1, (count + 1) * STEPS_PER_SECTOR + 1)
+        wanted = np.interp(steps, np.arange(count + 2), known)
+        ends = measures([nodes[source], nodes[target]])
+        fine = ends[0] + (wanted / (known[-1] or 1.0))[:, None] * (ends[1] - ends[0])
+        for row, column in enumerate(EASED):
+            fine[:, column] = through(known, gates[row], wanted)
+        fine[:, 3:] = np.clip(fine[:, 3:], ends[:, 3:].min(axis=0), ends[:, 3:].max(axis=0))
+        rows.append(fine[bool(rows) :])
+    return np.concatenate(rows)

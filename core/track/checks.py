@@ -6,14 +6,19 @@ from itertools import chain
 
 import numpy as np
 
+from .. import line_text
 from ..arrays import Floats
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
 from ..level import Node
 from ..limits import FARTHEST
 from ..out_of_range import POSITION_NEED, bad_settings, need_of, needs_of
 from ..precision import stored
-from .layout import STRAIGHT, Layout
+from .gates import SHORTEST_LINK
+from .layout import HEADING, STEER, Layout
+from .names import branch_name, node_label, node_name, node_names
 from .routes import NONE
+from .sectors import dents
+from .spacing import BANK, LINE, WIDTH
 
 CODES: dict[str, Severity] = {
     "too_few_nodes": "error",
@@ -24,10 +29,11 @@ CODES: dict[str, Severity] = {
     "self_link": "error",
     "loop_misses_start": "error",
     "branch_dead_end": "error",
-    "branch_bypasses_start": "error",
     "zero_length_sector": "error",
     "concave_sector": "error",
     "twisted_sector": "error",
+    "pinched_bend": "warning",
+    "branch_bypasses_start": "warning",
     "branch_rejoins_earlier": "warning",
     "redundant_branch": "warning",
     "branch_without_fork": "warning",
@@ -35,21 +41,19 @@ CODES: dict[str, Severity] = {
     "too_narrow": "warning",
 }
 
-SHORTEST_LINK = 1e-4
-
 
 def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
     """Every problem, errors first. `measures` are those that the track was laid out from."""
     findings = chain(
         _identity(layout),
         _node_values(layout.track.nodes, measures),
-        *(check(layout) for check in (_track_values, _links, _routes, _sectors)),
+        *(check(layout) for check in (_track_values, _links, _routes, _sectors, _pinches)),
     )
     return diagnose(findings, CODES, layout.track.name)
 
 
 def _identity(layout: Layout) -> Iterator[Finding]:
-    track, topology = layout.track, layout.topology
+    track, topology = layout.track, layout.node_topology
     if len(topology.index) < len(track.nodes):
         ids = [id_ for id_, count in Counter(node.id for node in track.nodes).items() if count > 1]
         yield "duplicate_id", ids, f"Nodes share {name_ids('id', ids)}; give the copies new ids."
@@ -61,69 +65,83 @@ def _identity(layout: Layout) -> Iterator[Finding]:
 
 
 def _node_values(nodes: Sequence[Node], measures: Floats) -> Iterator[Finding]:
-    gathered = dict(zip(("width", "racing_line", "heading", "bank"), measures[:, 3:].T, strict=True))
-    needs = needs_of(Node, nodes, gathered)
-    if not (near := np.abs(measures[:, :3]) <= FARTHEST).all():
-        needs |= dict.fromkeys(np.flatnonzero(~near.all(axis=1)).tolist(), POSITION_NEED)
+    rows = {"width": WIDTH, "bank": BANK, "racing_line": LINE, "steer": STEER, "heading": HEADING}
+    needs = needs_of(Node, nodes, {name: measures[row] for name, row in rows.items()})
+    if not (near := np.abs(measures[:3]) <= FARTHEST).all():
+        needs |= dict.fromkeys(np.flatnonzero(~near.all(axis=0)).tolist(), POSITION_NEED)
+    for i in [i for i, node in enumerate(nodes) if node.line_between]:
+        if not line_text.is_sound(nodes[i].line_between):
+            needs.setdefault(i, "a line_between of numbers from -2 to 2, or centre the racing line")
     for i in [i for i, node in enumerate(nodes) if node.branch]:
         if need := need_of(stored(nodes[i].branch), "branch "):
             needs.setdefault(i, need)
     for i in sorted(needs):
-        id_ = nodes[i].id
-        yield "bad_value", [id_], f"Node {id_} is out of range; give it {needs[i]}."
+        message = f"Node {node_label(nodes[i])} is out of range; give it {needs[i]}."
+        yield "bad_value", [nodes[i].id], message
 
 
 def _track_values(layout: Layout) -> Iterator[Finding]:
     track, vehicle = layout.track, stored(layout.track.vehicle)
     yield from bad_settings(track)
     yield from bad_settings(vehicle, "vehicle's ")
-    narrow = np.flatnonzero((layout.widths > 0.0) & (layout.widths < vehicle.width))
-    if ids := [track.nodes[i].id for i in narrow]:
-        yield "too_narrow", ids, f"The car is wider than {name_ids('node', ids)}; widen the road."
+    widths = layout.gates.measures[WIDTH, : len(track.nodes)]
+    if ids := [
+        track.nodes[i].id for i in np.flatnonzero((widths > 0.0) & (widths < vehicle.width))
+    ]:
+        yield "too_narrow", ids, f"The car is wider than {node_names(track, ids)}; widen the road."
 
 
 def _links(layout: Layout) -> Iterator[Finding]:
-    index = layout.topology.index
+    index = layout.node_topology.index
     for node in layout.track.nodes:
         for target in (node.next, node.branch.to) if node.branch else (node.next,):
             if target == node.id:
-                yield "self_link", [node.id], f"Node {node.id} leads to itself; remove that link."
+                message = f"Node {node_label(node)} leads to itself; remove that link."
+                yield "self_link", [node.id], message
             elif target is not None and target not in index:
-                message = f"Node {node.id} leads to node {target}, which is gone; relink it."
+                message = (
+                    f"Node {node_label(node)} leads to node {target}, which is gone; relink it."
+                )
                 yield "dangling_link", [node.id], message
         if node.branch and node.branch.to == node.next:
-            message = f"Both ways from node {node.id} lead to node {node.next}; remove the branch."
+            message = (
+                f"Both ways from {node_name(node)} lead to node {node.next}; remove the branch."
+            )
             yield "redundant_branch", [node.id], message
 
 
 def _routes(layout: Layout) -> Iterator[Finding]:
-    nodes, topology = layout.track.nodes, layout.topology
+    nodes, topology = layout.track.nodes, layout.node_topology
     if not topology.main:
         return
     last = topology.main[-1]
     if not topology.closed and topology.next[last] != NONE:
-        a, b = nodes[last].id, nodes[topology.next[last]].id
-        message = f"Node {a} loops back to node {b} and misses the start; start inside the loop."
-        yield "loop_misses_start", [a, b], message
+        a, b = nodes[last], nodes[topology.next[last]]
+        message = (
+            f"Node {node_label(a)} loops back to {node_name(b)} and misses the start; "
+            "start inside the loop."
+        )
+        yield "loop_misses_start", [a.id, b.id], message
     for path in topology.dead_ends:
-        a, b = nodes[path[0]].id, nodes[path[-1]].id
-        message = f"The branch from node {a} stops at node {b}; merge it into the track."
-        yield "branch_dead_end", [a, b], message
-    for path in topology.branches:
-        if topology.closed and path[-1] == topology.main[0]:
-            continue
-        a, b = nodes[path[0]].id, nodes[path[-1]].id
+        a, b = nodes[path[0]], nodes[path[-1]]
+        message = f"The {branch_name(a)} stops at {node_name(b)}; merge it into the track."
+        yield "branch_dead_end", [a.id, b.id], message
+    ending_laps = set(layout.sectors.routes[layout.sectors.ends_lap].tolist())
+    for route, path in enumerate(topology.branches, 1):
+        a, b = nodes[path[0]], nodes[path[-1]]
         lost = layout.stations[path[0]] - layout.stations[path[-1]]
-        # On a circuit the merge is both behind the fork and ahead of it: the nearer way counts.
-        if topology.closed and lost > layout.length / 2.0:
-            message = f"The branch from node {a} to node {b} skips the start line; move the start."
-            yield "branch_bypasses_start", [a, b], message
-        elif lost >= 0.0:
+        if route in layout.far_off:
             message = (
-                f"The branch from node {a} rejoins {lost:.0f} m earlier, at node {b}; "
+                f"The {branch_name(a)} to {node_name(b)} skips the start line, so its laps end "
+                "out of sight of it; move the start."
+            )
+            yield "branch_bypasses_start", [a.id, b.id], message
+        elif lost >= 0.0 and route not in ending_laps:
+            message = (
+                f"The {branch_name(a)} rejoins {lost:.0f} m earlier, at {node_name(b)}; "
                 "merge it further on unless it is a penalty."
             )
-            yield "branch_rejoins_earlier", [a, b], message
+            yield "branch_rejoins_earlier", [a.id, b.id], message
     passed: set[int] = set()  # Shared, so that many heads on one long chain stay linear.
     for head in (
         i for i, met in enumerate(topology.reached) if not met and topology.prev[i] == NONE
@@ -133,25 +151,31 @@ def _routes(layout: Layout) -> Iterator[Finding]:
             passed.add(at)
             at = topology.next[at]
         if at != NONE and topology.reached[at]:
-            a, b = nodes[head].id, nodes[at].id
-            message = f"The road from node {a} merges at node {b} but forks nowhere; lead to it."
-            yield "branch_without_fork", [a, b], message
+            a, b = nodes[head], nodes[at]
+            message = (
+                f"The road from {node_name(a)} merges at {node_name(b)} but forks nowhere; "
+                "lead to it."
+            )
+            yield "branch_without_fork", [a.id, b.id], message
     if ids := [node.id for node, met in zip(nodes, topology.reached, strict=True) if not met]:
-        message = f"No route from the start reaches {name_ids('node', ids)}; link or delete them."
+        lost_ones = node_names(layout.track, ids)
+        message = f"No route from the start reaches {lost_ones}; link or delete them."
         yield "unreachable_nodes", ids, message
 
 
 def sector_faults(layout: Layout) -> dict[int, str]:
     """The diagnostic code of each faulty sector, by the sector's row."""
     sectors = layout.sectors
-    dents = np.count_nonzero(sectors.turns < -STRAIGHT, axis=1)
-    flat = np.all(np.abs(sectors.turns) <= STRAIGHT, axis=1)
+    counts = dents(sectors.turns)
     short = sectors.lengths < SHORTEST_LINK
+    if short.any():  # Between derived gates a sliver does no harm.
+        short &= (sectors.source == sectors.from_nodes) & (sectors.target == sectors.to_nodes)
+        short |= sectors.lengths == 0.0
     return {
         int(i): "zero_length_sector"
         if short[i]
-        else ("concave_sector" if dents[i] == 1 else "twisted_sector")
-        for i in np.flatnonzero(short | flat | (dents > 0))
+        else ("concave_sector" if counts[i] == 1 else "twisted_sector")
+        for i in np.flatnonzero(short | (counts > 0))
     }
 
 
@@ -164,10 +188,38 @@ _SECTOR_ADVICE = {
 
 def _sectors(layout: Layout) -> Iterator[Finding]:
     nodes, sectors = layout.track.nodes, layout.sectors
+    told = set()
     for row, code in sector_faults(layout).items():
-        a, b = nodes[sectors.source[row]].id, nodes[sectors.target[row]].id
-        message = f"The sector between nodes {a} and {b} {_SECTOR_ADVICE[code]}."
+        a, b = nodes[sectors.from_nodes[row]], nodes[sectors.to_nodes[row]]
+        if (link := (sectors.from_nodes[row], sectors.to_nodes[row])) in told:
+            continue
+        told.add(link)
+        between = f"nodes {node_label(a)} and {node_label(b)}"
+        message = f"The sector between {between} {_SECTOR_ADVICE[code]}."
         if code == "concave_sector":
-            yield code, [a, b], message, sectors.corners[row, sectors.turns[row].argmin()]
+            yield code, [a.id, b.id], message, sectors.corners[row, sectors.turns[row].argmin()]
         else:
-            yield code, [a, b], message
+            yield code, [a.id, b.id], message
+
+
+def _pinches(layout: Layout) -> Iterator[Finding]:
+    """One for each run of pinched gates, at its narrowest."""
+    if not layout.pinched.any():
+        return
+    shares = layout.widths / np.where(layout.pinched, layout.gates.measures[WIDTH], np.inf)
+    rows, seen = np.flatnonzero(layout.pinched), set()
+    for row in rows[np.argsort(shares[rows], kind="stable")].tolist():
+        if row in seen:
+            continue
+        seen.add(row)
+        for onward in (layout.topology.next, layout.topology.prev):
+            at = onward[row]
+            while at != NONE and layout.pinched[at] and at not in seen:
+                seen.add(at)
+                at = onward[at]
+        ids = layout.nearest_nodes(np.array([row]))
+        message = (
+            f"The bend at {node_names(layout.track, ids)} is too tight for the road's width, so "
+            "its inside is pinched; ease the bend, or narrow the road."
+        )
+        yield "pinched_bend", ids, message, layout.centres[row]

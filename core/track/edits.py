@@ -1,13 +1,15 @@
 """Changing how a track's nodes are linked. Each edit returns a new Track."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any
 
 from ..errors import TrackwrightError
 from ..level import Branch, Node, Track, Vec3
-from . import along
+from . import along, stored_line
+from .insertion import inserted, unsteered
+from .names import node_label, node_name
 from .routes import trace
 
 
@@ -46,7 +48,9 @@ def extend(track: Track, end: int, position: Vec3, new_id: int) -> Track:
     if node.next is None:
         return with_nodes(track, replace(node, next=new_id), new)
     if not _is_head(track, end):
-        raise TrackwrightError(f"Node {end} is no end of the track; insert or fork there instead.")
+        raise TrackwrightError(
+            f"Node {node_label(node)} is no end of the track; insert or fork there instead."
+        )
     track = with_nodes(track, replace(new, next=end))
     return replace(track, start=new_id) if track.start == end else track
 
@@ -55,7 +59,9 @@ def fork(track: Track, source: int, position: Vec3, new_id: int) -> Track:
     """Start a branch. It is taken by chance, so that the first race already shows it in use."""
     node = node_of(track, source)
     if node.next is None:
-        raise TrackwrightError(f"Node {source} is an end; extend the track before forking there.")
+        raise TrackwrightError(
+            f"Node {node_label(node)} is an end; extend the track before forking there."
+        )
     return join(with_nodes(track, along.beyond(node, new_id, position)), source, new_id)
 
 
@@ -63,13 +69,17 @@ def join(track: Track, source: int, target: int) -> Track:
     """Lead one node to another: as its way on if it has none, or else as its branch."""
     node = node_of(track, source)
     if source == target or target in targets(node):
-        raise TrackwrightError(f"Node {source} already leads to node {target}.")
+        raise TrackwrightError(f"Node {node_label(node)} already leads to node {target}.")
     if source in targets(node_of(track, target)):
-        raise TrackwrightError(f"Node {target} leads to node {source}; a loop needs three nodes.")
+        raise TrackwrightError(
+            f"Node {target} leads to {node_name(node)}; a loop needs three nodes."
+        )
     if node.next is None:
         return change(track, source, next=target)
     if node.branch:
-        raise TrackwrightError(f"Node {source} already has a branch; fork from another node.")
+        raise TrackwrightError(
+            f"Node {node_label(node)} already has a branch; fork from another node."
+        )
     return change(track, source, branch=Branch(target, "chance"))
 
 
@@ -102,10 +112,12 @@ def links_among(track: Track, ids: Collection[int]) -> list[tuple[int, int]]:
 def redirect(node: Node, old: int, new: int | None) -> Node:
     """The node with its link to `old` leading to `new`. A branch left alone becomes the way on."""
     if node.branch and node.branch.to == old:
-        return replace(node, branch=None if new is None else replace(node.branch, to=new))
-    if new is None and node.branch:
-        return replace(node, next=node.branch.to, branch=None)
-    return replace(node, next=new)
+        led = replace(node, branch=None if new is None else replace(node.branch, to=new))
+    elif new is None and node.branch:
+        led = replace(node, next=node.branch.to, branch=None)
+    else:
+        led = replace(node, next=new)
+    return stored_line.relinked(node, led)
 
 
 def disconnect(track: Track, links: Collection[tuple[int, int]]) -> Track:
@@ -119,27 +131,33 @@ def disconnect(track: Track, links: Collection[tuple[int, int]]) -> Track:
     return cut
 
 
-def insert(track: Track, links: Mapping[tuple[int, int], int]) -> Track:
-    """Put a node halfway along each link, with the id that the link maps to."""
-    nodes = {node.id: node for node in track.nodes}
-    for (source, target), new_id in links.items():
-        a, b = nodes[source], nodes[target]
-        halfway = along.measures([a, b]).mean(axis=0).tolist()
-        nodes[new_id] = along.between(a, b, new_id, halfway, target)
-        nodes[source] = redirect(a, target, new_id)
-    return replace(track, nodes=tuple(nodes.values()))
+def insert(track: Track, links: Mapping[tuple[int, int], int], share: float | None = None) -> Track:
+    """Put a node on each link, with the id that it maps to: about halfway, or at that share."""
+
+    def with_rows(rows: Mapping[tuple[int, int], Sequence[float]]) -> Track:
+        nodes = {node.id: node for node in track.nodes}
+        for (source, target), row in rows.items():
+            a, b, new_id = nodes[source], nodes[target], links[source, target]
+            nodes[new_id] = along.between(a, b, new_id, row, target)
+            nodes[source] = redirect(a, target, new_id)
+        return replace(track, nodes=tuple(nodes.values()))
+
+    return stored_line.carried(track, inserted(track, links, with_rows, share))
 
 
 def dissolve(track: Track, ids: Collection[int]) -> Track:
     """Remove nodes, and link their neighbours."""
     gone = set(ids)
-    kept = replace(track, nodes=tuple(node for node in track.nodes if node.id not in gone))
-    return bridge_gaps(kept, lambda: {node.id: node.next for node in track.nodes})
+    nodes = unsteered(track, gone).nodes
+    kept = replace(track, nodes=tuple(node for node in nodes if node.id not in gone))
+    bridged = bridge_gaps(kept, lambda: {node.id: node.next for node in track.nodes})
+    return stored_line.carried(track, bridged)
 
 
 def remove_branch(track: Track, source: int) -> Track:
     """Remove a fork's branch, with the nodes that only it reached."""
-    cut = change(track, source, branch=None)
+    node = node_of(track, source)
+    cut = with_nodes(track, stored_line.relinked(node, replace(node, branch=None)))
     lost = zip(track.nodes, trace(track).reached, trace(cut).reached, strict=True)
     return dissolve(cut, [node.id for node, before, after in lost if before and not after])
 
@@ -172,7 +190,7 @@ def bridge_gaps(track: Track, former_links: Callable[[], Mapping[int, int | None
             # A branch with no node of its own left goes with them.
             branch = None if to is None or to in followed else replace(branch, to=to)
         following = None if following == node.id else following
-        mended[id(node)] = replace(node, next=following, branch=branch)
+        mended[id(node)] = stored_line.relinked(node, replace(node, next=following, branch=branch))
     nodes = tuple(mended.get(id(node), node) for node in track.nodes)
     return replace(track, start=onward(track.start), nodes=nodes)
 
@@ -199,12 +217,12 @@ def reverse(track: Track) -> Track:
         merge, branch = nodes[path[-1]], track.nodes[path[0]].branch
         if merge.branch or branch is None:
             raise TrackwrightError(
-                f"Two branches merge at node {merge.id}, and a node can fork only once; "
+                f"Two branches merge at {node_name(merge)}, and a node can fork only once; "
                 "merge one elsewhere before reversing."
             )
         nodes[path[-1]] = replace(merge, branch=replace(branch, to=nodes[path[-2]].id))
     start = nodes[main[0] if topology.closed else main[-1]].id
-    return replace(track, start=start, nodes=tuple(nodes))
+    return stored_line.turned_round(track, replace(track, start=start, nodes=tuple(nodes)))
 
 
 def renumber(track: Track) -> Track:

@@ -17,8 +17,10 @@ from .routes import NONE, trace
 _NODES_TRIED = 12
 
 
-def _errors(track: Track) -> int:
-    return sum(each.severity == "error" for each in compile_track(track).diagnostics)
+def _errors(track: Track) -> tuple[int, int]:
+    """How many errors the track has, and then how many pinched bends."""
+    found = compile_track(track).diagnostics
+    return sum(x.severity == "error" for x in found), sum(x.code == "pinched_bend" for x in found)
 
 
 def _best(track: Track, candidates: Iterator[Track], failure: str) -> Track:
@@ -52,7 +54,7 @@ def _remove_bad_links(track: Track, ids: Sequence[int], _new_ids: Iterator[int])
 def _in_line_with(track: Track, node_id: int, sign: float) -> list[int]:
     """The ids of the main route's nodes that lie best ahead of a node, or with -1, behind it."""
     geometry = compile_track(track)
-    at, main = geometry.topology.index[node_id], np.array(geometry.topology.main)
+    at, main = geometry.topology.index[node_id], np.array(geometry.node_topology.main)
     spans = sign * (geometry.centres[main] - geometry.centres[at])
     alignment = np.minimum(
         dot(unit(spans), geometry.forward[at]), dot(unit(spans), geometry.forward[main])
@@ -119,6 +121,7 @@ FIXES: dict[str, Fix[Track]] = {
     "zero_length_sector": Fix("Dissolve One", _dissolve_twin),
     "concave_sector": Fix("Untangle", _untangle),
     "twisted_sector": Fix("Untangle", _untangle),
+    "pinched_bend": Fix("Ease the Bend", _untangle),
     "branch_without_fork": Fix("Reconnect", _fork),
     "unreachable_nodes": Fix("Delete Them", _delete, deletes=True),
     "too_narrow": Fix("Widen", _widen),

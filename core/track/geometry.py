@@ -11,19 +11,23 @@ from ..arrays import Floats
 from ..diagnostics import Diagnostic, diagnose, refuse_errors
 from ..level import Track
 from ..limits import FARTHEST
+from ..line_text import DECIMALS
 from ..malformed import well_formed
 from ..precision import stored_headings, stored_numbers
 from .checks import CODES, check_track
-from .layout import Layout, lay_out
+from .layout import HEADING, STEER, Layout, lay_out
 from .routes import trace
+from .search import BLOCKING, Search, usual_clearance
+from .spacing import BANK, LINE, WIDTH
+from .stations import line_stations
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TrackGeometry(Layout):
-    """A compiled track. Arrays have one row per node, in the order of `track.nodes`."""
+    """A compiled track. Arrays have one row per gate: first the nodes', in their order."""
 
     _measures: Floats = field(repr=False)
-    """(nodes, 6): x, y, z, the width, the racing line and the heading, as they were given."""
+    """What it was laid out from."""
     _malformed: tuple[Diagnostic, ...]
     """If there are any, `track` has stand-ins for the values that they name."""
 
@@ -35,18 +39,50 @@ class TrackGeometry(Layout):
     def diagnostics(self) -> tuple[Diagnostic, ...]:
         return self._malformed or check_track(*_as_stored(self))
 
+    @cached_property
+    def across(self) -> Floats:
+        """Where the racing line crosses each gate, from -1 to 1.
+
+        On a track that keeps its line optimal, the first look at the line finds it.
+        """
+        if not self.track.keep_optimal or any(x.code in BLOCKING for x in self.diagnostics):
+            return self.authored_across
+        search = Search(self, usual_clearance(self.track.vehicle))
+        search.smooth()
+        found = np.clip(search.across(), -1.0, 1.0).round(DECIMALS)
+        return np.where(np.isnan(found), self.authored_across, found)
+
+    @cached_property
+    def line(self) -> Floats:
+        """(gates, 3): the racing line's points."""
+        return self.points_at(self.across)
+
+    @property
+    def line_stations(self) -> Floats:
+        """The racing line's length from the start, along the gate's own route, or else NaN."""
+        return self._along_line[0]
+
+    @property
+    def line_length(self) -> float:
+        return self._along_line[1]
+
+    @cached_property
+    def _along_line(self) -> tuple[Floats, float]:
+        return line_stations(self.topology, self.line)
+
 
 def compile_track(track: Track) -> TrackGeometry:
     """Derive a track's geometry. A half-built track gives what can be drawn, and diagnostics."""
     track, found = well_formed(track, Track)
     nodes = track.nodes
-    measures = np.empty((len(nodes), 7))
+    measures = np.empty((HEADING + 1, len(nodes)))
     coordinates = chain.from_iterable([node.position for node in nodes])
-    measures[:, :3] = np.fromiter(coordinates, np.float64, 3 * len(nodes)).reshape(-1, 3)
-    measures[:, 3] = [node.width for node in nodes]
-    measures[:, 4] = [node.racing_line for node in nodes]
-    measures[:, 5] = [node.heading or 0.0 for node in nodes]
-    measures[:, 6] = [node.bank for node in nodes]
+    measures[:3] = np.fromiter(coordinates, np.float64, 3 * len(nodes)).reshape(-1, 3).T
+    measures[WIDTH] = [node.width for node in nodes]
+    measures[BANK] = [node.bank for node in nodes]
+    measures[LINE] = [node.racing_line for node in nodes]
+    measures[STEER] = [node.steer for node in nodes]
+    measures[HEADING] = [node.heading or 0.0 for node in nodes]
     return TrackGeometry(
         **vars(lay_out(track, trace(track), measures)),
         _measures=measures,
@@ -64,9 +100,9 @@ def require_geometry(geometry: TrackGeometry, action: str) -> None:
 def _as_stored(geometry: TrackGeometry) -> tuple[Layout, Floats]:
     """The layout that a Blender scene and a race have of the same track, and its measures."""
     given = geometry._measures
-    measures, in_range = given.copy(), np.abs(given[:, 5]) <= FARTHEST
-    measures[:, :5] = stored_numbers(given[:, :5])
-    measures[in_range, 5] = stored_headings(given[in_range, 5])
+    measures, in_range = given.copy(), np.abs(given[HEADING]) <= FARTHEST
+    measures[:HEADING] = stored_numbers(given[:HEADING])
+    measures[HEADING, in_range] = stored_headings(given[HEADING, in_range])
     if np.array_equal(measures, given, equal_nan=True):
         return geometry, measures
-    return lay_out(geometry.track, geometry.topology, measures), measures
+    return lay_out(geometry.track, geometry.node_topology, measures), measures

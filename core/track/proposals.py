@@ -11,7 +11,7 @@ from .routes import NONE
 def onward_position(track: Track, end: int) -> Vec3:
     """Straight on from an end, as far as its link is long."""
     geometry = compile_track(track)
-    topology, centres = geometry.topology, geometry.centres
+    topology, centres = geometry.node_topology, geometry.centres
     at = topology.index[end]
     ahead = topology.next[at] == NONE
     other = topology.prev[at] if ahead else topology.next[at]
@@ -25,7 +25,9 @@ def branch_position(track: Track, source: int) -> Vec3:
     geometry = compile_track(track)
     at = geometry.topology.index[source]
     centre, forward = geometry.centres[at], geometry.forward[at]
-    side = -np.copysign(1.0, cross(forward, geometry.centres.mean(axis=0) - centre))
+    side = -np.copysign(
+        1.0, cross(forward, geometry.centres[: len(track.nodes)].mean(axis=0) - centre)
+    )
     step = geometry.widths[at] * (2.5 * forward + 1.5 * side * rightward(forward))
     x, y = (centre[:2] + step).tolist()
     return x, y, float(centre[2])

@@ -47,6 +47,8 @@ class Quad:
     length: float
     source: int
     target: int
+    nodes: tuple[int, int]
+    """The rows of the nodes whose link it is on."""
     route: int
     after: int
     """The row that a car enters next, unless it takes a branch. NONE at a sprint's end."""
@@ -214,7 +216,6 @@ class Quads:
         sectors, topology, rows = self._sectors, self._topology, self._rows
         sources, targets = sectors.source[rows].tolist(), sectors.target[rows].tolist()
         row_of = {link: row for row, link in enumerate(zip(sources, targets, strict=True))}
-        lap_node = topology.main[0] if topology.closed else NONE
         # Sector by sector, so that the numbers which one update reads lie together in memory.
         lines = _as_tuples(self.sides.transpose(2, 0, 1)[rows])
         measures = {
@@ -235,10 +236,13 @@ class Quads:
             "projection": _as_tuples(self.projections[rows]),
             "source": sources,
             "target": targets,
+            "nodes": list(
+                zip(sectors.from_nodes[rows].tolist(), sectors.to_nodes[rows].tolist(), strict=True)
+            ),
             "route": sectors.routes[rows].tolist(),
             "after": [row_of.get((each, topology.next[each]), NONE) for each in targets],
             "before": [row_of.get((topology.prev[each], each), NONE) for each in sources],
-            "ends_lap": [each == lap_node for each in targets],
+            "ends_lap": sectors.ends_lap[rows].tolist(),
         }
         return list(map(Quad, *(columns[each.name] for each in fields(Quad))))
 

@@ -78,3 +78,11 @@ def trace(track: Track) -> Topology:
             if j != NONE and not reached[j] and prev[j] == NONE:
                 prev[j] = i
     return Topology(index, following, alternate, prev, main, closed, branches, dead_ends, reached)
+
+
+def with_approaches(topology: Topology, branch: list[int]) -> tuple[list[int], slice]:
+    """A branch with any node before its fork and after its merge, and its own part of that."""
+    before, after = topology.prev[branch[0]], topology.next[branch[-1]]
+    first = int(before != NONE)
+    nodes = [node for node in (before, *branch, after) if node != NONE]
+    return nodes, slice(first, first + len(branch))

@@ -26,6 +26,7 @@ _LAYERS = {
     "links": ("Links", "#f2c14e"),
     "racing_line": ("Racing Line", "#e5484d"),
     "grid": ("Grid", "#30a46c"),
+    "gates": ("Gates", "#9ec5ff"),
     "nodes": ("Nodes", "#3e8bff"),
     "lanes": ("Lanes", "#8a9bb0"),
     "turns": ("Turns", "#12a594"),
@@ -35,6 +36,7 @@ _LAYERS = {
     "waypoints": ("Road Waypoints", "#8e4ec6"),
 }
 _AXES = AXES["blender"]
+_GATE_KEYS = ("z", "width", "bank", "racing_line")
 _Y_DOWN = np.array([1.0, -1.0])
 
 
@@ -84,8 +86,8 @@ def _words(items: Iterable[object]) -> str:
 def _track_layers(geometry: TrackGeometry, frame: MapFrame) -> list[Layer]:
     track, topology = geometry.track, geometry.topology
     profile = speed_profile(geometry)
-    nodes = _nodes(geometry, frame, profile.speeds)
-    sectors, links = _sectors_and_links(geometry, frame, nodes)
+    gates, count = _gates(geometry, frame, profile.speeds), len(track.nodes)
+    sectors, links = _sectors_and_links(geometry, frame, gates)
     lines = []
     main = topology.main + topology.main[:1] if topology.closed else topology.main
     for route, rows in enumerate((main, *topology.branches)):
@@ -106,44 +108,56 @@ def _track_layers(geometry: TrackGeometry, frame: MapFrame) -> list[Layer]:
     settings = own_record(track, nodes=())
     settings |= {"closed": topology.closed, "length": rounded(geometry.length)}
     if track.start is not None:
-        settings["start"] = nodes[topology.main[0]]
+        settings["start"] = gates[topology.main[0]]
     return [
         _layer("sectors", sectors),
         _layer("links", links),
         _layer("racing_line", lines),
         _layer("grid", slots),
-        _layer("nodes", nodes, **settings),
+        _layer("gates", gates[count:]),
+        _layer("nodes", gates[:count], **settings),
     ]
 
 
-def _nodes(geometry: TrackGeometry, frame: MapFrame, speeds: Floats) -> list[MapObject]:
-    topology = geometry.topology
+def _gates(geometry: TrackGeometry, frame: MapFrame, speeds: Floats) -> list[MapObject]:
+    """A point for each node, and then one for each derived gate."""
+    nodes, topology = geometry.track.nodes, geometry.node_topology
     derived = {
         "direction": rounded(headings(geometry.forward)),
         "station": rounded(geometry.stations),
         "line_station": rounded(geometry.line_stations),
         "speed": rounded(speeds),
     }
-    pixels = frame.to_pixels(geometry.centres)
-    nodes = []
-    for i, node in enumerate(geometry.track.nodes):
-        record = to_record(node, f"node {node.id}'s ", _AXES)
+    # An import reads a node from its point, and a pinched gate's middle lies beside its node.
+    places = geometry.centres.copy()
+    places[: len(nodes)] = geometry.gates.measures[:3, : len(nodes)].T
+    pixels, found = frame.to_pixels(places), []
+    own = rounded(np.stack([places[:, 2], geometry.widths, geometry.banks, geometry.across], 1))
+    for i, id_ in enumerate(geometry.ids):
+        if i < len(nodes):
+            kind, record = "node", to_record(nodes[i], f"node {id_}'s ", _AXES)
+        else:
+            kind, record = "gate", {"id": id_, **dict(zip(_GATE_KEYS, own[i], strict=True))}
         record |= {key: column[i] for key, column in derived.items()}
-        nodes.append(_point("node", node.id, pixels[i], record))
-    for node, found, before in zip(geometry.track.nodes, nodes, topology.prev, strict=True):
-        ends = {
-            "prev": before,
-            "next": NONE if node.next is None else topology.index[node.next],
-            **({"branch_to": topology.index[node.branch.to]} if node.branch else {}),
-        }
-        found.properties |= to_properties(
-            {key: NOTHING if row == NONE else nodes[row] for key, row in ends.items()}
+        found.append(_point(kind, id_, pixels[i], record))
+    for i, point in enumerate(found):
+        if i >= len(nodes):
+            ends = {"prev": geometry.topology.prev[i], "next": geometry.topology.next[i]}
+        else:
+            following, branch = nodes[i].next, nodes[i].branch
+            ends = {
+                "prev": topology.prev[i],
+                "next": NONE if following is None else topology.index[following],
+                **({"branch_to": topology.index[branch.to]} if branch else {}),
+            }
+        point.properties |= to_properties(
+            {key: NOTHING if row == NONE else found[row] for key, row in ends.items()}
         )
-    return nodes
+    return found
 
 
 def _sectors_and_links(
-    geometry: TrackGeometry, frame: MapFrame, nodes: list[MapObject]
+    geometry: TrackGeometry, frame: MapFrame, gates: list[MapObject]
 ) -> tuple[list[MapObject], list[MapObject]]:
     sectors = geometry.sectors
     corners, centres = frame.to_pixels(sectors.corners), frame.to_pixels(geometry.centres)
@@ -151,7 +165,7 @@ def _sectors_and_links(
     directions, lengths = rounded(sectors.directions * _Y_DOWN), rounded(sectors.lengths)
     quads, links = [], []
     for i, (a, b) in enumerate(zip(sectors.source.tolist(), sectors.target.tolist(), strict=True)):
-        name, ends = f"{nodes[a].name}-{nodes[b].name}", {"from": nodes[a], "to": nodes[b]}
+        name, ends = f"{gates[a].name}-{gates[b].name}", {"from": gates[a], "to": gates[b]}
         span = {"route": int(sectors.routes[i]), "entry": entries[i], "exit": exits[i]}
         quads.append(_path("sector", name, corners[i], ends | span, "polygon"))
         vector = {"unit_x": directions[i][0], "unit_y": directions[i][1], "length": lengths[i]}

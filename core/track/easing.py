@@ -1,0 +1,59 @@
+"""How a measure such as the height changes from node to node of a smooth road."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .links import Links
+from .routes import NONE
+
+
+class Easing:
+    """A cubic along each link with no kink at a node, which stays between its two nodes' values.
+
+    A branch leaves and joins at the slope of the other road, as far as that allows.
+    """
+
+    def __init__(self, values: Floats, links: Links, lengths: Floats) -> None:
+        """`values` is (measures, nodes)."""
+        lengths = np.maximum(lengths, 1e-9)
+        starts = values.take(links.source, axis=1)
+        rises = values.take(links.target, axis=1) - starts
+        arriving, leaving = links.neighbours(values.shape[1])
+        arriving, leaving = (
+            np.where(arriving == NONE, leaving, arriving),
+            np.where(leaving == NONE, arriving, leaving),
+        )
+        behind, ahead = ((rises / lengths).take(each, axis=1) for each in (arriving, leaving))
+        share = lengths[arriving] / (lengths[arriving] + lengths[leaving])
+        slopes = _gentle(_gentle(behind + share * (ahead - behind), behind), ahead)
+        first, last = (
+            _gentle(slopes.take(nodes, axis=1) * lengths, rises)
+            for nodes in (links.source, links.target)
+        )
+        square, cube = 3.0 * rises - 2.0 * first - last, first + last - 2.0 * rises
+        self.terms = np.stack([starts, first, square, cube])
+        """(4, measures, links): the terms in 1, s, s² and s³, for a share s of the link."""
+
+    def at(self, links: Ints, shares: Floats) -> Floats:
+        """(measures, places)."""
+        start, first, square, cube = self.terms.take(links, axis=2)
+        values: Floats = start + shares * (first + shares * (square + shares * cube))
+        return values
+
+
+def _gentle(slopes: Floats, secants: Floats) -> Floats:
+    """Within this range a cubic does not overshoot."""
+    most = 3.0 * secants
+    return np.minimum(np.maximum(slopes, np.minimum(most, 0.0)), np.maximum(most, 0.0))
+
+
+def through(known: Floats, values: Floats, wanted: Floats) -> Floats:
+    """Like `np.interp`, along a curve with no kinks, which a racing line would have to slow for."""
+    known = known + np.arange(len(known)) * 1e-12  # Two places may coincide.
+    slopes = np.gradient(values, known)
+    rows = np.clip(np.searchsorted(known, wanted) - 1, 0, len(known) - 2)
+    span, rise = known[rows + 1] - known[rows], values[rows + 1] - values[rows]
+    s = (wanted - known[rows]) / span
+    bow = (1.0 - s) * (slopes[rows] * span - rise) - s * (slopes[rows + 1] * span - rise)
+    found: Floats = values[rows] + s * (rise + (1.0 - s) * bow)
+    return found

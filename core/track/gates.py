@@ -1,0 +1,151 @@
+"""A track's gates: one at each node, and those that are derived between them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, norm, rightward, unit
+from .curve import curve_through
+from .links import Links
+from .pinching import pinch
+from .sectors import corners_of, faulty
+from .spacing import BANK, WIDTH, X, Y, mitres, places_along
+from .tangents import Aims
+
+SHORTEST_LINK = 1e-4
+_NOTICEABLE = 0.99  # Of a gate's half.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Gates:
+    """The nodes' rows come first. The derived ones follow link after link, in driving order."""
+
+    counts: Ints
+    """How many derived gates each link has."""
+    sectors: Links
+    measures: Floats
+    """(6, gates): what a node would say there, in the rows that `spacing` names."""
+    forward: Floats
+    centres: Floats
+    halves: Floats
+    """(gates, 3): from the middle of each gate to its right end. The road's tilt is their Z."""
+    widths: Floats
+    pinched: Bools
+
+
+def straight_gates(nodes: Floats, links: Links, given: Floats) -> Gates:
+    """`nodes` is the nodes' measures, and `given` their headings in radians or else NaN.
+
+    A link that leaves or joins a road too sharply for one sector is curved, as on a smooth track.
+    """
+    centres = nodes[:3].T.copy()
+    forward = _bisectors(centres, links, given)
+    gates = Gates(
+        counts=np.zeros(len(links), np.int64),
+        sectors=links,
+        measures=nodes,
+        forward=forward,
+        centres=centres,
+        halves=_half_gates(forward, nodes[WIDTH], nodes[BANK]),
+        widths=nodes[WIDTH],
+        pinched=np.zeros(len(centres), np.bool_),
+    )
+    rows = np.flatnonzero(links.at_junction & (links.routes != 0))
+    if not len(rows):
+        return gates
+    ends = links.source[rows], links.target[rows]
+    curved = np.zeros(len(links), np.bool_)
+    curved[rows] = faulty(corners_of(centres - gates.halves, centres + gates.halves, *ends))
+    if not curved.any():
+        return gates
+    headings = np.arctan2(forward[:, 1], forward[:, 0])
+    return _curved_gates(
+        nodes, links, Aims(headings, 0.0 * headings, np.zeros(len(centres), np.bool_)), curved
+    )
+
+
+def smooth_gates(nodes: Floats, links: Links, aims: Aims) -> Gates:
+    if not len(links):
+        return straight_gates(nodes, links, aims.given)
+    return _curved_gates(nodes, links, aims, np.ones(len(links), np.bool_))
+
+
+def with_gates(gates: Gates, links: Links, rows: Ints, shares: Floats) -> Gates:
+    """With one more in each of these sectors, whose rows rise, at a share of its length."""
+    nodes = len(gates.centres) - int(gates.counts.sum())
+    link = np.repeat(np.arange(len(links)), gates.counts + 1)[rows]
+    places = nodes + rows - link
+    source, target = gates.sectors.source[rows], gates.sectors.target[rows]
+
+    def blended(table: Floats) -> Floats:
+        new = table[source] + shares[:, None] * (table[target] - table[source])
+        return np.insert(table, places, new, axis=0)
+
+    counts, halves = gates.counts + np.bincount(link, minlength=len(links)), blended(gates.halves)
+    forward, widths = np.insert(gates.forward, places, 0.0, 0), np.insert(gates.widths, places, 0.0)
+    added = places + np.arange(len(places))
+    forward[added], widths[added] = -rightward(unit(halves[added])), 2.0 * norm(halves[added])
+    return replace(
+        gates,
+        counts=counts,
+        sectors=links.divided(counts, nodes),
+        measures=blended(gates.measures.T).T,
+        forward=forward,
+        centres=blended(gates.centres),
+        halves=halves,
+        widths=widths,
+        pinched=np.insert(gates.pinched, places, False),
+    )
+
+
+def _curved_gates(nodes: Floats, links: Links, aims: Aims, curved: Bools) -> Gates:
+    points, count = nodes[X] + 1j * nodes[Y], nodes.shape[1]
+    sound = nodes.copy()
+    sound[WIDTH] = np.where(nodes[WIDTH] > 0.0, nodes[WIDTH], 1.0)  # The checks tell of the rest.
+    long_enough = np.abs(points[links.target] - points[links.source]) >= SHORTEST_LINK
+    curve = curve_through(points, sound[WIDTH], links, aims)
+    places = places_along(curve, links, sound, curved & long_enough)
+    counts = np.bincount(places.link, minlength=len(links))
+    sectors, measures = links.divided(counts, count), np.hstack([nodes, places.measures])
+
+    facing = np.append(np.exp(1j * curve.headings), places.forward)
+    stretch = np.append(mitres(curve.half_turns), np.ones(len(places.link)))
+    full = measures[WIDTH] / 2.0 * stretch
+    bent = sectors if curved.all() else sectors.only(np.repeat(curved, counts + 1))
+    left, right = pinch(measures[X] + 1j * measures[Y], facing, full, bent, count)
+    forward = np.stack([facing.real, facing.imag], axis=1)
+    per_metre = _half_gates(forward, np.full(len(forward), 2.0), measures[BANK])
+    per_metre[:, 2] /= stretch
+    return Gates(
+        counts=counts,
+        sectors=sectors,
+        measures=measures,
+        forward=forward,
+        centres=measures[:3].T + per_metre * ((right - left) / 2.0)[:, None],
+        halves=per_metre * ((left + right) / 2.0)[:, None],
+        widths=left + right,
+        pinched=(full > 0.0) & (np.minimum(left, right) < _NOTICEABLE * full),
+    )
+
+
+def _half_gates(forward: Floats, widths: Floats, banks: Floats) -> Floats:
+    halves = np.zeros((len(widths), 3))
+    halves[:, :2] = rightward(forward) * (widths / 2.0)[:, None]
+    if banks.any():
+        halves[:, 2] = np.tan(np.radians(banks)) * (widths / 2.0)
+    return halves
+
+
+def _bisectors(centres: Floats, links: Links, given: Floats) -> Floats:
+    # A missing link is the last row, which is zero.
+    spans = centres.take(links.target, axis=0) - centres.take(links.source, axis=0)
+    directions = np.vstack([unit(spans), (0.0, 0.0)])
+    arriving, leaving = (directions.take(each, axis=0) for each in links.neighbours(len(centres)))
+    forward = arriving + leaving
+    # A road that doubles straight back has no bisector, and a lone node has no neighbours.
+    odd = np.flatnonzero(norm(forward) < 1e-9)
+    forward[odd] = np.where((norm(leaving[odd]) < 1e-9)[:, None], (1.0, 0.0), leaving[odd])
+    forward = unit(forward)
+    turned = np.flatnonzero(~np.isnan(given))
+    forward[turned] = np.stack([np.cos(given[turned]), np.sin(given[turned])], axis=-1)
+    return forward

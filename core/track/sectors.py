@@ -1,0 +1,103 @@
+"""A track's sectors, and what makes one faulty."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, cross, dot, unit
+from .height import height_terms
+
+STRAIGHT = 1e-9
+"""The sine of a turn that is rounding and no dent."""
+_PIVOT = 2e-3  # Metres. An edge that is shorter is a point, but for rounding.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sectors:
+    """The quads between gates: the main route's in order, then each branch's, then loose ones."""
+
+    source: Ints
+    """The row of the entry gate."""
+    target: Ints
+    from_nodes: Ints
+    """The row of the node whose link it is on, as `to_nodes` is that of the link's other end."""
+    to_nodes: Ints
+    directions: Floats
+    """(sectors, 2) unit vectors."""
+    lengths: Floats
+    corners: Floats
+    """(sectors, 4, 3), anticlockwise: entry left, entry right, exit right, exit left."""
+    entry_stations: Floats
+    """NaN for a sector on no complete route."""
+    exit_stations: Floats
+    """The lap's length, not zero, where a lap ends."""
+    ends_lap: Bools
+    """Whether the exit is a circuit's start gate, or the gate beside that on a pit lane."""
+    routes: Ints
+    """0 on the main route, `i + 1` on branch `i`, and -1 on no complete route."""
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @cached_property
+    def turns(self) -> Floats:
+        """(sectors, 4): the sine of the turn at each corner. None is negative in a convex one."""
+        return _turns(self.sides)
+
+    @cached_property
+    def sides(self) -> Floats:
+        """(sectors, 4, 2): the unit vector from each corner to the next.
+
+        Where the road pivots on one of its edges, the sector is a triangle and that side is zero,
+        even if rounding has made it a speck that points backwards.
+        """
+        return _sides(self.corners)
+
+    @cached_property
+    def height_terms(self) -> Floats:
+        """(sectors, 4): what `road_height` takes."""
+        return height_terms(self.corners)
+
+    @cached_property
+    def tilted(self) -> Bools:
+        """The sectors with a gate whose ends differ in height."""
+        heights = self.corners[..., 2]
+        tilted: Bools = (heights[:, 0] != heights[:, 1]) | (heights[:, 2] != heights[:, 3])
+        return tilted
+
+    @property
+    def routed(self) -> Bools:
+        """The sectors that cars are tracked on."""
+        return self.routes >= 0
+
+
+def corners_of(left: Floats, right: Floats, source: Ints, target: Ints) -> Floats:
+    # `take` is several times as fast as indexing, and the overlay lays a track out on each edit.
+    ends = (left, source), (right, source), (right, target), (left, target)
+    return np.stack([edge.take(rows, axis=0) for edge, rows in ends], axis=1)
+
+
+def dents(turns: Floats) -> Ints:
+    """How many corners of each quad point inwards. One that has no area counts as twisted."""
+    flat = np.all(np.abs(turns) <= STRAIGHT, axis=1)
+    return np.where(flat, 2, np.count_nonzero(turns < -STRAIGHT, axis=1))
+
+
+def faulty(corners: Floats) -> Bools:
+    return dents(_turns(_sides(corners))) > 0
+
+
+def _sides(corners: Floats) -> Floats:
+    spans = np.roll(corners, -1, axis=1) - corners
+    sides, specks = unit(spans), dot(spans, spans) < _PIVOT**2
+    specks[:, ::2] = False  # These sides are the gates.
+    rows = np.flatnonzero(specks.any(axis=1))
+    if len(rows):
+        dented = rows[np.any(_turns(sides[rows]) < -STRAIGHT, axis=1)]
+        sides[dented] *= ~specks[dented, :, None]
+    return sides
+
+
+def _turns(sides: Floats) -> Floats:
+    return cross(np.roll(sides, 1, axis=1), sides)

@@ -1,0 +1,131 @@
+"""Writing a racing line into a track's nodes, and keeping it through edits."""
+
+from dataclasses import fields, replace
+from operator import attrgetter
+
+import numpy as np
+
+from .. import line_text
+from ..arrays import Floats
+from ..level import Node, Track
+from .easing import through
+from .geometry import TrackGeometry, compile_track
+from .routes import NONE
+from .spacing import LINE
+from .stations import distances
+
+_NAMES = [each.name for each in fields(Node)]
+_VALUES, _LINE = attrgetter(*_NAMES), _NAMES.index("racing_line")
+
+
+def with_line(geometry: TrackGeometry, across: Floats) -> Track:
+    """The track with this line, which has a position for each gate, and no longer kept optimal.
+
+    NaN keeps a gate's own position, as does a node's pin.
+    """
+    track, count = geometry.track, len(geometry.track.nodes)
+    unset, across = np.isnan(across), np.clip(across, -1.0, 1.0)
+    if unset.any():
+        across = np.where(unset, geometry.across, across)
+    kept = unset & (not track.keep_optimal)
+    columns = track.nodes, across[:count].tolist(), kept[:count].tolist()
+    nodes = [
+        x if x.pinned or keep else _placed(x, at) for x, at, keep in zip(*columns, strict=True)
+    ]
+    track = replace(track, nodes=tuple(nodes), keep_optimal=False)
+    ways: dict[int, list[list[float]]] = {
+        i: [[], []] for i, x in enumerate(nodes) if x.line_between
+    }
+    if len(across) > count:
+        offsets = (across - compile_track(track).gates.measures[LINE]).tolist()
+        links = geometry.links
+        table = np.stack(
+            [links.source, ~links.leads_on, geometry.first_gates, geometry.gates.counts]
+        )
+        for source, way, first, gates in table[:, table[-1] > 0].T.tolist():
+            ways.setdefault(source, [[], []])[way] = offsets[first : first + gates]
+    for row, (onward, branch) in ways.items():
+        nodes[row] = replace(nodes[row], line_between=line_text.spell(onward, branch))
+    return replace(track, nodes=tuple(nodes))
+
+
+def frozen(track: Track) -> Track:
+    """With the line that it has now stored, and no longer kept optimal."""
+    geometry = compile_track(track)
+    return with_line(geometry, geometry.across) if track.keep_optimal else track
+
+
+def centred(track: Track) -> Track:
+    """With the line in the middle of the road, but for pinned nodes."""
+    nodes = [
+        replace(node, racing_line=node.racing_line if node.pinned else 0.0, line_between="")
+        for node in track.nodes
+    ]
+    return replace(track, nodes=tuple(nodes), keep_optimal=False)
+
+
+def carried(old: Track, new: Track) -> Track:
+    """The new track with the old one's stored line, after an edit that added or removed nodes."""
+    if new.shape != "smooth" or not any(x.racing_line or x.line_between for x in old.nodes):
+        return new
+    before, after = compile_track(old), compile_track(replace(new, keep_optimal=False))
+    common = before.topology.index.keys() & after.topology.index.keys()
+    across = after.authored_across.copy()
+    for id_ in common:
+        for way in (0, 1):
+            was, now = (_run(each, id_, way, common) for each in (before, after))
+            if was and now and before.ids[was[-1]] == after.ids[now[-1]]:
+                known, wanted = (_shares(each, run) for each, run in ((before, was), (after, now)))
+                across[now[1:-1]] = through(known, before.authored_across[was], wanted[1:-1])
+    return replace(with_line(after, across), keep_optimal=new.keep_optimal)
+
+
+def turned_round(old: Track, new: Track) -> Track:
+    """The reversed track with the line between its nodes, which each link's other end now holds."""
+    lines = {}
+    for node in old.nodes:
+        ways = node.next, node.branch and node.branch.to
+        for to, offsets in zip(ways, line_text.parse(node.line_between) or (), strict=False):
+            lines[node.id, to], lines[to, node.id] = offsets, [-x for x in reversed(offsets)]
+    nodes = []
+    for node in new.nodes:
+        onward, branch = (
+            lines.get((node.id, to), []) for to in (node.next, node.branch and node.branch.to)
+        )
+        nodes.append(replace(node, line_between=line_text.spell(onward, branch)))
+    return replace(new, nodes=tuple(nodes))
+
+
+def relinked(old: Node, new: Node) -> Node:
+    """The new node, with the line of only those links that it has kept."""
+    if not old.line_between:
+        return new
+    offsets = line_text.parse(old.line_between) or ([], [])
+    lines = dict(zip((old.next, old.branch and old.branch.to), offsets, strict=True))
+    lines.pop(None, None)
+    onward, branch = (lines.get(to, []) for to in (new.next, new.branch and new.branch.to))
+    return replace(new, line_between=line_text.spell(onward, branch))
+
+
+def _run(geometry: TrackGeometry, start: int, way: int, ends: set[int]) -> list[int]:
+    """The gates from a node to the next of `ends`, if there is one. Way 1 is its branch."""
+    topology = geometry.topology
+    run = [row := topology.index[start], (topology.next, topology.alternate)[way][row]]
+    while run[-1] != NONE and len(run) <= len(topology.next) + 1:
+        if run[-1] < len(geometry.track.nodes) and geometry.ids[run[-1]] in ends:
+            return run
+        run.append(topology.next[run[-1]])
+    return []
+
+
+def _shares(geometry: TrackGeometry, run: list[int]) -> Floats:
+    along = distances(geometry.centres, np.array(run))
+    shares: Floats = along / (along[-1] or 1.0)
+    return shares
+
+
+def _placed(node: Node, position: float) -> Node:
+    """`replace` at twice its speed: on a real circuit that is a twentieth of an optimisation."""
+    values = list(_VALUES(node))
+    values[_LINE] = position
+    return Node(*values)
