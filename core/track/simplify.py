@@ -1,0 +1,256 @@
+"""Turning a dense track into a few smooth nodes."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, cross, dot, norm, running_total
+from ..diagnostics import refuse_errors
+from ..errors import TrackwrightError
+from ..level import Node, Track
+from . import along
+from .edits import redirect
+from .geometry import TrackGeometry, compile_track
+from .insertion import unsteered
+from .reshape import anchored
+from .routes import NONE
+from .search import BLOCKING
+from .spacing import BANK, WIDTH, Z
+from .stored_line import carried
+
+_CORNER = math.radians(20.0)  # A straight track's lesser turns are rounded.
+_STEP = 1.0  # Widths between the places where a long link is compared, and may gain a node.
+_MOST_STEPS = 32
+_STRIDE = 5  # Nodes so far apart hardly affect each other, so they can be tried at one time.
+_SLIDES = (0.3, -0.3, 0.12, -0.12)  # Of a link.
+
+
+def simplify(
+    track: Track,
+    tolerance: float,
+    ids: Collection[int] | None = None,
+    keep: Collection[int] = (),
+    new_ids: Iterator[int] | None = None,
+) -> Track:
+    """A smooth track whose edges stay within `tolerance` metres of this one's, across and up.
+
+    Only nodes among `ids` go, and of those only the ones that Resample would replace. A sharp turn
+    becomes a corner, and a link that is too long to hold the curve gains nodes from `new_ids`.
+    """
+    if not 0.0 < tolerance < math.inf:
+        raise TrackwrightError(f"The tolerance is {tolerance:g} m; make it more than 0.")
+    geometry = compile_track(track)
+    refuse_errors((each for each in geometry.diagnostics if each.code in BLOCKING), "simplify")
+    chosen = {node.id for node in track.nodes} if ids is None else set(ids)
+    fit = _Fit(geometry, chosen, keep, tolerance)
+    kept = fit.filled(fit.anchors)
+    for _ in range(2):
+        kept = fit.pruned(fit.slid(kept))
+    new_ids = new_ids or itertools.count(max(geometry.ids) + 1)
+    return carried(track, fit.track_of(fit.filled(kept), new_ids))
+
+
+class _Fit:
+    """The old road as a row of places, any of which may be a node of the new one.
+
+    The places follow link after link. Each link has one at both of its ends, so a node has several:
+    it is kept or dropped at the first of its way on, and one with no way on is an anchor.
+    """
+
+    def __init__(
+        self, geometry: TrackGeometry, chosen: set[int], keep: Collection[int], tolerance: float
+    ) -> None:
+        track, links = _prepared(geometry, chosen, tolerance), geometry.links
+        self._track, self._tolerance, self._links = track, tolerance, links
+        inside = np.array([node.id in chosen for node in track.nodes], np.bool_)
+        fixed = anchored(replace(geometry, track=track), inside, keep)
+        pieces = [_places(geometry, link) for link in range(len(links))]
+        sizes = np.array([len(each) for each in pieces])
+        self._rows = np.concatenate(pieces)
+        """As `along.measures` gives them."""
+        self._wanted = self._rows[:, along.EASED[: BANK + 1]].T
+        self._link = np.repeat(np.arange(len(links)), sizes)
+        lasts = np.cumsum(sizes) - 1
+        self._node = np.full(len(self._rows), NONE)
+        self._node[lasts - sizes + 1], self._node[lasts] = links.source, links.target
+        self._ends = np.isin(np.arange(len(self._rows)), lasts)
+        # A loose chain's links are in no order, so its nodes all stay.
+        fixed[links.source[links.routes < 0]] = fixed[links.target[links.routes < 0]] = True
+        self._fixed = fixed
+        self.anchors: Bools = (self._node != NONE) & fixed[self._node] & ~self._ends
+        self._free = ~self._ends & ~self.anchors
+        self._free &= (inside[links.source] & inside[links.target])[self._link]
+        self._along = running_total(norm(np.diff(self._rows, axis=0)))
+        self._spare = max(geometry.ids) + 1
+        if geometry.closed:  # A loop needs three nodes.
+            lap = np.flatnonzero(~self._ends & (links.routes[self._link] == 0))
+            self._seeds = lap[[len(lap) // 3, 2 * len(lap) // 3]]
+        else:
+            self._seeds = lasts[:0]
+
+    def track_of(self, kept: Bools, new_ids: Iterator[int]) -> Track:
+        return self._built(np.flatnonzero(kept), new_ids)[0]
+
+    def filled(self, kept: Bools) -> Bools:
+        """With more, at the worst place of each link, until all are within the tolerance."""
+        kept = kept.copy()
+        if np.count_nonzero(kept[self._links.routes[self._link] == 0]) < 3:
+            kept[self._seeds] = True
+        while True:
+            errors, starts = self._errors(kept), np.flatnonzero(kept)
+            worst = np.maximum.reduceat(errors, starts)
+            # The halves of a neighbour that is far worse may mend a link.
+            around = np.maximum(np.roll(worst, 1), np.roll(worst, -1))
+            errors[kept | ~self._free] = -1.0
+            spans = zip(starts, [*starts[1:], len(kept)], strict=True)
+            picks = np.array([first + np.argmax(errors[first:stop]) for first, stop in spans])
+            open_ = (worst > self._tolerance) & (errors[picks] >= 0.0)
+            if not open_.any():
+                return kept
+            first = open_ & (worst > around / 2.0)
+            kept[picks[first if first.any() else open_]] = True
+
+    def pruned(self, kept: Bools) -> Bools:
+        for phase in range(_STRIDE):
+            tried = self._some(kept, phase)
+            trial = kept.copy()
+            trial[tried] = False
+            if np.count_nonzero(trial[self._links.routes[self._link] == 0]) >= 3 * bool(
+                len(self._seeds)
+            ):
+                trial[tried[self._near(kept, tried, trial) > self._tolerance]] = True
+                kept = trial
+        return kept
+
+    def slid(self, kept: Bools) -> Bools:
+        """With nodes moved along the old road to where the new one follows it better."""
+        for share, phase in itertools.product(_SLIDES, range(_STRIDE)):
+            tried, starts = self._some(kept, phase), np.append(np.flatnonzero(kept), len(kept) - 1)
+            beside = starts[np.searchsorted(starts, tried) + (1 if share > 0.0 else -1)]
+            moved = tried + np.round(abs(share) * (beside - tried)).astype(np.int64)
+            moved -= self._ends[moved]
+            possible = self._free[moved] & ~kept[moved]
+            if not len(tried := tried[possible]):
+                continue
+            trial, moved = kept.copy(), moved[possible]
+            trial[tried], trial[moved] = False, True
+            worse = self._near(kept, tried, trial) >= self._near(kept, tried, kept)
+            trial[tried[worse]], trial[moved[worse]] = True, False
+            kept = trial
+        return kept
+
+    def _some(self, kept: Bools, phase: int) -> Ints:
+        rows = np.flatnonzero(kept)[phase::_STRIDE]
+        return rows[self._free[rows]]
+
+    def _near(self, kept: Bools, tried: Ints, trial: Bools) -> Floats:
+        """The trial's worst error on the two links to either side of each place that is tried."""
+        starts = np.flatnonzero(kept)
+        worst = np.maximum.reduceat(self._errors(trial), starts)
+        around = np.searchsorted(starts, tried) + np.arange(-3, 3)[:, None]
+        near: Floats = worst.take(around, mode="wrap").max(axis=0)
+        return near
+
+    def _built(self, starts: Ints, new_ids: Iterator[int]) -> tuple[Track, list[tuple[int, int]]]:
+        """The track with a node at each of these places, and the link that leaves each."""
+        old, links = self._track.nodes, self._links
+        nodes = {node.id: node for node, fixed in zip(old, self._fixed, strict=True) if fixed}
+        rows = self._node[starts].tolist()
+        ids = [next(new_ids) if row == NONE else old[row].id for row in rows]
+        before = np.append(starts[1:], len(self._rows)) - 1
+        stops = np.where(
+            self._ends[before] & self._fixed[self._node[before]], self._node[before], NONE
+        )
+        ways = []
+        for i, (place, row, stop) in enumerate(
+            zip(starts.tolist(), rows, stops.tolist(), strict=True)
+        ):
+            to = ids[i + 1] if stop == NONE else old[stop].id
+            source, target = (old[each[self._link[place]]] for each in (links.source, links.target))
+            if row == NONE:
+                nodes[ids[i]] = along.between(
+                    source, target, ids[i], self._rows[place].tolist(), to
+                )
+            else:
+                nodes[ids[i]] = nodes.get(ids[i], source)
+                if to != target.id:
+                    nodes[ids[i]] = redirect(nodes[ids[i]], target.id, to)
+            ways.append((ids[i], to))
+        order = dict.fromkeys([*(node.id for node in old if node.id in nodes), *nodes])
+        return replace(self._track, nodes=tuple(nodes[each] for each in order)), ways
+
+    def _errors(self, kept: Bools) -> Floats:
+        """How far the new road's edges are from the old one's, at each place."""
+        starts = np.flatnonzero(kept)
+        track, ways = self._built(starts, itertools.count(self._spare))
+        new = compile_track(track)
+        index, counts, sectors = new.topology.index, new.gates.counts, new.sectors
+        links = np.array([new.link_rows.get((index[a], index[b]), NONE) for a, b in ways])
+        owner, stops = np.cumsum(kept) - 1, np.append(starts[1:], len(kept)) - 1
+        first = (np.cumsum(counts + 1) - counts - 1)[links][owner]
+        last = first + counts[links][owner]
+        ends = new.gates.measures[: BANK + 1]
+        entries, exits = ends[:, sectors.source], ends[:, sectors.target]
+        spans = (exits - entries)[:2].T
+        covered = running_total(norm(spans))
+
+        # Begin at the same share of the link, and step along it to the nearest point.
+        along_old = self._along - self._along[starts][owner]
+        whole = np.maximum(
+            self._along[np.minimum(stops + ~self._ends[stops], len(kept) - 1)]
+            - self._along[starts],
+            1e-9,
+        )
+        at = covered[first] + along_old / whole[owner] * (covered[last + 1] - covered[first])
+        for _ in range(3):
+            rows = np.clip(np.searchsorted(covered, at) - 1, first, last)
+            span, offset = spans[rows], (self._wanted[:2] - entries[:2, rows]).T
+            shares = dot(offset, span) / np.maximum(dot(span, span), 1e-18)
+            at = covered[rows] + shares * norm(span)
+        found = entries[:, rows] + np.clip(shares, 0.0, 1.0) * (exits - entries)[:, rows]
+        gaps = found - self._wanted
+        lifts = [np.tan(np.radians(x[BANK])) * x[WIDTH] / 2.0 for x in (found, self._wanted)]
+        errors = np.maximum(
+            norm(gaps.T) + np.abs(gaps[WIDTH]) / 2.0, np.abs(gaps[Z]) + np.abs(lifts[0] - lifts[1])
+        )
+        # Two ways from a fork that have become one link are no fit at all.
+        errors[np.isin(links, links[np.bincount(links + 1)[links + 1] > 1])[owner]] = np.inf
+        errors[(links == NONE)[owner]] = np.inf
+        return errors
+
+
+def _prepared(geometry: TrackGeometry, chosen: set[int], tolerance: float) -> Track:
+    """As a smooth track, with a corner wherever a straight one turns sharply."""
+    track = geometry.track
+    if track.shape == "smooth":
+        return unsteered(track, chosen)
+    links = geometry.links
+    points = geometry.gates.measures[:2].T
+    spans = points[links.target] - points[links.source]
+    arriving, leaving = links.neighbours(len(track.nodes))
+    behind, ahead = spans[arriving], spans[leaving]
+    turns = np.abs(np.arctan2(cross(behind, ahead), dot(behind, ahead)))
+    # About how far a curve through the node would stand off its shorter link.
+    bulges = turns * np.minimum(norm(behind), norm(ahead)) / 8.0
+    sharp = (turns > _CORNER) & (bulges > tolerance) & (arriving != NONE) & (leaving != NONE)
+
+    def smoothed(node: Node, corner: bool) -> Node:
+        # On a straight track a heading only sets a gate askew, and here it would bend the road.
+        return replace(node, corner=corner, heading=None, steer=0.0)
+
+    return replace(track, shape="smooth", nodes=tuple(map(smoothed, track.nodes, sharp.tolist())))
+
+
+def _places(geometry: TrackGeometry, link: int) -> Floats:
+    """Rows of `along.measures` along a link, with both of its ends."""
+    ends = int(geometry.links.source[link]), int(geometry.links.target[link])
+    a, b = (geometry.track.nodes[each] for each in ends)
+    if geometry.gates.counts[link]:
+        fine = along.fine_measures(geometry, ends)
+        return fine[:: along.STEPS_PER_SECTOR // 2]
+    steps = math.ceil(math.dist(a.position[:2], b.position[:2]) / (_STEP * min(a.width, b.width)))
+    first, last = along.measures([a, b])
+    return np.linspace(first, last, min(steps, _MOST_STEPS) + 1)
