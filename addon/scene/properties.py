@@ -84,28 +84,30 @@ class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, Declared):
     )
 
 
+_PRESETS = (
+    ("kart", "Kart", "Small, slow and nimble"),
+    ("touring", "Touring Car", "A racing saloon"),
+    ("formula", "Formula", "An open-wheeler with great grip and power"),
+    ("custom", "Custom", "Limits of your own"),
+    ("model", "Model", "A 1:10 car, for a slot-car or radio-control track"),
+)
+
+
 def _get_preset(group: "VehicleSettings") -> int:
     vehicle = Vehicle(**read_declared(group, unit_scale(bpy.context.scene)))
-    return [*VEHICLES.values(), vehicle].index(vehicle)
+    name = next((name for name, each in VEHICLES.items() if each == vehicle), "custom")
+    return [item[0] for item in _PRESETS].index(name)
 
 
 def _set_preset(group: "VehicleSettings", index: int) -> None:
-    if index < len(VEHICLES) and is_local(group.id_data):
-        write_declared(group, [*VEHICLES.values()][index], unit_scale(bpy.context.scene))
+    if (vehicle := VEHICLES.get(_PRESETS[index][0])) and is_local(group.id_data):
+        write_declared(group, vehicle, unit_scale(bpy.context.scene))
 
 
 @holds(Vehicle)
 class VehicleSettings(Declared):
     preset: str = choice(
-        "Vehicle",
-        "The kind of car that races here",
-        ("kart", "Kart", "Small, slow and nimble"),
-        ("touring", "Touring Car", "A racing saloon"),
-        ("formula", "Formula", "An open-wheeler with great grip and power"),
-        ("model", "Model", "A 1:10 car, for a slot-car or radio-control track"),
-        ("custom", "Custom", "Limits of your own"),
-        get=_get_preset,
-        set=_set_preset,
+        "Vehicle", "The kind of car that races here", *_PRESETS, get=_get_preset, set=_set_preset
     )
 
 
