@@ -11,7 +11,7 @@ from ..scene import journal
 from ..scene.adoption import adopt
 from ..scene.claims import claimed
 from ..scene.fields import unit_scale
-from ..scene.framing import frame
+from ..scene.framing import USUAL_WIDTH, frame
 from ..scene.ownership import is_local, require_local
 from ..scene.parts import markers, select
 from ..scene.problems import Problem, problems, strays
@@ -105,7 +105,9 @@ class TRACKWRIGHT_OT_show_problem(_OnProblem):
         select(context, objects)
         scale = unit_scale(context.scene)
         spot = problem.diagnostic.position
-        frame(context, [spot] if spot else [position_of(world_matrix(x), scale) for x in objects])
+        points = [spot] if spot else [position_of(world_matrix(x), scale) for x in objects]
+        widths = [getattr(kind.marker(obj), "width", 0.0) * scale for obj in objects]
+        frame(context, points, width=max(widths, default=0.0) or USUAL_WIDTH)
 
 
 class TRACKWRIGHT_OT_fix_problem(_OnProblem):

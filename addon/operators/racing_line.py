@@ -17,6 +17,7 @@ from ...core.line.optimise import Objective, optimise_line
 from ...core.line.speed import speed_profile
 from ...core.recording import Run
 from ...core.track.geometry import compile_track
+from ...core.track.stored_line import centred, frozen
 from ..scene import journal
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK
@@ -75,10 +76,19 @@ class TRACKWRIGHT_OT_centre_line(TrackAction):
     bl_label = "Centre Racing Line"
 
     def edit(self, edit: Edit[Track]) -> None:
-        nodes = [
-            node if node.pinned else replace(node, racing_line=0.0) for node in edit.data.nodes
-        ]
-        edit.write(replace(edit.data, nodes=tuple(nodes)))
+        edit.write(centred(edit.data))
+
+
+class TRACKWRIGHT_OT_keep_optimal(TrackAction):
+    """Find the smoothest racing line again after every edit. Turned off, the line stays as it is"""
+
+    bl_idname = "trackwright.keep_optimal"
+    bl_label = "Keep Optimal"
+
+    on: bool = BoolProperty(name="On", description="Whether the line follows edits", default=True)
+
+    def edit(self, edit: Edit[Track]) -> None:
+        edit.write(replace(edit.data, keep_optimal=True) if self.on else frozen(edit.data))
 
 
 class _Learn(TrackAction):

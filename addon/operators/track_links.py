@@ -8,6 +8,7 @@ import bpy
 from ...core.errors import TrackwrightError
 from ...core.level import Track
 from ...core.track import edits
+from ...core.track.names import node_name
 from ...core.track.proposals import branch_position, onward_position
 from ...core.track.routes import trace
 from ..bake.levers import move_levers
@@ -127,8 +128,8 @@ class TRACKWRIGHT_OT_remove_branch(TrackAction):
 
     def edit(self, edit: Edit[Track]) -> None:
         source = edit.selected[-1]
-        if edits.node_of(edit.data, source).branch is None:
-            raise TrackwrightError(f"Node {source} has no branch; select a fork.")
+        if (node := edits.node_of(edit.data, source)).branch is None:
+            raise TrackwrightError(f"The selected {node_name(node)} has no branch; select a fork.")
         edit.write(edits.remove_branch(edit.data, source))
 
 

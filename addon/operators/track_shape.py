@@ -1,19 +1,42 @@
 """Changing a track's shape. These act on the selected nodes, or on all if few are selected."""
 
+from collections.abc import Iterable, Sequence
+from functools import partial
+
 import numpy as np
-from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty
 
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
-from ...core.level import Track, Vec3
+from ...core.level import Node, Track, Vec3
 from ...core.track import reshape
+from ...core.track.drape import drape
 from ...core.track.geometry import compile_track
-from ...core.track.ribbon import track_surfaces
+from ...core.track.simplify import simplify
 from ..scene.claims import claimed
+from ..scene.framing import USUAL_WIDTH
 from ..scene.ground import ground_height
-from ..scene.parts import TRACK
-from ..scene.road_mesh import write_road_mesh
+from ..scene.live_mesh import build_track_mesh
+from ..scene.parts import TRACK, markers_by_id
+from ..scene.placing import unlocked
+from ..wording import counted
 from .base import Edit, PartAction, TrackAction, length
+
+REACH = 15.0
+"""A falloff's usual reach, in road widths."""
+_TOLERANCE = 0.02  # Road widths.
+
+
+def usual_width(nodes: Iterable[Node]) -> float:
+    """The width by which to measure other lengths among these nodes."""
+    return float(np.median([node.width for node in nodes if node.width > 0.0] or [USUAL_WIDTH]))
+
+
+def _metres_or(operator: TrackAction, edit: Edit[Track], name: str, metres: float) -> float:
+    """A length property in metres. If it is not set, it becomes so many metres."""
+    if not operator.properties.is_property_set(name):
+        setattr(operator, name, metres / edit.scale)
+    return operator.metres(edit.context, name)
 
 
 class _OnSelection(PartAction[Data]):
@@ -72,6 +95,53 @@ class TRACKWRIGHT_OT_resample_track(_OnSelection[Track], TrackAction):
         return f"{track.name} has {len(track.nodes)} nodes"
 
 
+class TRACKWRIGHT_OT_simplify_track(_OnSelection[Track], TrackAction):
+    """Make the track smooth, with as few nodes as keep its shape. Nodes that you worked on stay"""
+
+    bl_idname = "trackwright.simplify_track"
+    bl_label = "Simplify"
+
+    tolerance: float = length(
+        "Tolerance", "How far the edges may move. By default, a 50th of the width", 0.2, 1e-5
+    )
+
+    def edit(self, edit: Edit[Track]) -> str:
+        tolerance = _metres_or(self, edit, "tolerance", _TOLERANCE * usual_width(edit.data.nodes))
+        ids, own = self.chosen(edit), claimed(edit.part, TRACK)
+        track = simplify(edit.data, tolerance, None if self.whole else ids, keep=own)
+        left = {node.id for node in track.nodes}
+        edit.write(track, then_select=[each for each in edit.selected if each in left])
+        return f"{track.name} has {counted(len(left), 'node')}, and had {len(edit.items):,}"
+
+
+class TRACKWRIGHT_OT_move_nodes(TrackAction):
+    """Move the selected nodes, and carry their neighbours with a falloff along the track"""
+
+    bl_idname = "trackwright.move_nodes"
+    bl_label = "Move with Falloff"
+    needs_selected = 1
+    only_moves = True
+
+    offset: Sequence[float] = FloatVectorProperty(
+        name="Offset", description="How far the selected nodes move", subtype="TRANSLATION"
+    )
+    reach: float = length(
+        "Reach", "How far along the track nodes follow. By default, 15 road widths", 150.0, 0.0
+    )
+
+    def edit(self, edit: Edit[Track]) -> str:
+        width = usual_width(node for node in edit.data.nodes if node.id in edit.selected)
+        reach, offset = _metres_or(self, edit, "reach", REACH * width), np.array(self.offset)
+        weights = reshape.falloff(edit.data, edit.selected, reach)
+        objects, moved = markers_by_id(edit.part, TRACK), {}
+        for node in edit.data.nodes:
+            if weight := weights.get(node.id):
+                x, y, z = (node.position + offset * edit.scale * weight).tolist()
+                moved[node.id] = unlocked(objects[node.id], node.position, (x, y, z))
+        edit.write(TRACK.moved(edit.data, moved))
+        return f"Moved {counted(len(moved), 'node')}"
+
+
 class Drop(_OnSelection[Data]):
     """Dropping markers onto the terrain, for tracks and roads alike."""
 
@@ -88,20 +158,32 @@ class Drop(_OnSelection[Data]):
         """For each marker, the points that must not be under the ground."""
         return [[item.position] for item in self.kind.items(data)]
 
+    def finished(self, edit: Edit[Data], data: Data, landed: set[int]) -> Data:
+        """What to write, once these markers are on the ground."""
+        return data
+
+    def ground(self, edit: Edit[Data], point: Vec3) -> float | None:
+        """The height for the road at that point."""
+        height = ground_height(edit.context, point)
+        return None if height is None else height + self.offset * edit.scale
+
     def edit(self, edit: Edit[Data]) -> str:
-        ids, offset = self.chosen(edit), self.metres(edit.context, "offset")
+        ids = self.chosen(edit)
         data = self.prepared(edit, ids)
         ids |= {item.id for item in self.kind.items(data)} - {item.id for item in edit.items}
         landed: dict[int, Vec3] = {}
         for item, points in zip(self.kind.items(data), self.footing(data), strict=True):
-            found = [ground_height(edit.context, each) for each in points if item.id in ids]
-            if heights := [each for each in found if each is not None]:
-                landed[item.id] = (*item.position[:2], max(heights) + offset)
+            x, y, z = item.position
+            found = [(self.ground(edit, each), each[2] - z) for each in points if item.id in ids]
+            if heights := [height - rise for height, rise in found if height is not None]:
+                landed[item.id] = x, y, max(heights)
         noun = self.kind.noun
         if not landed:
             raise TrackwrightError(f"No visible surface lies above or below the {noun}s.")
-        edit.write(self.kind.moved(data, landed))
-        return f"Dropped {len(landed)} of {len(ids)} {noun}s"
+        result = self.finished(edit, self.kind.moved(data, landed), set(landed))
+        edit.write(result)
+        added = len(self.kind.items(result)) - len(self.kind.items(data))
+        return f"Dropped {len(landed)} of {len(ids)} {noun}s{f', and added {added}' * bool(added)}"
 
 
 class TRACKWRIGHT_OT_drop_track(Drop[Track]):
@@ -115,12 +197,22 @@ class TRACKWRIGHT_OT_drop_track(Drop[Track]):
         description="On a side slope, rest on the higher edge, so that the ground covers no road",
     )
 
+    follow_hills: bool = BoolProperty(
+        name="Follow Hills",
+        description="Add nodes where the road between them would leave the ground",
+    )
+
+    def finished(self, edit: Edit[Track], data: Track, landed: set[int]) -> Track:
+        if not self.follow_hills:
+            return data
+        return drape(data, landed, partial(self.ground, edit), edit.new_ids, edges=self.clear_edges)
+
     def footing(self, data: Track) -> list[list[Vec3]]:
         if not self.clear_edges:
             return super().footing(data)
         geometry = compile_track(data)
-        gates = np.stack([geometry.left, geometry.centres, geometry.right], axis=1).tolist()
-        return [[(x, y, z) for x, y, z in gate] for gate in gates]
+        gates = np.stack([geometry.left, geometry.centres, geometry.right], axis=1)
+        return [[(x, y, z) for x, y, z in gate] for gate in gates[: len(data.nodes)].tolist()]
 
 
 class TRACKWRIGHT_OT_build_track_mesh(TrackAction):
@@ -133,5 +225,5 @@ class TRACKWRIGHT_OT_build_track_mesh(TrackAction):
         geometry = compile_track(edit.data)
         if not len(geometry.sectors):
             raise TrackwrightError(f"{edit.part.name} has no road yet; extend it first.")
-        obj = write_road_mesh(edit.part, TRACK, track_surfaces(geometry), edit.scale)
+        obj = build_track_mesh(edit.part, geometry, edit.scale)
         return f"Built {obj.name}"

@@ -67,6 +67,13 @@ def place(spots: Mapping[bpy.types.Object, Spot], scale: float) -> None:
         journal.warn(f"Constraints hold back {listed(held)}")
 
 
+def unlocked(obj: bpy.types.Object, old: Vec3, new: Vec3) -> Vec3:
+    """The new position, but for the axes that the artist has locked."""
+    axes = zip(obj.lock_location[:], old, new, strict=True)
+    x, y, z = (before if locked else after for locked, before, after in axes)
+    return x, y, z
+
+
 def _generations(spots: Mapping[bpy.types.Object, Spot]) -> Iterator[list[bpy.types.Object]]:
     """The objects in groups, each after those that it follows."""
     leaders, pending = {}, list(spots)

@@ -37,7 +37,7 @@ def problems(scene: bpy.types.Scene) -> list[Problem]:
         Problem(view.kind, part.session_uid, part.name, diagnostic)
         for part, view in live.views(scene)
         if view.kind.items(view.data)
-        for diagnostic in view.compiled.diagnostics
+        for diagnostic in view.at_rest().compiled.diagnostics
     ]
     found += _remembered(scene.session_uid, CHANGES.arrangement)
     return sorted(found, key=lambda each: each.diagnostic.severity != "error")

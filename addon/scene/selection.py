@@ -1,21 +1,26 @@
 """Properties that show the active marker's value, and set it on all the selected ones."""
 
+import logging
+import math
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 import bpy
 import numpy as np
 
+from ...core.limits import STEEPEST_BANK
+from ...core.precision import stored_number
 from . import live
 from .animation import ROTATION_PATHS, is_animated
 from .changes import redraw
 from .declared import Declared, add_property
 from .fields import unit_scale
 from .kind import AnyKind
+from .line_points import line_point, set_line_point
 from .ownership import is_local
-from .parts import TRACK, part_of
+from .parts import TRACK, markers, part_of, parts
 from .placing import Spot, place
-from .properties import NodeSettings
+from .properties import NodeSettings, TrackSettings
 from .typed import Attached, declaration
 
 _Shared = TypeVar("_Shared")
@@ -33,8 +38,12 @@ def mirror(
     name: str,
     sources: Callable[[], Sequence[bpy.types.PropertyGroup]],
     before_set: Callable[[Any], None] | None = None,
+    **own: Callable[..., Any],
 ) -> Any:
-    """A property like `group`'s of that name, which stands for it in all the `sources()`."""
+    """A property like `group`'s of that name, which stands for it in all the `sources()`.
+
+    It may have its `own` `get` or `set`.
+    """
     original = declaration(group, name)
     options = [item[0] for item in original.keywords.get("items", ())]
     blank = "" if original.function is bpy.props.StringProperty else False
@@ -53,7 +62,9 @@ def mirror(
             if is_local(source.id_data):
                 setattr(source, name, options[value] if options else value)
 
-    return original.function(**{**original.keywords, "update": redraw}, get=get, set=set_)
+    return original.function(
+        **{**original.keywords, "update": redraw, "get": get, "set": set_, **own}
+    )
 
 
 def stands_for(
@@ -88,9 +99,69 @@ def _keep_headings(manual: bool) -> None:
     place(spots, unit_scale(scene))
 
 
-@stands_for(NodeSettings, _nodes)
+def _kept_optimal() -> dict[bpy.types.Object, tuple[live.TrackView, int]]:
+    """The selected nodes whose line is kept optimal, each with its view and its row there."""
+    scene, chosen, found = bpy.context.scene, set(selected(TRACK)), {}
+    for part in parts(scene.collection, TRACK):
+        if TrackSettings.of(part).keep_optimal:
+            view = live.view_of(scene, part, TRACK)
+            for obj in chosen.intersection(markers(part, TRACK)):
+                found[obj] = view, view.compiled.topology.index[NodeSettings.of(obj).id]
+    return found
+
+
+def _get_line(_self: object) -> float:
+    if not (chosen := selected(TRACK)):
+        return 0.0
+    found = _kept_optimal().get(chosen[0])
+    return line_point(*found) if found else NodeSettings.of(chosen[0]).racing_line
+
+
+def _set_line(_self: object, value: float) -> None:
+    optimal = _kept_optimal()
+    for obj in filter(is_local, selected(TRACK)):
+        set_line_point(NodeSettings.of(obj), value, pin=obj in optimal)
+
+
+def _keep_line(pinned: bool) -> None:
+    """A pin holds the line where it is."""
+    for obj, (view, row) in _kept_optimal().items() if pinned else ():
+        if is_local(obj):
+            NodeSettings.of(obj).racing_line = line_point(view, row)
+
+
+_refused: dict[tuple[int, int], str] = {}
+"""The last refusal, under the state in which it was made."""
+
+
+def refusal() -> str | None:
+    """Why the value that was just typed did not take, until the selection or its bank changes."""
+    return _refused.get(_state())
+
+
+def _state() -> tuple[int, int]:
+    chosen = selected(TRACK)
+    return chosen[0].session_uid if chosen else 0, hash(tuple(node.bank for node in _nodes()))
+
+
+def _set_bank(_self: object, radians: float) -> None:
+    _refused.clear()
+    if abs(degrees := stored_number(math.degrees(radians))) <= STEEPEST_BANK:
+        for node in _nodes():
+            if is_local(node.id_data):
+                node.bank = radians
+        return
+    # A setter can neither raise nor report, so the panel says it, and the console for a script.
+    message = f"A bank of {degrees:g}° is too steep; keep within {STEEPEST_BANK:g}° either way."
+    _refused[_state()] = message
+    logging.getLogger(__name__).warning(message)
+
+
+@stands_for(NodeSettings, _nodes, but=["name", "line_between"])
 class SelectedNodes(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_selected_nodes"
 
-    pinned: bool
+    racing_line: float = mirror(NodeSettings, "racing_line", _nodes, get=_get_line, set=_set_line)
+    pinned: bool = mirror(NodeSettings, "pinned", _nodes, _keep_line)
+    bank: float = mirror(NodeSettings, "bank", _nodes, set=_set_bank)
     manual_heading: bool = mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)

@@ -1,0 +1,122 @@
+"""Laying the road between a track's nodes on the ground."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, running_total
+from ..errors import TrackwrightError
+from ..level import Track, Vec3
+from . import edits
+from .geometry import TrackGeometry, compile_track
+
+Ground = Callable[[Vec3], float | None]
+"""The height at which the road should lie at a point, if there is ground there."""
+
+TOLERANCE = 0.02  # Road widths, as are the next three.
+_STRIDE = 0.5  # Between two looks at the ground.
+_SHORTEST_LINK = 1.0  # So that a step in the ground draws no crowd of nodes.
+_ROUNDING = 1e-3
+_MOST_LOOKS = 100_000
+_MOST_ROUNDS = 16
+_LIFTS = 3
+
+
+class _Link(NamedTuple):
+    """Looks at the ground along the road from one node to the next."""
+
+    ends: tuple[int, int]
+    length: float
+    width: float
+    shares: Floats
+    depths: Floats
+    """How far the road is under the ground there. Negative where it floats."""
+
+
+def drape(
+    track: Track, ids: Collection[int], ground: Ground, new_ids: Iterator[int], *, edges: bool
+) -> Track:
+    """Add nodes among these ones, wherever the road strays from the ground by over TOLERANCE.
+
+    With `edges`, it rests on whichever edge touches first, and is lifted until none is covered.
+    """
+    chosen = set(ids)
+    links = _survey(compile_track(track), chosen, ground, edges)
+    for _ in range(_MOST_ROUNDS):
+        cuts = {link.ends: share for link in links if (share := _cut(link))}
+        if not cuts:
+            break
+        added = [next(new_ids) for _ in cuts]
+        for (ends, share), new in zip(cuts.items(), added, strict=True):
+            track = edits.insert(track, {ends: new}, share)
+        geometry = compile_track(track)
+        rows = [geometry.rows[each] for each in added]
+        depths = _depths(np.stack([geometry.left[rows], geometry.right[rows]], 1), ground, edges)
+        track = _raised(track, dict(zip(added, np.nan_to_num(depths).tolist(), strict=True)))
+        chosen.update(added)
+        links = _survey(compile_track(track), chosen, ground, edges)
+    for _ in range(_LIFTS if edges else 0):
+        lifts: dict[int, float] = {}
+        for link in links:
+            if (depth := float(link.depths.max())) > _ROUNDING * link.width:
+                lifts |= {end: max(depth, lifts.get(end, 0.0)) for end in link.ends}
+        if not lifts:
+            break
+        track = _raised(track, lifts)
+        links = _survey(compile_track(track), chosen, ground, edges)
+    return track
+
+
+def _cut(link: _Link) -> float | None:
+    """The share of the link at which it needs a node, if it does."""
+    worst = int(np.abs(link.depths).argmax())
+    margin = max(_SHORTEST_LINK * link.width / link.length, 0.25)
+    if abs(link.depths[worst]) <= TOLERANCE * link.width or margin > 0.5:
+        return None
+    return float(np.clip(link.shares[worst], margin, 1.0 - margin))
+
+
+def _survey(geometry: TrackGeometry, chosen: set[int], ground: Ground, edges: bool) -> list[_Link]:
+    sectors, nodes = geometry.sectors, geometry.track.nodes
+    rows_of: dict[tuple[int, int], list[int]] = {}
+    pairs = zip(sectors.from_nodes.tolist(), sectors.to_nodes.tolist(), strict=True)
+    for row, (a, b) in enumerate(pairs):
+        if nodes[a].id in chosen and nodes[b].id in chosen:
+            rows_of.setdefault((a, b), []).append(row)
+    links, looks = [], 0.0
+    for (a, b), rows in rows_of.items():
+        marks, width = running_total(sectors.lengths[rows]), (nodes[a].width + nodes[b].width) / 2.0
+        if not (marks[-1] > 0.0 and width > 0.0):
+            continue
+        count = max(marks[-1] / (_STRIDE * width), 2.0)
+        if (looks := looks + count) > _MOST_LOOKS:
+            raise TrackwrightError("That is too much road to follow at a time; select fewer nodes.")
+        shares = np.linspace(0.0, 1.0, int(np.ceil(count)) + 1)[1:-1]
+        gates = np.concatenate([sectors.corners[rows, :2], sectors.corners[rows[-1:], :1:-1]])
+        columns = [np.interp(shares * marks[-1], marks, each) for each in gates.reshape(-1, 6).T]
+        depths = _depths(np.stack(columns, axis=1).reshape(-1, 2, 3), ground, edges)
+        if (found := ~np.isnan(depths)).any():
+            ends = nodes[a].id, nodes[b].id
+            links.append(_Link(ends, float(marks[-1]), width, shares[found], depths[found]))
+    return links
+
+
+def _depths(gates: Floats, ground: Ground, edges: bool) -> Floats:
+    """For (gates, 2, 3): how far the deepest point of each is under the ground, or NaN for none."""
+    middles = gates.mean(axis=1, keepdims=True)
+    points = np.concatenate([middles, gates], axis=1) if edges else middles
+    heights = [ground((x, y, z)) for x, y, z in points.reshape(-1, 3).tolist()]
+    found = np.array(heights, dtype=np.float64).reshape(points.shape[:2])
+    depths: Floats = np.fmax.reduce(found - points[..., 2], axis=1)
+    return depths
+
+
+def _raised(track: Track, lifts: dict[int, float]) -> Track:
+    nodes = (
+        replace(node, position=(*node.position[:2], node.position[2] + lifts[node.id]))
+        for node in track.nodes
+        if node.id in lifts
+    )
+    return edits.with_nodes(track, *nodes)
