@@ -3,6 +3,11 @@
 import bpy
 
 from ...core.formats.registry import FOLDER_FORMATS, FORMATS, READERS, WRITERS
+from ..operators.new_tracks import TRACKWRIGHT_OT_new_track as NewTrack
+from ..scene.typed import declaration
+from ..viewport.track_options import TrackOptions
+
+_NEW_SIZE = 20.0  # Road widths.
 
 
 class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
@@ -10,12 +15,16 @@ class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
 
     bl_label = "Track"
 
-    def draw(self, _context: bpy.types.Context) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        layout.operator_enum("trackwright.new_track", "shape")
+        options, shapes = TrackOptions.of(context.scene), declaration(NewTrack, "shape")
+        for shape, label, _, icon, _ in shapes.keywords["items"]:
+            new = layout.operator("trackwright.new_track", text=label, icon=icon)
+            new.shape, new.smooth = shape, True
+            new.width, new.size = options.width, _NEW_SIZE * options.width
         layout.separator()
-        layout.operator("trackwright.track_from_curve", icon="CURVE_DATA")
-        layout.operator("trackwright.track_from_mesh", icon="MESH_DATA")
+        layout.operator("trackwright.track_from_curve", icon="CURVE_DATA").smooth = True
+        layout.operator("trackwright.track_from_mesh", icon="MESH_DATA").smooth = True
         layout.separator()
         layout.operator("trackwright.add_sample_level", icon="SCENE_DATA")
 

@@ -4,12 +4,16 @@ import math
 
 import bpy
 
+from ...core.track.names import node_name
+from ..operators.track_shape import usual_width
 from ..scene import live
-from ..scene.fields import NO_ID
+from ..scene.fields import unit_scale
+from ..scene.live_mesh import is_outdated
 from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import TRACK, active_in_part, active_marker, active_part, required_part
 from ..scene.properties import BranchSettings, NodeSettings, TrackSettings
-from ..scene.selection import SelectedNodes, selected
+from ..scene.selection import SelectedNodes, refusal, selected
+from ..viewport.track_options import TrackOptions
 from ..viewport.track_overlay import profile_of
 from ..wording import counted, distance, lap_time, speed
 from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
@@ -25,22 +29,36 @@ class TRACKWRIGHT_PT_track(Sidebar):
         if part is None:
             hint = "Click in the viewport to place nodes, then click the first to close the loop."
             paragraph(context, layout, hint if drawing else "Draw a track, or add one from New.")
+            form(layout).prop(TrackOptions.of(context.scene), "width")
             layout.operator("trackwright.add_sample_level", icon="SCENE_DATA")
             return
         if reason := why_fixed(part):
             paragraph(context, layout, f"{reason}.")
         view = live.view_of(context.scene, part, TRACK)
-        geometry = view.compiled
+        geometry, settings = view.compiled, TrackSettings.of(part)
         layout.prop(part, "name", text="", icon="OUTLINER_COLLECTION")
+        shape = layout.row()
+        shape.enabled = is_local(part)
+        shape.prop(settings, "shape", expand=True)
         facts(
             layout,
             [
                 ("Circuit" if geometry.closed else "Sprint", distance(geometry.length, 1)),
-                ("Racing Line", distance(geometry.line_length, 1)),
                 ("With Slopes", distance(geometry.length_3d, 1)),
                 (counted(len(view.data.nodes), "node"), counted(len(geometry.sectors), "sector")),
             ],
         )
+        self._draw_mesh(context, part)
+
+    def _draw_mesh(self, context: bpy.types.Context, part: bpy.types.Collection) -> None:
+        settings, outdated = TrackSettings.of(part), is_outdated(context.scene, part)
+        column = self.layout.column()
+        column.enabled = is_local(part)
+        form(column).prop(settings, "live_mesh")
+        if outdated:
+            column.label(text="The road mesh is outdated", icon="ERROR")
+        if outdated or not settings.live_mesh:
+            column.operator("trackwright.build_track_mesh", icon="MESH_GRID")
 
 
 class TrackSubpanel(Sidebar):
@@ -65,7 +83,9 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
         if (count := len(selected(TRACK))) > 1:
             self.layout.label(text=f"{count:,} Nodes")
         elif obj := active_marker(context, TRACK):
-            self.layout.label(text=f"Node {TRACK.marker(obj).id}")
+            node = NodeSettings.of(obj)
+            named = f" ({node.name})" if node.name else ""
+            self.layout.label(text=f"Node {node.id}{named}", translate=False)
 
     def draw(self, context: bpy.types.Context) -> None:
         if (found := active_in_part(context, TRACK)) is None:
@@ -75,29 +95,72 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
         row = view.compiled.topology.index[NodeSettings.of(obj).id]
         column = form(self.layout)
         self.layout.enabled = is_local(obj)
+        if len(selected(TRACK)) < 2:
+            column.prop(NodeSettings.of(obj), "name")
         column.prop(shared, "width")
+        column.prop(shared, "bank")
+        if reason := refusal():
+            box = self.layout.box()
+            box.alert = True
+            paragraph(context, box, reason)
+            column = form(self.layout)
         line = column.row(align=True)
         line.prop(shared, "racing_line")
         line.prop(shared, "pinned", text="", icon="PINNED" if shared.pinned else "UNPINNED")
+        if view.data.shape == "smooth":
+            column.row(heading="Turn").prop(shared, "corner")
         column.row(heading="Heading").prop(shared, "manual_heading", text="Manual")
         if shared.manual_heading:
             column.prop(obj, "rotation_euler", index=2, text="Rotation")
         if not math.isnan(station := view.compiled.stations[row]):
-            target = view.derive(profile_of).speeds[row]
+            rested = view.at_rest()
+            at = rested.compiled.topology.index.get(NodeSettings.of(obj).id)
+            target = math.nan if at is None else rested.derive(profile_of).speeds[at]
             known = [] if math.isnan(target) else [("Target Speed", speed(target))]
             facts(self.layout, [("From Start", distance(station, 1)), *known])
-        if NodeSettings.of(obj).branch.to != NO_ID and view.data.nodes[row].branch:
-            self._draw_branch(NodeSettings.of(obj).branch)
+        if branch := view.data.nodes[row].branch:
+            first = view.compiled.topology.index.get(branch.to)
+            to = f"node {branch.to}" if first is None else node_name(view.data.nodes[first])
+            self._draw_branch(NodeSettings.of(obj).branch, to)
 
-    def _draw_branch(self, branch: BranchSettings) -> None:
+    def _draw_branch(self, branch: BranchSettings, to: str) -> None:
         box = self.layout.box()
         header = box.row()
-        header.label(text=f"Branch to Node {branch.to}")
+        header.label(text=f"Branch to {to}", translate=False)
         header.operator("trackwright.remove_branch", text="", icon="X", emboss=False)
+        form(box).prop(branch, "name")
         box.row().prop(branch, "mode", expand=True)
         column = form(box)
         column.use_property_decorate = branch.mode == "lever"
         column.prop(branch, {"lever": "open", "lead": "lead", "chance": "probability"}[branch.mode])
+
+
+class TRACKWRIGHT_PT_shape_track(TrackSubpanel):
+    bl_label = "Shape"
+    bl_order = 1
+
+    def draw(self, context: bpy.types.Context) -> None:
+        part, column = required_part(context, TRACK), self.layout.column(align=True)
+        column.operator("trackwright.auto_bank", icon="DRIVER_ROTATIONAL_DIFFERENCE")
+        drop = column.operator("trackwright.drop_track", icon="TRIA_DOWN_BAR")
+        drop.clear_edges, drop.follow_hills = True, is_local(part)
+        row = self.layout.row(align=True)
+        row.operator("trackwright.simplify_track", icon="MOD_SIMPLIFY")
+        row.menu("TRACKWRIGHT_MT_shape_track", text="", icon="DOWNARROW_HLT")
+
+
+class TRACKWRIGHT_MT_shape_track(bpy.types.Menu):
+    """More ways to change the track's shape"""
+
+    bl_label = "Shape"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, part = self.layout, active_part(context, TRACK)
+        nodes = live.view_of(context.scene, part, TRACK).data.nodes if part else ()
+        layout.operator("trackwright.smooth_track", text="Smooth Nodes")
+        spacing = usual_width(nodes) / unit_scale(context.scene)
+        layout.operator("trackwright.resample_track").spacing = spacing
+        layout.operator("trackwright.move_nodes")
 
 
 class TRACKWRIGHT_PT_edit_track(TrackSubpanel):
@@ -111,10 +174,8 @@ class TRACKWRIGHT_PT_edit_track(TrackSubpanel):
             ("fork_branch", "dissolve_nodes"),
             ("join_nodes", "split_nodes"),
             ("close_loop", "set_start"),
+            ["reverse_track"],
         )
-        buttons(self.layout, ("smooth_track", "resample_track"), ["reverse_track"])
-        self.layout.operator("trackwright.drop_track", icon="TRIA_DOWN_BAR").clear_edges = True
-        self.layout.operator("trackwright.build_track_mesh", icon="MESH_GRID")
 
 
 class TRACKWRIGHT_PT_racing_line(TrackSubpanel):
@@ -124,11 +185,18 @@ class TRACKWRIGHT_PT_racing_line(TrackSubpanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         view = live.view_of(context.scene, required_part(context, TRACK), TRACK)
-        facts(layout, [("Ideal Lap", lap_time(view.derive(profile_of).lap_time))])
+        rested, on = view.at_rest(), view.data.keep_optimal
+        lap, length = rested.derive(profile_of).lap_time, rested.compiled.line_length
+        facts(layout, [("Length", distance(length, 1)), ("Ideal Lap", lap_time(lap))])
+        keep = layout.operator(
+            "trackwright.keep_optimal", icon="CHECKBOX_HLT" if on else "CHECKBOX_DEHLT", depress=on
+        )
+        keep.on = not on
         row = layout.row(align=True)
-        row.operator("trackwright.optimise_line", text="Optimise").objective = "curvature"
+        if not on:
+            row.operator("trackwright.optimise_line", text="Optimise").objective = "curvature"
         row.operator("trackwright.optimise_line", text="Fastest").objective = "time"
-        row.operator("trackwright.centre_line", text="", icon="LOOP_BACK")
+        row.operator("trackwright.centre_line", text="Centre")
         buttons(layout, ["learn_from_runs"], ["learn_from_object"], ["learn_from_files"])
 
 

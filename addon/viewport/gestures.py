@@ -99,7 +99,7 @@ class Click(PenOperator):
         self._several = [] if event.shift or not found else self.pen.grabbed(found)
         if self._several:
             select(context, self._several)
-            self._sliding = Slide(context, self._several)
+            self._sliding = Slide(context, self.pen, self._several)
         elif event.shift:
             if found:
                 obj = found.empty(kind)
@@ -107,12 +107,13 @@ class Click(PenOperator):
                 select(context, others if obj.select_get() else [*others, obj])
                 return {"FINISHED"}
         elif not self.pen.is_idle(context, event):
-            if self.try_click(context, event) is None:
+            if (stroke := self.try_click(context, event)) is None:
                 return {"CANCELLED"}
             placed = active_marker(context, kind)
             if placed is None or placed.library:
                 return {"FINISHED"}
-            self._sliding = Slide(context, [placed])
+            laid = stroke.data and self.pen.is_drawing(stroke.data, kind.marker(placed).id)
+            self._sliding = Slide(context, self.pen, [placed], carries=not laid)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -132,16 +133,17 @@ class Click(PenOperator):
         cancelled: bool,
     ) -> Outcome:
         try:
-            if self._dragged and event.type == "MOUSEMOVE":
+            if self._dragged:
                 sliding.follow(context, event)
         except TrackwrightError as error:
             self.report({"WARNING"}, str(error))
             cancelled = True
-        if cancelled:
-            sliding.cancel()
-        elif ended and self._several and not self._dragged:
+        if not (ended or cancelled):
+            return {"RUNNING_MODAL"}
+        sliding.finish(context, cancelled=cancelled)
+        if self._several and not (cancelled or self._dragged):
             select(context, self._several[-1:])
-        return {"FINISHED"} if ended or cancelled else {"RUNNING_MODAL"}
+        return {"FINISHED"}
 
     def _box(
         self, context: bpy.types.Context, event: bpy.types.Event, ended: bool, cancelled: bool

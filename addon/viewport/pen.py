@@ -6,7 +6,7 @@ click is one undo step, and the view, the gizmos and the panels all work in betw
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple
 
@@ -22,11 +22,19 @@ from ..scene.fields import unit_scale
 from ..scene.framing import USUAL_WIDTH, make_room
 from ..scene.kind import Compiled, Kind
 from ..scene.ownership import require_local
-from ..scene.parts import active_marker, active_part, markers_by_id, part_of, select
+from ..scene.parts import (
+    active_marker,
+    active_part,
+    markers_by_id,
+    part_of,
+    select,
+    selected_markers,
+)
 from ..scene.screen import eye_of
 from ..scene.selection import selected
 from ..scene.writer import new_part
 from . import pointer, shapes
+from .falloff import Falloff
 from .pointer import Aim, Pointed
 from .shapes import Drawing, Labels
 
@@ -80,6 +88,12 @@ class Pen(Generic[Data, Compiled]):
         """About how wide a new part's road is, in metres."""
         return USUAL_WIDTH
 
+    def falloff(
+        self, context: bpy.types.Context, part: bpy.types.Collection, ids: Collection[int]
+    ) -> Falloff | None:
+        """What a drag of these markers carries along, for a kind that has such a thing."""
+        return None
+
     def hover(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
         part, tip, aim = self.target(context, event)
         if aim is None:
@@ -92,6 +106,8 @@ class Pen(Generic[Data, Compiled]):
             if part and stroke.data and not stroke.new_part:
                 require_local(part)
                 drawing = [*self.preview(live.view_of(context.scene, part, self.kind), stroke.data)]
+            elif part and aim.marker is not None:
+                drawing = [*self._followers(context, part, aim.marker)]
         except TrackwrightError as error:
             label, colour = str(error), shapes.FAULT
         size = eye_of(context).view_distance * unit_scale(context.scene) / 120.0
@@ -99,6 +115,14 @@ class Pen(Generic[Data, Compiled]):
         cursor = shapes.outlines((at + ring * size)[None], colour, 2.0)
         drawing += [cursor, Labels(at, lambda _: label, colour, -1.0)]
         pointer.show_preview(context, drawing if label else ())
+
+    def _followers(
+        self, context: bpy.types.Context, part: bpy.types.Collection, marker: int
+    ) -> Drawing:
+        ids = [self.kind.marker(obj).id for obj in selected_markers(context, part, self.kind)]
+        falloff = self.falloff(context, part, ids if marker in ids else [marker])
+        items = self.kind.items(live.view_of(context.scene, part, self.kind).data)
+        return falloff.marks({item.id: item.position for item in items}) if falloff else ()
 
     def click(self, context: bpy.types.Context, event: bpy.types.Event) -> Stroke[Data]:
         part, tip, aim = self.target(context, event)

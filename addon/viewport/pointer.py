@@ -25,6 +25,7 @@ from .shapes import Box, Drawing
 
 _MARKER_REACH = 14.0  # Pixels.
 _VERTEX_REACH = 10.0
+_ROAD_REACH = 8.0  # For a road that is too far off to aim within.
 _GRAZING = 0.05  # The sine of the flattest angle at which a ray finds a level plane.
 
 
@@ -50,6 +51,14 @@ class Aim:
     """The id of a marker there."""
 
 
+@dataclass(frozen=True)
+class RoadAim(Aim):
+    """A place on the road between two markers."""
+
+    ends: tuple[int, int] = (0, 0)
+    share: float = 0.0
+
+
 class Pointed(NamedTuple):
     """A marker under the mouse."""
 
@@ -66,22 +75,26 @@ class _Preview:
     drawing: Drawing = ()
     region: int = 0
     tool: str = ""
-    revision: int = -1
+    revision: int | None = -1
+    """None for one that outlasts changes to the scene."""
 
 
 _preview = _Preview()
 
 
-def show_preview(context: bpy.types.Context, drawing: Drawing) -> None:
-    _preview.drawing, _preview.revision = drawing, CHANGES.revision
+def show_preview(context: bpy.types.Context, drawing: Drawing, *, lasting: bool = False) -> None:
+    _preview.drawing, _preview.revision = drawing, None if lasting else CHANGES.revision
     _preview.region, _preview.tool = region_of(context).as_pointer(), active_tool(context)
     region_of(context).tag_redraw()
 
 
 def preview(context: bpy.types.Context) -> Drawing:
     """The last preview, unless the scene or the tool has changed under it."""
-    now = region_of(context).as_pointer(), active_tool(context), CHANGES.revision
-    return _preview.drawing if now == (_preview.region, _preview.tool, _preview.revision) else ()
+    here = (region_of(context).as_pointer(), active_tool(context)) == (
+        _preview.region,
+        _preview.tool,
+    )
+    return _preview.drawing if here and _preview.revision in {None, CHANGES.revision} else ()
 
 
 def active_tool(context: bpy.types.Context) -> str:
@@ -110,6 +123,47 @@ def on_level(context: bpy.types.Context, event: bpy.types.Event, height: float) 
         return None
     point = (origin + direction * reach) * scale
     return point.x, point.y, height
+
+
+def along(
+    context: bpy.types.Context, event: bpy.types.Event, point: Floats, step: Floats
+) -> float | None:
+    """How many steps from a point, in metres, the mouse is. None if the view is along them."""
+    origin, direction = (np.array(each) for each in ray(context, event))
+    offset = origin * unit_scale(context.scene) - point
+    seen = step - direction * (step @ direction)
+    grazing = seen @ seen < _GRAZING**2 * (step @ step)
+    return None if grazing else float(offset @ seen / (seen @ seen))
+
+
+def span_at(
+    context: bpy.types.Context,
+    event: bpy.types.Event,
+    starts: Floats,
+    spans: Floats,
+    reaches: Floats,
+) -> tuple[int, float] | None:
+    """The straight piece of road under the mouse, at whatever height, and the share along it.
+
+    `reaches` are half widths.
+    """
+    origin, direction = (np.array(each) for each in ray(context, event))
+    origin *= unit_scale(context.scene)
+    # Seen along the ray, which is then the origin.
+    offsets, seen = (
+        each - np.outer(each @ direction, direction) for each in (starts - origin, spans)
+    )
+    shares = np.clip(-(offsets * seen).sum(axis=1) / np.maximum((seen**2).sum(axis=1), 1e-9), 0, 1)
+    points = starts + spans * shares[:, None]
+    pixels = norm(project(context, points) - mouse(event))
+    # A road is about level across, so the ray must pass within its width at its own height.
+    depths = (points[:, 2] - origin[2]) / (direction[2] or 1e-9)
+    gaps = norm(origin + np.outer(depths, direction) - points)
+    hit = ((gaps <= reaches) & (pixels < 1e5)) | (pixels <= _ROAD_REACH * ui_scale(context))
+    if not hit.any():
+        return None
+    i = int(np.where(hit, pixels, np.inf).argmin())
+    return i, float(shares[i])
 
 
 def is_side_view(context: bpy.types.Context) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -16,7 +15,6 @@ from ...core.errors import TrackwrightError
 from ...core.level import Link, Roads, RoadType, Vec3
 from ..operators.road_sources import road_type
 from ..scene import live
-from ..scene.fields import unit_scale
 from ..scene.parts import (
     ROADS,
     active_marker,
@@ -28,12 +26,9 @@ from ..scene.typed import Attached
 from ..wording import distance
 from . import pointer, road_overlay
 from .gestures import Click, Hold, Hover, PenTool, keymap
-from .painter import project, ui_scale
 from .pen import Pen, Stroke, Target
-from .pointer import Aim, ToolSettings
+from .pointer import Aim, RoadAim, ToolSettings
 from .shapes import Drawing
-
-_ROAD_REACH = 8.0  # Pixels, for a road that is too far off to aim within.
 
 
 class RoadToolSettings(Attached[bpy.types.Scene]):
@@ -42,14 +37,6 @@ class RoadToolSettings(Attached[bpy.types.Scene]):
     type: RoadType = road_type(
         "The preset for a new road. One that continues another is like that one"
     )
-
-
-@dataclass(frozen=True)
-class RoadAim(Aim):
-    """A place on a road, between its waypoints."""
-
-    ends: tuple[int, int] = (0, 0)
-    share: float = 0.0
 
 
 def _spans(view: live.RoadsView) -> tuple[Floats, Floats, Floats]:
@@ -63,27 +50,15 @@ def _road_at(
 ) -> Aim | None:
     """The road under the mouse, at whatever height. Close to a waypoint, that waypoint."""
     starts, spans, reaches = view.derive(_spans)
-    origin, direction = (np.array(each) for each in pointer.ray(context, event))
-    # Seen along the ray, which is then the origin.
-    offsets, seen = (
-        each - np.outer(each @ direction, direction)
-        for each in (starts - origin * unit_scale(context.scene), spans)
-    )
-    shares = np.clip(-(offsets * seen).sum(axis=1) / np.maximum((seen**2).sum(axis=1), 1e-9), 0, 1)
-    points = starts + spans * shares[:, None]
-    pixels = norm(project(context, points) - pointer.mouse(event))
-    # A road is level across, so the ray must pass within its width at its own height.
-    depths = (points[:, 2] - origin[2] * unit_scale(context.scene)) / (direction[2] or 1e-9)
-    gaps = norm(origin * unit_scale(context.scene) + np.outer(depths, direction) - points)
-    hit = ((gaps <= reaches) & (pixels < 1e5)) | (pixels <= _ROAD_REACH * ui_scale(context))
-    if not hit.any():
+    if (found := pointer.span_at(context, event, starts, spans, reaches)) is None:
         return None
-    i = int(np.where(hit, pixels, np.inf).argmin())
-    link, share = view.data.links[i], float(shares[i])
+    i, share = found
+    link = view.data.links[i]
     if min(share, 1.0 - share) * norm(spans[i]) <= reaches[i]:
         end = link.source if share < 0.5 else link.target
         return Aim(edits.position_of(view.data, end), marker=end)
-    return RoadAim(tuple(points[i].tolist()), ends=(link.source, link.target), share=share)
+    position = tuple((starts[i] + spans[i] * share).tolist())
+    return RoadAim(position, ends=(link.source, link.target), share=share)
 
 
 class RoadPen(Pen[Roads, RoadNetwork]):
