@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Bools, Floats, Ints
 from .materials import Material
@@ -16,7 +17,7 @@ _UV_METRES = 10.0
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Mesh:
-    """Flat-shaded faces, each wound anticlockwise as seen from its front."""
+    """Faces, each wound anticlockwise as seen from its front."""
 
     vertices: Floats
     """(vertices, 3), in metres."""
@@ -29,6 +30,12 @@ class Mesh:
     slots: Ints
     """Each face's place in `materials`."""
     materials: tuple[Material, ...]
+    smooth: bool = False
+    """Whether faces that share an edge are shaded as one surface."""
+    places: NDArray[np.float32] | None = None
+    """(corners, 3), on a track: the share of its link that lies behind each corner, the share of
+    the road that lies to its left, and a number for the link. Moving a node changes none of them.
+    """
 
     @property
     def starts(self) -> Ints:

@@ -1,4 +1,9 @@
-"""A track's visible surface: asphalt, edge lines, kerbs and the start line."""
+"""A track's visible surface: asphalt, edge lines, kerbs and the start line.
+
+Every size here is in road widths, so that a track looks the same at any scale.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -6,19 +11,46 @@ from ..arrays import Floats, Ints, cross, norm, running_total
 from ..materials import ASPHALT, RED_PAINT, WHITE_PAINT
 from ..mesh import Mesh, polygons, weld
 from .geometry import TrackGeometry
+from .overlaps import covered, is_clear, joined, neighbours
+from .strips import Strip, cut, strip_mesh, with_marks
 
-_LIFT = 0.02  # Metres between layers that would otherwise flicker through each other.
-_LINE_WIDTH = 0.25
-_KERB_WIDTH = 0.9
-_KERB_BLOCK = 2.0
-_KERB_RADIUS = 120.0  # Bends that are tighter get kerbs.
-_CHEQUER = 0.8
+_MATERIALS = (ASPHALT, WHITE_PAINT, RED_PAINT)
+_ASPHALT, _WHITE, _RED = range(3)
+
+_LIFT = 0.001  # Between layers that would otherwise flicker through each other.
+_SAG = 0.001  # How far the two triangles of a twisted face may stand off the road.
+_MOST_CUTS = 200_000  # Shared out among the sectors, for twists and again for kerbs.
+_SPECK = 2e-4
+_SLIVER = 0.002
+_LINE_WIDTH = 0.025
+_KERB_WIDTH = 0.09
+_KERB_BLOCK = 0.2
+_KERB_RADIUS = 12.0  # Bends that are tighter get kerbs.
+_CHEQUER = 0.08
 
 
-def asphalt_lift(geometry: TrackGeometry) -> float:
-    """How far the main route's asphalt lies above `road_height`, in metres."""
-    widths = [node.width for node in geometry.track.nodes]
-    return 0.006 * float(np.median(widths)) if widths else 0.0
+@dataclass(frozen=True)
+class _Road:
+    geometry: TrackGeometry
+    width: float
+    gates: Ints
+    """(sectors, 2): the entry and the exit."""
+    breadths: Floats
+    """At each gate, square to the road. A mitred gate is longer than that."""
+    edges: Floats
+    """(2, sectors): the length of the left edge and of the right."""
+    lifts: Floats
+    """Of each sector's asphalt."""
+    marks: Floats
+    """Where the asphalt is cut across."""
+    sags: Floats
+    neighbours: tuple[Ints, Ints]
+
+
+def usual_width(geometry: TrackGeometry) -> float:
+    """The width that sizes all that is drawn on a track: the median of its nodes'."""
+    widths = np.sort(geometry.widths[: len(geometry.track.nodes)])
+    return max(float(widths[len(widths) // 2]), 1e-3) if len(widths) else 1.0
 
 
 def track_surfaces(geometry: TrackGeometry) -> Mesh:
@@ -26,64 +58,142 @@ def track_surfaces(geometry: TrackGeometry) -> Mesh:
 
     The main route lies on top, and each branch a little under the one before.
     """
+    if not len(geometry.sectors):
+        return weld([polygons(each, np.empty((0, 4, 3))) for each in _MATERIALS])
+    road = _measure(geometry)
+    rows, along = cut(road.marks)
+    left, slots = np.zeros_like(along), np.full(len(rows), _ASPHALT)
+    strips = [Strip(rows, along, left, left + 1.0, road.lifts[rows], slots)]
+    strips += [strip(road, side) for strip in (_line, _kerbs) for side in (0, 1)]
+    return strip_mesh(geometry, [*strips, *_chequers(road)], _MATERIALS, _SPECK * road.width)
+
+
+def _measure(geometry: TrackGeometry) -> _Road:
+    sectors, width = geometry.sectors, usual_width(geometry)
+    gates = np.column_stack([sectors.source, sectors.target])
+    spans = geometry.right - geometry.left
+    breadths = norm(spans)
+    for ends in gates.T[::-1]:  # Backwards, so that the main route has the last word at a fork.
+        square = np.abs(cross(spans.take(ends, axis=0), sectors.directions))
+        breadths[ends[::-1]] = square[::-1]
+    breadths = np.maximum(breadths, np.maximum(norm(spans) / 4.0, _SPECK * width))
+    corners = sectors.corners
+    edges = np.stack([norm(corners[:, 3] - corners[:, 0]), norm(corners[:, 2] - corners[:, 1])])
+    depth = np.where(sectors.routes < 0, sectors.routes.max() + 1, sectors.routes)
+    lifts = _LIFT * width * (1.0 + 1.0 / (1.0 + depth))
+    sags = _sags(corners)
+    cuts = np.clip(np.ceil(sags / (_SAG * width)), 1, _most_cuts(geometry)).astype(np.int64)
+    rows, places = _counted(cuts)
+    marks = np.append(rows + places / cuts[rows], len(sectors))
+    near = neighbours(sectors, 2.0 * _KERB_WIDTH * width)
+    return _Road(geometry, width, gates, breadths, edges, lifts, marks, sags / cuts, near)
+
+
+def _most_cuts(geometry: TrackGeometry) -> int:
+    return min(max(_MOST_CUTS // len(geometry.sectors), 16), 1000)
+
+
+def _sags(corners: Floats) -> Floats:
+    """How far each sector's diagonals pass above and below the road: half of their own gap."""
+    a, b, c, d = corners.transpose(1, 0, 2)
+    one, other, twist = c - a, d - b, a - b + c - d
+    area = cross(one, other)
+    volume = twist[:, 2] * area + one[:, 2] * cross(other, twist) + other[:, 2] * cross(twist, one)
+    sags: Floats = np.abs(volume) / np.where(area > 0.0, 4.0 * area, np.inf)
+    return sags
+
+
+def _counted(counts: Ints) -> tuple[Ints, Ints]:
+    """Each row as often as its count says, and which time that is."""
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+
+
+def _hidden(road: _Road, *lines: Floats) -> Floats:
+    """The marks between which any of these lines is on another route's road."""
+    sectors, margin = road.geometry.sectors, _SLIVER * road.width
+    found = [covered(sectors, road.neighbours, each, margin) for each in lines]
+    return joined(np.concatenate(found))
+
+
+def _with(road: _Road, marks: Floats, more: Floats) -> Floats:
+    if not len(more):
+        return marks
+    return with_marks(marks, more, road.geometry.sectors.lengths, _SLIVER * road.width)
+
+
+def _beside(
+    road: _Road, side: int, rows: Ints, along: Floats, inset: Floats, slots: Ints, *, inner: bool
+) -> Strip:
+    """A painted strip from one edge of the road to `inset`, which is towards its middle or not."""
+    edge, other = np.full_like(along, side), inset.take(rows, axis=0)
+    left, right = (other, edge) if side == inner else (edge, other)
+    return Strip(rows, along, left, right, road.lifts[rows] + _LIFT * road.width, slots)
+
+
+def _line(road: _Road, side: int) -> Strip:
+    shares = np.minimum(_LINE_WIDTH * road.width / road.breadths, 0.25).take(road.gates)
+    hidden = _hidden(road, np.full_like(shares, side))
+    marks = _with(road, road.marks, hidden)
+    rows, along = cut(marks, is_clear(marks, hidden) if len(hidden) else None)
+    inset = 1.0 - shares if side else shares
+    return _beside(road, side, rows, along, inset, np.full(len(rows), _WHITE), inner=True)
+
+
+def _kerbs(road: _Road, side: int) -> Strip:
+    """Red and white blocks along the inside of each bend, of one length from end to end of it."""
+    geometry, inner, outer = road.geometry, road.edges[side], road.edges[1 - side]
     sectors = geometry.sectors
-    corners = sectors.corners.copy()
-    depth = np.where(sectors.routes < 0, sectors.routes.max(initial=0) + 1, sectors.routes)
-    corners[..., 2] += (_LIFT * (1.0 + 2.0 / (1.0 + depth)))[:, None]
-    along = running_total(sectors.lengths) / max(float(geometry.widths.mean()), 1e-6)
-    uvs = np.empty((len(sectors), 4, 2))
-    uvs[..., 0] = (0.0, 1.0, 1.0, 0.0)
-    uvs[:, :2, 1], uvs[:, 2:, 1] = along[:-1, None], along[1:, None]
+    turn = cross(*(geometry.forward.take(ends, axis=0) for ends in road.gates.T))
+    bends = (-turn if side else turn) * _KERB_RADIUS * road.width > sectors.lengths
+    goes_on = bends[:-1] & (sectors.source[1:] == sectors.target[:-1])
+    runs = np.cumsum(bends & ~np.append(False, goes_on)) * bends
+    lengths = np.bincount(runs, inner * bends)
+    pairs = np.round(lengths / (2.0 * _KERB_BLOCK * road.width))
+    pairs = np.minimum(pairs, np.bincount(runs) * _most_cuts(geometry) // 2)
+    blocks = inner * (2.0 * pairs / np.maximum(lengths, 1e-12))[runs]
+    count = running_total(blocks)
+    borders = np.interp(np.arange(round(count[-1])), count, np.arange(len(count)))
 
-    forks = np.array(geometry.topology.alternate) >= 0
-    merges = np.bincount(sectors.target, minlength=len(forks)) > 1
-    plain = np.flatnonzero(~forks[sectors.source] & ~merges[sectors.target])
-    share = _LINE_WIDTH / np.maximum(norm(corners[plain, 1] - corners[plain, 0]), _LINE_WIDTH)
-    lines = [_patch(corners[plain], 0.0, 1.0, edge, edge + share) for edge in (0.0, 1.0 - share)]
-    red, white = _kerbs(geometry, corners, plain)
-    paint = np.concatenate([*lines, white, _chequers(geometry, corners)])
-    return weld(
-        [polygons(ASPHALT, corners, uvs), polygons(WHITE_PAINT, paint), polygons(RED_PAINT, red)]
-    )
+    # In a tight bend the gates meet just past the edge, and a kerb must stop short of that.
+    room = np.where(outer > inner, inner / np.maximum(outer - inner, 1e-12), np.inf)
+    shares = _KERB_WIDTH * road.width / road.breadths
+    tight = np.flatnonzero(bends & (room < shares.max()))
+    np.minimum.at(shares, road.gates[tight], room[tight, None])
+    inset = 1.0 + shares.take(road.gates) if side else -shares.take(road.gates)
 
-
-def _patch(
-    quads: Floats, u0: Floats | float, u1: Floats | float, v0: Floats | float, v1: Floats | float
-) -> Floats:
-    """A piece of each quad, just above it: `u` runs along and `v` across."""
-    count = len(quads)
-    u = np.stack([np.broadcast_to(each, count) for each in (u0, u0, u1, u1)], axis=-1)
-    v = np.stack([np.broadcast_to(each, count) for each in (v0, v1, v1, v0)], axis=-1)
-    weights = np.stack([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)], axis=-1)
-    patches: Floats = weights @ quads + np.array((0.0, 0.0, _LIFT))
-    return patches
+    hidden = _hidden(road, np.full_like(inset, side), inset)
+    marks = _with(road, _with(road, road.marks, borders), hidden)
+    kerbed = (blocks > 0.0) & (inner > _SPECK * road.width)
+    keep = kerbed[marks[:-1].astype(np.int64)]
+    rows, along = cut(marks, keep & is_clear(marks, hidden) if len(hidden) else keep)
+    block = count[rows] + blocks[rows] * (along[:, 0] + along[:, 1]) / 2.0
+    slots = np.where(block.astype(np.int64) % 2, _WHITE, _RED)
+    return _beside(road, side, rows, along, inset, slots, inner=False)
 
 
-def _kerbs(geometry: TrackGeometry, corners: Floats, plain: Ints) -> tuple[Floats, Floats]:
-    """Red and white blocks along the inside of each bend."""
-    sectors = geometry.sectors
-    turn = cross(geometry.forward[sectors.source], geometry.forward[sectors.target])
-    bends = plain[np.abs(turn[plain]) * _KERB_RADIUS > sectors.lengths[plain]]
-    blocks = 2 * np.clip(np.round(sectors.lengths[bends] / (2 * _KERB_BLOCK)), 1, 50).astype(int)
-    rows, counts = np.repeat(bends, blocks), np.repeat(blocks, blocks)
-    place = np.arange(len(rows)) - np.repeat(np.cumsum(blocks) - blocks, blocks)
-    share = _KERB_WIDTH / np.maximum(norm(corners[rows, 1] - corners[rows, 0]), _KERB_WIDTH)
-    near = np.where(turn[rows] > 0.0, -share, 1.0)
-    kerbs = _patch(corners[rows], place / counts, (place + 1) / counts, near, near + share)
-    return kerbs[::2], kerbs[1::2]
-
-
-def _chequers(geometry: TrackGeometry, corners: Floats) -> Floats:
+def _chequers(road: _Road) -> list[Strip]:
     """Two rows of squares after the start gate, and before a sprint's last gate."""
-    main = np.flatnonzero(geometry.sectors.routes == 0)
-    found = [np.empty((0, 4, 3))]
-    for row, at_end in zip(main[[0, -1]] if len(main) else (), (False, True), strict=False):
-        if at_end and geometry.closed:
-            break
-        columns = int(np.clip(norm(corners[row, 1] - corners[row, 0]) / _CHEQUER, 2, 100))
-        step = _CHEQUER / max(geometry.sectors.lengths[row], 2 * _CHEQUER)
-        column = np.arange(columns)
-        u = column % 2 * step + (1.0 - 2.0 * step if at_end else 0.0)
-        quads = np.repeat(corners[row : row + 1], columns, axis=0)
-        found.append(_patch(quads, u, u + step, column / columns, (column + 1) / columns))
-    return np.concatenate(found)
+    geometry, sectors = road.geometry, road.geometry.sectors
+    stations = running_total(sectors.lengths[sectors.routes == 0])
+    size = min(_CHEQUER * road.width, stations[-1] / 4.0)
+    if size <= 0.0:
+        return []
+    strips = []
+    for start in (0.0,) if geometry.closed else (0.0, stations[-1] - 2.0 * size):
+        bounds = np.interp(start + size * np.arange(3), stations, np.arange(len(stations)))
+        breadth = road.breadths[sectors.source[min(int(bounds[0]), len(sectors) - 1)]]
+        columns = int(np.clip(breadth / (_CHEQUER * road.width), 2, 100))
+        for first in (0, 1):
+            low, high = bounds[first : first + 2]
+            between = road.marks[slice(*np.searchsorted(road.marks, (low, high)))]
+            rows, along = cut(np.concatenate([[low], between[between > low], [high]]))
+            rows = np.minimum(rows, len(sectors) - 1)
+            # Clear of the edge lines, and of the asphalt's triangles in the middle of the road.
+            lift = road.lifts[0] + 1.25 * _LIFT * road.width + road.sags[rows].max()
+            own = np.arange(first, columns, 2)
+            left = np.repeat(own / columns, 2 * len(rows)).reshape(-1, 2)
+            rows, along = np.tile(rows, len(own)), np.tile(along, (len(own), 1))
+            lifts, slots = np.full(len(rows), lift), np.full(len(rows), _WHITE)
+            strips.append(Strip(rows, along, left, left + 1.0 / columns, lifts, slots))
+    return strips
