@@ -17,6 +17,7 @@ from . import pointer
 from .painter import is_watching, paint_flat, paint_shapes
 from .shapes import Dots, Drawing, Drawn
 from .tools import TOOLS
+from .track_overlay import IN_A_DRAG
 
 _WHILE_WATCHING = {"edges", "racing_line", "start", "faults"}
 _SELECTED = (1.0, 0.45, 0.0, 1.0)
@@ -40,14 +41,17 @@ class OverlaySettings(Attached[bpy.types.Scene]):
         "Racing Line", "Draw the line, from red for slow to blue for fast, with its braking points"
     )
     start: bool = _toggle("Start", "Draw the start line, the finish line and the grid")
-    branches: bool = _toggle("Branches", "Label each branch with its mode")
+    branches: bool = _toggle("Branches", "Label each branch with its name and mode")
+    banks: bool = _toggle("Banks", "Show how steeply each banked node tilts the road")
     lanes: bool = _toggle("Lanes", "Draw the roads' lanes and waypoints. One-way lanes are pink")
     turns: bool = _toggle("Turns", "Draw the ways through junctions. Those that yield are amber")
     signs: bool = _toggle(
         "Signs", "Draw stop lines, signs and lights, in a colour for each light group"
     )
-    numbers: bool = _toggle("Numbers", "Show ids, and each node's distance from the start")
-    faults: bool = _toggle("Faults", "Mark faulty places in red")
+    numbers: bool = _toggle(
+        "Numbers", "Show ids and names, and each node's distance from the start"
+    )
+    faults: bool = _toggle("Faults", "Mark faulty places in red, and pinched bends in amber")
 
 
 def drawings(context: bpy.types.Context) -> Iterator[Drawn]:
@@ -56,10 +60,11 @@ def drawings(context: bpy.types.Context) -> Iterator[Drawn]:
     if settings.show:
         visible = visible_collections(context.view_layer)
         for part, view in live.views(context.scene):
+            stand_ins = {} if view.at_rest() is view else IN_A_DRAG
             for name, layer in TOOLS[view.kind].pen.layers.items():
                 wanted = getattr(settings, name) and (name in _WHILE_WATCHING or not watching)
                 if wanted and part in visible:
-                    yield from view.derive(layer)
+                    yield from view.derive(stand_ins.get(layer, layer))
 
 
 def _selection(context: bpy.types.Context) -> Drawing:

@@ -17,7 +17,6 @@ from ..scene.screen import eye_of, region_of, space_of
 from .shapes import WHITE, Box, Colour, Dots, Drawing, Labels, Shape
 
 _HIDDEN = np.array((1.0, 1.0, 1.0, 0.35), dtype=np.float32)  # This and the halo multiply colours.
-_LIFT = 0.12  # Metres: clear of the road mesh and its paint.
 _NEARER = 0.995
 _HALO = np.array((0.0, 0.0, 0.0, 0.6), dtype=np.float32)
 _PLATE = (0.04, 0.04, 0.05, 0.88)
@@ -33,7 +32,7 @@ def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
     shapes = (each for each in drawing if isinstance(each, Shape) and len(each.points))
     ordered = sorted(shapes, key=lambda each: each.width)
     view, scale = eye_of(context), unit_scale(context.scene)
-    to_view = view.view_matrix @ Matrix.Scale(1.0 / scale, 4) @ Matrix.Translation((0, 0, _LIFT))
+    to_view = view.view_matrix @ Matrix.Scale(1.0 / scale, 4)
     # Drawn a little nearer to the eye, lines do not flicker through the ground that they lie on.
     # Fills are not, or from afar they would cover the cars.
     if view.is_perspective:
@@ -46,7 +45,8 @@ def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
         for batch, depth_test in enumerate(("GREATER", "LESS_EQUAL", "LESS_EQUAL")):
             gpu.state.depth_test_set(depth_test)
             for shape in ordered if batch or not is_watching(context) else ():
-                gpu.matrix.load_matrix(nearer @ to_view if shape.width else to_view)
+                lifted = to_view @ Matrix.Translation((0.0, 0.0, shape.lift))
+                gpu.matrix.load_matrix(nearer @ lifted if shape.width else lifted)
                 _paint(context, shape, batch)
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")

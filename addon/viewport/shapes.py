@@ -24,6 +24,8 @@ class Shape:
     colours: NDArray[np.float32]
     width: float
     """Pixels."""
+    lift: float = 0.12
+    """How far above its points it is drawn, in metres, to clear a road mesh and its paint."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +79,13 @@ def outlines(polygons: Floats, colour: ArrayLike, width: float = 1.5) -> Shape:
     return _shape(polygons[:, sides], colour, width)
 
 
+def sides(corners: Floats, colour: ArrayLike, width: float) -> Shape:
+    """The left and the right side of each sector."""
+    return _shape(corners.take([0, 3, 1, 2], axis=1), colour, width)
+
+
 def quads(corners: Floats, colour: ArrayLike) -> Shape:
-    return _shape(corners[:, [0, 1, 2, 0, 2, 3]], colour, 0.0)
+    return _shape(corners.take([0, 1, 2, 0, 2, 3], axis=1), colour, 0.0)
 
 
 def chevrons(
@@ -97,6 +104,6 @@ def flat(vectors: Floats) -> Floats:
 
 
 def _shape(groups: Floats, colour: ArrayLike, width: float) -> Shape:
-    colours = np.empty((*groups.shape[:2], 4), dtype=np.float32)
-    colours[:] = np.reshape(colour, (-1, 1, 4))
-    return Shape(groups.astype(np.float32, order="C").reshape(-1, 3), colours.reshape(-1, 4), width)
+    points = groups.astype(np.float32, order="C").reshape(-1, 3)
+    colours = np.asarray(colour, np.float32).reshape(-1, 4)
+    return Shape(points, colours.repeat(len(points) // max(len(colours), 1), axis=0), width)

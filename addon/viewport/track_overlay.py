@@ -1,17 +1,22 @@
-"""The parts of a track's overlay, each under the name of its toggle."""
+"""The parts of a track's overlay, each under the name of its toggle. Sizes are in road widths."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from ...core.arrays import Floats, norm, rightward, running_total
+from ...core.arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total
 from ...core.level import Branch
 from ...core.line.speed import SpeedProfile, speed_colours, speed_profile
 from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
+from ...core.track.height import height_terms, road_height
 from ...core.track.poses import grid_slots
+from ...core.track.ribbon import usual_width
 from ..scene.live import TrackView
 from ..wording import distance
 from . import shapes
-from .shapes import FAULT, WHITE, Colour, Dots, Drawing, Labels
+from .shapes import FAULT, WHITE, Colour, Dots, Drawing, Labels, Shape
 
 MODE_COLOURS: dict[str, Colour] = {
     "lever": (0.25, 0.8, 1.0, 1.0),
@@ -19,13 +24,40 @@ MODE_COLOURS: dict[str, Colour] = {
     "chance": (1.0, 0.5, 0.95, 1.0),
 }
 _LOOSE: Colour = (1.0, 0.75, 0.2, 1.0)
+_PINCHED: Colour = (1.0, 0.62, 0.0, 1.0)
+_BANK: Colour = (0.55, 0.9, 1.0, 1.0)
+_WAITING: Colour = (0.8, 0.8, 0.8, 0.55)
 _GRID_SLOTS = 12
-_ARROW_SPACING = 4.0  # Road widths.
-_NUMBER_ROOM = 55.0
+_LIFT = 0.012  # Clear of the road mesh and its paint.
+_ARROW_SPACING = 4.0
+_ARROW = 0.35
+_BRAKING_MARK = 0.1
+_NOTICEABLE = 0.01  # How far a click must shift a link for the preview to show it.
+_LEAST_BANK = 0.5  # Degrees.
+_NUMBER_ROOM = 55.0  # Pixels.
+_BANK_ROOM = 20.0
+
+Layer = Callable[[TrackView], Drawing]
 
 
 def profile_of(view: TrackView) -> SpeedProfile:
     return speed_profile(view.compiled)
+
+
+def _width_of(view: TrackView) -> float:
+    return usual_width(view.compiled)
+
+
+def _node_positions(view: TrackView) -> Floats:
+    """At a pinch or a mitre, a smooth track's node is not in the middle of its gate."""
+    geometry, nodes = view.compiled, view.compiled.track.nodes
+    positions = geometry.centres[: len(nodes)].copy()
+    if geometry.track.shape == "smooth":
+        for row in np.flatnonzero(geometry.pinched[: len(nodes)]).tolist():
+            positions[row] = nodes[row].position
+        for row in [row for row, node in enumerate(nodes) if node.corner]:
+            positions[row] = nodes[row].position
+    return positions
 
 
 def _forks(geometry: TrackGeometry) -> list[tuple[list[int], Branch]]:
@@ -36,39 +68,64 @@ def _forks(geometry: TrackGeometry) -> list[tuple[list[int], Branch]]:
 def _route_colours(view: TrackView) -> Floats:
     """One per sector. Route -1, of loose sectors, picks the palette's last colour."""
     modes = [MODE_COLOURS[branch.mode] for _, branch in _forks(view.compiled)]
-    palette: Floats = np.array([WHITE, *modes, _LOOSE])
-    return palette[view.compiled.sectors.routes]
+    palette: Floats = np.array([WHITE, *modes, _LOOSE], np.float32)
+    return palette.take(view.compiled.sectors.routes, axis=0)
+
+
+def _link_starts(geometry: TrackGeometry) -> Bools:
+    """The sectors that leave a node."""
+    starts: Bools = geometry.sectors.source < len(geometry.track.nodes)
+    return starts
+
+
+def _draped(shape: Shape, geometry: TrackGeometry, rows: Ints) -> Shape:
+    """Laid on the road. The shape has the same number of points in each of these sectors."""
+    sectors, corners = geometry.sectors, geometry.sectors.corners[rows]
+    if len(rows) and corners[..., 2].min() < corners[..., 2].max():
+        points = shape.points.reshape(len(rows), -1, 3)
+        offsets = points - geometry.centres[sectors.source[rows], None]
+        forward = sectors.directions[rows, None]
+        u = dot(offsets, forward) / np.maximum(sectors.lengths[rows, None], 1e-9)
+        half = np.abs(cross(corners[:, 1:3] - corners[:, [0, 3]], forward)).mean(axis=1) / 2.0
+        across = cross(offsets, forward) / np.maximum(half[:, None], 1e-9)
+        points[..., 2] = road_height(height_terms(corners).T[..., None], u, across)
+    return shape
+
+
+def _chevrons(geometry: TrackGeometry, rows: Ints, colours: Floats) -> Shape:
+    sectors = geometry.sectors
+    middles, sizes = sectors.corners[rows].mean(axis=1), geometry.widths[sectors.source[rows]]
+    arrows = shapes.chevrons(middles, sectors.directions[rows], sizes * _ARROW, colours)
+    return _draped(arrows, geometry, rows)
 
 
 def edges(view: TrackView) -> Drawing:
-    corners, colours = view.compiled.sectors.corners, view.derive(_route_colours)
-    return [
-        shapes.segments(corners[:, entry], corners[:, exit_], colours, 2.0)
-        for entry, exit_ in ((0, 3), (1, 2))
-    ]
+    return [shapes.sides(view.compiled.sectors.corners, view.derive(_route_colours), 2.0)]
 
 
 def sectors(view: TrackView) -> Drawing:
+    """Light and dark from node to node."""
     colours = shapes.faded(view.derive(_route_colours), 0.05)
-    colours[::2] *= (0.15, 0.15, 0.15, 4.0)
+    colours[np.cumsum(_link_starts(view.compiled)) % 2 == 1] *= (0.15, 0.15, 0.15, 4.0)
     return [shapes.quads(view.compiled.sectors.corners, colours)]
 
 
 def gates(view: TrackView) -> Drawing:
-    geometry = view.compiled
+    geometry, count = view.compiled, len(view.data.nodes)
+    alpha, size = (0.7, 6.0) if view.data.shape == "smooth" else (0.45, 4.0)
+    colour = shapes.faded(WHITE, alpha)
     return [
-        shapes.segments(geometry.left, geometry.right, shapes.faded(WHITE, 0.45), 1.0),
-        Dots(geometry.centres, WHITE, 4.0, 14.0),
+        shapes.segments(geometry.left[:count], geometry.right[:count], colour, 1.0),
+        Dots(view.derive(_node_positions), WHITE, size, 14.0),
     ]
 
 
 def arrows(view: TrackView) -> Drawing:
     geometry, links = view.compiled, view.compiled.sectors
-    widths = np.maximum(geometry.widths[links.source], 0.1)
-    marks = running_total(links.lengths / widths) // _ARROW_SPACING
-    rows = (np.diff(marks) > 0) | (np.diff(links.routes, prepend=-2) != 0)
-    middles, colours = links.corners[rows].mean(axis=1), view.derive(_route_colours)[rows]
-    return [shapes.chevrons(middles, links.directions[rows], widths[rows] * 0.35, colours)]
+    widths = np.maximum(geometry.widths[links.source], view.derive(_width_of) / 100.0)
+    marks = np.floor(running_total(links.lengths / widths) / _ARROW_SPACING)
+    rows = np.flatnonzero((np.diff(marks) > 0) | (np.diff(links.routes, prepend=-2) != 0))
+    return [_chevrons(geometry, rows, view.derive(_route_colours)[rows])]
 
 
 def racing_line(view: TrackView) -> Drawing:
@@ -78,9 +135,21 @@ def racing_line(view: TrackView) -> Drawing:
         colours = np.ones((len(route.speeds) - 1, 4))
         colours[:, :3] = speed_colours(route.speeds[1:], geometry.track.vehicle.top_speed)
         drawn.append(shapes.segments(route.points[:-1], route.points[1:], colours, 3.0))
-    braking = [geometry.topology.index[each] for each in profile.braking_points]
-    at, across = geometry.line[braking], shapes.flat(rightward(geometry.forward[braking]))
+    braking = [geometry.rows[each] for each in profile.braking_points]
+    at, spans = geometry.line[braking], geometry.right[braking] - geometry.left[braking]
+    across = spans * (_BRAKING_MARK * view.derive(_width_of) / norm(spans).clip(1e-9))[:, None]
     return [*drawn, shapes.segments(at - across, at + across, (1.0, 0.55, 0.1, 1.0), 4.0)]
+
+
+def _line_in_a_drag(view: TrackView) -> Drawing:
+    """Grey, as its speeds must wait. A line that is kept optimal stays where it was."""
+    return (view.at_rest() if view.data.keep_optimal else view).derive(_grey_line)
+
+
+def _grey_line(view: TrackView) -> Drawing:
+    line, links = view.compiled.line, view.compiled.sectors
+    ends = (line.take(each[links.routed], axis=0) for each in (links.source, links.target))
+    return _lifted([shapes.segments(*ends, _WAITING, 2.0)], view.derive(_width_of))
 
 
 def start(view: TrackView) -> Drawing:
@@ -98,9 +167,10 @@ def start(view: TrackView) -> Drawing:
     vehicle = geometry.track.vehicle
     ahead = forward * np.array([-1, -1, 1, 1])[:, None] * vehicle.length / 2.0
     aside = rightward(forward) * np.array([-1, 1, 1, -1])[:, None] * vehicle.width / 2.0
+    boxes = shapes.outlines(centres + shapes.flat(ahead + aside), (1.0, 0.9, 0.3, 0.9), 1.0)
     return [
         shapes.segments(marks[:-1].reshape(-1, 3), marks[1:].reshape(-1, 3), chequer, 6.0),
-        shapes.outlines(centres + shapes.flat(ahead + aside), (1.0, 0.9, 0.3, 0.9), 1.0),
+        _draped(boxes, geometry, np.array([slot.sector for slot in slots], np.int64)),
         Labels(geometry.left[ends], ("Start", "Finish").__getitem__),
     ]
 
@@ -108,60 +178,131 @@ def start(view: TrackView) -> Drawing:
 def branches(view: TrackView) -> Drawing:
     def labels(path: list[int], branch: Branch) -> Labels:
         def text(_: int) -> str:
+            mode = "Lever" if branch.mode == "lever" else f"Lead {distance(branch.lead)}"
             if branch.mode == "chance":
-                return f"Chance {branch.probability:.0%}"
-            return "Lever" if branch.mode == "lever" else f"Lead {distance(branch.lead)}"
+                mode = f"Chance {branch.probability:.0%}"
+            return f"{branch.name} · {mode}" if branch.name else mode
 
-        middle = view.compiled.centres[path[(len(path) - 1) // 2 :][:2]].mean(axis=0, keepdims=True)
-        return Labels(middle, text, MODE_COLOURS[branch.mode])
+        points = view.compiled.centres[path]
+        along = running_total(norm(np.diff(points, axis=0)))
+        middle = [[np.interp(along[-1] / 2.0, along, each) for each in points.T]]
+        return Labels(np.array(middle), text, MODE_COLOURS[branch.mode])
 
     return [labels(path, branch) for path, branch in _forks(view.compiled)]
 
 
-def numbers(view: TrackView) -> Drawing:
+def banks(view: TrackView) -> Drawing:
+    """Under each banked node, the wedge by which its gate rises, and the angle at its high end."""
     geometry = view.compiled
+    angles = geometry.banks[: len(view.data.nodes)]
+    rows = np.flatnonzero(np.abs(angles) >= _LEAST_BANK)
+    if not len(rows):
+        return []
+    rows = rows[np.argsort(-np.abs(angles[rows]), kind="stable")]
+    left, right, rising = geometry.left[rows], geometry.right[rows], angles[rows, None] > 0.0
+    high, low = np.where(rising, right, left), np.where(rising, left, right)
+    foot = np.column_stack([high[:, :2], low[:, 2]])
+    return [
+        shapes.outlines(np.stack([low, high, foot], axis=1), _BANK, 1.0),
+        Labels(high, lambda i: f"Bank {abs(angles[rows[i]]):.0f}°", _BANK, _BANK_ROOM),
+    ]
+
+
+def numbers(view: TrackView) -> Drawing:
+    geometry, nodes = view.compiled, view.compiled.track.nodes
     # Rows with more factors of two come first, so that zooming adds labels between the others.
-    rows = np.arange(len(geometry.centres))
+    rows = np.arange(len(nodes))
     order = np.argsort(-((rows ^ (rows - 1)) & 0xFFFFFF), kind="stable")
+    named = [row for row, node in enumerate(nodes) if node.name]
 
-    def text(i: int) -> str:
-        node, station = geometry.track.nodes[order[i]], geometry.stations[order[i]]
-        return str(node.id) if np.isnan(station) else f"{node.id} · {distance(station)}"
+    def text(row: int) -> str:
+        node, station = nodes[row], geometry.stations[row]
+        words = [node.name, str(node.id), "" if np.isnan(station) else distance(station)]
+        return " · ".join(filter(None, words))
 
-    return [Labels(geometry.centres[order], text, (0.9, 0.9, 0.9, 1.0), _NUMBER_ROOM)]
+    positions = view.derive(_node_positions)
+    return [
+        Labels(positions[named], lambda i: text(named[i])),
+        Labels(positions[order], lambda i: text(order[i]), (0.9, 0.9, 0.9, 1.0), _NUMBER_ROOM),
+    ]
 
 
 def faults(view: TrackView) -> Drawing:
-    corners = view.compiled.sectors.corners[list(sector_faults(view.compiled))]
-    return [shapes.quads(corners, shapes.faded(FAULT, 0.45)), shapes.outlines(corners, FAULT, 3.5)]
+    geometry = view.compiled
+    corners = geometry.sectors.corners[list(sector_faults(geometry))]
+    drawn = [shapes.quads(corners, shapes.faded(FAULT, 0.45)), shapes.outlines(corners, FAULT, 3.5)]
+    if geometry.pinched.any():
+        corners = geometry.sectors.corners[_pinched(geometry)]
+        fill = shapes.quads(corners, shapes.faded(_PINCHED, 0.35))
+        drawn += [fill, shapes.sides(corners, _PINCHED, 3.0)]
+    return drawn
+
+
+def _pinched(geometry: TrackGeometry) -> Bools:
+    links = geometry.sectors
+    pinched: Bools = geometry.pinched[links.source] | geometry.pinched[links.target]
+    return pinched
 
 
 def preview(old: TrackGeometry, new: TrackGeometry) -> Drawing:
-    """The sectors that an edit would add, and any that it would spoil."""
-
-    def links(geometry: TrackGeometry) -> list[tuple[int, int]]:
-        ids = np.array([node.id for node in geometry.track.nodes])
-        ends = ids[geometry.sectors.source].tolist(), ids[geometry.sectors.target].tolist()
-        return list(zip(*ends, strict=True))
-
-    before, after, faulty = links(old), links(new), sector_faults(new)
-    known, spoilt = set(before), {before[row] for row in sector_faults(old)}
-    rows = [
-        row
-        for row, link in enumerate(after)
-        if link not in known or (row in faulty and link not in spoilt)
+    """The links that an edit would add, any that it would spoil, and any that it would bend."""
+    (before, _), (after, owners) = _links(old), _links(new)
+    width, faulty = usual_width(new), np.zeros(len(new.sectors), np.bool_)
+    faulty[list(sector_faults(new))] = True
+    shown = np.array(
+        [
+            link not in before
+            or (spoilt and not before[link][1])
+            or (new.track.shape == "smooth" and norm(at - before[link][0]) > _NOTICEABLE * width)
+            for link, (at, spoilt) in after.items()
+        ],
+        np.bool_,
+    )
+    rows = np.flatnonzero(shown[owners])
+    colours = np.where(faulty[:, None], FAULT, shapes.PREVIEW)
+    fills = shapes.faded(colours, 0.25)
+    fills[_pinched(new) & ~faulty] = shapes.faded(_PINCHED, 0.6)
+    links, count = new.sectors, len(new.track.nodes)
+    ends = np.union1d(links.source[rows], links.target[rows])
+    ends = ends[ends < count]
+    along = running_total(links.lengths)
+    bounds = along[np.flatnonzero(np.diff(owners, prepend=-1, append=-1))]
+    middles = np.searchsorted(along[1:-1], (bounds[:-1] + bounds[1:]) / 2.0)
+    middles = middles[shown[owners[middles]]]
+    drawn = [
+        shapes.quads(links.corners[rows], fills[rows]),
+        shapes.sides(links.corners[rows], colours[rows], 2.0),
+        shapes.segments(new.left[ends], new.right[ends], shapes.PREVIEW, 2.0),
+        _chevrons(new, middles, colours[middles]),
     ]
-    corners = new.sectors.corners[rows]
-    colours = np.reshape([FAULT if row in faulty else shapes.PREVIEW for row in rows], (-1, 4))
-    sizes = norm(corners[:, 1] - corners[:, 0]) * 0.35
-    return [
-        shapes.quads(corners, shapes.faded(colours, 0.25)),
-        shapes.outlines(corners, colours, 2.0),
-        shapes.chevrons(corners.mean(axis=1), new.sectors.directions[rows], sizes, colours),
-    ]
+    return _lifted(drawn, width)
 
 
-LAYERS = {
-    each.__name__: each
-    for each in (sectors, gates, edges, arrows, racing_line, start, branches, numbers, faults)
-}
+def _links(geometry: TrackGeometry) -> tuple[dict[tuple[int, int], tuple[Floats, bool]], Ints]:
+    """By its nodes' ids, each link's centre of mass and whether it is faulty; and each sector's."""
+    links, ids = geometry.sectors, np.asarray(geometry.ids)
+    pairs = np.column_stack([ids[links.from_nodes], ids[links.to_nodes]])
+    pairs, owners = np.unique(pairs, axis=0, return_inverse=True)
+    owners, weights = owners.ravel(), np.maximum(links.lengths, 1e-9)
+    middles = links.corners.mean(axis=1)[:, :2].T
+    sums = [np.bincount(owners, weights * each) for each in (*middles, 1.0)]
+    centres = np.column_stack(sums[:2]) / sums[2][:, None]
+    spoilt = np.bincount(owners[list(sector_faults(geometry))], minlength=len(pairs)) > 0
+    found = zip(pairs.tolist(), centres, spoilt.tolist(), strict=True)
+    return {(a, b): (centre, bad) for (a, b), centre, bad in found}, owners
+
+
+def _lifted(drawing: Drawing, width: float) -> Drawing:
+    lift = _LIFT * width
+    return [replace(each, lift=lift) if isinstance(each, Shape) else each for each in drawing]
+
+
+def _on_the_mesh(layer: Layer) -> Layer:
+    return lambda view: _lifted(layer(view), view.derive(_width_of))
+
+
+_ALL = sectors, gates, edges, arrows, racing_line, start, branches, banks, numbers, faults
+
+LAYERS = {each.__name__: _on_the_mesh(each) for each in _ALL}
+IN_A_DRAG = {LAYERS["racing_line"]: _line_in_a_drag}
+"""What stands in for a slow layer until the drag ends."""
