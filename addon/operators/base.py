@@ -11,7 +11,7 @@ from bpy.props import FloatProperty, FloatVectorProperty
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
 from ...core.level import Roads, Track, Vec3
-from ..scene import journal
+from ..scene import journal, live_mesh
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
 from ..scene.kind import Kind
@@ -74,6 +74,7 @@ class Action(bpy.types.Operator):
         try:
             with journal.transaction() as warnings:
                 message = self.run(context)
+                live_mesh.catch_up(context)
         except TrackwrightError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

@@ -1,18 +1,29 @@
-"""Keeping a track's road mesh in step with the track."""
+"""Keeping a track's road mesh in step with the track.
+
+Whatever may have changed a track ends in `follow`, which compares the road with the one that the
+mesh records. So it needs no account of edits, and an undo is just another change.
+"""
 
 import zlib
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
+from bpy.app import handlers
 from bpy.props import StringProperty
 
+from ...core.errors import TrackwrightError
+from ...core.limits import FARTHEST
 from ...core.track.geometry import TrackGeometry
 from ...core.track.ribbon import track_surfaces
-from . import journal, live
+from . import drags, journal, live
 from .fields import unit_scale
-from .parts import TRACK
+from .migrations import DATA_VERSION
+from .ownership import is_local
+from .parts import TRACK, parts
 from .properties import TrackSettings
-from .road_mesh import write_road_mesh
+from .road_mesh import claim_road_mesh, is_modelled, is_plain, overwrite, write_road_mesh
 from .typed import Attached
 
 
@@ -24,24 +35,112 @@ class MeshRecord(Attached[bpy.types.Mesh]):
     source: str = StringProperty(name="Source", description="Stands for the road that it shows")
 
 
+@dataclass
+class _State:
+    busy: bool = False
+    """Writing a mesh can make Blender update, and call the handler again."""
+    drag: int = 0
+    plain: dict[int, bool] = field(default_factory=dict)
+    """By `session_uid`, for that drag, in which nobody can paint: whether a mesh `is_plain`."""
+
+
+_state = _State()
+
+
 def build_track_mesh(
     part: bpy.types.Collection, geometry: TrackGeometry, scale: float
 ) -> bpy.types.Object:
     """Build the mesh or refresh it, and record which road it shows."""
     obj = write_road_mesh(part, TRACK, track_surfaces(geometry), scale)
-    if isinstance(obj.data, bpy.types.Mesh):
-        journal.put(MeshRecord.of(obj.data), source=f"{_digest(geometry)} {scale}")
+    _record(obj, f"{_digest(geometry)} {scale}")
+    journal.put(TrackSettings.of(part), had_mesh=True)
     return obj
 
 
 def is_outdated(scene: bpy.types.Scene, part: bpy.types.Collection) -> bool:
     """Whether the track has changed since its mesh was built. False if there is no telling."""
-    obj = TrackSettings.of(part).mesh
-    mesh = obj and obj.data
-    if not isinstance(mesh, bpy.types.Mesh) or not MeshRecord.is_on(mesh):
+    settings = TrackSettings.of(part)
+    recorded = _recorded(settings.mesh)
+    if not recorded:
         return False
-    digest = live.view_of(scene, part, TRACK).at_rest().derive(_digest_of)
-    return MeshRecord.of(mesh).source not in {"", f"{digest} {unit_scale(scene)}"}
+    view = live.view_of(scene, part, TRACK)
+    states = (view, view.at_rest()) if settings.live_mesh else (view,)
+    return all(recorded != _source(scene, each) for each in states)
+
+
+def catch_up(context: bpy.types.Context) -> None:
+    """For the end of an operator, so that its undo step holds the mesh that goes with it."""
+    journal.on_success(_after_operator, context.scene)
+
+
+def follow(scene: bpy.types.Scene) -> None:
+    """Bring the scene's live meshes up to date. One that cannot be written stays outdated."""
+    if _state.busy:
+        return
+    _state.busy = True
+    try:
+        for part in parts(scene.collection, TRACK):
+            if _is_live(part):
+                with suppress(TrackwrightError):
+                    _follow(scene, part)
+    finally:
+        _state.busy = False
+
+
+def _is_live(part: bpy.types.Collection) -> bool:
+    """A smooth track's switch comes on unless it has been set, and goes off with a deleted mesh."""
+    settings = TrackSettings.of(part)
+    if not is_local(part) or settings.version != DATA_VERSION:
+        return False
+    if settings.shape == "smooth" and not settings.is_property_set("live_mesh"):
+        settings.live_mesh = True
+    in_use = settings.mesh and settings.mesh.users > 1  # The track itself is one user.
+    if settings.had_mesh and not in_use and not claim_road_mesh(part, TRACK):
+        settings.had_mesh = settings.live_mesh = False
+    return settings.live_mesh
+
+
+def _follow(scene: bpy.types.Scene, part: bpy.types.Collection) -> None:
+    view, obj = live.view_of(scene, part, TRACK), TrackSettings.of(part).mesh
+    geometry, source, scale = view.compiled, _source(scene, view), unit_scale(scene)
+    if source == _recorded(obj) or not np.abs(geometry.sectors.corners).max(initial=0) <= FARTHEST:
+        return
+    if obj is None:
+        if len(geometry.sectors):
+            with journal.transaction():
+                build_track_mesh(part, geometry, scale)
+    elif obj.mode != "OBJECT":
+        return
+    elif _is_plain(obj):
+        overwrite(obj, track_surfaces(geometry), scale)
+        _record(obj, source)
+    # Carrying paint is slow, and each time may shift it a little. With no road it would be lost.
+    elif not drags.current() and len(geometry.sectors) and not is_modelled(obj):
+        with journal.transaction():
+            build_track_mesh(part, geometry, scale)
+
+
+def _is_plain(obj: bpy.types.Object) -> bool:
+    if not drags.current() or drags.current() != _state.drag:
+        _state.drag, _state.plain = drags.current(), {}
+    if obj.session_uid not in _state.plain:
+        _state.plain[obj.session_uid] = is_plain(obj)
+    return _state.plain[obj.session_uid]
+
+
+def _record(obj: bpy.types.Object, source: str) -> None:
+    if isinstance(obj.data, bpy.types.Mesh):
+        journal.put(MeshRecord.of(obj.data), source=source)
+
+
+def _recorded(obj: bpy.types.Object | None) -> str:
+    mesh = obj and obj.data
+    known = isinstance(mesh, bpy.types.Mesh) and MeshRecord.is_on(mesh)
+    return MeshRecord.of(mesh).source if known else ""
+
+
+def _source(scene: bpy.types.Scene, view: live.TrackView) -> str:
+    return f"{view.derive(_digest_of)} {unit_scale(scene)}"
 
 
 def _digest_of(view: live.TrackView) -> str:
@@ -49,4 +148,46 @@ def _digest_of(view: live.TrackView) -> str:
 
 
 def _digest(geometry: TrackGeometry) -> str:
-    return f"{zlib.crc32(geometry.sectors.corners.astype(np.float32).tobytes()):x}"
+    with np.errstate(over="ignore"):
+        corners = geometry.sectors.corners.astype(np.float32)
+    return f"{zlib.crc32(corners.tobytes(), zlib.crc32(geometry.sectors.routes.tobytes())):x}"
+
+
+def _after_operator(scene: bpy.types.Scene) -> None:
+    drags.forget()
+    follow(scene)
+
+
+@handlers.persistent
+def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """Amid an operator the track may be half written, so this waits until that has succeeded."""
+    if depsgraph.id_type_updated("MESH") and not drags.is_held():
+        _state.plain.clear()
+    journal.on_success(follow, scene)
+
+
+@handlers.persistent
+def _follow_shown(*_arguments: object) -> None:
+    shown = {window.scene for window in bpy.context.window_manager.windows}
+    for scene in shown | {bpy.context.scene}:
+        follow(scene)
+
+
+_LISTENERS = (
+    (handlers.depsgraph_update_post, _after_update),
+    (handlers.undo_post, _follow_shown),
+    (handlers.redo_post, _follow_shown),
+    (handlers.load_post, _follow_shown),
+    (drags.AFTERWARDS, _follow_shown),
+)
+
+
+def register() -> None:
+    """These come after the handlers of `live`, which note what has changed."""
+    for listeners, handler in _LISTENERS:
+        listeners.append(handler)
+
+
+def unregister() -> None:
+    for listeners, handler in _LISTENERS:
+        listeners.remove(handler)

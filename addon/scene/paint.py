@@ -4,6 +4,8 @@ Paint is whatever lies on a mesh without changing its shape: face materials, UV 
 vertex groups, seams, smooth shading and other attributes. Each new face takes it from an old one.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -15,12 +17,17 @@ from mathutils.kdtree import KDTree
 from numpy.typing import DTypeLike
 
 from ...core.arrays import Floats, Ints
-from .stamps import column, is_own_uv_map, set_column
+from ...core.mesh import Mesh
+from .stamps import column, is_own_uv_map, items_of, set_column, slots_of
 
 FINISH = "trackwright_finish"
 """The face attribute that holds the slot which a face was built with: asphalt, a line, a kerb."""
 
+_PLACE = ".trackwright_place"
+"""The corner attribute that holds `Mesh.places`, by which paint stays on its link of a track."""
+
 _SAME_PLACE = 1e-5  # As a share of the distance from the origin, which sets float32's error.
+_WEIGHTS = (1.0, 4.0, 0.0)  # The far edge of the road is further off than all of a link.
 _TYPES: dict[str, tuple[str, int, DTypeLike]] = {
     "FLOAT": ("value", 1, np.float32),
     "FLOAT2": ("vector", 2, np.float32),
@@ -60,6 +67,29 @@ class _Faces:
 
 
 @dataclass(frozen=True)
+class _OnLinks:
+    """Faces as they lie on their links: X runs along a link from 0 to 1, and Y across it."""
+
+    corners: list[Floats]
+    middles: Floats
+    reaches: Floats
+    groups: dict[tuple[float, int], list[int]]
+    """By link and finish."""
+
+    @classmethod
+    def of(cls, mesh: bpy.types.Mesh, faces: _Faces) -> "_OnLinks":
+        places, groups = _values(mesh.attributes[_PLACE]), defaultdict(list)
+        keys = zip(places[faces.starts, 2].tolist(), faces.finishes.tolist(), strict=True)
+        for face, key in enumerate(keys):
+            groups[key].append(face)
+        places[:, 2] = 0.0
+        low, high = (each.reduceat(places, faces.starts) for each in (np.minimum, np.maximum))
+        return cls(
+            np.split(places, faces.starts[1:]), (low + high) / 2.0, (high - low) / 2.0, groups
+        )
+
+
+@dataclass(frozen=True)
 class _Blend:
     """For each new item, some old ones and their weights."""
 
@@ -82,12 +112,14 @@ class _Blend:
 def finishes_of(mesh: bpy.types.Mesh) -> Ints:
     if FINISH in mesh.attributes:
         return _values(mesh.attributes[FINISH]).ravel()
-    return column(mesh.polygons, "material_index").ravel()
+    return slots_of(mesh)
 
 
-def record_finishes(mesh: bpy.types.Mesh) -> None:
-    """For a mesh that has just been built, whose slots are its finishes still."""
-    _set_values(mesh.attributes.new(FINISH, "INT", "FACE"), column(mesh.polygons, "material_index"))
+def record_origins(mesh: bpy.types.Mesh, road: Mesh) -> None:
+    """Note what each face is and where, on a mesh that has just been built from the road."""
+    _set_values(mesh.attributes.new(FINISH, "INT", "FACE"), road.slots.astype(np.int32))
+    if road.places is not None:
+        _set_values(mesh.attributes.new(_PLACE, "FLOAT_VECTOR", "CORNER"), road.places)
 
 
 def can_carry(mesh: bpy.types.Mesh) -> bool:
@@ -101,7 +133,7 @@ def carry_paint(
 
     `before` is the old mesh as a BMesh.
     """
-    points = _carry_attributes(old, new) if old.polygons else None
+    points = _carry_attributes(old, new) if old.polygons and new.polygons else None
     after = bmesh.new()
     after.from_mesh(new)
     if points and (groups := before.verts.layers.deform.active):
@@ -121,16 +153,12 @@ def _attributes(mesh: bpy.types.Mesh) -> list[bpy.types.Attribute]:
     return [each for each in mesh.attributes if each.name[0] != "." and each.name not in names]
 
 
-def _items(attribute: bpy.types.Attribute) -> object:
-    return attribute.data  # type: ignore[attr-defined]  # Each kind of attribute has its own.
-
-
 def _values(attribute: bpy.types.Attribute) -> np.ndarray:
-    return column(_items(attribute), *_TYPES[attribute.data_type])
+    return column(items_of(attribute), *_TYPES[attribute.data_type])
 
 
 def _set_values(attribute: bpy.types.Attribute, values: np.ndarray) -> None:
-    set_column(_items(attribute), _TYPES[attribute.data_type][0], values)
+    set_column(items_of(attribute), _TYPES[attribute.data_type][0], values)
 
 
 def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
@@ -141,7 +169,12 @@ def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
         guess = np.where(np.isin(before.finishes, after.finishes), before.finishes, 0)
         before = replace(before, finishes=np.where(found, after.finishes[twins], guess))
     faces, paired = _match(before, after)
-    corners = _corner_blend(before, after, faces, paired)
+    outlines = [before.corners[each] for each in faces.tolist()]
+    shapes = list(after.corners)
+    for face, source, outline, shape in _match_on_links(old, new, before, after):
+        faces[face], outlines[face], shapes[face] = source, outline, shape
+        paired[face] = np.array_equal(outline, shape)
+    corners = _corner_blend(before, replace(after, corners=shapes), faces, outlines, paired)
     # A vertex takes after the corner that reaches least beyond its old face.
     order = np.lexsort((-corners.weights.min(axis=1).round(4), after.vertices))
     best = order[np.searchsorted(after.vertices[order], np.arange(len(new.vertices)))]
@@ -218,15 +251,40 @@ def _match(before: _Faces, after: _Faces, *, alike: bool = True) -> tuple[Ints, 
     return faces, paired
 
 
-def _corner_blend(before: _Faces, after: _Faces, faces: Ints, paired: np.ndarray) -> _Blend:
+def _match_on_links(
+    old: bpy.types.Mesh, new: bpy.types.Mesh, before: _Faces, after: _Faces
+) -> Iterator[tuple[int, int, Floats, Floats]]:
+    """Where both meshes have a link, faces match by their place on it, wherever it now lies.
+
+    This gives the new face, the old one, and the corners of the old and of the new as places.
+    """
+    if _PLACE not in old.attributes or _PLACE not in new.attributes:
+        return
+    was, now = _OnLinks.of(old, before), _OnLinks.of(new, after)
+    for key in was.groups.keys() & now.groups.keys():
+        sources, faces = was.groups[key], now.groups[key]
+        middles, reaches = was.middles[sources], was.reaches[sources]
+        for face in faces:
+            gaps = np.abs(middles - now.middles[face])
+            outside = np.maximum(gaps - reaches, 0.0)
+            source = sources[((outside + 1e-3 * gaps) @ _WEIGHTS).argmin()]
+            yield face, source, was.corners[source], now.corners[face]
+
+
+def _corner_blend(
+    before: _Faces, after: _Faces, faces: Ints, outlines: list[Floats], paired: np.ndarray
+) -> _Blend:
+    """`outlines` has the corners of each new face's old one."""
     most = max(map(len, before.corners))
     sources = np.zeros((len(after.vertices), most), np.int64)
     weights = np.zeros((len(after.vertices), most))
-    for corners, start, face, moved in zip(after.corners, after.starts, faces, paired, strict=True):
-        outline, rows = before.corners[face].tolist(), slice(start, start + len(corners))
-        sources[rows] = before.starts[face] + np.arange(most) % len(outline)
+    for i, (corners, start) in enumerate(zip(after.corners, after.starts, strict=True)):
+        outline, rows = outlines[i].tolist(), slice(start, start + len(corners))
+        sources[rows] = before.starts[faces[i]] + np.arange(most) % len(outline)
         weights[rows, : len(outline)] = (
-            np.eye(len(outline)) if moved else [poly_3d_calc(outline, p) for p in corners.tolist()]
+            np.eye(len(outline))
+            if paired[i]
+            else [poly_3d_calc(outline, each) for each in corners.tolist()]
         )
     return _Blend(sources, np.nan_to_num(weights))
 

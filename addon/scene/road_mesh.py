@@ -7,15 +7,16 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
+from ...core.arrays import Ints
 from ...core.errors import TrackwrightError
 from ...core.mesh import Mesh
 from . import journal
 from .kind import AnyKind
 from .ownership import is_local, plain_name, require_local
-from .paint import can_carry, carry_paint, finishes_of, record_finishes
+from .paint import can_carry, carry_paint, finishes_of, record_origins
 from .parts import members
-from .stamps import UNKNOWN, column, is_as_made, is_stamped, stamp
-from .surfaces import material, shape_mesh
+from .stamps import UNKNOWN, column, is_as_made, is_stamped, is_untouched, slots_of, stamp
+from .surfaces import material, set_slots, shape_mesh
 from .tags import STAMP, role_of, set_role, stamp_of
 from .transforms import world_matrix
 
@@ -56,7 +57,7 @@ def write_road_mesh(
     """Build the mesh, or refresh it. One that has been modelled on is the artist's, and stays."""
     require_local(part)
     obj = claim_road_mesh(part, kind)
-    if obj and _is_modelled(obj):
+    if obj and is_modelled(obj):
         journal.warn(f"{obj.name} has been modelled on, so it stays as it is, beside a new one")
         obj = None
     if obj is None:
@@ -71,12 +72,40 @@ def write_road_mesh(
     return obj
 
 
+def is_plain(obj: bpy.types.Object) -> bool:
+    """Whether the mesh is as it was built, and nothing depends on which vertex is which."""
+    mesh = obj.data
+    if not (isinstance(mesh, bpy.types.Mesh) and is_local(obj) and is_local(mesh)):
+        return False
+    if obj.vertex_groups or mesh.users > 1 + mesh.use_fake_user:
+        return False
+    if any(modifier.type in {"MULTIRES", "HOOK"} for modifier in obj.modifiers):
+        return False
+    ridden = any(each.parent_type.startswith("VERTEX") for each in obj.children)
+    return not ridden and is_untouched(mesh, ungrouped=True)
+
+
+def overwrite(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
+    """The quick refresh of a mesh that `is_plain`, which no journal can take back."""
+    mesh, world = _mesh_of(obj), _world_of(obj)
+    slots = _slots(mesh, road)
+    mesh.clear_geometry()
+    _fill(mesh, road, scale, world, slots)
+
+
+def _world_of(obj: bpy.types.Object) -> Matrix:
+    world = world_matrix(obj)
+    if not world.determinant():
+        raise TrackwrightError(f"{obj.name} is scaled flat; clear its scale, and build again.")
+    return world
+
+
 def _mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
     """For an object that is new, or has been found not to be modelled on."""
     return cast(bpy.types.Mesh, obj.data)
 
 
-def _is_modelled(obj: bpy.types.Object) -> bool:
+def is_modelled(obj: bpy.types.Object) -> bool:
     mesh = obj.data
     if not isinstance(mesh, bpy.types.Mesh):  # The artist has converted it.
         return True
@@ -89,21 +118,11 @@ def _is_modelled(obj: bpy.types.Object) -> bool:
 
 def _refresh(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
     """The object stays where it is, for its children's sake, and the road lands in the world."""
-    mesh, world = _mesh_of(obj), world_matrix(obj)
-    if not world.determinant():
-        raise TrackwrightError(f"{obj.name} is scaled flat; clear its scale, and build again.")
+    mesh, world = _mesh_of(obj), _world_of(obj)
     fresh = bpy.data.meshes.new(mesh.name)
-    shape_mesh(fresh, road, scale)
-    fresh.transform(world.inverted())
-    if world.is_negative:
-        fresh.flip_normals()
-    record_finishes(fresh)
-    built = finishes_of(fresh)
-    stamp(fresh)
+    _fill(fresh, road, scale, world, _slots(mesh, road))
     if mesh.polygons and not is_stamped(mesh):
         _keep_if_different(mesh, fresh)
-    slots = np.array(_slots(mesh, road, set(built.tolist())), np.int32)
-    fresh.polygons.foreach_set("material_index", slots[built])
     riders = _riders(obj)
     old = bmesh.new()
     old.from_mesh(mesh)
@@ -120,6 +139,18 @@ def _refresh(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
             hook.vertex_indices_set(np.flatnonzero(np.isin(origins, held)).tolist())
 
 
+def _fill(mesh: bpy.types.Mesh, road: Mesh, scale: float, world: Matrix, slots: Ints) -> None:
+    shape_mesh(mesh, road, scale)
+    if mesh.polygons:
+        record_origins(mesh, road)
+        set_slots(mesh, slots.take(road.slots))
+    if world != Matrix():
+        mesh.transform(world.inverted())
+    if world.is_negative:
+        mesh.flip_normals()
+    stamp(mesh, ungrouped=True)
+
+
 def _keep_if_different(mesh: bpy.types.Mesh, fresh: bpy.types.Mesh) -> None:
     """Without a stamp, a difference may be the track's or the artist's."""
     old, new = (column(each.vertices, "co", 3, np.float32) for each in (mesh, fresh))
@@ -129,11 +160,13 @@ def _keep_if_different(mesh: bpy.types.Mesh, fresh: bpy.types.Mesh) -> None:
         journal.warn(f"In case you had modelled on it, the earlier mesh is kept as {copy.name}")
 
 
-def _slots(mesh: bpy.types.Mesh, road: Mesh, used: set[int]) -> list[int]:
+def _slots(mesh: bpy.types.Mesh, road: Mesh) -> Ints:
     """The slot for each finish, should the mesh have no face of it yet."""
     slots = []
-    worn = set(column(mesh.polygons, "material_index").ravel().tolist())
-    had = set(finishes_of(mesh).tolist())
+    worn, had, used = (
+        set(np.flatnonzero(np.bincount(each.clip(0))).tolist())
+        for each in (slots_of(mesh), finishes_of(mesh), road.slots)
+    )
     for finish, (name, colour) in enumerate(road.materials):
         names = [each and each.name for each in mesh.materials]
         if f"Trackwright {name}" in names:
@@ -143,7 +176,7 @@ def _slots(mesh: bpy.types.Mesh, road: Mesh, used: set[int]) -> list[int]:
             mesh.materials.append(material(name, colour))
             journal.on_failure(mesh.materials.pop)
         slots.append(finish)
-    return slots
+    return np.array(slots)
 
 
 def _riders(obj: bpy.types.Object) -> list[tuple[bpy.types.Object, Matrix, list[Vector]]]:

@@ -27,19 +27,41 @@ def set_column(items: Any, name: str, values: np.ndarray) -> None:
     items.foreach_set(name, values.ravel())
 
 
-def stamp(data: Stamped) -> None:
-    set_stamp(data, fingerprint(data))
+def values_of(mesh: bpy.types.Mesh, name: str, count: int, dtype: DTypeLike) -> np.ndarray:
+    """An attribute of single values, or zeros if the mesh lacks it.
+
+    This is many times as fast as the property of the faces or the edges that stands for it.
+    """
+    if name not in mesh.attributes:
+        return np.zeros(count, dtype)
+    return column(items_of(mesh.attributes[name]), "value", 1, dtype).ravel()
 
 
-def fingerprint(data: Stamped) -> str:
-    """Stands for it as it is now. A mesh's has three words: its shape, its UVs and its paint."""
+def items_of(attribute: bpy.types.Attribute) -> object:
+    return attribute.data  # type: ignore[attr-defined]  # Each kind of attribute has its own.
+
+
+def slots_of(mesh: bpy.types.Mesh) -> np.ndarray:
+    return values_of(mesh, "material_index", len(mesh.polygons), np.int32)
+
+
+def stamp(data: Stamped, *, ungrouped: bool = False) -> None:
+    set_stamp(data, fingerprint(data, ungrouped=ungrouped))
+
+
+def fingerprint(data: Stamped, *, ungrouped: bool = False) -> str:
+    """Stands for it as it is now. A mesh's has three words: its shape, its UVs and its paint.
+
+    `ungrouped` promises that the mesh has no vertex groups, which are slow to look for.
+    """
     if isinstance(data, bpy.types.Material):
         return _look(data)
-    return f"{_shape(data)} {''.join(map(_uvs, data.uv_layers))} {_paint(data)}"
+    return f"{_shape(data)} {''.join(map(_uvs, data.uv_layers))} {_paint(data, ungrouped)}"
 
 
-def is_untouched(mesh: bpy.types.Mesh) -> bool:
-    return is_as_made(mesh) and stamp_of(mesh) == fingerprint(mesh)
+def is_untouched(mesh: bpy.types.Mesh, *, ungrouped: bool = False) -> bool:
+    plain = not (mesh.shape_keys or mesh.has_custom_normals)
+    return plain and stamp_of(mesh) == fingerprint(mesh, ungrouped=ungrouped)
 
 
 def is_stamped(data: Stamped) -> bool:
@@ -61,25 +83,26 @@ def is_own_uv_map(mesh: bpy.types.Mesh, layer: bpy.types.MeshUVLoopLayer) -> boo
 
 
 def _shape(mesh: bpy.types.Mesh) -> str:
-    arrays = column(mesh.vertices, "co", 3, np.float32), column(mesh.loops, "vertex_index")
-    return _digest(b"".join(each.tobytes() for each in arrays) + b"%d" % len(mesh.edges))
+    points = mesh.attributes.get("position")
+    points = column(items_of(points), "vector", 3, np.float32) if points else np.empty(0)
+    corners = values_of(mesh, ".corner_vert", len(mesh.loops), np.int32)
+    return _digest(points, corners, b"%d" % len(mesh.edges))
 
 
 def _uvs(layer: bpy.types.MeshUVLoopLayer) -> str:
-    return _digest(column(layer.uv, "vector", 2, np.float32).tobytes())
+    return _digest(column(layer.uv, "vector", 2, np.float32))
 
 
-def _paint(mesh: bpy.types.Mesh) -> str:
-    arrays = [column(mesh.polygons, "material_index")]
-    for items, name in (
-        ("polygons", "use_smooth"),
-        ("edges", "use_seam"),
-        ("edges", "use_edge_sharp"),
-    ):
-        arrays.append(column(getattr(mesh, items), name, 1, np.bool_))
+def _paint(mesh: bpy.types.Mesh, ungrouped: bool) -> str:
+    seams = "uv_seam" if "uv_seam" in mesh.attributes else ".uv_seam"  # Blender 4.5 renamed it.
     added = sorted(x.name for x in mesh.attributes if x.name[0] != "." and x.name not in _USUAL)
-    grouped = any(vertex.groups for vertex in mesh.vertices)
-    return _digest(b"".join(each.tobytes() for each in arrays) + repr((added, grouped)).encode())
+    grouped = not ungrouped and any(vertex.groups for vertex in mesh.vertices)
+    return _digest(
+        slots_of(mesh),
+        ~values_of(mesh, "sharp_face", len(mesh.polygons), np.bool_),
+        *(values_of(mesh, name, len(mesh.edges), np.bool_) for name in (seams, "sharp_edge")),
+        repr((added, grouped)).encode(),
+    )
 
 
 def _look(material: bpy.types.Material) -> str:
@@ -95,5 +118,9 @@ def _look(material: bpy.types.Material) -> str:
     return _digest(repr((plain, counts, inputs)).encode())
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.blake2b(content, digest_size=12).hexdigest()
+def _digest(*contents: Any) -> str:
+    """Of bytes and arrays."""
+    digest = hashlib.blake2b(digest_size=12)
+    for each in contents:
+        digest.update(each)
+    return digest.hexdigest()

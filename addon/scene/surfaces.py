@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...core.mesh import Mesh
-from .stamps import set_column, stamp
+from .stamps import items_of, set_column, stamp
 
 
 def material(
@@ -52,16 +52,29 @@ def fill_mesh(mesh: bpy.types.Mesh, source: Mesh, scale: float) -> None:
 
 
 def shape_mesh(mesh: bpy.types.Mesh, source: Mesh, scale: float) -> None:
-    """Give a new mesh its faces, with their slots and UVs. The source must have been welded."""
+    """Give an empty mesh its faces, with their slots and UVs. The source must have been welded."""
     mesh.vertices.add(len(source.vertices))
     mesh.loops.add(len(source.corners))
     mesh.polygons.add(len(source.sides))
-    set_column(mesh.vertices, "co", (source.vertices / scale).astype(np.float32))
-    set_column(mesh.loops, "vertex_index", source.corners.astype(np.int32))
+    if not len(source.sides):
+        return
+    attributes = mesh.attributes
+    points = (source.vertices / scale).astype(np.float32)
+    set_column(items_of(attributes["position"]), "vector", points)
+    set_column(items_of(attributes[".corner_vert"]), "value", source.corners.astype(np.int32))
     set_column(mesh.polygons, "loop_start", source.starts.astype(np.int32))
-    mesh.shade_flat()
+    if not source.smooth:
+        mesh.shade_flat()
     mesh.update(calc_edges=True)
-    set_column(mesh.polygons, "material_index", source.slots.astype(np.int32))
-    if layer := mesh.uv_layers.new(name="UVMap"):
-        set_column(layer.uv, "vector", source.uvs.astype(np.float32))
+    set_slots(mesh, source.slots)
+    uvs = attributes.new("UVMap", "FLOAT2", "CORNER")
+    set_column(items_of(uvs), "vector", source.uvs.astype(np.float32))
+    mesh.uv_layers.active_index = 0
+    mesh.uv_layers[0].active_render = True
     mesh.update()
+
+
+def set_slots(mesh: bpy.types.Mesh, slots: np.ndarray) -> None:
+    name = "material_index"
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "INT", "FACE")
+    set_column(items_of(attribute), "value", slots.astype(np.int32))
