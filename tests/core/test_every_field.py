@@ -16,6 +16,8 @@ LEVEL = Level((with_branch(ring(), 2, [(30, 62, 1.5)], 9),), star())
 def other_value(field, value):
     if field.words:
         return next(each for each in field.words if each != value)
+    if field.name == "line_between":
+        return "0.25 -0.5 | 1"
     if field.type in (bool, str):
         return not value if field.type is bool else f"{value} too"
     nearby = (value or 0) + 1 if field.type is int else (value or 0) + 0.125

@@ -1,10 +1,9 @@
 """Whatever asks for the road's height gets the same answer, on gates that are tilted."""
 
 import math
-from contextlib import contextmanager
 from dataclasses import replace
+from itertools import cycle
 from types import SimpleNamespace
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -24,7 +23,6 @@ from trackwright import (
     speed_profile,
 )
 from trackwright.race.decks import Decks
-from trackwright.track import layout
 from trackwright.track.height import road_height
 from trackwright.track.quads import quads_of
 
@@ -36,18 +34,13 @@ def per_node(most):
     return st.lists(st.floats(-most, most), min_size=NODES, max_size=NODES)
 
 
-@contextmanager
-def tilted(rises):
-    """Meanwhile, each gate of a compiled track has its right end that far above its middle."""
-    level = layout._half_gates
-
-    def half_gates(*arguments):
-        halves = level(*arguments)
-        halves[:, 2] = np.resize(rises, len(halves))
-        return halves
-
-    with patch.object(layout, "_half_gates", half_gates):
-        yield
+def tilted(track, rises):
+    """Banked so that each node's gate has its right end that far above its middle."""
+    nodes = [
+        replace(node, bank=math.degrees(math.atan2(rise, node.width / 2)))
+        for node, rise in zip(track.nodes, cycle(rises))
+    ]
+    return replace(track, nodes=tuple(nodes))
 
 
 def shaped(track, heights=(0.0,) * NODES, lines=(0.0,) * NODES):
@@ -84,8 +77,7 @@ places = st.tuples(st.integers(0, NODES - 2), st.floats(0.01, 0.99), st.floats(-
 @settings(max_examples=40)
 @given(tracks, per_node(8), st.lists(places, min_size=1, max_size=5))
 def test_every_query_agrees_with_the_gates(track, rises, places):
-    with tilted(rises):
-        geometry = compile_track(track)
+    geometry = compile_track(tilted(track, rises))
     sectors, locator = geometry.sectors, Locator(geometry)
     points = np.array([between_gates(geometry, *place) for place in places])
     rows, us, acrosses = map(np.array, zip(*places, strict=True))
@@ -111,8 +103,7 @@ def test_every_query_agrees_with_the_gates(track, rises, places):
 @settings(max_examples=20)
 @given(tracks, per_node(8))
 def test_the_road_passes_through_the_ends_of_each_gate_and_the_racing_line(track, rises):
-    with tilted(rises):
-        geometry = compile_track(track)
+    geometry = compile_track(tilted(track, rises))
     assert geometry.right[:, 2] - geometry.left[:, 2] == pytest.approx(2 * np.array(rises))
     for i, node in enumerate(track.nodes):
         for across, points in (-1, geometry.left), (1, geometry.right):
@@ -135,16 +126,14 @@ def test_tilt_takes_the_drawn_racing_line_no_further_from_the_road(track, rises)
         return points[:, 2] - Locator(geometry).locate_many(points).height
 
     level = gaps(compile_track(track))
-    with tilted(rises):
-        assert gaps(compile_track(track)) == pytest.approx(level, abs=1e-9)
+    assert gaps(compile_track(tilted(track, rises))) == pytest.approx(level, abs=1e-9)
     assert np.abs(level).max() < (0.5 if track.nodes[-1].next else 1e-9)
 
 
 def test_a_branchs_racing_line_lies_on_its_own_tilt():
     track = with_branch(sprint(STRAIGHT, racing_line=0.6), 2, [(120, 40), (220, 40)], 7)
     track = with_node(track, 9, racing_line=-0.8)
-    with tilted([1.0, -2.0, 3.0]):
-        geometry = compile_track(track)
+    geometry = compile_track(tilted(track, [1.0, -2.0, 3.0]))
     points = speed_profile(geometry).routes[1].points
     assert_on_road(geometry, points[points[:, 1] > 12])
 
@@ -152,8 +141,7 @@ def test_a_branchs_racing_line_lies_on_its_own_tilt():
 @settings(max_examples=20)
 @given(tracks, per_node(8), st.lists(st.tuples(st.floats(-0.1, 1.1), st.floats(-2, 2)), max_size=9))
 def test_the_lift_is_the_same_for_one_point_and_for_arrays(track, rises, places):
-    with tilted(rises):
-        geometry = compile_track(track)
+    geometry = compile_track(tilted(track, rises))
     points = np.reshape([between_gates(geometry, 2, *each) for each in places], (-1, 3))
     quads = quads_of(geometry)
     singly = [quads.each[2].lift(x, y) for x, y, _ in points.tolist()]
@@ -161,8 +149,7 @@ def test_the_lift_is_the_same_for_one_point_and_for_arrays(track, rises, places)
 
 
 def test_a_trackers_height_is_the_edges_in_the_run_off_and_holds_off_the_track():
-    with tilted([2.0]):
-        tracker = Tracker(compile_track(sprint(STRAIGHT, width=10.0)))
+    tracker = Tracker(compile_track(tilted(sprint(STRAIGHT, width=10.0), [2.0])))
     heights = []
     for time, place in enumerate([(9, -2.5), (12, -7), (15, -30), (-40, -30), (-40, 30)]):
         tracker.update(time, *place)
@@ -173,8 +160,7 @@ def test_a_trackers_height_is_the_edges_in_the_run_off_and_holds_off_the_track()
 
 def test_the_high_edge_of_a_tilted_road_is_told_from_a_bridge_over_it():
     crossing = [(0, 0), (100, 0), (200, 0), (200, 100), (50, 100, 6), (50, -100, 6)]
-    with tilted([5.0, 5.0, 0.0, 0.0, 0.0, 0.0]):
-        geometry = compile_track(sprint(crossing, width=10.0))
+    geometry = compile_track(tilted(sprint(crossing, width=10.0), [5.0, 5.0, 0.0, 0.0, 0.0, 0.0]))
     tracker = Tracker(geometry)
     tracker.update(0.0, 50, -4, 4.0)
     assert tracker.sector == Locator(geometry).locate(50, -4, 4.0).sector == 0
@@ -184,16 +170,14 @@ def test_the_high_edge_of_a_tilted_road_is_told_from_a_bridge_over_it():
 @settings(max_examples=6)
 @given(tracks, per_node(3))
 def test_racing_cars_keep_to_the_road(track, rises):
-    with tilted(rises):
-        race = Race(track, RaceSettings(cars=4, seed=1))
+    race = Race(tilted(track, rises), RaceSettings(cars=4, seed=1))
     while race.time < 6.0:
         race.step()
     assert_on_road(race.geometry, race.recording().positions, within=1e-3)
 
 
 def test_cars_that_are_reset_together_stand_on_the_road_beside_each_other():
-    with tilted([2.0, 3.0, 1.0]):
-        race = Race(shaped(ring(NODES, 60.0)), RaceSettings(cars=6, seed=1))
+    race = Race(tilted(shaped(ring(NODES, 60.0)), [2.0, 3.0, 1.0]), RaceSettings(cars=6, seed=1))
     for step in range(200):
         if step % 20 == 0:
             for car in range(6):
@@ -206,8 +190,7 @@ def test_cars_that_are_reset_together_stand_on_the_road_beside_each_other():
 
 
 def test_a_car_that_leaves_the_track_keeps_to_the_height_of_the_edge():
-    with tilted([2.0]):
-        race = Race(sprint(STRAIGHT, width=10.0), RaceSettings(cars=1, human=True))
+    race = Race(tilted(sprint(STRAIGHT, width=10.0), [2.0]), RaceSettings(cars=1, human=True))
     while race.state(0).position[1] > -20 and race.time < 20:
         race.step(Controls(throttle=1.0, steering=0.3 * (race.state(0).heading > -30)))
     assert race.state(0).off_track
@@ -220,7 +203,6 @@ def test_cars_side_by_side_on_a_steep_tilt_share_a_deck():
         return SimpleNamespace(body=SimpleNamespace(x=9, y=y, z=z), tracker=Tracker(geometry))
 
     slope = math.tan(math.radians(60))
-    with tilted([5.0 * slope]):
-        geometry = compile_track(sprint(STRAIGHT, width=10.0))
+    geometry = compile_track(tilted(sprint(STRAIGHT, width=10.0), [5.0 * slope]))
     assert Decks(geometry).shared(car(0, 0), car(-1.7, 1.7 * slope))
     assert not Decks(geometry).shared(car(0, 0), car(-0.2, 1.7 * slope))

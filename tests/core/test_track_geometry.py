@@ -84,10 +84,11 @@ FAULTS = {
     "loop_misses_start": with_node(ring(), 24, next=2),
     "branch_without_fork": replace(ring(), nodes=ring().nodes + chain([(60, 58)], 50, 6)),
     "branch_dead_end": with_branch(ring(), 3, [(60, 60)], None),
-    "branch_bypasses_start": with_branch(ring(), 23, [], 3),
+    "branch_bypasses_start": with_branch(ring(), 20, [(-10, 0)], 6),
     "zero_length_sector": sprint([(0, 0), (20, 0), (20, 0), (40, 0)]),
     "concave_sector": with_node(sprint([(0, 0), (4, 12)], heading=0.0), 2, heading=80.0),
     "twisted_sector": with_node(sprint([(0, 0), (30, 0)]), 2, heading=180.0),
+    "pinched_bend": replace(sprint([(0, 0), (40, 0), (43, 3), (40, 6), (0, 30)]), shape="smooth"),
     "branch_rejoins_earlier": with_branch(ring(), 8, [(0, 130), (90, 130), (130, 0)], 2),
     "redundant_branch": with_node(ring(), 3, branch=Branch(4)),
     "unreachable_nodes": replace(ring(), nodes=ring().nodes + chain([(0, 0), (20, 0)], 50)),
@@ -105,9 +106,9 @@ def test_a_diagnostic_names_its_nodes_and_its_track():
     assert (found.severity, found.nodes, found.track) == ("error", (3,), "Circuit")
 
 
-def test_a_path_that_rejoins_earlier_only_warns_and_one_round_the_start_is_an_error():
-    assert CODES["branch_rejoins_earlier"] == "warning"
-    assert CODES["branch_bypasses_start"] == "error"
+@pytest.mark.parametrize("code", ["branch_rejoins_earlier", "branch_bypasses_start", "pinched_bend"])
+def test_what_can_be_raced_only_warns(code):
+    assert {each.severity for each in compile_track(FAULTS[code]).diagnostics} == {"warning"}
 
 
 @pytest.mark.parametrize(
