@@ -34,18 +34,21 @@ def simplify(
     ids: Collection[int] | None = None,
     keep: Collection[int] = (),
     new_ids: Iterator[int] | None = None,
+    *,
+    height_share: float = 1.0,
 ) -> Track:
     """A smooth track whose edges stay within `tolerance` metres of this one's, across and up.
 
     Only nodes among `ids` go, and of those only the ones that Resample would replace. A sharp turn
     becomes a corner, and a link that is too long to hold the curve gains nodes from `new_ids`.
+    Heights are allowed `height_share` of the tolerance.
     """
     if not 0.0 < tolerance < math.inf:
         raise TrackwrightError(f"The tolerance is {tolerance:g} m; make it more than 0.")
     geometry = compile_track(track)
     refuse_errors((each for each in geometry.diagnostics if each.code in BLOCKING), "simplify")
     chosen = {node.id for node in track.nodes} if ids is None else set(ids)
-    fit = _Fit(geometry, chosen, keep, tolerance)
+    fit = _Fit(geometry, chosen, keep, tolerance, height_share)
     kept = fit.filled(fit.anchors)
     for _ in range(2):
         kept = fit.pruned(fit.slid(kept))
@@ -61,8 +64,14 @@ class _Fit:
     """
 
     def __init__(
-        self, geometry: TrackGeometry, chosen: set[int], keep: Collection[int], tolerance: float
+        self,
+        geometry: TrackGeometry,
+        chosen: set[int],
+        keep: Collection[int],
+        tolerance: float,
+        height_share: float,
     ) -> None:
+        self._height_share = height_share
         track, links = _prepared(geometry, chosen, tolerance), geometry.links
         self._track, self._tolerance, self._links = track, tolerance, links
         inside = np.array([node.id in chosen for node in track.nodes], np.bool_)
@@ -213,9 +222,8 @@ class _Fit:
         found = entries[:, rows] + np.clip(shares, 0.0, 1.0) * (exits - entries)[:, rows]
         gaps = found - self._wanted
         lifts = [np.tan(np.radians(x[BANK])) * x[WIDTH] / 2.0 for x in (found, self._wanted)]
-        errors = np.maximum(
-            norm(gaps.T) + np.abs(gaps[WIDTH]) / 2.0, np.abs(gaps[Z]) + np.abs(lifts[0] - lifts[1])
-        )
+        heights = (np.abs(gaps[Z]) + np.abs(lifts[0] - lifts[1])) / self._height_share
+        errors = np.maximum(norm(gaps.T) + np.abs(gaps[WIDTH]) / 2.0, heights)
         # Two ways from a fork that have become one link are no fit at all.
         errors[np.isin(links, links[np.bincount(links + 1)[links + 1] > 1])[owner]] = np.inf
         errors[(links == NONE)[owner]] = np.inf
