@@ -16,6 +16,7 @@ from .routes import NONE
 
 _REACH = 3.0  # In road widths: how far before and after a node the road's turning counts.
 _SHARES = (np.arange(24) + 0.5) / 24.0  # Of that reach, where the road's heading is read.
+_WEIGHTS = np.sin(np.pi * _SHARES)  # With no edge to them, no one node's noise shows.
 _DECIMALS = 1
 
 
@@ -71,5 +72,5 @@ def _curvatures(points: Floats, rows: list[int], reaches: Floats, closed: bool) 
         headings = np.tile(headings, 3)
     headings, here, spread = np.unwrap(headings), along[rows, None], reaches[:, None] * _SHARES
     after, before = (np.interp(here + each, middles, headings) for each in (spread, -spread))
-    curvatures: Floats = (after - before).mean(axis=1) / reaches
+    curvatures: Floats = (after - before) @ _WEIGHTS / (2.0 * spread @ _WEIGHTS)
     return curvatures
