@@ -48,7 +48,7 @@ def _points(positions: Floats, axes: Axes) -> Any:
     return _measures(axes.turn(positions), axes)
 
 
-def derive_track(geometry: TrackGeometry, axes: Axes, version: int = 1) -> Block:
+def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
     """`version` is the file's. Version 1 has none of the keys that came later."""
     topology, sectors = geometry.topology, geometry.sectors
     profile = speed_profile(geometry)

@@ -63,14 +63,14 @@ def _write(export: Export) -> Output:
     level, options = export.level, export.options
     compiled = compile_level(level) if options["allow_errors"] else export.compiled()
     _refuse_repeated_ids(level)
-    axes = AXES[options["axes"]]
+    axes, version = AXES[options["axes"]], version_to_write(level)
     record = to_record(level, "", axes)
     tracks, roads = [Block(each) for each in record["tracks"]], Block(record["roads"])
     if options["derived"] and all(each.severity != "error" for each in compiled.diagnostics):
         for track, geometry in zip(tracks, compiled.tracks, strict=True):
-            track["derived"] = derive_track(geometry, axes)
+            track["derived"] = derive_track(geometry, axes, version)
         roads["derived"] = derive_roads(compiled.roads, axes)
-    head = {"format": LEVEL_MARK, "version": version_to_write(level), "axes": options["axes"]}
+    head = {"format": LEVEL_MARK, "version": version, "axes": options["axes"]}
     data = format_json(Block(head | record, tracks=tracks, roads=roads))
     limit(len(data), MOST_BYTES, "bytes")
     return Output(data)

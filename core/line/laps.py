@@ -9,11 +9,12 @@ import numpy as np
 from ..arrays import Floats, dot, norm, rightward
 from ..progress.tracker import Crossing, Tracker
 from ..recording import Run
+from ..scale import scale_of
 from ..solver.corridor import to_segment
 from ..track.geometry import TrackGeometry
 from .smoothing import smoothed
 
-_MOVED = 0.25  # m. Until then a car is standing, and its lap has not begun.
+_MOVED = 0.25  # m, or less for a model. Until then a car is standing, and its lap has not begun.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,8 @@ class DrivenLap:
 def whole_laps(geometry: TrackGeometry, run: Run) -> Iterator[DrivenLap]:
     """The laps with no cut and no driving the wrong way, in order."""
     # A game may log the time of day, whose size would swamp the intervals.
-    path = smoothed(Run(run.times - run.times[0], run.points))
+    size = scale_of(geometry.track.vehicle.length).metres
+    path = smoothed(Run(run.times - run.times[0], run.points), size)
     rows = np.column_stack([path.times, path.points]).tolist()
     # A log of one lap seldom starts or stops on the line, and may be one of its rows short of it.
     ends = norm(np.diff(run.points, axis=0))[[0, -1]]
@@ -77,15 +79,16 @@ class _Stint:
         geometry, length = self.geometry, self.geometry.length
         times, progress, across = np.array(self.states).T
         farthest, main = float(progress.max()), np.array(geometry.topology.main)
+        moved = _MOVED * scale_of(geometry.track.vehicle.length).metres
         for lap in range(math.ceil(farthest / length) if geometry.closed else 1):
             line, flag = lap * length, (lap + 1) * length
             if progress[0] > line + late or farthest < flag - early - 1e-6:
                 continue
-            goal = flag if farthest >= flag else farthest - _MOVED
+            goal = flag if farthest >= flag else farthest - moved
             last = int(np.argmax(progress >= goal))
             if not last:
                 continue
-            origin = line if progress[:last].min() <= line else progress[0] + _MOVED
+            origin = line if progress[:last].min() <= line else progress[0] + moved
             first = int(np.flatnonzero(progress[:last] <= origin)[-1])
             if goal <= origin or any(times[first] < at <= times[last] for at in self.reversals):
                 continue

@@ -39,10 +39,10 @@ class Lap:
         offsets: Floats,
         vehicle: Vehicle,
         ends: tuple[float, float],
-        ground: Floats | None = None,
+        ground: Floats,
     ) -> None:
         self.gates, self.offsets, self.vehicle, self.ends = gates, offsets, vehicle, ends
-        heights, tilts = np.zeros((2, len(offsets))) if ground is None else ground
+        heights, tilts = ground
         points = np.column_stack([gates.points(offsets), heights + tilts * offsets, tilts])
         path = np.concatenate([points, points[:1]]) if gates.closed else points
         self.samples: Samples = sample_path(path[:, :3], vehicle, gates.closed, path[:, 3])

@@ -16,6 +16,7 @@ from ..track.geometry import TrackGeometry, compile_track
 from ..track.names import node_names
 from ..track.search import BLOCKING, Route, Search, usual_clearance
 from ..track.stored_line import with_line
+from .gravity import tilts_of
 from .least_time import Lap, least_time
 
 Objective = Literal["curvature", "time"]
@@ -37,8 +38,9 @@ def optimise_line(
     """Set the racing line of the main route, then of each branch between its fork and its merge.
 
     `clearance` is the least distance from the line to an edge. None gives half the vehicle's
-    width and 0.25 m. Pinned nodes, and nodes on no complete route, keep their positions.
-    Any other line than the default one turns `keep_optimal` off, which would replace it.
+    width and 0.25 m, which shrinks with a model. Pinned nodes, and nodes on no complete route, keep
+    their positions. Any other line than the default one turns `keep_optimal` off, which would
+    replace it.
     """
     if not isinstance(objective, str) or objective not in get_args(Objective):
         given = inputs.shown(objective)
@@ -86,6 +88,7 @@ class _Quickening(Search):
     def __init__(self, geometry: TrackGeometry, clearance: float) -> None:
         super().__init__(geometry, clearance)
         self.vehicle = geometry.track.vehicle
+        self.ground = np.stack([geometry.centres[:, 2], tilts_of(geometry.left, geometry.right)])
         self.speeds = np.full(len(geometry.centres), math.inf)
 
     def quicken(self) -> None:
@@ -107,7 +110,8 @@ class _Quickening(Search):
         """Drive a route, between the speeds that the routes before it were driven at."""
         first, last = self.speeds[route.nodes[[0, -1]]].tolist()
         ends = (0.0, math.inf) if route.is_main else (first, last)
-        lap = Lap(route.gates, self.offsets[route.nodes], self.vehicle, ends)
+        offsets, ground = self.offsets[route.nodes], self.ground[:, route.nodes]
+        lap = Lap(route.gates, offsets, self.vehicle, ends, ground)
         at_gates = lap.speeds[lap.samples.rows[: len(route.nodes)]]
         self.speeds[route.nodes[route.owned]] = at_gates[route.owned]
         return lap

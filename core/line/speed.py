@@ -36,9 +36,9 @@ class SpeedProfile:
     """How fast the track's vehicle can drive the racing line."""
 
     speeds: Floats
-    """One per node, in the order of `track.nodes`. NaN for a node on no complete route."""
+    """One per gate: first the nodes', in their order. NaN for a gate on no complete route."""
     braking_points: tuple[int, ...]
-    """The id of the last node at or before each place where braking begins."""
+    """The id of the last gate at or before each place where braking begins."""
     lap_time: float
     """A flying lap of a circuit's main route, or a sprint's from a standstill."""
     routes: tuple[RouteSpeeds, ...]

@@ -7,12 +7,13 @@ import numpy as np
 
 from ..arrays import norm
 from ..recording import TrackerEventKind
+from ..scale import scale_of
 from ..track.adjacency import adjacency_of
 from ..track.geometry import TrackGeometry
 from ..track.quads import Quad
 from .sweep import Sample
 
-_DECK_GAP = 2.0  # Metres. Roads nearer than this in height are the same deck.
+_DECK_GAP = 2.0  # Metres, or less for a model. Roads nearer than this in height are one deck.
 _BEARINGS_PER_LAP = 16
 _ALONG = 0.5  # The cosine of the widest angle at which a car is driving along a road.
 
@@ -50,14 +51,19 @@ def turns_near(geometry: TrackGeometry, station: float, progress: float) -> int:
     return math.ceil((progress - station) / geometry.length - 0.5) if geometry.closed else 0
 
 
-def on_deck(quads: list[Quad], x: float, y: float, z: float | None) -> list[Quad]:
+def _deck_gap(geometry: TrackGeometry) -> float:
+    return _DECK_GAP * scale_of(geometry.track.vehicle.length).metres
+
+
+def on_deck(
+    geometry: TrackGeometry, quads: list[Quad], x: float, y: float, z: float | None
+) -> list[Quad]:
     """Of overlapping sectors, those that the height cannot tell from the nearest."""
     if z is None or len(quads) < 2:
         return quads
     misses = [abs(z - quad.height(quad.along(x, y), x, y)) for quad in quads]
-    return [
-        quad for quad, miss in zip(quads, misses, strict=True) if miss < min(misses) + _DECK_GAP
-    ]
+    most = min(misses) + _deck_gap(geometry)
+    return [quad for quad, miss in zip(quads, misses, strict=True) if miss < most]
 
 
 class Excursion:
@@ -76,7 +82,7 @@ class Excursion:
         self._node = node
         # A log's heights may have another zero than the track's.
         above = 0.0 if z is None else z - quad.height(u, self.left_x, self.left_y)
-        self._floor = min(above, 0.0) - _DECK_GAP
+        self._floor = min(above, 0.0) - _deck_gap(geometry)
         entry, exit_ = geometry.widths[[quad.source, quad.target]].tolist()
         self._width = entry + u * (exit_ - entry)
         tolerance = geometry.track.cut_tolerance
@@ -99,7 +105,7 @@ class Excursion:
 
     def judge(self, x0: float, y0: float, x: float, y: float, z: float | None) -> Verdict | None:
         """What a short move to (x, y) would bring about. It changes nothing."""
-        quads = on_deck(self._adjacency.around(x, y), x, y, z)
+        quads = on_deck(self._geometry, self._adjacency.around(x, y), x, y, z)
         returns = sorted((self._return(quad, x, y) for quad in quads), key=lambda r: abs(r.gain))
         for each in returns:
             if self._is_back(each, x0, y0, x, y):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt, trunc
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..limits import MOST_LAPS_SKIPPED
 from ..recording import Event, TrackerEventKind
 from ..track.adjacency import adjacency_of
 from ..track.geometry import TrackGeometry
-from ..track.poses import Pose
+from ..track.poses import Pose, pose_in
 from ..track.quads import Quad
 from ..track.routes import NONE
 from .excursion import Excursion, Verdict, nearest_station, on_deck, turns_near
@@ -122,9 +122,8 @@ class Tracker:
     def last_legal(self) -> Pose:
         """The middle of the road where the car was last tracked."""
         quad, u = self._quad, self._u
-        dx, dy = self.geometry.sectors.directions[quad.row].tolist()
-        heading = math.degrees(math.atan2(dy, dx))
-        return Pose(quad.centre(u), heading, self._base + quad.station(u), quad.row)
+        pose = pose_in(self.geometry, quad.row, u, self._base + quad.station(u))
+        return replace(pose, position=quad.centre(u))
 
     def reset(self, pose: Pose | None = None) -> Pose:
         """Put the car at its last legal place, or at a pose such as a grid slot, with no events."""
@@ -265,7 +264,7 @@ class Tracker:
         """Where a car with no history is: on a road if it can be, and then nearest to the start."""
         _, x, y, z = sample
         places = []
-        for quad in on_deck(self._adjacency.around(x, y), x, y, z):
+        for quad in on_deck(self.geometry, self._adjacency.around(x, y), x, y, z):
             station = quad.station(quad.along(x, y))
             turns = turns_near(self.geometry, station, 0.0)
             from_start = abs(station + turns * self.geometry.length)
@@ -292,7 +291,7 @@ class Tracker:
         others = [each for each in siblings if each.holds(x, y)]
         if siblings and not (others or followed):
             others = [each for each in self._adjacency.around(x, y) if each in siblings]
-        others = on_deck([*others, quad], x, y, z)
+        others = on_deck(self.geometry, [*others, quad], x, y, z)
         if others[0] is not quad:
             station = others[0].station(others[0].along(x, y))
             turns = turns_near(self.geometry, station, self.progress)

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..level import BranchMode
-from ..line.pace import lap_time, sample_path
 from ..track.geometry import TrackGeometry
 from ..track.routes import NONE
 from .navigator import Passage
 from .racer import Racer
-from .rounding import rounded_line, snapped
+from .ways import ideal_time
 
 _DECIMALS = 3
 
@@ -147,9 +146,4 @@ def _ideal(geometry: TrackGeometry, onward: list[int]) -> float:
     path = before[:0:-1] + onward
     if topology.closed:
         path = topology.main + path + topology.main[1:]
-    vehicle = geometry.track.vehicle
-    left, right, line = (
-        snapped(each[path, :2]) for each in (geometry.left, geometry.right, geometry.line)
-    )
-    points, _, _ = rounded_line(left, right, line, vehicle)
-    return lap_time(sample_path(points, vehicle, closed=False), vehicle)
+    return ideal_time(geometry, path)

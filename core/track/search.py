@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, dot, rightward
 from ..level import Vehicle
+from ..scale import scale_of
 from ..solver.corridor import Corridor
 from ..solver.least_curvature import least_curvature
 from ..solver.shape import Gates, ahead
@@ -20,16 +21,10 @@ _MARGIN = 0.25  # m between the car's side and the edge, where no clearance is g
 _SETTLED = 0.004  # m. A smaller move of a gate's point is not worth solving again for.
 _NOTICEABLE = 0.02  # m. Where more is missing in the end, the artist is told.
 _MOST_ROUNDS = 8
-_FULL_SIZE = 1.0  # m. A narrower car is a model.
-
-
-def size_of(vehicle: Vehicle) -> float:
-    """1 for a full-size car, and less for a model."""
-    return min(vehicle.width / _FULL_SIZE, 1.0)
 
 
 def usual_clearance(vehicle: Vehicle) -> float:
-    return vehicle.width / 2.0 + _MARGIN * size_of(vehicle)
+    return vehicle.width / 2.0 + _MARGIN * scale_of(vehicle.length).metres
 
 
 class Route:
@@ -72,7 +67,7 @@ class Search:
         held = self.faulty.copy()
         held[: len(geometry.track.nodes)] |= [node.pinned for node in geometry.track.nodes]
         # The fixed lengths here and in the solver suit a kart, or any larger car.
-        self.scale = size_of(geometry.track.vehicle)
+        self.scale = scale_of(geometry.track.vehicle.length).metres
         self.routes = [
             Route(geometry, path, clearance, self.scale)
             for path in (topology.main, *topology.branches)

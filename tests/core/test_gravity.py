@@ -135,12 +135,14 @@ def hilly_oval(height, bank):
 @pytest.mark.parametrize(
     ("height", "bank"), [(0, 25), (0, 60), (0, -60), (8, 0), (30, 0), (12, 40), (12, -40)]
 )
-def test_every_driver_gets_round_and_none_beats_the_ideal_lap(height, bank):
+def test_every_driver_gets_round_and_none_beats_the_fastest_line(height, bank):
     track = hilly_oval(height, bank)
     race = raced(track, cars=4, laps=2, competences=[1, 1, 0.7, 0])
     results, ideal = race.results().cars, profile(track).lap_time
     assert all(each.finished and not each.resets for each in results)
-    assert ideal < min(each.best_lap for each in results) < 1.15 * ideal
+    # Flat out, a car that overtakes on the inside has a shorter lap than the centre line's.
+    least = profile(optimise_line(track, objective="time").track).lap_time
+    assert least < min(each.best_lap for each in results) < 1.15 * ideal
     assert furthest_off_road(race.recording(), race.geometry)[:3].max() == 0
 
 
@@ -175,11 +177,11 @@ def test_a_banked_branch_has_more_to_gain():
 def test_the_last_digit_of_numpys_functions_changes_no_banked_race(monkeypatch):
     track = hilly_oval(9, 23.0)
     first = raced(track, cars=6, laps=1)
-    for name in ("hypot", "sin", "cos", "tan", "arctan2"):
+    for name in ("hypot", "sin", "cos", "tan", "arctan", "arctan2"):
         exact = getattr(np, name)
         monkeypatch.setattr(np, name, lambda *given, f=exact: np.nextafter(f(*given), np.inf))
     second = raced(track, cars=6, laps=1)
-    assert not np.array_equal(second.geometry.left[:, 2], first.geometry.left[:, 2])
+    assert not np.array_equal(second.recording().pitches, first.recording().pitches)
     one, other = first.recording(), second.recording()
     assert np.array_equal(one.positions[..., :2], other.positions[..., :2])
     assert second.results() == first.results()

@@ -93,13 +93,23 @@ def test_the_line_clears_a_sudden_narrowing(spacing):
     assert clearance_of(optimised(track)) >= 0.99
 
 
-def test_each_vehicle_is_fastest_on_its_own_line():
-    track = circuit(wavy(150))
+MODEL = VEHICLES["model"]
+
+
+@pytest.mark.parametrize(
+    ("size", "vehicles"),
+    [
+        (1.0, {name: VEHICLES[name] for name in ("kart", "touring", "formula")}),
+        (0.05, {"model": MODEL, "slow": replace(MODEL, top_speed=3.0)}),
+    ],
+)
+def test_each_vehicle_is_fastest_on_its_own_line(size, vehicles):
+    track = circuit(np.array(wavy(150)) * size, width=10.0 * size)
     found = {
-        name: optimised(replace(track, vehicle=vehicle), "time").track
-        for name, vehicle in VEHICLES.items()
+        name: optimised(replace(track, vehicle=vehicle), "time", size).track
+        for name, vehicle in vehicles.items()
     }
-    for name, vehicle in VEHICLES.items():
+    for name, vehicle in vehicles.items():
         times = {
             owner: speed_profile(compile_track(replace(each, vehicle=vehicle))).lap_time
             for owner, each in found.items()
@@ -151,9 +161,10 @@ def test_a_narrow_stretch_is_reported_and_driven_down_its_middle(objective):
 
 
 def test_the_default_clearance_follows_the_vehicle():
-    for vehicle in VEHICLES.values():
+    for name, vehicle in VEHICLES.items():
         geometry = optimised(replace(ring(400), vehicle=vehicle), clearance=None)
-        assert clearance_of(geometry) == pytest.approx(vehicle.width / 2.0 + 0.25, abs=0.01)
+        margin = 0.025 if name == "model" else 0.25
+        assert clearance_of(geometry) == pytest.approx(vehicle.width / 2.0 + margin, abs=0.01)
 
 
 def test_the_line_depends_on_neither_the_old_line_nor_the_order_nor_the_place():

@@ -107,6 +107,7 @@ def test_no_step_asks_for_more_than_the_vehicle_has(seed, vehicle):
 
 
 _numbers = st.sampled_from([0.0, 1.0, 30.0, -80.0, 1e-9, 1e14, math.nan, math.inf])
+_shapes = st.sampled_from(["straight", "smooth"])
 _ids = st.integers(0, 5)
 _nodes = st.builds(
     Node,
@@ -120,10 +121,11 @@ _nodes = st.builds(
 
 
 @pytest.mark.filterwarnings("error")
-@given(st.lists(_nodes, max_size=8), st.just(12.0) | _numbers)
-def test_a_half_built_track_has_a_profile(nodes, grip):
-    result = profile(Track(nodes=tuple(nodes), vehicle=Vehicle(grip=grip)))
-    assert len(result.speeds) == len(nodes)
+@given(st.lists(_nodes, max_size=8), st.just(12.0) | _numbers, _shapes)
+def test_a_half_built_track_has_a_profile(nodes, grip, shape):
+    geometry = compile_track(Track(nodes=tuple(nodes), vehicle=Vehicle(grip=grip), shape=shape))
+    result = speed_profile(geometry)
+    assert len(result.speeds) == len(geometry.centres) >= len(nodes)
     assert not np.any(result.speeds <= 0.0)
     assert math.isfinite(result.lap_time)
 

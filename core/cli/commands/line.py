@@ -28,7 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--clearance",
         type=_distance,
         metavar="M",
-        help="least distance from the line to an edge (default: half the car's width and 0.25)",
+        help="least distance from the line to an edge "
+        "(default: half the car's width and 0.25, or less for a model car)",
     )
     parser.add_argument(
         "--objective", choices=get_args(Objective), help="what to minimise (default: curvature)"
