@@ -14,6 +14,7 @@ from bpy.props import (
     StringProperty,
 )
 
+from ...core.arrays import Floats
 from ...core.recording import Recording, Run
 from .typed import Attached, Items
 
@@ -30,6 +31,7 @@ class KeptRun(bpy.types.PropertyGroup):
         name="Step", description="The time between rows", unit="TIME_ABSOLUTE"
     )
     rows: str = StringProperty(name="Rows", description="The car's poses, packed")
+    rolls: str = StringProperty(name="Rolls", description="The car's roll in each row, packed")
     best_lap: float = FloatProperty(
         name="Best Lap", description="The quickest lap, or 0 if none", unit="TIME_ABSOLUTE"
     )
@@ -71,19 +73,21 @@ def keep_run(
     table = np.column_stack([getattr(recording, each)[:, car] for each in columns])
     run = kept.runs.add()
     run.name, run.track, run.step, run.best_lap = name, part, recording.step, best_lap or 0.0
-    run.rows = base64.b64encode(zlib.compress(table.astype(_NUMBER).tobytes())).decode()
+    run.rows = _packed(table)
+    if recording.rolls is not None and recording.rolls[:, car].any():
+        run.rolls = _packed(recording.rolls[:, car])
     kept.active = len(kept.runs) - 1
     return name
 
 
 def recording_of(run: KeptRun) -> Recording:
-    packed = np.frombuffer(zlib.decompress(base64.b64decode(run.rows)), _NUMBER)
-    table = packed.astype(np.float64).reshape(-1, 1, _COLUMNS)
+    table = _unpacked(run.rows).reshape(-1, 1, _COLUMNS)
     return Recording(
         step=round(run.step, 6),
         positions=table[..., :3],
         headings=table[..., 3],
         pitches=table[..., 4],
+        rolls=_unpacked(run.rolls)[:, None] if run.rolls else None,
         speeds=table[..., 5],
         jumps=table[..., 6] > 0.0,
     )
@@ -92,3 +96,11 @@ def recording_of(run: KeptRun) -> Recording:
 def run_of(run: KeptRun) -> Run:
     recording = recording_of(run)
     return Run(recording.times, recording.positions[:, 0], run.name)
+
+
+def _packed(numbers: Floats) -> str:
+    return base64.b64encode(zlib.compress(numbers.astype(_NUMBER).tobytes())).decode()
+
+
+def _unpacked(text: str) -> Floats:
+    return np.frombuffer(zlib.decompress(base64.b64decode(text)), _NUMBER).astype(np.float64)
