@@ -1,5 +1,6 @@
 """A minimap: roads and tracks from above, with each racing line coloured by speed."""
 
+import math
 from collections.abc import Iterable
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent
@@ -17,6 +18,8 @@ from .xml_text import Document, format_xml
 
 _PIXELS = 1024.0  # Along the longer side.
 _MARGIN = 0.05  # Of the longer side.
+_SMALLEST = 0.01  # m. A level with less to draw is shown in a frame of `_BLANK` metres.
+_BLANK = 10.0
 _SHADES = 32  # Steps of one colour join into one path, which keeps the file small.
 _TARMAC = "#30343b"
 _GROUND = {"dirt": "#9c8468", "street": "#6b717a", "highway": "#50565f"}
@@ -30,7 +33,8 @@ def render_svg(level: Level) -> str:
     drawn = [edge for track in tracks for edge in (track.left, track.right)]
     points = np.concatenate([np.zeros((0, 3)), *drawn, *(each.vertices for each in surfaces)])
     plan = points[:, :2] * (1.0, -1.0) if len(points) else np.zeros((1, 2))
-    extent = max(float(np.ptp(plan, axis=0).max()), 10.0)
+    extent = float(np.ptp(plan, axis=0).max())
+    extent = extent if extent >= _SMALLEST else _BLANK
     corner = plan.min(axis=0) - _MARGIN * extent
     size = np.ptp(plan, axis=0) + 2.0 * _MARGIN * extent
     pixel = float(size.max()) / _PIXELS
@@ -40,7 +44,7 @@ def render_svg(level: Level) -> str:
             "xmlns": "http://www.w3.org/2000/svg",
             "width": str(round(size[0] / pixel)),
             "height": str(round(size[1] / pixel)),
-            "viewBox": " ".join(f"{value:.2f}" for value in (*corner, *size)),
+            "viewBox": " ".join(f"{value:{_digits(pixel)}}" for value in (*corner, *size)),
             "stroke-linecap": "round",
             "stroke-linejoin": "round",
         },
@@ -53,7 +57,7 @@ def render_svg(level: Level) -> str:
             outline = vertices[1:] if surface.kind == "junction" else strip
             colour = _MEDIAN if surface.kind == "median" else _GROUND[surface.type]
             # The outline closes the hairline that renderers leave between neighbours.
-            _path(roads, surface.kind, [outline], colour, 0.5 * pixel, filled=True)
+            _path(roads, surface.kind, [outline], colour, 0.5 * pixel, pixel, filled=True)
     for geometry in tracks:
         _track(SubElement(root, "g", {"class": "track"}), geometry, pixel)
     indent(root, " ")
@@ -68,11 +72,11 @@ def _track(group: Element, geometry: TrackGeometry, pixel: float) -> None:
     # At a minimap's scale a long circuit's road is a hairline, so it is drawn a little wider.
     width = float(np.median(geometry.widths))
     border = max(9.0 * pixel - width, pixel)
-    _path(group, "sectors", geometry.sectors.corners, _TARMAC, border, filled=True)
+    _path(group, "sectors", geometry.sectors.corners, _TARMAC, border, pixel, filled=True)
     if geometry.topology.main:
         start = geometry.topology.main[0]
         gate = np.stack([geometry.left[start], geometry.right[start]])
-        _path(group, "start", [gate], "#ffffff", 3.0 * pixel)
+        _path(group, "start", [gate], "#ffffff", 3.0 * pixel, pixel)
     for route in speed_profile(geometry).routes:
         top = track.vehicle.top_speed
         shades = np.rint((route.speeds[:-1] + route.speeds[1:]) / 2.0 / top * _SHADES)
@@ -80,8 +84,13 @@ def _track(group: Element, geometry: TrackGeometry, pixel: float) -> None:
         for rgb, steps in groupby(speed_colours(shades, _SHADES).tolist()):
             last = first + len(list(steps))
             colour = "#" + "".join(f"{round(255.0 * channel):02x}" for channel in rgb)
-            _path(line, None, [route.points[first : last + 1]], colour, 3.0 * pixel)
+            _path(line, None, [route.points[first : last + 1]], colour, 3.0 * pixel, pixel)
             first = last
+
+
+def _digits(pixel: float) -> str:
+    """The format of a coordinate: centimetres, or finer where a third of a pixel is less."""
+    return f".{max(2, math.ceil(-math.log10(pixel / 3.0)))}f"
 
 
 def _path(
@@ -90,10 +99,15 @@ def _path(
     outlines: Iterable[Floats],
     colour: str,
     width: float,
+    pixel: float,
     *,
     filled: bool = False,
 ) -> None:
-    moves = (" ".join(f"{x:.2f},{0.0 - y:.2f}" for x, y, _ in each.tolist()) for each in outlines)
+    digits = _digits(pixel)
+    moves = (
+        " ".join(f"{x:{digits}},{0.0 - y:{digits}}" for x, y, _ in each.tolist())
+        for each in outlines
+    )
     attributes = {
         **({"class": kind} if kind else {}),
         "fill": colour if filled else "none",

@@ -1,20 +1,16 @@
 """Cars, grid slots and respawns lie flush on the road."""
 
-import json
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.drawings import drawing
-from support.races import raced, with_shortcut
-from support.tracks import ring, sprint, with_node
+from support.drawings import drawing, plane
+from support.races import raced
 from trackwright import (
     Controls,
-    Level,
     Locator,
     Race,
     RaceSettings,
@@ -22,15 +18,7 @@ from trackwright import (
     compile_track,
     grid_slots,
     pose_at,
-    save,
 )
-
-
-def plane(grade, bank, **settings):
-    """A straight along +X, and the unit vector that stands on it."""
-    up = np.array([-grade, math.tan(math.radians(bank)), 1.0])
-    points = [(x, 0, grade * x) for x in (0, 200, 400)]
-    return sprint(points, bank=bank, **settings), up / np.linalg.norm(up)
 
 
 def axes_of(headings, pitches, rolls):
@@ -91,39 +79,3 @@ def test_the_wheels_touch_a_road_whose_bank_and_slope_change(seed):
     assert np.isnan(gaps).mean() < 0.02
     # A rigid car cannot follow a road that twists under it.
     assert np.nanpercentile(gaps, 95) < 0.04
-
-
-def derived(track, folder, **options):
-    save(Level((track,)), folder / "level.json", **options)
-    return json.loads((folder / "level.json").read_text())["tracks"][0]["derived"]
-
-
-@pytest.mark.parametrize(
-    ("axes", "turn"),
-    [
-        ("blender", lambda x, y, z: (x, y, z)),
-        ("godot", lambda x, y, z: (x, z, -y)),
-        ("unreal", lambda x, y, z: (x, -y, z)),
-    ],
-)
-def test_an_export_has_the_bank_and_which_way_is_up(axes, turn, tmp_path):
-    track, up = plane(0.1, 25)
-    found = derived(track, tmp_path, axes=axes)
-    assert {gate["bank"] for gate in found["gates"]} == {25}
-    for pose in found["grid"] + found["respawns"]:
-        assert pose["up"] == pytest.approx(turn(*up), abs=1e-6)
-
-
-def test_an_export_names_a_branch_and_the_gates_that_follow_its_fork(tmp_path):
-    found = derived(replace(with_shortcut(name="Pit Lane"), shape="smooth"), tmp_path)
-    (fork,) = found["forks"]
-    main, branch = found["routes"]
-    assert (fork["node"], fork["merge"], fork["name"]) == (3, 10, "Pit Lane")
-    assert (fork["next"], fork["branch"]) == (main[main.index(3) + 1], branch[1])
-    assert set(found["braking_points"]) <= {gate["node"] for gate in found["gates"]}
-
-
-def test_a_version_1_export_has_no_new_keys(tmp_path):
-    found = derived(with_node(ring(), 3, position=(86, 50, 4)), tmp_path)
-    assert "bank" not in found["gates"][0]
-    assert "up" not in found["grid"][0] | found["respawns"][0]

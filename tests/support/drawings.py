@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from support.tracks import circuit, with_branch
+from support.tracks import circuit, sprint, with_branch
 from trackwright import VEHICLES
 
 SLOT_CAR_SIZE = 0.05
@@ -39,3 +39,10 @@ def drawing(seed, preset="touring", *, hills=0.0, banks=0.0, corners=0.0, branch
     return replace(
         track, nodes=tuple(nodes), shape="smooth", vehicle=VEHICLES[preset], run_off=3.0 * size
     )
+
+
+def plane(grade, bank, **settings):
+    """A straight along +X, and the unit vector that stands on it."""
+    up = np.array([-grade, math.tan(math.radians(bank)), 1.0])
+    points = [(x, 0, grade * x) for x in (0, 200, 400)]
+    return sprint(points, bank=bank, **settings), up / np.linalg.norm(up)

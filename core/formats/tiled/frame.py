@@ -12,14 +12,16 @@ from ...arrays import Floats
 from ...errors import TrackwrightError
 from ...level import Level
 from ...limits import FARTHEST
+from ...scale import scale_of
 from ...track.geometry import compile_track
 from .. import values
+from ..migrations import version_to_write
 from .model import PREFIX, Pixel, TiledMap
 
 PIXELS_PER_METRE = 4.0
 FARTHEST_ORIGIN = 10.0 * FARTHEST
 _SCALES = (1e-3, 1e4)
-_MARGIN = 16.0  # Metres of map beyond the roads' edges.
+_MARGIN = 16.0  # Metres of map beyond the roads' edges, at full size.
 _DECIMALS = 3
 
 Origin = tuple[float, float]
@@ -116,11 +118,25 @@ def footprint(level: Level) -> tuple[Floats, Floats]:
     return (table[:, :2] - reach).min(axis=0), (table[:, :2] + reach).max(axis=0)
 
 
+def usual_scale(level: Level) -> float:
+    """The pixels per metre of a new map, which shows a model car as large as a full-size one."""
+    return round(PIXELS_PER_METRE / _size(level), 1)
+
+
+def _size(level: Level) -> float:
+    """1, or less for a level of model cars. Version 1's maps keep the scale that games expect."""
+    size = max((scale_of(each.vehicle.length).metres for each in level.tracks), default=1.0)
+    if size == 1.0 or level.roads.waypoints or version_to_write(level) == 1:
+        return 1.0
+    return max(size, PIXELS_PER_METRE / _SCALES[1])
+
+
 def fit_frame(level: Level, scale: float, tile: tuple[int, int], origin: Origin | None) -> MapFrame:
     """The whole tiles round the level: from `origin`, or on a grid through the world's origin."""
     low, high = (corner - (origin or 0.0) for corner in footprint(level))
-    west, south = map(math.floor, (low - _MARGIN) * scale / tile)
-    east, north = map(math.ceil, (high + _MARGIN) * scale / tile)
+    margin = _MARGIN * _size(level)
+    west, south = map(math.floor, (low - margin) * scale / tile)
+    east, north = map(math.ceil, (high + margin) * scale / tile)
     if origin:
         west, north, east, south = 0, 0, max(east, 1), min(south, -1)
     width, height = (east - west) * tile[0], (north - south) * tile[1]

@@ -16,6 +16,7 @@ from ...track.poses import grid_slots
 from ...track.routes import NONE
 from ..axes import AXES
 from ..derived import GRID_SLOTS, derive_roads, headings, rounded
+from ..migrations import version_to_write
 from ..records import to_record
 from .frame import MapFrame
 from .model import NOTHING, TRACK, Layer, MapObject, Shape
@@ -41,9 +42,9 @@ _Y_DOWN = np.array([1.0, -1.0])
 
 
 def level_layers(compiled: CompiledLevel, frame: MapFrame) -> list[Layer]:
-    layers = []
+    layers, version = [], version_to_write(compiled.level)
     for number, geometry in enumerate(compiled.tracks):
-        for layer in _track_layers(geometry, frame):
+        for layer in _track_layers(geometry, frame, version):
             layer.properties[TRACK] = number
             layer.name += f" {number + 1}" if number else ""
             layers.append(layer)
@@ -83,7 +84,7 @@ def _words(items: Iterable[object]) -> str:
     return " ".join(map(str, items))
 
 
-def _track_layers(geometry: TrackGeometry, frame: MapFrame) -> list[Layer]:
+def _track_layers(geometry: TrackGeometry, frame: MapFrame, version: int) -> list[Layer]:
     track, topology = geometry.track, geometry.topology
     profile = speed_profile(geometry)
     gates, count = _gates(geometry, frame, profile.speeds), len(track.nodes)
@@ -96,15 +97,13 @@ def _track_layers(geometry: TrackGeometry, frame: MapFrame) -> list[Layer]:
         record |= {"speeds": _words(rounded(profile.speeds[rows]))}
         name = f"branch {route}" if route else "main"
         lines.append(_path("racing_line", name, frame.to_pixels(line), record))
-    slots = [
-        _point(
-            "grid_slot",
-            f"P{place}",
-            frame.to_pixels(pose.position),
-            {"place": place, "z": rounded(pose.position[2]), "direction": rounded(pose.heading)},
-        )
-        for place, pose in enumerate(grid_slots(geometry, GRID_SLOTS), 1)
-    ]
+    slots = []
+    for place, pose in enumerate(grid_slots(geometry, GRID_SLOTS), 1):
+        record = {"place": place, "z": rounded(pose.position[2])}
+        record["direction"] = rounded(pose.heading)
+        if version > 1:
+            record |= {"pitch": rounded(pose.pitch), "roll": rounded(pose.roll)}
+        slots.append(_point("grid_slot", f"P{place}", frame.to_pixels(pose.position), record))
     settings = own_record(track, nodes=())
     settings |= {"closed": topology.closed, "length": rounded(geometry.length)}
     if track.start is not None:

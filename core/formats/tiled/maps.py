@@ -48,7 +48,8 @@ _SCALE = Option(
     "pixels_per_metre",
     "number",
     label="Pixels / Metre",
-    description="The map's scale. Zero keeps that of a map that is already there, or uses 4",
+    description="The map's scale. Zero keeps that of a map that is already there, or uses 4, "
+    "and more for model cars",
     help="a Tiled map's scale",
     usual_most=64.0,
     checked_in_use=True,

@@ -17,6 +17,7 @@ from .frame import (
     frame_of,
     recorded_scale,
     shifted,
+    usual_scale,
 )
 from .merge import artists_objects
 from .model import PREFIX, TiledMap
@@ -27,7 +28,8 @@ def export_frame(
     level: Level, earlier: TiledMap, scale: float | None, origin: Origin | None
 ) -> MapFrame:
     """A map with an artist's own work keeps its size and origin, so that the work stays aligned."""
-    frame = frame_of(earlier, scale, recorded_scale(earlier))
+    recorded = recorded_scale(earlier)
+    frame = frame_of(earlier, scale, recorded, usual_scale(level))
     origin = None if origin is None else _checked(origin)
     if not any(layer.role is None or artists_objects(layer) for layer in earlier.layers):
         return fit_frame(level, frame.pixels_per_metre, earlier.tile, origin)
@@ -38,7 +40,7 @@ def export_frame(
         off, centred = _off(level, frame), _centred(level, frame)
         if 2 * off.sum() > len(off) and not _off(level, centred).any():
             return centred
-    stands = frame_of(earlier, recorded_scale(earlier), scale)
+    stands = frame_of(earlier, recorded, frame.pixels_per_metre)
     return replace(
         shifted(stands, shared_shift(earlier, stands)), pixels_per_metre=frame.pixels_per_metre
     )
