@@ -50,7 +50,7 @@ def bake_race(
         bake.track, bake.digest = part, track_digest(part, track)
         bake.results = json.dumps({**asdict(results), "laps": race.laps})
         bake.report = results_table(results)
-        garage = race_garage(draft, track.vehicle)
+        garage = race_garage(draft, race.geometry.track.vehicle)
         yield from _key_cars(draft, recording, lambda i: garage.car(f"Car {i}", i, paint_of(i)))
         _publish(draft, "race", recording)
 

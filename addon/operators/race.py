@@ -8,6 +8,7 @@ import bpy
 from ...core.level import Track
 from ...core.race.settings import RaceSettings
 from ...core.race.simulation import Race
+from ...core.race.vehicle import with_a_car_that_fits
 from ...core.track.geometry import compile_track
 from ...core.track.poses import grid_slots
 from ..bake.draft import Job
@@ -29,7 +30,7 @@ def cars_to_start(settings: RaceBakeSettings, track: Track) -> int:
     """The scene's number of cars. Until the artist sets it, no more than the grid holds."""
     if settings.is_property_set("cars"):
         return settings.cars
-    return len(grid_slots(compile_track(track), settings.cars)) or 1
+    return len(grid_slots(compile_track(with_a_car_that_fits(track)), settings.cars)) or 1
 
 
 def new_race(
@@ -65,6 +66,8 @@ class TRACKWRIGHT_OT_bake_race(Baking):
             self.cars = cars_to_start(settings, track)
             if self.cars < settings.cars:
                 note = f"The grid holds only {counted(self.cars, 'car')}. "
+        if with_a_car_that_fits(track) is not track:
+            note += "The road is too narrow for the vehicle, so model cars raced. "
         self.fall_back(settings, "laps", "seed")
         race = new_race(scene, part, track, cars=self.cars, laps=self.laps, seed=self.seed)
         yield from bake_race(scene, part, track, race)

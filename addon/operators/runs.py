@@ -6,6 +6,7 @@ from bpy_extras.io_utils import ExportHelper
 from ...core.errors import TrackwrightError
 from ...core.formats.runs import write_run
 from ...core.level import Vehicle
+from ...core.race.vehicle import with_a_car_that_fits
 from ..bake.draft import Job
 from ..bake.jobs import bake_ghost
 from ..scene.fields import unit_scale
@@ -38,7 +39,8 @@ class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking):
 
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, run = context.scene, self.chosen(context)
-        vehicle = read_part(run.track, TRACK, unit_scale(scene)).vehicle if run.track else Vehicle()
+        track = read_part(run.track, TRACK, unit_scale(scene)) if run.track else None
+        vehicle = with_a_car_that_fits(track).vehicle if track else Vehicle()
         name = run.name
         yield from bake_ghost(scene, name, recording_of(run), vehicle)
         return f"Baked the ghost of {name}"

@@ -29,7 +29,7 @@ from .racer import Racer
 from .results import Results, car_results
 from .settings import RaceSettings
 from .tactics import plans
-from .vehicle import STEP, Controls
+from .vehicle import STEP, Controls, with_a_car_that_fits
 from .ways import Roadmap
 
 __all__ = ["CarState", "Controls", "Race", "RaceSettings"]
@@ -80,7 +80,7 @@ class Race:
         inputs.require(settings, RaceSettings, "The settings")
         given = compile_track(track)
         refuse_errors(given.diagnostics, "race")
-        self.geometry = geometry = compile_track(stored(given.track))
+        self.geometry = geometry = compile_track(stored(with_a_car_that_fits(given.track)))
         metres = geometry.sectors.lengths[geometry.sectors.routed].sum()
         limit_length(metres, MOST_RACED_METRES, "The track has {} of road to race on", "shorten it")
         slots = grid_slots(geometry, settings.cars)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from .. import inputs
 from ..errors import TrackwrightError
-from ..level import Vehicle
+from ..level import Track, Vehicle
 from ..line.gravity import limits, pull
-from ..precision import stored_number
+from ..precision import stored, stored_number
 from ..scale import scale_of
+from ..track.shapes import suited
 
 STEP = 0.05
 """Seconds. Short enough that no two preset cars pass through each other within one step."""
@@ -31,6 +32,13 @@ class Controls:
         values = self.throttle, self.brake, self.steering
         if not all(inputs.is_number(each) and math.isfinite(each) for each in values):
             raise TrackwrightError("The throttle, brake and steering must be finite numbers.")
+
+
+def with_a_car_that_fits(track: Track) -> Track:
+    """Nobody means the default car to race on a road that is nowhere half as wide as it."""
+    car = stored(track.vehicle)
+    tiny = track.nodes and all(node.width < car.width / 2.0 for node in track.nodes)
+    return suited(track) if tiny and car == stored(Vehicle()) else track
 
 
 def tightest_curvature(vehicle: Vehicle) -> float:

@@ -101,3 +101,11 @@ def test_the_chase_camera_keeps_close_to_a_model_even_after_larger_cars():
         assert max(3 * abs(y), 4 * scene.camera.data.clip_start) < -z < 1
         assert camera[2, 3] < 0.3
     assert cars()[0].dimensions[:] == pytest.approx((0.45, 0.18, 0.127), abs=0.005)
+
+
+def test_a_slot_car_track_with_no_preset_chosen_bakes_model_cars(capsys):
+    blender.add(Level((ring(40, 3.2, width=0.5),)))
+    ops.bake_race(laps=1)
+    assert "model cars raced" in capsys.readouterr().out
+    assert len(cars()) > 4
+    assert cars()[0].dimensions[0] == pytest.approx(0.45, abs=0.005)
