@@ -13,6 +13,8 @@ from .tangents import Aims, Tangents, tangents
 # One cubic that starts further than this from its chord would turn on the spot, so an arc leads in.
 _SHARP_JUNCTION = math.radians(60.0)
 _SHARP_HEADING = math.radians(100.0)
+_CUSP = math.radians(120.0)  # The same at any node, unless the link's other end turns much alike.
+_ALIKE = math.radians(90.0)
 _GOLDEN = (math.sqrt(5.0) - 1.0) / 2.0
 
 
@@ -60,8 +62,8 @@ def curve_through(points: Complexes, widths: Floats, links: Links, aims: Aims) -
 
 def _cubics(starts: Complexes, chords: Complexes, a: Floats, b: Floats) -> Complexes:
     """With Hobby's lengths of tangent, which follow a circle where the two angles are equal."""
-    out, into = np.exp(-1j * a), np.exp(1j * b)
-    sin_a, cos_a, sin_b, cos_b = -out.imag, out.real, into.imag, into.real
+    sin_a, cos_a, sin_b, cos_b = np.sin(a), np.cos(a), np.sin(b), np.cos(b)
+    out, into = cos_a - 1j * sin_a, cos_b + 1j * sin_b
     skew = math.sqrt(2.0) * (sin_a - sin_b / 16.0) * (sin_b - sin_a / 16.0) * (cos_a - cos_b)
     out *= (2.0 + skew) / np.maximum(1.0 + _GOLDEN * cos_a + (1.0 - _GOLDEN) * cos_b, 0.5)
     into *= (2.0 - skew) / np.maximum(1.0 + _GOLDEN * cos_b + (1.0 - _GOLDEN) * cos_a, 0.5)
@@ -73,9 +75,10 @@ def _lead_ins(
     points: Complexes, widths: Floats, links: Links, found: Tangents, manual: Bools
 ) -> dict[int, list[tuple[complex, float]]]:
     """By link, the points and headings of the arcs that swing its ends round towards each other."""
+    widest = np.where(np.abs(found.leaving - found.arriving) > _ALIKE, _CUSP, np.inf)
     starts, ends = (
         np.abs(angles)
-        > np.where(own, np.where(manual[nodes], _SHARP_HEADING, 4.0), _SHARP_JUNCTION)
+        > np.where(own, np.where(manual[nodes], _SHARP_HEADING, widest), _SHARP_JUNCTION)
         for angles, own, nodes in (
             (found.leaving, links.leads_on, links.source),
             (found.arriving, links.leads_in, links.target),

@@ -50,12 +50,9 @@ def straight_gates(nodes: Floats, links: Links, given: Floats) -> Gates:
         widths=nodes[WIDTH],
         pinched=np.zeros(len(centres), np.bool_),
     )
-    rows = np.flatnonzero(links.at_junction & (links.routes != 0))
-    if not len(rows):
-        return gates
-    ends = links.source[rows], links.target[rows]
-    curved = np.zeros(len(links), np.bool_)
-    curved[rows] = faulty(corners_of(centres - gates.halves, centres + gates.halves, *ends))
+    curved = links.at_junction & (links.routes != 0)
+    if curved.any():
+        curved[curved] = _faulty(gates, curved)
     if not curved.any():
         return gates
     headings = np.arctan2(forward[:, 1], forward[:, 0])
@@ -67,7 +64,16 @@ def straight_gates(nodes: Floats, links: Links, given: Floats) -> Gates:
 def smooth_gates(nodes: Floats, links: Links, aims: Aims) -> Gates:
     if not len(links):
         return straight_gates(nodes, links, aims.given)
-    return _curved_gates(nodes, links, aims, np.ones(len(links), np.bool_))
+    gates = _curved_gates(nodes, links, aims, np.ones(len(links), np.bool_))
+    if not aims.corners.any():
+        return gates
+    # A corner with too little room for its gate is rounded, which pinching can always make fit.
+    dented = np.repeat(np.arange(len(links)), gates.counts + 1)[_faulty(gates)]
+    corners = aims.corners.copy()
+    corners[links.source[dented]] = corners[links.target[dented]] = False
+    if np.array_equal(corners, aims.corners):
+        return gates
+    return smooth_gates(nodes, links, replace(aims, corners=corners))
 
 
 def with_gates(gates: Gates, links: Links, rows: Ints, shares: Floats) -> Gates:
@@ -126,6 +132,11 @@ def _curved_gates(nodes: Floats, links: Links, aims: Aims, curved: Bools) -> Gat
         widths=left + right,
         pinched=(full > 0.0) & (np.minimum(left, right) < _NOTICEABLE * full),
     )
+
+
+def _faulty(gates: Gates, rows: Bools | slice = slice(None)) -> Bools:
+    edges = gates.centres - gates.halves, gates.centres + gates.halves
+    return faulty(corners_of(*edges, gates.sectors.source[rows], gates.sectors.target[rows]))
 
 
 def _half_gates(forward: Floats, widths: Floats, banks: Floats) -> Floats:

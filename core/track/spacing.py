@@ -59,12 +59,13 @@ def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools) -> Pl
     middles = (covered[:, :-1] + covered[:, 1:]) / 2.0
 
     widths = np.minimum(nodes[WIDTH, links.source], nodes[WIDTH, links.target])[link, None]
-    needs = np.maximum(
-        np.sqrt(turns * (steps / widths + turns / 2.0) / (8.0 * _SAG)), turns / _TURN
-    )
+    sags, needs = turns * (steps / widths + turns / 2.0), turns / _TURN
     terms = easing.terms[:, :-1, link, None]
     if terms[1:].any():
-        needs = np.maximum(needs, _for_easing(terms, middles / totals, widths) * steps / totals)
+        flares, eased = _for_easing(terms, middles / totals, widths)
+        sags += flares * (steps / totals) ** 2
+        needs = np.maximum(needs, eased * steps / totals)
+    needs = np.maximum(needs, np.sqrt(sags / (8.0 * _SAG)))
     needs = _graded(needs, steps, middles, totals, curve, links, nodes[WIDTH])
 
     pieces, t = _spread(needs * curved[link, None], later & curved[link])
@@ -84,16 +85,15 @@ def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools) -> Pl
     return Places(link, np.vstack([points.real, points.imag, eased]), forward)
 
 
-def _for_easing(terms: Floats, shares: Floats, widths: Floats) -> Floats:
-    """The gates per link that the height, the width and the bank call for, at each share."""
+def _for_easing(terms: Floats, shares: Floats, widths: Floats) -> tuple[Floats, Floats]:
+    """At each share: an edge's bow in widths, and the gates per link that height and bank need."""
     start, first, square, cube = terms
     height, width, bank = np.abs(2.0 * square + 6.0 * cube * shares)
     twist = np.abs(first[2] + shares * (2.0 * square[2] + 3.0 * cube[2] * shares))
     steepest = np.maximum(np.abs(start[2]), np.abs(terms[:, 2].sum(axis=0)))
     edge = np.radians(bank) * (0.5 / np.cos(np.radians(steepest)) ** 2)
-    bows = (height / widths + edge) / _HUMP + width / (2.0 * _SAG * widths)
-    needs: Floats = np.maximum(np.sqrt(bows / 8.0), twist / _TWIST)
-    return needs
+    humps = height / widths + edge
+    return width / (2.0 * widths), np.maximum(np.sqrt(humps / (8.0 * _HUMP)), twist / _TWIST)
 
 
 def _graded(

@@ -106,7 +106,9 @@ def test_a_diagnostic_names_its_nodes_and_its_track():
     assert (found.severity, found.nodes, found.track) == ("error", (3,), "Circuit")
 
 
-@pytest.mark.parametrize("code", ["branch_rejoins_earlier", "branch_bypasses_start", "pinched_bend"])
+@pytest.mark.parametrize(
+    "code", ["branch_rejoins_earlier", "branch_bypasses_start", "pinched_bend"]
+)
 def test_what_can_be_raced_only_warns(code):
     assert {each.severity for each in compile_track(FAULTS[code]).diagnostics} == {"warning"}
 
