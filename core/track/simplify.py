@@ -82,6 +82,10 @@ class _Fit:
         """As `along.measures` gives them."""
         self._wanted = self._rows[:, along.EASED[: BANK + 1]].T
         self._link = np.repeat(np.arange(len(links)), sizes)
+        pinches, sectors = _pinches(geometry), geometry.sectors
+        firsts = np.cumsum(geometry.gates.counts + 1) - geometry.gates.counts - 1
+        worst = np.maximum(pinches[sectors.source], pinches[sectors.target])
+        self._pinches = np.maximum.reduceat(worst, firsts)[self._link]
         lasts = np.cumsum(sizes) - 1
         self._node = np.full(len(self._rows), NONE)
         self._node[lasts - sizes + 1], self._node[lasts] = links.source, links.target
@@ -223,11 +227,19 @@ class _Fit:
         gaps = found - self._wanted
         lifts = [np.tan(np.radians(x[BANK])) * x[WIDTH] / 2.0 for x in (found, self._wanted)]
         heights = (np.abs(gaps[Z]) + np.abs(lifts[0] - lifts[1])) / self._height_share
-        errors = np.maximum(norm(gaps.T) + np.abs(gaps[WIDTH]) / 2.0, heights)
+        pinches = _pinches(new)
+        pinches = np.maximum(pinches[sectors.source], pinches[sectors.target])[rows] - self._pinches
+        across = norm(gaps.T) + np.abs(gaps[WIDTH]) / 2.0 + np.maximum(pinches, 0.0)
+        errors = np.maximum(across, heights)
         # Two ways from a fork that have become one link are no fit at all.
         errors[np.isin(links, links[np.bincount(links + 1)[links + 1] > 1])[owner]] = np.inf
         errors[(links == NONE)[owner]] = np.inf
         return errors
+
+
+def _pinches(geometry: TrackGeometry) -> Floats:
+    """How far each gate's inner end is drawn in."""
+    return np.maximum(geometry.gates.measures[WIDTH] - geometry.widths, 0.0)
 
 
 def _prepared(geometry: TrackGeometry, chosen: set[int], tolerance: float) -> Track:
