@@ -1,7 +1,9 @@
 """The clear way out of a problem, for those that have one."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -11,10 +13,12 @@ from ..fix import Fix
 from ..level import Track
 from . import edits
 from .geometry import compile_track
+from .names import node_names
 from .reshape import smooth
 from .routes import NONE, trace
 
 _NODES_TRIED = 12
+_NARROWINGS = (0.85, 0.7, 0.55, 0.4)
 
 
 def _errors(track: Track) -> tuple[int, int]:
@@ -94,6 +98,38 @@ def _untangle(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Trac
     return _best(track, candidates(), failure)
 
 
+def _ease(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
+    """Round the bend by moving nodes up to a road's width, or else narrow the road there."""
+    chosen = set(ids)
+    around = {x.id for x in track.nodes if chosen.intersection(edits.targets(x))} | chosen
+    around |= {to for each in ids for to in edits.targets(edits.node_of(track, each))}
+    freed = edits.with_nodes(
+        track, *(replace(edits.node_of(track, each), heading=None, steer=0.0) for each in ids)
+    )
+
+    def rounded() -> Iterator[Track]:
+        yield freed
+        for repeat, moved in product((1, 2, 4, 8, 16), (chosen, around)):
+            eased = smooth(freed, moved, factor=0.25, repeat=repeat)
+            pairs = zip(track.nodes, eased.nodes, strict=True)
+            if all(math.dist(a.position, b.position) <= a.width for a, b in pairs):
+                yield eased
+
+    def candidates() -> Iterator[Track]:
+        yield from (shapes := list(rounded()))
+        for share, shape, narrowed in product(_NARROWINGS, shapes, (chosen, around)):
+            nodes = [replace(x, width=x.width * share) for x in shape.nodes if x.id in narrowed]
+            if all(node.width >= track.vehicle.width for node in nodes):
+                yield edits.with_nodes(shape, *nodes)
+
+    before = _errors(track)
+    if eased := next((each for each in candidates() if _errors(each) < before), None):
+        return eased
+    raise TrackwrightError(
+        f"Easing and narrowing do not help at {node_names(track, ids)}; move the nodes apart."
+    )
+
+
 def _dissolve_twin(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     """Of two nodes in one place, keep the one that forks."""
     return edits.dissolve(track, ids[:1] if edits.node_of(track, ids[1]).branch else ids[1:])
@@ -121,7 +157,7 @@ FIXES: dict[str, Fix[Track]] = {
     "zero_length_sector": Fix("Dissolve One", _dissolve_twin),
     "concave_sector": Fix("Untangle", _untangle),
     "twisted_sector": Fix("Untangle", _untangle),
-    "pinched_bend": Fix("Ease the Bend", _untangle),
+    "pinched_bend": Fix("Ease the Bend", _ease),
     "branch_without_fork": Fix("Reconnect", _fork),
     "unreachable_nodes": Fix("Delete Them", _delete, deletes=True),
     "too_narrow": Fix("Widen", _widen),

@@ -41,6 +41,7 @@ def simplify(
 
     Only nodes among `ids` go, and of those only the ones that Resample would replace. A sharp turn
     becomes a corner, and a link that is too long to hold the curve gains nodes from `new_ids`.
+    A smooth track comes back as it is unless it can do with fewer nodes.
     Heights are allowed `height_share` of the tolerance.
     """
     if not 0.0 < tolerance < math.inf:
@@ -52,8 +53,11 @@ def simplify(
     kept = fit.filled(fit.anchors)
     for _ in range(2):
         kept = fit.pruned(fit.slid(kept))
-    new_ids = new_ids or itertools.count(max(geometry.ids) + 1)
-    return carried(track, fit.track_of(fit.filled(kept), new_ids))
+    kept, spare = fit.filled(kept), max(geometry.ids) + 1
+    if track.shape == "smooth":
+        if len(fit.track_of(kept, itertools.count(spare)).nodes) >= len(track.nodes):
+            return track
+    return carried(track, fit.track_of(kept, new_ids or itertools.count(spare)))
 
 
 class _Fit:
