@@ -14,6 +14,7 @@ from .easing import through
 from .gates import Gates, smooth_gates, straight_gates, with_gates
 from .links import Links, links_of, over_gates
 from .routes import Topology
+from .seating import seated
 from .sectors import Sectors, corners_of
 from .spacing import BANK, LINE
 from .stations import measure
@@ -133,6 +134,7 @@ def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
         gates = smooth_gates(tame[:STEER], links, Aims(given, np.radians(tame[STEER]), corners))
     else:
         gates = straight_gates(tame[:STEER], links, given)
+    gates = seated(gates, links)
     stations = measure(whole := over_gates(topology, links, gates.sectors), gates)
     if stations.lacking:
         rows, shares = zip(*stations.lacking.items(), strict=True)

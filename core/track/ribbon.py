@@ -7,20 +7,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, norm, running_total
+from ..arrays import Bools, Floats, Ints, cross, norm, running_total
 from ..materials import ASPHALT, RED_PAINT, WHITE_PAINT
 from ..mesh import Mesh, polygons, weld
 from .geometry import TrackGeometry
+from .mouths import Mouth, find_mouths
 from .overlaps import covered, is_clear, joined, neighbours
-from .strips import Strip, cut, strip_mesh, with_marks
+from .strips import SPECK, Strip, cut, strip_mesh, with_marks
 
 _MATERIALS = (ASPHALT, WHITE_PAINT, RED_PAINT)
 _ASPHALT, _WHITE, _RED = range(3)
 
 _LIFT = 0.001  # Between layers that would otherwise flicker through each other.
+_PAINT = 0.002  # Above the asphalt.
 _SAG = 0.001  # How far the two triangles of a twisted face may stand off the road.
 _MOST_CUTS = 200_000  # Shared out among the sectors, for twists and again for kerbs.
-_SPECK = 2e-4
+_COLUMNS = 8  # Of the faces in the mouth of a branch, which are about square.
 _SLIVER = 0.002
 _LINE_WIDTH = 0.025
 _KERB_WIDTH = 0.09
@@ -45,6 +47,9 @@ class _Road:
     """Where the asphalt is cut across."""
     sags: Floats
     neighbours: tuple[Ints, Ints]
+    mouths: list[Mouth]
+    fine: Bools
+    """The sectors in those."""
 
 
 def usual_width(geometry: TrackGeometry) -> float:
@@ -61,11 +66,8 @@ def track_surfaces(geometry: TrackGeometry) -> Mesh:
     if not len(geometry.sectors):
         return weld([polygons(each, np.empty((0, 4, 3))) for each in _MATERIALS])
     road = _measure(geometry)
-    rows, along = cut(road.marks)
-    left, slots = np.zeros_like(along), np.full(len(rows), _ASPHALT)
-    strips = [Strip(rows, along, left, left + 1.0, road.lifts[rows], slots)]
-    strips += [strip(road, side) for strip in (_line, _kerbs) for side in (0, 1)]
-    return strip_mesh(geometry, [*strips, *_chequers(road)], _MATERIALS, _SPECK * road.width)
+    paint = [strip(road, side) for strip in (_line, _kerbs) for side in (0, 1)] + _chequers(road)
+    return strip_mesh(geometry, _asphalt(road), paint, _MATERIALS, road.mouths, road.width)
 
 
 def _measure(geometry: TrackGeometry) -> _Road:
@@ -76,17 +78,23 @@ def _measure(geometry: TrackGeometry) -> _Road:
     for ends in gates.T[::-1]:  # Backwards, so that the main route has the last word at a fork.
         square = np.abs(cross(spans.take(ends, axis=0), sectors.directions))
         breadths[ends[::-1]] = square[::-1]
-    breadths = np.maximum(breadths, np.maximum(norm(spans) / 4.0, _SPECK * width))
+    breadths = np.maximum(breadths, np.maximum(norm(spans) / 4.0, SPECK * width))
     corners = sectors.corners
     edges = np.stack([norm(corners[:, 3] - corners[:, 0]), norm(corners[:, 2] - corners[:, 1])])
     depth = np.where(sectors.routes < 0, sectors.routes.max() + 1, sectors.routes)
     lifts = _LIFT * width * (1.0 + 1.0 / (1.0 + depth))
     sags = _sags(corners)
-    cuts = np.clip(np.ceil(sags / (_SAG * width)), 1, _most_cuts(geometry)).astype(np.int64)
+    near = neighbours(sectors, 2.0 * _KERB_WIDTH * width)
+    mouths, fine = find_mouths(sectors, near, width), np.zeros(len(sectors), np.bool_)
+    for mouth in mouths:
+        fine[mouth.rows] = True
+    wanted = np.maximum(sags / _SAG, fine * sectors.lengths * _COLUMNS) / width
+    cuts = np.clip(np.ceil(wanted), 1, _most_cuts(geometry)).astype(np.int64)
     rows, places = _counted(cuts)
     marks = np.append(rows + places / cuts[rows], len(sectors))
-    near = neighbours(sectors, 2.0 * _KERB_WIDTH * width)
-    return _Road(geometry, width, gates, breadths, edges, lifts, marks, sags / cuts, near)
+    return _Road(
+        geometry, width, gates, breadths, edges, lifts, marks, sags / cuts, near, mouths, fine
+    )
 
 
 def _most_cuts(geometry: TrackGeometry) -> int:
@@ -122,13 +130,28 @@ def _with(road: _Road, marks: Floats, more: Floats) -> Floats:
     return with_marks(marks, more, road.geometry.sectors.lengths, _SLIVER * road.width)
 
 
+def _asphalt(road: _Road) -> list[Strip]:
+    """The road's whole width, and then the columns of the mouths from left to right."""
+
+    def strip(keep: Bools | None, left: float, right: float) -> Strip:
+        rows, along = cut(road.marks, keep)
+        sides = np.full_like(along, left), np.full_like(along, right)
+        return Strip(rows, along, *sides, road.lifts[rows], np.full(len(rows), _ASPHALT))
+
+    if not road.mouths:
+        return [strip(None, 0.0, 1.0)]
+    fine = road.fine[road.marks[:-1].astype(np.int64)]
+    columns = (strip(fine, i / _COLUMNS, (i + 1) / _COLUMNS) for i in range(_COLUMNS))
+    return [strip(~fine, 0.0, 1.0), *columns]
+
+
 def _beside(
     road: _Road, side: int, rows: Ints, along: Floats, inset: Floats, slots: Ints, *, inner: bool
 ) -> Strip:
     """A painted strip from one edge of the road to `inset`, which is towards its middle or not."""
     edge, other = np.full_like(along, side), inset.take(rows, axis=0)
     left, right = (other, edge) if side == inner else (edge, other)
-    return Strip(rows, along, left, right, road.lifts[rows] + _LIFT * road.width, slots)
+    return Strip(rows, along, left, right, road.lifts[rows] + _PAINT * road.width, slots)
 
 
 def _line(road: _Road, side: int) -> Strip:
@@ -142,10 +165,11 @@ def _line(road: _Road, side: int) -> Strip:
 
 def _kerbs(road: _Road, side: int) -> Strip:
     """Red and white blocks along the inside of each bend, of one length from end to end of it."""
-    geometry, inner, outer = road.geometry, road.edges[side], road.edges[1 - side]
+    geometry, inner = road.geometry, road.edges[side]
     sectors = geometry.sectors
     turn = cross(*(geometry.forward.take(ends, axis=0) for ends in road.gates.T))
     bends = (-turn if side else turn) * _KERB_RADIUS * road.width > sectors.lengths
+    bends &= ~(geometry.pinched[sectors.source] | geometry.pinched[sectors.target])
     goes_on = bends[:-1] & (sectors.source[1:] == sectors.target[:-1])
     runs = np.cumsum(bends & ~np.append(False, goes_on)) * bends
     lengths = np.bincount(runs, inner * bends)
@@ -156,20 +180,31 @@ def _kerbs(road: _Road, side: int) -> Strip:
     borders = np.interp(np.arange(round(count[-1])), count, np.arange(len(count)))
 
     # In a tight bend the gates meet just past the edge, and a kerb must stop short of that.
-    room = np.where(outer > inner, inner / np.maximum(outer - inner, 1e-12), np.inf)
     shares = _KERB_WIDTH * road.width / road.breadths
-    tight = np.flatnonzero(bends & (room < shares.max()))
-    np.minimum.at(shares, road.gates[tight], room[tight, None])
+    rows = np.flatnonzero(bends)
+    rooms = _rooms(sectors.corners.take(rows, axis=0), side)
+    tight = rooms < shares.take(ends := road.gates.take(rows, axis=0))
+    np.minimum.at(shares, ends[tight], rooms[tight])
     inset = 1.0 + shares.take(road.gates) if side else -shares.take(road.gates)
 
     hidden = _hidden(road, np.full_like(inset, side), inset)
     marks = _with(road, _with(road, road.marks, borders), hidden)
-    kerbed = (blocks > 0.0) & (inner > _SPECK * road.width)
+    kerbed = (blocks > 0.0) & (inner > SPECK * road.width)
     keep = kerbed[marks[:-1].astype(np.int64)]
     rows, along = cut(marks, keep & is_clear(marks, hidden) if len(hidden) else keep)
     block = count[rows] + blocks[rows] * (along[:, 0] + along[:, 1]) / 2.0
     slots = np.where(block.astype(np.int64) % 2, _WHITE, _RED)
     return _beside(road, side, rows, along, inset, slots, inner=False)
+
+
+def _rooms(corners: Floats, side: int) -> Floats:
+    """(sectors, 2): how far each gate can go on past that edge, in its own lengths."""
+    entry, exit_ = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 3]
+    edge = corners[:, 3 - side] - corners[:, side]
+    crossings = np.column_stack([cross(exit_, edge), cross(entry, edge)])
+    return (
+        0.9 * np.maximum(crossings, 0.0) / np.maximum(np.abs(cross(entry, exit_)), 1e-12)[:, None]
+    )
 
 
 def _chequers(road: _Road) -> list[Strip]:
@@ -190,7 +225,7 @@ def _chequers(road: _Road) -> list[Strip]:
             rows, along = cut(np.concatenate([[low], between[between > low], [high]]))
             rows = np.minimum(rows, len(sectors) - 1)
             # Clear of the edge lines, and of the asphalt's triangles in the middle of the road.
-            lift = road.lifts[0] + 1.25 * _LIFT * road.width + road.sags[rows].max()
+            lift = road.lifts[0] + 1.25 * _PAINT * road.width + road.sags[rows].max()
             own = np.arange(first, columns, 2)
             left = np.repeat(own / columns, 2 * len(rows)).reshape(-1, 2)
             rows, along = np.tile(rows, len(own)), np.tile(along, (len(own), 1))

@@ -17,6 +17,7 @@ _SAG = 1.0 / 163.0  # In widths: how far a sector's sides may be from the curve'
 _HUMP = 1.0 / 397.0  # The same for the height, where a kink shows more.
 _TURN = np.radians(7.3)  # From one gate to the next, as is the twist.
 _TWIST = 2.03
+_FOR_BANK = 0.21  # Gates per width, for each degree of bank at a junction.
 _GROWTH = 0.5  # How fast the spacing grows with the distance from a node.
 _CLEAR = 1.15  # The room that a mitre is given, over the room that it takes.
 _MOST_PER_PIECE = 512
@@ -66,6 +67,13 @@ def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools) -> Pl
         sags += flares * (steps / totals) ** 2
         needs = np.maximum(needs, eased * steps / totals)
     needs = np.maximum(needs, np.sqrt(sags / (8.0 * _SAG)))
+    if links.at_junction.any():  # A branch comes off a banked road in a dip, or over a hump.
+        for own, node, away in (
+            (links.leads_on, links.source, middles),
+            (links.leads_in, links.target, totals - middles),
+        ):
+            rate = (np.abs(nodes[BANK, node]) * ~own)[link, None] * _FOR_BANK / widths
+            needs = np.maximum(needs, rate * steps / np.maximum(away / (4.0 * widths), 1.0) ** 2)
     needs = _graded(needs, steps, middles, totals, curve, links, nodes[WIDTH])
 
     pieces, t = _spread(needs * curved[link, None], later & curved[link])

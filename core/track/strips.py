@@ -12,7 +12,10 @@ from ..arrays import Bools, Floats, Ints, running_total
 from ..materials import Material
 from ..mesh import Mesh, plan_uvs
 from .geometry import TrackGeometry
+from .mouths import Mouth, drape
 
+SPECK = 2e-4
+"""In road widths. An edge that is shorter becomes a point."""
 _LINKS = 4099, 2**24 - 3  # A link's key is a hash of its nodes' ids that a float32 holds exactly.
 
 
@@ -50,13 +53,18 @@ def with_marks(marks: Floats, more: Floats, lengths: Floats, gap: float) -> Floa
 
 
 def strip_mesh(
-    geometry: TrackGeometry, strips: Sequence[Strip], materials: tuple[Material, ...], speck: float
+    geometry: TrackGeometry,
+    asphalt: Sequence[Strip],
+    paint: Sequence[Strip],
+    materials: tuple[Material, ...],
+    mouths: Sequence[Mouth],
+    width: float,
 ) -> Mesh:
-    """The first strip is the road's whole width. An edge shorter than `speck` becomes a point."""
-    sectors = geometry.sectors
+    """The first of `asphalt` has the main route. The others lie side by side on the same rows."""
+    sectors, strips = geometry.sectors, [*asphalt, *paint]
     rows, along, left, right, lifts, slots = map(np.concatenate, zip(*strips, strict=True))
     firsts = np.cumsum([0, *(len(strip.rows) for strip in strips)])
-    road = firsts[1]
+    road = firsts[len(asphalt)]
 
     # Each quad ends on a rung of two vertices, and begins on its own or on the one before.
     fresh = np.ones(len(rows), np.bool_)
@@ -73,16 +81,21 @@ def strip_mesh(
         entry = shares[:, 0].take(quads)
         across[:, side] = entry + u * (shares[:, 1].take(quads) - entry)
     vertices = _points(sectors.corners, rows.take(quads), u, across)
-    vertices[..., 2] += lifts.take(quads)[:, None]
     vertices = vertices.reshape(-1, 3)
     corners = 2 * exits[:, None] + (-2, -1, 1, 0)
+    shown = np.ones(len(rows), np.bool_)
+    if mouths:
+        within = rows.take(quads) + np.minimum(u, 1.0 - 1e-9)  # An exit is not the next row's.
+        hidden = drape(mouths, vertices, np.repeat(within, 2), width)
+        shown[:road] = ~hidden.take(corners[:road]).all(axis=1)
+    vertices[:, 2] += np.repeat(lifts.take(quads), 2)
 
     uvs = plan_uvs(vertices).take(corners, axis=0)
     driven = running_total(sectors.lengths)
     distances = driven.take(rows)[:, None] + along * sectors.lengths.take(rows)[:, None]
-    width = max(float(geometry.widths[: len(geometry.track.nodes)].mean()), 1e-6)
-    uvs[:road, :, 0] = (0.0, 1.0, 1.0, 0.0)
-    uvs[:road, :, 1] = np.repeat(distances[:road] / width, 2, axis=1)
+    mean_width = max(float(geometry.widths[: len(geometry.track.nodes)].mean()), 1e-6)
+    uvs[:road, :, 0] = across.take(corners[:road])
+    uvs[:road, :, 1] = np.repeat(distances[:road] / mean_width, 2, axis=1)
 
     places = np.empty((len(rows), 4, 3), np.float32)
     keys, starts, lengths = (each.take(rows)[:, None] for each in _links(geometry, driven))
@@ -90,17 +103,21 @@ def strip_mesh(
     places[..., 1] = across.take(corners)
     places[..., 2] = keys
 
-    same = _specks(vertices, corners, speck)
+    same = _specks(vertices, corners, SPECK * width)
+    if mouths:  # Each column's left side is the right side of the one before.
+        lefts = corners[firsts[2] : road, [0, 3]].ravel()
+        rights = corners[firsts[1] : firsts[len(asphalt) - 1], [1, 2]].ravel()
+        same = np.concatenate([same, np.column_stack([lefts, rights])])
     if geometry.closed:  # The road's last rung on the main route is its first.
-        last = np.searchsorted(rows[:road], len(geometry.topology.main)) - 1
+        last = np.searchsorted(asphalt[0].rows, len(geometry.topology.main)) - 1
         same = np.concatenate([same, np.column_stack([corners[last, [3, 2]], (0, 1)])])
     vertices, corners = _merged(vertices, corners, same)
     kept = corners != corners[:, [3, 0, 1, 2]]
     sides = np.full(len(rows), 4)
     uvs, places, corners = uvs.reshape(-1, 2), places.reshape(-1, 3), corners.ravel()
-    if not kept.all():
+    if not (kept.all() and shown.all()):
         sides = kept.sum(axis=1)
-        whole = sides > 2
+        whole = shown & (sides > 2)
         kept = (kept & whole[:, None]).ravel()
         uvs, places, corners = (each.compress(kept, axis=0) for each in (uvs, places, corners))
         sides, slots = sides[whole], slots[whole]

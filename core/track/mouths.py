@@ -1,0 +1,89 @@
+"""The mouth of a branch: the stretch on which it overlaps the road that it leaves or joins.
+
+A flat face cannot meet a banked bend. So the mesh has small ones there, which take that road's
+height, and none where that road covers them.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .overlaps import covered
+from .seating import surface_near
+from .sectors import Sectors
+
+# All in road widths.
+_BLEND = 0.6  # From the other road's edge to where the branch has its own height.
+_HEADROOM = 0.3, 0.5  # Between these gaps a mouth becomes a bridge.
+_DIVE = 0.01  # The slope at which a branch goes under the other road.
+_TOUCH = 0.002
+
+
+class Mouth(NamedTuple):
+    rows: Ints
+    """The branch's sectors, in order."""
+    road: Floats
+    """The corners of the other road's."""
+    fade: tuple[float, float]
+    """The marks at which the overlap is over, and at which the mouth is."""
+
+
+def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> list[Mouth]:
+    """`pairs` are the sectors that are near each other. A branch gives way to earlier routes."""
+    routes = sectors.routes
+    earlier = (routes[pairs[1]] >= 0) & (routes[pairs[1]] < routes[pairs[0]])
+    rows, others = pairs[0][earlier], pairs[1][earlier]
+    if not len(rows):
+        return []
+    overlaps = np.zeros(len(sectors), np.bool_)
+    for across in (0.0, 0.5, 1.0):
+        line = np.full((len(sectors), 2), across)
+        overlaps[covered(sectors, (rows, others), line, _TOUCH * width)[:, 0].astype(int)] = True
+    found = []
+    for own, fade in _ends(sectors, overlaps, _BLEND * width):
+        near = np.unique(others[(rows >= own[0]) & (rows <= own[-1])])
+        found.append(Mouth(own, sectors.corners[near], fade))
+    return found
+
+
+def _ends(
+    sectors: Sectors, overlaps: Bools, blend: float
+) -> Iterator[tuple[Ints, tuple[float, float]]]:
+    """From each end of each branch, the sectors that overlap and a few more."""
+    routes = sectors.routes[sectors.routed]
+    bounds = np.searchsorted(routes, np.arange(1, routes[-1] + 2)).tolist()
+    for first, stop in pairwise(bounds):
+        for start, step in ((first, 1), (stop, -1)):
+            rows = np.arange(first, stop)[::step]
+            count = int(np.append(overlaps[rows], False).argmin())
+            if count == len(rows):
+                yield rows, (stop, stop + 1.0)
+                break
+            if count:
+                more = int(np.searchsorted(np.cumsum(sectors.lengths[rows[count:]]), blend)) + 1
+                own = rows[: count + more]
+                yield own[::step], (start + step * count, start + step * len(own))
+
+
+def drape(mouths: Sequence[Mouth], vertices: Floats, marks: Floats, width: float) -> Bools:
+    """Move the vertices, which lie at these marks and have no lift yet. Return the covered ones."""
+    hidden = np.zeros(len(vertices), np.bool_)
+    order = np.argsort(marks, kind="stable")
+    ordered = marks[order]
+    for rows, road, (full, none) in mouths:
+        own = order[slice(*np.searchsorted(ordered, (rows[0], rows[-1] + 1.0)))]
+        heights, outside = surface_near(road, vertices[own])
+        gaps = heights - vertices[own, 2]
+        weights = _eased(outside / width, 0.0, _BLEND) * _eased(marks[own], full, none)
+        weights *= _eased(np.abs(gaps) / width, *_HEADROOM)
+        vertices[own, 2] += weights * (gaps + _DIVE * np.minimum(outside, 0.0))
+        hidden[own] |= (outside < -_TOUCH * width) & (weights == 1.0)
+    return hidden
+
+
+def _eased(values: Floats, full: float, none: float) -> Floats:
+    shares = np.clip((values - full) / (none - full), 0.0, 1.0)
+    return 1.0 - shares * shares * (3.0 - 2.0 * shares)
