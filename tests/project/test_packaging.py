@@ -16,7 +16,18 @@ BLENDERS = {"bpy", "bpy_extras", "blf", "bmesh", "gpu", "gpu_extras", "mathutils
 
 # A folder may import those before it.
 LAYERS = {
-    "core": ["solver", "track", "city", "traffic", "progress", "line", "race", "formats", "cli"],
+    "core": [
+        "solver",
+        "track",
+        "modelled",
+        "city",
+        "traffic",
+        "progress",
+        "line",
+        "race",
+        "formats",
+        "cli",
+    ],
     "addon": ["scene", "bake", "export", "sample", "operators", "viewport", "ui"],
 }
 

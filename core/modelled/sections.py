@@ -1,0 +1,171 @@
+"""Measuring a road across: its middle, width, height and bank, from a rough line along it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, dot, norm, rightward, running_total, unit
+from ..track.shapes import polyline_length, spread
+from .openings import SPACING, bridged, doubtful_edges
+from .sheet import Sheet, step_between
+
+# Lengths are in road widths.
+_STRIDE = 1.0 / 20.0
+_REACH = 2.5
+_SEAM_STRIDES = 2  # A gap of so many strides is paint or a joint, if the road goes on beyond it.
+_STEP = 0.01
+_CREASE = np.radians(20.0)
+_HALVINGS = 5
+_END = 1.6  # How far an open line is carried on.
+_FINE = 20
+_EASINGS = (0.6, 0.3, 0.2, 0.15)  # How far the line is smoothed before each pass.
+
+
+@dataclass(frozen=True, eq=False)
+class Sections:
+    """A row for each of many places along a road."""
+
+    rows: Floats
+    """A ribbon: x, y, z, the width, and the bank in degrees."""
+    edged: Bools
+    """Whether an edge was seen, and not only inferred."""
+
+
+def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
+    """Each pass looks square to the middle line that the last one found."""
+    width = sheet.width
+    if not closed:
+        line = _clear_of_ends(sheet, line)
+    for easing in _EASINGS:
+        count = max(8, round(polyline_length(line, closed=closed) / (SPACING * width)))
+        line = eased(spread(line, count, closed=closed), easing / SPACING, closed=closed)
+        across = _across(line, closed)
+        offsets, heights, middles = _edges(sheet, line, across, np.full(count, _REACH * width))
+        on_road = ~np.isnan(middles)
+        doubts = doubtful_edges(offsets / width, offsets > 0.99 * _REACH * width, closed=closed)
+        sure = ~doubts.any(axis=0)
+        widths = _filled(offsets.sum(axis=0), sure, closed, width)
+        shifts = np.where(doubts[1], widths / 2.0 - offsets[0], offsets[1] - widths / 2.0)
+        edged = ~doubts.all(axis=0)
+        line[:, :2] += across * np.where(edged, shifts, 0.0)[:, None]
+        line[:, 2] = _filled(middles, on_road, closed, line[:, 2])
+        line[:, :2] = bridged(line[:, :2], edged, closed=closed)
+        line[:, 2] = _filled(sheet.deck(line)[1], on_road, closed, line[:, 2])
+    offsets, heights, middles = _edges(sheet, line, _across(line, closed), 0.48 * widths)
+    whole = offsets.min(axis=0) > 0.35 * widths
+    slopes = (heights[1] - heights[0]) / np.where(whole, offsets.sum(axis=0), 1.0)
+    line[:, 2] = _filled(heights[0] + slopes * offsets[0], whole, closed, line[:, 2])
+    banks = np.degrees(np.arctan(_filled(slopes, whole, closed, 0.0)))
+    rows = np.column_stack([line, widths, banks])
+    if closed:
+        return Sections(rows, edged)
+    before, after = _onwards(sheet, rows[::-1])[::-1], _onwards(sheet, rows)
+    return Sections(np.vstack([before, rows, after]), np.pad(edged, (len(before), len(after))))
+
+
+def _clear_of_ends(sheet: Sheet, line: Floats) -> Floats:
+    """Without the last half width at each end, where a rough line may veer to a corner."""
+    along = running_total(norm(np.diff(line, axis=0)))
+    margin = min(0.6 * sheet.width, along[-1] / 4.0)
+    inner: Floats = line[(along >= margin) & (along <= along[-1] - margin)]
+    return inner if len(inner) > 1 else line
+
+
+def _onwards(sheet: Sheet, rows: Floats) -> Floats:
+    """A few more rows after the last, as far as the deck goes.
+
+    They are not measured, because a line across the road's very end would leave it through the end.
+    """
+    known = rows[-round(1.5 / SPACING) :]
+    terms = np.polyfit(np.arange(1 - len(known), 1), known, 2)
+    terms[-1], terms[0, 3:] = known[-1], 0.0
+    steps = np.arange(1, _FINE * round(_END / SPACING) + 1) / _FINE
+    ahead = np.vander(steps, 3) @ terms
+    ahead[:, 3] = np.clip(ahead[:, 3], 0.8 * known[-1, 3], 1.2 * known[-1, 3])
+    on_deck = np.abs(sheet.deck(ahead)[1] - ahead[:, 2]) < 0.05 * sheet.width
+    count = int(np.append(on_deck, False).argmin())
+    return ahead[np.arange(count - 1, _FINE // 2, -_FINE)[::-1]]
+
+
+def eased(rows: Floats, reach: float, *, closed: bool) -> Floats:
+    """Rows smoothed over about `reach` of them, without cutting bends as an average would."""
+    pad = min(int(3.0 * reach) + 1, len(rows) - 1)
+    weights = np.exp(-0.5 * (np.arange(-pad, pad + 1) / reach) ** 2)
+
+    def blurred(values: Floats) -> Floats:
+        around = ((pad, pad), (0, 0))
+        if closed:
+            padded = np.pad(values, around, "wrap")
+        else:
+            padded = np.pad(values, around, "reflect", reflect_type="odd")
+        columns = [np.convolve(each, weights / weights.sum(), "valid") for each in padded.T]
+        return np.asarray(np.column_stack(columns), np.float64)
+
+    once = blurred(rows)
+    return once + blurred(rows - once)
+
+
+def _across(line: Floats, closed: bool) -> Floats:
+    fair = eased(line[:, :2], 0.4 / SPACING, closed=closed)
+    if closed:
+        return rightward(unit(np.roll(fair, -1, axis=0) - np.roll(fair, 1, axis=0)))
+    return rightward(unit(np.gradient(fair, axis=0)))
+
+
+def _filled(values: Floats, known: Bools, closed: bool, otherwise: Floats | float) -> Floats:
+    """With what is not known drawn straight between what is."""
+    rows = np.arange(len(values))
+    known = known & ~np.isnan(values)
+    if not known.any():
+        return np.zeros(len(rows)) + otherwise
+    return np.interp(rows, rows[known], values[known], period=len(rows) if closed else None)
+
+
+def _edges(
+    sheet: Sheet, line: Floats, across: Floats, limits: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """How far the deck goes to the left and the right, its heights there, and that at the line.
+
+    The first two are (2, places). The last is NaN where there is no deck.
+    """
+    count, stride = len(line), _STRIDE * sheet.width
+    origins, ways = np.concatenate([line, line]), np.concatenate([-across, across])
+    limits, seed = np.tile(limits, 2), np.full(count, np.nan)
+    offsets, heights, slopes = np.zeros(2 * count), np.full(2 * count, np.nan), np.zeros(2 * count)
+    # The line itself may run on paint, or in a slot.
+    for shift in (0.0, stride, -stride):
+        rows = np.flatnonzero(np.isnan(seed))
+        faces, found = sheet.deck(line[rows] + np.pad(across[rows] * shift, ((0, 0), (0, 1))))
+        near = np.abs(found - line[rows, 2]) < 0.3 * sheet.width
+        rows, slope = rows[near], dot(sheet.slopes[faces[near]], across[rows[near]])
+        seed[rows] = heights[rows] = heights[rows + count] = found[near] - slope * shift
+        slopes[rows], slopes[rows + count] = -slope, slope
+
+    walled = np.zeros(2 * count, np.bool_)
+
+    def advance(rows: Ints, steps: Floats) -> Bools:
+        """Move on by these steps where the deck does, with no ledge or crease on the way."""
+        plan = origins[rows, :2] + ways[rows] * (offsets[rows] + steps)[:, None]
+        faces, found = sheet.deck(np.column_stack([plan, heights[rows] + slopes[rows] * steps]))
+        slope = dot(sheet.slopes[faces], ways[rows])
+        ledge = step_between(found - heights[rows], slopes[rows] * steps, slope * steps)
+        crease = np.abs(np.arctan(slope) - np.arctan(slopes[rows]))
+        goes: Bools = (ledge < _STEP * sheet.width) & (crease < _CREASE)
+        walled[rows[~goes & (found > heights[rows] + slopes[rows] * steps)]] = True
+        rows = rows[goes]
+        offsets[rows] += steps[goes]
+        heights[rows], slopes[rows] = found[goes], slope[goes]
+        return goes
+
+    rows = started = np.flatnonzero(~np.isnan(heights))
+    strides = np.ones(2 * count)
+    while len(rows):
+        goes = advance(rows, np.minimum(strides[rows] * stride, limits[rows] - offsets[rows]))
+        strides[rows] = np.where(goes, 1.0, strides[rows] + 1.0)
+        rows = rows[~walled[rows]]
+        rows = rows[(strides[rows] <= _SEAM_STRIDES + 1) & (offsets[rows] < limits[rows] - 1e-9)]
+    rows = started[offsets[started] < limits[started] - 1e-9]
+    for halving in range(1, _HALVINGS + 1):
+        advance(rows, np.full(len(rows), stride / 2.0**halving))
+    offsets[rows] += stride / 2.0 ** (_HALVINGS + 1)
+    return offsets.reshape(2, -1), heights.reshape(2, -1), seed

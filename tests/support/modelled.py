@@ -1,0 +1,143 @@
+"""Roads as artists model them, with the true edges to measure a track against."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from support.tracks import circuit, sprint
+from trackwright import compile_track
+from trackwright.modelled.sheet import Scenery
+
+
+@dataclass
+class Road:
+    """Many rows along a road. `half` leads from its middle to its right edge."""
+
+    centres: np.ndarray
+    half: np.ndarray
+    closed: bool
+
+    def at(self, across, lift=0.0):
+        return self.centres + across * self.half + (0.0, 0.0, lift)
+
+    def scaled(self, factor):
+        return Road(self.centres * factor, self.half * factor, self.closed)
+
+    def part(self, first, last):
+        rows = slice(int(first * len(self.half)), int(last * len(self.half)) + 1)
+        return Road(self.centres[rows], self.half[rows], False)
+
+    def quads(self, across=(-1, 1), every=4, lifts=None):
+        """(quads, 4, 3), facing up."""
+        rows = np.append(np.arange(0, len(self.half) - 1, every), 0 if self.closed else -1)
+        lifts = lifts or [0.0] * len(across)
+        grid = np.stack([self.at(*x)[rows] for x in zip(across, lifts, strict=True)], axis=1)
+        corners = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+        return np.stack(corners, axis=2).reshape(-1, 4, 3)
+
+    def rough(self, count=12, seed=0, stray=0.7, level=None):
+        """Points as a quick hand places them: unevenly, off the middle and at the wrong height."""
+        rng, last = np.random.default_rng(seed), len(self.half) - 1
+        shares = np.linspace(0, 1, count, endpoint=not self.closed)
+        shares[1:-1] += rng.uniform(-0.25, 0.25, count - 2) / count
+        rows = (shares * last).astype(int)
+        points = self.centres[rows] + self.half[rows] * rng.uniform(-stray, stray, (count, 1))
+        points[:, 2] += rng.uniform(-0.4, 0.4, count) * np.hypot(*self.half[rows, :2].T)
+        if level is not None:
+            points[:, 2] = level
+        return [tuple(each) for each in points.tolist()]
+
+    def drawn(self, count=12, seed=0, width=7.0, **how):
+        make = circuit if self.closed else sprint
+        return make(self.rough(count, seed, **how), width=width)
+
+
+def road(x, y, z=0.0, width=10.0, bank=0.0, closed=True):
+    centres = np.column_stack(np.broadcast_arrays(x, y, z)).astype(float)
+    if closed:
+        ahead = np.roll(centres, -1, axis=0) - np.roll(centres, 1, axis=0)
+    else:
+        ahead = np.gradient(centres, axis=0, edge_order=2)
+    ahead /= np.hypot(*ahead[:, :2].T)[:, None]
+    half = np.column_stack(np.broadcast_arrays(ahead[:, 1], -ahead[:, 0], np.tan(np.radians(bank))))
+    return Road(centres, half * np.reshape(width, (-1, 1)) / 2, closed)
+
+
+TURN = np.linspace(0, 2 * np.pi, 1200, endpoint=False)
+
+
+def winding(seed=0, hills=6.0, bank=15.0, swell=2.0):
+    """A circuit of about 1 km with bends both ways, whose width, height and bank all change."""
+    phases = np.random.default_rng(seed).uniform(0, 2 * np.pi, 6)
+    waves = [np.sin(k * TURN + x) for k, x in zip((2, 3, 5, 2, 3, 4), phases, strict=True)]
+    radius = 140 + 25 * waves[0] + 22 * waves[1] + 11 * waves[2]
+    x, y = radius * np.cos(TURN), radius * np.sin(TURN)
+    return road(x, y, hills * (1 + waves[3]), 10 + swell * waves[4], bank * waves[5])
+
+
+def eight(clearance=6.0):
+    z = clearance * (1 - np.cos(TURN)) / 2
+    return road(150 * np.sin(TURN), 60 * np.sin(2 * TURN), z, bank=-10 * np.sin(TURN))
+
+
+def hairpins():
+    """A climb whose legs lie 14 m apart, edge to edge, with turns of 12 m radius."""
+    s = np.linspace(0, 560, 1200)
+    turning = np.clip((s[:, None] - (100, 250, 400)) / (12 * np.pi), 0, 1) @ (1, -1, 1) * np.pi
+    x, y = (np.cumsum(f(turning)) * (s[1] - s[0]) for f in (np.cos, np.sin))
+    return road(x, y, 0.06 * s, closed=False)
+
+
+def with_pit_lane():
+    """A level ring, and a 6 m lane that leaves it and comes back."""
+    main = road(150 * np.cos(TURN), 100 * np.sin(TURN))
+    t = np.linspace(0.9, 2.3, 300)
+    out = 18 * np.sin(np.linspace(0, np.pi, 300)) ** 2
+    return main, road((150 + out) * np.cos(t), (100 + out) * np.sin(t), width=6.0, closed=False)
+
+
+def ground(size=260.0, cells=40, height=lambda x, y: 0 * x - 3.0):
+    x, y = np.meshgrid(*[np.linspace(-size, size, cells + 1)] * 2)
+    grid = np.stack([x, y, height(x, y)], axis=-1)
+    corners = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    return np.stack(corners, axis=2).reshape(-1, 4, 3)
+
+
+def scenery(*patches):
+    """From (object, material, quads) for each patch."""
+    triangles = [quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3) for _, _, quads in patches]
+    rows = np.repeat(np.arange(len(patches)), [len(each) for each in triangles])
+    objects, materials, _ = zip(*patches, strict=True)
+    return Scenery(np.concatenate(triangles), rows, list(objects), list(materials))
+
+
+def edge_errors(track, true, route=0, skip=0.0):
+    """The worst distance of a route's edges from the true ones, across and in height.
+
+    It is taken both ways, so a track that misses a part of the road fails too. `skip` is the share
+    at each end of the true road that is left out, and then only that one way is taken.
+    """
+    geometry = compile_track(track)
+    corners = geometry.sectors.corners[geometry.sectors.routes == route]
+    sides = [corners[:, [0, 3]], corners[:, [1, 2]]]
+    found = []
+    for way in (1, -1):
+        errors = []
+        for across, own in zip((-way, way), sides, strict=True):
+            edge = true.at(across)
+            edge = np.vstack([edge, edge[:1]]) if true.closed else edge
+            cut = int(skip * len(edge))
+            errors.append(_gaps(edge[cut : len(edge) - cut : 2], own[:, 0], own[:, 1]))
+            if not skip:
+                errors.append(_gaps(np.vstack([own[:, 0], own.mean(axis=1)]), edge[:-1], edge[1:]))
+        found.append(tuple(np.max(errors, axis=0).tolist()))
+    return min(found)
+
+
+def _gaps(points, starts, ends):
+    spans, offsets = ends - starts, points[:, None] - starts
+    flat = spans[:, :2]
+    shares = (offsets[..., :2] * flat).sum(axis=2) / np.maximum((flat**2).sum(axis=1), 1e-18)
+    gaps = offsets - np.clip(shares, 0, 1)[..., None] * spans
+    nearest = gaps[np.arange(len(points)), (gaps**2).sum(axis=2).argmin(axis=1)]
+    return np.hypot(*nearest[:, :2].T).max(), np.abs(nearest[:, 2]).max()
