@@ -7,8 +7,11 @@ import runpy
 import numpy as np
 import pytest
 
+from support.drawings import drawing
+from support.driving import along, timed
+from support.pit_lanes import pit_stop, with_pit_lane
 from support.shared import ROOT
-from trackwright import compile_track, load, read_run, save, score
+from trackwright import Level, compile_track, load, read_run, save, score
 from trackwright.formats.axes import AXES
 
 VECTORS = ROOT / "examples" / "vectors"
@@ -80,3 +83,31 @@ def test_the_port_passes_the_vectors_as_shipped_and_on_any_axes(port, run, axes,
         (e["kind"], pytest.approx(e["time"], abs=0.001 if e["kind"] in ("lap", "finish") else 0.1))
         for e in expected["events"]
     ]
+
+
+def assert_agrees(port, track, run, folder, axes):
+    save(Level((track,)), folder / "level.json", axes=axes)
+    rows = list(zip(run.times.tolist(), run.points.tolist(), strict=True))
+    car = port["Car"](port["read_track"](folder / "level.json"), 0, 2, *rows[0])
+    progress = [car.update(*row) or car.progress for row in rows]
+    expected = score(compile_track(track), run, laps=2)
+    assert car.laps == expected.laps == 2
+    assert car.finish_time == pytest.approx(sum(expected.lap_times), abs=0.001)
+    assert progress == pytest.approx(expected.progress, abs=0.01)
+
+
+@pytest.mark.parametrize(("seed", "axes"), list(enumerate(AXES)))
+def test_the_port_follows_a_car_from_edge_to_edge_of_a_smooth_banked_track(
+    port, seed, axes, tmp_path
+):
+    track = drawing(seed, hills=1.0, banks=40.0)
+    geometry = compile_track(track)
+    stations = np.arange(-5.0, 2 * geometry.length + 9, 0.9)
+    run = timed(along(geometry, stations, 0.9 * np.sin(stations / 30)))
+    assert_agrees(port, track, run, tmp_path, axes)
+
+
+@pytest.mark.parametrize("shape", ["straight", "smooth"])
+def test_the_port_counts_a_lap_that_ends_in_the_pit_lane(port, shape, tmp_path):
+    track = with_pit_lane(shape)
+    assert_agrees(port, track, pit_stop(compile_track(track), laps=2), tmp_path, "unreal")
