@@ -88,6 +88,10 @@ class Pen(Generic[Data, Compiled]):
         """About how wide a new part's road is, in metres."""
         return USUAL_WIDTH
 
+    def stand_off(self, item: Any) -> float:
+        """How far above the ground a marker belongs, in metres."""
+        return 0.0
+
     def falloff(
         self, context: bpy.types.Context, part: bpy.types.Collection, ids: Collection[int]
     ) -> Falloff | None:

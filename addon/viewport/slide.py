@@ -39,6 +39,7 @@ class Slide:
     ) -> None:
         self._scale, self._dragged = unit_scale(context.scene), objects
         self._origins = {obj: self._origin(context, obj) for obj in objects}
+        self._stand_off = pen.stand_off(pen.kind.read_marker(objects[-1], self._scale))
         part = part_of(context.scene, objects[-1], pen.kind)
         markers = markers_by_id(part, pen.kind) if part else {}
         self._markers = {id_: obj for id_, obj in markers.items() if not obj.library}
@@ -68,7 +69,8 @@ class Slide:
         ends = {
             obj: self._shifted(context, obj, start, end, share) for obj, share in shares.items()
         }
-        ends[leader] = end
+        grounded = not pointer.is_side_view(context) and ground_height(context, end) is not None
+        ends[leader] = end[0], end[1], end[2] + self._stand_off * grounded
         ends = {obj: unlocked(obj, self._origins[obj].position, at) for obj, at in ends.items()}
         place({obj: Spot(position) for obj, position in ends.items()}, self._scale)
         if self._falloff:

@@ -10,6 +10,7 @@ from ...core.arrays import norm
 from ...core.errors import TrackwrightError
 from ...core.level import Node, Track, Vec3
 from ...core.track import edits
+from ...core.track.drape import edge_drop
 from ...core.track.geometry import TrackGeometry, compile_track
 from ...core.track.names import node_name
 from ...core.track.shapes import suited
@@ -49,6 +50,9 @@ class TrackPen(Pen[Track, TrackGeometry]):
 
     def new_width(self, context: bpy.types.Context) -> float:
         return TrackOptions.of(context.scene).width_metres
+
+    def stand_off(self, item: Node) -> float:
+        return edge_drop(item.width, item.bank)
 
     def falloff(
         self, context: bpy.types.Context, part: bpy.types.Collection, ids: Collection[int]

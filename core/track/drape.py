@@ -1,5 +1,6 @@
 """Laying the road between a track's nodes on the ground."""
 
+import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -33,6 +34,11 @@ class _Link(NamedTuple):
     shares: Floats
     depths: Floats
     """How far the road is under the ground there. Negative where it floats."""
+
+
+def edge_drop(width: float, bank: float) -> float:
+    """How far a banked gate's low edge is under its middle."""
+    return width / 2.0 * abs(math.tan(math.radians(bank)))
 
 
 def drape(
