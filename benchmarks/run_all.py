@@ -9,7 +9,7 @@ HERE = Path(__file__).resolve().parent
 
 def main() -> int:
     """The status is 1 if any target is missed, or any benchmark cannot run."""
-    every = {each.stem for each in HERE.glob("*.py")} - {"measure", "run_all"}
+    every = {each.stem for each in HERE.glob("*.py")} - {"first_release", "measure", "run_all"}
     status = 0
     for name in sys.argv[1:] or sorted(every):
         print(f"\n{name}", flush=True)

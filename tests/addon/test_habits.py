@@ -159,7 +159,7 @@ def test_an_appended_or_linked_track_arrives_whole(circuit, tmp_path, link):
 
 
 def test_a_scene_from_a_newer_release_warns_and_keeps_its_version(circuit, tmp_path):
-    bpy.data.collections["Circuit"].trackwright_track.version = 2
+    bpy.data.collections["Circuit"].trackwright_track.version += 1
     blender.save_and_reopen(tmp_path)
     ops.smooth_track()
     assert codes() == ["newer_version"]

@@ -1,0 +1,47 @@
+"""The first release's overlay as a yardstick, taken from Git and run in a Blender of its own."""
+
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from measure import ROOT
+
+_COMMIT = "c4ae5af"
+_SERVER = """
+import sys
+from overlay import best_times, installed, jobs
+two_steps = jobs(installed("core.formats").load(sys.argv[1]).track())[1]
+for _ in sys.stdin:
+    print("seconds", best_times(two_steps, repeats=3)[0] / 2.0, flush=True)
+"""
+
+
+@contextmanager
+def overlay_timer(circuit: Path) -> Iterator[Callable[[], float]]:
+    """Each call times that release's own overlay.py, and gives the seconds that a move takes."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if subprocess.call(["git", "archive", "-o", folder / "all.zip", _COMMIT], cwd=ROOT):
+            sys.exit(f"This benchmark needs a Git clone that has commit {_COMMIT}.")
+        with zipfile.ZipFile(folder / "all.zip") as archive:
+            archive.extractall(folder)
+        with subprocess.Popen(
+            [sys.executable, "-c", _SERVER, circuit.resolve()],
+            cwd=folder / "benchmarks",
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as server:
+
+            def seconds() -> float:
+                print(file=server.stdin, flush=True)
+                for line in server.stdout or ():
+                    if line.startswith("seconds "):
+                        return float(line.split()[1])
+                raise RuntimeError("The first release stopped; its output says why.")
+
+            yield seconds
