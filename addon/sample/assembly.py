@@ -9,9 +9,9 @@ from mathutils import Vector
 from ...core.city.network import compile_roads
 from ...core.city.paving import paving
 from ...core.track.geometry import compile_track
-from ...core.track.ribbon import track_surfaces
 from ..scene import journal
-from ..scene.parts import ROADS, TRACK
+from ..scene.live_mesh import build_track_mesh
+from ..scene.parts import ROADS
 from ..scene.road_mesh import write_road_mesh
 from ..scene.surfaces import fill_mesh, set_shader
 from ..scene.tags import set_role
@@ -33,7 +33,7 @@ def build_sample(scene: bpy.types.Scene) -> None:
     level = sample_level()
     track = compile_track(level.track())
     circuit, town = add_level(scene, level)
-    write_road_mesh(circuit, TRACK, track_surfaces(track), 1.0)
+    build_track_mesh(circuit, track, 1.0)
     write_road_mesh(town, ROADS, paving(compile_roads(level.roads)), 1.0)
 
     collection = bpy.data.collections.new("Scenery")

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.level import Branch, Control, Level, Link, Node, Roads, Track, Vec3, Waypoint
-from ...core.line.optimise import optimise_line
 from ...core.track import edits
-from ...core.track.reshape import resample
 from ...core.track.shapes import track_through
 
 # fmt: off
@@ -28,7 +26,9 @@ _MAIN = (
 # fmt: on
 _SHORTCUT = ((-100, -22, 0), (-145, -28, 0), (-180, -50, 0))
 _FAILURE = ((-128, -8, 0.5), (-140, 24, 2), (-166, 50, 3.4), (-196, 44, 3.4))
-_WIDTH, _BRANCH_WIDTH, _SPACING = 12.0, 8.0, 9.0
+_WIDTH, _BRANCH_WIDTH = 12.0, 8.0
+_BANKS = {3: 6, 4: 16, 5: 10, 8: -6, 9: -18, 10: -12, 13: -14, 14: -25, 15: -14, 23: 10, 24: 12}
+_NAMES = {1: "Start", 4: "Town Bend", 7: "Bridge", 9: "Hilltop", 14: "Hairpin"}
 
 TOWN_CORNER = (205.0, -135.0)
 BLOCK = 65.0
@@ -41,10 +41,13 @@ def sample_level() -> Level:
 
 def _circuit() -> Track:
     track = track_through("Valley Circuit", np.array(_MAIN, dtype=np.float64), _WIDTH, closed=True)
-    track = _with_branch(track, 20, Branch(101, "lead", lead=25.0), _SHORTCUT, 27)
-    track = _with_branch(track, 101, Branch(111, "chance", 0.3), _FAILURE, 25)
-    track = resample(track, [node.id for node in track.nodes], _SPACING, itertools.count(1000))
-    return optimise_line(edits.renumber(track)).track
+    track = _with_branch(track, 20, Branch(101, "lead", lead=25.0, name="Shortcut"), _SHORTCUT, 27)
+    track = _with_branch(track, 101, Branch(111, "chance", 0.3, name="Detour"), _FAILURE, 25)
+    nodes = tuple(
+        replace(node, bank=float(_BANKS.get(node.id, 0)), name=_NAMES.get(node.id, ""))
+        for node in track.nodes
+    )
+    return edits.renumber(replace(track, nodes=nodes, shape="smooth", keep_optimal=True))
 
 
 def _with_branch(

@@ -38,6 +38,15 @@ def _from_town(points: Floats) -> Floats:
     return norm(np.maximum(np.abs(points - np.add(TOWN_CORNER, half)) - half, 0.0))
 
 
+def _footing(track: TrackGeometry) -> Floats:
+    """Points all along the middle of the road, at the height of its lower edge."""
+    corners, points = track.sectors.corners, []
+    for gates, length in zip(corners.reshape(-1, 2, 2, 3), track.sectors.lengths, strict=True):
+        ends = np.column_stack([gates[..., :2].mean(axis=1), gates[..., 2].min(axis=1)])
+        points.append(np.linspace(*ends, math.ceil(length / _CELL), endpoint=False))
+    return np.concatenate(points)
+
+
 def _heights(track: TrackGeometry, points: Floats) -> Floats:
     """Hills, banked up and cut down to meet the roads. The lower deck wins under the bridge."""
     x, y = points.T
@@ -49,7 +58,7 @@ def _heights(track: TrackGeometry, points: Floats) -> Floats:
         * (1.2 + 0.5 * np.sin(x / 61.0 + y / 83.0))
     )
     low, high = np.full(len(points), -np.inf), np.full(len(points), np.inf)
-    for centre in track.centres:
+    for centre in _footing(track):
         slack = _BANK * np.maximum(norm(points - centre[:2]) - _VERGE, 0.0)
         low, high = np.maximum(low, centre[2] - slack), np.minimum(high, centre[2] + slack)
     slack = _BANK / 2.0 * np.maximum(_from_town(points) - 1.5 * _VERGE, 0.0)
@@ -77,7 +86,7 @@ def trees(track: TrackGeometry) -> Mesh:
         ]
     )
     wooded = np.sin(spots[:, 0] / 53.0 + 1.0) * np.sin(spots[:, 1] / 41.0) > 0.2
-    clear = norm(spots[:, None] - track.centres[:, :2]).min(axis=1) > 1.4 * _VERGE
+    clear = norm(spots[:, None] - _footing(track)[:, :2]).min(axis=1) > 1.4 * _VERGE
     spots = spots[wooded & clear & (_from_town(spots) > _VERGE)]
     feet = np.column_stack([spots, _heights(track, spots)])[:, None, None]
     sizes = np.array([rng.uniform(2.4, 4.2) for _ in spots])[:, None, None, None]
@@ -125,8 +134,9 @@ def buildings() -> Mesh:
 
 
 def _aloft(track: TrackGeometry) -> Bools:
-    middles = track.sectors.corners.mean(axis=1)
-    clearance: Floats = middles[:, 2] - _heights(track, middles[:, :2])
+    corners = track.sectors.corners
+    lowest = corners[..., 2].reshape(-1, 2, 2).min(axis=2).mean(axis=1)
+    clearance: Floats = lowest - _heights(track, corners[..., :2].mean(axis=1))
     return clearance > 3.0 * _SINK
 
 
@@ -136,7 +146,9 @@ def shoulders(track: TrackGeometry) -> Mesh:
     for own, opposite in (([0, 3], [1, 2]), ([2, 1], [3, 0])):
         edge = corners[:, own]
         outward = edge - corners[:, opposite]
-        foot = edge + 3.0 * outward / norm(outward)[..., None] - (0.0, 0.0, 1.5 * _SINK)
+        fall = np.maximum(outward[..., 2:], 0.0) + 1.5 * _SINK  # A bank's high edge has further.
+        reach = (2.0 + 1.5 * fall) * outward[..., :2] / norm(outward)[..., None]
+        foot = edge + np.concatenate([reach, -fall], axis=-1)
         strips.append(np.concatenate([edge, foot[:, ::-1]], axis=1))
     return weld([polygons(_GRAVEL, np.concatenate(strips))])
 
