@@ -7,6 +7,7 @@ from bpy.props import FloatProperty
 from ...core.level import Track
 from ...core.limits import STEEPEST_BANK
 from ...core.track.banking import auto_bank
+from ..scene.resting import rested
 from ..wording import counted
 from .base import Edit, TrackAction
 from .track_shape import _OnSelection
@@ -43,7 +44,7 @@ class TRACKWRIGHT_OT_auto_bank(_OnSelection[Track], TrackAction):
             self.speed = _PACE * edit.data.vehicle.top_speed / edit.scale
         ids, limit = self.chosen(edit), round(math.degrees(self.limit), 3)
         track = auto_bank(edit.data, ids, speed=self.speed * edit.scale, limit=limit)
-        edit.write(track)
+        edit.write(rested(edit.context, edit.part, edit.data, track))
         banks = [abs(node.bank) for node in track.nodes if node.id in ids and node.bank]
         if not banks:
             return "No bend needs a bank at that speed"

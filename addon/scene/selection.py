@@ -21,6 +21,7 @@ from .ownership import is_local
 from .parts import TRACK, markers, part_of, parts
 from .placing import Spot, place
 from .properties import NodeSettings, TrackSettings
+from .resting import resting
 from .typed import Attached, declaration
 
 _Shared = TypeVar("_Shared")
@@ -144,12 +145,21 @@ def _state() -> tuple[int, int]:
     return chosen[0].session_uid if chosen else 0, hash(tuple(node.bank for node in _nodes()))
 
 
+def _set_gates(name: str, value: float) -> None:
+    chosen = list(filter(is_local, selected(TRACK)))
+    with resting(bpy.context, chosen):
+        for obj in chosen:
+            setattr(NodeSettings.of(obj), name, value)
+
+
+def _set_width(_self: object, value: float) -> None:
+    _set_gates("width", value)
+
+
 def _set_bank(_self: object, radians: float) -> None:
     _refused.clear()
     if abs(degrees := stored_number(math.degrees(radians))) <= STEEPEST_BANK:
-        for node in _nodes():
-            if is_local(node.id_data):
-                node.bank = radians
+        _set_gates("bank", radians)
         return
     # A setter can neither raise nor report, so the panel says it, and the console for a script.
     message = f"A bank of {degrees:g}° is too steep; keep within {STEEPEST_BANK:g}° either way."
@@ -163,5 +173,6 @@ class SelectedNodes(Attached[bpy.types.Scene]):
 
     racing_line: float = mirror(NodeSettings, "racing_line", _nodes, get=_get_line, set=_set_line)
     pinned: bool = mirror(NodeSettings, "pinned", _nodes, _keep_line)
+    width: float = mirror(NodeSettings, "width", _nodes, set=_set_width)
     bank: float = mirror(NodeSettings, "bank", _nodes, set=_set_bank)
     manual_heading: bool = mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)

@@ -1,7 +1,6 @@
 """Handles on the active node, for its width, its bank and its racing-line point."""
 
 import math
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import bpy
@@ -11,18 +10,15 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats, cross, norm, rightward
 from ...core.errors import TrackwrightError
-from ...core.level import Vec3
 from ...core.limits import STEEPEST_BANK
-from ...core.track.drape import edge_drop
 from ..operators.base import Outcome
 from ..scene import live
 from ..scene.fields import unit_scale
-from ..scene.ground import ground_height
 from ..scene.line_points import line_point, set_line_point
 from ..scene.ownership import is_local
 from ..scene.parts import TRACK, active_in_part, active_marker
-from ..scene.placing import Spot, place, unlocked
 from ..scene.properties import NodeSettings
+from ..scene.resting import resting
 from ..scene.screen import eye_of, set_header
 from ..scene.typed import description_of
 from ..wording import distance
@@ -35,7 +31,6 @@ _COVERING = 16.0  # Pixels.
 _CLEAR = 24.0  # Pixels between a handle and the node, which must stay clickable.
 _SHORTEST_LEVER = 100.0  # Pixels. On a shorter one, a pixel would be over half a degree of bank.
 _NARROWEST = 0.05  # Of the width before the drag.
-_RESTING = 0.2  # Road widths between a node's low edge and the ground.
 _COARSE_BANK = 5.0  # Degrees: the step with Ctrl.
 _COLOURS = {
     "LEFT": (1.0, 0.65, 0.1),
@@ -124,7 +119,6 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
         self._before = {
             name: getattr(node, name) for name in ("width", "bank", "racing_line", "pinned")
         }
-        self._foot = _foot(context, gate) if self.handle == "BANK" else None
         self._location = node.id_data.location[:], node.id_data.delta_location[:]
         self._grabbed = pointer.along(context, event, gate.centre, gate.across)
         self._pressed, self._dragged, self._pen = pointer.mouse(event), False, pen_in_hand(context)
@@ -145,8 +139,7 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
             for name, value in self._before.items():
                 if getattr(node, name) != value:
                     setattr(node, name, value)
-            if self._foot:
-                node.id_data.location, node.id_data.delta_location = self._location
+            node.id_data.location, node.id_data.delta_location = self._location
         elif node and self._pen and not self._dragged:
             draws = self._pen.clicks_through(self._gate.view.data, node.id)
             cancelled = not (draws and self.try_click(context, event, self._pen))
@@ -166,7 +159,8 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
         before = self._before["width"] * scale
         growth = 2.0 * metres if self.handle == "RIGHT" else -2.0 * metres
         width = max(before + growth, _NARROWEST * before)
-        node.width = width / scale
+        with resting(context, [node.id_data]):
+            node.width = width / scale
         return f"Width: {distance(width, decimals=1)}"
 
     def _tilt(self, context: bpy.types.Context, event: bpy.types.Event, node: NodeSettings) -> str:
@@ -178,24 +172,10 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
         wanted = math.degrees(math.atan(math.tan(self._before["bank"]) + rise))
         step = _COARSE_BANK if event.ctrl else 1.0
         bank = min(max(round(wanted / step) * step, -STEEPEST_BANK), STEEPEST_BANK)
-        node.bank = math.radians(bank)
-        if self._foot:
-            item, (x, y, z) = gate.view.data.nodes[gate.row], self._foot
-            raised = unlocked(node.id_data, item.position, (x, y, z + edge_drop(item.width, bank)))
-            with suppress(TrackwrightError):  # Under a flat parent, it tilts about its middle.
-                place({node.id_data: Spot(raised)}, unit_scale(context.scene))
+        with resting(context, [node.id_data]):
+            node.bank = math.radians(bank)
         edge = f", {'right' if bank > 0.0 else 'left'} edge up" if bank else ""
         return f"Bank: {bank:.0f}°{edge}{' (the limit)' if abs(bank) == STEEPEST_BANK else ''}"
-
-
-def _foot(context: bpy.types.Context, gate: _Gate) -> Vec3 | None:
-    """The node's place with no bank, if it rests on the ground, which the low edge must not enter."""
-    node = gate.view.data.nodes[gate.row]
-    (x, y, z), ground = node.position, ground_height(context, node.position)
-    drop = edge_drop(node.width, node.bank)
-    if ground is None or not -_RESTING * node.width < z - ground < drop + _RESTING * node.width:
-        return None
-    return x, y, max(z - drop, min(ground, z))
 
 
 def _active_node(context: bpy.types.Context) -> NodeSettings | None:

@@ -89,7 +89,7 @@ class Pen(Generic[Data, Compiled]):
         return USUAL_WIDTH
 
     def stand_off(self, item: Any) -> float:
-        """How far above the ground a marker belongs, in metres."""
+        """How far above the ground a marker that rests on it may be, in metres."""
         return 0.0
 
     def falloff(

@@ -39,7 +39,9 @@ class Slide:
     ) -> None:
         self._scale, self._dragged = unit_scale(context.scene), objects
         self._origins = {obj: self._origin(context, obj) for obj in objects}
-        self._stand_off = pen.stand_off(pen.kind.read_marker(objects[-1], self._scale))
+        (_, _, z), ground, *_ = self._origins[objects[-1]]
+        most = pen.stand_off(pen.kind.read_marker(objects[-1], self._scale))
+        self._stand_off = most if ground is None else min(max(z - ground, 0.0), most)
         part = part_of(context.scene, objects[-1], pen.kind)
         markers = markers_by_id(part, pen.kind) if part else {}
         self._markers = {id_: obj for id_, obj in markers.items() if not obj.library}

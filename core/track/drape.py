@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, running_total
+from ..arrays import Floats, rightward, running_total
 from ..errors import TrackwrightError
-from ..level import Track, Vec3
+from ..level import Node, Track, Vec3
 from . import edits
 from .geometry import TrackGeometry, compile_track
 
 Ground = Callable[[Vec3], float | None]
 """The height at which the road should lie at a point, if there is ground there."""
 
-TOLERANCE = 0.02  # Road widths, as are the next three.
+TOLERANCE = 0.02  # Road widths, as are the next four.
+_RESTING = 0.2  # A gate that is nearer to the ground than this rests on it.
 _STRIDE = 0.5  # Between two looks at the ground.
 _SHORTEST_LINK = 1.0  # So that a step in the ground draws no crowd of nodes.
 _ROUNDING = 1e-3
@@ -39,6 +40,27 @@ class _Link(NamedTuple):
 def edge_drop(width: float, bank: float) -> float:
     """How far a banked gate's low edge is under its middle."""
     return width / 2.0 * abs(math.tan(math.radians(bank)))
+
+
+def resting_place(old: Node, new: Node, forward: Floats, ground: Ground) -> Vec3:
+    """Where a node belongs once its bank, or its width on a bank, has changed.
+
+    One that rested on the ground still does, and no other is tilted into it.
+    """
+    x, y, z = new.position
+    if old.bank == new.bank and not (new.bank and old.width != new.width):
+        return x, y, z
+    if (under := ground((x, y, z))) is None:
+        return x, y, z
+    gates = [
+        np.outer((-0.5, 0.5), np.append(rightward(forward), math.tan(math.radians(node.bank))))
+        * node.width
+        for node in (old, new)
+    ]
+    before, after = _depths(np.add(gates, (x, y, z)), ground, edges=True).tolist()
+    if before < -_RESTING * old.width:
+        return x, y, z + max(after, 0.0)
+    return x, y, max(z + after - before, min(z, under))
 
 
 def drape(
@@ -77,9 +99,10 @@ def drape(
 
 def _cut(link: _Link) -> float | None:
     """The share of the link at which it needs a node, if it does."""
-    worst = int(np.abs(link.depths).argmax())
+    strays = np.abs(link.depths) * ((link.shares > 0.0) & (link.shares < 1.0))
+    worst = int(strays.argmax())
     margin = max(_SHORTEST_LINK * link.width / link.length, 0.25)
-    if abs(link.depths[worst]) <= TOLERANCE * link.width or margin > 0.5:
+    if strays[worst] <= TOLERANCE * link.width or margin > 0.5:
         return None
     return float(np.clip(link.shares[worst], margin, 1.0 - margin))
 
@@ -99,7 +122,7 @@ def _survey(geometry: TrackGeometry, chosen: set[int], ground: Ground, edges: bo
         count = max(marks[-1] / (_STRIDE * width), 2.0)
         if (looks := looks + count) > _MOST_LOOKS:
             raise TrackwrightError("That is too much road to follow at a time; select fewer nodes.")
-        shares = np.linspace(0.0, 1.0, int(np.ceil(count)) + 1)[1:-1]
+        shares = np.linspace(0.0, 1.0, int(np.ceil(count)) + 1)
         gates = np.concatenate([sectors.corners[rows, :2], sectors.corners[rows[-1:], :1:-1]])
         columns = [np.interp(shares * marks[-1], marks, each) for each in gates.reshape(-1, 6).T]
         depths = _depths(np.stack(columns, axis=1).reshape(-1, 2, 3), ground, edges)

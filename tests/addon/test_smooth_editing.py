@@ -194,6 +194,39 @@ def test_following_level_ground_adds_no_node_and_lifts_a_bank_clear():
     assert compile_track(track()).left[:, 2] == pytest.approx(-5, abs=0.01)
 
 
+@pytest.mark.parametrize("scale", [1.0, 0.01])
+def test_a_road_on_the_ground_banks_and_widens_about_its_low_edge(scale):
+    bpy.context.scene.unit_settings.scale_length = scale
+    bpy.ops.mesh.primitive_plane_add(size=400 / scale)
+    blender.add(Level((replace(ring(8, 60), shape="smooth"),)))
+    flat = track()
+    select(3)
+    for name, value in (("bank", 0.4), ("width", 16 / scale), ("bank", 0.1), ("bank", -0.5)):
+        setattr(shared(), name, value)
+        geometry = compile_track(track())
+        low, high = sorted((geometry.left[2, 2], geometry.right[2, 2]))
+        assert (low, high > 1) == (pytest.approx(0, abs=1e-3), True)
+    shared().bank, shared().width = 0, flat.nodes[2].width / scale
+    assert positions() == pytest.approx(np.array([node.position for node in flat.nodes]), abs=1e-3)
+    ops.auto_bank(speed=15 / scale)
+    assert positions()[:, 2].min() > 1
+    assert compile_track(track()).left[:, 2] == pytest.approx(0, abs=0.05)
+
+
+def test_a_bridge_a_locked_node_and_a_modelled_bank_tilt_about_the_middle():
+    blender.add(Level((replace(sprint([(x, 0) for x in (0, 50, 100)]), shape="smooth"),)))
+    bpy.ops.mesh.primitive_plane_add(size=400)
+    ground, nodes = bpy.context.object, blender.markers()
+    nodes[1].location.z, nodes[2].lock_location[2] = 8, True
+    select(1, 2)
+    shared().bank = math.radians(20)
+    assert positions()[:, 2].tolist() == [8, 0, 0]
+    ground.rotation_euler.x = math.radians(-20)
+    select(3)
+    shared().bank = math.radians(20)
+    assert positions()[2, 2] == pytest.approx(0, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("metres", "decimals", "text"),
     [(0.5, 1, "0.50 m"), (4.26, 0, "4.3 m"), (0, 0, "0 m"), (9.97, 0, "10 m"), (20, 1, "20.0 m")],
