@@ -17,6 +17,7 @@ from ..track.edits import redirect
 from ..track.geometry import compile_track
 from ..track.names import node_name
 from ..track.search import BLOCKING
+from ..track.shapes import suited
 from ..track.stored_line import carried
 from .choice import Choice, Survey
 from .openings import SPACING
@@ -74,6 +75,8 @@ def fit_to_surface(
     routed = {node.id for route in routes for node in route} | (nodes.keys() - drawn.keys())
     dense = replace(track, shape="smooth", nodes=tuple(nodes.values()))
     fitted = few_nodes(dense, tolerance, new_ids or itertools.count(max(drawn) + 1), routed, drawn)
+    if (track.vehicle, track.run_off) == (Track().vehicle, Track().run_off):
+        fitted = suited(fitted)
     # The line as it was drawn, not as the many nodes in between blurred it.
     return Fitted(carried(track, fitted), scenery.words_for(choice.patches), tolerance)
 

@@ -14,6 +14,7 @@ from .geometry import compile_track
 from .shapes import track_through
 
 _SQUARE_ENOUGH = np.cos(np.radians(1.0))
+_TOUCHING = 0.25  # A share of the width of a strip.
 
 
 def chains(
@@ -42,6 +43,11 @@ def chains(
 
 def strip_tracks(name: str, vertices: Floats, faces: Sequence[Sequence[int]]) -> list[Track]:
     """A track along each strip of quads, with a gate on each edge across it."""
+    return [_through_gates(name, gates, closed) for gates, closed in strips(vertices, faces)]
+
+
+def strips(vertices: Floats, faces: Sequence[Sequence[int]]) -> list[tuple[Floats, bool]]:
+    """For each strip of quads the edges across it, as (edges, 2, 3), and whether it is a loop."""
     users = defaultdict(list)
     for index, face in enumerate(faces):
         if len(face) != 4:
@@ -49,7 +55,7 @@ def strip_tracks(name: str, vertices: Floats, faces: Sequence[Sequence[int]]) ->
         for corner in range(4):
             users[frozenset((face[corner - 1], face[corner]))].append(index)
     rungs = {frozenset(pair): edge for edge, pair in users.items() if len(pair) == 2}
-    tracks = []
+    found = []
     for path, closed in chains([tuple(pair) for pair in rungs], "face"):
         across = [rungs[frozenset((path[i - 1], path[i]))] for i in range(not closed, len(path))]
         if not closed:
@@ -57,10 +63,23 @@ def strip_tracks(name: str, vertices: Floats, faces: Sequence[Sequence[int]]) ->
             across = [ends[0], *across, ends[1]]
         if any(a & b for a, b in pairwise(across)):
             raise TrackwrightError("The quads turn a corner of a grid; select one straight strip.")
-        tracks.append(_through_gates(name, vertices[[sorted(each) for each in across]], closed))
-    if not tracks:
+        found.append((vertices[[sorted(each) for each in across]], closed))
+    if not found:
         raise TrackwrightError("A strip needs two quads that share an edge; select more faces.")
-    return tracks
+    return found
+
+
+def touching(found: Sequence[tuple[Floats, bool]]) -> int:
+    """How many strips touch the next one, as the unwelded pieces of one road do."""
+    count = 0
+    for (one, _), (other, _) in pairwise(found):
+        # Pieces meet end to end, or side by side if each is one face long and several wide.
+        ends, points = one[[0, -1]].reshape(-1, 1, 3), other.reshape(-1, 3)
+        reach = _TOUCHING * np.linalg.norm(one[0, 0] - one[0, 1])
+        count += int(
+            np.count_nonzero(np.linalg.norm(ends - points, axis=2).min(axis=1) < reach) > 1
+        )
+    return count
 
 
 def _through_gates(name: str, gates: Floats, closed: bool) -> Track:
