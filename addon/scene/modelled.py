@@ -66,7 +66,7 @@ def read_scenery(context: bpy.types.Context, name: str = "", material: str = "")
     for instance in context.evaluated_depsgraph_get().object_instances:
         obj = instance.object
         # A curve with a surface comes a second time, as an instance of a mesh.
-        if not isinstance(obj.data, bpy.types.Mesh) or not instance.show_self:
+        if not (obj and isinstance(obj.data, bpy.types.Mesh) and instance.show_self):
             continue
         owner = (instance.parent or obj).original
         family = {*lineage(owner), obj.original}

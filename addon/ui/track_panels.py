@@ -142,6 +142,7 @@ class TRACKWRIGHT_PT_shape_track(TrackSubpanel):
     def draw(self, context: bpy.types.Context) -> None:
         part, column = required_part(context, TRACK), self.layout.column(align=True)
         column.operator("trackwright.auto_bank", icon="DRIVER_ROTATIONAL_DIFFERENCE")
+        column.operator("trackwright.fit_to_surface", icon="MOD_SHRINKWRAP")
         drop = column.operator("trackwright.drop_track", icon="TRIA_DOWN_BAR")
         drop.clear_edges, drop.follow_hills = True, is_local(part)
         row = self.layout.row(align=True)

@@ -194,7 +194,8 @@ def _lay(
         rows = rows[wanted[rows] & (rows % 2 == 0)]
         ids = [*(next(spare) for _ in rows), target.id]
         nodes[source.id] = redirect(nodes[source.id], target.id, ids[0])
-        blends = np.linspace(*along.measures([source, target]), len(rows) + 2)[1:-1].tolist()
+        behind, ahead = along.measures([source, target])
+        blends = np.linspace(behind, ahead, len(rows) + 2)[1:-1].tolist()
         for (own_id, to), row, blend in zip(itertools.pairwise(ids), rows, blends, strict=True):
             new = along.between(source, target, own_id, blend, to)
             nodes[own_id] = _placed(new, sections.rows[row], source)
