@@ -56,6 +56,11 @@ def transaction() -> Iterator[list[str]]:
         ending()
 
 
+def is_open() -> bool:
+    """Whether it is the add-on that is writing, and not the artist or a script."""
+    return bool(_open)
+
+
 def on_failure(function: Callable[..., object], *arguments: object) -> None:
     if _open:
         _open[-1].reversals.append(partial(function, *arguments))

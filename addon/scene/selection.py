@@ -1,17 +1,14 @@
 """Properties that show the active marker's value, and set it on all the selected ones."""
 
-import logging
-import math
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 import bpy
 import numpy as np
 
-from ...core.limits import STEEPEST_BANK
-from ...core.precision import stored_number
 from . import live
 from .animation import ROTATION_PATHS, is_animated
+from .bank_limit import refuse
 from .changes import redraw
 from .declared import Declared, add_property
 from .fields import unit_scale
@@ -158,13 +155,10 @@ def _set_width(_self: object, value: float) -> None:
 
 def _set_bank(_self: object, radians: float) -> None:
     _refused.clear()
-    if abs(degrees := stored_number(math.degrees(radians))) <= STEEPEST_BANK:
+    if message := refuse(radians):
+        _refused[_state()] = message
+    else:
         _set_gates("bank", radians)
-        return
-    # A setter can neither raise nor report, so the panel says it, and the console for a script.
-    message = f"A bank of {degrees:g}° is too steep; keep within {STEEPEST_BANK:g}° either way."
-    _refused[_state()] = message
-    logging.getLogger(__name__).warning(message)
 
 
 @stands_for(NodeSettings, _nodes, but=["name", "line_between"])

@@ -12,7 +12,7 @@ from ...core.arrays import Floats, cross, norm, rightward
 from ...core.errors import TrackwrightError
 from ...core.limits import STEEPEST_BANK
 from ..operators.base import Outcome
-from ..scene import live
+from ..scene import journal, live
 from ..scene.fields import unit_scale
 from ..scene.line_points import line_point, set_line_point
 from ..scene.ownership import is_local
@@ -136,9 +136,11 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
             return {"RUNNING_MODAL"}
         set_header(context, None)
         if node and cancelled:
-            for name, value in self._before.items():
-                if getattr(node, name) != value:
-                    setattr(node, name, value)
+            changed = {
+                name: old for name, old in self._before.items() if getattr(node, name) != old
+            }
+            with journal.unrecorded():
+                journal.put(node, **changed)
             node.id_data.location, node.id_data.delta_location = self._location
         elif node and self._pen and not self._dragged:
             draws = self._pen.clicks_through(self._gate.view.data, node.id)
@@ -175,7 +177,8 @@ class TRACKWRIGHT_OT_drag_gate(PenOperator):
         with resting(context, [node.id_data]):
             node.bank = math.radians(bank)
         edge = f", {'right' if bank > 0.0 else 'left'} edge up" if bank else ""
-        return f"Bank: {bank:.0f}°{edge}{' (the limit)' if abs(bank) == STEEPEST_BANK else ''}"
+        limit = ". That is the limit: a road banks no steeper" * (abs(bank) == STEEPEST_BANK)
+        return f"Bank: {bank:.0f}°{edge}{limit}"
 
 
 def _active_node(context: bpy.types.Context) -> NodeSettings | None:
