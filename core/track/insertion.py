@@ -19,7 +19,7 @@ Adder = Callable[[Mapping[Link, Sequence[float]]], Track]
 """Makes the track with a node on each link, from a row of `along.measures` for each."""
 
 # Halfway comes first. In the very middle of an S-bend a node would read as one on a straight.
-_SHARES = (0.5, 0.42, 0.58, 0.34, 0.66)
+_SHARES = (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74)
 _CLOSE = 0.02  # Widths by which the road may move.
 _BOW = 0.15  # How far a link moves, in its lengths, as one end swings by a radian.
 _STEERED_LINKS = 2  # From a new node to the furthest that it makes steer.
@@ -33,11 +33,16 @@ def inserted(track: Track, links: Collection[Link], add: Adder, share: float | N
         return add({link: (a * (1.0 - at) + b * at).tolist() for link, (a, b) in ends.items()})
     old = compile_track(track)
     curves = {link: along.fine_measures(old, [old.rows[x] for x in link]) for link in links}
-    shares = _best_shares(old, curves, add) if share is None else dict.fromkeys(links, share)
-    wanted = _headings(old)[: len(track.nodes)].tolist()
-    wanted += [_heading_at(curves[link], at) for link, at in shares.items()]
-    new = add({link: _at(curves[link], at) for link, at in shares.items()})
-    return _steered(new, np.array(wanted))
+    headings = _headings(old)[: len(track.nodes)].tolist()
+
+    def placed(shares: Mapping[Link, float]) -> Track:
+        new = add({link: _at(curves[link], at) for link, at in shares.items()})
+        own = [_heading_at(curves[link], at) for link, at in shares.items()]
+        return _steered(new, np.array(headings + own))
+
+    return placed(
+        _best_shares(old, curves, placed) if share is None else dict.fromkeys(links, share)
+    )
 
 
 def unsteered(track: Track, ids: Collection[int]) -> Track:
@@ -53,11 +58,13 @@ def unsteered(track: Track, ids: Collection[int]) -> Track:
     return replace(track, nodes=tuple(nodes))
 
 
-def _best_shares(old: TrackGeometry, curves: dict[Link, Floats], add: Adder) -> dict[Link, float]:
-    """Where on each link a node needs least steering."""
+def _best_shares(
+    old: TrackGeometry, curves: dict[Link, Floats], placed: Callable[[dict[Link, float]], Track]
+) -> dict[Link, float]:
+    """Where on each link a node moves the road least."""
     best = dict.fromkeys(curves, (math.inf, _SHARES[0]))
     for share in _SHARES:
-        new = compile_track(add({link: _at(curve, share) for link, curve in curves.items()}))
+        new = compile_track(placed(dict.fromkeys(curves, share)))
         for middle, (link, curve) in enumerate(curves.items(), len(old.track.nodes)):
             source, target = (old.rows[each] for each in link)
             points = along.fine_measures(new, [source, middle, target])[::_SKIPPED, :2]

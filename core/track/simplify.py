@@ -22,6 +22,7 @@ from .spacing import BANK, WIDTH, Z
 from .stored_line import carried
 
 _CORNER = math.radians(20.0)  # A straight track's lesser turns are rounded.
+_ALONE = 4.0  # Times the turn at the nodes beside it.
 _STEP = 1.0  # Widths between the places where a long link is compared, and may gain a node.
 _MOST_STEPS = 32
 _STRIDE = 5  # Nodes so far apart hardly affect each other, so they can be tried at one time.
@@ -258,8 +259,12 @@ def _prepared(geometry: TrackGeometry, chosen: set[int], tolerance: float) -> Tr
     behind, ahead = spans[arriving], spans[leaving]
     turns = np.abs(np.arctan2(cross(behind, ahead), dot(behind, ahead)))
     # About how far a curve through the node would stand off its shorter link.
-    bulges = turns * np.minimum(norm(behind), norm(ahead)) / 8.0
-    sharp = (turns > _CORNER) & (bulges > tolerance) & (arriving != NONE) & (leaving != NONE)
+    shorter = np.minimum(norm(behind), norm(ahead))
+    sharp = (turns > _CORNER) & (turns * shorter / 8.0 > tolerance)
+    sharp &= (arriving != NONE) & (leaving != NONE)
+    # Close nodes that all turn much alike are a tight bend, not a row of corners.
+    beside = np.maximum(turns[links.source[arriving]], turns[links.target[leaving]])
+    sharp &= (shorter > geometry.widths[: len(turns)]) | (turns > _ALONE * beside)
 
     def smoothed(node: Node, corner: bool) -> Node:
         # On a straight track a heading only sets a gate askew, and here it would bend the road.

@@ -6,7 +6,7 @@ from operator import attrgetter
 import numpy as np
 
 from .. import line_text
-from ..arrays import Floats
+from ..arrays import Floats, dot
 from ..level import Node, Track
 from .easing import through
 from .geometry import TrackGeometry, compile_track
@@ -14,6 +14,8 @@ from .routes import NONE
 from .spacing import LINE
 from .stations import distances
 
+_CROSSING_ROUNDS = 8
+_SLIGHT = 0.4  # Of the road's half: a road that has moved further takes its line along.
 _NAMES = [each.name for each in fields(Node)]
 _VALUES, _LINE = attrgetter(*_NAMES), _NAMES.index("racing_line")
 
@@ -75,8 +77,7 @@ def carried(old: Track, new: Track) -> Track:
         for way in (0, 1):
             was, now = (_run(each, id_, way, common) for each in (before, after))
             if was and now and before.ids[was[-1]] == after.ids[now[-1]]:
-                known, wanted = (_shares(each, run) for each, run in ((before, was), (after, now)))
-                across[now[1:-1]] = through(known, before.authored_across[was], wanted[1:-1])
+                across[now[1:-1]] = _crossings(before, was, after, now)[1:-1]
     return replace(with_line(after, across), keep_optimal=new.keep_optimal)
 
 
@@ -116,6 +117,26 @@ def _run(geometry: TrackGeometry, start: int, way: int, ends: set[int]) -> list[
             return run
         run.append(topology.next[run[-1]])
     return []
+
+
+def _crossings(
+    before: TrackGeometry, was: list[int], after: TrackGeometry, now: list[int]
+) -> Floats:
+    """Where the line along the gates that `was` crosses those of the same road `now`.
+
+    It stays where it is on the ground, unless the road has moved from under it.
+    """
+    known, shares = _shares(before, was), _shares(after, now)
+    own = before.authored_across[was]
+    relative = through(known, own, shares)
+    line = (before.centres[was] + before.gates.halves[was] * own[:, None])[:, :2]
+    centres, halves = after.centres[now, :2], after.gates.halves[now, :2]
+    length = distances(before.centres, np.array(was))[-1] or 1.0
+    for _ in range(_CROSSING_ROUNDS):
+        offsets = np.stack([through(known, each, shares) for each in line.T], axis=1) - centres
+        shares = np.clip(shares - dot(offsets, after.forward[now]) / length, 0.0, 1.0)
+    grounded = dot(offsets, halves) / np.maximum(dot(halves, halves), 1e-18)
+    return grounded if np.abs(grounded - relative).max() < _SLIGHT else relative
 
 
 def _shares(geometry: TrackGeometry, run: list[int]) -> Floats:
