@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...core.track.names import labelled
 from ..bake.stored import RaceBakeSettings, last_bake, results_of
 from ..scene.parts import TRACK, active_part
 from ..scene.runs import KeptRun, KeptRuns
@@ -87,6 +88,7 @@ class TRACKWRIGHT_PT_results(RaceSubpanel):
         if (bake := last_bake(context.scene, "race")) is None:
             return
         results = results_of(bake)
+        names = {each["fork"]: each["name"] for each in results["branches"] if each.get("name")}
         for car in results["cars"]:
             header, body = self.layout.panel(f"trackwright_{car['place']}", default_closed=True)
             columns = header.split(factor=0.48)
@@ -95,7 +97,7 @@ class TRACKWRIGHT_PT_results(RaceSubpanel):
             right.alignment = "RIGHT"
             right.label(text=outcome(car), translate=False)
             if body:
-                facts(body, _details(car))
+                facts(body, _details(car, names))
                 chase_button(context, body, "race", car["car"], "Chase This Car")
         if timed := [car for car in results["cars"] if car["best_lap"]]:
             best = min(timed, key=lambda car: car["best_lap"])
@@ -103,18 +105,26 @@ class TRACKWRIGHT_PT_results(RaceSubpanel):
             paragraph(context, self.layout, text)
         for branch in results["branches"]:
             box = self.layout.box().column(align=True)
-            box.label(text=f"Branch {branch['fork']} to {branch['merge']}", translate=False)
+            paragraph(context, box, _title(branch))
             gains = ("This Race", _gain(branch["gain"])), ("Free Road", _gain(branch["ideal_gain"]))
             facts(box, [("Taken", f"{branch['taken']} of {branch['visits']}"), *gains])
 
 
-def _details(car: dict[str, Any]) -> list[tuple[str, str]]:
+def _title(branch: dict[str, Any]) -> str:
+    """A bake of the first release has no names."""
+    fork, merge = (
+        labelled(branch[end], branch.get(f"{end}_name", "")) for end in ("fork", "merge")
+    )
+    return f"{branch.get('name') or 'Branch'} from {fork} to {merge}"
+
+
+def _details(car: dict[str, Any], names: dict[int, str]) -> list[tuple[str, str]]:
     rows = [(f"Lap {lap}", lap_time(time)) for lap, time in enumerate(car["lap_times"], 1)]
     times = (("Best Lap", car["best_lap"]), ("Total", car["time"]))
     rows += [(name, lap_time(time)) for name, time in times if time]
     rows += [("Competence", f"{car['competence']:.2f}"), ("Resets", str(car["resets"]))]
     return rows + [
-        (f"Branch {fork}", f"Took {car['routes'].count(fork)}×")  # noqa: RUF001
+        (names.get(fork, f"Branch {fork}"), f"Took {car['routes'].count(fork)}×")  # noqa: RUF001
         for fork in dict.fromkeys(car["routes"])
     ]
 

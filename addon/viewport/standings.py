@@ -22,7 +22,7 @@ from .shapes import PREVIEW, WHITE, Colour, Labels
 _KEYED = ("place", "lap", "distance")
 _MOST_ROWS = 12
 _ROW, _WIDTH = 18.0, 250.0  # Pixels, before the interface's scale.
-_ROOF = Vector((0.0, 0.0, 1.3))  # Metres.
+_ROOF = Vector((0.0, 0.0, 0.3))  # Car lengths.
 
 _handles: list[object] = []
 
@@ -68,7 +68,7 @@ def standings(scene: bpy.types.Scene, bake: Bake) -> list[Standing]:
             place, lap, metres = (curve.evaluate(frame) for curve in curves)
             result = results[number]
             finished = result["finished"] and result["time"] <= _seconds(scene, bake)
-            roof = obj.matrix_world.translation * scale + _ROOF
+            roof = obj.matrix_world.translation * scale + _ROOF * bake.car_length
             rows.append(
                 Standing(
                     place=round(place),

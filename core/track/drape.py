@@ -24,6 +24,7 @@ _ROUNDING = 1e-3
 _MOST_LOOKS = 100_000
 _MOST_ROUNDS = 16
 _LIFTS = 3
+_CLOSER = 2  # Times as many looks each way, to find the crests that would show through the road.
 
 
 class _Link(NamedTuple):
@@ -87,13 +88,12 @@ def drape(
         links = _survey(compile_track(track), chosen, ground, edges)
     for _ in range(_LIFTS if edges else 0):
         lifts: dict[int, float] = {}
-        for link in links:
+        for link in _survey(compile_track(track), chosen, ground, edges, _CLOSER):
             if (depth := float(link.depths.max())) > _ROUNDING * link.width:
                 lifts |= {end: max(depth, lifts.get(end, 0.0)) for end in link.ends}
         if not lifts:
             break
         track = _raised(track, lifts)
-        links = _survey(compile_track(track), chosen, ground, edges)
     return track
 
 
@@ -107,7 +107,9 @@ def _cut(link: _Link) -> float | None:
     return float(np.clip(link.shares[worst], margin, 1.0 - margin))
 
 
-def _survey(geometry: TrackGeometry, chosen: set[int], ground: Ground, edges: bool) -> list[_Link]:
+def _survey(
+    geometry: TrackGeometry, chosen: set[int], ground: Ground, edges: bool, density: int = 1
+) -> list[_Link]:
     sectors, nodes = geometry.sectors, geometry.track.nodes
     rows_of: dict[tuple[int, int], list[int]] = {}
     pairs = zip(sectors.from_nodes.tolist(), sectors.to_nodes.tolist(), strict=True)
@@ -122,20 +124,20 @@ def _survey(geometry: TrackGeometry, chosen: set[int], ground: Ground, edges: bo
         count = max(marks[-1] / (_STRIDE * width), 2.0)
         if (looks := looks + count) > _MOST_LOOKS:
             raise TrackwrightError("That is too much road to follow at a time; select fewer nodes.")
-        shares = np.linspace(0.0, 1.0, int(np.ceil(count)) + 1)
+        shares = np.linspace(0.0, 1.0, density * int(np.ceil(count)) + 1)
         gates = np.concatenate([sectors.corners[rows, :2], sectors.corners[rows[-1:], :1:-1]])
         columns = [np.interp(shares * marks[-1], marks, each) for each in gates.reshape(-1, 6).T]
-        depths = _depths(np.stack(columns, axis=1).reshape(-1, 2, 3), ground, edges)
+        depths = _depths(np.stack(columns, axis=1).reshape(-1, 2, 3), ground, edges, density)
         if (found := ~np.isnan(depths)).any():
             ends = nodes[a].id, nodes[b].id
             links.append(_Link(ends, float(marks[-1]), width, shares[found], depths[found]))
     return links
 
 
-def _depths(gates: Floats, ground: Ground, edges: bool) -> Floats:
+def _depths(gates: Floats, ground: Ground, edges: bool, density: int = 1) -> Floats:
     """For (gates, 2, 3): how far the deepest point of each is under the ground, or NaN for none."""
-    middles = gates.mean(axis=1, keepdims=True)
-    points = np.concatenate([middles, gates], axis=1) if edges else middles
+    across = np.linspace(0.0, 1.0, 2 * density + 1)[:, None] if edges else 0.5
+    points = gates[:, :1] * (1.0 - across) + gates[:, 1:] * across
     heights = [ground((x, y, z)) for x, y, z in points.reshape(-1, 3).tolist()]
     found = np.array(heights, dtype=np.float64).reshape(points.shape[:2])
     depths: Floats = np.fmax.reduce(found - points[..., 2], axis=1)

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support import blender, things
+from support import bakes, blender, things
 from support.blender import bpy, installed, ops, select
-from support.tracks import ring, sprint
+from support.tracks import ring, sprint, with_branch
 from trackwright import Level, compile_track
 
 
@@ -233,3 +233,27 @@ def test_a_bridge_a_locked_node_and_a_modelled_bank_tilt_about_the_middle():
 )
 def test_a_short_distance_shows_two_digits(metres, decimals, text):
     assert installed("addon.wording").distance(metres, decimals) == text
+
+
+def test_names_reach_the_level_the_problems_and_the_results():
+    blender.add(Level((replace(with_branch(ring(), 2, [(0, 60)], 10), shape="smooth"),)))
+    fork = blender.markers()[2].trackwright_node
+    fork.name, fork.branch.name = "Grandstand", "Pit Lane"
+    assert (track().nodes[1].name, track().nodes[1].branch.name) == ("Grandstand", "Pit Lane")
+    ops.bake_race(cars=2, laps=1)
+    (branch,) = installed("addon.bake.stored").results_of(bakes.bake())["branches"]
+    title = installed("addon.ui.race_panels")._title(branch)
+    assert title == "Pit Lane from 2 (Grandstand) to 10"
+    fork.width = 1
+    problems = installed("addon.scene.problems").problems(bpy.context.scene)
+    assert "The car is wider than node 2 (Grandstand); widen the road." in [
+        each.diagnostic.message for each in problems
+    ]
+
+
+@pytest.mark.parametrize("width", [10.0, 0.5])
+def test_a_cars_tag_is_just_over_its_roof(width):
+    ops.new_track(smooth=True, size=20 * width, width=width)
+    ops.bake_race(cars=1, laps=1)
+    (row,) = installed("addon.viewport.standings").standings(bpy.context.scene, bakes.bake())
+    assert row.roof[2] == pytest.approx(bakes.cars()[0].dimensions.z, rel=0.25)
