@@ -55,9 +55,9 @@ def simplify(
     for _ in range(2):
         kept = fit.pruned(fit.slid(kept))
     kept, spare = fit.filled(kept), max(geometry.ids) + 1
-    if track.shape == "smooth":
-        if len(fit.track_of(kept, itertools.count(spare)).nodes) >= len(track.nodes):
-            return track
+    count = len(fit.track_of(kept, itertools.count(spare)).nodes)
+    if track.shape == "smooth" and count >= len(track.nodes):
+        return track
     return carried(track, fit.track_of(kept, new_ids or itertools.count(spare)))
 
 
