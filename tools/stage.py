@@ -60,6 +60,12 @@ class Stage:
         x, y = location_3d_to_region_2d(region, self.space.region_3d, Vector(point).to_3d())
         return round(region.x + x), round(region.y + y)
 
+    def handle(self, name: str) -> Pixel:
+        """Where one of the active node's handles is, such as "BANK"."""
+        gizmos = self.module("addon.viewport.gizmos")
+        with self.viewport():
+            return self.pixel(gizmos.handle_places(bpy.context)[name])
+
     def wait(self, frames: int = 2) -> Steps:
         for _ in range(frames):
             yield

@@ -208,21 +208,24 @@ class TRACKWRIGHT_GGT_gate(bpy.types.GizmoGroup):
             gizmo.target_set_operator(TRACKWRIGHT_OT_drag_gate.bl_idname).handle = handle
             gizmo.draw_options = {"FILL", "ALIGN_VIEW"}  # type: ignore[attr-defined]  # This type has it.
             gizmo.scale_basis, gizmo.alpha, gizmo.alpha_highlight = 0.09, 0.95, 1.0
-            gizmo.color, gizmo.color_highlight, gizmo.use_draw_modal = colour, (1.0, 1.0, 1.0), True
+            gizmo.color, gizmo.use_draw_modal = colour, True
+            gizmo.color_highlight = [(1.0 + each) / 2.0 for each in colour]
 
     def draw_prepare(self, context: bpy.types.Context) -> None:
         """A handle that would cover another node is hidden, until the view is nearer."""
         if (gate := _active_gate(context)) is None:
             return
         others = project(context, np.delete(gate.view.derive(pointer.positions), gate.row, axis=0))
-        for gizmo, point in zip(self.gizmos, handle_places(context, gate), strict=True):
+        for gizmo, point in zip(self.gizmos, handle_places(context).values(), strict=True):
             gaps = norm(others - project(context, point[None]))
             gizmo.hide = not gizmo.is_modal and bool((gaps < _COVERING * ui_scale(context)).any())
             gizmo.matrix_basis = Matrix.Translation(point / unit_scale(context.scene))
 
 
-def handle_places(context: bpy.types.Context, gate: _Gate) -> list[Floats]:
-    """In the order of `_COLOURS`. Where the view crowds them onto the node, they stand back."""
+def handle_places(context: bpy.types.Context) -> dict[str, Floats]:
+    """Where the view crowds the handles onto the active node, they stand back."""
+    if (gate := _active_gate(context)) is None:
+        return {}
     centre, across = gate.centre, gate.across
     forward = np.append(gate.view.compiled.forward[gate.row], 0.0)
     step = 1.0 / _pixels_per_metre(context, centre)
@@ -232,4 +235,5 @@ def handle_places(context: bpy.types.Context, gate: _Gate) -> list[Floats]:
     edge = max(gate.half_width, aside)
     line = across * gate.half_width * line_point(gate.view, gate.row) + forward * ahead
     bank = across * gate.outside * (edge + aside)
-    return [centre + offset for offset in (-across * edge, across * edge, line, bank)]
+    offsets = -across * edge, across * edge, line, bank
+    return {name: centre + offset for name, offset in zip(_COLOURS, offsets, strict=True)}

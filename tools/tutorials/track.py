@@ -8,7 +8,16 @@ import bpy
 if TYPE_CHECKING:
     from stage import Pixel, Stage, Steps
 
-_CORNERS = ((-10, -70), (60, -72), (100, -25), (85, 50), (25, 80), (-45, 60), (-95, 5), (-80, -58))
+_CORNERS = (
+    (-10, -70),
+    (60, -68),
+    (100, -25),
+    (85, 45),
+    (25, 80),
+    (-55, 70),
+    (-100, 15),
+    (-80, -52),
+)
 
 
 def _height(x: float, y: float) -> float:
@@ -47,23 +56,28 @@ def tutorial(stage: "Stage") -> "Steps":
     for corner in _CORNERS[4:]:
         yield from stage.click(_ground(stage, *corner))
     yield from stage.click(_node_near(stage, *_CORNERS[0]))
-    with stage.viewport():
-        ops.resample_track()
-        ops.drop_track(clear_edges=True)
-
     yield from stage.click(_node_near(stage, 100, -25))
-    yield from stage.move(_ground(stage, 88, 8))
+    yield from stage.look((100, -25), 110, 1.0)
+    x, y = stage.handle("BANK")
+    yield from stage.move((x, y))
+    yield from stage.send("LEFTMOUSE", "PRESS")
+    yield from stage.move((x, y + 40))
+    yield from stage.illustrate("track-bank")
+    yield from stage.send("LEFTMOUSE", "RELEASE")
+    yield from stage.look((28, -5), 250, 0.65)
+    with stage.viewport():
+        ops.drop_track(clear_edges=True, follow_hills=True)
+
+    yield from stage.click(_node_near(stage, 85, 45))
+    yield from stage.move(_ground(stage, 40, 52))
     yield from stage.press("F")
-    yield from stage.click(_ground(stage, 55, 35))
-    yield from stage.move(_ground(stage, 10, 48))
+    yield from stage.click(_ground(stage, -10, 30))
+    yield from stage.move(_ground(stage, -60, 5))
     yield from stage.illustrate("track-problem")
     yield from stage.press("LEFTMOUSE")
-    yield from stage.click(_node_near(stage, -60, 48))
+    yield from stage.click(_node_near(stage, -80, -52))
     with stage.viewport():
-        ops.resample_track()
-        ops.drop_track(clear_edges=True)
-        ops.optimise_line()
-        ops.build_track_mesh()
+        ops.drop_track(clear_edges=True, follow_hills=True)
         ops.bake_race()
         bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
         bpy.ops.object.select_all(action="DESELECT")

@@ -16,15 +16,8 @@ DOZEN = [
 FIRST_PORT = Path(__file__).parents[2] / "fixtures" / "version1" / "porting.txt"
 
 
-def handle(stage, name):
-    gizmos = stage.module("addon.viewport.gizmos")
-    with stage.viewport():
-        places = gizmos.handle_places(bpy.context, gizmos._active_gate(bpy.context))
-    return stage.pixel(dict(zip(gizmos._COLOURS, places, strict=True))[name])
-
-
 def lift(stage, pixels):
-    x, y = handle(stage, "BANK")
+    x, y = stage.handle("BANK")
     yield from stage.drag((x, y), (x, y + pixels))
 
 
@@ -124,7 +117,7 @@ def scenario_shape_a_track_on_hills(stage):
     assert node(stage, 4).bank == 60, "the handle stops at the limit"
     yield from stage.press("Z", ctrl=True)
     assert node(stage, 4) == before
-    x, y = handle(stage, "BANK")
+    x, y = stage.handle("BANK")
     yield from stage.move((x, y))
     yield from stage.send("LEFTMOUSE", "PRESS")
     yield from stage.move((x, y + 40))
@@ -181,7 +174,7 @@ def scenario_a_slot_car_track(stage):
     yield from lift(stage, 47)
     yield from settle(stage)
     track = stage.level().track()
-    assert (len(track.nodes), node(stage, 4).bank, track.vehicle.length) == (12, 25, 0.45)
+    assert (len(track.nodes), node(stage, 4).bank, track.vehicle.length) == (12, 25, 0.45), track
     assert 19 < geometry(stage).length < 21
     assert_the_mesh_is_the_road(stage)
     with stage.viewport():

@@ -25,7 +25,7 @@ def geometry(stage):
 
 def route(stage):
     compiled = geometry(stage)
-    return [compiled.track.nodes[i].id for i in compiled.topology.main]
+    return [compiled.track.nodes[i].id for i in compiled.node_topology.main]
 
 
 def node(stage, node_id):
