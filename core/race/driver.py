@@ -21,6 +21,7 @@ _BLUNDER_SECONDS = 5.0
 _OVERSPEED = 0.1  # The share of top speed by which a blunder is faster than an expert.
 _REACTION = (0.6, 0.15)  # Seconds on the grid, at competence 0 and 1.
 _LAUNCH_SECONDS = 3.0
+_TOO_FAR_IN = 0.5  # The share of the way from the line to the tightest arc that a car can turn.
 _PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
 _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
 _SIDESTEP = 2.2  # m/s sideways, at most.
@@ -81,7 +82,7 @@ class Driver:
     __slots__ = (
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
         *("_eased", "_key", "_room", "_steering", "brakes", "competence", "launching", "plan"),
-        *("_lane_seconds", "_pedal_seconds", "_sidestep", "headway", "reckless"),
+        *("_cornered", "_lane_seconds", "_pedal_seconds", "_sidestep", "headway", "reckless"),
     )
 
     def __init__(
@@ -91,7 +92,7 @@ class Driver:
         self.competence = self.boldness = competence
         """`boldness` is the competence that the driver shows just now."""
         self.aim_error = 0.0
-        self.reckless = False
+        self.reckless = self._cornered = False
         self.launching = True
         """Whether it still keeps to its column of the grid."""
         self.brakes = self._following_brakes()
@@ -114,7 +115,8 @@ class Driver:
     def drift(self, time: float) -> None:
         time *= self._body.scale.ticks
         self.brakes = self._following_brakes()
-        self.launching = time < _LAUNCH_SECONDS
+        self._cornered = self._inside_a_hairpin()
+        self.launching = self.launching and time < _LAUNCH_SECONDS and not self._cornered
         flaw = 1.0 - self.competence
         self.aim_error = flaw * _AIM_ERROR * self._body.vehicle.width * self._aim.at(time)
         self.boldness = self.competence + flaw * _FORM * self._form.at(time)
@@ -123,6 +125,17 @@ class Driver:
             risk > 0.0
             and not self.plan.crowded
             and draw(*self._key, int(time / _BLUNDER_SECONDS)) < risk
+        )
+
+    def _inside_a_hairpin(self) -> bool:
+        """Whether it heads for a bend on a side that has no room, as it may from the grid."""
+        navigator, body = self._navigator, self._body
+        point, offset = navigator.point, navigator.offset
+        spare = body.vehicle.width / 2.0
+        return (
+            navigator.way.curved
+            and not point.lowest - spare < offset < point.highest + spare
+            and point.bend * offset > _TOO_FAR_IN * (1.0 - abs(point.bend) / body.lock)
         )
 
     def _following_brakes(self) -> float:
@@ -207,6 +220,8 @@ class Driver:
             wanted = min(wanted, square * turning / sideways)
         if error > 0.3 or error < -0.3:
             wanted = min(wanted, turning / body.lock)
+        if self._cornered:  # Slowly enough to move over steeply.
+            wanted = min(wanted, 9.0 * sidestep * sidestep)
         if (leader := self.plan.leader) is not None:
             ahead = leader.body.speed - leader.askew
             ahead = 0.0 if ahead < 0.0 else ahead

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..track.poses import Pose
 from .racer import Racer
 from .vehicle import Body
-from .ways import Roadmap
+from .ways import Roadmap, Way
 
 _BACK_UP_AFTER = 3.0  # Seconds without getting a quarter of a car's length further.
 _RESET_AFTER = 10.0  # The same, or off the track.
@@ -15,6 +15,7 @@ _LONGEST_DEADLOCK = 4  # Cars that each wait for the next.
 _WARNING = 2.0  # Seconds that a car coming up needs, to avoid one that is put back on the road.
 _PLACES_ABREAST = 3  # The middle of the road, and its two edges.
 _MOST_PLACES_BACK = 40
+_RUN_UP = 3.0  # Car lengths of drivable road that a car needs ahead of it after a reset.
 _STEEPEST = 1.0  # The rise per metre, between a place and a car, that may be one road's.
 
 
@@ -88,21 +89,44 @@ class Marshal:
 
     def _places(self, racer: Racer) -> Iterator[Pose]:
         legal = racer.tracker.last_legal
-        yield legal
         roadmap = self._roadmap
         way, row = roadmap.way_through(*roadmap.links[legal.sector])
         distance = way.find(*legal.position[:2], row)
+        beyond = _past_the_undrivable(way, distance, racer.body) if racer.driver else distance
+        yield legal if beyond == distance else self._pose(legal, way, beyond, 0.0)
         for place in range(_MOST_PLACES_BACK):
-            there = distance - place * 1.3 * roadmap.vehicle.length
+            there = beyond - place * 1.3 * roadmap.vehicle.length
             if there < 0.0:
                 return
-            point, row = way.point_at(there), way.link_at(there)
-            sector = roadmap.sectors.get(way.nodes[row : row + 2], legal.sector)
-            heading = math.degrees(math.atan2(point.dy, point.dx))
+            point = way.point_at(there)
             for offset in (point.lowest, point.highest):
-                x, y = point.x - point.dy * offset, point.y + point.dx * offset
-                position = (x, y, point.middle + way.lift(there, x, y))
-                yield replace(legal, position=position, heading=heading, sector=sector)
+                yield self._pose(legal, way, there, offset)
+
+    def _pose(self, legal: Pose, way: Way, distance: float, offset: float) -> Pose:
+        point, row = way.point_at(distance), way.link_at(distance)
+        x, y = point.x - point.dy * offset, point.y + point.dx * offset
+        return replace(
+            legal,
+            position=(x, y, point.middle + way.lift(distance, x, y)),
+            heading=math.degrees(math.atan2(point.dy, point.dx)),
+            sector=self._roadmap.sectors.get(way.nodes[row : row + 2], legal.sector),
+        )
+
+
+def _past_the_undrivable(way: Way, distance: float, body: Body) -> float:
+    """A car that fails at a bend tighter than its lock would only fail there again.
+
+    It is never carried through a fork or over a line that ends a lap.
+    """
+    if not way.curved:
+        return distance
+    end = way.gates[-2 if way.decision is None else way.decision] - way.spacing
+    there = distance
+    while there < min(distance + _RUN_UP * body.vehicle.length, end):
+        if abs(way.point_at(there).curvature) > body.lock:
+            distance = min(there + way.spacing, end)
+        there += way.spacing
+    return distance
 
 
 def _clear(pose: Pose, other: Body, seconds: float) -> bool:

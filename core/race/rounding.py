@@ -24,6 +24,9 @@ _ARC_POINTS = 9
 _SPACING = 0.3  # In car lengths.
 _MOST_POINTS = 200_000
 _SMOOTHING_PASSES = 4
+_WIDENING_PASSES = 8
+_CLOSE_ENOUGH = 0.2  # In car widths, by which a rounded line may miss its margin.
+_SHARP = 0.25  # The sine of a turn that is rounded by itself, however close the next one is.
 
 
 def snapped(values: Floats, grid: float = GRID) -> Floats:
@@ -39,12 +42,15 @@ def lengths(vectors: Floats) -> Floats:
 
 
 def rounded_line(
-    left: Floats, right: Floats, line: Floats, vehicle: Vehicle
+    left: Floats, right: Floats, line: Floats, vehicle: Vehicle, curved: bool
 ) -> tuple[Floats, float, Floats]:
-    """Evenly spaced XY points, their spacing, and how far along them each gate is."""
+    """Evenly spaced XY points, their spacing, and how far along them each gate is.
+
+    A `curved` track has derived gates, so many of them can lie within one car's length.
+    """
     radius = _SPARE_LOCK / tightest_curvature(vehicle)
     corners, room_left, room_right = _within_the_road(left, right, line, vehicle, radius)
-    kept = _corner_rows(corners, 0.8 * vehicle.length)
+    kept = _corner_rows(corners, 0.8 * vehicle.length, curved)
     sides, tangents = _turns(corners[kept])
     room = np.where(sides > 0.0, room_left[kept], room_right[kept]) / vehicle.width
     cuts = np.clip(room - _APEX_MARGIN, _LEAST_CUT, _DEEPEST_CUT) * vehicle.width
@@ -63,7 +69,38 @@ def rounded_line(
         points[1:-1] = (points[:-2] + points[2:]) / 4.0 + points[1:-1] / 2.0
     straight = running_total(lengths(np.diff(corners, axis=0)))
     gates = np.interp(straight, straight[kept], along[_ARC_POINTS // 2 :: _ARC_POINTS])
+    if curved:
+        return _round_the_apexes(points, spacing, gates, left, right, vehicle)
     return points, spacing, gates
+
+
+def _round_the_apexes(
+    points: Floats, spacing: float, gates: Floats, left: Floats, right: Floats, vehicle: Vehicle
+) -> tuple[Floats, float, Floats]:
+    """Rounding shrinks a hairpin. Where that took the line over the inner edge, widen it again."""
+    widths = lengths(right - left)
+    across = (right - left) / widths[:, None]
+    margins = np.minimum(_EDGE_MARGIN * vehicle.width, widths / 2.0)
+    along = np.arange(len(points)) * spacing
+    for passes in range(_WIDENING_PASSES):
+        room = dot(_between(gates, along, points) - left, across)
+        short = np.clip(room, margins, widths - margins) - room
+        if np.abs(short).max() < _CLOSE_ENOUGH * vehicle.width:
+            if not passes:
+                return points, spacing, gates
+            break
+        shifts = _between(along, gates, across * short[:, None])
+        for _ in range(_SMOOTHING_PASSES):
+            shifts[1:-1] = (shifts[:-2] + shifts[2:]) / 4.0 + shifts[1:-1] / 2.0
+        points = points + shifts
+    moved = running_total(lengths(np.diff(points, axis=0)))
+    spacing = float(moved[-1]) / (len(points) - 1)
+    even = _between(np.arange(len(points)) * spacing, moved, points)
+    return even, spacing, np.interp(gates, along, moved)
+
+
+def _between(wanted: Floats, known: Floats, points: Floats) -> Floats:
+    return np.stack([np.interp(wanted, known, each) for each in points.T], axis=1)
 
 
 def _turns(corners: Floats) -> tuple[Floats, Floats]:
@@ -97,7 +134,7 @@ def _within_the_road(
     return left + gates * (room / widths)[:, None], room, widths - room
 
 
-def _corner_rows(points: Floats, shortest: float) -> Ints:
+def _corner_rows(points: Floats, shortest: float, curved: bool) -> Ints:
     """Both ends, and the points that turn and are not too close to round one by one."""
     rows, places = [0], points.tolist()
     last_x, last_y = places[0]
@@ -105,8 +142,8 @@ def _corner_rows(points: Floats, shortest: float) -> Ints:
         (x, y), (next_x, next_y) = places[row], places[row + 1]
         ax, ay, bx, by = x - last_x, y - last_y, next_x - x, next_y - y
         behind, ahead = math.sqrt(ax * ax + ay * ay), math.sqrt(bx * bx + by * by)
-        turns = abs(ax * by - ay * bx) > _STRAIGHT * behind * ahead
-        if turns and max(behind, ahead) >= shortest:
+        least = _STRAIGHT if max(behind, ahead) >= shortest else _SHARP if curved else math.inf
+        if abs(ax * by - ay * bx) > least * behind * ahead:
             rows.append(row)
             last_x, last_y = x, y
     return np.array([*rows, len(places) - 1], dtype=np.int64)

@@ -74,7 +74,10 @@ class Way:
         """Where in `nodes` the next choice is open. Beyond it the way is only a guess."""
         left, right, line, centres = roadmap.gates(nodes)
         vehicle, scale = roadmap.vehicle, roadmap.scale
-        places, self.spacing, gates = rounded_line(left[:, :2], right[:, :2], line[:, :2], vehicle)
+        places, self.spacing, gates = rounded_line(
+            left[:, :2], right[:, :2], line[:, :2], vehicle, roadmap.curved
+        )
+        self.curved = roadmap.curved
         self.gates: list[float] = gates.tolist()
         """How far along the way each node is."""
         along = np.arange(len(places)) * self.spacing
@@ -199,6 +202,8 @@ class Roadmap:
         """m/s² that every driver is sure of."""
         stopping = vehicle.top_speed * vehicle.top_speed / (2.0 * self.gentle_braking)
         self.quads = quads_of(geometry)
+        self.curved = _curved(geometry)
+        """Whether the track has derived gates."""
         self.tilted = bool(sectors.tilted.any())
         self._centres: list[list[float]] = self._edges[3, :, :2].tolist()
         lap = round(geometry.length / self.scale.metres) * self.scale.metres
@@ -310,10 +315,16 @@ def ideal_time(geometry: TrackGeometry, gates: list[int]) -> float:
     left, right, line = (
         snapped(each[gates], grid) for each in (geometry.left, geometry.right, geometry.line)
     )
-    places, spacing, at = rounded_line(left[:, :2], right[:, :2], line[:, :2], vehicle)
+    places, spacing, at = rounded_line(
+        left[:, :2], right[:, :2], line[:, :2], vehicle, _curved(geometry)
+    )
     along = np.arange(len(places)) * spacing
     heights, tilts = (np.interp(along, at, each) for each in (line[:, 2], tilts_of(left, right)))
     return lap_time(sample_path(np.column_stack([places, heights]), vehicle, False, tilts), vehicle)
+
+
+def _curved(geometry: TrackGeometry) -> bool:
+    return len(geometry.centres) > len(geometry.track.nodes)
 
 
 def _bearings(places: Floats) -> tuple[Floats, Floats]:

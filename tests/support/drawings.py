@@ -82,7 +82,11 @@ def scribble(seed):
     nodes = [
         replace(
             node,
-            position=(size * x, size * y, size * 30.0 * hills * float(np.sin(waves @ (x, y)).sum())),
+            position=(
+                size * x,
+                size * y,
+                size * 30.0 * hills * float(np.sin(waves @ (x, y)).sum()),
+            ),
             width=size * width * dice.uniform(0.85, 1.15),
             bank=banks * dice.uniform(-1.0, 1.0),
             corner=bool(dice.uniform() < corners),

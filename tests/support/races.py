@@ -79,12 +79,14 @@ def far_along_the_lap(recording, length):
 
 
 def furthest_off_road(recording, geometry):
-    """How far outside the road each car's centre has been."""
+    """How far outside the road each car's centre has been, short of a sprint's finish."""
     quads = shapely.polygons(geometry.sectors.corners[:, :, :2])
     road = shapely.union_all(shapely.buffer(quads, 1e-6, join_style="mitre"))
     shapely.prepare(road)
     x, y = recording.positions[..., 0], recording.positions[..., 1]
     outside = ~shapely.contains_xy(road, x, y)
+    if not geometry.closed:
+        outside &= recording.channels["progress"] < geometry.length
     distances = np.zeros_like(x)
     distances[outside] = shapely.distance(road, shapely.points(x[outside], y[outside]))
     return distances.max(axis=0)
