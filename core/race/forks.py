@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from .. import inputs
 from ..errors import TrackwrightError
 from ..level import Track
+from ..track.names import labelled
 
 Levers = Mapping[int, Callable[[float], bool]]
 """By a fork's node id: whether its lever is open at a time in seconds.
@@ -26,6 +27,7 @@ class Forks:
 
     def __init__(self, track: Track, seed: int, levers: Levers) -> None:
         self._branches = {node.id: node.branch for node in track.nodes if node.branch}
+        self._names = {node.id: node.name for node in track.nodes if node.name}
         self._seed = seed
         self._visits: Counter[tuple[int, int]] = Counter()
         self._levers: dict[int, Callable[[float], bool]] = {}
@@ -36,10 +38,11 @@ class Forks:
 
     def connect(self, fork: int, lever: Callable[[float], bool]) -> None:
         fork = inputs.whole(fork, "A lever's node id")
+        node = labelled(fork, self._names.get(fork, ""))
         if fork not in self._branches or self._branches[fork].mode != "lever":
-            raise TrackwrightError(f"Node {fork} is not a fork with a lever.")
+            raise TrackwrightError(f"Node {node} is not a fork with a lever.")
         if not callable(lever):
-            raise TrackwrightError(f"The lever of node {fork} must be a function of the time.")
+            raise TrackwrightError(f"The lever of node {node} must be a function of the time.")
         self._levers[fork] = lever
 
     def choose(self, car: int, fork: int, arrival: float, deficit: float | None) -> bool:

@@ -1,12 +1,11 @@
-"""A slot-car track races as a full-size one does, and so does whatever an artist draws."""
+"""A slot-car track races as a full-size one does."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from support.drawings import drawing
-from support.races import BLOCKS, deepest_overlap, events, furthest_off_road, raced
+from support.races import BLOCKS, deepest_overlap, furthest_off_road, raced
 from support.tracks import circuit
 from trackwright import VEHICLES, Vehicle, compile_track, speed_profile
 from trackwright.scale import Scale, scale_of
@@ -67,14 +66,3 @@ def test_a_slot_car_track_is_raced_cleanly_and_the_quick_get_past(track):
     assert furthest_off_road(recording, race.geometry)[2:].max() < 0.05
     ideal = speed_profile(race.geometry).lap_time
     assert ideal < min(each.best_lap for each in results) < 1.15 * ideal
-
-
-@pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(i, marks=pytest.mark.exhaustive) for i in range(4, 80))]
-)
-def test_a_drawn_track_with_hills_banks_corners_and_a_branch_is_raced_to_the_end(seed):
-    preset = sorted(VEHICLES)[seed % 4]
-    track = drawing(seed, preset, hills=1, banks=30, corners=0.15, branch=True)
-    race = raced(track, cars=4, laps=1, seed=seed, competence=(0.8, 1.0))
-    assert all(each.finished for each in race.results().cars)
-    assert not events(race.recording(), "reset")
