@@ -18,6 +18,7 @@ from ...core.level import (
     Vehicle,
     Waypoint,
 )
+from .bank_limit import BankRecord, get_bank, set_bank
 from .declared import Declared, holds, read_declared, write_declared
 from .fields import NO_ID, choice, integer, reference, switch, unit_scale
 from .mirroring import MirrorRecord, side_keeper
@@ -66,8 +67,14 @@ class BranchSettings(Declared):
 
 
 # The heading is the empty's own rotation.
-@holds(Node, but=["heading"], on_change=side_keeper, width={"step": 10, "update": follow_width})
-class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, Declared):
+@holds(
+    Node,
+    but=["heading"],
+    on_change=side_keeper,
+    width={"step": 10, "update": follow_width},
+    bank={"get": get_bank, "set": set_bank},
+)
+class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, BankRecord, Declared):
     attached = bpy.types.Object, "trackwright_node"
 
     next: int = reference("Next", "The id of the next node")
