@@ -24,7 +24,7 @@ from ..scene.typed import description_of
 from ..wording import distance
 from . import pointer
 from .gestures import PenOperator, is_drag
-from .painter import project, ui_scale
+from .painter import is_watching, project, ui_scale
 from .tools import pen_in_hand
 
 _COVERING = 16.0  # Pixels.
@@ -72,7 +72,8 @@ class _Gate(NamedTuple):
 
 
 def _active_gate(context: bpy.types.Context) -> _Gate | None:
-    found = active_in_part(context, TRACK) if context.mode == "OBJECT" else None
+    editing = context.mode == "OBJECT" and not is_watching(context)
+    found = active_in_part(context, TRACK) if editing else None
     if found is None or not is_local(found[1]):
         return None
     part, obj = found

@@ -22,6 +22,7 @@ _HALO = np.array((0.0, 0.0, 0.0, 0.6), dtype=np.float32)
 _PLATE = (0.04, 0.04, 0.05, 0.88)
 _BOX = (1.0, 1.0, 1.0, 0.1)
 _TEXT_SIZE = 11.0
+_HANDLE_RADIUS = 9.0  # Pixels.
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
 
 _batches: WeakKeyDictionary[Shape, dict[int, gpu.types.GPUBatch]] = WeakKeyDictionary()
@@ -107,8 +108,10 @@ def _spread_out(context: bpy.types.Context, pixels: Floats, room: float) -> Ints
     return shown[np.sort(np.unique(cells, return_index=True)[1])]
 
 
-def paint_flat(context: bpy.types.Context, drawing: Drawing) -> None:
-    """All of a drawing that is measured in pixels."""
+def paint_flat(
+    context: bpy.types.Context, drawing: Drawing, handles: Iterable[Floats] = ()
+) -> None:
+    """All of a drawing that is measured in pixels. No label covers the places of `handles`."""
     scale = ui_scale(context)
     for each in drawing:
         if isinstance(each, Box):
@@ -119,23 +122,32 @@ def paint_flat(context: bpy.types.Context, drawing: Drawing) -> None:
             centres = pixels[_spread_out(context, pixels, each.size * scale / 2.0)].round()
             for colour, size in ((_PLATE, each.size + 2.0), (each.colour, each.size)):
                 _paint_rectangles(centres - size * scale / 2.0, (size * scale,) * 2, colour)
-    paint_labels(context, [each for each in drawing if isinstance(each, Labels)])
+    pixels, radius = project(context, np.reshape([*handles], (-1, 3))), _HANDLE_RADIUS * scale
+    labels = [each for each in drawing if isinstance(each, Labels)]
+    paint_labels(context, labels, clear=np.hstack([pixels - radius, pixels + radius]))
 
 
 def paint_labels(
-    context: bpy.types.Context, groups: Iterable[Labels], avoid: ArrayLike = ()
+    context: bpy.types.Context,
+    groups: Iterable[Labels],
+    avoid: ArrayLike = (),
+    clear: ArrayLike = (),
 ) -> None:
     """Draw the labels that find room, so that zooming out thins them.
 
-    `avoid` has boxes that are taken already, as left, bottom, right and top.
+    `avoid` has boxes that are taken already, as left, bottom, right and top. A label that would
+    cover one in `clear` steps up, over it.
     """
     scale = ui_scale(context)
-    taken = np.reshape(avoid, (-1, 4))
+    taken, clear = np.reshape(avoid, (-1, 4)), np.reshape(clear, (-1, 4))
     for labels in sorted(groups, key=lambda each: each.room):
         pixels, room = project(context, labels.points), labels.room * scale
         for i in _spread_out(context, pixels, max(room, 8.0)).tolist():
             text, (x, y) = labels.text(i), pixels[i] + 9.0 * scale
             width, height, pad = text_width(context, text), 1.4 * _TEXT_SIZE * scale, 3.5 * scale
+            for left, bottom, right, top in clear[clear[:, 1].argsort()].tolist():
+                if left - width - pad < x < right + pad and bottom - height < y < top + pad:
+                    y = top + pad
             box = np.array((x, y, x + width + pad, y + height))
             near = (taken[:, :2] < box[2:] + room) & (taken[:, 2:] > box[:2] - room)
             if not near.all(axis=1).any():

@@ -1,6 +1,7 @@
 """Editing a smooth track through the panels and the operators, at any scale."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from support import bakes, blender, things
 from support.blender import bpy, installed, ops, select
 from support.tracks import ring, sprint, with_branch
-from trackwright import Level, compile_track
+from trackwright import Level, compile_track, save
 
 
 def track():
@@ -79,6 +80,29 @@ def test_a_bank_typed_past_the_limit_is_refused(degrees, caplog):
     assert refusal() in caplog.text
     select(5)
     assert refusal() is None
+
+
+@pytest.mark.parametrize("degrees", [60.5, -75, math.inf])
+def test_a_script_cannot_bank_a_node_past_the_limit(degrees, caplog):
+    ops.new_track(smooth=True)
+    node = blender.markers()[3].trackwright_node
+    node.bank = math.radians(60)
+    assert (track().nodes[2].bank, caplog.text) == (60, "")
+    before = blender.snapshot()
+    node.bank = math.radians(degrees)
+    assert blender.snapshot() == before
+    assert re.search(r"Track 003: A bank of \S+° is too steep; keep within 60° either", caplog.text)
+
+
+def test_a_steep_bank_from_a_file_is_kept_as_a_problem_that_a_typed_bank_mends(tmp_path):
+    save(Level((ring(bank=57),)), path := tmp_path / "steep.json")
+    path.write_text(path.read_text().replace('"bank": 57', '"bank": 75'))
+    ops.import_level(filepath=str(path))
+    assert {node.bank for node in track().nodes} == {75}
+    assert {each.code for each in compile_track(track()).diagnostics} == {"bad_value"}
+    select(*blender.markers())
+    shared().bank = math.radians(20)
+    assert compile_track(track()).diagnostics == ()
 
 
 @pytest.mark.parametrize("scale", [1.0, 0.01])

@@ -18,7 +18,7 @@ FIRST_PORT = Path(__file__).parents[2] / "fixtures" / "version1" / "porting.txt"
 
 def lift(stage, pixels):
     x, y = stage.handle("BANK")
-    yield from stage.drag((x, y), (x, y + pixels))
+    yield from stage.drag((x, y), (x, y + round(pixels * bpy.context.preferences.system.ui_scale)))
 
 
 def settle(stage):
@@ -41,7 +41,7 @@ def ranked_by_the_first_port(path, laps):
     port, scene = runpy.run_path(str(FIRST_PORT)), bpy.context.scene
     track, cars = port["read_track"](path), {}
     objects = [obj for obj in scene.objects if obj.trackwright_role == "car" and not obj.parent]
-    for frame in range(scene.frame_start, scene.frame_end + 1, 3):
+    for frame in [*range(scene.frame_start, scene.frame_end, 3), scene.frame_end]:
         scene.frame_set(frame)
         time = (frame - scene.frame_start) / scene.render.fps
         for obj in objects:
@@ -148,6 +148,7 @@ def scenario_shape_a_track_on_hills(stage):
     moves = [before[each][1] - node(stage, each).position[1] for each in (1, 2, 3, 7)]
     assert moves[0] > moves[1] > moves[2] > moves[3] == 0, moves
 
+    yield from stage.open_panels("TRACKWRIGHT_PT_shape_track")
     yield from stage.button("trackwright.drop_track")
     yield from stage.button("trackwright.auto_bank")
     yield from settle(stage)
@@ -181,3 +182,13 @@ def scenario_a_slot_car_track(stage):
         bpy.ops.trackwright.bake_race(cars=4, laps=1)
     bpy.context.scene.frame_set(50)
     yield from stage.photograph("slot-cars.png")
+    yield from stage.look(node(stage, 4).position, 2.0, 1.0)
+    stage.space.clip_start = 0.01
+    yield from stage.photograph("slot-cars-near.png")
+    with stage.viewport():
+        bpy.ops.trackwright.chase_camera(car=2)
+    camera = bpy.context.scene.camera
+    assert math.dist(camera.matrix_world.translation, camera.parent.matrix_world.translation) < 1
+    with stage.viewport():
+        assert not bpy.ops.trackwright.drag_gate.poll(), "no handles through a camera"
+    yield from stage.photograph("slot-cars-chase.png")
