@@ -15,7 +15,7 @@ from ..city.network import RoadNetwork
 from ..line.gravity import tilts_of
 from ..line.speed import speed_profile
 from ..track.geometry import TrackGeometry
-from ..track.poses import grid_slots, normals
+from ..track.poses import grid_slots, pose_in
 from ..track.routes import NONE
 from .axes import Axes
 from .json_text import Block
@@ -88,8 +88,9 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
     respawns = _poses(geometry.centres[sectors.source], sectors.directions, axes)
     if version > 1:
         gates["bank"] = rounded(np.degrees(np.arctan(tilts_of(geometry.left, geometry.right))))
-        ups = np.array([slot.up for slot in slots]).reshape(-1, 3)
-        for poses, vectors in ((grid, ups), (respawns, normals(sectors.corners, 0.0, 0.0))):
+        entries = [pose_in(geometry, row, 0.0, 0.0) for row in range(len(sectors))]
+        for poses, stances in ((grid, slots), (respawns, entries)):
+            vectors = np.array([each.up for each in stances]).reshape(-1, 3)
             for pose, up in zip(poses, rounded(axes.turn(vectors)), strict=True):
                 pose["up"] = up
         for fork, path in zip(forks, topology.branches, strict=True):

@@ -3,10 +3,7 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from .. import inputs
-from ..arrays import Floats
 from ..errors import TrackwrightError
 from ..level import Vec3, Vehicle
 from ..limits import MOST_RACERS
@@ -50,31 +47,35 @@ def pose_in(
     geometry: TrackGeometry, sector: int, u: float, progress: float, across: float = 0.0
 ) -> Pose:
     """The pose in a sector, `u` from 0 at its entry gate to 1 at its exit."""
-    sectors = geometry.sectors
-    corners, v = sectors.corners[sector], (across + 1.0) / 2.0
-    weights = np.array([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)])
-    x, y, _ = (weights @ corners).tolist()
-    z = road_height(sectors.height_terms[sector].tolist(), u, float(across))
+    sectors, u, across = geometry.sectors, float(u), float(across)
+    corners, v = sectors.corners[sector].tolist(), (across + 1.0) / 2.0
+    x, y, _ = (
+        (1.0 - u) * (a + v * (b - a)) + u * (d + v * (c - d))
+        for a, b, c, d in zip(*corners, strict=True)
+    )
+    z = road_height(sectors.height_terms[sector].tolist(), u, across)
     dx, dy = sectors.directions[sector].tolist()
-    up_x, up_y, up_z = normals(corners[None], u, across)[0].tolist()
-    pitch = math.atan2(-(up_x * dx + up_y * dy), up_z)
-    roll = math.asin(min(max(up_y * dx - up_x * dy, -1.0), 1.0))
+    up_x, up_y, up_z = _upward(corners, u, v)
+    back, left = -(up_x * dx + up_y * dy), up_y * dx - up_x * dy
+    pitch, roll = math.atan2(back, up_z), math.atan2(left, math.hypot(back, up_z))
     angles = math.degrees(pitch) + 0.0, math.degrees(roll) + 0.0
-    return Pose((x, y, z), math.degrees(math.atan2(dy, dx)), progress, sector, *angles)
+    return Pose((x, y, z), _heading(geometry, sector), progress, sector, *angles)
 
 
-def normals(corners: Floats, u: float, across: float) -> Floats:
-    """(sectors, 3): the unit vector that stands square on each sector at that place in it."""
-    entry_left, entry_right, exit_right, exit_left = corners.transpose(1, 0, 2)
-    v = (min(max(across, -1.0), 1.0) + 1.0) / 2.0
-    ahead = (1.0 - v) * (exit_left - entry_left) + v * (exit_right - entry_right)
-    right = (1.0 - u) * (entry_right - entry_left) + u * (exit_right - exit_left)
-    if abs(across) > 1.0:  # Beside the road, the ground is level with its edge.
-        right[:, 2] = 0.0
-    ups = right[:, [1, 2, 0]] * ahead[:, [2, 0, 1]] - right[:, [2, 0, 1]] * ahead[:, [1, 2, 0]]
-    ups[~(ups[:, 2] > 0.0)] = 0.0, 0.0, 1.0  # Where the road pivots on its edge, it has no slope.
-    units: Floats = ups / np.sqrt(np.sum(ups * ups, axis=1, keepdims=True))
-    return units
+def _heading(geometry: TrackGeometry, sector: int) -> float:
+    dx, dy = geometry.sectors.directions[sector].tolist()
+    return math.degrees(math.atan2(dy, dx))
+
+
+def _upward(corners: list[list[float]], u: float, v: float) -> Vec3:
+    """A vector that stands square on a sector, `v` from 0 at its left edge to 1 at its right."""
+    axes, within = list(zip(*corners, strict=True)), min(max(v, 0.0), 1.0)
+    ax, ay, az = ((1.0 - within) * (d - a) + within * (c - b) for a, b, c, d in axes)
+    rx, ry, rz = ((1.0 - u) * (b - a) + u * (c - d) for a, b, c, d in axes)
+    if within != v:  # Beside the road, the ground is level with its edge.
+        rz = 0.0
+    up = ry * az - rz * ay, rz * ax - rx * az, rx * ay - ry * ax
+    return up if up[2] > 0.0 else (0.0, 0.0, 1.0)  # A road that pivots on its edge has no slope.
 
 
 def pose_at(geometry: TrackGeometry, progress: float, across: float = 0.0) -> Pose:
@@ -91,12 +92,16 @@ def pose_at(geometry: TrackGeometry, progress: float, across: float = 0.0) -> Po
 
 
 def _pose(geometry: TrackGeometry, progress: float, across: float = 0.0) -> Pose:
+    return pose_in(geometry, *_place(geometry, progress), progress, across)
+
+
+def _place(geometry: TrackGeometry, progress: float) -> tuple[int, float]:
+    """The main route's sector, and the share of it that lies behind."""
     sectors = geometry.sectors
     count = len(geometry.topology.main) - (not geometry.closed)
     station = progress % geometry.length if geometry.closed else progress
-    row = min(int(np.searchsorted(sectors.exit_stations[:count], station, "right")), count - 1)
-    u = float((station - sectors.entry_stations[row]) / (sectors.lengths[row] or 1.0))
-    return pose_in(geometry, row, u, progress, across)
+    row = min(int(sectors.exit_stations[:count].searchsorted(station, "right")), count - 1)
+    return row, float((station - sectors.entry_stations[row]) / (sectors.lengths[row] or 1.0))
 
 
 def grid_slots(geometry: TrackGeometry, count: int) -> list[Pose]:
@@ -136,8 +141,9 @@ def _slots(geometry: TrackGeometry, count: int, sharpest: float) -> list[Pose]:
             break
         progress = direction * (vehicle.length + place * spacing)
         pose = _pose(geometry, progress, side * _COLUMN if abreast else 0.0)
-        before, after = (_pose(geometry, progress + each * vehicle.length) for each in _CORNER)
-        turn = abs((after.heading - before.heading + 180.0) % 360.0 - 180.0)
+        ends = (_place(geometry, progress + each * vehicle.length) for each in _CORNER)
+        before, after = (_heading(geometry, row) for row, _ in ends)
+        turn = abs((after - before + 180.0) % 360.0 - 180.0)
         # On the inside of a corner, slots bunch up.
         if turn < sharpest and all(_apart(pose, other, vehicle) for other in slots[-_NEIGHBOURS:]):
             slots.append(pose)
