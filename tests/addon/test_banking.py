@@ -64,6 +64,26 @@ def test_baked_cars_roll_with_the_bank_from_the_grid_on():
     assert off_the_cone(played, 25).max() < 1
 
 
+@pytest.mark.parametrize(("preset", "size"), [("touring", 1.0), ("model", 0.05)])
+def test_baked_tyres_touch_the_road_mesh_as_its_bank_comes_and_goes(preset, size):
+    from mathutils.bvhtree import BVHTree
+
+    track = replace(ring(6, 90 * size, width=10 * size), shape="smooth", vehicle=VEHICLES[preset])
+    nodes = [replace(node, bank=25 * (node.id % 3 > 0)) for node in track.nodes]
+    blender.add(Level((replace(track, nodes=tuple(nodes)),)))
+    ops.bake_race(cars=3, laps=1)
+    road, length = bpy.data.objects["Circuit Surface"].data, track.vehicle.length
+    asphalt = [face.vertices[:] for face in road.polygons if face.material_index == 0]
+    tree = BVHTree.FromPolygons([each.co for each in road.vertices], asphalt)
+    treads = np.array([(*each.co, 1) for each in cars()[0].data.vertices if each.co.z < 1e-5])
+    played = matrices(cars(), range(1, bpy.context.scene.frame_end, 5))
+    points = (treads @ played.swapaxes(-1, -2))[..., :3].reshape(-1, 3)
+    depths = [tree.ray_cast((x, y, z + length), (0, 0, -1))[3] for x, y, z in points.tolist()]
+    gaps = np.array([each - length for each in depths if each is not None])
+    assert len(gaps) > 0.95 * len(points)
+    assert np.abs(gaps).max() < 0.015 * length
+
+
 def test_a_test_drive_uses_the_bank_and_its_ghost_leans():
     def turned(bank):
         bpy.ops.wm.read_homefile(use_empty=True)
