@@ -31,7 +31,8 @@ def auto_bank(track: Track, ids: Collection[int], *, speed: float, limit: float)
         )
     if not 0.0 <= speed <= FARTHEST:
         raise TrackwrightError(f"Cannot bank for a speed of {speed:g} m/s; use 0 or more.")
-    geometry = compile_track(track)
+    # A twist adds gates, so the banks that it has now would colour the result.
+    geometry = compile_track(replace(track, nodes=tuple(replace(x, bank=0.0) for x in track.nodes)))
     require_geometry(geometry, "bank the bends")
     topology, nodes, chosen = geometry.topology, list(track.nodes), set(ids)
     if len(topology.main) < 2:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from support.drawings import drawing
@@ -46,13 +46,16 @@ def test_straights_stay_level_and_a_noisy_survey_gives_an_even_bank():
 
 @settings(max_examples=15)
 @given(st.integers(0, 999), st.floats(0, 60), st.floats(0, 60))
+@example(577, 10.0, 60.0)
 def test_it_keeps_the_limit_mirrors_with_the_track_and_changes_nothing_twice(seed, speed, limit):
     track = drawing(seed, banks=30, corners=0.2, branch=True)
     found = banks(track, speed=speed, limit=limit)
     assert np.abs(found).max() <= limit
     nodes = [replace(n, position=(n.position[0], -n.position[1], 0.0), bank=0) for n in track.nodes]
     mirrored = banks(replace(track, nodes=tuple(nodes)), speed=speed, limit=limit)
-    assert mirrored == pytest.approx(-found, abs=1)
+    assert mirrored == pytest.approx(-found, abs=0.11)
+    once = auto_bank(track, [node.id for node in track.nodes], speed=speed, limit=limit)
+    assert banks(once, speed=speed, limit=limit).tolist() == found.tolist()
 
 
 def test_only_chosen_nodes_on_a_route_change():
