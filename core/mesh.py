@@ -51,7 +51,7 @@ class Mesh:
 
 def plan_uvs(points: Floats) -> Floats:
     """UVs that map the ground plane, one unit to ten metres."""
-    return points[..., :2] / _UV_METRES
+    return np.stack([points[..., axis] / _UV_METRES for axis in (0, 1)], axis=-1)
 
 
 def polygons(material: Material, points: Floats, uvs: Floats | None = None) -> Mesh:

@@ -64,6 +64,10 @@ class Kind(ABC, Generic[Data, Compiled]):
     @abstractmethod
     def compile(self, data: Data) -> Compiled: ...
 
+    def recompile(self, _before: Compiled, data: Data, /) -> Compiled:
+        """The same as `compile`, for a kind that can save time by knowing the last state."""
+        return self.compile(data)
+
     @abstractmethod
     def write(self, part: bpy.types.Collection, objects: ById, data: Data, scale: float) -> None:
         """Set all that differs. Each item has its empty already, and that is in its place."""

@@ -1,8 +1,8 @@
 """Each part compiled and kept fresh, for whatever draws: the overlay, the panels and the tools.
 
 Handlers note what changed, migrate older parts, adopt copies and settle mirrored nodes. Compiling
-waits until something next asks, and only the markers that changed are read again. Nothing here
-holds a Blender object, since undo would invalidate it.
+waits until something asks, as a live mesh does, and only the markers that changed are read again.
+Nothing here holds a Blender object, since undo would invalidate it.
 """
 
 import inspect
@@ -97,6 +97,13 @@ def views(scene: bpy.types.Scene) -> list[tuple[bpy.types.Collection, AnyView]]:
     ]
 
 
+def forget() -> None:
+    """For when anything may have changed unreported."""
+    _state.entries.clear()
+    CHANGES.revision += 1
+    CHANGES.arrangement += 1
+
+
 def _forget_changed() -> None:
     if not CHANGES.uids:
         return
@@ -121,11 +128,12 @@ def _refreshed(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: 
             items[uid] = None
     data = kind.assemble(part, filter(None, items.values()), scale)
     entry.items, entry.revision = items, CHANGES.revision
-    if entry.view is not None and entry.view.data == data:
+    if entry.view is None:
+        return View(kind, data, kind.compile(data))
+    if entry.view.data == data:
         return entry.view
-    drag = drags.current()
-    before = {drag: entry.view.at_rest()} if drag and entry.view else {}
-    return View(kind, data, kind.compile(data), {}, before)
+    before = {drag: entry.view.at_rest()} if (drag := drags.current()) else {}
+    return View(kind, data, kind.recompile(entry.view.compiled, data), {}, before)
 
 
 @handlers.persistent
@@ -150,9 +158,7 @@ def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
 @handlers.persistent
 def _after_undo(*_arguments: object) -> None:
     drags.forget()
-    _state.entries.clear()
-    CHANGES.revision += 1
-    CHANGES.arrangement += 1
+    forget()
     migrations.migrate_all(retry=True)
     adopt_everywhere(_state.oldest_copy)  # A paste's undo step was stored before its adoption.
     _settle(bpy.data.objects)

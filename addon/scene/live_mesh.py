@@ -7,6 +7,7 @@ mesh records. So it needs no account of edits, and an undo is just another chang
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import bpy
 import numpy as np
@@ -19,6 +20,7 @@ from ...core.track.geometry import TrackGeometry
 from ...core.track.ribbon import track_surfaces
 from . import drags, journal, live
 from .fields import unit_scale
+from .first_mesh import first_vertices
 from .migrations import DATA_VERSION
 from .ownership import is_local
 from .parts import TRACK, parts
@@ -51,7 +53,8 @@ def build_track_mesh(
     part: bpy.types.Collection, geometry: TrackGeometry, scale: float
 ) -> bpy.types.Object:
     """Build the mesh or refresh it, and record which road it shows."""
-    obj = write_road_mesh(part, TRACK, track_surfaces(geometry), scale)
+    road = track_surfaces(geometry)
+    obj = write_road_mesh(part, TRACK, road, scale, partial(first_vertices, geometry))
     _record(obj, f"{_digest(geometry)} {scale}")
     journal.put(TrackSettings.of(part), had_mesh=True)
     return obj
@@ -70,7 +73,9 @@ def is_outdated(scene: bpy.types.Scene, part: bpy.types.Collection) -> bool:
 
 def catch_up(context: bpy.types.Context) -> None:
     """For the end of an operator, so that its undo step holds the mesh that goes with it."""
-    journal.on_success(_after_operator, context.scene)
+    drags.forget()
+    journal.on_failure(live.forget)
+    follow(context.scene)
 
 
 def follow(scene: bpy.types.Scene) -> None:
@@ -93,10 +98,10 @@ def _is_live(part: bpy.types.Collection) -> bool:
     if not is_local(part) or settings.version != DATA_VERSION:
         return False
     if settings.shape == "smooth" and not settings.is_property_set("live_mesh"):
-        settings.live_mesh = True
+        journal.put(settings, live_mesh=True)
     in_use = settings.mesh and settings.mesh.users > 1  # The track itself is one user.
     if settings.had_mesh and not in_use and not claim_road_mesh(part, TRACK):
-        settings.had_mesh = settings.live_mesh = False
+        journal.put(settings, had_mesh=False, live_mesh=False)
     return settings.live_mesh
 
 
@@ -151,11 +156,6 @@ def _digest(geometry: TrackGeometry) -> str:
     with np.errstate(over="ignore"):
         corners = geometry.sectors.corners.astype(np.float32)
     return f"{zlib.crc32(corners.tobytes(), zlib.crc32(geometry.sectors.routes.tobytes())):x}"
-
-
-def _after_operator(scene: bpy.types.Scene) -> None:
-    drags.forget()
-    follow(scene)
 
 
 @handlers.persistent

@@ -1,5 +1,6 @@
 """A part's road mesh: which object it is, and refreshing it under the artist's work on it."""
 
+from collections.abc import Callable
 from typing import cast
 
 import bmesh
@@ -7,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...core.arrays import Ints
+from ...core.arrays import Floats, Ints
 from ...core.errors import TrackwrightError
 from ...core.mesh import Mesh
 from . import journal
@@ -17,7 +18,7 @@ from .paint import can_carry, carry_paint, finishes_of, record_origins
 from .parts import members
 from .stamps import UNKNOWN, column, is_as_made, is_stamped, is_untouched, slots_of, stamp
 from .surfaces import material, set_slots, shape_mesh
-from .tags import STAMP, role_of, set_role, stamp_of
+from .tags import STAMP, role_of, set_role, set_stamp, stamp_of
 from .transforms import world_matrix
 
 
@@ -52,9 +53,16 @@ def _has_left(obj: bpy.types.Object, part: bpy.types.Collection, kind: AnyKind) 
 
 
 def write_road_mesh(
-    part: bpy.types.Collection, kind: AnyKind, road: Mesh, scale: float
+    part: bpy.types.Collection,
+    kind: AnyKind,
+    road: Mesh,
+    scale: float,
+    first_vertices: Callable[[], Floats] | None = None,
 ) -> bpy.types.Object:
-    """Build the mesh, or refresh it. One that has been modelled on is the artist's, and stays."""
+    """Build the mesh, or refresh it. One that has been modelled on is the artist's, and stays.
+
+    `first_vertices` gives those that the first release built for this road, if they were others.
+    """
     require_local(part)
     obj = claim_road_mesh(part, kind)
     if obj and is_modelled(obj):
@@ -68,6 +76,8 @@ def write_road_mesh(
         journal.put(kind.settings(part), mesh=obj)
     elif (mesh := _mesh_of(obj)).users > 1 + mesh.use_fake_user:
         journal.put(obj, data=mesh.copy())
+    if _mesh_of(obj).polygons and not is_stamped(_mesh_of(obj)):
+        _keep_if_different(obj, (first_vertices() if first_vertices else road.vertices) / scale)
     _refresh(obj, road, scale)
     return obj
 
@@ -86,11 +96,22 @@ def is_plain(obj: bpy.types.Object) -> bool:
 
 
 def overwrite(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
-    """The quick refresh of a mesh that `is_plain`, which no journal can take back."""
+    """The quick refresh of a mesh that `is_plain`."""
     mesh, world = _mesh_of(obj), _world_of(obj)
+    if journal.is_open():
+        _held(mesh)
     slots = _slots(mesh, road)
     mesh.clear_geometry()
     _fill(mesh, road, scale, world, slots)
+
+
+def _held(mesh: bpy.types.Mesh) -> bmesh.types.BMesh:
+    """A copy, which a failure puts back."""
+    old = bmesh.new()
+    old.from_mesh(mesh)
+    journal.on_failure(old.to_mesh, mesh)
+    journal.hold(mesh, STAMP)
+    return old
 
 
 def _world_of(obj: bpy.types.Object) -> Matrix:
@@ -121,15 +142,10 @@ def _refresh(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
     mesh, world = _mesh_of(obj), _world_of(obj)
     fresh = bpy.data.meshes.new(mesh.name)
     _fill(fresh, road, scale, world, _slots(mesh, road))
-    if mesh.polygons and not is_stamped(mesh):
-        _keep_if_different(mesh, fresh)
     riders = _riders(obj)
-    old = bmesh.new()
-    old.from_mesh(mesh)
-    new, origins = carry_paint(mesh, old, fresh)
-    journal.on_failure(old.to_mesh, mesh)
+    new, origins = carry_paint(mesh, _held(mesh), fresh)
     new.to_mesh(mesh)
-    journal.put(mesh, **{STAMP: stamp_of(fresh)})
+    set_stamp(mesh, stamp_of(fresh))
     mesh.update()
     bpy.data.meshes.remove(fresh)
     _reseat(obj, riders)
@@ -151,9 +167,10 @@ def _fill(mesh: bpy.types.Mesh, road: Mesh, scale: float, world: Matrix, slots: 
     stamp(mesh, ungrouped=True)
 
 
-def _keep_if_different(mesh: bpy.types.Mesh, fresh: bpy.types.Mesh) -> None:
+def _keep_if_different(obj: bpy.types.Object, built: Floats) -> None:
     """Without a stamp, a difference may be the track's or the artist's."""
-    old, new = (column(each.vertices, "co", 3, np.float32) for each in (mesh, fresh))
+    mesh, back = _mesh_of(obj), np.array(_world_of(obj).inverted())
+    old, new = column(mesh.vertices, "co", 3, np.float32), built @ back[:3, :3].T + back[:3, 3]
     if old.shape != new.shape or not np.allclose(old, new, atol=1e-4):
         copy = mesh.copy()
         copy.name, copy.use_fake_user = f"{mesh.name} Before Rebuild", True

@@ -12,6 +12,8 @@ from .tags import Stamped, set_stamp, stamp_of
 UNKNOWN = "?"
 """The stamp of a mesh from before there were stamps."""
 
+_FOLDED = "+"  # Begins the stamp of a mesh whose arrays were folded. Older stamps lack it.
+_FOLD = 509  # Words in a row: a prime, so that no pattern of faces lines up with it.
 _USUAL = {"position", "material_index", "sharp_face", "sharp_edge", "uv_seam"}
 
 
@@ -46,17 +48,18 @@ def slots_of(mesh: bpy.types.Mesh) -> np.ndarray:
 
 
 def stamp(data: Stamped, *, ungrouped: bool = False) -> None:
+    """`ungrouped` promises that the mesh has no vertex groups, which are slow to look for."""
+    if isinstance(data, bpy.types.Mesh):
+        set_stamp(data, "")
     set_stamp(data, fingerprint(data, ungrouped=ungrouped))
 
 
 def fingerprint(data: Stamped, *, ungrouped: bool = False) -> str:
-    """Stands for it as it is now. A mesh's has three words: its shape, its UVs and its paint.
-
-    `ungrouped` promises that the mesh has no vertex groups, which are slow to look for.
-    """
+    """Stands for it as it is now. A mesh's has three words: its shape, its UVs and its paint."""
     if isinstance(data, bpy.types.Material):
         return _look(data)
-    return f"{_shape(data)} {''.join(map(_uvs, data.uv_layers))} {_paint(data, ungrouped)}"
+    uvs = "".join(_uvs(data, layer) for layer in data.uv_layers)
+    return f"{_shape(data)} {uvs} {_paint(data, ungrouped)}"
 
 
 def is_untouched(mesh: bpy.types.Mesh, *, ungrouped: bool = False) -> bool:
@@ -79,25 +82,26 @@ def is_as_made(data: Stamped) -> bool:
 def is_own_uv_map(mesh: bpy.types.Mesh, layer: bpy.types.MeshUVLoopLayer) -> bool:
     if not is_stamped(mesh):
         return layer.name == "UVMap"
-    return _uvs(layer) == stamp_of(mesh).split(" ")[1]
+    return _uvs(mesh, layer) == stamp_of(mesh).split(" ")[1]
 
 
 def _shape(mesh: bpy.types.Mesh) -> str:
     points = mesh.attributes.get("position")
     points = column(items_of(points), "vector", 3, np.float32) if points else np.empty(0)
     corners = values_of(mesh, ".corner_vert", len(mesh.loops), np.int32)
-    return _digest(points, corners, b"%d" % len(mesh.edges))
+    return _digest_for(mesh, points, corners, b"%d" % len(mesh.edges))
 
 
-def _uvs(layer: bpy.types.MeshUVLoopLayer) -> str:
-    return _digest(column(layer.uv, "vector", 2, np.float32))
+def _uvs(mesh: bpy.types.Mesh, layer: bpy.types.MeshUVLoopLayer) -> str:
+    return _digest_for(mesh, column(layer.uv, "vector", 2, np.float32))
 
 
 def _paint(mesh: bpy.types.Mesh, ungrouped: bool) -> str:
     seams = "uv_seam" if "uv_seam" in mesh.attributes else ".uv_seam"  # Blender 4.5 renamed it.
     added = sorted(x.name for x in mesh.attributes if x.name[0] != "." and x.name not in _USUAL)
     grouped = not ungrouped and any(vertex.groups for vertex in mesh.vertices)
-    return _digest(
+    return _digest_for(
+        mesh,
         slots_of(mesh),
         ~values_of(mesh, "sharp_face", len(mesh.polygons), np.bool_),
         *(values_of(mesh, name, len(mesh.edges), np.bool_) for name in (seams, "sharp_edge")),
@@ -116,6 +120,24 @@ def _look(material: bpy.types.Material) -> str:
     counts = tree and (len(tree.nodes), len(tree.links))
     plain = material.name, material.diffuse_color[:], material.roughness, material.metallic
     return _digest(repr((plain, counts, inputs)).encode())
+
+
+def _digest_for(mesh: bpy.types.Mesh, *contents: Any) -> str:
+    """Made in the way that the mesh's stamp was, so that the two can be compared."""
+    if is_stamped(mesh) and not stamp_of(mesh).startswith(_FOLDED):
+        return _digest(*contents)
+    return _FOLDED + _digest(*(part for each in contents for part in _folded(each)))
+
+
+def _folded(content: Any) -> list[np.ndarray]:
+    """Laid out as a table: the sums of its rows and of its columns, and what is left over.
+
+    Hashing all of a road mesh at each step of a drag would take as long as writing it.
+    """
+    data = np.frombuffer(content, np.uint8)
+    whole = len(data) - len(data) % (4 * _FOLD)
+    table = data[:whole].view(np.uint32).reshape(-1, _FOLD)
+    return [*(table.sum(axis, np.uint32) for axis in (0, 1)), data[whole:]]
 
 
 def _digest(*contents: Any) -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import bpy
 
@@ -10,7 +11,7 @@ from ...core.level import Branch, Node, Track, Vec3, Vehicle
 from ...core.precision import stored as rounded
 from ...core.track.edits import bridge_gaps
 from ...core.track.fixes import FIXES
-from ...core.track.geometry import TrackGeometry, compile_track
+from ...core.track.geometry import TrackGeometry, compile_track, recompile
 from . import journal
 from .custom import read_custom, write_custom
 from .declared import read_declared, write_declared
@@ -58,7 +59,7 @@ class TrackKind(Kind[Track, TrackGeometry]):
         track = Track(
             track_name(part),
             None if settings.start == NO_ID else settings.start,
-            tuple(sorted(found, key=lambda node: node.id)),
+            tuple(sorted(found, key=attrgetter("id"))),
             vehicle=Vehicle(**read_declared(settings.vehicle, scale)),
             **read_declared(settings, scale),
         )
@@ -66,6 +67,9 @@ class TrackKind(Kind[Track, TrackGeometry]):
 
     def compile(self, data: Track) -> TrackGeometry:
         return compile_track(data)
+
+    def recompile(self, before: TrackGeometry, data: Track, /) -> TrackGeometry:
+        return recompile(before, data)
 
     def write(self, part: bpy.types.Collection, objects: ById, data: Track, scale: float) -> None:
         for node in data.nodes:

@@ -65,11 +65,15 @@ def _forks(geometry: TrackGeometry) -> list[tuple[list[int], Branch]]:
     return [(path, branch) for path in paths if (branch := geometry.track.nodes[path[0]].branch)]
 
 
-def _route_colours(view: TrackView) -> Floats:
-    """One per sector. Route -1, of loose sectors, picks the palette's last colour."""
+def _palette(view: TrackView) -> Floats:
+    """A colour for each route. Route -1, of loose sectors, picks the last."""
     modes = [MODE_COLOURS[branch.mode] for _, branch in _forks(view.compiled)]
-    palette: Floats = np.array([WHITE, *modes, _LOOSE], np.float32)
-    return palette.take(view.compiled.sectors.routes, axis=0)
+    return np.array([WHITE, *modes, _LOOSE], np.float32)
+
+
+def _route_colours(view: TrackView) -> Floats:
+    """One per sector."""
+    return view.derive(_palette).take(view.compiled.sectors.routes, axis=0)
 
 
 def _link_starts(geometry: TrackGeometry) -> Bools:
@@ -80,7 +84,7 @@ def _link_starts(geometry: TrackGeometry) -> Bools:
 
 def _draped(shape: Shape, geometry: TrackGeometry, rows: Ints) -> Shape:
     """Laid on the road. The shape has the same number of points in each of these sectors."""
-    sectors, corners = geometry.sectors, geometry.sectors.corners[rows]
+    sectors, corners = geometry.sectors, geometry.sectors.corners.take(rows, axis=0)
     if len(rows) and corners[..., 2].min() < corners[..., 2].max():
         points = shape.points.reshape(len(rows), -1, 3)
         offsets = points - geometry.centres[sectors.source[rows], None]
@@ -94,7 +98,8 @@ def _draped(shape: Shape, geometry: TrackGeometry, rows: Ints) -> Shape:
 
 def _chevrons(geometry: TrackGeometry, rows: Ints, colours: Floats) -> Shape:
     sectors = geometry.sectors
-    middles, sizes = sectors.corners[rows].mean(axis=1), geometry.widths[sectors.source[rows]]
+    middles = sectors.columns.take(rows, axis=2).mean(axis=1).T
+    sizes = geometry.widths[sectors.source[rows]]
     arrows = shapes.chevrons(middles, sectors.directions[rows], sizes * _ARROW, colours)
     return _draped(arrows, geometry, rows)
 
@@ -105,9 +110,10 @@ def edges(view: TrackView) -> Drawing:
 
 def sectors(view: TrackView) -> Drawing:
     """Light and dark from node to node."""
-    colours = shapes.faded(view.derive(_route_colours), 0.05)
-    colours[np.cumsum(_link_starts(view.compiled)) % 2 == 1] *= (0.15, 0.15, 0.15, 4.0)
-    return [shapes.quads(view.compiled.sectors.corners, colours)]
+    links, light = view.compiled.sectors, shapes.faded(view.derive(_palette), 0.05)
+    shades = np.stack([light, light * (0.15, 0.15, 0.15, 4.0)], axis=1).astype(np.float32)
+    rows = 2 * links.routes + (np.cumsum(_link_starts(view.compiled)) & 1)
+    return [shapes.quads(links.corners, shades.reshape(-1, 4).take(rows, axis=0))]
 
 
 def gates(view: TrackView) -> Drawing:

@@ -1,21 +1,24 @@
 """Compiling a track: its layout, and what the checks find in that."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
+from operator import is_not
 
 import numpy as np
 
 from .. import inputs
 from ..arrays import Floats
 from ..diagnostics import Diagnostic, diagnose, refuse_errors
-from ..level import Track
+from ..level import Node, Track
 from ..limits import FARTHEST
 from ..line_text import DECIMALS
 from ..malformed import well_formed
 from ..precision import stored_headings, stored_numbers
 from .checks import CODES, check_track
-from .layout import HEADING, STEER, Layout, lay_out
+from .layout import CORNER, HEADING, STEER, TURNED, Layout, lay_out
+from .links import links_of
 from .routes import trace
 from .search import BLOCKING, Search, usual_clearance
 from .spacing import BANK, LINE, WIDTH
@@ -74,8 +77,36 @@ class TrackGeometry(Layout):
 def compile_track(track: Track) -> TrackGeometry:
     """Derive a track's geometry. A half-built track gives what can be drawn, and diagnostics."""
     track, found = well_formed(track, Track)
-    nodes = track.nodes
-    measures = np.empty((HEADING + 1, len(nodes)))
+    measures, topology = _measures_of(track.nodes), trace(track)
+    return TrackGeometry(
+        **vars(lay_out(track, topology, measures, links_of(topology))),
+        _measures=measures,
+        _malformed=diagnose(found, CODES, track.name),
+    )
+
+
+def recompile(before: TrackGeometry, track: Track) -> TrackGeometry:
+    """As `compile_track`, but quicker where the links, and most nodes, are those of `before`."""
+    old, new = before.track.nodes, track.nodes
+    if before._malformed or len(old) != len(new) or before.track.start != track.start:
+        return compile_track(track)
+    rows = list(compress(range(len(new)), map(is_not, old, new)))
+    changed = replace(track, nodes=tuple(new[row] for row in rows))
+    sound = well_formed(changed, Track)[0] is changed
+    if not sound or any(_links_of(old[row]) != _links_of(new[row]) for row in rows):
+        return compile_track(track)
+    measures = before._measures.copy()
+    measures[:, rows] = _measures_of(changed.nodes)
+    layout = lay_out(track, before.node_topology, measures, before.links)
+    return TrackGeometry(**vars(layout), _measures=measures, _malformed=())
+
+
+def _links_of(node: Node) -> tuple[int, int | None, int | None]:
+    return node.id, node.next, node.branch.to if node.branch else None
+
+
+def _measures_of(nodes: Sequence[Node]) -> Floats:
+    measures = np.empty((CORNER + 1, len(nodes)))
     coordinates = chain.from_iterable([node.position for node in nodes])
     measures[:3] = np.fromiter(coordinates, np.float64, 3 * len(nodes)).reshape(-1, 3).T
     measures[WIDTH] = [node.width for node in nodes]
@@ -83,11 +114,9 @@ def compile_track(track: Track) -> TrackGeometry:
     measures[LINE] = [node.racing_line for node in nodes]
     measures[STEER] = [node.steer for node in nodes]
     measures[HEADING] = [node.heading or 0.0 for node in nodes]
-    return TrackGeometry(
-        **vars(lay_out(track, trace(track), measures)),
-        _measures=measures,
-        _malformed=diagnose(found, CODES, track.name),
-    )
+    measures[TURNED] = [node.heading is not None for node in nodes]
+    measures[CORNER] = [node.corner for node in nodes]
+    return measures
 
 
 def require_geometry(geometry: TrackGeometry, action: str) -> None:
@@ -105,4 +134,4 @@ def _as_stored(geometry: TrackGeometry) -> tuple[Layout, Floats]:
     measures[HEADING, in_range] = stored_headings(given[HEADING, in_range])
     if np.array_equal(measures, given, equal_nan=True):
         return geometry, measures
-    return lay_out(geometry.track, geometry.node_topology, measures), measures
+    return lay_out(geometry.track, geometry.node_topology, measures, geometry.links), measures

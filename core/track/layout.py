@@ -12,7 +12,7 @@ from ..level import Track
 from ..limits import STEEPEST_BANK
 from .easing import through
 from .gates import Gates, smooth_gates, straight_gates, with_gates
-from .links import Links, links_of, over_gates
+from .links import Links, over_gates
 from .routes import Topology
 from .seating import seated
 from .sectors import Sectors, corners_of
@@ -20,8 +20,8 @@ from .spacing import BANK, LINE
 from .stations import measure
 from .tangents import Aims
 
-STEER, HEADING = 6, 7
-"""The rows that the nodes' measures have beyond those that `spacing` names."""
+STEER, HEADING, TURNED, CORNER = range(6, 10)
+"""The rows that the nodes' measures have beyond those in `spacing`. The last two are 0 or 1."""
 _LARGEST_ID = 2**31 - 1
 
 
@@ -120,17 +120,14 @@ class Layout:
         return [self.track.nodes[row].id for row in dict.fromkeys(owners.tolist())]
 
 
-def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
-    """`measures` is (8, nodes), with angles in degrees."""
+def lay_out(track: Track, topology: Topology, measures: Floats, links: Links) -> Layout:
+    """`measures` is (10, nodes), with angles in degrees."""
     # Zero stands in for a value that would overflow. The checks report those.
     tame = np.where(np.abs(measures) < inputs.LARGEST, measures, 0.0)
     np.clip(tame[BANK], -STEEPEST_BANK, STEEPEST_BANK, out=tame[BANK])
-    given = np.full(len(track.nodes), np.nan)
-    turned = [i for i, node in enumerate(track.nodes) if node.heading is not None]
-    given[turned] = np.radians(tame[HEADING, turned])
-    links = links_of(topology)
+    given = np.where(tame[TURNED] > 0.0, np.radians(tame[HEADING]), np.nan)
     if track.shape == "smooth":
-        corners = np.array([node.corner for node in track.nodes], np.bool_)
+        corners = tame[CORNER] > 0.0
         gates = smooth_gates(tame[:STEER], links, Aims(given, np.radians(tame[STEER]), corners))
     else:
         gates = straight_gates(tame[:STEER], links, given)
@@ -157,6 +154,7 @@ def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
         ends_lap=stations.ends_lap,
         routes=gates.sectors.routes,
     )
+    main_spans = spans[: np.count_nonzero(sectors.routes == 0)].T
     return Layout(
         track=track,
         topology=whole,
@@ -170,7 +168,7 @@ def lay_out(track: Track, topology: Topology, measures: Floats) -> Layout:
         stations=stations.gates,
         sectors=sectors,
         length=stations.length,
-        length_3d=float(np.linalg.norm(spans[sectors.routes == 0], axis=1).sum()),
+        length_3d=float(np.sqrt(sum(each * each for each in main_spans)).sum()),
         links=links,
         gates=gates,
         far_off=stations.far_off,

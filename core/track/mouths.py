@@ -20,6 +20,7 @@ _BLEND = 0.6  # From the other road's edge to where the branch has its own heigh
 _HEADROOM = 0.3, 0.5  # Between these gaps a mouth becomes a bridge.
 _DIVE = 0.01  # The slope at which a branch goes under the other road.
 _TOUCH = 0.002
+_LEVEL = 1e-4  # Where both roads are this flat, the branch simply lies under the other.
 
 
 class Mouth(NamedTuple):
@@ -45,7 +46,8 @@ def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> lis
     found = []
     for own, fade in _ends(sectors, overlaps, _BLEND * width):
         near = np.unique(others[(rows >= own[0]) & (rows <= own[-1])])
-        found.append(Mouth(own, sectors.corners[near], fade))
+        if np.ptp(sectors.columns[2][:, np.append(own, near)]) > _LEVEL * width:
+            found.append(Mouth(own, sectors.corners[near], fade))
     return found
 
 

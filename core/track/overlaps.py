@@ -47,8 +47,8 @@ def covered(sectors: Sectors, pairs: tuple[Ints, Ints], across: Floats, margin: 
         crossing = start / (start - end)
     enter = np.where(start < 0.0, np.where(end < 0.0, 1.0, crossing), 0.0).max(axis=1)
     leave = np.where((end < 0.0) & (start >= 0.0), crossing, 1.0).min(axis=1)
-    inside = (leave > enter) & sides.any(axis=(1, 2))
-    return rows[inside, None] + np.column_stack([enter[inside], leave[inside]])
+    marks: Floats = rows[:, None] + np.column_stack([enter, leave])
+    return marks.compress((marks[:, 1] > marks[:, 0]) & sides.any(axis=(1, 2)), axis=0)
 
 
 def joined(stretches: Floats) -> Floats:

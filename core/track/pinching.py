@@ -33,10 +33,12 @@ def pinch(
     ):
         turned = ~own & (room < halves[junction]) & (other >= nodes)
         forward[other[turned]] = forward[junction[turned]]
-    sines, entries, exits = _crossings(points, forward, sectors)
+    if sectors.at_junction.any():
+        sines, entries, exits = _crossings(points, forward, sectors)
     inside = (sines < 0.0).astype(np.int64)
-    np.minimum.at(reaches, (inside, source), entries)
-    np.minimum.at(reaches, (inside, target), exits)
+    for ends, rooms in ((source, entries), (target, exits)):
+        rows = np.flatnonzero(~(rooms >= halves[ends]))
+        np.minimum.at(reaches, (inside[rows], ends[rows]), rooms[rows])
     _flare(reaches, halves, np.abs(points[target] - points[source]), sectors)
     return reaches
 
@@ -60,12 +62,13 @@ def _flare(reaches: Floats, halves: Floats, lengths: Floats, sectors: Links) -> 
     arriving, leaving = sectors.neighbours(len(halves))
     own = ~sectors.at_junction
     for reach in reaches:
-        pinched = np.flatnonzero(reach < halves)
-        for row in pinched[np.argsort(reach[pinched])].tolist():
+        rows = np.flatnonzero(reach < halves)
+        while len(rows):  # Each round takes every pinch a gate further, both ways.
+            narrowed = []
             for onward, ends in ((leaving, sectors.target), (arriving, sectors.source)):
-                at = row
-                while (sector := onward[at]) != NONE and own[sector]:
-                    allowed, at = reach[at] + _FLARE * lengths[sector], ends[sector]
-                    if reach[at] <= allowed:
-                        break
-                    reach[at] = allowed
+                steps = onward[rows]
+                allowed, at = reach[rows] + _FLARE * lengths[steps], ends[steps]
+                wider = (steps != NONE) & own[steps] & (reach[at] > allowed)
+                reach[at[wider]] = allowed[wider]
+                narrowed.append(at[wider])
+            rows = np.union1d(*narrowed)

@@ -36,7 +36,7 @@ class _Road:
     geometry: TrackGeometry
     width: float
     gates: Ints
-    """(sectors, 2): the entry and the exit."""
+    """(2, sectors): the entry and the exit."""
     breadths: Floats
     """At each gate, square to the road. A mitred gate is longer than that."""
     edges: Floats
@@ -72,18 +72,19 @@ def track_surfaces(geometry: TrackGeometry) -> Mesh:
 
 def _measure(geometry: TrackGeometry) -> _Road:
     sectors, width = geometry.sectors, usual_width(geometry)
-    gates = np.column_stack([sectors.source, sectors.target])
+    gates = np.array([sectors.source, sectors.target])
     spans = geometry.right - geometry.left
-    breadths = norm(spans)
-    for ends in gates.T[::-1]:  # Backwards, so that the main route has the last word at a fork.
+    lengths = norm(spans)
+    breadths = lengths.copy()
+    for ends in gates[::-1]:  # Backwards, so that the main route has the last word at a fork.
         square = np.abs(cross(spans.take(ends, axis=0), sectors.directions))
         breadths[ends[::-1]] = square[::-1]
-    breadths = np.maximum(breadths, np.maximum(norm(spans) / 4.0, SPECK * width))
-    corners = sectors.corners
-    edges = np.stack([norm(corners[:, 3] - corners[:, 0]), norm(corners[:, 2] - corners[:, 1])])
+    breadths = np.maximum(breadths, np.maximum(lengths / 4.0, SPECK * width))
+    x, y = sectors.columns[:2, :1:-1] - sectors.columns[:2, :2]
+    edges = np.sqrt(x * x + y * y)
     depth = np.where(sectors.routes < 0, sectors.routes.max() + 1, sectors.routes)
     lifts = _LIFT * width * (1.0 + 1.0 / (1.0 + depth))
-    sags = _sags(corners)
+    sags = _sags(sectors.columns)
     near = neighbours(sectors, 2.0 * _KERB_WIDTH * width)
     mouths, fine = find_mouths(sectors, near, width), np.zeros(len(sectors), np.bool_)
     for mouth in mouths:
@@ -101,9 +102,9 @@ def _most_cuts(geometry: TrackGeometry) -> int:
     return min(max(_MOST_CUTS // len(geometry.sectors), 16), 1000)
 
 
-def _sags(corners: Floats) -> Floats:
+def _sags(columns: Floats) -> Floats:
     """How far each sector's diagonals pass above and below the road: half of their own gap."""
-    a, b, c, d = corners.transpose(1, 0, 2)
+    a, b, c, d = columns.transpose(1, 2, 0)
     one, other, twist = c - a, d - b, a - b + c - d
     area = cross(one, other)
     volume = twist[:, 2] * area + one[:, 2] * cross(other, twist) + other[:, 2] * cross(twist, one)
@@ -120,7 +121,7 @@ def _counted(counts: Ints) -> tuple[Ints, Ints]:
 def _hidden(road: _Road, *lines: Floats) -> Floats:
     """The marks between which any of these lines is on another route's road."""
     sectors, margin = road.geometry.sectors, _SLIVER * road.width
-    found = [covered(sectors, road.neighbours, each, margin) for each in lines]
+    found = [covered(sectors, road.neighbours, each.T, margin) for each in lines]
     return joined(np.concatenate(found))
 
 
@@ -149,7 +150,7 @@ def _beside(
     road: _Road, side: int, rows: Ints, along: Floats, inset: Floats, slots: Ints, *, inner: bool
 ) -> Strip:
     """A painted strip from one edge of the road to `inset`, which is towards its middle or not."""
-    edge, other = np.full_like(along, side), inset.take(rows, axis=0)
+    edge, other = np.full_like(along, side), inset.take(rows, axis=1)
     left, right = (other, edge) if side == inner else (edge, other)
     return Strip(rows, along, left, right, road.lifts[rows] + _PAINT * road.width, slots)
 
@@ -167,7 +168,7 @@ def _kerbs(road: _Road, side: int) -> Strip:
     """Red and white blocks along the inside of each bend, of one length from end to end of it."""
     geometry, inner = road.geometry, road.edges[side]
     sectors = geometry.sectors
-    turn = cross(*(geometry.forward.take(ends, axis=0) for ends in road.gates.T))
+    turn = cross(*(geometry.forward.take(ends, axis=0) for ends in road.gates))
     bends = (-turn if side else turn) * _KERB_RADIUS * road.width > sectors.lengths
     bends &= ~(geometry.pinched[sectors.source] | geometry.pinched[sectors.target])
     goes_on = bends[:-1] & (sectors.source[1:] == sectors.target[:-1])
@@ -182,8 +183,8 @@ def _kerbs(road: _Road, side: int) -> Strip:
     # In a tight bend the gates meet just past the edge, and a kerb must stop short of that.
     shares = _KERB_WIDTH * road.width / road.breadths
     rows = np.flatnonzero(bends)
-    rooms = _rooms(sectors.corners.take(rows, axis=0), side)
-    tight = rooms < shares.take(ends := road.gates.take(rows, axis=0))
+    rooms = _rooms(sectors.columns[:2].take(rows, axis=2).T, side)
+    tight = rooms < shares.take(ends := road.gates.take(rows, axis=1))
     np.minimum.at(shares, ends[tight], rooms[tight])
     inset = 1.0 + shares.take(road.gates) if side else -shares.take(road.gates)
 
@@ -192,19 +193,17 @@ def _kerbs(road: _Road, side: int) -> Strip:
     kerbed = (blocks > 0.0) & (inner > SPECK * road.width)
     keep = kerbed[marks[:-1].astype(np.int64)]
     rows, along = cut(marks, keep & is_clear(marks, hidden) if len(hidden) else keep)
-    block = count[rows] + blocks[rows] * (along[:, 0] + along[:, 1]) / 2.0
-    slots = np.where(block.astype(np.int64) % 2, _WHITE, _RED)
+    block = count[rows] + blocks[rows] * (along[0] + along[1]) / 2.0
+    slots = np.where(block.astype(np.int64) & 1, _WHITE, _RED)
     return _beside(road, side, rows, along, inset, slots, inner=False)
 
 
 def _rooms(corners: Floats, side: int) -> Floats:
-    """(sectors, 2): how far each gate can go on past that edge, in its own lengths."""
+    """(2, sectors): how far each gate can go on past that edge, in its own lengths."""
     entry, exit_ = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 3]
     edge = corners[:, 3 - side] - corners[:, side]
-    crossings = np.column_stack([cross(exit_, edge), cross(entry, edge)])
-    return (
-        0.9 * np.maximum(crossings, 0.0) / np.maximum(np.abs(cross(entry, exit_)), 1e-12)[:, None]
-    )
+    crossings = np.array([cross(exit_, edge), cross(entry, edge)])
+    return 0.9 * np.maximum(crossings, 0.0) / np.maximum(np.abs(cross(entry, exit_)), 1e-12)
 
 
 def _chequers(road: _Road) -> list[Strip]:
@@ -227,8 +226,8 @@ def _chequers(road: _Road) -> list[Strip]:
             # Clear of the edge lines, and of the asphalt's triangles in the middle of the road.
             lift = road.lifts[0] + 1.25 * _PAINT * road.width + road.sags[rows].max()
             own = np.arange(first, columns, 2)
-            left = np.repeat(own / columns, 2 * len(rows)).reshape(-1, 2)
-            rows, along = np.tile(rows, len(own)), np.tile(along, (len(own), 1))
+            left = np.array([np.repeat(own / columns, len(rows))] * 2)
+            rows, along = np.tile(rows, len(own)), np.tile(along, len(own))
             lifts, slots = np.full(len(rows), lift), np.full(len(rows), _WHITE)
             strips.append(Strip(rows, along, left, left + 1.0 / columns, lifts, slots))
     return strips

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot, unit
+from ..arrays import Bools, Floats, Ints
 from .height import height_terms
 
 STRAIGHT = 1e-9
@@ -41,9 +41,14 @@ class Sectors:
         return len(self.source)
 
     @cached_property
+    def columns(self) -> Floats:
+        """(3, 4, sectors): `corners` by axis, on which arithmetic is several times as fast."""
+        return self.corners.T.copy()
+
+    @cached_property
     def turns(self) -> Floats:
         """(sectors, 4): the sine of the turn at each corner. None is negative in a convex one."""
-        return _turns(self.sides)
+        return _turns(self._side_columns).T
 
     @cached_property
     def sides(self) -> Floats:
@@ -52,7 +57,11 @@ class Sectors:
         Where the road pivots on one of its edges, the sector is a triangle and that side is zero,
         even if rounding has made it a speck that points backwards.
         """
-        return _sides(self.corners)
+        return self._side_columns.T.copy()
+
+    @cached_property
+    def _side_columns(self) -> Floats:
+        return _sides(self.columns)
 
     @cached_property
     def height_terms(self) -> Floats:
@@ -81,23 +90,30 @@ def corners_of(left: Floats, right: Floats, source: Ints, target: Ints) -> Float
 def dents(turns: Floats) -> Ints:
     """How many corners of each quad point inwards. One that has no area counts as twisted."""
     flat = np.all(np.abs(turns) <= STRAIGHT, axis=1)
-    return np.where(flat, 2, np.count_nonzero(turns < -STRAIGHT, axis=1))
+    return np.where(flat, 2, (turns < -STRAIGHT).sum(axis=1))
 
 
 def faulty(corners: Floats) -> Bools:
-    return dents(_turns(_sides(corners))) > 0
+    return dents(_turns(_sides(corners.T)).T) > 0
 
 
-def _sides(corners: Floats) -> Floats:
-    spans = np.roll(corners, -1, axis=1) - corners
-    sides, specks = unit(spans), dot(spans, spans) < _PIVOT**2
-    specks[:, ::2] = False  # These sides are the gates.
-    rows = np.flatnonzero(specks.any(axis=1))
+def _sides(columns: Floats) -> Floats:
+    """(2, 4, sectors)."""
+    sides = columns[:2].take((1, 2, 3, 0), axis=1)
+    sides -= columns[:2]
+    squares = sides[0] ** 2 + sides[1] ** 2
+    sides /= np.sqrt(np.where(squares > 0.0, squares, 1.0))
+    specks = squares < _PIVOT**2
+    specks[::2] = False  # These sides are the gates.
+    rows = np.flatnonzero(specks[1] | specks[3])
     if len(rows):
-        dented = rows[np.any(_turns(sides[rows]) < -STRAIGHT, axis=1)]
-        sides[dented] *= ~specks[dented, :, None]
+        dented = rows[np.any(_turns(sides[..., rows]) < -STRAIGHT, axis=0)]
+        sides[..., dented] *= ~specks[:, dented]
     return sides
 
 
 def _turns(sides: Floats) -> Floats:
-    return cross(np.roll(sides, 1, axis=1), sides)
+    """(4, sectors)."""
+    (x, y), (from_x, from_y) = sides, sides.take((3, 0, 1, 2), axis=1)
+    turns: Floats = from_x * y - from_y * x
+    return turns

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, dot, norm, running_total
 from .gates import Gates
-from .links import paths_of
+from .links import Links, indices, paths_of
 from .routes import Topology
 
 _BESIDE = 10.0  # Widths from the start, within which a branch crosses the start line itself.
@@ -33,7 +33,7 @@ def distances(points: Floats, path: Ints) -> Floats:
 
 def measure(topology: Topology, gates: Gates) -> Stations:
     """A branch's stations are scaled to run from its fork's to its merge's."""
-    main, *branches = paths_of(topology)
+    main, *branches = _paths(topology, gates.sectors)
     stations, count = np.full(len(gates.centres), np.nan), len(topology.main)
     entries, exits = np.full((2, len(gates.sectors)), np.nan)
     along = distances(gates.centres, main)
@@ -76,6 +76,15 @@ def measure(topology: Topology, gates: Gates) -> Stations:
         lacking=lacking,
         far_off=far_off,
     )
+
+
+def _paths(topology: Topology, sectors: Links) -> list[Ints]:
+    """What `paths_of` gives, without its slow copy of the main route."""
+    count = np.count_nonzero(sectors.routes == 0)
+    if not count:
+        return paths_of(topology)
+    main = np.append(sectors.source[:count], sectors.target[count - 1])
+    return [main, *map(indices, topology.branches)]
 
 
 def _beside_start(gates: Gates, path: Ints, start: int, driven: Floats) -> float | None:

@@ -4,15 +4,18 @@ A place along the sectors is a mark: a sector's row, plus the share of it that l
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints, running_total
 from ..materials import Material
 from ..mesh import Mesh, plan_uvs
 from .geometry import TrackGeometry
 from .mouths import Mouth, drape
+from .sectors import Sectors
 
 SPECK = 2e-4
 """In road widths. An edge that is shorter becomes a point."""
@@ -24,9 +27,9 @@ class Strip(NamedTuple):
 
     rows: Ints
     along: Floats
-    """(quads, 2): where each begins and ends, from 0 at the entry gate to 1 at the exit."""
+    """(2, quads): where each begins and ends, from 0 at the entry gate to 1 at the exit."""
     left: Floats
-    """(quads, 2): where its left side is at the two gates, from 0 at the left edge to 1."""
+    """(2, quads): where its left side is at the two gates, from 0 at the left edge to 1."""
     right: Floats
     lifts: Floats
     """Metres above the road."""
@@ -35,13 +38,12 @@ class Strip(NamedTuple):
 
 def cut(marks: Floats, keep: Bools | None = None) -> tuple[Ints, Floats]:
     """A strip's `rows` and `along`, for the stretches between marks that include every gate."""
-    along = np.empty((len(marks) - 1, 2))
-    along[:, 0], along[:, 1] = marks[:-1], marks[1:]
+    along = np.array([marks[:-1], marks[1:]])
     if keep is not None:
-        along = along.compress(keep, axis=0)
-    rows = along[:, 0].astype(np.int64)
-    along -= rows[:, None]
-    return rows, along
+        along = along.compress(keep, axis=1)
+    rows = np.floor(along[0])
+    along -= rows
+    return rows.astype(np.int64), along
 
 
 def with_marks(marks: Floats, more: Floats, lengths: Floats, gap: float) -> Floats:
@@ -62,48 +64,32 @@ def strip_mesh(
 ) -> Mesh:
     """The first of `asphalt` has the main route. The others lie side by side on the same rows."""
     sectors, strips = geometry.sectors, [*asphalt, *paint]
-    rows, along, left, right, lifts, slots = map(np.concatenate, zip(*strips, strict=True))
+    quads = Strip(*(np.concatenate(each, axis=-1) for each in zip(*strips, strict=True)))
     firsts = np.cumsum([0, *(len(strip.rows) for strip in strips)])
-    road = firsts[len(asphalt)]
-
-    # Each quad ends on a rung of two vertices, and begins on its own or on the one before.
-    fresh = np.ones(len(rows), np.bool_)
-    marks = along + rows[:, None]
-    fresh[1:] = (marks[1:, 0] != marks[:-1, 1]) | (lifts[1:] != lifts[:-1])
-    fresh[1:] |= (along[1:, 0] == 0.0) & (sectors.source[rows[1:]] != sectors.target[rows[:-1]])
-    fresh[firsts[firsts < len(rows)]] = True
-    exits = np.cumsum(fresh + 1) - 1
-    quads = np.repeat(np.arange(len(rows)), fresh + 1)
-    u = along[:, 1].take(quads)
-    u[exits[fresh] - 1] = along[fresh, 0]
-    across = np.empty((len(quads), 2))
-    for side, shares in enumerate((left, right)):
-        entry = shares[:, 0].take(quads)
-        across[:, side] = entry + u * (shares[:, 1].take(quads) - entry)
-    vertices = _points(sectors.corners, rows.take(quads), u, across)
-    vertices = vertices.reshape(-1, 3)
-    corners = 2 * exits[:, None] + (-2, -1, 1, 0)
-    shown = np.ones(len(rows), np.bool_)
+    road, rungs = firsts[len(asphalt)], _rungs(sectors, quads, firsts)
+    vertices = _points(sectors, rungs).reshape(-1, 3)
+    corners, ends = np.empty((len(quads.rows), 4), np.int64), 2 * rungs.exits
+    for corner, step in enumerate((-2, -1, 1, 0)):
+        np.add(ends, step, out=corners[:, corner])
+    shown = np.ones(len(corners), np.bool_)
     if mouths:
-        within = rows.take(quads) + np.minimum(u, 1.0 - 1e-9)  # An exit is not the next row's.
+        within = rungs.rows + np.minimum(rungs.along, 1.0 - 1e-9)  # An exit is not the next row's.
         hidden = drape(mouths, vertices, np.repeat(within, 2), width)
         shown[:road] = ~hidden.take(corners[:road]).all(axis=1)
-    vertices[:, 2] += np.repeat(lifts.take(quads), 2)
+    for side in range(2):
+        vertices[side::2, 2] += rungs.lifts
 
-    uvs = plan_uvs(vertices).take(corners, axis=0)
-    driven = running_total(sectors.lengths)
-    distances = driven.take(rows)[:, None] + along * sectors.lengths.take(rows)[:, None]
+    driven, uvs = running_total(sectors.lengths), plan_uvs(vertices)
     mean_width = max(float(geometry.widths[: len(geometry.track.nodes)].mean()), 1e-6)
-    uvs[:road, :, 0] = across.take(corners[:road])
-    uvs[:road, :, 1] = np.repeat(distances[:road] / mean_width, 2, axis=1)
+    paved = rungs.exits[road - 1] + 1
+    distances = _distances(sectors, driven, rungs.rows[:paved], rungs.along[:paved])
+    for side in range(2):
+        uvs[side : 2 * paved : 2, 0] = rungs.across[side, :paved]
+        uvs[side : 2 * paved : 2, 1] = distances / mean_width
+    uvs = uvs.take(corners.ravel(), axis=0)
+    places = _places(geometry, driven, quads, rungs.across.T.take(corners))
 
-    places = np.empty((len(rows), 4, 3), np.float32)
-    keys, starts, lengths = (each.take(rows)[:, None] for each in _links(geometry, driven))
-    places[..., 0] = np.repeat((distances - starts) / lengths, 2, axis=1)
-    places[..., 1] = across.take(corners)
-    places[..., 2] = keys
-
-    same = _specks(vertices, corners, SPECK * width)
+    same = specks = _specks(vertices, rungs.exits, SPECK * width)
     if mouths:  # Each column's left side is the right side of the one before.
         lefts = corners[firsts[2] : road, [0, 3]].ravel()
         rights = corners[firsts[1] : firsts[len(asphalt) - 1], [1, 2]].ravel()
@@ -112,42 +98,77 @@ def strip_mesh(
         last = np.searchsorted(asphalt[0].rows, len(geometry.topology.main)) - 1
         same = np.concatenate([same, np.column_stack([corners[last, [3, 2]], (0, 1)])])
     vertices, corners = _merged(vertices, corners, same)
-    kept = corners != corners[:, [3, 0, 1, 2]]
-    sides = np.full(len(rows), 4)
-    uvs, places, corners = uvs.reshape(-1, 2), places.reshape(-1, 3), corners.ravel()
-    if not (kept.all() and shown.all()):
-        sides = kept.sum(axis=1)
-        whole = shown & (sides > 2)
-        kept = (kept & whole[:, None]).ravel()
-        uvs, places, corners = (each.compress(kept, axis=0) for each in (uvs, places, corners))
-        sides, slots = sides[whole], slots[whole]
-        vertices, corners = _without(
-            vertices, corners, np.bincount(corners, None, len(vertices)) > 0
-        )
-    return Mesh(
+    mesh = Mesh(
         vertices=vertices,
-        corners=corners,
+        corners=corners.ravel(),
         uvs=uvs,
-        sides=sides,
-        slots=slots,
+        sides=np.full(len(corners), 4),
+        slots=quads.slots,
         materials=materials,
         smooth=True,
         places=places,
     )
+    return _tidied(mesh, shown) if len(specks) or mouths else mesh
 
 
-def _points(corners: Floats, rows: Ints, u: Floats, across: Floats) -> Floats:
-    """(rungs, 2, 3). A coordinate at a time is several times as fast as rows of three."""
-    points = np.empty((len(rows), 2, 3))
-    for axis in range(3):
-        entry_left, entry_right, exit_right, exit_left = (
-            corners[:, corner, axis].take(rows) for corner in range(4)
+class _Rungs(NamedTuple):
+    """Pairs of vertices. Each quad ends on a rung of its own, and begins on the one before."""
+
+    rows: Ints
+    along: Floats
+    across: Floats
+    """(2, rungs): of the left vertex and of the right."""
+    lifts: Floats
+    exits: Ints
+    """The rung on which each quad ends."""
+
+
+def _rungs(sectors: Sectors, quads: Strip, firsts: Ints) -> _Rungs:
+    """A quad that does not go on from the one before it gets a rung to begin on."""
+    rows, (begins, ends), left, right, lifts, _ = quads
+    fresh = np.ones(len(rows), np.bool_)
+    fresh[1:] = (begins[1:] + rows[1:] != ends[:-1] + rows[:-1]) | (lifts[1:] != lifts[:-1])
+    if (jumps := np.append(False, sectors.source[1:] != sectors.target[:-1])).any():
+        fresh |= (begins == 0.0) & jumps.take(rows)
+    fresh[firsts[firsts < len(rows)]] = True
+    counts = fresh + 1
+    exits, owners = np.cumsum(counts) - 1, np.repeat(np.arange(len(rows)), counts)
+    along = ends.take(owners)
+    along[exits[fresh] - 1] = begins[fresh]
+    across = np.empty((2, len(owners)))
+    for side, (entry, exit_) in enumerate((left, right)):
+        np.add(entry.take(owners), along * (exit_ - entry).take(owners), out=across[side])
+    return _Rungs(rows.take(owners), along, across, lifts.take(owners), exits)
+
+
+def _points(sectors: Sectors, rungs: _Rungs) -> Floats:
+    """(rungs, 2, 3)."""
+    rows, points = rungs.rows, np.empty((len(rungs.rows), 2, 3))
+    for axis, (entry_left, entry_right, exit_right, exit_left) in enumerate(sectors.columns):
+        left, span = (
+            entry.take(rows) + rungs.along * (exit_ - entry).take(rows)
+            for entry, exit_ in ((entry_left, exit_left), (entry_right, exit_right))
         )
-        left = entry_left + u * (exit_left - entry_left)
-        span = entry_right + u * (exit_right - entry_right) - left
+        span -= left
         for side in range(2):
-            points[:, side, axis] = left + across[:, side] * span
+            np.add(left, rungs.across[side] * span, out=points[:, side, axis])
     return points
+
+
+def _distances(sectors: Sectors, driven: Floats, rows: Ints, along: Floats) -> Floats:
+    return driven.take(rows) + along * sectors.lengths.take(rows)
+
+
+def _places(
+    geometry: TrackGeometry, driven: Floats, quads: Strip, across: Floats
+) -> NDArray[np.float32]:
+    places = np.empty((len(quads.rows), 4, 3), np.float32)
+    keys, starts, lengths = (each.take(quads.rows) for each in _links(geometry, driven))
+    shares = (_distances(geometry.sectors, driven, quads.rows, quads.along) - starts) / lengths
+    for corner in range(4):
+        places[:, corner, 0], places[:, corner, 2] = shares[corner // 2], keys
+    places[..., 1] = across
+    return places.reshape(-1, 3)
 
 
 def _links(geometry: TrackGeometry, driven: Floats) -> tuple[Floats, Floats, Floats]:
@@ -161,7 +182,7 @@ def _links(geometry: TrackGeometry, driven: Floats) -> tuple[Floats, Floats, Flo
     return keys.astype(np.float64), bounds[link], np.maximum(np.diff(bounds), 1e-9)[link]
 
 
-def _specks(vertices: Floats, corners: Ints, speck: float) -> Ints:
+def _specks(vertices: Floats, exits: Ints, speck: float) -> Ints:
     """(pairs, 2): the ends of each edge that has no length in plan, the later vertex first."""
     x, y = vertices[:, 0], vertices[:, 1]
     pairs = []
@@ -171,7 +192,7 @@ def _specks(vertices: Floats, corners: Ints, speck: float) -> Ints:
         if step == 1:
             near = near[near % 2 == 0]
         else:
-            near = near[np.isin(near - near % 2, corners[:, 0])] if len(near) else near
+            near = near[exits[np.searchsorted(exits, near // 2 + 1)] == near // 2 + 1]
         pairs.append(np.column_stack([near + step, near]))
     return np.concatenate(pairs)
 
@@ -186,8 +207,29 @@ def _merged(vertices: Floats, corners: Ints, same: Ints) -> tuple[Floats, Ints]:
         names[gone] = names[names[gone]]
     kept = np.ones(len(vertices), np.bool_)
     kept[gone] = False
-    return vertices.compress(kept, axis=0), (np.cumsum(kept) - 1).take(names).take(corners)
+    rows, firsts = np.flatnonzero(kept), names[gone]
+    names[rows] = np.arange(len(rows))
+    names[gone] = names[firsts]
+    return vertices.take(rows, axis=0), names.take(corners)
 
 
-def _without(vertices: Floats, corners: Ints, used: Bools) -> tuple[Floats, Ints]:
-    return vertices.compress(used, axis=0), (np.cumsum(used) - 1).take(corners)
+def _tidied(mesh: Mesh, shown: Bools) -> Mesh:
+    """Without the quads that are not shown, or the corners that merging has made repeats."""
+    corners = mesh.corners.reshape(-1, 4).T
+    kept = corners != corners.take((3, 0, 1, 2), axis=0)
+    if kept.all() and shown.all():
+        return mesh
+    sides = sum(kept, np.zeros(len(shown), np.int64))
+    whole = shown & (sides > 2)
+    rows = np.flatnonzero((kept & whole).T)
+    corners = mesh.corners.take(rows)
+    used = np.bincount(corners, None, len(mesh.vertices)) > 0
+    return replace(
+        mesh,
+        vertices=mesh.vertices.compress(used, axis=0),
+        corners=(np.cumsum(used) - 1).take(corners),
+        uvs=mesh.uvs.take(rows, axis=0),
+        sides=sides[whole],
+        slots=mesh.slots[whole],
+        places=None if mesh.places is None else mesh.places.take(rows, axis=0),
+    )
