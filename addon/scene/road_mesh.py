@@ -77,7 +77,8 @@ def write_road_mesh(
     elif (mesh := _mesh_of(obj)).users > 1 + mesh.use_fake_user:
         journal.put(obj, data=mesh.copy())
     if _mesh_of(obj).polygons and not is_stamped(_mesh_of(obj)):
-        _keep_if_different(obj, (first_vertices() if first_vertices else road.vertices) / scale)
+        built = [road.vertices, first_vertices()] if first_vertices else [road.vertices]
+        _keep_if_different(obj, [each / scale for each in built])
     _refresh(obj, road, scale)
     return obj
 
@@ -167,11 +168,12 @@ def _fill(mesh: bpy.types.Mesh, road: Mesh, scale: float, world: Matrix, slots: 
     stamp(mesh, ungrouped=True)
 
 
-def _keep_if_different(obj: bpy.types.Object, built: Floats) -> None:
+def _keep_if_different(obj: bpy.types.Object, built: list[Floats]) -> None:
     """Without a stamp, a difference may be the track's or the artist's."""
     mesh, back = _mesh_of(obj), np.array(_world_of(obj).inverted())
-    old, new = column(mesh.vertices, "co", 3, np.float32), built @ back[:3, :3].T + back[:3, 3]
-    if old.shape != new.shape or not np.allclose(old, new, atol=1e-4):
+    old = column(mesh.vertices, "co", 3, np.float32)
+    known = (each @ back[:3, :3].T + back[:3, 3] for each in built if each.shape == old.shape)
+    if not any(np.allclose(old, each, atol=1e-4) for each in known):
         copy = mesh.copy()
         copy.name, copy.use_fake_user = f"{mesh.name} Before Rebuild", True
         journal.warn(f"In case you had modelled on it, the earlier mesh is kept as {copy.name}")

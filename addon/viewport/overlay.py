@@ -14,6 +14,7 @@ from ..scene.screen import space_of
 from ..scene.selection import selected
 from ..scene.typed import Attached
 from . import pointer
+from .gizmos import handle_places
 from .painter import is_watching, paint_flat, paint_shapes
 from .shapes import Dots, Drawing, Drawn
 from .tools import TOOLS
@@ -82,7 +83,7 @@ def _draw(stage: str) -> None:
         if stage == "POST_VIEW":
             paint_shapes(context, drawing)
         else:
-            paint_flat(context, [*drawing, *_selection(context)])
+            paint_flat(context, [*drawing, *_selection(context)], handle_places(context).values())
 
 
 def register() -> None:

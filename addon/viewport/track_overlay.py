@@ -28,6 +28,7 @@ _PINCHED: Colour = (1.0, 0.62, 0.0, 1.0)
 _BANK: Colour = (0.55, 0.9, 1.0, 1.0)
 _WAITING: Colour = (0.8, 0.8, 0.8, 0.55)
 _GRID_SLOTS = 12
+_GRID_SHARE = 0.2  # Of a lap: how far back slots are drawn, beyond the first two.
 _LIFT = 0.012  # Clear of the road mesh and its paint.
 _ARROW_SPACING = 4.0
 _ARROW = 0.35
@@ -167,6 +168,7 @@ def start(view: TrackView) -> Drawing:
     marks = geometry.left[ends] * (1.0 - across) + geometry.right[ends] * across
     chequer = np.repeat([WHITE, (0.0, 0.0, 0.0, 1.0)] * 4, len(ends), axis=0)
     slots = grid_slots(geometry, _GRID_SLOTS)
+    slots[2:] = [each for each in slots[2:] if -each.progress <= _GRID_SHARE * geometry.length]
     centres = np.reshape([slot.position for slot in slots], (-1, 1, 3))
     angles = np.radians([slot.heading for slot in slots])
     forward = np.stack([np.cos(angles), np.sin(angles)], axis=-1)[:, None]

@@ -107,7 +107,7 @@ def with_gates(gates: Gates, links: Links, rows: Ints, shares: Floats) -> Gates:
 def _curved_gates(nodes: Floats, links: Links, aims: Aims, curved: Bools) -> Gates:
     points, count = nodes[X] + 1j * nodes[Y], nodes.shape[1]
     sound = nodes.copy()
-    sound[WIDTH] = np.where(nodes[WIDTH] > 0.0, nodes[WIDTH], 1.0)  # The checks tell of the rest.
+    sound[WIDTH] = np.where(nodes[WIDTH] > 1e-12, nodes[WIDTH], 1.0)  # Checks tell of the rest.
     long_enough = np.abs(points[links.target] - points[links.source]) >= SHORTEST_LINK
     curve = curve_through(points, sound[WIDTH], links, aims)
     places = places_along(curve, links, sound, curved & long_enough)
