@@ -17,7 +17,7 @@ def on_its_low_edge(node):
 
 
 def add_track(stage, scale=1.0):
-    """A circuit with a banked bend, a pinched one, a corner, a hill, a pit lane and two branches."""
+    """A circuit with a banked bend, a pinched one, a corner, a hill, a pit lane and branches."""
     level = stage.module("core.level")
     points = [*POINTS, (-75, -55), *BRANCHES]
     nodes = [
