@@ -74,7 +74,7 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
         "corners": _points(sectors.corners, axes),
     }
     stations = np.stack([sectors.entry_stations, sectors.exit_stations], axis=-1)
-    forks = [
+    forks: list[dict[str, Any]] = [
         {"node": ids[path[0]], "next": ids[topology.next[path[0]]], "branch": ids[path[1]]}
         | {"merge": ids[path[-1]], "route": route}
         for route, path in enumerate(topology.branches, 1)

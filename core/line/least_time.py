@@ -191,7 +191,8 @@ class _Problem:
         # Speeding up shares the grip at a step's start, and braking that at its end.
         for end, level in enumerate(np.array(traction(vehicle)) * (1.0, -1.0)):
             corner, tyres = self.corner[samples[end]], level * self.footing[2 + end, self.steps]
-            banked = np.where(curvatures[corner] > 0.0, *self.footing[:2, samples[end]])
+            left, right = self.footing[:2, samples[end]]
+            banked = np.where(curvatures[corner] > 0.0, left, right)
             felt = self.on_arc[samples[end]] / (vehicle.grip * banked)
             around = self.offset_at[(corner + np.array([[-1], [0], [1]])) % gates]
             unknowns = np.concatenate([around, speed_at])
