@@ -154,7 +154,11 @@ class Stage:
 
     def illustrate(self, name: str) -> Steps:
         """A picture for the manual: only the viewport, in a small file. It needs ImageMagick."""
+        system = bpy.context.preferences.system
+        system.viewport_aa = "FXAA"
+        self.area.tag_redraw()
         yield from self.photograph(f"{name}.png")
+        system.viewport_aa = "OFF"
         area, path = self.area, self.pictures / f"{name}.png"
         crop = f"{area.width}x{area.height}+{area.x}+{self.window.height - area.y - area.height}"
         options = ["-crop", crop, "+repage", "-strip", "+dither", "-colors", "255"]
@@ -165,6 +169,7 @@ def _perform(archive: str, script: str, name: str, pictures: str) -> Steps:
     stage = Stage(Path(pictures))
     bpy.context.preferences.view.smooth_view = 0
     bpy.context.preferences.view.show_tooltips = False
+    bpy.context.preferences.system.viewport_aa = "OFF"  # Each sample is a redraw, on the CPU.
     yield from stage.move(stage.mouse)
     yield from stage.press("ESC")  # Closes the splash screen.
     with stage.viewport():

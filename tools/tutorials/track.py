@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from stage import Pixel, Stage, Steps
 
 _CORNERS = (
+    *((-20, -60), (45, -60), (105, -5), (75, 45), (35, 30)),
+    *((0, 10), (-35, 35), (-75, 55), (-110, 10), (-80, -50)),
+)
     (-10, -70),
     (60, -68),
     (100, -25),
@@ -21,7 +24,7 @@ _CORNERS = (
 
 
 def _height(x: float, y: float) -> float:
-    return 5.0 * math.sin(x / 45.0) * math.cos(y / 38.0)
+    return 3.0 * math.sin(x / 67.0) * math.cos(y / 60.0)
 
 
 def _ground(stage: "Stage", x: float, y: float) -> "Pixel":
@@ -48,7 +51,7 @@ def tutorial(stage: "Stage") -> "Steps":
     overlay = stage.space.overlay
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
     yield from stage.open_sidebar()
-    yield from stage.look((28, -5), 250, 0.65)
+    yield from stage.look((28, -5), 270, 0.65)
     for corner in _CORNERS[:4]:
         yield from stage.click(_ground(stage, *corner))
     yield from stage.move(_ground(stage, *_CORNERS[4]))
@@ -56,31 +59,31 @@ def tutorial(stage: "Stage") -> "Steps":
     for corner in _CORNERS[4:]:
         yield from stage.click(_ground(stage, *corner))
     yield from stage.click(_node_near(stage, *_CORNERS[0]))
-    yield from stage.click(_node_near(stage, 100, -25))
-    yield from stage.look((100, -25), 110, 1.0)
+    yield from stage.click(_node_near(stage, 105, -5))
+    yield from stage.look((108, -5), 85, 1.15)
     x, y = stage.handle("BANK")
     yield from stage.move((x, y))
     yield from stage.send("LEFTMOUSE", "PRESS")
     yield from stage.move((x, y + 40))
     yield from stage.illustrate("track-bank")
     yield from stage.send("LEFTMOUSE", "RELEASE")
-    yield from stage.look((28, -5), 250, 0.65)
+    yield from stage.look((28, -5), 270, 0.65)
     with stage.viewport():
         ops.drop_track(clear_edges=True, follow_hills=True)
 
-    yield from stage.click(_node_near(stage, 85, 45))
-    yield from stage.move(_ground(stage, 40, 52))
+    yield from stage.click(_node_near(stage, 75, 45))
+    yield from stage.move(_ground(stage, 35, 60))
     yield from stage.press("F")
-    yield from stage.click(_ground(stage, -10, 30))
-    yield from stage.move(_ground(stage, -60, 5))
+    yield from stage.click(_ground(stage, -5, 64))
+    yield from stage.move(_ground(stage, -40, 64))
     yield from stage.illustrate("track-problem")
     yield from stage.press("LEFTMOUSE")
-    yield from stage.click(_node_near(stage, -80, -52))
+    yield from stage.click(_node_near(stage, -75, 55))
     with stage.viewport():
         ops.drop_track(clear_edges=True, follow_hills=True)
         ops.bake_race()
         bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
         bpy.ops.object.select_all(action="DESELECT")
-    bpy.context.scene.frame_set(205)
-    yield from stage.look((52, -5), 200, 0.85)
+    bpy.context.scene.frame_set(330)
+    yield from stage.look((24, 0), 255, 0.85)
     yield from stage.illustrate("track-race")
