@@ -12,15 +12,6 @@ _CORNERS = (
     *((-20, -60), (45, -60), (105, -5), (75, 45), (35, 30)),
     *((0, 10), (-35, 35), (-75, 55), (-110, 10), (-80, -50)),
 )
-    (-10, -70),
-    (60, -68),
-    (100, -25),
-    (85, 45),
-    (25, 80),
-    (-55, 70),
-    (-100, 15),
-    (-80, -52),
-)
 
 
 def _height(x: float, y: float) -> float:
@@ -52,11 +43,11 @@ def tutorial(stage: "Stage") -> "Steps":
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
     yield from stage.open_sidebar()
     yield from stage.look((28, -5), 270, 0.65)
-    for corner in _CORNERS[:4]:
+    for corner in _CORNERS[:7]:
         yield from stage.click(_ground(stage, *corner))
-    yield from stage.move(_ground(stage, *_CORNERS[4]))
+    yield from stage.move(_ground(stage, *_CORNERS[7]))
     yield from stage.illustrate("track-draw")
-    for corner in _CORNERS[4:]:
+    for corner in _CORNERS[7:]:
         yield from stage.click(_ground(stage, *corner))
     yield from stage.click(_node_near(stage, *_CORNERS[0]))
     yield from stage.click(_node_near(stage, 105, -5))
@@ -84,6 +75,6 @@ def tutorial(stage: "Stage") -> "Steps":
         ops.bake_race()
         bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
         bpy.ops.object.select_all(action="DESELECT")
-    bpy.context.scene.frame_set(330)
-    yield from stage.look((24, 0), 255, 0.85)
+    bpy.context.scene.frame_set(215)
+    yield from stage.look((42, -5), 250, 0.8)
     yield from stage.illustrate("track-race")
