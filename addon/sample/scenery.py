@@ -43,7 +43,7 @@ def _footing(track: TrackGeometry) -> Floats:
     corners, points = track.sectors.corners, []
     for gates, length in zip(corners.reshape(-1, 2, 2, 3), track.sectors.lengths, strict=True):
         ends = np.column_stack([gates[..., :2].mean(axis=1), gates[..., 2].min(axis=1)])
-        points.append(np.linspace(*ends, math.ceil(length / _CELL), endpoint=False))
+        points.append(np.linspace(ends[0], ends[1], math.ceil(length / _CELL), endpoint=False))
     return np.concatenate(points)
 
 

@@ -220,7 +220,7 @@ class TRACKWRIGHT_GGT_gate(bpy.types.GizmoGroup):
         for gizmo, point in zip(self.gizmos, handle_places(context).values(), strict=True):
             gaps = norm(others - project(context, point[None]))
             gizmo.hide = not gizmo.is_modal and bool((gaps < _COVERING * ui_scale(context)).any())
-            gizmo.matrix_basis = Matrix.Translation(point / unit_scale(context.scene))
+            gizmo.matrix_basis = Matrix.Translation((point / unit_scale(context.scene)).tolist())
 
 
 def handle_places(context: bpy.types.Context) -> dict[str, Floats]:

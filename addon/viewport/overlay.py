@@ -15,8 +15,9 @@ from ..scene.selection import selected
 from ..scene.typed import Attached
 from . import pointer
 from .gizmos import handle_places
-from .painter import is_watching, paint_flat, paint_shapes
+from .painter import is_watching, paint_flat, paint_labels, paint_shapes
 from .shapes import Dots, Drawing, Drawn
+from .standings import paint_race
 from .tools import TOOLS
 from .track_overlay import IN_A_DRAG
 
@@ -83,7 +84,8 @@ def _draw(stage: str) -> None:
         if stage == "POST_VIEW":
             paint_shapes(context, drawing)
         else:
-            paint_flat(context, [*drawing, *_selection(context)], handle_places(context).values())
+            paint_flat(context, [*drawing, *_selection(context)])
+            paint_labels(context, drawing, paint_race(context), handle_places(context).values())
 
 
 def register() -> None:

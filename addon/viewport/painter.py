@@ -23,7 +23,11 @@ _PLATE = (0.04, 0.04, 0.05, 0.88)
 _BOX = (1.0, 1.0, 1.0, 0.1)
 _TEXT_SIZE = 11.0
 _HANDLE_RADIUS = 9.0  # Pixels.
+_GAP = 5.5  # Pixels between a label and its point.
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
+
+Rectangle = tuple[float, float, float, float]
+"""Left, bottom, right and top, in region pixels."""
 
 _batches: WeakKeyDictionary[Shape, dict[int, gpu.types.GPUBatch]] = WeakKeyDictionary()
 
@@ -108,10 +112,8 @@ def _spread_out(context: bpy.types.Context, pixels: Floats, room: float) -> Ints
     return shown[np.sort(np.unique(cells, return_index=True)[1])]
 
 
-def paint_flat(
-    context: bpy.types.Context, drawing: Drawing, handles: Iterable[Floats] = ()
-) -> None:
-    """All of a drawing that is measured in pixels. No label covers the places of `handles`."""
+def paint_flat(context: bpy.types.Context, drawing: Drawing) -> None:
+    """The boxes and dots of a drawing, which are measured in pixels."""
     scale = ui_scale(context)
     for each in drawing:
         if isinstance(each, Box):
@@ -122,38 +124,57 @@ def paint_flat(
             centres = pixels[_spread_out(context, pixels, each.size * scale / 2.0)].round()
             for colour, size in ((_PLATE, each.size + 2.0), (each.colour, each.size)):
                 _paint_rectangles(centres - size * scale / 2.0, (size * scale,) * 2, colour)
-    pixels, radius = project(context, np.reshape([*handles], (-1, 3))), _HANDLE_RADIUS * scale
-    labels = [each for each in drawing if isinstance(each, Labels)]
-    paint_labels(context, labels, clear=np.hstack([pixels - radius, pixels + radius]))
 
 
 def paint_labels(
     context: bpy.types.Context,
-    groups: Iterable[Labels],
-    avoid: ArrayLike = (),
-    clear: ArrayLike = (),
-) -> None:
-    """Draw the labels that find room, so that zooming out thins them.
+    drawing: Drawing,
+    covered: Sequence[Rectangle] = (),
+    handles: Iterable[Floats] = (),
+) -> list[Rectangle]:
+    """Draw the labels that find room, so that zooming out thins them, and say where they are.
 
-    `avoid` has boxes that are taken already, as left, bottom, right and top. A label that would
-    cover one in `clear` steps up, over it.
+    One that `covered` overlaps is left out but keeps its room, so that a passing car does not
+    reshuffle the others. One that would hide the place of one of `handles` steps up, over it.
     """
-    scale = ui_scale(context)
-    taken, clear = np.reshape(avoid, (-1, 4)), np.reshape(clear, (-1, 4))
+    scale, drawn = ui_scale(context), []
+    height, pad, radius = (each * scale for each in (1.4 * _TEXT_SIZE, 3.5, _HANDLE_RADIUS))
+    knobs = project(context, np.reshape([*handles], (-1, 3)))
+    taken, cover = np.empty((0, 4)), np.reshape(covered, (-1, 4))
+    groups = (each for each in drawing if isinstance(each, Labels))
     for labels in sorted(groups, key=lambda each: each.room):
         pixels, room = project(context, labels.points), labels.room * scale
-        for i in _spread_out(context, pixels, max(room, 8.0)).tolist():
-            text, (x, y) = labels.text(i), pixels[i] + 9.0 * scale
-            width, height, pad = text_width(context, text), 1.4 * _TEXT_SIZE * scale, 3.5 * scale
-            for left, bottom, right, top in clear[clear[:, 1].argsort()].tolist():
-                if left - width - pad < x < right + pad and bottom - height < y < top + pad:
-                    y = top + pad
-            box = np.array((x, y, x + width + pad, y + height))
-            near = (taken[:, :2] < box[2:] + room) & (taken[:, 2:] > box[:2] - room)
-            if not near.all(axis=1).any():
+        rows = _spread_out(context, pixels, max(room, 8.0))
+        for i, side in zip(rows.tolist(), _sides(context, labels, rows), strict=True):
+            text = labels.text(i)
+            width = text_width(context, text) + 2.0 * pad
+            half = np.array((width, height)) / 2.0
+            x, y = (pixels[i] + side * (half + _GAP * scale) - half).tolist()
+            for across, up in knobs[knobs[:, 1].argsort()].tolist():
+                if -radius < across - x < width + radius and -radius < up - y < height + radius:
+                    y = up + radius
+            box = x, y, x + width, y + height
+            if not _overlaps(taken, box, room):
                 taken = np.vstack([taken, box])
-                paint_plate(x - pad, y - pad, width + 2.0 * pad, height)
-                paint_text(context, text, x, y, labels.colour)
+                if not _overlaps(cover, box):
+                    paint_plate(x, y, width, height)
+                    paint_text(context, text, x + pad, y + pad, labels.colour)
+                    drawn.append(box)
+    return drawn
+
+
+def _sides(context: bpy.types.Context, labels: Labels, rows: Ints) -> Floats:
+    """Where these labels stand from their points: from -1 to 1, rightwards and upwards."""
+    if labels.away_from is None:
+        return np.ones((len(rows), 2))
+    away = project(context, labels.points[rows]) - project(context, labels.away_from[rows])
+    reach = np.abs(away).max(axis=1, keepdims=True)
+    return np.divide(2.0 * away, reach, out=np.ones_like(away), where=reach > 1e-6).clip(-1.0, 1.0)
+
+
+def _overlaps(boxes: Floats, box: Rectangle, room: float = 0.0) -> bool:
+    near = (boxes[:, :2] - room < box[2:]) & (boxes[:, 2:] + room > box[:2])
+    return bool(near.all(axis=1).any())
 
 
 def paint_plate(x: float, y: float, width: float, height: float, colour: Colour = _PLATE) -> None:

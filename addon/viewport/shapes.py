@@ -37,6 +37,8 @@ class Labels:
     colour: Colour = WHITE
     room: float = 0.0
     """Pixels to keep clear around each one."""
+    away_from: Floats | None = None
+    """For each, a point that it stands back from. Without these, it is above and to the right."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,15 +16,13 @@ from ..scene.fields import unit_scale
 from ..scene.parts import visible_collections
 from ..scene.screen import region_of, space_of
 from ..wording import distance, lap_time
-from .painter import paint_labels, paint_plate, paint_text, project, text_width, ui_scale
+from .painter import Rectangle, paint_labels, paint_plate, paint_text, project, text_width, ui_scale
 from .shapes import PREVIEW, WHITE, Colour, Labels
 
 _KEYED = ("place", "lap", "distance")
 _MOST_ROWS = 12
 _ROW, _WIDTH = 18.0, 250.0  # Pixels, before the interface's scale.
 _ROOF = Vector((0.0, 0.0, 0.3))  # Car lengths.
-
-_handles: list[object] = []
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ def paint_board(
     laps: int,
     seconds: float,
     warning: str | None = None,
-) -> None:
+) -> Rectangle:
     """A long field is cut short, but keeps the car that is being followed."""
     behind = [row for row in rows[_MOST_ROWS:] if row.followed]
     shown = [*rows[: _MOST_ROWS - len(behind)], *behind]
@@ -132,9 +130,10 @@ def paint_board(
         write(line, _WIDTH - 8.0, distance(row.distance), colour, right=True)
     if warning:
         write(len(shown) + 1, 8.0, f"Outdated: {warning.lower()}", (1.0, 0.45, 0.35, 1.0))
+    return left, top - height, left + _WIDTH * scale, top
 
 
-def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> None:
+def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> list[Rectangle]:
     """A badge with its place finds each car from afar. The rest is written where there is room."""
     scale, points = ui_scale(context), np.array([row.roof for row in rows]).reshape(-1, 3)
 
@@ -149,26 +148,18 @@ def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> None:
             paint_plate(left, y + 5.0 * scale, width + 8.0 * scale, 16.0 * scale, row.colour)
             paint_text(context, str(row.place), left + 4.0 * scale, y + 9.0 * scale)
             badges.append((left, y + 5.0 * scale, x + 4.0 * scale, y + 21.0 * scale))
-    paint_labels(context, [Labels(points, text, WHITE, 4.0)], avoid=badges)
+    return [*badges, *paint_labels(context, [Labels(points, text, WHITE, 4.0)], badges)]
 
 
-def _draw() -> None:
-    context = bpy.context
+def paint_race(context: bpy.types.Context) -> list[Rectangle]:
+    """The cars' tags and the board, if there is a race to show, and what they cover."""
     scene, bake = context.scene, last_bake(context.scene, "race")
-    if not (bake and space_of(context).overlay.show_overlays):
-        return
-    if bake.id_data in visible_collections(context.view_layer) and (rows := standings(scene, bake)):
-        if RaceBakeSettings.of(scene).show_labels:
-            _paint_tags(context, [row for row in rows if row.roof])
-        if RaceBakeSettings.of(scene).show_standings:
-            warning = why_outdated(scene, "race", bake)
-            paint_board(context, rows, results_of(bake)["laps"], _seconds(scene, bake), warning)
-
-
-def register() -> None:
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
-
-
-def unregister() -> None:
-    while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    if not bake or bake.id_data not in visible_collections(context.view_layer):
+        return []
+    rows, settings, covered = standings(scene, bake), RaceBakeSettings.of(scene), []
+    if rows and settings.show_labels:
+        covered += _paint_tags(context, [row for row in rows if row.roof])
+    if rows and settings.show_standings:
+        laps, warning = results_of(bake)["laps"], why_outdated(scene, "race", bake)
+        covered.append(paint_board(context, rows, laps, _seconds(scene, bake), warning))
+    return covered

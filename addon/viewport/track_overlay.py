@@ -155,8 +155,8 @@ def _line_in_a_drag(view: TrackView) -> Drawing:
 
 def _grey_line(view: TrackView) -> Drawing:
     line, links = view.compiled.line, view.compiled.sectors
-    ends = (line.take(each[links.routed], axis=0) for each in (links.source, links.target))
-    return _lifted([shapes.segments(*ends, _WAITING, 2.0)], view.derive(_width_of))
+    starts, ends = (line.take(each[links.routed], axis=0) for each in (links.source, links.target))
+    return _lifted([shapes.segments(starts, ends, _WAITING, 2.0)], view.derive(_width_of))
 
 
 def start(view: TrackView) -> Drawing:
@@ -179,7 +179,9 @@ def start(view: TrackView) -> Drawing:
     return [
         shapes.segments(marks[:-1].reshape(-1, 3), marks[1:].reshape(-1, 3), chequer, 6.0),
         _draped(boxes, geometry, np.array([slot.sector for slot in slots], np.int64)),
-        Labels(geometry.left[ends], ("Start", "Finish").__getitem__),
+        Labels(
+            geometry.left[ends], ("Start", "Finish").__getitem__, away_from=geometry.right[ends]
+        ),
     ]
 
 
@@ -212,7 +214,7 @@ def banks(view: TrackView) -> Drawing:
     foot = np.column_stack([high[:, :2], low[:, 2]])
     return [
         shapes.outlines(np.stack([low, high, foot], axis=1), _BANK, 1.0),
-        Labels(high, lambda i: f"Bank {abs(angles[rows[i]]):.0f}°", _BANK, _BANK_ROOM),
+        Labels(high, lambda i: f"Bank {abs(angles[rows[i]]):.0f}°", _BANK, _BANK_ROOM, low),
     ]
 
 
@@ -228,10 +230,10 @@ def numbers(view: TrackView) -> Drawing:
         words = [node.name, str(node.id), "" if np.isnan(station) else distance(station)]
         return " · ".join(filter(None, words))
 
-    positions = view.derive(_node_positions)
+    left, right, grey = geometry.left, geometry.right, (0.9, 0.9, 0.9, 1.0)
     return [
-        Labels(positions[named], lambda i: text(named[i])),
-        Labels(positions[order], lambda i: text(order[i]), (0.9, 0.9, 0.9, 1.0), _NUMBER_ROOM),
+        Labels(right[named], lambda i: text(named[i]), away_from=left[named]),
+        Labels(right[order], lambda i: text(order[i]), grey, _NUMBER_ROOM, left[order]),
     ]
 
 
@@ -253,32 +255,29 @@ def _pinched(geometry: TrackGeometry) -> Bools:
 
 
 def preview(old: TrackGeometry, new: TrackGeometry) -> Drawing:
-    """The links that an edit would add, any that it would spoil, and any that it would bend."""
+    """The links that an edit would add or spoil, and the outline of any that it would bend."""
     (before, _), (after, owners) = _links(old), _links(new)
     width, faulty = usual_width(new), np.zeros(len(new.sectors), np.bool_)
     faulty[list(sector_faults(new))] = True
-    shown = np.array(
-        [
-            link not in before
-            or (spoilt and not before[link][1])
-            or (new.track.shape == "smooth" and norm(at - before[link][0]) > _NOTICEABLE * width)
-            for link, (at, spoilt) in after.items()
-        ],
-        np.bool_,
-    )
-    rows = np.flatnonzero(shown[owners])
+    added, bent = np.zeros((2, len(after)), np.bool_)
+    for i, (link, (at, spoilt)) in enumerate(after.items()):
+        added[i] = link not in before or (spoilt and not before[link][1])
+        if not added[i] and new.track.shape == "smooth":
+            bent[i] = norm(at - before[link][0]) > _NOTICEABLE * width
+    rows = np.flatnonzero((added | bent)[owners])
+    filled = rows[(added[owners] | _pinched(new))[rows]]
     colours = np.where(faulty[:, None], FAULT, shapes.PREVIEW)
     fills = shapes.faded(colours, 0.25)
     fills[_pinched(new) & ~faulty] = shapes.faded(_PINCHED, 0.6)
     links, count = new.sectors, len(new.track.nodes)
-    ends = np.union1d(links.source[rows], links.target[rows])
+    ends = np.union1d(links.source[filled], links.target[filled])
     ends = ends[ends < count]
     along = running_total(links.lengths)
     bounds = along[np.flatnonzero(np.diff(owners, prepend=-1, append=-1))]
     middles = np.searchsorted(along[1:-1], (bounds[:-1] + bounds[1:]) / 2.0)
-    middles = middles[shown[owners[middles]]]
+    middles = middles[added[owners[middles]]]
     drawn = [
-        shapes.quads(links.corners[rows], fills[rows]),
+        shapes.quads(links.corners[filled], fills[filled]),
         shapes.sides(links.corners[rows], colours[rows], 2.0),
         shapes.segments(new.left[ends], new.right[ends], shapes.PREVIEW, 2.0),
         _chevrons(new, middles, colours[middles]),

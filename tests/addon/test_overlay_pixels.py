@@ -109,8 +109,8 @@ def test_only_a_faulty_sector_is_red():
 def test_the_start_is_labelled_with_text_on_a_plate():
     blender.add(Level((RING,)))
     picture = Picture("start")
-    # The label hangs to the upper right of the gate's left end, ahead of the line and the grid.
-    column, row = (picture.middle + np.array((35.0 * picture.scale + 9, 9))).astype(int)
+    # The label stands off the road, by the gate's left end.
+    column, row = (picture.middle + np.array((35.0 * picture.scale - 32, -4))).astype(int)
     label = picture.pixels[row : row + 10, column : column + 22]
     assert 0.05 < (label.min(axis=2) > 0.5).mean() < 0.6
     assert (label.max(axis=2) < 0.12).mean() > 0.2

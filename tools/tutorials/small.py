@@ -17,16 +17,22 @@ def tutorial(stage: "Stage") -> "Steps":
     ops = bpy.ops.trackwright
     with stage.viewport():
         bpy.data.batch_remove(list(bpy.data.objects))
+        bpy.ops.mesh.primitive_plane_add(size=40)
+        floor = stage.module("addon.scene.surfaces").material("Floor", (0.42, 0.3, 0.18))
+        bpy.context.object.data.materials.append(floor)
         ops.use_tool(kind="track")
         stage.module("addon.viewport.track_options").TrackOptions.of(bpy.context.scene).width = 0.5
-    stage.space.overlay.show_cursor = False
+    overlay = stage.space.overlay
+    overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
     yield from stage.open_sidebar()
-    yield from stage.look((0.8, -0.3), 8.5, 0.75)
+    yield from stage.look((0.8, 0.0), 8.8, 0.6)
     for corner in (*_CORNERS, _CORNERS[0]):
         yield from stage.click(stage.pixel(corner))
     with stage.viewport():
         ops.auto_bank()
-        ops.bake_race(cars=4, laps=3)
-    bpy.context.scene.frame_set(60)
-    yield from stage.click(stage.pixel(stage.level().track().nodes[3].position))
+        stage.module("addon.bake.stored").RaceBakeSettings.of(bpy.context.scene).cars = 4
+        ops.bake_race()
+    yield from stage.press("ESC")
+    bpy.context.scene.frame_set(42)
+    yield from stage.look((0.85, -0.15), 8.3, 0.75)
     yield from stage.illustrate("track-small")

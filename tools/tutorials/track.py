@@ -51,13 +51,12 @@ def tutorial(stage: "Stage") -> "Steps":
         yield from stage.click(_ground(stage, *corner))
     yield from stage.click(_node_near(stage, *_CORNERS[0]))
     yield from stage.click(_node_near(stage, 105, -5))
-    yield from stage.look((108, -5), 85, 1.15)
+    yield from stage.look((108, -5), 65, 1.0)
     x, y = stage.handle("BANK")
-    yield from stage.move((x, y))
-    yield from stage.send("LEFTMOUSE", "PRESS")
-    yield from stage.move((x, y + 40))
+    yield from stage.drag((x, y), (x, y + 45))
+    while stage.module("addon.scene.drags").current():
+        yield
     yield from stage.illustrate("track-bank")
-    yield from stage.send("LEFTMOUSE", "RELEASE")
     yield from stage.look((28, -5), 270, 0.65)
     with stage.viewport():
         ops.drop_track(clear_edges=True, follow_hills=True)
