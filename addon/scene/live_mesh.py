@@ -140,8 +140,9 @@ def _record(obj: bpy.types.Object, source: str) -> None:
 
 def _recorded(obj: bpy.types.Object | None) -> str:
     mesh = obj and obj.data
-    known = isinstance(mesh, bpy.types.Mesh) and MeshRecord.is_on(mesh)
-    return MeshRecord.of(mesh).source if known else ""
+    if isinstance(mesh, bpy.types.Mesh) and MeshRecord.is_on(mesh):
+        return MeshRecord.of(mesh).source
+    return ""
 
 
 def _source(scene: bpy.types.Scene, view: live.TrackView) -> str:

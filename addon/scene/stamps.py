@@ -86,8 +86,8 @@ def is_own_uv_map(mesh: bpy.types.Mesh, layer: bpy.types.MeshUVLoopLayer) -> boo
 
 
 def _shape(mesh: bpy.types.Mesh) -> str:
-    points = mesh.attributes.get("position")
-    points = column(items_of(points), "vector", 3, np.float32) if points else np.empty(0)
+    position = mesh.attributes.get("position")
+    points = column(items_of(position), "vector", 3, np.float32) if position else np.empty(0)
     corners = values_of(mesh, ".corner_vert", len(mesh.loops), np.int32)
     return _digest_for(mesh, points, corners, b"%d" % len(mesh.edges))
 

@@ -13,6 +13,7 @@ from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import FARTHEST
 from ..track.geometry import TrackGeometry, compile_track
+from ..track.layout import nearest_nodes
 from ..track.names import node_names
 from ..track.search import BLOCKING, Route, Search, usual_clearance
 from ..track.stored_line import with_line
@@ -78,7 +79,7 @@ def optimise_line(
             ("narrower_than_clearance", narrow, search.too_narrow() & ~faulty),
             ("line_kept", kept, faulty),
         )
-        if (ids := tuple(geometry.nearest_nodes(np.flatnonzero(marked))))
+        if (ids := tuple(nearest_nodes(geometry, np.flatnonzero(marked))))
     )
     found = with_line(geometry, search.across())
     return OptimisedLine(replace(found, keep_optimal=track.keep_optimal and usual), diagnostics)

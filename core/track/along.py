@@ -72,7 +72,8 @@ def turned_round(node: Node) -> dict[str, Any]:
 
 def fine_measures(geometry: Layout, path: Sequence[int]) -> Floats:
     """Rows as `measures` gives them, close together along the road through these nodes' rows."""
-    nodes, counts, rows = geometry.track.nodes, geometry.gates.counts, []
+    nodes, counts = geometry.track.nodes, geometry.gates.counts
+    rows: list[Floats] = []
     for source, target in pairwise(path):
         link = geometry.link_rows[source, target]
         first, count = geometry.first_gates[link], counts[link]

@@ -14,7 +14,7 @@ from ..limits import FARTHEST
 from ..out_of_range import POSITION_NEED, bad_settings, need_of, needs_of
 from ..precision import stored
 from .gates import SHORTEST_LINK
-from .layout import HEADING, STEER, Layout
+from .layout import HEADING, STEER, Layout, nearest_nodes
 from .names import branch_name, node_label, node_name, node_names
 from .routes import NONE
 from .sectors import dents
@@ -217,7 +217,7 @@ def _pinches(layout: Layout) -> Iterator[Finding]:
             while at != NONE and layout.pinched[at] and at not in seen:
                 seen.add(at)
                 at = onward[at]
-        ids = layout.nearest_nodes(np.array([row]))
+        ids = nearest_nodes(layout, np.array([row]))
         message = (
             f"The bend at {node_names(layout.track, ids)} is too tight for the road's width, so "
             "its inside is pinched; ease the bend, or narrow the road."

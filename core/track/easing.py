@@ -44,7 +44,8 @@ class Easing:
 def _gentle(slopes: Floats, secants: Floats) -> Floats:
     """Within this range a cubic does not overshoot."""
     most = 3.0 * secants
-    return np.minimum(np.maximum(slopes, np.minimum(most, 0.0)), np.maximum(most, 0.0))
+    gentle: Floats = np.minimum(np.maximum(slopes, np.minimum(most, 0.0)), np.maximum(most, 0.0))
+    return gentle
 
 
 def through(known: Floats, values: Floats, wanted: Floats) -> Floats:

@@ -17,7 +17,7 @@ from ..line_text import DECIMALS
 from ..malformed import well_formed
 from ..precision import stored_headings, stored_numbers
 from .checks import CODES, check_track
-from .layout import CORNER, HEADING, STEER, TURNED, Layout, lay_out
+from .layout import CORNER, HEADING, STEER, TURNED, Layout, lay_out, points_at
 from .links import links_of
 from .routes import trace
 from .search import BLOCKING, Search, usual_clearance
@@ -58,7 +58,7 @@ class TrackGeometry(Layout):
     @cached_property
     def line(self) -> Floats:
         """(gates, 3): the racing line's points."""
-        return self.points_at(self.across)
+        return points_at(self, self.across)
 
     @property
     def line_stations(self) -> Floats:

@@ -103,21 +103,23 @@ class Layout:
 
     @cached_property
     def authored_line(self) -> Floats:
-        return self.points_at(self.authored_across)
+        return points_at(self, self.authored_across)
 
-    def points_at(self, across: Floats) -> Floats:
-        """A point on each gate, from -1 at its left end to 1 at its right."""
-        return self.centres + self.gates.halves * across[:, None]
 
-    def nearest_nodes(self, rows: Ints) -> list[int]:
-        """The ids of the nodes that these gates are at or nearest to, each once."""
-        nodes, owners = len(self.track.nodes), rows.copy()
-        derived = rows[rows >= nodes]
-        link = np.searchsorted(self.first_gates, derived, "right") - 1
-        ends = self.links.source[link], self.links.target[link]
-        behind, ahead = (norm(self.centres[each] - self.centres[derived]) for each in ends)
-        owners[rows >= nodes] = np.where(behind <= ahead, *ends)
-        return [self.track.nodes[row].id for row in dict.fromkeys(owners.tolist())]
+def points_at(layout: Layout, across: Floats) -> Floats:
+    """A point on each gate, from -1 at its left end to 1 at its right."""
+    return layout.centres + layout.gates.halves * across[:, None]
+
+
+def nearest_nodes(layout: Layout, rows: Ints) -> list[int]:
+    """The ids of the nodes that these gates are at or nearest to, each once."""
+    nodes, owners = len(layout.track.nodes), rows.copy()
+    derived = rows[rows >= nodes]
+    link = np.searchsorted(layout.first_gates, derived, "right") - 1
+    ends = layout.links.source[link], layout.links.target[link]
+    behind, ahead = (norm(layout.centres[each] - layout.centres[derived]) for each in ends)
+    owners[rows >= nodes] = np.where(behind <= ahead, *ends)
+    return [layout.track.nodes[row].id for row in dict.fromkeys(owners.tolist())]
 
 
 def lay_out(track: Track, topology: Topology, measures: Floats, links: Links) -> Layout:

@@ -30,6 +30,8 @@ class Mouth(NamedTuple):
     """The corners of the other road's."""
     fade: tuple[float, float]
     """The marks at which the overlap is over, and at which the mouth is."""
+    lowest: float
+    """The height of the branch's lower edge where the mouth is over."""
 
 
 def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> list[Mouth]:
@@ -47,7 +49,10 @@ def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> lis
     for own, fade in _ends(sectors, overlaps, _BLEND * width):
         near = np.unique(others[(rows >= own[0]) & (rows <= own[-1])])
         if np.ptp(sectors.columns[2][:, np.append(own, near)]) > _LEVEL * width:
-            found.append(Mouth(own, sectors.corners[near], fade))
+            last = (
+                sectors.corners[own[-1], 2:] if fade[1] > fade[0] else sectors.corners[own[0], :2]
+            )
+            found.append(Mouth(own, sectors.corners[near], fade, last[:, 2].min()))
     return found
 
 
@@ -75,13 +80,15 @@ def drape(mouths: Sequence[Mouth], vertices: Floats, marks: Floats, width: float
     hidden = np.zeros(len(vertices), np.bool_)
     order = np.argsort(marks, kind="stable")
     ordered = marks[order]
-    for rows, road, (full, none) in mouths:
+    for rows, road, (full, none), lowest in mouths:
         own = order[slice(*np.searchsorted(ordered, (rows[0], rows[-1] + 1.0)))]
-        heights, outside = surface_near(road, vertices[own])
-        gaps = heights - vertices[own, 2]
+        heights, outside, low_edges = surface_near(road, vertices[own])
+        floors = np.minimum(low_edges, lowest)
+        gaps = np.maximum(heights, floors) - vertices[own, 2]
         weights = _eased(outside / width, 0.0, _BLEND) * _eased(marks[own], full, none)
         weights *= _eased(np.abs(gaps) / width, *_HEADROOM)
         vertices[own, 2] += weights * (gaps + _DIVE * np.minimum(outside, 0.0))
+        vertices[own, 2] = np.maximum(vertices[own, 2], np.where(outside > 0.0, floors, -np.inf))
         hidden[own] |= (outside < -_TOUCH * width) & (weights == 1.0)
     return hidden
 

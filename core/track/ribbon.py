@@ -203,7 +203,8 @@ def _rooms(corners: Floats, side: int) -> Floats:
     entry, exit_ = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 3]
     edge = corners[:, 3 - side] - corners[:, side]
     crossings = np.array([cross(exit_, edge), cross(entry, edge)])
-    return 0.9 * np.maximum(crossings, 0.0) / np.maximum(np.abs(cross(entry, exit_)), 1e-12)
+    rooms: Floats = np.maximum(crossings, 0.0) / np.maximum(np.abs(cross(entry, exit_)), 1e-12)
+    return 0.9 * rooms
 
 
 def _chequers(road: _Road) -> list[Strip]:

@@ -1,9 +1,12 @@
 """A branch lies on the road that it leaves or joins, until it is clear of that road.
 
 Its own heights would otherwise cut through a banked road, or hang over it. Only derived gates move.
+Off the low edge of a bank it levels out, since the ground is likely to be there. A gate is
+straight, so one that lies across that crease takes the line that is nearest to both sides.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,11 +27,18 @@ _MOST_SECTORS = 100  # Of the other road, each way from the junction.
 _LEVEL = 1e-9
 
 
-def surface_near(corners: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The height of these sectors at each point, and how far outside them the point is in plan.
+class Surface(NamedTuple):
+    """What some sectors are like at each of some points."""
 
-    On the road that distance is negative. Beside it the road's tilt carries on.
-    """
+    heights: Floats
+    """Beside the road its tilt carries on."""
+    outside: Floats
+    """How far the point is from the road in plan. Negative on it."""
+    low_edges: Floats
+    """The height of the road's lower edge there."""
+
+
+def surface_near(corners: Floats, points: Floats) -> Surface:
     left, span = corners[:, 0], corners[:, 1] - corners[:, 0]
     ahead, widening = corners[:, 3] - left, corners[:, 2] - corners[:, 3] - span
     offsets = points[:, None, :2] - left[:, :2]
@@ -46,7 +56,8 @@ def surface_near(corners: Floats, points: Floats) -> tuple[Floats, Floats]:
     nearest = np.arange(len(points)), outside.argmin(axis=1)
     terms, u = height_terms(corners)[nearest[1]].T, u[nearest]
     middle, right = (road_height(terms, u, np.full(len(u), each)) for each in (0.0, 1.0))
-    return middle + across[nearest] * (right - middle), outside[nearest]
+    tilts = right - middle
+    return Surface(middle + across[nearest] * tilts, outside[nearest], middle - np.abs(tilts))
 
 
 def seated(gates: Gates, links: Links) -> Gates:
@@ -82,14 +93,17 @@ def _seat(gates: Gates, neighbours: tuple[Ints, Ints], path: Ints) -> int:
     if count < 2 or not len(road) or width <= 0.0:
         return 0
     points = centres[1:count, None] + _ACROSS[:, None] * halves[1:count, None]
-    heights, outside = (x.reshape(count - 1, -1) for x in surface_near(road, points.reshape(-1, 3)))
+    surface = surface_near(road, points.reshape(-1, 3))
+    heights, outside, low_edges = (each.reshape(count - 1, -1) for each in surface)
+    floors = np.minimum(low_edges, centres[-1, 2] - abs(halves[-1, 2]))
     # The first gate that is clear is seated too, since the sector before it is not.
     held = min(int(np.append((outside < 0.0).any(axis=1), False).argmin()) + 1, count - 1)
-    gaps = (heights - points[..., 2])[:held]
+    gaps = (np.maximum(heights, floors) - points[..., 2])[:held]
     if np.abs(gaps).max() < _LEVEL:
         return held
     shifts = np.zeros((len(path), 2))
-    shifts[1 : held + 1] = _fitted(gaps, np.where(outside[:held] < 0.0, 1.0, _OVERHANG))
+    weights = np.where((outside < 0.0) | (heights < floors), 1.0, _OVERHANG)
+    shifts[1 : held + 1] = _fitted(gaps, weights[:held])
     past, rest = along[held:] - along[held], along[-1] - along[held]
     slope = (shifts[held, 0] - shifts[held - 1, 0]) / max(along[held] - along[held - 1], 1e-9)
     share = past / rest
@@ -97,6 +111,8 @@ def _seat(gates: Gates, neighbours: tuple[Ints, Ints], path: Ints) -> int:
     shifts[held:, 0] += (
         slope * past * np.maximum(1.0 - past / min(rest, _RUN_OUT * width), 0.0) ** 2
     )
+    lows = centres[:, 2] + shifts[:, 0] - np.abs(halves[:, 2] + shifts[:, 1])
+    shifts[held:, 0] += np.maximum(floors[held - 1].min() - lows[held:], 0.0)
     _shift(gates, path[1:-1], *shifts[1:-1].T)
     return held
 
@@ -125,7 +141,8 @@ def _road_around(gates: Gates, neighbours: tuple[Ints, Ints], node: int, reach: 
     """The corners of the node's own road, for so far before it and after it."""
     sectors, found = gates.sectors, []
     for onward, ends in zip(neighbours, (sectors.source, sectors.target), strict=True):
-        path, rows = [node], []
+        path = [node]
+        rows: list[int] = []
         while len(rows) < _MOST_SECTORS and (row := int(onward[path[-1]])) != NONE:
             rows.append(row)
             path.append(int(ends[row]))

@@ -38,7 +38,8 @@ class Places:
 
 def mitres(half_turns: Floats) -> Floats:
     """How much longer than the road is wide a corner's gate is."""
-    return 1.0 / np.maximum(np.cos(half_turns), 0.5)
+    ratios: Floats = 1.0 / np.maximum(np.cos(half_turns), 0.5)
+    return ratios
 
 
 def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools) -> Places:
@@ -51,7 +52,7 @@ def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools) -> Pl
     turns = np.abs(np.angle(velocities[:, 1:] * velocities[:, :-1].conj()))
     covered = np.zeros(speeds.shape)
     np.cumsum(steps, axis=1, out=covered[:, 1:])
-    link, lengths = curve.link, np.bincount(curve.link, covered[:, -1])
+    link, lengths = curve.link, np.bincount(curve.link, covered[:, -1]).astype(np.float64)
     later = np.append(False, link[1:] == link[:-1])  # Pieces that begin within their link.
     for piece in np.flatnonzero(later):
         covered[piece] += covered[piece - 1, -1]
@@ -124,7 +125,8 @@ def _graded(
         spacings[links.source][curve.link, None] + _GROWTH * middles,
         spacings[links.target][curve.link, None] + _GROWTH * (totals - middles),
     )
-    return np.maximum(needs, steps / allowed)
+    raised: Floats = np.maximum(needs, steps / allowed)
+    return raised
 
 
 def _spread(needs: Floats, from_zero: Bools) -> tuple[Ints, Floats]:

@@ -83,18 +83,19 @@ def carried(old: Track, new: Track) -> Track:
 
 def turned_round(old: Track, new: Track) -> Track:
     """The reversed track with the line between its nodes, which each link's other end now holds."""
-    lines = {}
+    lines: dict[tuple[int | None, int | None], list[float]] = {}
     for node in old.nodes:
-        ways = node.next, node.branch and node.branch.to
-        for to, offsets in zip(ways, line_text.parse(node.line_between) or (), strict=False):
+        for to, offsets in zip(_ways(node), line_text.parse(node.line_between) or (), strict=False):
             lines[node.id, to], lines[to, node.id] = offsets, [-x for x in reversed(offsets)]
     nodes = []
     for node in new.nodes:
-        onward, branch = (
-            lines.get((node.id, to), []) for to in (node.next, node.branch and node.branch.to)
-        )
+        onward, branch = (lines.get((node.id, to), []) for to in _ways(node))
         nodes.append(replace(node, line_between=line_text.spell(onward, branch)))
     return replace(new, nodes=tuple(nodes))
+
+
+def _ways(node: Node) -> tuple[int | None, int | None]:
+    return node.next, node.branch.to if node.branch else None
 
 
 def relinked(old: Node, new: Node) -> Node:

@@ -142,7 +142,7 @@ def _rungs(sectors: Sectors, quads: Strip, firsts: Ints) -> _Rungs:
 
 
 def _points(sectors: Sectors, rungs: _Rungs) -> Floats:
-    """(rungs, 2, 3)."""
+    """(rungs, 2, 3). What lies beside the road is level with its edge."""
     rows, points = rungs.rows, np.empty((len(rungs.rows), 2, 3))
     for axis, (entry_left, entry_right, exit_right, exit_left) in enumerate(sectors.columns):
         left, span = (
@@ -150,8 +150,8 @@ def _points(sectors: Sectors, rungs: _Rungs) -> Floats:
             for entry, exit_ in ((entry_left, exit_left), (entry_right, exit_right))
         )
         span -= left
-        for side in range(2):
-            np.add(left, rungs.across[side] * span, out=points[:, side, axis])
+        for side, across in enumerate(rungs.across.clip(0.0, 1.0) if axis == 2 else rungs.across):
+            np.add(left, across * span, out=points[:, side, axis])
     return points
 
 

@@ -88,10 +88,17 @@ def test_the_sectors_are_within_a_hundredth_of_the_width_of_the_true_curve(seed)
 @given(seeds)
 def test_height_width_and_bank_stay_between_those_of_a_links_nodes(seed):
     geometry = compile_track(scribble(seed))
-    eased, sectors = geometry.gates.measures[2:5], geometry.sectors
+    eased, sectors = (
+        geometry.gates.measures[[spacing.Z, spacing.WIDTH, spacing.BANK]],
+        geometry.sectors,
+    )
     ends = eased[:, sectors.from_nodes], eased[:, sectors.to_nodes]
-    assert np.all(eased[:, sectors.target] >= np.minimum(*ends) - 1e-9)
-    assert np.all(eased[:, sectors.target] <= np.maximum(*ends) + 1e-9)
+    found = eased[:, sectors.target]
+    between = (found >= np.minimum(*ends) - 1e-9) & (found <= np.maximum(*ends) + 1e-9)
+    # Where a branch leaves or joins a road it takes that road's height and bank: see test_seating.
+    seated = np.repeat(geometry.links.at_junction, geometry.gates.counts + 1)
+    assert between[1].all()
+    assert between[:, ~seated].all()
 
 
 def test_a_crest_has_no_kink():

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import itertools
 
 import trackwright
 from support.blender import bpy
@@ -31,12 +32,23 @@ def _python():
             made_by_users = value.__module__ == "trackwright.level" or name in _MADE_BY_USERS
             yield from _callable(name, value) if made_by_users else [name]
             fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
-            for member in {*vars(value), *(each.name for each in fields)}:
+            own = (
+                vars(each) for each in value.__mro__ if each.__module__.startswith("trackwright")
+            )
+            for member in {*itertools.chain(*own), *(each.name for each in fields)}:
                 found = getattr(value, member, None)
-                if not member.startswith("_"):
+                if not member.startswith("_") and member not in _INTERNAL.get(name, ()):
                     path = f"{name}.{member}"
                     yield from _callable(path, found) if inspect.isfunction(found) else [path]
 
+
+_INTERNAL = {
+    "TrackGeometry": {
+        *("across", "authored_across", "authored_line", "far_off", "first_gates", "gates"),
+        *("link_rows", "links", "node_topology", "pinched", "rows"),
+    }
+}
+"""Members that the core's modules share. No page documents them, so no program may rely on them."""
 
 _MADE_BY_USERS = {
     *("Controls", "Locator", "Obstacle", "Race", "RaceSettings"),
