@@ -184,9 +184,7 @@ def _lay(
         wanted[max(min(last, int(stations[-1]) - _ROWS_PER_WIDTH) + 1, 0) :] = False
     for i, (node, station) in enumerate(zip(route, stations.tolist(), strict=True)):
         if not (number and i in (0, len(route) - 1)):
-            row = int(station // 1.0)
-            a, b = sections.rows[[row % count, (row + 1) % count]]
-            nodes[node.id] = _placed(nodes[node.id], a + (station - row) * (b - a), node)
+            nodes[node.id] = _placed(nodes[node.id], _row_at(sections.rows, station, closed), node)
     for (source, target), (start, end) in zip(
         itertools.pairwise(route), itertools.pairwise(stations), strict=True
     ):
@@ -199,6 +197,14 @@ def _lay(
         for (own_id, to), row, blend in zip(itertools.pairwise(ids), rows, blends, strict=True):
             new = along.between(source, target, own_id, blend, to)
             nodes[own_id] = _placed(new, sections.rows[row], source)
+
+
+def _row_at(rows: Floats, station: float, closed: bool) -> Floats:
+    """On a curve through the nearest four, since a node on their chord would kink a tight bend."""
+    first = int(station // 1.0) - 1
+    near = np.arange(4) + (first if closed else min(max(first, 0), len(rows) - 4))
+    row: Floats = np.polyfit(near - station, rows[near % len(rows)], 3)[-1]
+    return row
 
 
 def _placed(node: Node, row: Floats, near: Node) -> Node:

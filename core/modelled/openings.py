@@ -9,23 +9,33 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..arrays import Bools, Floats
 
 SPACING = 0.2
-_NOTCH, _LONGEST_NOTCH = 0.06, 1.2
+_NOTCH, _APEX_NOTCH, _LONGEST_NOTCH = 0.06, 0.25, 1.2
 _JUMP = 0.15  # From one place to the next. No road widens so fast by itself.
 _FLARE = 0.08  # The slope of an edge that is turning into another road.
 _LONGEST_MOUTH = 4.0
 _MARGIN = 0.6
+_TIGHT = 0.3  # The way to the inner edge, as a share of the bend's radius.
 
 
-def doubtful_edges(offsets: Floats, unbounded: Bools, *, closed: bool) -> Bools:
-    """(2, places): whether the left and right `offsets` cannot be trusted."""
+def doubtful_edges(offsets: Floats, turns: Floats, unbounded: Bools, *, closed: bool) -> Bools:
+    """(2, places): whether the left and right `offsets` cannot be trusted.
+
+    `turns` are the angles by which the road bends to the left at each place.
+    """
     reach = round(_LONGEST_NOTCH / SPACING / 2.0)
-    mended = _windows(_windows(offsets, reach, closed).max(axis=2), reach, closed).min(axis=2)
-    notched = (mended - offsets > _NOTCH) | (offsets == 0.0)
+    mended = windows(windows(offsets, reach, closed).max(axis=2), reach, closed).min(axis=2)
+    outwards = np.stack([-turns, turns]) / SPACING
+    # A look across a tight bend may hit its apex, or graze it and run on down the other leg.
+    apexes = windows(outwards * np.clip(mended, 0.5, 1.0) < -_TIGHT, 1, closed).any(axis=2)
+    notched = (mended - offsets > np.where(apexes, _APEX_NOTCH, _NOTCH)) | (offsets == 0.0)
     mended = np.where(notched, mended, offsets)
     widths, count = mended.sum(axis=0), offsets.shape[1]
     open_sides = unbounded.copy()
+    # Places lie further apart along the outside of a bend, so that edge gains more between them.
+    fans = np.maximum(1.0 + mended * outwards, 1.0)
     for way in (1, -1):
-        gains = np.roll(mended, -way, axis=1) - mended
+        gains = (np.roll(mended, -way, axis=1) - mended) / fans
+        gains[apexes] = 0.0
         if not closed:
             gains[:, -1 if way == 1 else 0] = 0.0
         for side, foot in np.argwhere((gains > _JUMP) & (gains.sum(axis=0) > _JUMP)).tolist():
@@ -33,8 +43,8 @@ def doubtful_edges(offsets: Floats, unbounded: Bools, *, closed: bool) -> Bools:
                 ahead = np.arange(foot + way, foot + way * count, way)
                 ahead = ahead % count if closed else ahead[(ahead >= 0) & (ahead < count)]
                 open_sides[side, ahead[: _mouth(widths[ahead], widths[foot])]] = True
-    doubts: Bools = _windows(open_sides, round(_MARGIN / SPACING), closed).any(axis=2)
-    return doubts | _windows(notched, 1, closed).any(axis=2)
+    doubts: Bools = windows(open_sides, round(_MARGIN / SPACING), closed).any(axis=2)
+    return doubts | windows(notched, 1, closed).any(axis=2)
 
 
 def bridged(points: Floats, known: Bools, *, closed: bool) -> Floats:
@@ -79,6 +89,6 @@ def _mouth(widths: Floats, level: float) -> int:
     return len(widths)
 
 
-def _windows(rows: np.ndarray, reach: int, closed: bool) -> np.ndarray:
+def windows(rows: np.ndarray, reach: int, closed: bool) -> np.ndarray:
     padded = np.pad(rows, ((0, 0), (reach, reach)), "wrap" if closed else "edge")
     return sliding_window_view(padded, 2 * reach + 1, axis=1)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, dot, norm, rightward, running_total, unit
+from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total, unit
 from ..track.shapes import polyline_length, spread
-from .openings import SPACING, bridged, doubtful_edges
+from .openings import SPACING, bridged, doubtful_edges, windows
 from .sheet import Sheet, step_between
 
 # Lengths are in road widths.
@@ -18,6 +18,9 @@ _CREASE = np.radians(20.0)
 _HALVINGS = 5
 _END = 1.6  # How far an open line is carried on.
 _FINE = 20
+_FACET = 0.22  # How far the finished line is smoothed.
+_TIGHTEST = 0.86  # Half of the width, as a share of a bend's radius.
+_MOST_ROUNDS = 12
 _EASINGS = (0.6, 0.3, 0.2, 0.15)  # How far the line is smoothed before each pass.
 
 
@@ -42,7 +45,10 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         across = _across(line, closed)
         offsets, heights, middles = _edges(sheet, line, across, np.full(count, _REACH * width))
         on_road = ~np.isnan(middles)
-        doubts = doubtful_edges(offsets / width, offsets > 0.99 * _REACH * width, closed=closed)
+        unbounded = offsets > 0.99 * _REACH * width
+        turns = eased(_turns(line, closed)[:, None], 0.4 / SPACING, closed=closed)[:, 0]
+        doubts = doubtful_edges(offsets / width, turns, unbounded, closed=closed)
+        offsets = _nearest(line, across, offsets, doubts, closed)
         sure = ~doubts.any(axis=0)
         widths = _filled(offsets.sum(axis=0), sure, closed, width)
         shifts = np.where(doubts[1], widths / 2.0 - offsets[0], offsets[1] - widths / 2.0)
@@ -51,6 +57,7 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         line[:, 2] = _filled(middles, on_road, closed, line[:, 2])
         line[:, :2] = bridged(line[:, :2], edged, closed=closed)
         line[:, 2] = _filled(sheet.deck(line)[1], on_road, closed, line[:, 2])
+    line[:, :2], widths = _fair(line[:, :2], widths, closed)
     offsets, heights, middles = _edges(sheet, line, _across(line, closed), 0.48 * widths)
     whole = offsets.min(axis=0) > 0.35 * widths
     slopes = (heights[1] - heights[0]) / np.where(whole, offsets.sum(axis=0), 1.0)
@@ -61,6 +68,50 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         return Sections(rows, edged)
     before, after = _onwards(sheet, rows[::-1])[::-1], _onwards(sheet, rows)
     return Sections(np.vstack([before, rows, after]), np.pad(edged, (len(before), len(after))))
+
+
+def _nearest(line: Floats, across: Floats, offsets: Floats, doubts: Bools, closed: bool) -> Floats:
+    """How near each edge comes, in any direction. A look straight across may miss an apex."""
+    reach, nearest = round(1.0 / SPACING), offsets.copy()
+    for side, sign in enumerate((-1.0, 1.0)):
+        edge = line[:, :2] + sign * offsets[side, :, None] * across
+        edge[doubts[side]] = np.nan
+        around = windows(edge.T, reach, closed).transpose(1, 2, 0) - line[:, None, :2]
+        starts, spans = around[:, :-1], np.diff(around, axis=1)
+        shares = np.clip(-dot(starts, spans) / np.maximum(dot(spans, spans), 1e-18), 0.0, 1.0)
+        distances = np.fmin.reduce(norm(starts + shares[..., None] * spans), axis=1)
+        nearest[side] = np.fmin(offsets[side], distances)
+    return nearest
+
+
+def _fair(plan: Floats, widths: Floats, closed: bool) -> tuple[Floats, Floats]:
+    """Without the kinks of the model's facets, and with no bend so tight that it is pinched."""
+    rows = eased(np.column_stack([plan, widths]), _FACET / SPACING, closed=closed)
+    plan, widths = rows[:, :2], rows[:, 2]
+    for _ in range(_MOST_ROUNDS):
+        tight = widths > _widest(plan, closed)
+        if not tight.any():
+            break
+        shares = np.clip(3.0 * eased(tight[:, None] * 1.0, 0.4 / SPACING, closed=closed), 0.0, 1.0)
+        plan = plan + shares * (eased(plan, 0.3 / SPACING, closed=closed) - plan)
+        plan += eased(rows[:, :2] - plan, 0.6 / SPACING, closed=closed)  # Or a hairpin shrinks.
+    return plan, widths
+
+
+def _widest(plan: Floats, closed: bool) -> Floats:
+    """The width that the bend at each row has room for."""
+    spans = norm(np.roll(plan, -1, axis=0) - np.roll(plan, 1, axis=0))
+    return _TIGHTEST * spans / np.maximum(np.abs(_turns(plan, closed)), 1e-9)
+
+
+def _turns(line: Floats, closed: bool) -> Floats:
+    """The angle at each row, positive to the left."""
+    ahead = np.roll(line, -1, axis=0) - line
+    behind = np.roll(ahead, 1, axis=0)
+    turns: Floats = np.arctan2(cross(behind, ahead), dot(behind, ahead))
+    if not closed:
+        turns[[0, -1]] = 0.0
+    return turns
 
 
 def _clear_of_ends(sheet: Sheet, line: Floats) -> Floats:

@@ -25,6 +25,7 @@ _CORNER = math.radians(20.0)  # A straight track's lesser turns are rounded.
 _ALONE = 4.0  # Times the turn at the nodes beside it.
 _STEP = 1.0  # Widths between the places where a long link is compared, and may gain a node.
 _MOST_STEPS = 32
+_CLOSEST = 0.4  # In widths.
 _STRIDE = 5  # Nodes so far apart hardly affect each other, so they can be tried at one time.
 _SLIDES = (0.3, -0.3, 0.12, -0.12)  # Of a link.
 
@@ -234,6 +235,8 @@ class _Fit:
         heights = (np.abs(gaps[Z]) + np.abs(lifts[0] - lifts[1])) / self._height_share
         pinches = _pinches(new)
         pinches = np.maximum(pinches[sectors.source], pinches[sectors.target])[rows] - self._pinches
+        # Nodes any closer than this only chase a pinch from one gate to the next.
+        pinches[whole[owner] < _CLOSEST * self._wanted[WIDTH]] = 0.0
         across = norm(gaps.T) + np.abs(gaps[WIDTH]) / 2.0 + np.maximum(pinches, 0.0)
         errors = np.maximum(across, heights)
         # Two ways from a fork that have become one link are no fit at all.

@@ -29,7 +29,8 @@ class Road:
 
     def quads(self, across=(-1, 1), every=4, lifts=None):
         """(quads, 4, 3), facing up."""
-        rows = np.append(np.arange(0, len(self.half) - 1, every), 0 if self.closed else -1)
+        rows = np.arange(0, len(self.half) - (not self.closed), every)
+        rows = np.append(rows, 0 if self.closed else -1)
         lifts = lifts or [0.0] * len(across)
         grid = np.stack([self.at(*x)[rows] for x in zip(across, lifts, strict=True)], axis=1)
         corners = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
@@ -141,3 +142,17 @@ def _gaps(points, starts, ends):
     gaps = offsets - np.clip(shares, 0, 1)[..., None] * spans
     nearest = gaps[np.arange(len(points)), (gaps**2).sum(axis=2).argmin(axis=1)]
     return np.hypot(*nearest[:, :2].T).max(), np.abs(nearest[:, 2]).max()
+
+
+def real_circuit(path):
+    """A real circuit's edges, given hills and banks, and a bridge if it is Suzuka."""
+    rows = np.loadtxt(path, delimiter=",")
+    x, y, right, left = rows.T
+    count = np.arange(len(rows))
+    turn = 2 * np.pi * count / len(rows)
+    z = 12 * np.sin(3 * turn) + 3 * np.sin(11 * turn)
+    if path.stem == "Suzuka":
+        z -= np.interp(count, [509, 984], [z[509] - 4, z[984] + 4], period=len(rows))
+    unit = road(x, y, z, 2.0, 12 * np.sin(17 * turn))
+    shift, half = (unit.half * each[:, None] / 2 for each in (right - left, right + left))
+    return Road(unit.centres + shift, half, True)
