@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total, unit
+from ..errors import TrackwrightError
 from ..track.shapes import polyline_length, spread
-from .openings import SPACING, bridged, doubtful_edges, windows
+from .openings import SPACING, bridged, doubtful_edges, runs, windows
 from .sheet import Sheet, step_between
 
 # Lengths are in road widths.
 _STRIDE = 1.0 / 20.0
 _REACH = 2.5
 _SEAM_STRIDES = 2  # A gap of so many strides is paint or a joint, if the road goes on beyond it.
+_LONGEST_GAP = 3.0  # Along the road. A line that is off it for longer has lost it.
 _STEP = 0.01
 _CREASE = np.radians(20.0)
 _HALVINGS = 5
@@ -56,9 +58,10 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         line[:, :2] += across * np.where(edged, shifts, 0.0)[:, None]
         line[:, 2] = _filled(middles, on_road, closed, line[:, 2])
         line[:, :2] = bridged(line[:, :2], edged, closed=closed)
-        line[:, 2] = _filled(sheet.deck(line)[1], on_road, closed, line[:, 2])
+        line[:, 2] = _filled(_under(sheet, line, across)[0], on_road, closed, line[:, 2])
     line[:, :2], widths = _fair(line[:, :2], widths, closed)
     offsets, heights, middles = _edges(sheet, line, _across(line, closed), 0.48 * widths)
+    _refuse_astray(line, np.isnan(middles), closed)
     whole = offsets.min(axis=0) > 0.35 * widths
     slopes = (heights[1] - heights[0]) / np.where(whole, offsets.sum(axis=0), 1.0)
     line[:, 2] = _filled(heights[0] + slopes * offsets[0], whole, closed, line[:, 2])
@@ -68,6 +71,16 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         return Sections(rows, edged)
     before, after = _onwards(sheet, rows[::-1])[::-1], _onwards(sheet, rows)
     return Sections(np.vstack([before, rows, after]), np.pad(edged, (len(before), len(after))))
+
+
+def _refuse_astray(line: Floats, astray: Bools, closed: bool) -> None:
+    for first, last in runs(astray, closed=closed):
+        if (last - first) * SPACING > _LONGEST_GAP:
+            x, y = line[first, :2]
+            raise TrackwrightError(
+                f"The road's edges cannot be followed from x = {x:.1f} m, y = {y:.1f} m; "
+                "give all of the road one material of its own."
+            )
 
 
 def _nearest(line: Floats, across: Floats, offsets: Floats, doubts: Bools, closed: bool) -> Floats:
@@ -172,6 +185,20 @@ def _filled(values: Floats, known: Bools, closed: bool, otherwise: Floats | floa
     return np.interp(rows, rows[known], values[known], period=len(rows) if closed else None)
 
 
+def _under(sheet: Sheet, line: Floats, across: Floats) -> tuple[Floats, Floats]:
+    """The deck's height at each row, or NaN, and its slope across."""
+    heights, slopes = np.full(len(line), np.nan), np.zeros(len(line))
+    # The line itself may run on paint, or in a slot.
+    for shift in _STRIDE * sheet.width * np.array([0.0, 1.0, -1.0]):
+        rows = np.flatnonzero(np.isnan(heights))
+        faces, found = sheet.deck(line[rows] + np.pad(across[rows] * shift, ((0, 0), (0, 1))))
+        near = np.abs(found - line[rows, 2]) < 0.3 * sheet.width
+        rows = rows[near]
+        slopes[rows] = dot(sheet.slopes[faces[near]], across[rows])
+        heights[rows] = found[near] - slopes[rows] * shift
+    return heights, slopes
+
+
 def _edges(
     sheet: Sheet, line: Floats, across: Floats, limits: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -181,17 +208,9 @@ def _edges(
     """
     count, stride = len(line), _STRIDE * sheet.width
     origins, ways = np.concatenate([line, line]), np.concatenate([-across, across])
-    limits, seed = np.tile(limits, 2), np.full(count, np.nan)
-    offsets, heights, slopes = np.zeros(2 * count), np.full(2 * count, np.nan), np.zeros(2 * count)
-    # The line itself may run on paint, or in a slot.
-    for shift in (0.0, stride, -stride):
-        rows = np.flatnonzero(np.isnan(seed))
-        faces, found = sheet.deck(line[rows] + np.pad(across[rows] * shift, ((0, 0), (0, 1))))
-        near = np.abs(found - line[rows, 2]) < 0.3 * sheet.width
-        rows, slope = rows[near], dot(sheet.slopes[faces[near]], across[rows[near]])
-        seed[rows] = heights[rows] = heights[rows + count] = found[near] - slope * shift
-        slopes[rows], slopes[rows + count] = -slope, slope
-
+    seed, slope = _under(sheet, line, across)
+    limits, offsets = np.tile(limits, 2), np.zeros(2 * count)
+    heights, slopes = np.tile(seed, 2), np.concatenate([-slope, slope])
     walled = np.zeros(2 * count, np.bool_)
 
     def advance(rows: Ints, steps: Floats) -> Bools:
