@@ -26,6 +26,9 @@ _ALONE = 4.0  # Times the turn at the nodes beside it.
 _STEP = 1.0  # Widths between the places where a long link is compared, and may gain a node.
 _MOST_STEPS = 32
 _CLOSEST = 0.4  # In widths.
+_NEAR = 9  # The places around a pinch at which nodes are tried.
+_MOST_RELIEFS = 24
+_GRAIN = 20  # Steps to a tolerance. A lesser gain is not worth a node.
 _STRIDE = 5  # Nodes so far apart hardly affect each other, so they can be tried at one time.
 _SLIDES = (0.3, -0.3, 0.12, -0.12)  # Of a link.
 
@@ -44,7 +47,7 @@ def simplify(
     Only nodes among `ids` go, and of those only the ones that Resample would replace. A sharp turn
     becomes a corner, and a link that is too long to hold the curve gains nodes from `new_ids`.
     A smooth track comes back as it is unless it can do with fewer nodes.
-    Heights are allowed `height_share` of the tolerance.
+    Heights are allowed `height_share` of the tolerance. Only the inside of a pinched bend may miss.
     """
     if not 0.0 < tolerance < math.inf:
         raise TrackwrightError(f"The tolerance is {tolerance:g} m; make it more than 0.")
@@ -55,7 +58,7 @@ def simplify(
     kept = fit.filled(fit.anchors)
     for _ in range(2):
         kept = fit.pruned(fit.slid(kept))
-    kept, spare = fit.filled(kept), max(geometry.ids) + 1
+    kept, spare = fit.relieved(fit.filled(kept)), max(geometry.ids) + 1
     count = len(fit.track_of(kept, itertools.count(spare)).nodes)
     if track.shape == "smooth" and count >= len(track.nodes):
         return track
@@ -161,6 +164,37 @@ class _Fit:
             kept = trial
         return kept
 
+    def relieved(self, kept: Bools) -> Bools:
+        """With each tight bend on the nodes that pinch it least, which are seldom all of them."""
+        settled = ~self._free
+        cost, errors, pinches = self._cost(kept)
+        for _ in range(_MOST_RELIEFS):
+            if not len(pinched := np.flatnonzero((pinches > 0.0) & ~settled)):
+                break
+            worst = pinched[errors[pinched].argmax()]
+            away = np.abs(self._along - self._along[worst])
+            near = np.sort(np.argsort(np.where(self._free, away, np.inf))[:_NEAR])
+            near, before = near[self._free[near]], kept
+            moves = [[a, b] for a, b in itertools.pairwise(near) if kept[a] != kept[b]]
+            for move in [*near[:, None], *moves]:
+                trial = before.copy()
+                trial[move] = ~before[move]
+                if (found := self._cost(trial))[0] < cost:
+                    kept, (cost, errors, pinches) = trial, found
+            settled[near] |= kept is before
+        return kept
+
+    def _cost(self, kept: Bools) -> tuple[tuple[float, ...], Floats, Floats]:
+        """A rank, and each place's error and pinch.
+
+        A pinch has a warning and any other miss has none, so that counts first.
+        """
+        across, heights, pinches, _ = self._misses(kept)
+        errors = np.maximum(across + pinches, heights)
+        shares = np.stack([np.maximum(across, heights), errors, pinches]) / self._tolerance
+        over = np.ceil(_GRAIN * np.clip(shares - [[1.0], [1.0], [1.0 / _GRAIN]], 0.0, 1e3))
+        return (*(over**2).sum(axis=1).tolist(), np.count_nonzero(kept)), errors, pinches
+
     def _some(self, kept: Bools, phase: int) -> Ints:
         rows = np.flatnonzero(kept)[phase::_STRIDE]
         return rows[self._free[rows]]
@@ -203,6 +237,13 @@ class _Fit:
 
     def _errors(self, kept: Bools) -> Floats:
         """How far the new road's edges are from the old one's, at each place."""
+        across, heights, pinches, lengths = self._misses(kept)
+        # Nodes any closer than this only chase a pinch from one gate to the next.
+        pinches[lengths < _CLOSEST * self._wanted[WIDTH]] = 0.0
+        return np.maximum(across + pinches, heights)
+
+    def _misses(self, kept: Bools) -> tuple[Floats, Floats, Floats, Floats]:
+        """At each place: the miss across, in height and by a new pinch, and its link's length."""
         starts = np.flatnonzero(kept)
         track, ways = self._built(starts, itertools.count(self._spare))
         new = compile_track(track)
@@ -235,14 +276,11 @@ class _Fit:
         heights = (np.abs(gaps[Z]) + np.abs(lifts[0] - lifts[1])) / self._height_share
         pinches = _pinches(new)
         pinches = np.maximum(pinches[sectors.source], pinches[sectors.target])[rows] - self._pinches
-        # Nodes any closer than this only chase a pinch from one gate to the next.
-        pinches[whole[owner] < _CLOSEST * self._wanted[WIDTH]] = 0.0
-        across = norm(gaps.T) + np.abs(gaps[WIDTH]) / 2.0 + np.maximum(pinches, 0.0)
-        errors = np.maximum(across, heights)
+        across = norm(gaps.T) + np.abs(gaps[WIDTH]) / 2.0
         # Two ways from a fork that have become one link are no fit at all.
-        errors[np.isin(links, links[np.bincount(links + 1)[links + 1] > 1])[owner]] = np.inf
-        errors[(links == NONE)[owner]] = np.inf
-        return errors
+        across[np.isin(links, links[np.bincount(links + 1)[links + 1] > 1])[owner]] = np.inf
+        across[(links == NONE)[owner]] = np.inf
+        return across, heights, np.maximum(pinches, 0.0), whole[owner]
 
 
 def _pinches(geometry: TrackGeometry) -> Floats:
