@@ -1,5 +1,6 @@
 """Finding the artist's surfaces along a ray."""
 
+import math
 from dataclasses import dataclass
 
 import bpy
@@ -12,6 +13,7 @@ from .transforms import lineage
 
 _MOST_LAYERS = 64
 _ABOVE_ALL = 10_000.0  # Metres.
+_HEADROOM = 0.5  # Metres, but at most a quarter of the road's width.
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,20 @@ def cast(context: bpy.types.Context, origin: Vector, direction: Vector) -> Hit |
             break
         if not any(role_of(each) for each in lineage(obj.original)):
             return Hit(point, obj, face, matrix)
-        origin = point + direction * max(1e-3, 1e-6 * point.length)
+        # A short step, since a model road lies under a millimetre above its floor.
+        origin = point + direction * max(1e-5, 1e-6 * point.length)
     return None
 
 
-def ground_height(context: bpy.types.Context, position: Vec3) -> float | None:
-    """The height in metres of the surface below a point, or else of the topmost one above it."""
+def ground_height(
+    context: bpy.types.Context, position: Vec3, width: float = math.inf
+) -> float | None:
+    """The height in metres of the surface below a point, or else of the topmost one above it.
+
+    A surface just above counts as below. For a road of a small `width`, that could be a bridge.
+    """
     scale = unit_scale(context.scene)
-    for lift in (0.5, _ABOVE_ALL):
+    for lift in (min(_HEADROOM, width / 4.0), _ABOVE_ALL):
         origin = (Vector(position) + Vector((0.0, 0.0, lift))) / scale
         if hit := cast(context, origin, Vector((0.0, 0.0, -1.0))):
             return hit.point.z * scale
