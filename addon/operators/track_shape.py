@@ -154,6 +154,10 @@ class Drop(_OnSelection[Data]):
         """The track or roads to drop. Markers that this adds are dropped too."""
         return edit.data
 
+    def width(self, data: Data) -> float:
+        """About how wide the road is, in metres."""
+        return USUAL_WIDTH
+
     def footing(self, data: Data) -> list[list[Vec3]]:
         """For each marker, the points that must not be under the ground."""
         return [[item.position] for item in self.kind.items(data)]
@@ -164,11 +168,11 @@ class Drop(_OnSelection[Data]):
 
     def ground(self, edit: Edit[Data], point: Vec3) -> float | None:
         """The height for the road at that point."""
-        height = ground_height(edit.context, point)
+        height = ground_height(edit.context, point, self._width)
         return None if height is None else height + self.offset * edit.scale
 
     def edit(self, edit: Edit[Data]) -> str:
-        ids = self.chosen(edit)
+        ids, self._width = self.chosen(edit), self.width(edit.data)
         data = self.prepared(edit, ids)
         ids |= {item.id for item in self.kind.items(data)} - {item.id for item in edit.items}
         landed: dict[int, Vec3] = {}
@@ -206,6 +210,9 @@ class TRACKWRIGHT_OT_drop_track(Drop[Track]):
         if not self.follow_hills:
             return data
         return drape(data, landed, partial(self.ground, edit), edit.new_ids, edges=self.clear_edges)
+
+    def width(self, data: Track) -> float:
+        return usual_width(data.nodes)
 
     def footing(self, data: Track) -> list[list[Vec3]]:
         if not self.clear_edges:

@@ -27,8 +27,9 @@ def resting(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> 
             geometry, old = live.view_of(scene, part, TRACK).compiled, TRACK.read_marker(obj, scale)
             gates.append((obj, old, geometry.forward[geometry.topology.index[old.id]]))
     yield
-    ground, spots = partial(ground_height, context), {}
+    spots = {}
     for obj, old, forward in gates:
+        ground = partial(ground_height, context, width=old.width)
         position = resting_place(old, TRACK.read_marker(obj, scale), forward, ground)
         spots[obj] = Spot(unlocked(obj, old.position, position))
     with suppress(TrackwrightError):  # Under a flat parent, a node tilts about its middle.
@@ -38,8 +39,9 @@ def resting(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> 
 def rested(context: bpy.types.Context, part: bpy.types.Collection, old: Track, new: Track) -> Track:
     """The same for an operator, which has changed the banks of `old`."""
     objects, forwards = markers_by_id(part, TRACK), compile_track(old).forward
-    ground, moved = partial(ground_height, context), {}
+    moved = {}
     for before, after, forward in zip(old.nodes, new.nodes, forwards, strict=False):
+        ground = partial(ground_height, context, width=before.width)
         position = resting_place(before, after, forward, ground)
         moved[after.id] = unlocked(objects[after.id], after.position, position)
     return TRACK.moved(new, moved)

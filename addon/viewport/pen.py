@@ -88,6 +88,10 @@ class Pen(Generic[Data, Compiled]):
         """About how wide a new part's road is, in metres."""
         return USUAL_WIDTH
 
+    def width_at(self, item: Any) -> float:
+        """The road's width at a marker, in metres."""
+        return USUAL_WIDTH
+
     def stand_off(self, item: Any) -> float:
         """How far above the ground a marker that rests on it may be, in metres."""
         return 0.0

@@ -1,6 +1,7 @@
 """Dragging markers over the ground."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import bpy
@@ -38,9 +39,11 @@ class Slide:
         carries: bool = True,
     ) -> None:
         self._scale, self._dragged = unit_scale(context.scene), objects
+        leader = pen.kind.read_marker(objects[-1], self._scale)
+        self._ground = partial(ground_height, width=pen.width_at(leader))
         self._origins = {obj: self._origin(context, obj) for obj in objects}
         (_, _, z), ground, *_ = self._origins[objects[-1]]
-        most = pen.stand_off(pen.kind.read_marker(objects[-1], self._scale))
+        most = pen.stand_off(leader)
         self._stand_off = most if ground is None else min(max(z - ground, 0.0), most)
         part = part_of(context.scene, objects[-1], pen.kind)
         markers = markers_by_id(part, pen.kind) if part else {}
@@ -50,7 +53,7 @@ class Slide:
 
     def _origin(self, context: bpy.types.Context, obj: bpy.types.Object) -> _Origin:
         position = position_of(world_matrix(obj), self._scale)
-        ground = ground_height(context, position)
+        ground = self._ground(context, position)
         return _Origin(position, ground, obj.location[:], obj.delta_location[:])
 
     def follow(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
@@ -71,7 +74,7 @@ class Slide:
         ends = {
             obj: self._shifted(context, obj, start, end, share) for obj, share in shares.items()
         }
-        grounded = not pointer.is_side_view(context) and ground_height(context, end) is not None
+        grounded = not pointer.is_side_view(context) and self._ground(context, end) is not None
         ends[leader] = end[0], end[1], end[2] + self._stand_off * grounded
         ends = {obj: unlocked(obj, self._origins[obj].position, at) for obj, at in ends.items()}
         place({obj: Spot(position) for obj, position in ends.items()}, self._scale)
@@ -93,7 +96,7 @@ class Slide:
             at + share * (b - a) for at, a, b in zip(origin.position, start, end, strict=True)
         )
         if origin.ground is not None and not pointer.is_side_view(context):
-            ground = ground_height(context, (x, y, z))
+            ground = self._ground(context, (x, y, z))
             if ground is not None:
                 z = origin.position[2] + ground - origin.ground
         return x, y, z

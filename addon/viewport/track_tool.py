@@ -51,6 +51,9 @@ class TrackPen(Pen[Track, TrackGeometry]):
     def new_width(self, context: bpy.types.Context) -> float:
         return TrackOptions.of(context.scene).width_metres
 
+    def width_at(self, item: Node) -> float:
+        return item.width
+
     def stand_off(self, item: Node) -> float:
         return edge_drop(item.width, item.bank)
 

@@ -237,6 +237,26 @@ def test_a_road_on_the_ground_banks_and_widens_about_its_low_edge(scale):
     assert compile_track(track()).left[:, 2] == pytest.approx(0, abs=0.05)
 
 
+@pytest.mark.parametrize("width", [0.5, 0.15])
+def test_a_model_road_finds_the_floor_under_its_own_mesh(width):
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    ops.new_track(shape="OVAL", size=16 * width, width=width, smooth=True)
+    ops.auto_bank()
+    geometry, count = compile_track(track()), len(track().nodes)
+    assert np.abs(geometry.banks).max() > 5
+    lows = np.minimum(geometry.left[:count, 2], geometry.right[:count, 2])
+    assert lows == pytest.approx(0, abs=0.01 * width)
+
+
+def test_a_model_road_drops_to_the_floor_under_a_low_bridge():
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    bpy.ops.mesh.primitive_plane_add(size=1, location=(2, 0, 0.3))
+    road = sprint([(x, 0, 0.05) for x in (0, 2, 4)], width=0.5)
+    blender.add(Level((replace(road, shape="smooth"),)))
+    ops.drop_track(clear_edges=True, follow_hills=True)
+    assert positions()[:, 2] == pytest.approx([0, 0, 0], abs=1e-3)
+
+
 def test_a_bridge_a_locked_node_and_a_modelled_bank_tilt_about_the_middle():
     blender.add(Level((replace(sprint([(x, 0) for x in (0, 50, 100)]), shape="smooth"),)))
     bpy.ops.mesh.primitive_plane_add(size=400)
