@@ -132,7 +132,7 @@ class Stage:
         yield from self.press("LEFTMOUSE")
 
     def open_panels(self, *names: str) -> Steps:
-        """Expand the named panels, or all. Python can do that only by registering them anew."""
+        """Expand the named panels, or all, by registering them anew before they are first drawn."""
         addon = self.module("addon")
         panels = [c for c in addon._classes(addon._modules()) if issubclass(c, bpy.types.Panel)]
         for panel in reversed(panels):

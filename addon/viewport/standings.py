@@ -66,7 +66,8 @@ def standings(scene: bpy.types.Scene, bake: Bake) -> list[Standing]:
             place, lap, metres = (curve.evaluate(frame) for curve in curves)
             result = results[number]
             finished = result["finished"] and result["time"] <= _seconds(scene, bake)
-            roof = obj.matrix_world.translation * scale + _ROOF * bake.car_length
+            at, turn, _ = obj.matrix_world.decompose()
+            roof = at * scale + turn @ _ROOF * bake.car_length
             rows.append(
                 Standing(
                     place=round(place),

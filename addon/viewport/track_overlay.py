@@ -193,10 +193,13 @@ def branches(view: TrackView) -> Drawing:
                 mode = f"Chance {branch.probability:.0%}"
             return f"{branch.name} · {mode}" if branch.name else mode
 
-        points = view.compiled.centres[path]
-        along = running_total(norm(np.diff(points, axis=0)))
-        middle = [[np.interp(along[-1] / 2.0, along, each) for each in points.T]]
-        return Labels(np.array(middle), text, MODE_COLOURS[branch.mode])
+        geometry = view.compiled
+        along = running_total(norm(np.diff(geometry.centres[path], axis=0)))
+        left, right = (
+            np.array([[np.interp(along[-1] / 2.0, along, each) for each in edge[path].T]])
+            for edge in (geometry.left, geometry.right)
+        )
+        return Labels(right, text, MODE_COLOURS[branch.mode], away_from=left)
 
     return [labels(path, branch) for path, branch in _forks(view.compiled)]
 

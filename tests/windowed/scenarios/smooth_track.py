@@ -1,5 +1,6 @@
 """Building a smooth, banked track by hand."""
 
+import itertools
 import math
 import runpy
 from pathlib import Path
@@ -34,6 +35,26 @@ def assert_the_mesh_is_the_road(stage):
     edges = np.concatenate([road.left, road.right])
     assert np.linalg.norm(edges[:, None] - points, axis=2).min(axis=1).max() < 0.01 * width
     assert not stage.module("addon.scene.live_mesh").is_outdated(bpy.context.scene, part)
+
+
+def assert_labels_are_clear_of_each_other(stage):
+    """The overlay's, the cars' and the board, as they are drawn."""
+    overlay, seen = stage.module("addon.viewport.overlay"), []
+    paint = overlay.paint_labels
+
+    def watched(context, drawing, covered, handles):
+        seen[:] = paint(context, drawing, covered, handles), covered
+
+    overlay.paint_labels = watched
+    for frame in range(30, 130, 10):
+        bpy.context.scene.frame_set(frame)
+        stage.area.tag_redraw()
+        yield from stage.wait()
+        labels, race = seen
+        assert (len(labels) > 2, len(race) > 4) == (True, True), seen
+        for a, b in [*itertools.combinations(labels, 2), *itertools.product(labels, race)]:
+            assert (np.maximum(a[:2], b[:2]) >= np.minimum(a[2:], b[2:])).any(), (frame, a, b)
+    overlay.paint_labels = paint
 
 
 def ranked_by_the_first_port(path, laps):
@@ -102,7 +123,7 @@ def scenario_draw_bank_move_and_bake(stage):
 
 def scenario_shape_a_track_on_hills(stage):
     add_terrain(stage)
-    yield from stage.open_sidebar()
+    yield from stage.open_panels("TRACKWRIGHT_PT_shape_track")
     with stage.viewport():
         bpy.ops.trackwright.use_tool(kind="track")
     yield from stage.look((25, 0), 290, 0.6)
@@ -148,7 +169,6 @@ def scenario_shape_a_track_on_hills(stage):
     moves = [before[each][1] - node(stage, each).position[1] for each in (1, 2, 3, 7)]
     assert moves[0] > moves[1] > moves[2] > moves[3] == 0, moves
 
-    yield from stage.open_panels("TRACKWRIGHT_PT_shape_track")
     yield from stage.button("trackwright.drop_track")
     yield from stage.button("trackwright.auto_bank")
     yield from settle(stage)
@@ -180,6 +200,7 @@ def scenario_a_slot_car_track(stage):
     assert_the_mesh_is_the_road(stage)
     with stage.viewport():
         bpy.ops.trackwright.bake_race(cars=4, laps=1)
+    yield from assert_labels_are_clear_of_each_other(stage)
     bpy.context.scene.frame_set(50)
     yield from stage.photograph("slot-cars.png")
     yield from stage.look(node(stage, 4).position, 2.0, 1.0)

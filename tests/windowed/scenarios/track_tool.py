@@ -93,7 +93,7 @@ def scenario_draw_a_circuit_over_terrain(stage):
     yield from stage.press("F")
     yield from stage.photograph("track-problem.png")
     yield from stage.click(at(stage, 5))
-    assert [len(path) for path in geometry(stage).topology.branches] == [3]
+    assert [len(path) for path in geometry(stage).node_topology.branches] == [3]
     yield from stage.click(at(stage, 3))
     yield from stage.photograph("track-branch.png")
 
