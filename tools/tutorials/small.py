@@ -1,4 +1,4 @@
-"""Takes the picture of a slot-car track, for docs/tools.md."""
+"""Takes the pictures of a slot-car track, for docs/tools.md."""
 
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ def tutorial(stage: "Stage") -> "Steps":
     ops = bpy.ops.trackwright
     with stage.viewport():
         bpy.data.batch_remove(list(bpy.data.objects))
-        bpy.ops.mesh.primitive_plane_add(size=40)
+        bpy.ops.mesh.primitive_plane_add(size=200)
         floor = stage.module("addon.scene.surfaces").material("Floor", (0.42, 0.3, 0.18))
         bpy.context.object.data.materials.append(floor)
         ops.use_tool(kind="track")
@@ -33,6 +33,11 @@ def tutorial(stage: "Stage") -> "Steps":
         stage.module("addon.bake.stored").RaceBakeSettings.of(bpy.context.scene).cars = 4
         ops.bake_race()
     yield from stage.press("ESC")
-    bpy.context.scene.frame_set(42)
-    yield from stage.look((0.85, -0.15), 8.3, 0.75)
+    bpy.context.scene.frame_set(39)
+    yield from stage.look((0.8, -0.15), 8.5, 0.75)
     yield from stage.illustrate("track-small")
+    bpy.context.scene.frame_set(52)
+    stage.space.show_region_ui = stage.space.show_region_toolbar = overlay.show_extras = False
+    with stage.viewport():
+        ops.chase_camera(car=2)
+    yield from stage.illustrate("track-small-chase")

@@ -15,7 +15,7 @@ _CORNERS = (
 
 
 def _height(x: float, y: float) -> float:
-    return 3.0 * math.sin(x / 67.0) * math.cos(y / 60.0)
+    return 2.0 * math.sin(x / 67.0) * math.cos(y / 60.0)
 
 
 def _ground(stage: "Stage", x: float, y: float) -> "Pixel":
@@ -50,6 +50,8 @@ def tutorial(stage: "Stage") -> "Steps":
     for corner in _CORNERS[7:]:
         yield from stage.click(_ground(stage, *corner))
     yield from stage.click(_node_near(stage, *_CORNERS[0]))
+    with stage.viewport():
+        ops.drop_track(clear_edges=True, follow_hills=True)
     yield from stage.click(_node_near(stage, 105, -5))
     yield from stage.look((108, -5), 65, 1.0)
     x, y = stage.handle("BANK")
@@ -58,8 +60,6 @@ def tutorial(stage: "Stage") -> "Steps":
         yield
     yield from stage.illustrate("track-bank")
     yield from stage.look((28, -5), 270, 0.65)
-    with stage.viewport():
-        ops.drop_track(clear_edges=True, follow_hills=True)
 
     yield from stage.click(_node_near(stage, 75, 45))
     yield from stage.move(_ground(stage, 35, 60))
@@ -75,5 +75,5 @@ def tutorial(stage: "Stage") -> "Steps":
         bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
         bpy.ops.object.select_all(action="DESELECT")
     bpy.context.scene.frame_set(215)
-    yield from stage.look((42, -5), 250, 0.8)
+    yield from stage.look((38, 8), 265, 0.8)
     yield from stage.illustrate("track-race")
