@@ -29,7 +29,7 @@ def roads_in(name: str, scenery: Scenery) -> list[Road]:
     """The longest way along each separate piece. It starts and runs as the faces' order does."""
     survey, everything = Survey(scenery), np.ones(len(scenery.objects), np.bool_)
     width, size = survey.usual_width(), np.ptp(scenery.triangles[..., :2], axis=(0, 1))
-    roads = []
+    roads: list[Road] = []
     if 0.0 < _SHORTEST * width < norm(size):
         sheet = Sheet(scenery, width)
         lattice = Lattice(sheet, everything)
@@ -76,4 +76,5 @@ def _in_order(ribbon: Floats, scenery: Scenery, closed: bool) -> Floats:
         ribbon = np.roll(ribbon, -first, axis=0)
     if np.sign(steps).sum() >= 0:
         return ribbon
-    return np.roll(ribbon[::-1], int(closed), axis=0) * np.array([1.0, 1.0, 1.0, 1.0, -1.0])
+    turned: Floats = np.roll(ribbon[::-1], int(closed), axis=0) * (1.0, 1.0, 1.0, 1.0, -1.0)
+    return turned

@@ -43,8 +43,8 @@ def doubtful_edges(offsets: Floats, turns: Floats, unbounded: Bools, *, closed: 
                 ahead = np.arange(foot + way, foot + way * count, way)
                 ahead = ahead % count if closed else ahead[(ahead >= 0) & (ahead < count)]
                 open_sides[side, ahead[: _mouth(widths[ahead], widths[foot])]] = True
-    doubts: Bools = windows(open_sides, round(_MARGIN / SPACING), closed).any(axis=2)
-    return doubts | windows(notched, 1, closed).any(axis=2)
+    doubts = windows(open_sides, round(_MARGIN / SPACING), closed).any(axis=2)
+    return np.asarray(doubts | windows(notched, 1, closed).any(axis=2))
 
 
 def bridged(points: Floats, known: Bools, *, closed: bool) -> Floats:

@@ -51,10 +51,10 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         turns = eased(_turns(line, closed)[:, None], 0.4 / SPACING, closed=closed)[:, 0]
         doubts = doubtful_edges(offsets / width, turns, unbounded, closed=closed)
         offsets = _nearest(line, across, offsets, doubts, closed)
-        sure = ~doubts.any(axis=0)
+        sure = np.asarray(~doubts.any(axis=0))
         widths = _filled(offsets.sum(axis=0), sure, closed, width)
         shifts = np.where(doubts[1], widths / 2.0 - offsets[0], offsets[1] - widths / 2.0)
-        edged = ~doubts.all(axis=0)
+        edged = np.asarray(~doubts.all(axis=0))
         line[:, :2] += across * np.where(edged, shifts, 0.0)[:, None]
         line[:, 2] = _filled(middles, on_road, closed, line[:, 2])
         line[:, :2] = bridged(line[:, :2], edged, closed=closed)
@@ -79,7 +79,7 @@ def _refuse_astray(line: Floats, astray: Bools, closed: bool) -> None:
             x, y = line[first, :2]
             raise TrackwrightError(
                 f"The road's edges cannot be followed from x = {x:.1f} m, y = {y:.1f} m; "
-                "give all of the road one material of its own."
+                "name the road's object or material."
             )
 
 
@@ -105,7 +105,8 @@ def _fair(plan: Floats, widths: Floats, closed: bool) -> tuple[Floats, Floats]:
         tight = widths > _widest(plan, closed)
         if not tight.any():
             break
-        shares = np.clip(3.0 * eased(tight[:, None] * 1.0, 0.4 / SPACING, closed=closed), 0.0, 1.0)
+        around = eased(tight[:, None].astype(np.float64), 0.4 / SPACING, closed=closed)
+        shares = np.clip(3.0 * around, 0.0, 1.0)
         plan = plan + shares * (eased(plan, 0.3 / SPACING, closed=closed) - plan)
         plan += eased(rows[:, :2] - plan, 0.6 / SPACING, closed=closed)  # Or a hairpin shrinks.
     return plan, widths
@@ -114,7 +115,8 @@ def _fair(plan: Floats, widths: Floats, closed: bool) -> tuple[Floats, Floats]:
 def _widest(plan: Floats, closed: bool) -> Floats:
     """The width that the bend at each row has room for."""
     spans = norm(np.roll(plan, -1, axis=0) - np.roll(plan, 1, axis=0))
-    return _TIGHTEST * spans / np.maximum(np.abs(_turns(plan, closed)), 1e-9)
+    widths: Floats = _TIGHTEST * spans / np.maximum(np.abs(_turns(plan, closed)), 1e-9)
+    return widths
 
 
 def _turns(line: Floats, closed: bool) -> Floats:
@@ -148,7 +150,8 @@ def _onwards(sheet: Sheet, rows: Floats) -> Floats:
     ahead[:, 3] = np.clip(ahead[:, 3], 0.8 * known[-1, 3], 1.2 * known[-1, 3])
     on_deck = np.abs(sheet.deck(ahead)[1] - ahead[:, 2]) < 0.05 * sheet.width
     count = int(np.append(on_deck, False).argmin())
-    return ahead[np.arange(count - 1, _FINE // 2, -_FINE)[::-1]]
+    onwards: Floats = ahead[np.arange(count - 1, _FINE // 2, -_FINE)[::-1]]
+    return onwards
 
 
 def eased(rows: Floats, reach: float, *, closed: bool) -> Floats:
@@ -182,7 +185,10 @@ def _filled(values: Floats, known: Bools, closed: bool, otherwise: Floats | floa
     known = known & ~np.isnan(values)
     if not known.any():
         return np.zeros(len(rows)) + otherwise
-    return np.interp(rows, rows[known], values[known], period=len(rows) if closed else None)
+    filled: Floats = np.interp(
+        rows, rows[known], values[known], period=len(rows) if closed else None
+    )
+    return filled
 
 
 def _under(sheet: Sheet, line: Floats, across: Floats) -> tuple[Floats, Floats]:

@@ -116,7 +116,8 @@ def matches(keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
 
 def step_between(rise: Floats, one: Floats, other: Floats) -> Floats:
     """How much of a rise neither of two faces explains, given the rise that each would give."""
-    return np.maximum(rise - np.maximum(one, other), np.minimum(one, other) - rise)
+    step: Floats = np.maximum(rise - np.maximum(one, other), np.minimum(one, other) - rise)
+    return step
 
 
 def _covered(corners: Floats) -> tuple[Ints, Ints]:

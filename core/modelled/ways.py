@@ -67,7 +67,8 @@ class Lattice:
         for index, stop in enumerate(stops):
             if not stop:
                 raise LostError(index, onwards=False)
-        totals, found = stops[0], []
+        totals = stops[0]
+        found: list[dict[int, list[int]]] = []
         for index, outline in enumerate(_outlines(points, closed)):
             if index + 1 < len(stops):
                 targets = stops[index + 1]
@@ -126,7 +127,7 @@ class Lattice:
 
     def _last_inner(self, cells: list[int]) -> int:
         rooms = self._room[cells]
-        return cells[np.flatnonzero(rooms >= min(rooms.max(), 2.0))[-1]]
+        return cells[int(np.flatnonzero(rooms >= min(rooms.max(), 2.0))[-1])]
 
     def _flood(self, source: int, barred: set[int]) -> dict[int, int]:
         """Each cell that can be reached, nearest first, with the one before it."""
@@ -185,7 +186,8 @@ class Lattice:
         best = {cell: cost - least for cell, cost in sources.items()}
         queue = sorted((cost, cell) for cell, cost in best.items())
         before: dict[int, int] = {}
-        totals, limit = {}, _NEVER
+        totals: dict[int, float] = {}
+        limit = _NEVER
         while queue and len(totals) < len(targets):
             cost, cell = heapq.heappop(queue)
             if cost > limit:

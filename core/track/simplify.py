@@ -193,11 +193,12 @@ class _Fit:
         errors = np.maximum(across + pinches, heights)
         shares = np.stack([np.maximum(across, heights), errors, pinches]) / self._tolerance
         over = np.ceil(_GRAIN * np.clip(shares - [[1.0], [1.0], [1.0 / _GRAIN]], 0.0, 1e3))
-        return (*(over**2).sum(axis=1).tolist(), np.count_nonzero(kept)), errors, pinches
+        return (*(over**2).sum(axis=1).tolist(), int(kept.sum())), errors, pinches
 
     def _some(self, kept: Bools, phase: int) -> Ints:
         rows = np.flatnonzero(kept)[phase::_STRIDE]
-        return rows[self._free[rows]]
+        free: Ints = rows[self._free[rows]]
+        return free
 
     def _near(self, kept: Bools, tried: Ints, trial: Bools) -> Floats:
         """The trial's worst error on the two links to either side of each place that is tried."""
@@ -285,7 +286,8 @@ class _Fit:
 
 def _pinches(geometry: TrackGeometry) -> Floats:
     """How far each gate's inner end is drawn in."""
-    return np.maximum(geometry.gates.measures[WIDTH] - geometry.widths, 0.0)
+    pinches: Floats = np.maximum(geometry.gates.measures[WIDTH] - geometry.widths, 0.0)
+    return pinches
 
 
 def _prepared(geometry: TrackGeometry, chosen: set[int], tolerance: float) -> Track:
