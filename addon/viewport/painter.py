@@ -169,7 +169,8 @@ def _sides(context: bpy.types.Context, labels: Labels, rows: Ints) -> Floats:
         return np.ones((len(rows), 2))
     away = project(context, labels.points[rows]) - project(context, labels.away_from[rows])
     reach = np.abs(away).max(axis=1, keepdims=True)
-    return np.divide(2.0 * away, reach, out=np.ones_like(away), where=reach > 1e-6).clip(-1.0, 1.0)
+    sides: Floats = np.divide(2.0 * away, reach, out=np.ones_like(away), where=reach > 1e-6)
+    return sides.clip(-1.0, 1.0)
 
 
 def _overlaps(boxes: Floats, box: Rectangle, room: float = 0.0) -> bool:

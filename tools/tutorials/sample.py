@@ -13,5 +13,5 @@ def tutorial(stage: "Stage") -> "Steps":
     yield from stage.wait(6)
     yield from stage.open_sidebar()
     bpy.context.scene.frame_set(345)
-    yield from stage.look((190, 10), 660, 0.85)
+    yield from stage.look((190, 30), 670, 0.85)
     yield from stage.illustrate("sample")
