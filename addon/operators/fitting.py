@@ -86,7 +86,7 @@ class TRACKWRIGHT_OT_fit_to_surface(TrackAction):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "surface", icon="OBJECT_DATA")
         layout.prop(self, "material", icon="MATERIAL")
-        layout.prop(self, "tolerance")
+        layout.prop(self, "tolerance", text="Tolerance" if self.tolerance else "Tolerance (Auto)")
         layout.prop(self, "hide_mesh")
 
     def edit(self, edit: Edit[Track]) -> str:

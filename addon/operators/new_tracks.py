@@ -122,9 +122,13 @@ class _TrackFromSource(FromSource):
         ribbon = np.column_stack([points, np.tile((width, 0.0), (len(points), 1))])
         return self.along(context, name, ribbon, closed)
 
-    def form(self) -> bpy.types.UILayout:
+    def fields(self, *names: str) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        return self.layout
+        for name in names:
+            if name == "tolerance" and not self.tolerance:
+                self.layout.prop(self, name, text="Tolerance (Auto)")
+            else:
+                self.layout.prop(self, name)
 
 
 class TRACKWRIGHT_OT_track_from_curve(_TrackFromSource):
@@ -150,8 +154,7 @@ class TRACKWRIGHT_OT_track_from_curve(_TrackFromSource):
         return active_of_type(context, "CURVE")
 
     def draw(self, _context: bpy.types.Context) -> None:
-        for name in ("smooth", "tolerance" if self.smooth else "spacing", "use_bevel", "width"):
-            self.form().prop(self, name)
+        self.fields("smooth", "tolerance" if self.smooth else "spacing", "use_bevel", "width")
 
     def build(self, context: bpy.types.Context, sources: list[bpy.types.Object]) -> str:
         (obj,), width = sources, self.metres(context, "width")
@@ -187,8 +190,7 @@ class TRACKWRIGHT_OT_track_from_mesh(_TrackFromSource):
         return active_of_type(context, "MESH")
 
     def draw(self, _context: bpy.types.Context) -> None:
-        for name in ("smooth", *["tolerance"] * self.smooth, "width"):
-            self.form().prop(self, name)
+        self.fields("smooth", *["tolerance"] * self.smooth, "width")
 
     def build(self, context: bpy.types.Context, sources: list[bpy.types.Object]) -> str:
         (obj,) = sources

@@ -37,7 +37,6 @@ class Fitted:
     track: Track
     surface: str
     """Words for what it was fitted to."""
-    tolerance: float
 
 
 def fit_to_surface(
@@ -78,7 +77,7 @@ def fit_to_surface(
     if (track.vehicle, track.run_off) == (Track().vehicle, Track().run_off):
         fitted = suited(fitted)
     # The line as it was drawn, not as the many nodes in between blurred it.
-    return Fitted(carried(track, fitted), scenery.words_for(choice.patches), tolerance)
+    return Fitted(carried(track, fitted), scenery.words_for(choice.patches))
 
 
 def _positions(nodes: list[Node]) -> Floats:

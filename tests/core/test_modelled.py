@@ -12,15 +12,17 @@ from support.modelled import (
     eight,
     ground,
     hairpins,
+    real_circuit,
     road,
     scenery,
     winding,
     with_pit_lane,
 )
-from support.shared import slow_except
+from support.shared import circuit_path, slow_except
 from support.tracks import circuit
-from trackwright import Branch, Node, TrackwrightError, compile_track
+from trackwright import Branch, Node, TrackwrightError, compile_track, load
 from trackwright.modelled.fit import fit_to_surface
+from trackwright.track.simplify import simplify
 
 LAND = "Land", "Grass", ground()
 
@@ -81,6 +83,29 @@ def test_a_tight_hairpin_of_a_few_faces_takes_a_few_nodes(inside, facets):
     assert len(track.nodes) <= 26
 
 
+@pytest.mark.parametrize("name", slow_except(["IMS", "Monza", "Suzuka", "Zandvoort"], "Suzuka"))
+def test_a_real_circuit_is_found(name):
+    true = real_circuit(circuit_path(name))
+    assert_on(fitted(true.drawn(30, 1), asphalt(true.quads(every=1))), true)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "across", "up"),
+    [("Austin", 1.6, 0.45), ("Norisring", 0.8, 0.45), ("Shanghai", 1.1, 0.15), ("Spa", 0.8, 0.15)],
+)
+def test_a_real_hairpin_of_long_faces_misses_by_no_more_than_the_manual_says(name, across, up):
+    true = real_circuit(circuit_path(name))
+    track = fitted(true.drawn(30, 1), asphalt(true.quads(every=1)))
+    assert np.less(edge_errors(track, true), (across, up)).all()
+
+
+@pytest.mark.parametrize("name", slow_except(["Norisring", "Spa"], "Norisring"))
+def test_simplify_puts_a_real_hairpin_on_nodes_that_do_not_pinch_it(name):
+    simple = simplify(load(circuit_path(name)).track(), 1.0)
+    assert compile_track(simple).diagnostics == ()
+
+
 def test_paint_kerbs_and_shoulders_are_not_the_road():
     true = winding(3)
     track = fitted(
@@ -139,3 +164,11 @@ def test_a_gap_in_the_road_is_named():
     drawn = circuit(true.centres[50::150].tolist())
     with pytest.raises(TrackwrightError, match="No road leads from node 8 to node 1"):
         fitted(drawn, asphalt(true.part(0.02, 0.98).quads()))
+
+
+def test_a_road_that_is_lost_in_a_car_park_is_refused():
+    true = winding(0, hills=0, bank=0)
+    slab = ground(60, 4, lambda x, y: 0 * x)
+    slabs = [slab + centre for centre in true.part(0.3, 0.7).centres[::30]]
+    with pytest.raises(TrackwrightError, match="edges cannot be followed from x = "):
+        fitted(true.drawn(), asphalt(true.quads(), *slabs))

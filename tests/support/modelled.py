@@ -128,7 +128,7 @@ def edge_errors(track, true, route=0, skip=0.0):
             edge = true.at(across)
             edge = np.vstack([edge, edge[:1]]) if true.closed else edge
             cut = int(skip * len(edge))
-            errors.append(_gaps(edge[cut : len(edge) - cut : 2], own[:, 0], own[:, 1]))
+            errors.append(_gaps(edge[cut : len(edge) - cut], own[:, 0], own[:, 1]))
             if not skip:
                 errors.append(_gaps(np.vstack([own[:, 0], own.mean(axis=1)]), edge[:-1], edge[1:]))
         found.append(tuple(np.max(errors, axis=0).tolist()))
