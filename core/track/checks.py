@@ -203,11 +203,12 @@ def _sectors(layout: Layout) -> Iterator[Finding]:
 
 
 def _pinches(layout: Layout) -> Iterator[Finding]:
-    """One for each run of pinched gates, at its narrowest."""
+    """One for each node that a run of pinched gates is nearest to, at the narrowest."""
     if not layout.pinched.any():
         return
     shares = layout.widths / np.where(layout.pinched, layout.gates.measures[WIDTH], np.inf)
     rows, seen = np.flatnonzero(layout.pinched), set()
+    warned: list[list[int]] = []
     for row in rows[np.argsort(shares[rows], kind="stable")].tolist():
         if row in seen:
             continue
@@ -217,7 +218,9 @@ def _pinches(layout: Layout) -> Iterator[Finding]:
             while at != NONE and layout.pinched[at] and at not in seen:
                 seen.add(at)
                 at = onward[at]
-        ids = nearest_nodes(layout, np.array([row]))
+        if (ids := nearest_nodes(layout, np.array([row]))) in warned:
+            continue
+        warned.append(ids)
         message = (
             f"The bend at {node_names(layout.track, ids)} is too tight for the road's width, so "
             "its inside is pinched; ease the bend, or narrow the road."

@@ -61,7 +61,11 @@ def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools) -> Pl
     middles = (covered[:, :-1] + covered[:, 1:]) / 2.0
 
     widths = np.minimum(nodes[WIDTH, links.source], nodes[WIDTH, links.target])[link, None]
-    sags, needs = turns * (steps / widths + turns / 2.0), turns / _TURN
+    # Beside a much sharper step, a step bends more at that end than its own turn tells.
+    peaks, means = turns.copy(), (turns[:, :-1] + turns[:, 1:]) / 2.0
+    for part in (peaks[:, :-1], peaks[:, 1:]):
+        np.maximum(part, means, out=part)
+    sags, needs = peaks * (steps / widths + turns / 2.0), turns / _TURN
     terms = easing.terms[:, :-1, link, None]
     if terms[1:].any():
         flares, eased = _for_easing(terms, middles / totals, widths)

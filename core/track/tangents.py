@@ -21,6 +21,8 @@ _ROUNDS = 2
 _CONTRAST = 3.0  # A link that bends so much less than its neighbour begins to straighten.
 _SWING = 1.6  # The widest angle on a link, times its length over its neighbour's.
 _FLATNESS = 4.0  # The widest angle on a link, over the turn at its other end.
+_OVAL_FLATNESS = 1.25  # The same amid turns that all go one way, where more would make a dent.
+_COUNTER_TURN = np.radians(20.0)  # Between none and this, the one limit becomes the other.
 _HANDED_ON = np.radians(60.0)  # The widest angle that a link takes to spare its neighbour.
 _SHARPEST_CORNER = np.radians(150.0)
 _TINY = 1e-9
@@ -99,6 +101,13 @@ def tangents(points: Complexes, widths: Floats, links: Links, aims: Aims) -> Tan
     return Tangents(a, b, headings, half_turns)
 
 
+def _flatness(far: Floats, own: Floats, opposite: Floats) -> Floats:
+    """For a link at each node, from the turns at its far end, at the node and on its other side."""
+    way = np.sign(far)
+    counter = -np.minimum(way * own, way * opposite)
+    return np.interp(counter, (0.0, _COUNTER_TURN), (_OVAL_FLATNESS, _FLATNESS))
+
+
 class _Splitter:
     """Shares out the turn at each node. A share is the part that the arriving link takes."""
 
@@ -128,10 +137,14 @@ class _Splitter:
         # A link that is bending at its far end anyway may go on doing so.
         one_way = starts & ends & (turns[links.source] * turns[links.target] > 0.0)
         at_start, at_end = (
-            np.minimum(np.maximum(own, np.minimum(other, far) * one_way), _FLATNESS * far)
+            np.maximum(own, np.minimum(other, far) * one_way)
             for own, other, far in zip(swings, swings[::-1], far_turns, strict=True)
         )
-        self._limits = at_end[arriving], at_start[leaving]
+        before, after = turns[links.source[arriving]], turns[links.target[leaving]]
+        self._limits = (
+            np.minimum(at_end[arriving], far_turns[1][arriving] * _flatness(before, turns, after)),
+            np.minimum(at_start[leaving], far_turns[0][leaving] * _flatness(after, turns, before)),
+        )
         self._even = np.minimum(np.maximum(ahead, widths), behind) / behind
         self._even /= self._even + np.minimum(np.maximum(behind, widths), ahead) / ahead
 

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.drawings import drawing
 from support.scribbles import gaps, scribble, smooth
 from support.shared import ROOT
 from support.tracks import circuit, ring, sprint, with_branch, with_node
@@ -99,6 +100,29 @@ def test_height_width_and_bank_stay_between_those_of_a_links_nodes(seed):
     seated = np.repeat(geometry.links.at_junction, geometry.gates.counts + 1)
     assert between[1].all()
     assert between[:, ~seated].all()
+
+
+def test_an_oval_with_a_gently_bowed_side_has_no_dent():
+    half = [(70, -60), (125, -20), (100, 50)]
+    oval = smooth(circuit([(0, -60), *half, (0, 60), *((-x, y) for x, y in reversed(half))]))
+    assert compile_track(oval).centres[:, 1].max() < 60.1
+
+
+@settings(max_examples=20)
+@given(seeds)
+def test_the_road_does_not_jump_as_a_node_is_dragged_from_one_side_to_the_other(seed):
+    track = drawing(seed)
+    before, after = (np.array(track.nodes[each].position) for each in (0, 2))
+    aside = 1e-5 * np.cross(after - before, (0, 0, 1))
+    places = (tuple((before + after) / 2 + each) for each in (aside, -aside))
+    left, right = (compile_track(with_node(track, 2, position=each)).forward for each in places)
+    assert left[: len(track.nodes)] == pytest.approx(right[: len(track.nodes)], abs=0.01)
+
+
+def test_a_bend_that_is_pinched_on_both_sides_of_its_node_has_one_warning():
+    track = smooth(circuit([(97, 82), (83, 53), (133, 11), (41, 108), (75, 53)]))
+    messages = [x.message for x in compile_track(track).diagnostics if x.code == "pinched_bend"]
+    assert len(messages) == len(set(messages)) > 0
 
 
 def test_a_crest_has_no_kink():
