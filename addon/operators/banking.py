@@ -1,12 +1,13 @@
 """Banking a track's bends."""
 
 import math
+from functools import partial
 
 from bpy.props import FloatProperty
 
 from ...core.level import Track
 from ...core.limits import STEEPEST_BANK
-from ...core.track.banking import auto_bank
+from ...core.track.banking import auto_bank, with_run_outs
 from ..scene.resting import rested
 from ..wording import counted
 from .base import Edit, TrackAction
@@ -43,9 +44,13 @@ class TRACKWRIGHT_OT_auto_bank(_OnSelection[Track], TrackAction):
         if not self.properties.is_property_set("speed"):
             self.speed = _PACE * edit.data.vehicle.top_speed / edit.scale
         ids, limit = self.chosen(edit), round(math.degrees(self.limit), 3)
-        track = auto_bank(edit.data, ids, speed=self.speed * edit.scale, limit=limit)
-        edit.write(rested(edit.context, edit.part, edit.data, track))
+        bank = partial(auto_bank, speed=self.speed * edit.scale, limit=limit)
+        longer = with_run_outs(edit.data, bank(edit.data, ids), ids, edit.new_ids)
+        added = {node.id for node in longer.nodes[len(edit.data.nodes) :]}
+        track = bank(longer, ids | added)
+        edit.write(rested(edit.context, edit.part, longer, track))
         banks = [abs(node.bank) for node in track.nodes if node.id in ids and node.bank]
         if not banks:
             return "No bend needs a bank at that speed"
-        return f"Banked {counted(len(banks), 'node')}, by up to {max(banks):g}°"
+        levelled = f", and added {len(added)} to level the straights" if added else ""
+        return f"Banked {counted(len(banks), 'node')}, by up to {max(banks):g}°{levelled}"

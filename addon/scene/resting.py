@@ -43,5 +43,6 @@ def rested(context: bpy.types.Context, part: bpy.types.Collection, old: Track, n
     for before, after, forward in zip(old.nodes, new.nodes, forwards, strict=False):
         ground = partial(ground_height, context, width=before.width)
         position = resting_place(before, after, forward, ground)
-        moved[after.id] = unlocked(objects[after.id], after.position, position)
+        obj = objects.get(after.id)  # A node that the operator adds has none yet.
+        moved[after.id] = unlocked(obj, after.position, position) if obj else position
     return TRACK.moved(new, moved)

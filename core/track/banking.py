@@ -1,16 +1,17 @@
 """Setting a track's bank from its bends."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, norm, running_total
+from ..arrays import Floats, cross, norm, running_total
 from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import FARTHEST, STEEPEST_BANK
 from ..scale import GRAVITY
+from . import edits
 from .geometry import compile_track, require_geometry
 from .routes import NONE
 
@@ -18,6 +19,9 @@ _REACH = 3.0  # In road widths: how far before and after a node the road's turni
 _SHARES = (np.arange(24) + 0.5) / 24.0  # Of that reach, where the road's heading is read.
 _WEIGHTS = np.sin(np.pi * _SHARES)  # With no edge to them, no one node's noise shows.
 _DECIMALS = 1
+_RUN_OUT = 5.0  # In road widths: how far along a straight its bend's bank may reach.
+_SLIGHT = 3.0  # Degrees of bank that are worth no node.
+_STRAIGHT = 0.05  # In road widths: how far a link that is straight may bow.
 
 
 def auto_bank(track: Track, ids: Collection[int], *, speed: float, limit: float) -> Track:
@@ -56,6 +60,32 @@ def auto_bank(track: Track, ids: Collection[int], *, speed: float, limit: float)
             bank = round(math.degrees(math.atan(speed * speed * curvature / GRAVITY)), _DECIMALS)
             nodes[row] = replace(nodes[row], bank=min(max(bank, -limit), limit) + 0.0)
     return replace(track, nodes=tuple(nodes))
+
+
+def with_run_outs(
+    track: Track, banked: Track, ids: Collection[int], new_ids: Iterator[int]
+) -> Track:
+    """With a node on each long straight, near an end that `banked` tilts, where it can be level.
+
+    A bank eases all the way to the next node. Only links between `ids` get one.
+    """
+    geometry, nodes = compile_track(track), banked.nodes
+    links = zip(geometry.links.source.tolist(), geometry.links.target.tolist(), strict=True)
+    for link, (source, target) in enumerate(links):
+        first, last = nodes[source], nodes[target]
+        chord = geometry.centres[target] - geometry.centres[source]
+        length, width = float(norm(chord)), max(first.width, last.width)
+        gates = geometry.centres[geometry.first_gates[link] :][: geometry.gates.counts[link]]
+        bow = np.abs(cross(gates - geometry.centres[source], chord)).max(initial=0.0)
+        if first.id not in ids or last.id not in ids or bow > _STRAIGHT * width * length:
+            continue
+        run, start = _RUN_OUT * width, first.id
+        for end in (first, last):
+            if abs(end.bank) > _SLIGHT and length > 2.0 * run:
+                share, new = run / length if end is first else 1.0 - run / length, next(new_ids)
+                track = edits.insert(track, {(start, last.id): new}, share)
+                start, length = new, length - run
+    return track
 
 
 def _curvatures(points: Floats, rows: list[int], reaches: Floats, closed: bool) -> Floats:

@@ -9,9 +9,9 @@ import pytest
 from support import blender
 from support.bakes import cars, matrices
 from support.blender import bpy, ops
-from support.tracks import ring, sprint
+from support.tracks import circuit, ring, sprint
 from throwaway import installed
-from trackwright import VEHICLES, Level
+from trackwright import VEHICLES, Level, compile_track
 
 SLOT_CARS = replace(ring(40, 3.2, width=0.5), vehicle=VEHICLES["model"], run_off=0.15)
 
@@ -39,6 +39,22 @@ def test_auto_bank_suits_the_vehicle_unless_it_is_given_a_speed(track, bank):
     blender.add(Level((track,)))
     ops.auto_bank()
     assert banks()[0] == pytest.approx(bank, abs=0.15)
+
+
+@pytest.mark.parametrize("size", [1.0, 0.05])
+def test_auto_bank_levels_a_long_straight_of_three_nodes_and_leaves_its_course(size):
+    points = [(0, 0), (200, 0), (400, 0), (440, 40), (400, 80), (200, 80), (0, 80), (-40, 40)]
+    track = circuit([(x * size, y * size) for x, y in points], width=10 * size)
+    blender.add(Level((replace(track, shape="smooth"),)))
+    before = compile_track(blender.level().track())
+    for _ in range(2):
+        ops.auto_bank(speed=20 * size**0.5)
+        after = compile_track(blender.level().track())
+        assert len(after.track.nodes) == 12
+    x = after.centres[:, 0] / size
+    assert np.abs(after.banks[(x > 49) & (x < 351)]).max() < 0.2
+    assert after.banks[(x < 0) | (x > 400)].min() > 15
+    assert after.length == pytest.approx(before.length, rel=1e-3)
 
 
 def test_a_limit_that_is_too_steep_is_refused_and_changes_nothing():

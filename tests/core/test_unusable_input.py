@@ -181,7 +181,7 @@ RESULTS = {
 }
 """What Trackwright makes, and a program only reads."""
 
-TAKE_ANYTHING = {"Run name", "Pose heading", "load pixels_per_metre"}
+TAKE_ANYTHING = {"Run name", "Pose heading", "Pose pitch", "Pose roll", "load pixels_per_metre"}
 """These are only shown, or not used: a map of ours records its own scale."""
 
 
