@@ -40,15 +40,23 @@ def roads_in(name: str, scenery: Scenery) -> list[Road]:
             if len(cells) < _SCRAP * longest or _is_under(line, roads, width):
                 continue
             own = _without_verges(survey, line, sheet, closed)
-            ribbon = _in_order(measure(own, line, closed=closed).rows, scenery, closed)
+            try:
+                rows = measure(own, line, closed=closed).rows
+            except TrackwrightError as error:
+                raise _no_road(name) from error
+            ribbon = _in_order(rows, scenery, closed)
             if polyline_length(ribbon, closed=closed) > _SHORTEST * np.median(ribbon[:, 3]):
                 roads.append(Road(ribbon, closed, covered))
     if not roads:
-        raise TrackwrightError(
-            f"{name} is not shaped like a road; in Edit Mode select the road's faces, "
-            "or select one edge loop or one strip of quads."
-        )
+        raise _no_road(name)
     return roads
+
+
+def _no_road(name: str) -> TrackwrightError:
+    return TrackwrightError(
+        f"{name} is not shaped like a road; in Edit Mode select the road's faces, "
+        "or select one edge loop or one strip of quads."
+    )
 
 
 def _is_under(line: Floats, roads: list[Road], width: float) -> bool:

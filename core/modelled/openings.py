@@ -17,28 +17,33 @@ _MARGIN = 0.6
 _TIGHT = 0.3  # The way to the inner edge, as a share of the bend's radius.
 
 
-def doubtful_edges(offsets: Floats, turns: Floats, unbounded: Bools, *, closed: bool) -> Bools:
+def doubtful_edges(
+    offsets: Floats, turns: Floats, unbounded: Bools, teeth: float, *, closed: bool
+) -> Bools:
     """(2, places): whether the left and right `offsets` cannot be trusted.
 
-    `turns` are the angles by which the road bends to the left at each place.
+    `turns` are the angles by which the road bends to the left at each place. An edge may
+    step in and out by `teeth` and still be the road's own.
     """
     reach = round(_LONGEST_NOTCH / SPACING / 2.0)
     mended = windows(windows(offsets, reach, closed).max(axis=2), reach, closed).min(axis=2)
     outwards = np.stack([-turns, turns]) / SPACING
     # A look across a tight bend may hit its apex, or graze it and run on down the other leg.
     apexes = windows(outwards * np.clip(mended, 0.5, 1.0) < -_TIGHT, 1, closed).any(axis=2)
-    notched = (mended - offsets > np.where(apexes, _APEX_NOTCH, _NOTCH)) | (offsets == 0.0)
+    notched = (mended - offsets > teeth + np.where(apexes, _APEX_NOTCH, _NOTCH)) | (offsets == 0.0)
     mended = np.where(notched, mended, offsets)
     widths, count = mended.sum(axis=0), offsets.shape[1]
     open_sides = unbounded.copy()
     # Places lie further apart along the outside of a bend, so that edge gains more between them.
     fans = np.maximum(1.0 + mended * outwards, 1.0)
     for way in (1, -1):
-        gains = (np.roll(mended, -way, axis=1) - mended) / fans
+        gains = (np.roll(mended, -way, axis=1) - mended) / fans - teeth / 2.0
         gains[apexes] = 0.0
         if not closed:
             gains[:, -1 if way == 1 else 0] = 0.0
-        for side, foot in np.argwhere((gains > _JUMP) & (gains.sum(axis=0) > _JUMP)).tolist():
+        for side, foot in np.argwhere(
+            (gains > _JUMP) & (gains.sum(axis=0) > _JUMP - teeth / 2.0)
+        ).tolist():
             if widths[foot] > 0.0:
                 ahead = np.arange(foot + way, foot + way * count, way)
                 ahead = ahead % count if closed else ahead[(ahead >= 0) & (ahead < count)]

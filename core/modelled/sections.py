@@ -21,6 +21,9 @@ _HALVINGS = 5
 _END = 1.6  # How far an open line is carried on.
 _FINE = 20
 _FACET = 0.22  # How far the finished line is smoothed.
+_TEETH = 10.0  # The largest step in an edge, in median steps.
+_LEAST_TEETH, _MOST_TEETH = 0.03, 0.4
+_BLUR, _WIDTH_BLUR = 1.6, 6.0  # How much further teeth are smoothed, times their square root.
 _TIGHTEST = 0.86  # Half of the width, as a share of a bend's radius.
 _MOST_ROUNDS = 12
 _EASINGS = (0.6, 0.3, 0.2, 0.15)  # How far the line is smoothed before each pass.
@@ -49,8 +52,10 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         on_road = ~np.isnan(middles)
         unbounded = offsets > 0.99 * _REACH * width
         turns = eased(_turns(line, closed)[:, None], 0.4 / SPACING, closed=closed)[:, 0]
-        doubts = doubtful_edges(offsets / width, turns, unbounded, closed=closed)
-        offsets = _nearest(line, across, offsets, doubts, closed)
+        teeth = _teeth(offsets / width, closed)
+        doubts = doubtful_edges(offsets / width, turns, unbounded, teeth, closed=closed)
+        if not teeth:
+            offsets = _nearest(line, across, offsets, doubts, closed)
         sure = np.asarray(~doubts.any(axis=0))
         widths = _filled(offsets.sum(axis=0), sure, closed, width)
         shifts = np.where(doubts[1], widths / 2.0 - offsets[0], offsets[1] - widths / 2.0)
@@ -59,7 +64,7 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         line[:, 2] = _filled(middles, on_road, closed, line[:, 2])
         line[:, :2] = bridged(line[:, :2], edged, closed=closed)
         line[:, 2] = _filled(_under(sheet, line, across)[0], on_road, closed, line[:, 2])
-    line[:, :2], widths = _fair(line[:, :2], widths, closed)
+    line[:, :2], widths = _fair(line[:, :2], widths, teeth, closed)
     offsets, heights, middles = _edges(sheet, line, _across(line, closed), 0.48 * widths)
     _refuse_astray(line, np.isnan(middles), closed)
     whole = offsets.min(axis=0) > 0.35 * widths
@@ -71,6 +76,17 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         return Sections(rows, edged)
     before, after = _onwards(sheet, rows[::-1])[::-1], _onwards(sheet, rows)
     return Sections(np.vstack([before, rows, after]), np.pad(edged, (len(before), len(after))))
+
+
+def _teeth(offsets: Floats, closed: bool) -> float:
+    """How far the edges step in and out, as on a road that is painted on a grid's faces."""
+    ripples = offsets.T - eased(offsets.T, 0.3 / SPACING, closed=closed)
+    teeth = _TEETH * float(np.median(np.abs(ripples)))
+    if teeth > _MOST_TEETH:
+        raise TrackwrightError(
+            "The surface's edges are too ragged for a road; name the road's object or material."
+        )
+    return teeth if teeth > _LEAST_TEETH else 0.0
 
 
 def _refuse_astray(line: Floats, astray: Bools, closed: bool) -> None:
@@ -97,10 +113,14 @@ def _nearest(line: Floats, across: Floats, offsets: Floats, doubts: Bools, close
     return nearest
 
 
-def _fair(plan: Floats, widths: Floats, closed: bool) -> tuple[Floats, Floats]:
-    """Without the kinks of the model's facets, and with no bend so tight that it is pinched."""
-    rows = eased(np.column_stack([plan, widths]), _FACET / SPACING, closed=closed)
+def _fair(plan: Floats, widths: Floats, teeth: float, closed: bool) -> tuple[Floats, Floats]:
+    """Without the kinks of the model's facets and teeth, and with no bend that is pinched."""
+    rows = eased(
+        np.column_stack([plan, widths]), (_FACET + _BLUR * teeth**0.5) / SPACING, closed=closed
+    )
     plan, widths = rows[:, :2], rows[:, 2]
+    if teeth:
+        widths = eased(widths[:, None], _WIDTH_BLUR * teeth**0.5 / SPACING, closed=closed)[:, 0]
     for _ in range(_MOST_ROUNDS):
         tight = widths > _widest(plan, closed)
         if not tight.any():

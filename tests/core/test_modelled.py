@@ -12,6 +12,7 @@ from support.modelled import (
     eight,
     ground,
     hairpins,
+    painted,
     real_circuit,
     road,
     scenery,
@@ -104,6 +105,25 @@ def test_a_real_hairpin_of_long_faces_misses_by_no_more_than_the_manual_says(nam
 def test_simplify_puts_a_real_hairpin_on_nodes_that_do_not_pinch_it(name):
     simple = simplify(load(circuit_path(name)).track(), 1.0)
     assert compile_track(simple).diagnostics == ()
+
+
+@pytest.mark.parametrize("seed", slow_except(range(3), 0))
+@pytest.mark.parametrize("face", [1.0, 2.5])
+def test_the_steps_of_a_road_that_is_painted_on_a_grid_are_smoothed_over(face, seed):
+    true = winding(seed, hills=0, bank=0, swell=0)
+    track = fitted(true.drawn(), asphalt(painted(true, face)), LAND)
+    assert edge_errors(track, true)[0] < face / 2**0.5  # As far as a face's corner may stand out.
+    assert len(track.nodes) < 45
+    assert compile_track(track).diagnostics == ()
+
+
+def test_a_surface_with_ragged_edges_is_no_road():
+    true = winding(0, hills=0, bank=0, swell=0)
+    rng = np.random.default_rng(0)
+    strips = [Road(true.centres + true.half * way, true.half, True) for way in (-1, 1)]
+    tufts = [each.quads(every=2)[rng.random(600) < 0.5] for each in strips]
+    with pytest.raises(TrackwrightError, match="too ragged"):
+        fitted(true.drawn(), asphalt(true.quads((-0.6, 0.6)), *tufts))
 
 
 def test_paint_kerbs_and_shoulders_are_not_the_road():

@@ -156,3 +156,17 @@ def real_circuit(path):
     unit = road(x, y, z, 2.0, 12 * np.sin(17 * turn))
     shift, half = (unit.half * each[:, None] / 2 for each in (right - left, right + left))
     return Road(unit.centres + shift, half, True)
+
+
+def painted(true, face):
+    """The squares of a level grid whose middles lie on a road of even width."""
+    cells = round(400 / face)
+    quads = ground(200.0, cells, lambda x, y: 0 * x)
+    middles = quads.mean(axis=1)[:, :2].reshape(cells, cells, 2)
+    on_road = np.zeros((cells, cells), bool)
+    half = np.hypot(*true.half[0, :2])
+    for centre in true.centres[:, :2]:
+        low, high = (((centre + way * half + 200) / face).astype(int) for way in (-1, 1))
+        near = np.s_[low[1] : high[1] + 1, low[0] : high[0] + 1]
+        on_road[near] |= np.linalg.norm(middles[near] - centre, axis=2) < half
+    return quads[on_road.ravel()]
