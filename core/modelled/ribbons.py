@@ -76,7 +76,7 @@ def few_nodes(
     keep: Collection[int] = (),
 ) -> Track:
     """Simplified. The nodes that are not in `keep` take new ids, in driving order."""
-    track = simplify(dense, tolerance, ids, keep, height_share=_HEIGHT_SHARE)
+    track = simplify(dense, tolerance, ids, keep, height_share=_HEIGHT_SHARE, full_width=True)
     topology = trace(track)
     order = [*topology.main, *itertools.chain(*topology.branches), *range(len(track.nodes))]
     nodes = [track.nodes[row] for row in dict.fromkeys(order)]

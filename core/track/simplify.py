@@ -41,6 +41,7 @@ def simplify(
     new_ids: Iterator[int] | None = None,
     *,
     height_share: float = 1.0,
+    full_width: bool = False,
 ) -> Track:
     """A smooth track whose edges stay within `tolerance` metres of this one's, across and up.
 
@@ -48,13 +49,14 @@ def simplify(
     becomes a corner, and a link that is too long to hold the curve gains nodes from `new_ids`.
     A smooth track comes back as it is unless it can do with fewer nodes.
     Heights are allowed `height_share` of the tolerance. Only the inside of a pinched bend may miss.
+    With `full_width`, this track's own pinches are faults, and no part of the shape to keep.
     """
     if not 0.0 < tolerance < math.inf:
         raise TrackwrightError(f"The tolerance is {tolerance:g} m; make it more than 0.")
     geometry = compile_track(track)
     refuse_errors((each for each in geometry.diagnostics if each.code in BLOCKING), "simplify")
     chosen = {node.id for node in track.nodes} if ids is None else set(ids)
-    fit = _Fit(geometry, chosen, keep, tolerance, height_share)
+    fit = _Fit(geometry, chosen, keep, tolerance, height_share, full_width)
     kept = fit.filled(fit.anchors)
     for _ in range(2):
         kept = fit.pruned(fit.slid(kept))
@@ -79,8 +81,9 @@ class _Fit:
         keep: Collection[int],
         tolerance: float,
         height_share: float,
+        full_width: bool,
     ) -> None:
-        self._height_share = height_share
+        self._height_share, self._full_width = height_share, full_width
         track, links = _prepared(geometry, chosen, tolerance), geometry.links
         self._track, self._tolerance, self._links = track, tolerance, links
         inside = np.array([node.id in chosen for node in track.nodes], np.bool_)
@@ -94,7 +97,7 @@ class _Fit:
         pinches, sectors = _pinches(geometry), geometry.sectors
         firsts = np.cumsum(geometry.gates.counts + 1) - geometry.gates.counts - 1
         worst = np.maximum(pinches[sectors.source], pinches[sectors.target])
-        self._pinches = np.maximum.reduceat(worst, firsts)[self._link]
+        self._pinches = np.maximum.reduceat(worst, firsts)[self._link] * (not full_width)
         lasts = np.cumsum(sizes) - 1
         self._node = np.full(len(self._rows), NONE)
         self._node[lasts - sizes + 1], self._node[lasts] = links.source, links.target
@@ -187,12 +190,14 @@ class _Fit:
     def _cost(self, kept: Bools) -> tuple[tuple[float, ...], Floats, Floats]:
         """A rank, and each place's error and pinch.
 
-        A pinch has a warning and any other miss has none, so that counts first.
+        A pinch has a warning and any other miss has none, so that counts first, except at
+        full width, where the two are alike.
         """
         across, heights, pinches, _ = self._misses(kept)
         errors = np.maximum(across + pinches, heights)
         shares = np.stack([np.maximum(across, heights), errors, pinches]) / self._tolerance
         over = np.ceil(_GRAIN * np.clip(shares - [[1.0], [1.0], [1.0 / _GRAIN]], 0.0, 1e3))
+        over = over[1:] if self._full_width else over
         return (*(over**2).sum(axis=1).tolist(), int(kept.sum())), errors, pinches
 
     def _some(self, kept: Bools, phase: int) -> Ints:
