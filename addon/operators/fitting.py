@@ -46,7 +46,7 @@ class TRACKWRIGHT_OT_fit_to_surface(TrackAction):
     tolerance: float = FloatProperty(
         name="Tolerance",
         description="How far the edges may stray before a node is added. "
-        "Zero stands for a 40th of the road's width",
+        "Zero stands for a 50th of the road's width",
         min=0.0,
         unit="LENGTH",
         options={"SKIP_SAVE"},

@@ -101,7 +101,7 @@ class _TrackFromSource(FromSource):
     tolerance: float = FloatProperty(
         name="Tolerance",
         description="How far a smooth track's edges may stray before a node is added. "
-        "Zero stands for a 40th of the road's width",
+        "Zero stands for a 50th of the road's width",
         min=0.0,
         unit="LENGTH",
         options={"SKIP_SAVE"},

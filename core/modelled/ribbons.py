@@ -16,7 +16,7 @@ from ..track.shapes import suited, track_through
 from ..track.simplify import simplify
 
 WIDTH, BANK = 3, 4
-_TOLERANCE = 0.025  # In road widths.
+_TOLERANCE = 0.02  # In road widths.
 _HEIGHT_SHARE = 0.35  # Of the tolerance. A road that floats or sinks shows sooner.
 
 

@@ -24,7 +24,7 @@ _FACET = 0.22  # How far the finished line is smoothed.
 _TEETH = 10.0  # The largest step in an edge, in median steps.
 _LEAST_TEETH, _MOST_TEETH = 0.03, 0.4
 _BLUR, _WIDTH_BLUR = 1.6, 6.0  # How much further teeth are smoothed, times their square root.
-_TIGHTEST = 0.86  # Half of the width, as a share of a bend's radius.
+_TIGHTEST = 0.82  # Half of the width, as a share of a bend's radius.
 _MOST_ROUNDS = 12
 _EASINGS = (0.6, 0.3, 0.2, 0.15)  # How far the line is smoothed before each pass.
 

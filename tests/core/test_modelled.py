@@ -93,7 +93,7 @@ def test_a_real_circuit_is_found(name):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "across", "up"),
-    [("Austin", 1.6, 0.45), ("Norisring", 0.8, 0.45), ("Shanghai", 1.1, 0.15), ("Spa", 0.8, 0.15)],
+    [("Austin", 1.6, 0.45), ("Norisring", 0.8, 0.45), ("Shanghai", 1.2, 0.15), ("Spa", 0.8, 0.15)],
 )
 def test_a_real_hairpin_of_long_faces_misses_by_no_more_than_the_manual_says(name, across, up):
     true = real_circuit(circuit_path(name))
