@@ -25,6 +25,7 @@ _CORNER = math.radians(20.0)  # A straight track's lesser turns are rounded.
 _ALONE = 4.0  # Times the turn at the nodes beside it.
 _STEP = 1.0  # Widths between the places where a long link is compared, and may gain a node.
 _MOST_STEPS = 32
+_MARGIN = 0.995  # Of the tolerance, since a miss is measured at the middle, and not at the edges.
 _CLOSEST = 0.4  # In widths.
 _NEAR = 9  # The places around a pinch at which nodes are tried.
 _MOST_RELIEFS = 24
@@ -85,7 +86,7 @@ class _Fit:
     ) -> None:
         self._height_share, self._full_width = height_share, full_width
         track, links = _prepared(geometry, chosen, tolerance), geometry.links
-        self._track, self._tolerance, self._links = track, tolerance, links
+        self._track, self._tolerance, self._links = track, _MARGIN * tolerance, links
         inside = np.array([node.id in chosen for node in track.nodes], np.bool_)
         fixed = anchored(replace(geometry, track=track), inside, keep)
         pieces = [_places(geometry, link) for link in range(len(links))]
