@@ -22,6 +22,7 @@ from .spacing import BANK, WIDTH, Z
 from .stored_line import carried
 
 _CORNER = math.radians(20.0)  # A straight track's lesser turns are rounded.
+_FACET = math.radians(50.0)  # The same on a polygon that stands for a curve.
 _ALONE = 4.0  # Times the turn at the nodes beside it.
 _STEP = 1.0  # Widths between the places where a long link is compared, and may gain a node.
 _MOST_STEPS = 32
@@ -48,7 +49,8 @@ def simplify(
 
     Only nodes among `ids` go, and of those only the ones that Resample would replace. A sharp turn
     becomes a corner, and a link that is too long to hold the curve gains nodes from `new_ids`.
-    A smooth track comes back as it is unless it can do with fewer nodes.
+    No track ends with more nodes. A smooth one would come back as it is, and a straight one is
+    taken for the facets of a curve through its nodes, which the tolerance then holds to.
     Heights are allowed `height_share` of the tolerance. Only the inside of a pinched bend may miss.
     With `full_width`, this track's own pinches are faults, and no part of the shape to keep.
     """
@@ -65,6 +67,9 @@ def simplify(
     count = len(fit.track_of(kept, itertools.count(spare)).nodes)
     if track.shape == "smooth" and count >= len(track.nodes):
         return track
+    if count > len(track.nodes):
+        curve = carried(track, _prepared(geometry, chosen, tolerance, _FACET))
+        return simplify(curve, tolerance, ids, keep, new_ids, height_share=height_share)
     return carried(track, fit.track_of(kept, new_ids or itertools.count(spare)))
 
 
@@ -296,7 +301,9 @@ def _pinches(geometry: TrackGeometry) -> Floats:
     return pinches
 
 
-def _prepared(geometry: TrackGeometry, chosen: set[int], tolerance: float) -> Track:
+def _prepared(
+    geometry: TrackGeometry, chosen: set[int], tolerance: float, corner: float = _CORNER
+) -> Track:
     """As a smooth track, with a corner wherever a straight one turns sharply."""
     track = geometry.track
     if track.shape == "smooth":
@@ -314,10 +321,12 @@ def _prepared(geometry: TrackGeometry, chosen: set[int], tolerance: float) -> Tr
     # Close nodes that all turn much alike are a tight bend, not a row of corners.
     beside = np.maximum(turns[links.source[arriving]], turns[links.target[leaving]])
     sharp &= (shorter > geometry.widths[: len(turns)]) | (turns > _ALONE * beside)
+    unchosen = np.array([node.id not in chosen for node in track.nodes])
+    sharp &= (turns > corner) | (turns > _ALONE * beside) | unchosen
 
-    def smoothed(node: Node, corner: bool) -> Node:
+    def smoothed(node: Node, is_corner: bool) -> Node:
         # On a straight track a heading only sets a gate askew, and here it would bend the road.
-        return replace(node, corner=corner, heading=None, steer=0.0)
+        return replace(node, corner=is_corner, heading=None, steer=0.0)
 
     return replace(track, shape="smooth", nodes=tuple(map(smoothed, track.nodes, sharp.tolist())))
 

@@ -104,7 +104,7 @@ def tangents(points: Complexes, widths: Floats, links: Links, aims: Aims) -> Tan
 def _flatness(far: Floats, own: Floats, opposite: Floats) -> Floats:
     """For a link at each node, from the turns at its far end, at the node and on its other side."""
     way = np.sign(far)
-    counter = -np.minimum(way * own, way * opposite)
+    counter: Floats = -np.minimum(way * own, way * opposite)
     return np.interp(counter, (0.0, _COUNTER_TURN), (_OVAL_FLATNESS, _FLATNESS))
 
 

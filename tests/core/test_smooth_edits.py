@@ -14,6 +14,7 @@ from trackwright import TrackwrightError, compile_track, load
 from trackwright.track import edits
 from trackwright.track.fixes import FIXES
 from trackwright.track.reshape import falloff, resample
+from trackwright.track.shapes import figure_eight, oval
 from trackwright.track.simplify import simplify
 from trackwright.track.spacing import WIDTH
 
@@ -106,6 +107,15 @@ def test_simplify_keeps_sharp_turns_branches_names_and_the_start():
 def test_simplify_gives_a_smooth_track_no_more_nodes(seed):
     track = edits.insert(drawing(seed), {(1, 2): 98, (3, 4): 99})
     assert len(simplify(track, 0.01).nodes) <= len(track.nodes)
+
+
+@pytest.mark.parametrize("points", [oval(200, 32), figure_eight(200, 32)], ids=["oval", "eight"])
+def test_simplify_rounds_the_facets_of_a_coarse_polygon(points):
+    track = circuit(points)
+    simple = simplify(track, 0.2)
+    assert len(simple.nodes) <= 24
+    assert not any(node.corner for node in simple.nodes)
+    assert moved(track, simple, ["centres"]) < 0.2 * 2**0.5  # Across and up.
 
 
 @pytest.mark.parametrize("tolerance", [0.0, -1.0, float("nan")])
