@@ -93,7 +93,7 @@ def _draped(shape: Shape, geometry: TrackGeometry, rows: Ints) -> Shape:
         u = dot(offsets, forward) / np.maximum(sectors.lengths[rows, None], 1e-9)
         half = np.abs(cross(corners[:, 1:3] - corners[:, [0, 3]], forward)).mean(axis=1) / 2.0
         across = cross(offsets, forward) / np.maximum(half[:, None], 1e-9)
-        points[..., 2] = road_height(height_terms(corners).T[..., None], u, across)
+        points[..., 2] = road_height(height_terms(corners[..., 2]).T[..., None], u, across)
     return shape
 
 

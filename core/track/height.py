@@ -10,9 +10,9 @@ from ..arrays import Floats, clamped
 Values = TypeVar("Values", float, Floats)
 
 
-def height_terms(corners: Floats) -> Floats:
-    """(sectors, 4): the terms of `road_height`, from `Sectors.corners`."""
-    entry_left, entry_right, exit_right, exit_left = corners[..., 2].T
+def height_terms(heights: Floats) -> Floats:
+    """(sectors, 4): the terms of `road_height`, from the heights of `Sectors.corners`."""
+    entry_left, entry_right, exit_right, exit_left = heights.T
     middle, tilt = (entry_left + entry_right) / 2.0, (entry_right - entry_left) / 2.0
     rise = (exit_left + exit_right) / 2.0 - middle
     twist = (exit_right - exit_left) / 2.0 - tilt
@@ -25,6 +25,9 @@ def road_height(terms: Sequence[Values] | Floats, u: Values, across: Values) -> 
     `u` runs from 0 at the entry gate to 1 at the exit, and `across` from -1 at the left edge to 1
     at the right. Beside the road the ground is level with the nearer edge.
     """
+    if len(terms) > 4:  # At a crease there are two such surfaces, and the road is the upper one.
+        first, second = road_height(terms[:4], u, across), road_height(terms[4:], u, across)
+        return first + (second - first) * (second > first)
     middle, rise, tilt, twist = terms
     if not isinstance(across, float):
         across = clamped(across, -1.0, 1.0)

@@ -30,8 +30,6 @@ class Mouth(NamedTuple):
     """The corners of the other road's."""
     fade: tuple[float, float]
     """The marks at which the overlap is over, and at which the mouth is."""
-    lowest: float
-    """The height of the branch's lower edge where the mouth is over."""
 
 
 def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> list[Mouth]:
@@ -49,10 +47,7 @@ def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> lis
     for own, fade in _ends(sectors, overlaps, _BLEND * width):
         near = np.unique(others[(rows >= own[0]) & (rows <= own[-1])])
         if np.ptp(sectors.columns[2][:, np.append(own, near)]) > _LEVEL * width:
-            last = (
-                sectors.corners[own[-1], 2:] if fade[1] > fade[0] else sectors.corners[own[0], :2]
-            )
-            found.append(Mouth(own, sectors.corners[near], fade, last[:, 2].min()))
+            found.append(Mouth(own, sectors.corners[near], fade))
     return found
 
 
@@ -75,20 +70,25 @@ def _ends(
                 yield own[::step], (start + step * count, start + step * len(own))
 
 
-def drape(mouths: Sequence[Mouth], vertices: Floats, marks: Floats, width: float) -> Bools:
-    """Move the vertices, which lie at these marks and have no lift yet. Return the covered ones."""
+def drape(
+    mouths: Sequence[Mouth], vertices: Floats, marks: Floats, width: float, asphalt: int
+) -> Bools:
+    """Move the vertices, which lie at these marks and have no lift yet. Return the covered ones.
+
+    So many of them are `asphalt`, and the rest are paint.
+    """
     hidden = np.zeros(len(vertices), np.bool_)
     order = np.argsort(marks, kind="stable")
     ordered = marks[order]
-    for rows, road, (full, none), lowest in mouths:
+    for rows, road, (full, none) in mouths:
         own = order[slice(*np.searchsorted(ordered, (rows[0], rows[-1] + 1.0)))]
-        heights, outside, low_edges = surface_near(road, vertices[own])
-        floors = np.minimum(low_edges, lowest)
+        heights, outside, floors, downhill = surface_near(road, vertices[own])
         gaps = np.maximum(heights, floors) - vertices[own, 2]
         weights = _eased(outside / width, 0.0, _BLEND) * _eased(marks[own], full, none)
         weights *= _eased(np.abs(gaps) / width, *_HEADROOM)
+        # A face across the foot of a bank would stand out of it, so the asphalt goes under, level.
+        gaps -= np.maximum(heights - floors, 0.0) * (downhill & (own < asphalt))
         vertices[own, 2] += weights * (gaps + _DIVE * np.minimum(outside, 0.0))
-        vertices[own, 2] = np.maximum(vertices[own, 2], np.where(outside > 0.0, floors, -np.inf))
         hidden[own] |= (outside < -_TOUCH * width) & (weights == 1.0)
     return hidden
 

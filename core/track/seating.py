@@ -2,7 +2,8 @@
 
 Its own heights would otherwise cut through a banked road, or hang over it. Only derived gates move.
 Off the low edge of a bank it levels out, since the ground is likely to be there. A gate is
-straight, so one that lies across that crease takes the line that is nearest to both sides.
+straight, so one that lies across that crease takes the line that is nearest to both sides, and
+the two sides themselves go to `Sectors.creases`.
 """
 
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, dot, norm, rightward, running_total
+from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total
 from ..limits import STEEPEST_BANK
 from .gates import Gates
 from .height import height_terms, road_height
@@ -36,6 +37,8 @@ class Surface(NamedTuple):
     """How far the point is from the road in plan. Negative on it."""
     low_edges: Floats
     """The height of the road's lower edge there."""
+    downhill: Bools
+    """Whether that edge is the nearer one."""
 
 
 def surface_near(corners: Floats, points: Floats) -> Surface:
@@ -54,16 +57,18 @@ def surface_near(corners: Floats, points: Floats) -> Surface:
     beside, beyond = (np.abs(across) - 1.0) * widths / 2.0, np.abs(cross(rungs, offsets)) / widths
     outside = np.where(beyond < 1e-6 * widths, beside, np.hypot(np.maximum(beside, 0.0), beyond))
     nearest = np.arange(len(points)), outside.argmin(axis=1)
-    terms, u = height_terms(corners)[nearest[1]].T, u[nearest]
+    terms, u = height_terms(corners[..., 2])[nearest[1]].T, u[nearest]
     middle, right = (road_height(terms, u, np.full(len(u), each)) for each in (0.0, 1.0))
     tilts = right - middle
-    return Surface(middle + across[nearest] * tilts, outside[nearest], middle - np.abs(tilts))
+    rises = across[nearest] * tilts
+    return Surface(middle + rises, outside[nearest], middle - np.abs(tilts), rises < 0.0)
 
 
-def seated(gates: Gates, links: Links) -> Gates:
+def seated(gates: Gates, links: Links) -> tuple[Gates, Floats | None]:
+    """The gates, and their `Sectors.creases`."""
     rows = np.flatnonzero(links.at_junction & (gates.counts > 0))
     if not len(rows) or not (gates.halves[:, 2].any() or np.ptp(gates.centres[:, 2])):
-        return gates
+        return gates, None
     gates = replace(
         gates,
         centres=gates.centres.copy(),
@@ -72,18 +77,19 @@ def seated(gates: Gates, links: Links) -> Gates:
     )
     stops = len(gates.centres) - gates.counts.sum() + np.cumsum(gates.counts)
     neighbours = gates.sectors.neighbours(len(gates.centres))
+    creases = np.zeros((len(gates.centres), 2, 2))
     for link in rows.tolist():
         between = range(stops[link] - gates.counts[link], stops[link])
         path = np.array([links.source[link], *between, links.target[link]])
         if not links.leads_on[link]:
-            held = _seat(gates, neighbours, path)
+            held = _seat(gates, creases, neighbours, path)
             path = path[held:]
         if not links.leads_in[link]:
-            _seat(gates, neighbours, path[::-1])
-    return gates
+            _seat(gates, creases, neighbours, path[::-1])
+    return gates, creases if creases.any() else None
 
 
-def _seat(gates: Gates, neighbours: tuple[Ints, Ints], path: Ints) -> int:
+def _seat(gates: Gates, creases: Floats, neighbours: tuple[Ints, Ints], path: Ints) -> int:
     """Move the gates between the path's ends. Return the place in it of the last on the road."""
     centres, halves = gates.centres[path], gates.halves[path]
     along = running_total(norm(np.diff(centres, axis=0)))
@@ -94,8 +100,7 @@ def _seat(gates: Gates, neighbours: tuple[Ints, Ints], path: Ints) -> int:
         return 0
     points = centres[1:count, None] + _ACROSS[:, None] * halves[1:count, None]
     surface = surface_near(road, points.reshape(-1, 3))
-    heights, outside, low_edges = (each.reshape(count - 1, -1) for each in surface)
-    floors = np.minimum(low_edges, centres[-1, 2] - abs(halves[-1, 2]))
+    heights, outside, floors = (each.reshape(count - 1, -1) for each in surface[:3])
     # The first gate that is clear is seated too, since the sector before it is not.
     held = min(int(np.append((outside < 0.0).any(axis=1), False).argmin()) + 1, count - 1)
     gaps = (np.maximum(heights, floors) - points[..., 2])[:held]
@@ -112,8 +117,17 @@ def _seat(gates: Gates, neighbours: tuple[Ints, Ints], path: Ints) -> int:
         slope * past * np.maximum(1.0 - past / min(rest, _RUN_OUT * width), 0.0) ** 2
     )
     lows = centres[:, 2] + shifts[:, 0] - np.abs(halves[:, 2] + shifts[:, 1])
-    shifts[held:, 0] += np.maximum(floors[held - 1].min() - lows[held:], 0.0)
+    lowest = min(floors[held - 1].min(), lows[-1])
+    shifts[held:, 0] += np.maximum(lowest - lows[held:], 0.0)
     _shift(gates, path[1:-1], *shifts[1:-1].T)
+    if (heights < floors - _LEVEL)[:held].any():
+        rows = path[1 : held + 1]
+        now = gates.centres[rows, 2:] + _ACROSS * gates.halves[rows, 2:]
+        for side, (wanted, counts) in enumerate(
+            ((heights, outside < 0.0), (floors, heights < floors))
+        ):
+            rises, tilts = _fitted(wanted[:held] - now, np.where(counts[:held], 1.0, _OVERHANG)).T
+            creases[rows, side] = np.column_stack([rises - tilts, rises + tilts])
     return held
 
 

@@ -36,6 +36,10 @@ class Sectors:
     """Whether the exit is a circuit's start gate, or the gate beside that on a pit lane."""
     routes: Ints
     """0 on the main route, `i + 1` on branch `i`, and -1 on no complete route."""
+    creases: Floats | None = None
+    """(gates, 2, 2), if a branch crosses the foot of a bank: how far the bank, and the level road
+    beside it, are above each gate's left and right end. Zero elsewhere.
+    """
 
     def __len__(self) -> int:
         return len(self.source)
@@ -65,14 +69,20 @@ class Sectors:
 
     @cached_property
     def height_terms(self) -> Floats:
-        """(sectors, 4): what `road_height` takes."""
-        return height_terms(self.corners)
+        """What `road_height` takes: (sectors, 4), or with creases (sectors, 8)."""
+        heights = self.corners[..., 2]
+        if self.creases is None:
+            return height_terms(heights)
+        lifts = np.concatenate([self.creases[self.source], self.creases[self.target, :, ::-1]], 2)
+        return np.hstack([height_terms(heights + lifts[:, side]) for side in range(2)])
 
     @cached_property
     def tilted(self) -> Bools:
         """The sectors with a gate whose ends differ in height."""
         heights = self.corners[..., 2]
         tilted: Bools = (heights[:, 0] != heights[:, 1]) | (heights[:, 2] != heights[:, 3])
+        if self.creases is not None:
+            tilted |= self.height_terms[:, [2, 3, 6, 7]].any(axis=1)
         return tilted
 
     @property

@@ -14,6 +14,7 @@ from ..arrays import Bools, Floats, Ints, running_total
 from ..materials import Material
 from ..mesh import Mesh, plan_uvs
 from .geometry import TrackGeometry
+from .height import road_height
 from .mouths import Mouth, drape
 from .sectors import Sectors
 
@@ -71,17 +72,16 @@ def strip_mesh(
     corners, ends = np.empty((len(quads.rows), 4), np.int64), 2 * rungs.exits
     for corner, step in enumerate((-2, -1, 1, 0)):
         np.add(ends, step, out=corners[:, corner])
-    shown = np.ones(len(corners), np.bool_)
+    shown, paved = np.ones(len(corners), np.bool_), rungs.exits[road - 1] + 1
     if mouths:
         within = rungs.rows + np.minimum(rungs.along, 1.0 - 1e-9)  # An exit is not the next row's.
-        hidden = drape(mouths, vertices, np.repeat(within, 2), width)
+        hidden = drape(mouths, vertices, np.repeat(within, 2), width, 2 * paved)
         shown[:road] = ~hidden.take(corners[:road]).all(axis=1)
     for side in range(2):
         vertices[side::2, 2] += rungs.lifts
 
     driven, uvs = running_total(sectors.lengths), plan_uvs(vertices)
     mean_width = max(float(geometry.widths[: len(geometry.track.nodes)].mean()), 1e-6)
-    paved = rungs.exits[road - 1] + 1
     distances = _distances(sectors, driven, rungs.rows[:paved], rungs.along[:paved])
     for side in range(2):
         uvs[side : 2 * paved : 2, 0] = rungs.across[side, :paved]
@@ -152,6 +152,10 @@ def _points(sectors: Sectors, rungs: _Rungs) -> Floats:
         span -= left
         for side, across in enumerate(rungs.across.clip(0.0, 1.0) if axis == 2 else rungs.across):
             np.add(left, across * span, out=points[:, side, axis])
+    if sectors.creases is not None:
+        terms = sectors.height_terms.take(rows, axis=0).T
+        for side, across in enumerate(rungs.across):
+            points[:, side, 2] = road_height(terms, rungs.along, 2.0 * across - 1.0)
     return points
 
 

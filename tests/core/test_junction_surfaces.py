@@ -11,6 +11,7 @@ import shapely
 from support.faces import ASPHALT, RED, WHITE, faces, heights_on, plans, triangles
 from support.tracks import ring, sprint, with_branch, with_node
 from trackwright import Locator, compile_track
+from trackwright.track.height import road_height
 from trackwright.track.ribbon import track_surfaces
 
 
@@ -90,6 +91,8 @@ def test_a_car_on_the_branch_is_on_the_main_road_for_as_long_as_they_overlap(ang
     weights = np.random.default_rng(0).dirichlet(np.ones(2), (2, 30))
     (a, b), (c, d) = weights.transpose(0, 2, 1)
     points = (np.column_stack([a * c, a * d, b * d, b * c]) @ corners).reshape(-1, 3)
+    terms = geometry.sectors.height_terms[geometry.sectors.routes == 1]
+    points[:, 2] = road_height(terms.T[..., None], b, d - c).ravel()
     points = points[shapely.contains_xy(outline(geometry, 0).buffer(-0.1), *points[:, :2].T)]
     gaps = points[:, 2] - Locator(main_road(track)).locate_many(points).height
     assert len(gaps) > 100
@@ -97,6 +100,24 @@ def test_a_car_on_the_branch_is_on_the_main_road_for_as_long_as_they_overlap(ang
     assert geometry.centres[: len(track.nodes), 2].tolist() == [x.position[2] for x in track.nodes]
     tilts = np.degrees(np.arctan((geometry.right - geometry.left)[:, 2] / geometry.widths))
     assert geometry.banks == pytest.approx(tilts)
+
+
+@pytest.mark.parametrize("bank", [10.0, 25.0])
+@pytest.mark.parametrize("places", [[(55, 45), (-10, 55)], [(40, 10), (-30, 30)]])
+def test_a_branch_levels_out_at_the_foot_of_a_bank_and_cars_stay_on_its_mesh(bank, places):
+    ground = -5.0 * math.tan(math.radians(bank))
+    track = with_branch(ring(12, 100, bank=bank), 1, [(x, y, ground) for x, y in places], 6)
+    geometry = compile_track(replace(track, shape="smooth"))
+    asphalt = triangles(faces(track_surfaces(geometry), ASPHALT), 0)
+    assert asphalt[..., 2].min() > ground
+    own = geometry.sectors.routes == 1
+    corners, terms = geometry.sectors.corners[own], geometry.sectors.height_terms[own].T
+    for u, right in np.random.default_rng(0).uniform(0.03, 0.97, (12, 2)):
+        points = np.array([1 - right, right, right, 1 - right]) * [1 - u, 1 - u, u, u] @ corners
+        top = np.full(len(points), -np.inf)
+        np.maximum.at(top, *heights_on(asphalt, points))
+        cars = road_height(terms, np.full(len(top), u), np.full(len(top), 2 * right - 1))
+        assert np.abs(top - cars).max() < 0.1
 
 
 @pytest.mark.parametrize("angle", [35, -30, 90])

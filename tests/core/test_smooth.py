@@ -96,7 +96,7 @@ def test_height_width_and_bank_stay_between_those_of_a_links_nodes(seed):
     ends = eased[:, sectors.from_nodes], eased[:, sectors.to_nodes]
     found = eased[:, sectors.target]
     between = (found >= np.minimum(*ends) - 1e-9) & (found <= np.maximum(*ends) + 1e-9)
-    # Where a branch leaves or joins a road it takes that road's height and bank: see test_seating.
+    # Where a branch leaves or joins a road it takes that road's height and bank.
     seated = np.repeat(geometry.links.at_junction, geometry.gates.counts + 1)
     assert between[1].all()
     assert between[:, ~seated].all()
