@@ -6,6 +6,8 @@ from ..arrays import Floats, Ints
 from .links import Links
 from .routes import NONE
 
+_LEVEL = 0.05  # Of what the bank lifts the middle by: how far a resting edge may rise or fall.
+
 
 class Easing:
     """A cubic along each link with no kink at a node, which stays between its two nodes' values.
@@ -14,7 +16,7 @@ class Easing:
     """
 
     def __init__(self, values: Floats, links: Links, lengths: Floats) -> None:
-        """`values` is (measures, nodes)."""
+        """`values` is (measures, nodes), and begins with the height, the width and the bank."""
         lengths = np.maximum(lengths, 1e-9)
         starts = values.take(links.source, axis=1)
         rises = values.take(links.target, axis=1) - starts
@@ -26,6 +28,10 @@ class Easing:
         behind, ahead = ((rises / lengths).take(each, axis=1) for each in (arriving, leaving))
         share = lengths[arriving] / (lengths[arriving] + lengths[leaving])
         slopes = _gentle(_gentle(behind + share * (ahead - behind), behind), ahead)
+        if values[2].any():
+            _rest_on_low_edges(
+                values, slopes, np.array([links.source[arriving], links.target[leaving]])
+            )
         first, last = (
             _gentle(slopes.take(nodes, axis=1) * lengths, rises)
             for nodes in (links.source, links.target)
@@ -39,6 +45,21 @@ class Easing:
         start, first, square, cube = self.terms.take(links, axis=2)
         values: Floats = start + shares * (first + shares * (square + shares * cube))
         return values
+
+
+def _rest_on_low_edges(values: Floats, slopes: Floats, neighbours: Ints) -> None:
+    """Where banks rest on level ground, change the slopes so that their low edge does not dig in.
+
+    It would, with the height and the bank each easing in its own way. `neighbours` is (2, nodes).
+    """
+    (heights, widths, banks), (_, flares, twists) = values[:3], slopes[:3]
+    tangents = np.tan(np.radians(banks))
+    drops = widths / 2.0 * np.abs(tangents)
+    rises, tilts = heights[neighbours] - heights, drops[neighbours] - drops
+    resting = np.abs(rises - tilts).max(axis=0) < _LEVEL * np.abs(tilts).max(axis=0)
+    twists[resting & (tilts.min(axis=0) >= 0.0)] = 0.0
+    tilting = np.sign(banks) * np.radians(twists) * (1.0 + tangents**2)
+    np.copyto(slopes[0], (widths * tilting + flares * np.abs(tangents)) / 2.0, where=resting)
 
 
 def _gentle(slopes: Floats, secants: Floats) -> Floats:

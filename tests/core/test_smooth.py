@@ -125,6 +125,15 @@ def test_a_bend_that_is_pinched_on_both_sides_of_its_node_has_one_warning():
     assert len(messages) == len(set(messages)) > 0
 
 
+@pytest.mark.parametrize("banks", [(25, 0, -25, 0), (20, -3, -25, 10), (0, 10, 25, 25)])
+def test_banks_that_rest_on_level_ground_keep_their_low_edge_out_of_it(banks):
+    track = smooth(ring(8))
+    for node, bank in zip(track.nodes, banks * 2, strict=True):
+        lifted = (*node.position[:2], 5 * abs(math.tan(math.radians(bank))))
+        track = with_node(track, node.id, bank=bank, position=lifted)
+    assert compile_track(track).sectors.corners[..., 2].min() > -0.02  # The asphalt's thickness.
+
+
 def test_a_crest_has_no_kink():
     geometry = compile_track(smooth(sprint([(0, 0, 0), (100, 0, 0), (200, 0, 20), (300, 0, 0)])))
     x, _, z = along_main(geometry, geometry.centres).T
