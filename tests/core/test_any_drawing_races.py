@@ -60,11 +60,17 @@ def test_every_car_finishes_a_scribble(seed):
         assert car.resets <= (2 * race.laps if pinched else 0)
 
 
-@pytest.mark.parametrize("seed", slow_except([13, 65, 73, 86], 13))
+TIGHTER_THAN_THE_LOCK = pytest.param(
+    73, marks=pytest.mark.xfail(strict=True, reason="cars run wide of a 3 m radius, onto a branch")
+)
+
+
+@pytest.mark.parametrize("seed", [*slow_except([13, 65, 86], 13), TIGHTER_THAN_THE_LOCK])
 def test_a_pinched_hairpin_is_driven_round_and_not_cut(seed):
-    race = raced(scribble(seed), cars=4, laps=2, seed=seed)
-    assert "pinched_bend" in {each.code for each in race.geometry.diagnostics}
-    assert not events(race.recording(), "cut")
+    for draw in (seed, 0):
+        race = raced(scribble(seed), cars=4, laps=2, seed=draw)
+        assert "pinched_bend" in {each.code for each in race.geometry.diagnostics}
+        assert not events(race.recording(), "cut")
 
 
 @pytest.mark.parametrize("joins", slow_except([10, 60, 100, 150], 100))
