@@ -16,7 +16,16 @@ from trackwright import Level, save
 journal = installed("addon.scene.journal")
 
 # Blender calls these itself, and prints what they raise instead of passing it on.
-_CALLBACKS = {"_after_update", "touch", "note_side", "poll", "redraw", "get_bank", "set_bank"}
+_CALLBACKS = {
+    "_after_update",
+    "touch",
+    "note_side",
+    "poll",
+    "redraw",
+    "get_bank",
+    "set_bank",
+    "follow_width",
+}
 
 
 @contextlib.contextmanager
