@@ -62,7 +62,7 @@ def shape_mesh(mesh: bpy.types.Mesh, source: Mesh, scale: float) -> None:
     points = (source.vertices / scale).astype(np.float32)
     set_column(items_of(attributes["position"]), "vector", points)
     set_column(items_of(attributes[".corner_vert"]), "value", source.corners.astype(np.int32))
-    set_column(mesh.polygons, "loop_start", source.starts.astype(np.int32))
+    set_column(mesh.polygons, "loop_start", source.starts.astype(np.uint32))
     if not source.smooth:
         mesh.shade_flat()
     mesh.update(calc_edges=True)

@@ -164,7 +164,7 @@ def remove_branch(track: Track, source: int) -> Track:
 
 def bridge_gaps(track: Track, former_links: Callable[[], Mapping[int, int | None]]) -> Track:
     """Lead links past nodes that are gone, given where those led. Unknown ids stay dangling."""
-    present = {None, *(node.id for node in track.nodes)}
+    present = {None, *[node.id for node in track.nodes]}
     broken = [
         node
         for node in track.nodes

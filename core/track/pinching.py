@@ -71,4 +71,4 @@ def _flare(reaches: Floats, halves: Floats, lengths: Floats, sectors: Links) -> 
                 wider = (steps != NONE) & own[steps] & (reach[at] > allowed)
                 reach[at[wider]] = allowed[wider]
                 narrowed.append(at[wider])
-            rows = np.union1d(*narrowed)
+            rows = np.concatenate(narrowed)

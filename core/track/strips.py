@@ -177,9 +177,8 @@ def _places(
 
 def _links(geometry: TrackGeometry, driven: Floats) -> tuple[Floats, Floats, Floats]:
     """For each sector: its link's key, how far along the sectors that begins, and its length."""
-    sectors, ids = geometry.sectors, np.asarray(geometry.ids[: len(geometry.track.nodes)])
-    factor, prime = _LINKS
-    ids = (ids % prime).astype(np.int64)
+    sectors, (factor, prime) = geometry.sectors, _LINKS
+    ids = np.array([node.id % prime for node in geometry.track.nodes], np.int64)
     keys = (ids[sectors.from_nodes] * factor + ids[sectors.to_nodes]) % prime
     begins = np.diff(keys, prepend=-1) != 0
     bounds, link = driven[np.append(begins, True)], np.cumsum(begins) - 1
