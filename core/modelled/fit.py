@@ -22,7 +22,7 @@ from ..track.stored_line import carried
 from .choice import Choice, Survey
 from .openings import SPACING
 from .ribbons import BANK, WIDTH, few_nodes, usual_tolerance
-from .sections import Sections, measure
+from .sections import Sections, in_tight_bends, measure
 from .sheet import Scenery, Sheet
 from .ways import Lattice, LostError, long_runs
 
@@ -175,7 +175,8 @@ def _lay(
     count = len(sections.rows)
     if closed:
         route, stations = [*route, route[0]], np.append(stations, stations[0] + count)
-    wanted = np.ones(count, np.bool_)
+    # A curve through every second row would kink where a hairpin begins.
+    wanted = (np.arange(count) % 2 == 0) | in_tight_bends(sections.rows, closed=closed)
     if number:  # A branch finds its own way out of the other road, and back in.
         own = np.flatnonzero(sections.edged)
         first, last = (own[0], own[-1]) if len(own) else (count, 0)
@@ -188,7 +189,7 @@ def _lay(
         itertools.pairwise(route), itertools.pairwise(stations), strict=True
     ):
         rows = np.arange(np.ceil(start + 1.0), end - 1.0).astype(np.int64) % count
-        rows = rows[wanted[rows] & (rows % 2 == 0)]
+        rows = rows[wanted[rows]]
         ids = [*(next(spare) for _ in rows), target.id]
         nodes[source.id] = redirect(nodes[source.id], target.id, ids[0])
         behind, ahead = along.measures([source, target])

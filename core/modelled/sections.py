@@ -55,7 +55,12 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
         teeth = _teeth(offsets / width, closed)
         doubts = doubtful_edges(offsets / width, turns, unbounded, teeth, closed=closed)
         if not teeth:
-            offsets = _nearest(line, across, offsets, doubts, closed)
+            nearest = _nearest(line, across, offsets, doubts, closed)
+            # Outside a bend, the nearest edge cuts off each facet's corner. The last pass gives
+            # that back smoothly. An earlier one would carry the facets' kinks into the line.
+            outside = np.stack([turns < 0.0, turns > 0.0]) & (easing == _EASINGS[-1])
+            cut = np.where(outside, offsets - nearest, 0.0)
+            offsets = nearest + eased(cut.T, 0.4 / SPACING, closed=closed).T
         sure = np.asarray(~doubts.any(axis=0))
         widths = _filled(offsets.sum(axis=0), sure, closed, width)
         shifts = np.where(doubts[1], widths / 2.0 - offsets[0], offsets[1] - widths / 2.0)
@@ -130,6 +135,13 @@ def _fair(plan: Floats, widths: Floats, teeth: float, closed: bool) -> tuple[Flo
         plan = plan + shares * (eased(plan, 0.3 / SPACING, closed=closed) - plan)
         plan += eased(rows[:, :2] - plan, 0.6 / SPACING, closed=closed)  # Or a hairpin shrinks.
     return plan, widths
+
+
+def in_tight_bends(rows: Floats, *, closed: bool) -> Bools:
+    """Whether each row of a ribbon is within a width of a bend that it half fills, or more."""
+    tight = (2.0 * rows[:, 3] > _widest(rows[:, :2], closed)).astype(np.float64)
+    near: Bools = (windows(tight[None], round(1.0 / SPACING), closed)[0] > 0.0).any(axis=-1)
+    return near
 
 
 def _widest(plan: Floats, closed: bool) -> Floats:

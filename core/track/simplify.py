@@ -29,6 +29,8 @@ _MOST_STEPS = 32
 _MARGIN = 0.995  # Of the tolerance, since a miss is measured at the middle, and not at the edges.
 _CLOSEST = 0.4  # In widths.
 _NEAR = 9  # The places around a pinch at which nodes are tried.
+_RELAID = (0.5, 0.75, 1.0, 1.5)  # Widths to each side of a pinch where nodes are laid afresh.
+_MOST_RELAID = 6
 _MOST_RELIEFS = 24
 _GRAIN = 20  # Steps to a tolerance. A lesser gain is not worth a node.
 _STRIDE = 5  # Nodes so far apart hardly affect each other, so they can be tried at one time.
@@ -185,13 +187,22 @@ class _Fit:
             near = np.sort(np.argsort(np.where(self._free, away, np.inf))[:_NEAR])
             near, before = near[self._free[near]], kept
             moves = [[a, b] for a, b in itertools.pairwise(near) if kept[a] != kept[b]]
-            for move in [*near[:, None], *moves]:
+            for move in [*near[:, None], *moves, *self._relayings(kept, worst)]:
                 trial = before.copy()
                 trial[move] = ~before[move]
                 if (found := self._cost(trial))[0] < cost:
                     kept, (cost, errors, pinches) = trial, found
             settled[near] |= kept is before
         return kept
+
+    def _relayings(self, kept: Bools, place: int) -> Iterator[Ints]:
+        """Places to toggle that space a stretch's nodes evenly. One at a time, a crowd stays."""
+        away = np.abs(self._along - self._along[place]) / self._wanted[WIDTH, place]
+        for reach in _RELAID:
+            rows = np.flatnonzero(self._free & (away <= reach))
+            for count in range(min(len(rows), _MOST_RELAID) + 1):
+                even = rows[np.arange(1, count + 1) * len(rows) // (count + 1)]
+                yield np.setxor1d(rows[kept[rows]], even)
 
     def _cost(self, kept: Bools) -> tuple[tuple[float, ...], Floats, Floats]:
         """A rank, and each place's error and pinch.

@@ -71,7 +71,7 @@ def test_a_climb_gains_the_hairpins_that_were_not_drawn(seed):
     assert_on(fitted(true.drawn(5, seed), asphalt(true.quads(every=2))), true, skip=0.02)
 
 
-@pytest.mark.parametrize("inside", [1.0, 2.0, 4.0])
+@pytest.mark.parametrize("inside", [1.0, 1.1, 1.25, 2.0, 4.0])
 @pytest.mark.parametrize("facets", [8, 12, 24])
 def test_a_tight_hairpin_of_a_few_faces_takes_a_few_nodes(inside, facets):
     radius, turn = inside + 5, np.linspace(-np.pi / 2, np.pi / 2, facets + 1)
@@ -93,7 +93,7 @@ def test_a_real_circuit_is_found(name):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "across", "up"),
-    [("Austin", 1.6, 0.45), ("Norisring", 0.8, 0.45), ("Shanghai", 1.2, 0.15), ("Spa", 0.8, 0.15)],
+    [("Austin", 1.4, 0.45), ("Norisring", 0.7, 0.45), ("Shanghai", 1.1, 0.15), ("Spa", 0.7, 0.15)],
 )
 def test_a_real_hairpin_of_long_faces_misses_by_no_more_than_the_manual_says(name, across, up):
     true = real_circuit(circuit_path(name))
