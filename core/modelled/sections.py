@@ -58,9 +58,10 @@ def measure(sheet: Sheet, line: Floats, *, closed: bool) -> Sections:
             nearest = _nearest(line, across, offsets, doubts, closed)
             # Outside a bend, the nearest edge cuts off each facet's corner. The last pass gives
             # that back smoothly. An earlier one would carry the facets' kinks into the line.
-            outside = np.stack([turns < 0.0, turns > 0.0]) & (easing == _EASINGS[-1])
-            cut = np.where(outside, offsets - nearest, 0.0)
-            offsets = nearest + eased(cut.T, 0.4 / SPACING, closed=closed).T
+            if easing == _EASINGS[-1]:
+                cut = np.where([turns < 0.0, turns > 0.0], offsets - nearest, 0.0)
+                nearest += eased(cut.T, 0.4 / SPACING, closed=closed).T
+            offsets = nearest
         sure = np.asarray(~doubts.any(axis=0))
         widths = _filled(offsets.sum(axis=0), sure, closed, width)
         shifts = np.where(doubts[1], widths / 2.0 - offsets[0], offsets[1] - widths / 2.0)
@@ -139,9 +140,8 @@ def _fair(plan: Floats, widths: Floats, teeth: float, closed: bool) -> tuple[Flo
 
 def in_tight_bends(rows: Floats, *, closed: bool) -> Bools:
     """Whether each row of a ribbon is within a width of a bend that it half fills, or more."""
-    tight = (2.0 * rows[:, 3] > _widest(rows[:, :2], closed)).astype(np.float64)
-    near: Bools = (windows(tight[None], round(1.0 / SPACING), closed)[0] > 0.0).any(axis=-1)
-    return near
+    tight = 2.0 * rows[:, 3] > _widest(rows[:, :2], closed)
+    return np.asarray(windows(tight[None], round(1.0 / SPACING), closed)[0].any(axis=1))
 
 
 def _widest(plan: Floats, closed: bool) -> Floats:

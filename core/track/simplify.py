@@ -187,7 +187,8 @@ class _Fit:
             near = np.sort(np.argsort(np.where(self._free, away, np.inf))[:_NEAR])
             near, before = near[self._free[near]], kept
             moves = [[a, b] for a, b in itertools.pairwise(near) if kept[a] != kept[b]]
-            for move in [*near[:, None], *moves, *self._relayings(kept, worst)]:
+            relaid = self._relayings(kept, away / self._wanted[WIDTH, worst])
+            for move in [*near[:, None], *moves, *relaid]:
                 trial = before.copy()
                 trial[move] = ~before[move]
                 if (found := self._cost(trial))[0] < cost:
@@ -195,11 +196,10 @@ class _Fit:
             settled[near] |= kept is before
         return kept
 
-    def _relayings(self, kept: Bools, place: int) -> Iterator[Ints]:
+    def _relayings(self, kept: Bools, widths_away: Floats) -> Iterator[Ints]:
         """Places to toggle that space a stretch's nodes evenly. One at a time, a crowd stays."""
-        away = np.abs(self._along - self._along[place]) / self._wanted[WIDTH, place]
         for reach in _RELAID:
-            rows = np.flatnonzero(self._free & (away <= reach))
+            rows = np.flatnonzero(self._free & (widths_away <= reach))
             for count in range(min(len(rows), _MOST_RELAID) + 1):
                 even = rows[np.arange(1, count + 1) * len(rows) // (count + 1)]
                 yield np.setxor1d(rows[kept[rows]], even)
