@@ -7,7 +7,7 @@ from .diagnostics import Diagnostic
 from .errors import TrackwrightError
 from .formats import MapFrame, load, map_frame, save
 from .formats.runs import read_run, write_run, write_trace
-from .level import VEHICLES, Branch, Level, Link, Node, Roads, Track, Vehicle, Waypoint
+from .level import LOOKS, VEHICLES, Branch, Level, Link, Look, Node, Roads, Track, Vehicle, Waypoint
 from .line.learn import LearnedLap, LearnedLine, learn_line
 from .line.optimise import OptimisedLine, optimise_line
 from .line.speed import SpeedProfile, speed_profile
@@ -31,6 +31,7 @@ from .traffic.simulation import CarPoses, Traffic, cars_that_fit
 __version__ = "1.0.0"
 
 __all__ = [
+    "LOOKS",
     "VEHICLES",
     "Branch",
     "BranchResult",
@@ -48,6 +49,7 @@ __all__ = [
     "Location",
     "Locations",
     "Locator",
+    "Look",
     "MapFrame",
     "Node",
     "Obstacle",

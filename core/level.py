@@ -22,6 +22,10 @@ BranchMode = Literal["lever", "lead", "chance"]
 Metric = Literal["station", "classic"]
 CutRule = Literal["distance", "classic"]
 TrackShape = Literal["straight", "smooth"]
+Surface = Literal["asphalt", "dirt", "grass", "ice"]
+Span = Literal["ground", "bridge", "tunnel", "jump"]
+Barrier = Literal["none", "left", "right", "both"]
+BarrierStyle = Literal["rail", "wall", "fence"]
 Control = Literal["none", "stop", "light"]
 RoadType = Literal["dirt", "street", "highway"]
 Side = Literal["right", "left"]
@@ -85,6 +89,61 @@ VEHICLES: Mapping[str, Vehicle] = {
         top_speed=8.0,
     ),
 }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Look:
+    """What a track's mesh shows. Sizes are shares of the road's width, so they suit any scale."""
+
+    thickness: float = declare(
+        0.0,
+        "How far the road's sides go down, as a share of its width",
+        range=Range(0.0, 1.0),
+        since=2,
+    )
+    verge: float = declare(
+        0.0,
+        "The level strip on each side, as a share of the road's width",
+        range=Range(0.0, 1.0),
+        since=2,
+    )
+    verge_surface: Surface = declare("grass", "What the verges are made of", since=2)
+    kerbs: bool = declare(True, "Lay kerbs where the bends call for them", since=2)
+    edge_lines: bool = declare(True, "Paint a line along each edge of the asphalt", since=2)
+    centre_line: bool = declare(False, "Paint dashes along the middle of the asphalt", since=2)
+    start_line: bool = declare(True, "Paint the start line, and a sprint's finish", since=2)
+    grid_marks: bool = declare(False, "Paint the cars' places on the starting grid", since=2)
+    barrier_style: BarrierStyle = declare(
+        "rail",
+        "What stands along the stretches that have a barrier",
+        label="Barriers",
+        wording={
+            "rail": ("Rail", "A steel rail on posts"),
+            "wall": ("Wall", "Low blocks in red and white"),
+            "fence": ("Fence", "Wooden rails on posts"),
+        },
+        since=2,
+    )
+
+
+LOOKS: Mapping[str, Look] = {
+    "plain": Look(),
+    "circuit": Look(thickness=0.05, verge=0.25, grid_marks=True),
+    "kart": Look(thickness=0.04, verge=0.2, grid_marks=True, barrier_style="wall"),
+    "country": Look(thickness=0.05, verge=0.15, kerbs=False, centre_line=True, start_line=False),
+    "rally": Look(
+        thickness=0.04,
+        verge=0.2,
+        verge_surface="dirt",
+        kerbs=False,
+        edge_lines=False,
+        barrier_style="fence",
+    ),
+}
+
+
+def _other_side(barrier: Barrier) -> Barrier:
+    return "left" if barrier == "right" else "right" if barrier == "left" else barrier
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,6 +228,35 @@ class Node:
         mirror=mirrored,
         since=2,
     )
+    surface: Surface = declare(
+        "asphalt",
+        "What the road is made of, as far as the next node",
+        along="stretch",
+        baked=False,
+        since=2,
+    )
+    span: Span = declare(
+        "ground",
+        "What carries the road as far as the next node",
+        wording={
+            "ground": ("Ground", "It lies on the terrain"),
+            "bridge": ("Bridge", "A deck on piers, with the terrain left as it is"),
+            "tunnel": ("Tunnel", "A tube through the terrain"),
+            "jump": ("Jump", "A gap with no road"),
+        },
+        along="stretch",
+        baked=False,
+        since=2,
+    )
+    barrier: Barrier = declare(
+        "none",
+        "The side that has a barrier, as far as the next node",
+        along="stretch",
+        reverse=_other_side,
+        mirror=_other_side,
+        baked=False,
+        since=2,
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -225,6 +313,7 @@ class Track:
         "Find the smoothest racing line again whenever the track changes. Pinned nodes stay",
         since=2,
     )
+    look: Look = declare(Look(), "What the road's mesh shows", baked=False, since=2)
 
 
 def _has_lights(waypoint: "Waypoint") -> bool:

@@ -11,6 +11,7 @@ from ...core.level import (
     Branch,
     BranchMode,
     Link,
+    Look,
     Node,
     Roads,
     Track,
@@ -118,6 +119,11 @@ class VehicleSettings(Declared):
     )
 
 
+@holds(Look)
+class LookSettings(Declared):
+    verge: float
+
+
 # The name is the collection's.
 @holds(
     Track,
@@ -144,6 +150,9 @@ class TrackSettings(PartSettings, Declared):
     use_cut_tolerance: bool
     vehicle: VehicleSettings = PointerProperty(
         type=VehicleSettings, name="Vehicle", description="The car that races here"
+    )
+    look: LookSettings = PointerProperty(
+        type=LookSettings, name="Look", description="What the road's mesh shows"
     )
 
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import bpy
 
-from ...core.level import Branch, Node, Track, Vec3, Vehicle
+from ...core.level import Branch, Look, Node, Track, Vec3, Vehicle
 from ...core.precision import stored as rounded
 from ...core.track.edits import bridge_gaps
 from ...core.track.fixes import FIXES
@@ -61,6 +61,7 @@ class TrackKind(Kind[Track, TrackGeometry]):
             None if settings.start == NO_ID else settings.start,
             tuple(sorted(found, key=attrgetter("id"))),
             vehicle=Vehicle(**read_declared(settings.vehicle, scale)),
+            look=Look(**read_declared(settings.look, scale)),
             **read_declared(settings, scale),
         )
         return bridge_gaps(track, lambda: _remembered_links(part))
@@ -79,6 +80,7 @@ class TrackKind(Kind[Track, TrackGeometry]):
         write_fields(settings, {"start": first if data.start is None else data.start}, scale)
         write_declared(settings, data, scale)
         write_declared(settings.vehicle, rounded(data.vehicle), scale)
+        write_declared(settings.look, rounded(data.look), scale)
         _remember_links(part, {node.id: node.next for node in data.nodes})
 
     def _write_node(self, obj: bpy.types.Object, node: Node, scale: float) -> None:

@@ -12,7 +12,7 @@ from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
 from ...core.track.height import height_terms, road_height
 from ...core.track.poses import grid_slots
-from ...core.track.ribbon import usual_width
+from ...core.track.section import usual_width
 from ..scene.live import TrackView
 from ..wording import distance
 from . import shapes

@@ -13,6 +13,7 @@ from ..mesh import Mesh, polygons, weld
 from .geometry import TrackGeometry
 from .mouths import Mouth, find_mouths
 from .overlaps import covered, is_clear, joined, neighbours
+from .section import usual_width
 from .strips import SPECK, Strip, cut, strip_mesh, with_marks
 
 _MATERIALS = (ASPHALT, WHITE_PAINT, RED_PAINT)
@@ -50,12 +51,6 @@ class _Road:
     mouths: list[Mouth]
     fine: Bools
     """The sectors in those."""
-
-
-def usual_width(geometry: TrackGeometry) -> float:
-    """The width that sizes all that is drawn on a track: the median of its nodes'."""
-    widths = np.sort(geometry.widths[: len(geometry.track.nodes)])
-    return max(float(widths[len(widths) // 2]), 1e-3) if len(widths) else 1.0
 
 
 def track_surfaces(geometry: TrackGeometry) -> Mesh:

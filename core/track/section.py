@@ -1,0 +1,56 @@
+"""A cut across the road: what lies beside it and over it, and how large that is.
+
+The mesh, the terrain and the checks all take their sizes from here, so that they meet.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Ints
+from ..fields import field_of
+from ..level import Node
+from .layout import Layout
+
+GROUND, BRIDGE, TUNNEL, JUMP = range(4)
+"""What `stretches` gives for `span`."""
+
+
+class Section(NamedTuple):
+    """In metres. Whatever is beside the road is measured in plan, and level with its edge."""
+
+    width: float
+    """The road's usual one."""
+    verge: float
+    """From the road's edge to the mesh's, on the ground."""
+    thickness: float
+    """How far the side slopes down from there. It goes out by as much."""
+    shoulder: float
+    """From the road's edge to a tunnel's wall, or to a bridge's parapet."""
+    headroom: float
+    """From the road to a tunnel's crown. Its walls are upright for half of that."""
+    lining: float
+    """The thickness of a tunnel's tube."""
+    portal: float
+    """The solid block at a tunnel's mouth is this deep, and reaches so far beyond the bore."""
+
+
+def usual_width(layout: Layout) -> float:
+    """The width that sizes all that is drawn on a track: the median of its nodes'."""
+    widths = np.sort(layout.widths[: len(layout.track.nodes)])
+    return max(float(widths[len(widths) // 2]), 1e-3) if len(widths) else 1.0
+
+
+def section_of(layout: Layout) -> Section:
+    width, look = usual_width(layout), layout.track.look
+    verge, thickness = (min(max(x, 0.0), 1.0) * width for x in (look.verge, look.thickness))
+    return Section(width, verge, thickness, 0.12 * width, 0.65 * width, 0.08 * width, 0.3 * width)
+
+
+def stretches(layout: Layout, name: str) -> Ints:
+    """For each sector, the place among its words of a choice that holds from node to node."""
+    places = {word: place for place, word in enumerate(field_of(Node, name).words)}
+    nodes, links = layout.track.nodes, layout.links
+    own = np.array([places.get(getattr(node, name), 0) for node in nodes], np.int64)
+    owners = np.where(links.leads_on, links.source, links.target)
+    return np.repeat(own[owners], layout.gates.counts + 1)
