@@ -27,6 +27,8 @@ class Section(NamedTuple):
     """How far the side slopes down from there. It goes out by as much."""
     shoulder: float
     """From the road's edge to a tunnel's wall, or to a bridge's parapet."""
+    deck: float
+    """From the road down to the underside of a bridge."""
     headroom: float
     """From the road to a tunnel's crown. Its walls are upright for half of that."""
     lining: float
@@ -44,7 +46,16 @@ def usual_width(layout: Layout) -> float:
 def section_of(layout: Layout) -> Section:
     width, look = usual_width(layout), layout.track.look
     verge, thickness = (min(max(x, 0.0), 1.0) * width for x in (look.verge, look.thickness))
-    return Section(width, verge, thickness, 0.12 * width, 0.65 * width, 0.08 * width, 0.3 * width)
+    return Section(
+        width,
+        verge,
+        thickness,
+        shoulder=0.12 * width,
+        deck=max(thickness, 0.07 * width),
+        headroom=0.65 * width,
+        lining=0.08 * width,
+        portal=0.3 * width,
+    )
 
 
 def stretches(layout: Layout, name: str) -> Ints:
