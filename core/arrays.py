@@ -46,6 +46,12 @@ def clamped(values: Floats, least: float, most: float) -> Floats:
     return inside
 
 
+def counted(counts: Ints) -> tuple[Ints, Ints]:
+    """Each row as often as its count says, and which time that is."""
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+
+
 def running_total(lengths: Floats) -> Floats:
     """Zero, then the sum after each length."""
     return np.concatenate([[0.0], np.cumsum(lengths)])

@@ -25,7 +25,6 @@ TrackShape = Literal["straight", "smooth"]
 Surface = Literal["asphalt", "dirt", "grass", "ice"]
 Span = Literal["ground", "bridge", "tunnel", "jump"]
 Barrier = Literal["none", "left", "right", "both"]
-BarrierStyle = Literal["rail", "wall", "fence"]
 Control = Literal["none", "stop", "light"]
 RoadType = Literal["dirt", "street", "highway"]
 Side = Literal["right", "left"]
@@ -107,20 +106,42 @@ class Look:
         range=Range(0.0, 1.0),
         since=2,
     )
-    verge_surface: Surface = declare("grass", "What the verges are made of", since=2)
-    kerbs: bool = declare(True, "Lay kerbs where the bends call for them", since=2)
+    verge_style: Literal["grass", "gravel"] = declare(
+        "grass", "What the verges are made of", since=2
+    )
+    kerbs: Literal["inside", "racing", "none"] = declare(
+        "inside",
+        "Where asphalt gets kerbs",
+        wording={
+            "inside": ("Inside", "Along the inside of every bend"),
+            "racing": ("Apex and Exit", "Inside the tighter bends, and outside where cars leave"),
+            "none": ("None", "Nowhere"),
+        },
+        since=2,
+    )
     edge_lines: bool = declare(True, "Paint a line along each edge of the asphalt", since=2)
     centre_line: bool = declare(False, "Paint dashes along the middle of the asphalt", since=2)
     start_line: bool = declare(True, "Paint the start line, and a sprint's finish", since=2)
     grid_marks: bool = declare(False, "Paint the cars' places on the starting grid", since=2)
-    barrier_style: BarrierStyle = declare(
+    barrier_style: Literal["rail", "wall", "fence"] = declare(
         "rail",
         "What stands along the stretches that have a barrier",
         label="Barriers",
         wording={
             "rail": ("Rail", "A steel rail on posts"),
-            "wall": ("Wall", "Low blocks in red and white"),
+            "wall": ("Wall", "Low blocks in blue and white"),
             "fence": ("Fence", "Wooden rails on posts"),
+        },
+        since=2,
+    )
+    uvs: Literal["auto", "metres", "widths"] = declare(
+        "auto",
+        "What one unit of the road's UV map stands for. U runs across the road, and V along it",
+        label="UVs",
+        wording={
+            "auto": ("Automatic", "Metres on a smooth track, and road widths on a straight one"),
+            "metres": ("Metres", "For a texture that repeats, such as asphalt"),
+            "widths": ("Road Widths", "For a picture of the whole road, from edge to edge"),
         },
         since=2,
     )
@@ -128,16 +149,26 @@ class Look:
 
 LOOKS: Mapping[str, Look] = {
     "plain": Look(),
-    "circuit": Look(thickness=0.05, verge=0.25, grid_marks=True),
-    "kart": Look(thickness=0.04, verge=0.2, grid_marks=True, barrier_style="wall"),
-    "country": Look(thickness=0.05, verge=0.15, kerbs=False, centre_line=True, start_line=False),
+    "circuit": Look(thickness=0.05, verge=0.3, kerbs="racing", grid_marks=True, uvs="metres"),
+    "kart": Look(
+        thickness=0.04,
+        verge=0.2,
+        kerbs="racing",
+        grid_marks=True,
+        barrier_style="wall",
+        uvs="metres",
+    ),
+    "country": Look(
+        thickness=0.05, verge=0.15, kerbs="none", centre_line=True, start_line=False, uvs="metres"
+    ),
     "rally": Look(
         thickness=0.04,
         verge=0.2,
-        verge_surface="dirt",
-        kerbs=False,
+        verge_style="gravel",
+        kerbs="none",
         edge_lines=False,
         barrier_style="fence",
+        uvs="metres",
     ),
 }
 

@@ -1,9 +1,10 @@
 """The one kind of mesh, for Blender and for files: made in parts, which are then welded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,8 @@ class Mesh:
     slots: Ints
     """Each face's place in `materials`."""
     materials: tuple[Material, ...]
+    spare: int = 0
+    """So many of the last materials need no slot in Blender until a face wears them."""
     smooth: bool = False
     """Whether faces that share an edge are shaded as one surface."""
     places: NDArray[np.float32] | None = None
@@ -95,6 +98,60 @@ def weld(parts: Sequence[Mesh]) -> Mesh:
         sides=sides[kept],
         slots=np.concatenate(slots)[kept],
         materials=materials,
+    )
+
+
+def joined(parts: Sequence[Mesh]) -> Mesh:
+    """The parts as they are, in one mesh. They all have `places`, and the first one's materials."""
+    if len(parts) == 1:
+        return parts[0]
+    offsets = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
+    return replace(
+        parts[0],
+        corners=np.concatenate([x.corners + at for x, at in zip(parts, offsets, strict=True)]),
+        **{
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in ("vertices", "uvs", "sides", "slots", "places")
+        },
+    )
+
+
+def trimmed(mesh: Mesh, values: Floats) -> Mesh:
+    """The part in which a value, which each vertex has, is positive. Cut faces keep their order."""
+    here, starts = mesh.corners, mesh.starts
+    kept = (values > 0.0).take(here)
+    if kept.all():
+        return mesh
+    following = np.arange(1, len(here) + 1)
+    following[starts + mesh.sides - 1] = starts
+    crosses = kept != kept.take(following)
+    cuts = np.flatnonzero(crosses)
+    ends = np.column_stack([here[cuts], here[following[cuts]]])
+    firsts, shared = _distinct(np.sort(ends, axis=1))
+    shares = values[ends[:, :1]] / (values[ends[:, :1]] - values[ends[:, 1:]])
+    begin, end = mesh.vertices[ends[firsts].T]
+    vertices = np.concatenate([mesh.vertices, begin + shares[firsts] * (end - begin)])
+
+    # Each corner gives itself if it is kept, and then the point at which its edge is cut.
+    counts = kept.astype(np.int64) + crosses
+    sources, new = np.repeat(np.arange(len(here)), counts), np.cumsum(counts)[cuts] - 1
+    corners = here.take(sources)
+    corners[new] = len(mesh.vertices) + shared
+
+    def carried(table: NDArray[Any]) -> NDArray[Any]:
+        found = table.take(sources, axis=0)
+        found[new] += shares * (table[following[cuts]] - table[cuts])
+        return found
+
+    sides, used = np.add.reduceat(counts, starts), np.bincount(corners, None, len(vertices)) > 0
+    return replace(
+        mesh,
+        vertices=vertices.compress(used, axis=0),
+        corners=(np.cumsum(used) - 1).take(corners),
+        uvs=carried(mesh.uvs),
+        sides=sides[sides > 0],
+        slots=mesh.slots[sides > 0],
+        places=None if mesh.places is None else carried(mesh.places),
     )
 
 

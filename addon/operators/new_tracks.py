@@ -12,7 +12,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ...core.arrays import Floats
 from ...core.errors import TrackwrightError
-from ...core.level import Level, Track
+from ...core.level import LOOKS, Level, Track
 from ...core.modelled.middle import roads_in
 from ...core.modelled.ribbons import (
     WIDTH,
@@ -90,7 +90,9 @@ class TRACKWRIGHT_OT_new_track(Action):
         points += np.array(context.scene.cursor.location) * unit_scale(context.scene)
         track = shapes.track_through("Track", points, width, closed=make is not None)
         if self.smooth:
-            track = replace(shapes.suited(track), shape="smooth", keep_optimal=True)
+            track = replace(
+                shapes.suited(track), shape="smooth", keep_optimal=True, look=LOOKS["circuit"]
+            )
         if not self.options.is_repeat:
             frame(context, [node.position for node in track.nodes], from_above=True)
         return _add(context, [track])

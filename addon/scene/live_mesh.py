@@ -13,20 +13,29 @@ import bpy
 import numpy as np
 from bpy.app import handlers
 from bpy.props import StringProperty
+from mathutils import Vector
 
+from ...core.arrays import Floats
 from ...core.errors import TrackwrightError
 from ...core.limits import FARTHEST
+from ...core.mesh import Mesh
+from ...core.roadside.assembly import has_roadside, track_mesh
 from ...core.track.geometry import TrackGeometry
 from ...core.track.ribbon import track_surfaces
+from ...core.track.section import stretches
 from . import drags, journal, live
 from .fields import unit_scale
 from .first_mesh import first_vertices
+from .ground import cast
 from .migrations import DATA_VERSION
 from .ownership import is_local
 from .parts import TRACK, parts
 from .properties import TrackSettings
 from .road_mesh import claim_road_mesh, is_modelled, is_plain, overwrite, write_road_mesh
 from .typed import Attached
+
+_BARE = " bare"  # Ends the source of a mesh that has only the surface and its paint, for a drag.
+_MOST_DRESSED = 400  # Sectors. A longer track is dragged bare.
 
 
 class MeshRecord(Attached[bpy.types.Mesh]):
@@ -53,7 +62,7 @@ def build_track_mesh(
     part: bpy.types.Collection, geometry: TrackGeometry, scale: float
 ) -> bpy.types.Object:
     """Build the mesh or refresh it, and record which road it shows."""
-    road = track_surfaces(geometry)
+    road = _whole(geometry, scale)
     obj = write_road_mesh(part, TRACK, road, scale, partial(first_vertices, geometry))
     _record(obj, f"{_digest(geometry)} {scale}")
     journal.put(TrackSettings.of(part), had_mesh=True)
@@ -63,7 +72,7 @@ def build_track_mesh(
 def is_outdated(scene: bpy.types.Scene, part: bpy.types.Collection) -> bool:
     """Whether the track has changed since its mesh was built. False if there is no telling."""
     settings = TrackSettings.of(part)
-    recorded = _recorded(settings.mesh)
+    recorded = _recorded(settings.mesh).removesuffix(_BARE)
     if not recorded:
         return False
     view = live.view_of(scene, part, TRACK)
@@ -108,7 +117,10 @@ def _is_live(part: bpy.types.Collection) -> bool:
 def _follow(scene: bpy.types.Scene, part: bpy.types.Collection) -> None:
     view, obj = live.view_of(scene, part, TRACK), TrackSettings.of(part).mesh
     geometry, source, scale = view.compiled, _source(scene, view), unit_scale(scene)
-    if source == _recorded(obj) or not np.abs(geometry.sectors.corners).max(initial=0) <= FARTHEST:
+    bare = len(geometry.sectors) > _MOST_DRESSED and drags.is_held() and has_roadside(geometry)
+    if _recorded(obj) in (source, source + _BARE * bare):
+        return
+    if not np.abs(geometry.sectors.corners).max(initial=0) <= FARTHEST:
         return
     if obj is None:
         if len(geometry.sectors):
@@ -117,12 +129,20 @@ def _follow(scene: bpy.types.Scene, part: bpy.types.Collection) -> None:
     elif obj.mode != "OBJECT":
         return
     elif _is_plain(obj):
-        overwrite(obj, track_surfaces(geometry), scale)
-        _record(obj, source)
+        overwrite(obj, track_surfaces(geometry) if bare else _whole(geometry, scale), scale)
+        _record(obj, source + _BARE * bare)
     # Carrying paint is slow, and each time may shift it a little. With no road it would be lost.
     elif not drags.current() and len(geometry.sectors) and not is_modelled(obj):
         with journal.transaction():
             build_track_mesh(part, geometry, scale)
+
+
+def _whole(geometry: TrackGeometry, scale: float) -> Mesh:
+    def ground(points: Floats) -> Floats:
+        hits = (cast(bpy.context, Vector(x) / scale, Vector((0, 0, -1))) for x in points.tolist())
+        return np.array([hit.point.z * scale if hit else np.nan for hit in hits])
+
+    return track_mesh(geometry, ground)
 
 
 def _is_plain(obj: bpy.types.Object) -> bool:
@@ -156,7 +176,14 @@ def _digest_of(view: live.TrackView) -> str:
 def _digest(geometry: TrackGeometry) -> str:
     with np.errstate(over="ignore"):
         corners = geometry.sectors.corners.astype(np.float32)
-    return f"{zlib.crc32(corners.tobytes(), zlib.crc32(geometry.sectors.routes.tobytes())):x}"
+    track, car = geometry.track, geometry.track.vehicle
+    grid = (car.length, car.width) if track.look.grid_marks else ()
+    digest = zlib.crc32(repr((track.look, track.shape, grid)).encode())
+    along = (stretches(geometry, name) for name in ("surface", "span", "barrier"))
+    digest = zlib.crc32(corners.tobytes(), digest)
+    for each in (geometry.sectors.routes, *along):
+        digest = zlib.crc32(each.tobytes(), digest)
+    return f"{digest:x}"
 
 
 @handlers.persistent

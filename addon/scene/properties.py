@@ -7,6 +7,7 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
 from ...core.level import (
+    LOOKS,
     VEHICLES,
     Branch,
     BranchMode,
@@ -119,8 +120,30 @@ class VehicleSettings(Declared):
     )
 
 
+_LOOKS = (
+    ("circuit", "Circuit", "Wide verges, kerbs at the apexes and exits, and a starting grid"),
+    ("kart", "Kart Track", "Narrow verges, kerbs, a starting grid, and walls for barriers"),
+    ("country", "Country Road", "A centre line and edge lines, with no kerbs and no start line"),
+    ("rally", "Rally Stage", "Gravel verges, no lines or kerbs, and fences for barriers"),
+    ("plain", "Plain", "A thin ribbon with lines and kerbs, and nothing beside it"),
+    ("custom", "Custom", "Options of your own"),
+)
+
+
+def _get_look(group: "LookSettings") -> int:
+    look = Look(**read_declared(group, 1.0))
+    name = next((name for name, each in LOOKS.items() if each == look), "custom")
+    return [item[0] for item in _LOOKS].index(name)
+
+
+def _set_look(group: "LookSettings", index: int) -> None:
+    if (look := LOOKS.get(_LOOKS[index][0])) and is_local(group.id_data):
+        write_declared(group, look, 1.0)
+
+
 @holds(Look)
 class LookSettings(Declared):
+    preset: str = choice("Look", "The kind of road", *_LOOKS, get=_get_look, set=_set_look)
     verge: float
 
 

@@ -14,10 +14,11 @@ from ...core.mesh import Mesh
 from . import journal
 from .kind import AnyKind
 from .ownership import is_local, plain_name, require_local
-from .paint import can_carry, carry_paint, finishes_of, record_origins
+from .paint import can_carry, carry_paint, record_origins
 from .parts import members
-from .stamps import UNKNOWN, column, is_as_made, is_stamped, is_untouched, slots_of, stamp
-from .surfaces import material, set_slots, shape_mesh
+from .slots import slots_for
+from .stamps import UNKNOWN, column, is_as_made, is_stamped, is_untouched, stamp
+from .surfaces import set_slots, shape_mesh
 from .tags import STAMP, role_of, set_role, set_stamp, stamp_of
 from .transforms import world_matrix
 
@@ -101,7 +102,7 @@ def overwrite(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
     mesh, world = _mesh_of(obj), _world_of(obj)
     if journal.is_open():
         _held(mesh)
-    slots = _slots(mesh, road)
+    slots = slots_for(mesh, road)
     mesh.clear_geometry()
     _fill(mesh, road, scale, world, slots)
 
@@ -142,7 +143,7 @@ def _refresh(obj: bpy.types.Object, road: Mesh, scale: float) -> None:
     """The object stays where it is, for its children's sake, and the road lands in the world."""
     mesh, world = _mesh_of(obj), _world_of(obj)
     fresh = bpy.data.meshes.new(mesh.name)
-    _fill(fresh, road, scale, world, _slots(mesh, road))
+    _fill(fresh, road, scale, world, slots_for(mesh, road))
     riders = _riders(obj)
     new, origins = carry_paint(mesh, _held(mesh), fresh)
     new.to_mesh(mesh)
@@ -177,25 +178,6 @@ def _keep_if_different(obj: bpy.types.Object, built: list[Floats]) -> None:
         copy = mesh.copy()
         copy.name, copy.use_fake_user = f"{mesh.name} Before Rebuild", True
         journal.warn(f"In case you had modelled on it, the earlier mesh is kept as {copy.name}")
-
-
-def _slots(mesh: bpy.types.Mesh, road: Mesh) -> Ints:
-    """The slot for each finish, should the mesh have no face of it yet."""
-    slots = []
-    worn, had, used = (
-        set(np.flatnonzero(np.bincount(each.clip(0))).tolist())
-        for each in (slots_of(mesh), finishes_of(mesh), road.slots)
-    )
-    for finish, (name, colour) in enumerate(road.materials):
-        names = [each and each.name for each in mesh.materials]
-        if f"Trackwright {name}" in names:
-            finish = names.index(f"Trackwright {name}")
-        elif not worn or (finish in used - had and (finish in worn or finish >= len(names))):
-            finish = len(names)
-            mesh.materials.append(material(name, colour))
-            journal.on_failure(mesh.materials.pop)
-        slots.append(finish)
-    return np.array(slots)
 
 
 def _riders(obj: bpy.types.Object) -> list[tuple[bpy.types.Object, Matrix, list[Vector]]]:

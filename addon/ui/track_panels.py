@@ -54,11 +54,44 @@ class TRACKWRIGHT_PT_track(Sidebar):
         settings, outdated = TrackSettings.of(part), is_outdated(context.scene, part)
         column = self.layout.column()
         column.enabled = is_local(part)
-        form(column).prop(settings, "live_mesh")
+        row = column.row(align=True)
+        row.prop(settings.look, "preset", text="")
+        row.popover("TRACKWRIGHT_PT_look", text="", icon="PREFERENCES")
         if outdated:
             column.label(text="The road mesh is outdated", icon="ERROR")
         if outdated or not settings.live_mesh:
             column.operator("trackwright.build_track_mesh", icon="MESH_GRID")
+
+
+class TRACKWRIGHT_PT_look(bpy.types.Panel):
+    """The options of the road's mesh"""
+
+    bl_label = "Road Mesh"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = 13
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return active_part(context, TRACK) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, column = TrackSettings.of(required_part(context, TRACK)), form(self.layout)
+        look, column.enabled = settings.look, is_local(settings.id_data)
+        column.prop(look, "thickness")
+        column.prop(look, "verge")
+        style = column.row()
+        style.active = look.verge > 0.0
+        style.prop(look, "verge_style", expand=True)
+        column.prop(look, "kerbs")
+        paint = column.column(heading="Paint", align=True)
+        for name in ("edge_lines", "centre_line", "start_line", "grid_marks"):
+            paint.prop(look, name)
+        column.prop(look, "barrier_style")
+        column.prop(look, "uvs")
+        column.separator()
+        column.prop(settings, "live_mesh")
+        column.operator("trackwright.build_track_mesh", icon="MESH_GRID")
 
 
 class TrackSubpanel(Sidebar):
@@ -112,6 +145,10 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
         column.row(heading="Heading").prop(shared, "manual_heading", text="Manual")
         if shared.manual_heading:
             column.prop(obj, "rotation_euler", index=2, text="Rotation")
+        column.separator()
+        column.label(text="As Far as the Next Node")
+        for name in ("surface", "span", "barrier"):
+            column.prop(shared, name)
         if not math.isnan(station := view.compiled.stations[row]):
             rested = view.at_rest()
             at = rested.compiled.topology.index.get(NodeSettings.of(obj).id)

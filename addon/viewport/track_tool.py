@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import norm
 from ...core.errors import TrackwrightError
-from ...core.level import Node, Track, Vec3
+from ...core.level import LOOKS, Node, Track, Vec3
 from ...core.track import edits
 from ...core.track.drape import edge_drop
 from ...core.track.geometry import TrackGeometry, compile_track
@@ -45,7 +45,9 @@ class TrackPen(Pen[Track, TrackGeometry]):
 
     def first_stroke(self, position: Vec3) -> Stroke[Track]:
         node = Node(1, position, self.new_width(bpy.context))
-        track = Track(start=1, nodes=(node,), shape="smooth", keep_optimal=True)
+        track = Track(
+            start=1, nodes=(node,), shape="smooth", keep_optimal=True, look=LOOKS["circuit"]
+        )
         return Stroke("New track", suited(track), 1, new_part=True)
 
     def new_width(self, context: bpy.types.Context) -> float:

@@ -1,7 +1,7 @@
 """The mouth of a branch: the stretch on which it overlaps the road that it leaves or joins.
 
 A flat face cannot meet a banked bend. So the mesh has small ones there, which take that road's
-height, and none where that road covers them.
+height, and are cut off at its edge.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,9 +18,8 @@ from .sectors import Sectors
 # All in road widths.
 _BLEND = 0.6  # From the other road's edge to where the branch has its own height.
 _HEADROOM = 0.3, 0.5  # Between these gaps a mouth becomes a bridge.
-_DIVE = 0.01  # The slope at which a branch goes under the other road.
 _TOUCH = 0.002
-_LEVEL = 1e-4  # Where both roads are this flat, the branch simply lies under the other.
+_TUCK = 0.005  # How far a branch goes in under the other road, so that no crack opens on a curve.
 
 
 class Mouth(NamedTuple):
@@ -46,8 +45,7 @@ def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> lis
     found = []
     for own, fade in _ends(sectors, overlaps, _BLEND * width):
         near = np.unique(others[(rows >= own[0]) & (rows <= own[-1])])
-        if np.ptp(sectors.columns[2][:, np.append(own, near)]) > _LEVEL * width:
-            found.append(Mouth(own, sectors.corners[near], fade))
+        found.append(Mouth(own, sectors.corners[near], fade))
     return found
 
 
@@ -72,12 +70,13 @@ def _ends(
 
 def drape(
     mouths: Sequence[Mouth], vertices: Floats, marks: Floats, width: float, asphalt: int
-) -> Bools:
-    """Move the vertices, which lie at these marks and have no lift yet. Return the covered ones.
+) -> Floats:
+    """Move the vertices, which lie at these marks and have no lift yet.
 
-    So many of them are `asphalt`, and the rest are paint.
+    So many of them are `asphalt`, and the rest are paint. The result is how far each is from where
+    the asphalt is cut off, and negative past that.
     """
-    hidden = np.zeros(len(vertices), np.bool_)
+    showing = np.full(len(vertices), width)
     order = np.argsort(marks, kind="stable")
     ordered = marks[order]
     for rows, road, (full, none) in mouths:
@@ -88,9 +87,10 @@ def drape(
         weights *= _eased(np.abs(gaps) / width, *_HEADROOM)
         # A face across the foot of a bank would stand out of it, so the asphalt goes under, level.
         gaps -= np.maximum(heights - floors, 0.0) * (downhill & (own < asphalt))
-        vertices[own, 2] += weights * (gaps + _DIVE * np.minimum(outside, 0.0))
-        hidden[own] |= (outside < -_TOUCH * width) & (weights == 1.0)
-    return hidden
+        vertices[own, 2] += weights * gaps
+        cut = (own < asphalt) & ((outside > 0.0) | (weights == 1.0))
+        showing[own[cut]] = np.minimum(showing[own[cut]], outside[cut] + _TUCK * width)
+    return showing
 
 
 def _eased(values: Floats, full: float, none: float) -> Floats:

@@ -2,31 +2,64 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross
+from ..arrays import Bools, Floats, Ints, cross, norm, running_total
 from .sectors import Sectors
 
-_CHUNK = 128  # Sectors that look for their neighbours together.
+_FAN = 4  # Boxes in each box of the level above.
+_DETOUR = 1.25  # A road comes back to itself where the way along it is so much the longer.
 
 
-def neighbours(sectors: Sectors, reach: float) -> tuple[Ints, Ints]:
-    """Pairs of sectors, both ways round, that are on different routes and may be within reach."""
-    found = [np.empty((2, 0), np.int64)]
-    first = np.count_nonzero(sectors.routes == 0)
-    if first < len(sectors):
-        a, b, c, d = sectors.corners.transpose(1, 2, 0)
-        low = np.minimum(np.minimum(a, b), np.minimum(c, d)) - reach
-        high = np.maximum(np.maximum(a, b), np.maximum(c, d))
-    for start in range(first, len(sectors), _CHUNK):
-        own = np.arange(start, min(start + _CHUNK, len(sectors)))
-        least, most = low[:, own].min(axis=1, keepdims=True), high[:, own].max(1, keepdims=True)
-        near = np.flatnonzero(((low <= most) & (high >= least)).all(axis=0)[: own[-1]])
-        meet = (low[:, own, None] <= high[:, None, near]) & (
-            high[:, own, None] >= low[:, None, near]
+def neighbours(
+    sectors: Sectors, reach: float, rise: float | None = None, *, own: bool = False
+) -> tuple[Ints, Ints]:
+    """Pairs of sectors, both ways round, that are on different routes and may be within reach.
+
+    `rise` is the reach in height, if that differs. With `own`, the pairs include those in which a
+    route comes back to itself, as at a hairpin or a crossing.
+    """
+    main = int(np.count_nonzero(sectors.routes == 0))
+    if not len(sectors) or (main == len(sectors) and not own):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    margins = np.array([[reach], [reach], [reach if rise is None else rise]])
+    low, high = sectors.columns.min(axis=1) - margins, sectors.columns.max(axis=1)
+    rows, others = _meeting(low, high, 0 if own else main)
+    apart = sectors.routes[rows] != sectors.routes[others]
+    if own:
+        middles, driven = sectors.columns.mean(axis=1).T, running_total(sectors.lengths)
+        along = (driven[1:] + driven[:-1]) / 2.0
+        ways = along[rows] - along[others]
+        if main and sectors.target[main - 1] == sectors.source[0]:
+            ways = np.where(rows < main, np.minimum(ways, driven[main] - ways), ways)
+        follows = sectors.source[rows] == sectors.target[others]
+        follows |= sectors.target[rows] == sectors.source[others]
+        apart |= ~follows & (ways > _DETOUR * norm(middles[rows] - middles[others]))
+    rows, others = rows[apart], others[apart]
+    return np.append(rows, others), np.append(others, rows)
+
+
+def _meeting(low: Floats, high: Floats, first: int) -> tuple[Ints, Ints]:
+    """Each box from `first` on, with each earlier one that it meets. Both are (3, boxes).
+
+    Sectors that follow each other lie together, so boxes round runs of them make this linear.
+    """
+    levels = [(low, high)]
+    while (count := levels[-1][0].shape[1]) > _FAN:
+        starts, (low, high) = np.arange(0, count, _FAN), levels[-1]
+        levels.append((np.minimum.reduceat(low, starts, 1), np.maximum.reduceat(high, starts, 1)))
+    rows = others = np.zeros(1, np.int64)
+    steps = np.divmod(np.arange(_FAN**2), _FAN)
+    for depth, (low, high) in reversed(list(enumerate(levels))):
+        rows, others = (
+            np.add.outer(_FAN * each, step).ravel()
+            for each, step in zip((rows, others), steps, strict=True)
         )
-        apart = (sectors.routes[own, None] != sectors.routes[near]) & (own[:, None] > near)
-        i, j = np.nonzero(meet.all(axis=0) & apart)
-        found += [np.stack([own[i], near[j]]), np.stack([near[j], own[i]])]
-    rows, others = np.concatenate(found, axis=1)
+        kept = (rows < low.shape[1]) & (rows >= first // _FAN**depth)
+        kept &= rows >= others if depth else rows > others
+        rows, others = rows[kept], others[kept]
+        meet = (low.take(rows, 1) <= high.take(others, 1)) & (
+            high.take(rows, 1) >= low.take(others, 1)
+        )
+        rows, others = rows[meet.all(axis=0)], others[meet.all(axis=0)]
     return rows, others
 
 

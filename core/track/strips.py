@@ -1,7 +1,4 @@
-"""Strips that run along a track's sectors, and the mesh that they make.
-
-A place along the sectors is a mark: a sector's row, plus the share of it that lies behind.
-"""
+"""Strips that run along a track's sectors, and the mesh that they make."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,17 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints, running_total
-from ..materials import Material
-from ..mesh import Mesh, plan_uvs
-from .geometry import TrackGeometry
-from .height import road_height
-from .mouths import Mouth, drape
+from ..arrays import Bools, Floats, Ints, norm
+from ..materials import TRACK_MATERIALS
+from ..mesh import Mesh, plan_uvs, trimmed
+from .mouths import drape
+from .roadway import SPECK, Roadway
+from .section import JUMP
 from .sectors import Sectors
 
-SPECK = 2e-4
-"""In road widths. An edge that is shorter becomes a point."""
-_LINKS = 4099, 2**24 - 3  # A link's key is a hash of its nodes' ids that a float32 holds exactly.
+SPARE = len(TRACK_MATERIALS) - 3
+"""See `Mesh.spare`."""
 
 
 class Strip(NamedTuple):
@@ -47,55 +43,33 @@ def cut(marks: Floats, keep: Bools | None = None) -> tuple[Ints, Floats]:
     return rows.astype(np.int64), along
 
 
-def with_marks(marks: Floats, more: Floats, lengths: Floats, gap: float) -> Floats:
-    """Both, in order, but for those of `more` that are within `gap` metres of one of `marks`."""
-    more = more[(more > 0.0) & (more < marks[-1])]
-    after = np.searchsorted(marks, more)
-    room = np.minimum(marks[after] - more, more - marks[after - 1]) * lengths[more.astype(np.int64)]
-    return np.sort(np.concatenate([marks, more[room > gap]]), kind="stable")
-
-
-def strip_mesh(
-    geometry: TrackGeometry,
-    asphalt: Sequence[Strip],
-    paint: Sequence[Strip],
-    materials: tuple[Material, ...],
-    mouths: Sequence[Mouth],
-    width: float,
-) -> Mesh:
-    """The first of `asphalt` has the main route. The others lie side by side on the same rows."""
-    sectors, strips = geometry.sectors, [*asphalt, *paint]
+def strip_mesh(road: Roadway, surface: Sequence[Strip], paint: Sequence[Strip]) -> Mesh:
+    """The first of `surface` has the main route. The others lie side by side on the same rows."""
+    geometry, strips = road.geometry, [*surface, *paint]
     quads = Strip(*(np.concatenate(each, axis=-1) for each in zip(*strips, strict=True)))
     firsts = np.cumsum([0, *(len(strip.rows) for strip in strips)])
-    road, rungs = firsts[len(asphalt)], _rungs(sectors, quads, firsts)
-    vertices = _points(sectors, rungs).reshape(-1, 3)
+    stop, rungs = firsts[len(surface)], rungs_of(geometry.sectors, quads, firsts)
+    vertices = road.points(rungs.rows, rungs.along, rungs.across).reshape(-1, 3)
     corners, ends = np.empty((len(quads.rows), 4), np.int64), 2 * rungs.exits
     for corner, step in enumerate((-2, -1, 1, 0)):
         np.add(ends, step, out=corners[:, corner])
-    shown, paved = np.ones(len(corners), np.bool_), rungs.exits[road - 1] + 1
-    if mouths:
-        within = rungs.rows + np.minimum(rungs.along, 1.0 - 1e-9)  # An exit is not the next row's.
-        hidden = drape(mouths, vertices, np.repeat(within, 2), width, 2 * paved)
-        shown[:road] = ~hidden.take(corners[:road]).all(axis=1)
+    paved = rungs.exits[stop - 1] + 1
+    if road.mouths:
+        marks = np.repeat(within(rungs.rows, rungs.along), 2)
+        showing = drape(road.mouths, vertices, marks, road.width, 2 * paved)
     for side in range(2):
         vertices[side::2, 2] += rungs.lifts
+    uvs = _uvs(road, rungs, vertices, paved).take(corners.ravel(), axis=0)
+    places = _places(road, quads, rungs.across.T.take(corners))
 
-    driven, uvs = running_total(sectors.lengths), plan_uvs(vertices)
-    mean_width = max(float(geometry.widths[: len(geometry.track.nodes)].mean()), 1e-6)
-    distances = _distances(sectors, driven, rungs.rows[:paved], rungs.along[:paved])
-    for side in range(2):
-        uvs[side : 2 * paved : 2, 0] = rungs.across[side, :paved]
-        uvs[side : 2 * paved : 2, 1] = distances / mean_width
-    uvs = uvs.take(corners.ravel(), axis=0)
-    places = _places(geometry, driven, quads, rungs.across.T.take(corners))
-
-    same = specks = _specks(vertices, rungs.exits, SPECK * width)
-    if mouths:  # Each column's left side is the right side of the one before.
-        lefts = corners[firsts[2] : road, [0, 3]].ravel()
-        rights = corners[firsts[1] : firsts[len(asphalt) - 1], [1, 2]].ravel()
+    same = specks = _specks(vertices, rungs.exits, SPECK * road.width)
+    if road.mouths:  # Each column's left side is the right side of the one before.
+        lefts = corners[firsts[2] : stop, [0, 3]].ravel()
+        rights = corners[firsts[1] : firsts[len(surface) - 1], [1, 2]].ravel()
         same = np.concatenate([same, np.column_stack([lefts, rights])])
+        vertices = np.column_stack([vertices, showing])  # So that it stays with its vertex.
     if geometry.closed:  # The road's last rung on the main route is its first.
-        last = np.searchsorted(asphalt[0].rows, len(geometry.topology.main)) - 1
+        last = np.searchsorted(surface[0].rows, len(geometry.topology.main)) - 1
         same = np.concatenate([same, np.column_stack([corners[last, [3, 2]], (0, 1)])])
     vertices, corners = _merged(vertices, corners, same)
     mesh = Mesh(
@@ -104,11 +78,22 @@ def strip_mesh(
         uvs=uvs,
         sides=np.full(len(corners), 4),
         slots=quads.slots,
-        materials=materials,
+        materials=TRACK_MATERIALS,
+        spare=SPARE,
         smooth=True,
         places=places,
     )
-    return _tidied(mesh, shown) if len(specks) or mouths else mesh
+    if len(specks) or (road.spans == JUMP).any():
+        mesh = _tidied(mesh, road.spans.take(quads.rows) != JUMP)
+    if road.mouths:
+        mesh = trimmed(replace(mesh, vertices=mesh.vertices[:, :3]), mesh.vertices[:, 3])
+    return mesh
+
+
+def within(rows: Ints, along: Floats) -> Floats:
+    """Marks, in which a sector's exit is not yet the next row."""
+    marks: Floats = rows + np.minimum(along, 1.0 - 1e-9)
+    return marks
 
 
 class _Rungs(NamedTuple):
@@ -123,7 +108,7 @@ class _Rungs(NamedTuple):
     """The rung on which each quad ends."""
 
 
-def _rungs(sectors: Sectors, quads: Strip, firsts: Ints) -> _Rungs:
+def rungs_of(sectors: Sectors, quads: Strip, firsts: Ints) -> _Rungs:
     """A quad that does not go on from the one before it gets a rung to begin on."""
     rows, (begins, ends), left, right, lifts, _ = quads
     fresh = np.ones(len(rows), np.bool_)
@@ -141,48 +126,30 @@ def _rungs(sectors: Sectors, quads: Strip, firsts: Ints) -> _Rungs:
     return _Rungs(rows.take(owners), along, across, lifts.take(owners), exits)
 
 
-def _points(sectors: Sectors, rungs: _Rungs) -> Floats:
-    """(rungs, 2, 3). What lies beside the road is level with its edge."""
-    rows, points = rungs.rows, np.empty((len(rungs.rows), 2, 3))
-    for axis, (entry_left, entry_right, exit_right, exit_left) in enumerate(sectors.columns):
-        left, span = (
-            entry.take(rows) + rungs.along * (exit_ - entry).take(rows)
-            for entry, exit_ in ((entry_left, exit_left), (entry_right, exit_right))
-        )
-        span -= left
-        for side, across in enumerate(rungs.across.clip(0.0, 1.0) if axis == 2 else rungs.across):
-            np.add(left, across * span, out=points[:, side, axis])
-    if sectors.creases is not None:
-        terms = sectors.height_terms.take(rows, axis=0).T
-        for side, across in enumerate(rungs.across):
-            points[:, side, 2] = road_height(terms, rungs.along, 2.0 * across - 1.0)
-    return points
+def _uvs(road: Roadway, rungs: _Rungs, vertices: Floats, paved: int) -> Floats:
+    """Of each vertex. The first `paved` rungs are the surface's."""
+    track, rows, along = road.geometry.track, rungs.rows, rungs.along
+    distances, uvs = road.distances(rows, along), plan_uvs(vertices)
+    if track.look.uvs == "metres" or (track.look.uvs == "auto" and track.shape == "smooth"):
+        gates = road.geometry.gates.halves
+        entry, exit_ = 2.0 * np.hypot(norm(gates), gates[:, 2]).take(road.gates.take(rows, axis=1))
+        uvs[:, 0] = ((rungs.across - 0.5) * (entry + along * (exit_ - entry))).T.ravel()
+        uvs[:, 1] = np.repeat(distances, 2)
+    else:
+        mean_width = max(float(road.geometry.widths[: len(track.nodes)].mean()), 1e-6)
+        uvs[: 2 * paved, 0] = rungs.across[:, :paved].T.ravel()
+        uvs[: 2 * paved, 1] = np.repeat(distances[:paved] / mean_width, 2)
+    return uvs
 
 
-def _distances(sectors: Sectors, driven: Floats, rows: Ints, along: Floats) -> Floats:
-    return driven.take(rows) + along * sectors.lengths.take(rows)
-
-
-def _places(
-    geometry: TrackGeometry, driven: Floats, quads: Strip, across: Floats
-) -> NDArray[np.float32]:
+def _places(road: Roadway, quads: Strip, across: Floats) -> NDArray[np.float32]:
     places = np.empty((len(quads.rows), 4, 3), np.float32)
-    keys, starts, lengths = (each.take(quads.rows) for each in _links(geometry, driven))
-    shares = (_distances(geometry.sectors, driven, quads.rows, quads.along) - starts) / lengths
+    keys, starts, lengths = (each.take(quads.rows) for each in road.links)
+    shares = (road.distances(quads.rows, quads.along) - starts) / lengths
     for corner in range(4):
         places[:, corner, 0], places[:, corner, 2] = shares[corner // 2], keys
     places[..., 1] = across
     return places.reshape(-1, 3)
-
-
-def _links(geometry: TrackGeometry, driven: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each sector: its link's key, how far along the sectors that begins, and its length."""
-    sectors, (factor, prime) = geometry.sectors, _LINKS
-    ids = np.array([node.id % prime for node in geometry.track.nodes], np.int64)
-    keys = (ids[sectors.from_nodes] * factor + ids[sectors.to_nodes]) % prime
-    begins = np.diff(keys, prepend=-1) != 0
-    bounds, link = driven[np.append(begins, True)], np.cumsum(begins) - 1
-    return keys.astype(np.float64), bounds[link], np.maximum(np.diff(bounds), 1e-9)[link]
 
 
 def _specks(vertices: Floats, exits: Ints, speck: float) -> Ints:

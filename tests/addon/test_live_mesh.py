@@ -163,8 +163,8 @@ def test_a_mesh_that_came_after_the_last_undo_step_undoes_and_comes_again():
 
 def test_one_edit_builds_once_and_anything_else_not_at_all(monkeypatch):
     blender.add(Level((RING,)))
-    built, build = [], live_mesh.track_surfaces
-    monkeypatch.setattr(live_mesh, "track_surfaces", lambda each: built.append(1) or build(each))
+    built, build = [], live_mesh.track_mesh
+    monkeypatch.setattr(live_mesh, "track_mesh", lambda *each: built.append(1) or build(*each))
     move()
     things.thing().location.x += 1
     blender.markers()[2].trackwright_node.racing_line = 0.5

@@ -58,7 +58,7 @@ def step_at_the_edge(track):
     main, branch = outline(geometry, 0), outline(geometry, 1)
     mesh = track_surfaces(geometry)
     asphalt = faces(mesh, ASPHALT)
-    spans = [np.ptp(each[:, 0]) for each in np.split(mesh.uvs, mesh.starts[1:])[: len(asphalt)]]
+    spans = [np.ptp(each[:, 1]) for each in np.split(mesh.places, mesh.starts[1:])[: len(asphalt)]]
     whole = triangles([x for x, span in zip(asphalt, spans, strict=True) if span == 1.0], 0)
     every = triangles(asphalt, 0)
 

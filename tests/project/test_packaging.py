@@ -19,6 +19,7 @@ LAYERS = {
     "core": [
         "solver",
         "track",
+        "roadside",
         "modelled",
         "city",
         "traffic",

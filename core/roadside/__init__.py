@@ -1,0 +1,1 @@
+"""What a track's mesh has besides its surface: verges, barriers, bridges and tunnels."""

@@ -1,0 +1,96 @@
+"""A tunnel: a lit tube, with a block at each mouth that holds the hill back."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats
+from ..materials import CONCRETE, LAMP
+from ..mesh import Mesh
+from ..track.roadway import Roadway
+from ..track.section import TUNNEL
+from .edges import LEFT, RIGHT, SIDES, UP, Edges, Rungs
+from .solids import boxes, ends, prism, sheet
+from .verges import underside
+
+_ARCH = np.linspace(0.0, np.pi, 15)
+_LAMP, _LAMP_SPACING = (0.03, 0.16, 0.012), 0.8  # In road widths.
+
+
+def portals(road: Roadway) -> Floats:
+    """(portals, 2): the distances between which each lies, in order."""
+    rows, depth = np.flatnonzero(road.spans == TUNNEL), road.section.portal
+    gates = road.gates[:, rows]
+    entries, exits = np.bincount(gates.ravel())[gates] == 1
+    begins = np.append(road.driven[rows[entries]], road.driven[rows[exits] + 1] - depth)
+    return np.column_stack([np.sort(begins), np.sort(begins) + depth])
+
+
+def tunnels(edges: Edges) -> Iterator[Mesh]:
+    road, section = edges.road, edges.road.section
+    inside = road.spans[edges.rows] == TUNNEL
+    if not inside.any():
+        return
+    edges, depth = edges.only(inside), section.deck
+    for side in SIDES:
+        own = edges.only(edges.free[side])
+        outline = (0.0, 0.0), (section.shoulder, 0.0), (section.shoulder, -depth), (0.0, -depth)
+        rails = [own.rungs.beside(side, *each) for each in outline]
+        yield from prism(own, side, rails, [CONCRETE] * 3)
+    yield from underside(edges, depth)
+    begins, stops = portals(road).T
+    at_mouth = np.searchsorted(begins, edges.middles) > np.searchsorted(stops, edges.middles)
+    yield from _tube(edges.only(~at_mouth))
+    yield from _portal(edges.only(at_mouth))
+    at = edges.at(edges.spread(_LAMP_SPACING * road.width, section.portal)[1])
+    crowns = _vault(at, road, 0.0)[len(_ARCH) // 2]
+    yield boxes(road, at, crowns, [each * road.width for each in _LAMP], LAMP)
+
+
+def _vault(rungs: Rungs, road: Roadway, beyond: float) -> list[Floats]:
+    """The arch from left to right, so far outside the bore."""
+    out, half = road.section.shoulder + beyond, road.section.headroom / 2.0
+    left, right = (rungs.beside(side, out, half) for side in SIDES)
+    middle, rise = (left + right) / 2.0, (half + beyond) * UP
+    return [middle + np.cos(each) * (left - middle) + np.sin(each) * rise for each in _ARCH]
+
+
+def _shell(edges: Edges, beyond: float, depth: float) -> tuple[list[Floats], list[Mesh]]:
+    """Rails from the foot of the left wall to that of the right, and faces.
+
+    The bore's faces look inwards. A wall is left out where another road joins.
+    """
+    road, inward = edges.road, not beyond
+    vault, out = _vault(edges.rungs, road, beyond), road.section.shoulder + beyond
+    left, right = (edges.rungs.beside(side, out, -depth) for side in SIDES)
+    pieces = (
+        ((left, vault[0]), edges.free[LEFT]),
+        (vault, None),
+        ((vault[-1], right), edges.free[RIGHT]),
+    )
+    start = road.width * (20.0 if inward else 30.0)
+    return [left, *vault, right], [
+        sheet(
+            edges, rails, CONCRETE, start=start + 3.0 * i * road.width, mirrored=inward, keep=keep
+        )
+        for i, (rails, keep) in enumerate(pieces)
+    ]
+
+
+def _tube(edges: Edges) -> Iterator[Mesh]:
+    section = edges.road.section
+    for beyond in (0.0, section.lining):
+        yield from _shell(edges, beyond, section.deck)[1]
+
+
+def _portal(edges: Edges) -> Iterator[Mesh]:
+    section, rungs = edges.road.section, edges.rungs
+    bore, faces = _shell(edges, 0.0, section.portal)
+    yield from faces
+    out, top = section.shoulder + section.portal, section.headroom + section.portal
+    corners = (LEFT, -section.portal), (LEFT, top), (RIGHT, top), (RIGHT, -section.portal)
+    block = [rungs.beside(side, out, up) for side, up in corners]
+    for i, keep in enumerate((edges.free[LEFT], None, edges.free[RIGHT])):
+        start = (40.0 + 3.0 * i) * section.width
+        yield sheet(edges, block[i : i + 2], CONCRETE, start=start, keep=keep)
+    yield ends(edges, [*block, *bore[::-1]], CONCRETE, 2.0)

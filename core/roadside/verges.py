@@ -1,0 +1,40 @@
+"""The road's body: its verges, its sloping sides and its underside."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..materials import CONCRETE, GRAVEL, VERGE
+from ..mesh import Mesh
+from ..track.section import GROUND
+from .edges import LEFT, RIGHT, SIDES, UP, Edges
+from .solids import ends, prism, sheet
+
+
+def verges(edges: Edges) -> Iterator[Mesh]:
+    road, section = edges.road, edges.road.section
+    verge, depth = section.verge, section.thickness
+    grounded = road.spans[edges.rows] == GROUND
+    if not (verge or depth) or not grounded.any():
+        return
+    finish = GRAVEL if road.geometry.track.look.verge_style == "gravel" else VERGE
+    for side in SIDES:
+        own = edges.only(grounded & edges.free[side])
+        rungs = own.rungs
+        rails = [rungs.points[side], *([rungs.beside(side, verge)] if verge else [])]
+        finishes = [finish] if verge else []
+        if depth:
+            # Where there is no room to slope out, it goes straight down.
+            out = np.clip(rungs.rooms[side] - verge, 0.0, depth)[:, None]
+            rails += [rails[-1] + out * rungs.outward[side] - depth * UP, rails[0] - depth * UP]
+            finishes += [finish if verge else CONCRETE] * 2
+        yield from prism(own, side, rails, finishes)
+    if depth:
+        yield from underside(edges.only(grounded), depth)
+
+
+def underside(edges: Edges, depth: float) -> Iterator[Mesh]:
+    left, right = edges.rungs.points[LEFT], edges.rungs.points[RIGHT]
+    rails = left, right, right - depth * UP, left - depth * UP
+    yield sheet(edges, rails[2:], CONCRETE, start=10.0 * edges.road.width)
+    yield ends(edges, rails, CONCRETE)
