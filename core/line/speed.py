@@ -108,10 +108,10 @@ def _drawn(geometry: TrackGeometry, route: int, nodes: Ints, rows: Ints) -> Floa
     x, y, _ = geometry.line[nodes].T
     columns = x, y, geometry.centres[nodes, 2]
     points = np.stack([np.interp(every, rows, each) for each in columns], axis=1)
-    if geometry.sectors.tilted.any():
+    if geometry.sectors.tilted.any() or np.ptp(points[:, 2]):
         links = np.searchsorted(rows[1:-1], every, "right")
         sectors = np.flatnonzero(geometry.sectors.routes == route)[links]
-        points[:, 2] += quads_of(geometry).lifts(sectors, points)
+        points[:, 2] = quads_of(geometry).heights(sectors, points)
     return points
 
 

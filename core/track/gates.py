@@ -31,6 +31,10 @@ class Gates:
     """(gates, 3): from the middle of each gate to its right end. The road's tilt is their Z."""
     widths: Floats
     pinched: Bools
+    seated: Bools | None = None
+    """Those that take their height from another road, if there are any."""
+    creases: Floats | None = None
+    """As `Sectors.creases`."""
 
 
 def straight_gates(nodes: Floats, links: Links, given: Floats) -> Gates:
@@ -77,19 +81,26 @@ def smooth_gates(nodes: Floats, links: Links, aims: Aims) -> Gates:
 
 
 def with_gates(gates: Gates, links: Links, rows: Ints, shares: Floats) -> Gates:
-    """With one more in each of these sectors, whose rows rise, at a share of its length."""
+    """With one more at each of these shares of a sector's length. They come in driving order."""
     nodes = len(gates.centres) - int(gates.counts.sum())
     link = np.repeat(np.arange(len(links)), gates.counts + 1)[rows]
     places = nodes + rows - link
     source, target = gates.sectors.source[rows], gates.sectors.target[rows]
+    added = places + np.arange(len(places))
+    before = np.insert(np.arange(len(gates.centres)), places, source)
 
     def blended(table: Floats) -> Floats:
-        new = table[source] + shares[:, None] * (table[target] - table[source])
-        return np.insert(table, places, new, axis=0)
+        new = table.take(before, axis=0)
+        new[added] += (shares * (table[target] - table[source]).T).T
+        return new
+
+    def shared(flags: Bools) -> Bools:
+        new = flags[before]
+        new[added] &= flags[target]
+        return new
 
     counts, halves = gates.counts + np.bincount(link, minlength=len(links)), blended(gates.halves)
-    forward, widths = np.insert(gates.forward, places, 0.0, 0), np.insert(gates.widths, places, 0.0)
-    added = places + np.arange(len(places))
+    forward, widths = gates.forward.take(before, axis=0), gates.widths[before]
     forward[added], widths[added] = -rightward(unit(halves[added])), 2.0 * norm(halves[added])
     return replace(
         gates,
@@ -100,7 +111,9 @@ def with_gates(gates: Gates, links: Links, rows: Ints, shares: Floats) -> Gates:
         centres=blended(gates.centres),
         halves=halves,
         widths=widths,
-        pinched=np.insert(gates.pinched, places, False),
+        pinched=shared(gates.pinched),
+        seated=None if gates.seated is None else shared(gates.seated),
+        creases=None if gates.creases is None else blended(gates.creases),
     )
 
 

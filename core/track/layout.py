@@ -133,12 +133,12 @@ def lay_out(track: Track, topology: Topology, measures: Floats, links: Links) ->
         gates = smooth_gates(tame[:STEER], links, Aims(given, np.radians(tame[STEER]), corners))
     else:
         gates = straight_gates(tame[:STEER], links, given)
+    gates = seated(gates, links, smooth=track.shape == "smooth")
     stations = measure(whole := over_gates(topology, links, gates.sectors), gates)
     if stations.lacking:
         rows, shares = zip(*stations.lacking.items(), strict=True)
         gates = with_gates(gates, links, np.array(rows), np.array(shares))
         stations = measure(whole := over_gates(topology, links, gates.sectors), gates)
-    gates, creases = seated(gates, links)
 
     centres, source, target = gates.centres, gates.sectors.source, gates.sectors.target
     left, right = centres - gates.halves, centres + gates.halves
@@ -155,7 +155,7 @@ def lay_out(track: Track, topology: Topology, measures: Floats, links: Links) ->
         exit_stations=stations.exits,
         ends_lap=stations.ends_lap,
         routes=gates.sectors.routes,
-        creases=creases,
+        creases=gates.creases,
     )
     main_spans = spans[: np.count_nonzero(sectors.routes == 0)].T
     return Layout(

@@ -201,14 +201,20 @@ class Quads:
         across /= half[0]
         return u, across
 
+    def heights(self, rows: Ints, points: Floats) -> Floats:
+        """`Quad.height` of each point, in the sector that is given for it."""
+        return road_height(self._sectors.height_terms[rows].T, *self._place_in(rows, points))
+
     def lifts(self, rows: Ints, points: Floats) -> Floats:
-        """`Quad.lift` of each point, in the sector that is given for it."""
+        """The same for `Quad.lift`."""
+        terms, (u, across) = self._sectors.height_terms[rows].T, self._place_in(rows, points)
+        return road_height(terms, u, across) - road_height(terms, u, np.zeros_like(u))
+
+    def _place_in(self, rows: Ints, points: Floats) -> tuple[Floats, Floats]:
         x, y = points[:, 0], points[:, 1]
         entry, exit_ = (side(lines, rows, x, y) for lines in self.sides[:2])
         with np.errstate(all="ignore"):  # A faulty sector may have no length or no width.
-            u, across = self.place(rows, x, y, np.maximum(entry, 0.0), np.minimum(exit_, 0.0))
-        terms = self._sectors.height_terms[rows].T
-        return road_height(terms, u, across) - road_height(terms, u, np.zeros_like(u))
+            return self.place(rows, x, y, np.maximum(entry, 0.0), np.minimum(exit_, 0.0))
 
     @cached_property
     def each(self) -> list[Quad]:

@@ -1,11 +1,13 @@
 """A branch lies on the road that it leaves or joins, until it is clear of that road.
 
-Its own heights would otherwise cut through a banked road, or hang over it. Only derived gates move.
+Its own heights would otherwise cut through that road, or hang over it. Gates only rise and tilt,
+and more are put between them where the surface needs it, so nothing changes in plan.
 Off the low edge of a bank it levels out, since the ground is likely to be there. A gate is
 straight, so one that lies across that crease takes the line that is nearest to both sides, and
 the two sides themselves go to `Sectors.creases`.
 """
 
+import heapq
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,19 +15,27 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total
 from ..limits import STEEPEST_BANK
-from .gates import Gates
+from .gates import Gates, with_gates
 from .height import height_terms, road_height
 from .links import Links
 from .routes import NONE
-from .sectors import corners_of
+from .sectors import corners_of, faulty, surface_terms
 from .spacing import BANK, Z
 
+# These are in road widths.
+_STRIDE = 1.0 / 7.0  # Between the places where a gate may be added.
+_FURTHEST = 300.0  # From the junction to the last of those.
+_CLOSE = 0.0007  # No gate is moved, or added, for less.
+_TOUCH = 0.002
+_FRINGE = 0.125  # Beside the road, where its say in a gate's line runs out.
+_FLYOVER = 0.3  # A node that is further above or below the road is not meant to lie on it.
+_ROOM = 1.0  # The least in which a branch gets back to its own heights.
+_RUN_OUT = 3.0  # In which it gives up the slope that it left the road with.
+
 _ACROSS = np.linspace(-1.0, 1.0, 9)
-_LONGEST = 0.7  # The share of a link that may lie on the other road. The rest climbs to its node.
-_RUN_OUT = 3.0  # Widths in which a branch gives up the slope that it left the road with.
-_OVERHANG = 0.02  # The say that a gate's part beside the road has, next to its part on the road.
-_MOST_SECTORS = 100  # Of the other road, each way from the junction.
-_LEVEL = 1e-9
+_FINELY = np.linspace(-1.0, 1.0, 41)  # A crease may be anywhere across a gate.
+_OVERHANG = 0.003  # The say that a gate's part beside the road has, next to its part on the road.
+_AT_A_TIME = 28  # Places that look for the road together.
 
 
 class Surface(NamedTuple):
@@ -41,94 +51,241 @@ class Surface(NamedTuple):
     """Whether that edge is the nearer one."""
 
 
-def surface_near(corners: Floats, points: Floats) -> Surface:
-    left, span = corners[:, 0], corners[:, 1] - corners[:, 0]
-    ahead, widening = corners[:, 3] - left, corners[:, 2] - corners[:, 3] - span
-    offsets = points[:, None, :2] - left[:, :2]
+class _Rungs(NamedTuple):
+    """A branch's gates from a junction on, and the places between them that could have one."""
+
+    marks: Floats
+    """Whole at a gate, which it counts from the junction."""
+    along: Floats
+    centres: Floats
+    halves: Floats
+    nodes: Ints
+    """The rungs that are nodes, and the last one."""
+
+
+def place_in(corners: Floats, points: Floats) -> tuple[Floats, Floats, Floats]:
+    """`u`, `across` and `Surface.outside` of (..., 2) points in (..., 4, 3) sectors."""
+    left, span = corners[..., 0, :2], corners[..., 1, :2] - corners[..., 0, :2]
+    ahead, widening = corners[..., 3, :2] - left, corners[..., 2, :2] - corners[..., 3, :2] - span
+    offsets = points[..., :2] - left
     # The rung through a point solves a u² + b u + c = 0.
     a, c = cross(ahead, widening), cross(span, offsets)
     b = cross(widening, offsets) + cross(ahead, span)
     root = np.sqrt(np.maximum(b * b - 4.0 * a * c, 0.0))
     u = np.clip(2.0 * c / np.maximum(root - b, 1e-12), 0.0, 1.0)
-    offsets = offsets - u[..., None] * ahead[:, :2]
-    rungs = span[:, :2] + u[..., None] * widening[:, :2]
-    widths = np.maximum(norm(rungs), 1e-9)
-    across = 2.0 * dot(offsets, rungs) / widths**2 - 1.0
-    beside, beyond = (np.abs(across) - 1.0) * widths / 2.0, np.abs(cross(rungs, offsets)) / widths
-    outside = np.where(beyond < 1e-6 * widths, beside, np.hypot(np.maximum(beside, 0.0), beyond))
+    x, y = (offsets[..., i] - u * ahead[..., i] for i in range(2))
+    rung_x, rung_y = (span[..., i] + u * widening[..., i] for i in range(2))
+    widths = np.maximum(np.sqrt(rung_x * rung_x + rung_y * rung_y), 1e-9)
+    across = 2.0 * (x * rung_x + y * rung_y) / widths**2 - 1.0
+    beside, beyond = (np.abs(across) - 1.0) * widths / 2.0, (rung_x * y - rung_y * x) / widths
+    off_an_end = np.sqrt(np.maximum(beside, 0.0) ** 2 + beyond * beyond)
+    return u, across, np.where(np.abs(beyond) < 1e-6 * widths, beside, off_an_end)
+
+
+def surface_near(corners: Floats, points: Floats, terms: Floats | None = None) -> Surface:
+    """`terms` are the sectors' `height_terms`, which tell of creases."""
+    u, across, outside = place_in(corners, points[:, None])
     nearest = np.arange(len(points)), outside.argmin(axis=1)
-    terms, u = height_terms(corners[..., 2])[nearest[1]].T, u[nearest]
-    middle, right = (road_height(terms, u, np.full(len(u), each)) for each in (0.0, 1.0))
-    tilts = right - middle
-    rises = across[nearest] * tilts
-    return Surface(middle + rises, outside[nearest], middle - np.abs(tilts), rises < 0.0)
-
-
-def seated(gates: Gates, links: Links) -> tuple[Gates, Floats | None]:
-    """The gates, and their `Sectors.creases`."""
-    rows = np.flatnonzero(links.at_junction & (gates.counts > 0))
-    if not len(rows) or not (gates.halves[:, 2].any() or np.ptp(gates.centres[:, 2])):
-        return gates, None
-    gates = replace(
-        gates,
-        centres=gates.centres.copy(),
-        halves=gates.halves.copy(),
-        measures=gates.measures.copy(),
+    terms = (height_terms(corners[..., 2]) if terms is None else terms)[nearest[1]].T
+    u, across = u[nearest], across[nearest]
+    on_road = np.clip(across, -1.0, 1.0)
+    left, right, heights = (
+        road_height(terms, u, each) for each in (np.full(len(u), -1.0), np.ones(len(u)), on_road)
     )
-    stops = len(gates.centres) - gates.counts.sum() + np.cumsum(gates.counts)
-    neighbours = gates.sectors.neighbours(len(gates.centres))
-    creases = np.zeros((len(gates.centres), 2, 2))
+    tilts = (right - left) / 2.0
+    heights += (across - on_road) * tilts
+    return Surface(heights, outside[nearest], np.minimum(left, right), across * tilts < 0.0)
+
+
+def seated(gates: Gates, links: Links, *, smooth: bool) -> Gates:
+    """A straight track with no bank keeps the gates that version 1 gave it, one to a node.
+
+    Games and scripts count on those. The checks tell of its ledges.
+    """
+    banked = bool(gates.halves[:, 2].any())
+    rows = np.flatnonzero(links.at_junction & (smooth or banked or gates.counts > 0))
+    if not len(rows) or not (banked or np.ptp(gates.centres[:, 2])):
+        return gates
     for link in rows.tolist():
-        between = range(stops[link] - gates.counts[link], stops[link])
-        path = np.array([links.source[link], *between, links.target[link]])
-        if not links.leads_on[link]:
-            held = _seat(gates, creases, neighbours, path)
-            path = path[held:]
-        if not links.leads_in[link]:
-            _seat(gates, creases, neighbours, path[::-1])
-    return gates, creases if creases.any() else None
+        route = links.routes[link]
+        branch = np.flatnonzero(links.routes == route) if route > 0 else [link]
+        for step, is_own_road in ((1, links.leads_on), (-1, links.leads_in)):
+            if not is_own_road[link]:
+                gates = _seat(gates, links, slice(branch[0], branch[-1] + 1), step, smooth)
+    return gates
 
 
-def _seat(gates: Gates, creases: Floats, neighbours: tuple[Ints, Ints], path: Ints) -> int:
-    """Move the gates between the path's ends. Return the place in it of the last on the road."""
+def _path(gates: Gates, own: slice, step: int) -> tuple[Ints, Ints]:
+    """The sectors of these links and their gates, both from the junction on."""
+    first = own.start + int(gates.counts[: own.start].sum())
+    rows = first + np.arange(own.stop - own.start + int(gates.counts[own].sum()))
+    path = np.append(gates.sectors.source[rows], gates.sectors.target[rows[-1]])
+    return rows[::step], path[::step]
+
+
+def _seat(gates: Gates, links: Links, own: slice, step: int, smooth: bool) -> Gates:
+    """`own` is the branch's links, and `step` is 1 at its fork and -1 at its merge."""
+    rows, path = _path(gates, own, step)
+    if gates.seated is not None:  # The fork's mouth is done.
+        path = path[: np.append(gates.seated[path[1:-1]], True).argmax() + 2]
+    width = 2.0 * float(norm(gates.halves[path[0]]))
+    if width < 1e-6:
+        return gates
+    rungs = _rungs(gates, path, width)
+    surface = _under(gates, int(rows.min()), int(path[0]), rungs, width)
+    if surface is None:
+        return gates
+    heights, outside, floors = surface
+    now = rungs.centres[: len(heights), 2:] + _ACROSS * rungs.halves[: len(heights), 2:]
+    gaps = np.maximum(heights, floors) - now
+    held = _held(rungs, gaps, outside, width)
+    ledges = np.abs(gaps[: held + 1][outside[: held + 1] < _TOUCH * width])
+    if not held or ledges.max(initial=0.0) < _CLOSE * width:
+        return gates
+
+    on = slice(held + 1)
+    lines, sides = _lines((heights - now)[on], (floors - now)[on], outside[on], width)
+    shifts = _faded(rungs, lines, float(floors[held].min()), width, smooth)
+    creased, sides = sides.any(), np.vstack([sides, np.zeros((len(shifts) - len(sides), 2, 2))])
+    marks = rungs.marks[: len(shifts)]
+    kept = _needed(marks, shifts[:, None] + sides, _CLOSE * width)
+    used = rows[: int(np.ceil(marks[-1]))]
+    if faulty(_corners(gates, used)).any():
+        return gates
+
+    added = marks[kept][marks[kept] % 1.0 > 0.0][::step]
+    shares = added % 1.0 if step > 0 else 1.0 - added % 1.0
+    gates = with_gates(gates, links, rows[added.astype(np.int64)], shares)  # A copy, in any case.
+    moved, kept = _path(gates, own, step)[1][1 : len(kept) - 1], kept[1:-1]
+    _shift(gates, moved, *shifts[kept].T)
+    flags = np.zeros(len(gates.centres), np.bool_) if gates.seated is None else gates.seated
+    flags[moved[kept <= held]] = True
+    creases = gates.creases
+    if creased:
+        creases = np.zeros((len(flags), 2, 2)) if creases is None else creases
+        creases[moved] = sides[kept] @ ((1.0, 1.0), (-1.0, 1.0))
+    return replace(gates, seated=flags, creases=creases)
+
+
+def _rungs(gates: Gates, path: Ints, width: float) -> _Rungs:
     centres, halves = gates.centres[path], gates.halves[path]
-    along = running_total(norm(np.diff(centres, axis=0)))
-    width = 2.0 * float(norm(halves[0]))
-    count = int(np.searchsorted(along[:-1], _LONGEST * along[-1]))
-    road = _road_around(gates, neighbours, int(path[0]), along[-1] + width)
-    if count < 2 or not len(road) or width <= 0.0:
-        return 0
-    points = centres[1:count, None] + _ACROSS[:, None] * halves[1:count, None]
-    surface = surface_near(road, points.reshape(-1, 3))
-    heights, outside, floors = (each.reshape(count - 1, -1) for each in surface[:3])
-    # The first gate that is clear is seated too, since the sector before it is not.
-    held = min(int(np.append((outside < 0.0).any(axis=1), False).argmin()) + 1, count - 1)
-    gaps = (np.maximum(heights, floors) - points[..., 2])[:held]
-    if np.abs(gaps).max() < _LEVEL:
-        return held
-    shifts = np.zeros((len(path), 2))
-    weights = np.where((outside < 0.0) | (heights < floors), 1.0, _OVERHANG)
-    shifts[1 : held + 1] = _fitted(gaps, weights[:held])
-    past, rest = along[held:] - along[held], along[-1] - along[held]
-    slope = (shifts[held, 0] - shifts[held - 1, 0]) / max(along[held] - along[held - 1], 1e-9)
-    share = past / rest
-    shifts[held:] = shifts[held] * (1.0 - share * share * (3.0 - 2.0 * share))[:, None]
-    shifts[held:, 0] += (
-        slope * past * np.maximum(1.0 - past / min(rest, _RUN_OUT * width), 0.0) ** 2
-    )
-    lows = centres[:, 2] + shifts[:, 0] - np.abs(halves[:, 2] + shifts[:, 1])
-    lowest = min(floors[held - 1].min(), lows[-1])
-    shifts[held:, 0] += np.maximum(lowest - lows[held:], 0.0)
-    _shift(gates, path[1:-1], *shifts[1:-1].T)
-    if (heights < floors - _LEVEL)[:held].any():
-        rows = path[1 : held + 1]
-        now = gates.centres[rows, 2:] + _ACROSS * gates.halves[rows, 2:]
-        for side, (wanted, counts) in enumerate(
-            ((heights, outside < 0.0), (floors, heights < floors))
-        ):
-            rises, tilts = _fitted(wanted[:held] - now, np.where(counts[:held], 1.0, _OVERHANG)).T
-            creases[rows, side] = np.column_stack([rises - tilts, rises + tilts])
-    return held
+    lengths = norm(np.diff(centres, axis=0))
+    along = running_total(lengths)
+    near = np.clip(_FURTHEST * width - along[:-1], 0.0, lengths)
+    parts = np.maximum(np.round(near / (_STRIDE * width)), 1.0).astype(np.int64)
+    firsts = np.append(0, np.cumsum(parts))
+    rows = np.repeat(np.arange(len(parts)), parts)
+    shares = (np.arange(len(rows)) - firsts[rows]) * (near / np.maximum(lengths, 1e-9) / parts)[
+        rows
+    ]
+    marks = np.append(rows + shares, len(parts))
+    table = np.column_stack([along, centres, halves])
+    table = np.vstack([table[rows] + shares[:, None] * np.diff(table, axis=0)[rows], table[-1:]])
+    is_node = path < len(gates.centres) - gates.counts.sum()
+    is_node[-1] = True
+    return _Rungs(marks, table[:, 0], table[:, 1:4], table[:, 4:], firsts[is_node])
+
+
+def _under(
+    gates: Gates, stop: int, junction: int, rungs: _Rungs, width: float
+) -> tuple[Floats, Floats, Floats] | None:
+    """(rungs, across): the first three of `Surface`, as far as the first rung that is clear.
+
+    The road is that of the sectors before row `stop` which join on to the junction. It is followed
+    a stretch at a time, so that another deck is never taken for it.
+    """
+    found, start, ways = [], junction, _Ways(gates, stop)
+    for first in range(0, len(rungs.marks), _AT_A_TIME):
+        part = slice(first, first + _AT_A_TIME)
+        points = (rungs.centres[part, None] + _ACROSS[:, None] * rungs.halves[part, None])[..., :2]
+        reach = float(norm(rungs.centres[first] - gates.centres[start]) + np.ptp(rungs.along[part]))
+        rows = ways.near(start, 1.25 * reach + width)
+        corners = _corners(gates, rows)
+        low, high = points.min(axis=(0, 1)), points.max(axis=(0, 1))
+        plan, margin = corners[..., :2], _STRIDE * width + _FRINGE * width
+        near = ((plan.min(axis=1) <= high + margin) & (plan.max(axis=1) >= low - margin)).all(1)
+        if not near.any():
+            break
+        rows, corners = rows[near], corners[near]
+        ends = gates.sectors.source[rows], gates.sectors.target[rows]
+        terms = surface_terms(corners, gates.creases, *ends)
+        surface = surface_near(corners, points.reshape(-1, 2), terms)
+        found.append(np.reshape(surface[:3], (3, -1, len(_ACROSS))))
+        clear = np.flatnonzero(found[-1][1].min(axis=1) >= _TOUCH * width)
+        if len(clear):
+            found[-1] = found[-1][:, : clear[0] + 1]
+            break
+        start = int(ends[0][norm(gates.centres[ends[0]] - rungs.centres[part][-1]).argmin()])
+    if not found:
+        return None
+    heights, outside, floors = np.concatenate(found, axis=1)
+    return heights, outside, floors
+
+
+class _Ways:
+    """The sectors before a row, to be followed in any direction."""
+
+    def __init__(self, gates: Gates, stop: int) -> None:
+        sectors = gates.sectors
+        self._gates, self._stop = gates, stop
+        self._neighbours = sectors.neighbours(len(gates.centres))
+        self._turnings: dict[int, list[int]] = {}
+        for row in np.flatnonzero(sectors.at_junction[:stop]).tolist():
+            for end in (sectors.source, sectors.target):
+                self._turnings.setdefault(end.item(row), []).append(row)
+
+    def near(self, gate: int, reach: float) -> Ints:
+        """Those that come within so far of a gate, by road."""
+        sectors, centres = self._gates.sectors, self._gates.centres
+        waiting, found = [(0.0, gate)], set()
+        while waiting:
+            far, gate = heapq.heappop(waiting)
+            own = (each.item(gate) for each in self._neighbours)
+            for row in (*own, *self._turnings.get(gate, ())):
+                if NONE < row < self._stop and row not in found:
+                    found.add(row)
+                    other = sectors.source.item(row) + sectors.target.item(row) - gate
+                    x, y = (centres.item(other, i) - centres.item(gate, i) for i in range(2))
+                    if (further := far + abs(complex(x, y))) < reach:
+                        heapq.heappush(waiting, (further, other))
+        return np.array(sorted(found), np.int64)
+
+
+def _corners(gates: Gates, rows: Ints) -> Floats:
+    both = np.concatenate([gates.sectors.source[rows], gates.sectors.target[rows]])
+    centres, halves, entries = gates.centres[both], gates.halves[both], np.arange(len(rows))
+    return corners_of(centres - halves, centres + halves, entries, entries + len(rows))
+
+
+def _held(rungs: _Rungs, gaps: Floats, outside: Floats, width: float) -> int:
+    """The last rung to lie on the road. That is the first clear one, as the way to it is not."""
+    nodes = rungs.nodes[rungs.nodes < min(len(gaps), len(rungs.marks) - 1)]
+    apart = np.abs(gaps[nodes, outside[nodes].argmin(axis=1)]) > _FLYOVER * width
+    if apart[1:].any():
+        return int(nodes[apart[1:].argmax()])
+    return min(len(gaps) - 1, len(rungs.marks) - 2)
+
+
+def _lines(gaps: Floats, floors: Floats, outside: Floats, width: float) -> tuple[Floats, Floats]:
+    """Each rung's line as `_fitted` gives it, and (rungs, 2, 2): those of a crease's sides over it.
+
+    The road is `gaps` above the rungs, and the level beside its low edge is `floors` above them.
+    """
+    on_road = np.clip(1.0 - outside / (_FRINGE * width), 0.0, 1.0) ** 2 + _OVERHANG
+    lines, sides = _fitted(gaps, on_road), np.zeros((len(gaps), 2, 2))
+    if (floors - gaps).max() > _CLOSE * width:
+        top, say = np.maximum(gaps, floors), np.where(gaps < floors, 1.0, _OVERHANG)
+        level = _fitted(floors, say)
+        # Where the road twists, that line would come up through it further in.
+        through = level[:, :1] + level[:, 1:] * _ACROSS > top + _CLOSE * width
+        level = _fitted(floors, np.where(through & (outside < 0.0), 1.0, say))
+        over = (level[:, :1] + level[:, 1:] * _ACROSS - top) * (outside < 0.0)
+        level[:, 0] -= np.maximum(over.max(axis=1), 0.0)
+        sides = np.stack([lines, level], axis=1)
+        lines = _fitted(top, np.maximum(on_road, say))
+        sides -= lines[:, None]
+    lines[0] = sides[0] = 0.0
+    return lines, sides
 
 
 def _fitted(gaps: Floats, weights: Floats) -> Floats:
@@ -140,6 +297,47 @@ def _fitted(gaps: Floats, weights: Floats) -> Floats:
     return np.column_stack([(weights * gaps).sum(axis=1) - tilts * middles, tilts])
 
 
+def _faded(rungs: _Rungs, shifts: Floats, floor: float, width: float, smooth: bool) -> Floats:
+    """The shifts of the rungs on the road, and then of those that lead back to the own heights."""
+    held = len(shifts) - 1
+    past = rungs.along[held:] - rungs.along[held]
+    ahead = rungs.nodes[rungs.nodes > held] - held
+    end = int(ahead[0])
+    if past[end] < _ROOM * width and np.abs(shifts[held]).sum() < _FLYOVER * width:
+        roomy = int(np.append(ahead[past[ahead] >= _ROOM * width], ahead[-1])[0])
+        end = min(roomy, int(np.searchsorted(past, _RUN_OUT * width)))
+    past, rest = past[: end + 1], max(past[end], 1e-9)
+    share = past / rest
+    if not smooth:
+        return np.vstack([shifts[:-1], shifts[held] * (1.0 - share)[:, None]])
+    faded = shifts[held] * (1.0 - share * share * (3.0 - 2.0 * share))[:, None]
+    slope = (shifts[held, 0] - shifts[held - 1, 0]) / max(np.ptp(rungs.along[held - 1 :][:2]), 1e-9)
+    faded[:, 0] += slope * past * np.maximum(1.0 - past / min(rest, _RUN_OUT * width), 0.0) ** 2
+    own = slice(held, held + end + 1)
+    lows = rungs.centres[own, 2] + faded[:, 0] - np.abs(rungs.halves[own, 2] + faded[:, 1])
+    faded[1:, 0] += np.maximum(min(floor, lows[0], lows[-1]) - lows[1:], 0.0)
+    return np.vstack([shifts[:-1], faded])
+
+
+def _needed(marks: Floats, sides: Floats, tolerance: float) -> Ints:
+    """The rungs to have gates, so that the rest are near enough. `sides` is (rungs, 2, 2)."""
+    lifts = sides[..., :1] + sides[..., 1:] * (
+        _FINELY if np.ptp(sides, axis=1).any() else (-1.0, 1.0)
+    )
+    kept, rows = marks % 1.0 == 0.0, np.arange(len(marks))
+    kept[-1], wanted = True, lifts.max(axis=1)
+    while True:
+        have = np.flatnonzero(kept)
+        gap = np.minimum(np.cumsum(kept), len(have) - 1)
+        a, b = have[gap - 1], have[gap]
+        shares = ((marks - marks[a]) / (marks[b] - marks[a]))[:, None, None]
+        errors = np.abs((lifts[a] + shares * (lifts[b] - lifts[a])).max(axis=1) - wanted).max(1)
+        worst = np.maximum.reduceat(errors, have[:-1])[gap - 1]
+        if not len(more := rows[(errors == worst) & (errors > tolerance) & ~kept]):
+            return have
+        kept[more] = True
+
+
 def _shift(gates: Gates, rows: Ints, rises: Floats, tilts: Floats) -> None:
     reaches = np.maximum(norm(gates.halves[rows]), 1e-9)
     steepest = np.tan(np.radians(STEEPEST_BANK))
@@ -149,19 +347,3 @@ def _shift(gates: Gates, rows: Ints, rises: Floats, tilts: Floats) -> None:
     pinches = dot(gates.centres[rows] - gates.measures[:3, rows].T, rightward(gates.forward[rows]))
     gates.measures[Z, rows] = gates.centres[rows, 2] - slopes * pinches
     gates.measures[BANK, rows] = np.degrees(np.arctan(slopes)).clip(-STEEPEST_BANK, STEEPEST_BANK)
-
-
-def _road_around(gates: Gates, neighbours: tuple[Ints, Ints], node: int, reach: float) -> Floats:
-    """The corners of the node's own road, for so far before it and after it."""
-    sectors, found = gates.sectors, []
-    for onward, ends in zip(neighbours, (sectors.source, sectors.target), strict=True):
-        path = [node]
-        rows: list[int] = []
-        while len(rows) < _MOST_SECTORS and (row := int(onward[path[-1]])) != NONE:
-            rows.append(row)
-            path.append(int(ends[row]))
-        along = np.cumsum(norm(np.diff(gates.centres[path], axis=0)))
-        found += rows[: np.searchsorted(along, reach) + 1]
-    both = np.concatenate([sectors.source[found], sectors.target[found]])
-    centres, halves, entries = gates.centres[both], gates.halves[both], np.arange(len(found))
-    return corners_of(centres - halves, centres + halves, entries, entries + len(found))

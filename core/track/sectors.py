@@ -70,11 +70,7 @@ class Sectors:
     @cached_property
     def height_terms(self) -> Floats:
         """What `road_height` takes: (sectors, 4), or with creases (sectors, 8)."""
-        heights = self.corners[..., 2]
-        if self.creases is None:
-            return height_terms(heights)
-        lifts = np.concatenate([self.creases[self.source], self.creases[self.target, :, ::-1]], 2)
-        return np.hstack([height_terms(heights + lifts[:, side]) for side in range(2)])
+        return surface_terms(self.corners, self.creases, self.source, self.target)
 
     @cached_property
     def tilted(self) -> Bools:
@@ -95,6 +91,15 @@ def corners_of(left: Floats, right: Floats, source: Ints, target: Ints) -> Float
     # `take` is several times as fast as indexing, and the overlay lays a track out on each edit.
     ends = (left, source), (right, source), (right, target), (left, target)
     return np.stack([edge.take(rows, axis=0) for edge, rows in ends], axis=1)
+
+
+def surface_terms(corners: Floats, creases: Floats | None, source: Ints, target: Ints) -> Floats:
+    """`Sectors.height_terms` of the sectors between these gates."""
+    heights = corners[..., 2]
+    if creases is None:
+        return height_terms(heights)
+    lifts = np.concatenate([creases[source], creases[target, :, ::-1]], 2)
+    return np.hstack([height_terms(heights + lifts[:, side]) for side in range(2)])
 
 
 def dents(turns: Floats) -> Ints:

@@ -350,5 +350,6 @@ def _places(geometry: TrackGeometry, link: int) -> Floats:
         fine = along.fine_measures(geometry, ends)
         return fine[:: along.STEPS_PER_SECTOR // 2]
     steps = math.ceil(math.dist(a.position[:2], b.position[:2]) / (_STEP * min(a.width, b.width)))
-    first, last = along.measures([a, b])
-    return np.linspace(first, last, min(steps, _MOST_STEPS) + 1)
+    rows = along.measures([a, b])
+    rows[:, along.EASED] = geometry.gates.measures[:, ends].T  # A gate may lie on another road.
+    return np.linspace(rows[0], rows[1], min(steps, _MOST_STEPS) + 1)
