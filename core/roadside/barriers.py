@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, counted
+from ..arrays import Bools, Floats, counted
 from ..materials import BLUE_PAINT, STEEL, WHITE_PAINT, WOOD, Material, slot_of
 from ..mesh import Mesh
 from ..track.roadway import Roadway
@@ -17,6 +17,7 @@ _THICKNESS = 0.04
 _FOOTING = 0.06  # How far it goes into the ground.
 _BLOCK = 0.25  # The length of one in a wall.
 _FLARE = 0.15  # Metres outwards for each metre from a parapet or from a tunnel's wall.
+_WIDE = 0.2  # Metres of room that are lost in each metre.
 _POST, _POST_SPACING = 0.014, 0.3
 
 
@@ -61,6 +62,8 @@ def barriers(edges: Edges) -> Iterator[Mesh]:
         roomy = edges.rungs.rooms[side] > _THICKNESS * width
         wanted = (sides >> side & 1 > 0) & edges.free[side]
         wanted &= roomy[edges.exits] & roomy[edges.exits - 1]
+        if wanted.any():
+            wanted &= ~_in_corner(edges, side)
         if not wanted.any():
             continue
         own = edges.only(wanted)
@@ -76,6 +79,16 @@ def barriers(edges: Edges) -> Iterator[Mesh]:
             yield boxes(
                 road, at, tops, (post, post, (style.posts + _FOOTING) * width), style.finish
             )
+
+
+def _in_corner(edges: Edges, side: int) -> Bools:
+    """Where two roads meet at a wide angle, their barriers meet too, well back from the tip."""
+    rungs, exits = edges.rungs, edges.exits
+    rooms, lengths = rungs.rooms[side], np.diff(rungs.distances)[exits - 1]
+    squeezed = _fronts(edges.road, rungs, side) >= rooms - _THICKNESS * edges.road.width
+    wide = np.abs(np.diff(rooms))[exits - 1] > _WIDE * lengths
+    found: Bools = wide & squeezed[exits] & squeezed[exits - 1]
+    return found
 
 
 def _fronts(road: Roadway, rungs: Rungs, side: int) -> Floats:

@@ -18,6 +18,8 @@ LEFT, RIGHT = SIDES = 0, 1
 UP = np.array((0.0, 0.0, 1.0))
 
 _FACING = 0.5  # An edge faces another if the cosine between their outward directions is less.
+_SHEAR = 0.3
+_THINNED = 8
 _STOREY = 0.3  # In road widths. Roads that are further apart in height, and steeply so, never meet.
 
 
@@ -125,7 +127,7 @@ def edges_of(road: Roadway, reach: float, more: Floats) -> Edges:
     crowded = np.unique(near[0])
     cuts = np.ceil(sectors.lengths[crowded] * COLUMNS / width).clip(1, road.most_cuts)
     owners, steps = counted(cuts.astype(np.int64))
-    marks = road.marks
+    marks = _coarse_marks(road)
     for each in (*hidden, more, crowded[owners] + steps / cuts[owners]):
         marks = road.with_marks(marks, each)
 
@@ -153,9 +155,17 @@ def edges_of(road: Roadway, reach: float, more: Floats) -> Edges:
         slopes=np.zeros((2, len(step))),
     )
     if len(near[0]):
-        _share_ground(road, rungs, near, reach)
+        _square_up(road, rungs)
+        _share_ground(road, rungs, near, hidden, reach)
     free = np.array([is_clear(marks, each) for each in hidden])
     return Edges(road=road, rungs=rungs, exits=lines.exits, free=free)
+
+
+def _coarse_marks(road: Roadway) -> Floats:
+    """An edge is straight from gate to gate, so it needs few of the cuts that a twist does."""
+    marks = road.marks
+    bent = np.append(road.fine, True)[marks.astype(np.int64)]
+    return marks.compress(bent | (marks % 1.0 == 0.0) | (np.arange(len(marks)) % _THINNED == 0))
 
 
 def _room_in_bends(road: Roadway, side: int, most: float) -> Floats:
@@ -167,7 +177,23 @@ def _room_in_bends(road: Roadway, side: int, most: float) -> Floats:
     return rooms
 
 
-def _share_ground(road: Roadway, rungs: Rungs, near: tuple[Ints, Ints], reach: float) -> None:
+def _square_up(road: Roadway, rungs: Rungs) -> None:
+    """A straight branch begins on the other road's gate, which may lie almost along it."""
+    geometry = road.geometry
+    joining = np.repeat(geometry.links.at_junction, geometry.gates.counts + 1)
+    own = np.flatnonzero(joining[rungs.rows])
+    for side in SIDES:
+        aheads = geometry.sectors.sides[rungs.rows[own], 3 - 2 * side]
+        outward, normals = rungs.outward[side, own], rightward(aheads)
+        shears = dot(outward, aheads) / np.maximum(dot(outward, normals), 1e-6)
+        skewed = np.abs(shears) > _SHEAR
+        squared = normals + _SHEAR * np.sign(shears)[:, None] * aheads
+        rungs.outward[side, own[skewed], :2] = squared[skewed]
+
+
+def _share_ground(
+    road: Roadway, rungs: Rungs, near: tuple[Ints, Ints], hidden: list[Floats], reach: float
+) -> None:
     """Cut each room to the largest circle that touches the edge there, and crosses no other."""
     sectors, (rows, others) = road.geometry.sectors, near
     firsts, stops = np.searchsorted(rungs.rows, [rows, rows + 1])
@@ -183,8 +209,14 @@ def _share_ground(road: Roadway, rungs: Rungs, near: tuple[Ints, Ints], reach: f
         facing = np.flatnonzero((cosines < _FACING) & normals.any(axis=1))
         own, other, corner = every[facing], others[facing], corners[facing]
         begin, end = (sectors.corners[other, each % 4] for each in (corner, corner + 1))
-        radii, rises = _circles(rungs, side, own, (begin, end), normals[facing])
+        radii, rises, shares = _circles(rungs, side, own, (begin, end), normals[facing])
         meets = (radii < 1.5 * reach) & (np.abs(rises) < _STOREY * road.width + radii)
+        # Only an edge that shows has ground to claim.
+        step = 0.05 * road.width / np.maximum(sectors.lengths[other], 1e-12)
+        along = np.where(corner == 1, shares, 1.0 - shares)
+        marks = other + np.clip([along - step, along + step], 1e-6, 1.0 - 1e-6)
+        left, right = ((np.searchsorted(each, marks) % 2 == 0).any(axis=0) for each in hidden)
+        meets &= np.where(corner == 1, right, left)
         own, radii, rises = own[meets], radii[meets], rises[meets]
         order = np.lexsort((radii, own))
         least = order[np.diff(own[order], prepend=-1) != 0]
@@ -197,8 +229,10 @@ def _share_ground(road: Roadway, rungs: Rungs, near: tuple[Ints, Ints], reach: f
 
 def _circles(
     rungs: Rungs, side: int, own: Ints, lines: tuple[Floats, Floats], normals: Floats
-) -> tuple[Floats, Floats]:
-    """The radius of each circle that touches a rung's end and a line, and the rise between them."""
+) -> tuple[Floats, Floats, Floats]:
+    """For each circle that touches a rung's end and a line: its radius, the rise from the one to
+    the other, and the share of the line that lies before it.
+    """
     points, outward = rungs.points[side, own], rungs.outward[side, own]
     begins, spans = lines[0] - points, lines[1] - lines[0]
     gaps = -dot(begins, normals)
@@ -210,4 +244,4 @@ def _circles(
     radii = np.where((shares >= 0.0) & (shares <= 1.0), radii, at_ends)
     # An edge may be a sliver into the other road before it counts as hidden.
     behind = gaps < -0.01 * norm(rungs.points[RIGHT, own] - rungs.points[LEFT, own])
-    return np.where(behind, np.inf, radii), touches[:, 2]
+    return np.where(behind, np.inf, radii), touches[:, 2], shares.clip(0.0, 1.0)

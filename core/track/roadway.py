@@ -19,6 +19,7 @@ from .section import JUMP, Section, section_of, stretches
 SPECK = 2e-4
 """An edge that is shorter becomes a point."""
 _SLIVER = 0.002
+_STUB = 0.05
 _NEAR = 0.18
 
 COLUMNS = 8
@@ -113,8 +114,17 @@ class Roadway:
     def hidden(self, *lines: Floats) -> Floats:
         """The marks between which any of these lines is on another road. See `covered`."""
         sectors, margin = self.geometry.sectors, _SLIVER * self.width
-        found = [covered(sectors, self.neighbours, each.T, margin) for each in lines]
-        return joined(np.concatenate(found))
+        found = np.concatenate([covered(sectors, self.neighbours, x.T, margin) for x in lines])
+        if len(found):  # A branch begins on the other road's edge, and must leave no stub there.
+            rows = found[:, 0].astype(np.int64)
+            bounds = np.column_stack([rows, rows + 1])
+            routes = np.concatenate([[0], sectors.routes, [0]])
+            outer = (routes[rows + 1, None] > 0) & (
+                routes[rows + 1, None] != routes[bounds + (0, 1)]
+            )
+            short = np.abs(found - bounds) * sectors.lengths[rows, None] < _STUB * self.width
+            found = np.where(outer & short, bounds, found)
+        return joined(found)
 
     def with_marks(self, marks: Floats, more: Floats) -> Floats:
         """Both, in order, but for those of `more` that would leave a sliver."""
