@@ -18,7 +18,7 @@ from .paths import Path, beside
 from .signals import StopLine
 
 _MATERIALS = ASPHALT, WHITE_PAINT, YELLOW_PAINT, DIRT, MEDIAN
-_ROAD_HEIGHT, _PAINT_HEIGHT = 0.05, 0.08  # Apart, or the layers flicker through each other.
+ROAD_HEIGHT, _PAINT_HEIGHT = 0.05, 0.08  # Apart, or the layers flicker through each other.
 _LINE = 0.15
 _INSET = 0.2  # From a lane's edge to the middle of a solid line.
 _DASH, _DASH_PERIOD = 3.0, 8.0
@@ -58,7 +58,7 @@ def paving(network: RoadNetwork) -> Mesh:
     for colour in (WHITE_PAINT, YELLOW_PAINT):
         if quads := [each for material, each in paint if material == colour]:
             parts.append(polygons(colour, _raised(np.concatenate(quads), _PAINT_HEIGHT)))
-    parts += [replace(x, vertices=_raised(x.vertices, _ROAD_HEIGHT)) for x in network.surfaces]
+    parts += [replace(x, vertices=_raised(x.vertices, ROAD_HEIGHT)) for x in network.surfaces]
     return weld(parts)
 
 

@@ -22,6 +22,7 @@ LAYERS = {
         "roadside",
         "modelled",
         "city",
+        "terrain",
         "traffic",
         "progress",
         "line",

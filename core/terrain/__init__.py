@@ -1,0 +1,1 @@
+"""Earthworks: the heights between which the ground must lie, near roads and far from them."""

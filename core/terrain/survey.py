@@ -1,0 +1,112 @@
+"""The envelope as a mesh in plan, which is fine beside the roads and coarse far from them.
+
+A terrain looks its limits up in this. Sizes here are shares of the road's usual width.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, cross, dot, norm, rightward, unit
+from .envelope import FOOT, LEVEL, ROUNDED, Envelope, Limits
+from .works import SINK, Works, outward
+
+Triangulator = Callable[[Floats, Ints, float], tuple[Floats, Ints]]
+"""From points, edges to keep and a distance within which points are one, to points and faces."""
+
+GRADING = 0.4
+"""By how much a terrain's edges may be longer, for each metre further from where they are short."""
+_OFFSETS = np.array((-0.3, -0.1, FOOT, LEVEL, (LEVEL + ROUNDED) / 2.0, ROUNDED, 0.5))
+_CELL, _DOUBLINGS, _CELLS_OUT = 0.35, 11, 4
+_END_CELL = 0.1
+_COARSEST, _FINEST = 0.15, 0.025  # A terrain's edges at a road's edge.
+
+
+class Survey(NamedTuple):
+    points: Floats
+    """(points, 2)."""
+    triangles: Ints
+    low: Floats
+    high: Floats
+    sizes: Floats
+    """The longest edge, in plan, with which a terrain can follow the limits there."""
+
+
+def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> Survey:
+    """Each of the works must have a road."""
+    outline = np.concatenate([each.edges[..., :2].reshape(-1, 2) for each in works])
+    around = [place(each) for each in works for place in (_beside, _lattices, _at_ends)]
+    points, triangles = triangulate(
+        np.concatenate([outline, *around]),
+        np.arange(len(outline)).reshape(-1, 2),
+        1e-3 * min(each.width for each in works),
+    )
+    limits = Envelope(works, slope).at(points)
+    return Survey(points, triangles, limits.low, limits.high, _sizes(points, triangles, limits))
+
+
+def _beside(works: Works) -> Floats:
+    """Rows of points that run along with the outline, and fan out round its corners."""
+    ends, normals = works.edges[..., :2].reshape(-1, 2), outward(works.edges).repeat(2, axis=0)
+    keys = np.round(ends / (1e-3 * works.width)).view(np.complex128).ravel()
+    _, firsts, shared = np.unique(keys, return_index=True, return_inverse=True)
+    middles = unit(np.stack([np.bincount(shared, each) for each in normals.T], axis=1))
+    sharp = dot(normals, middles[shared]) < 0.98
+    places = np.concatenate([ends[firsts], ends[sharp]])
+    ways = np.concatenate([middles, normals[sharp]])
+    points: Floats = places + ways * (works.width * _OFFSETS)[:, None, None]
+    return points.reshape(-1, 2)
+
+
+def _lattices(works: Works) -> Floats:
+    """Square lattices, each twice as coarse as the last and reaching twice as far."""
+    size = _CELL * works.width
+    places = works.edges[:, 0, 0] / size + 1j * works.edges[:, 0, 1] / size
+
+    def near(step: float, cells: int) -> np.ndarray:
+        steps = np.arange(-cells, cells + 1)
+        found = np.unique(np.round(places / step))
+        for way in (1.0, 1j):
+            found = np.unique(np.add.outer(found, way * steps))
+        return found * step
+
+    every = np.concatenate([near(2.0**each, _CELLS_OUT) for each in range(_DOUBLINGS)])
+    kept = np.setdiff1d(every, near(1.0, 1))
+    return size * np.stack([kept.real, kept.imag], axis=1)
+
+
+def _at_ends(works: Works) -> Floats:
+    """A fine lattice beyond each end, where the ground climbs over a portal or drops into a gap."""
+    points, size = [np.empty((0, 2))], _END_CELL * works.width
+    for end in works.ends:
+        count = int((end.half / works.width + 2.5) / _END_CELL / 2.0)
+        aside = np.outer(2.0 * size * np.arange(-count, count + 1), rightward(end.onward))
+        beyond = np.outer(size * np.arange(0.2, 7.0), end.onward)
+        points.append((end.place[:2] + aside + beyond[:, None]).reshape(-1, 2))
+    return np.concatenate(points)
+
+
+def _sizes(points: Floats, triangles: Ints, limits: Limits) -> Floats:
+    """Smaller where the ground folds at a road's edge: a face across a fold cuts its corner."""
+    first, second = (points[triangles[:, i]] - points[triangles[:, 0]] for i in (1, 2))
+    areas, width = cross(first, second), limits.width
+    sound = np.abs(areas) > 0.01 * width[triangles[:, 0]] * np.maximum(norm(first), norm(second))
+    corners, folds = triangles[sound], np.zeros(len(points))
+    for heights in (limits.high, np.maximum(limits.low, limits.high - width)):
+        to_first, to_second = (heights[corners[:, [i]]] - heights[corners[:, :1]] for i in (1, 2))
+        slopes = (to_first * second[sound] - to_second * first[sound]) / areas[sound, None]
+        least, most = np.full((len(points), 2), np.inf), np.full((len(points), 2), -np.inf)
+        for corner in corners.T:
+            np.minimum.at(least, corner, slopes)
+            np.maximum.at(most, corner, slopes)
+        folds = np.maximum(folds, norm(np.maximum(most - least, 0.0)))
+    folds *= limits.distance < 0.01 * width
+    sizes: Floats = width * np.clip(3.0 * SINK / folds.clip(1e-9), _FINEST, _COARSEST)
+    sizes += GRADING * limits.distance
+    starts, ends = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
+    starts, ends = np.concatenate([starts, ends]), np.concatenate([ends, starts])
+    growth = 1.5 * GRADING * norm(points[starts] - points[ends])
+    for _ in range(4):
+        np.minimum.at(sizes, ends, sizes[starts] + growth)
+    return sizes
