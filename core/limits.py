@@ -20,6 +20,8 @@ MOST_PAVED_METRES = 10_000_000
 """Of all the lanes of a road mesh, whose dashes are each a face."""
 WIDEST_PAVED = 1_000
 """Metres of one road, which a crossing's stripes run across."""
+MOST_FITTED_WIDTHS = 20_000
+"""The length of a track or of a town's roads that terrain is fitted to, in widths of the road."""
 MOST_OBSTRUCTED_METRES = 2_000_000
 """Of the straights and arcs of lane that pass near one obstacle."""
 MOST_ARMS = 24

@@ -16,7 +16,7 @@ from .typed import Items
 
 _STORES = (
     *("objects", "collections", "scenes", "meshes", "curves", "materials"),
-    *("actions", "cameras", "lights", "worlds"),
+    *("actions", "cameras", "lights", "worlds", "node_groups"),
 )
 
 

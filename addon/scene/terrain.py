@@ -15,6 +15,7 @@ class FitRecord(Attached[bpy.types.NodeTree]):
     attached = bpy.types.NodeTree, "trackwright_fit"
 
     source: str = StringProperty(name="Source", description="Stands for the roads that it fits to")
+    wiring: str = StringProperty(name="Wiring", description="Stands for how the nodes were built")
 
 
 def fits_of(obj: bpy.types.Object) -> list[bpy.types.NodesModifier]:
@@ -24,7 +25,7 @@ def fits_of(obj: bpy.types.Object) -> list[bpy.types.NodesModifier]:
 
 def fitted(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """The terrains that have the modifier, whether it is on or off."""
-    if not any(map(FitRecord.is_on, bpy.data.node_groups)):
+    if not any(each.users and FitRecord.is_on(each) for each in bpy.data.node_groups):
         return []
     return [obj for obj in scene.objects if obj.type == "MESH" and fits_of(obj)]
 

@@ -11,13 +11,17 @@ import bpy
 from ...core.terrain.survey import GRADING
 from .wiring import Wire, Wiring
 
+VERSION = 1
+"""A tree from a release with another number is built again."""
 LIMITS = "trackwright_limits"
 """On the survey's points: the lowest height, the highest, and the longest edge."""
 BORE_SIZE = "trackwright_bore_size"
 SURVEY, BORES, SLOPE, WELD = "Survey", "Bores", "Slope", "Weld"
 """The names of the nodes that hold what changes with the roads."""
 
-_FITTED = "trackwright_fitted"  # The fitted height, the longest edge in plan, and the room to spare.
+_FITTED = (
+    "trackwright_fitted"  # The fitted height, the longest edge in plan, and the room to spare.
+)
 _NEAR_BORE = "trackwright_near_bore"  # The longest edge in space.
 _SEAM = "trackwright_seam"
 _MOST_HALVINGS = 16
@@ -55,7 +59,8 @@ class _Fit(Wiring):
             mesh = self.node("RemoveAttribute", mesh, Name=name)
         mesh = self._moved(mesh, self.node("FunctionNodeInvertMatrix", place))
         mesh = self.node("JoinGeometry", [mesh, *others])
-        self.node("NodeGroupOutput", self._has(self.survey).pick(mesh, given))
+        has_road = self._has(self.survey) | self._has(self.bores)
+        self.node("NodeGroupOutput", has_road.pick(mesh, given))
         self.arrange()
 
     def _count(self, mesh: Wire) -> Wire:
@@ -65,13 +70,9 @@ class _Fit(Wiring):
         return self._count(mesh) > 0.0
 
     def _moved(self, mesh: Wire, matrix: Wire) -> Wire:
-        node = self.node("Transform", mesh).socket.node
-        if hasattr(node, "mode"):
-            node.mode = "MATRIX"
-        else:  # From Blender 5.0 it is an input.
-            node.inputs["Mode"].default_value = "Matrix"
-        self.tree.links.new(matrix.socket, node.inputs["Transform"])
-        return Wire(self, node.outputs[0])
+        moved = self.node("Transform", mesh).choosing("Mode", "Matrix")
+        self.feed(moved.socket.node, Transform=matrix)
+        return moved
 
     def _measured(self, mesh: Wire, which: Wire | bool) -> Wire:
         """With `_FITTED` and `_NEAR_BORE` on these vertices."""
@@ -86,7 +87,9 @@ class _Fit(Wiring):
         rounding = ((high - low) * 0.5).math("MINIMUM", size * self.slope)
         height = self.z.math("SMOOTH_MAX", low, rounding).math("SMOOTH_MIN", high, rounding)
         room = (self.z - low).math("MINIMUM", high - self.z)
-        mesh = self.store(mesh, _FITTED, self.vector(height, size, room), Selection=which)
+        free = self.vector(self.z, _ANY_SIZE, _ANY_SIZE)
+        found = self._has(self.survey).pick(self.vector(height, size, room), free)
+        mesh = self.store(mesh, _FITTED, found, Selection=which)
         distance = self.node("Proximity", self.bores, Sample_Position=self.fitted)["Distance"]
         sizes = self.read(BORE_SIZE, "FLOAT")
         finest = self.node("AttributeStatistic", self.bores, Attribute=sizes)["Min"]
@@ -94,7 +97,7 @@ class _Fit(Wiring):
         return self.store(mesh, _NEAR_BORE, near, Selection=which)
 
     def _too_long(self) -> Wire:
-        """For an edge. It depends on nothing but its two ends, so tiles agree along their border."""
+        """For an edge. It depends only on its two ends, so tiles agree along their border."""
         first = self.node("InputMeshEdgeVertices")
         ends = first, first["Vertex Index 2"]
 
@@ -108,7 +111,7 @@ class _Fit(Wiring):
         in_reach = least(self.room) < run * (self.slope + 0.5)
         by_road = (run > least(self.size)) & in_reach
         by_bore = length(self.fitted) > least(self.read(_NEAR_BORE, "FLOAT"))
-        return self.node("FunctionNodeBooleanMath", by_road, by_bore, operation="OR")
+        return by_road | by_bore
 
     def _divided(self, mesh: Wire) -> Wire:
         """Each round sets aside the faces that are small enough, and halves the others' edges."""
@@ -124,7 +127,9 @@ class _Fit(Wiring):
         left = self.node("SeparateGeometry", self.store(left, _SEAM, seam), large, domain="FACE")
         done = self.node("JoinGeometry", [done, left["Inverted"]])
         self.feed(end, Geometry=self._halved(left, too_long), Done=done)
-        whole = self.node("JoinGeometry", [Wire(self, end.outputs[x]) for x in ("Done", "Geometry")])
+        whole = self.node(
+            "JoinGeometry", [Wire(self, end.outputs[x]) for x in ("Done", "Geometry")]
+        )
         border = (self.node("InputMeshEdgeNeighbors") < 1.5).on("EDGE")
         return self._welded(whole, (self.read(_SEAM, "FLOAT") > 0.0) & border)
 
@@ -150,10 +155,10 @@ class _Fit(Wiring):
         for name, data_type in ((_FITTED, "FLOAT_VECTOR"), (_NEAR_BORE, "FLOAT")):
             finer = self.store(finer, name, self.read(name, data_type).at(home), Selection=spare)
         finer = self.node("SetPosition", finer, spare, self.position.at(home))
-        # A quad with two such corners may have three in a line.
-        bent = (spare + 0.0).on("POINT").on("FACE") > 0.3
-        finer = self.node("Triangulate", finer, bent)
-        return self._welded(finer, self.node("FunctionNodeBooleanMath", spare, ~is_new, operation="OR"))
+        # A quad that has been stretched may have three corners in a line.
+        bent = (spare + 0.0).on("POINT").on("FACE") > 0.0
+        finer = self.node("Triangulate", finer, bent).choosing("Quad Method", "Beauty")
+        return self._welded(finer, spare | ~is_new)
 
     def _stretched(self, mesh: Wire, name: str, spare: Wire, home: Wire, old: Wire) -> Wire:
         """A UV map, with the corners at spare vertices taken to where those are going."""
@@ -163,7 +168,9 @@ class _Fit(Wiring):
         anchor = uv.at(corner, "CORNER")
         is_home = (vertex.at(corner, "CORNER") - home).math("ABSOLUTE") < 0.5
         moved = is_home.pick(anchor, uv + uv - anchor)
-        changed = self.store(mesh, name, moved, Selection=spare, data_type="FLOAT2", domain="CORNER")
+        changed = self.store(
+            mesh, name, moved, Selection=spare, data_type="FLOAT2", domain="CORNER"
+        )
         exists = self.node("SampleIndex", mesh, uv["Exists"], data_type="BOOLEAN")
         return exists.pick(changed, mesh)
 

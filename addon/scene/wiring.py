@@ -22,6 +22,15 @@ class Wire:
         """Another output of the same node."""
         return Wire(self.tree, _shown(self.socket.node.outputs, name)[0])
 
+    def choosing(self, menu: str, item: str) -> "Wire":
+        """Set one of the node's menus, which from Blender 5.0 are inputs."""
+        node = self.socket.node
+        if menu in node.inputs:
+            node.inputs[menu].default_value = item
+        else:
+            setattr(node, menu.lower().replace(" ", "_"), item.upper())
+        return self
+
     def math(self, operation: str, *others: "Wire | float") -> "Wire":
         kind = "VectorMath" if self.socket.type == "VECTOR" else "Math"
         return self.tree.node(f"ShaderNode{kind}", self, *others, operation=operation)
@@ -43,6 +52,9 @@ class Wire:
 
     def __and__(self, other: "Wire") -> "Wire":
         return self.tree.node("FunctionNodeBooleanMath", self, other, operation="AND")
+
+    def __or__(self, other: "Wire") -> "Wire":
+        return self.tree.node("FunctionNodeBooleanMath", self, other, operation="OR")
 
     def __invert__(self) -> "Wire":
         return self.tree.node("FunctionNodeBooleanMath", self, operation="NOT")

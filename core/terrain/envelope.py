@@ -69,7 +69,7 @@ class Envelope:
 
     def _before(self, end: End) -> Bools:
         offsets, width = self._middles - end.place, end.section.width
-        near = np.linalg.norm(offsets, axis=1) < _END_REACH * width
+        near: Bools = np.linalg.norm(offsets, axis=1) < _END_REACH * width
         return near & (dot(offsets, end.onward) < LEVEL * width)
 
     def _blocks(
@@ -158,12 +158,13 @@ class Envelope:
         beyond = np.maximum(dot(offsets, end.onward), 0.0)
         aside = (np.abs(cross(offsets, end.onward)) - end.half) / section.width
         if end.span == TUNNEL:  # The ground climbs to the portal's top within the portal's depth.
-            climb = _eased((beyond - LEVEL * section.width) / section.portal)
+            wing = np.maximum(aside * section.width - section.shoulder - section.portal, 0.0)
+            climb = _eased((beyond - LEVEL * section.width) / (section.portal + 1.5 * wing))
             rise = section.headroom + section.lining
-            held = _HILL * beyond + climb * _eased((2.5 - aside) / 2.25) * rise / self._slope
+            held: Floats = _HILL * beyond + climb * _eased((2.5 - aside) / 2.25) * rise / self._slope
         else:
             held = _GAP * beyond * _eased((5.0 - aside) / 4.0)
-        return held[:, None]
+        return held.reshape(-1, 1)
 
     def _bed(self, points: Floats, beds: Ints) -> tuple[Floats, Bools]:
         """The lowest bed at each point, or infinity, and whether any there lies on the ground."""

@@ -21,6 +21,7 @@ _OFFSETS = np.array((-0.3, -0.1, FOOT, LEVEL, (LEVEL + ROUNDED) / 2.0, ROUNDED, 
 _CELL, _DOUBLINGS, _CELLS_OUT = 0.35, 11, 4
 _END_CELL = 0.1
 _COARSEST, _FINEST = 0.15, 0.025  # A terrain's edges at a road's edge.
+_SLACK = 0.2  # A fold may be cut by more, the further it is from the road.
 
 
 class Survey(NamedTuple):
@@ -34,7 +35,8 @@ class Survey(NamedTuple):
 
 
 def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> Survey:
-    """Each of the works must have a road."""
+    if not (works := [each for each in works if len(each.edges)]):
+        return Survey(np.empty((0, 2)), np.empty((0, 3), np.int64), *np.empty((3, 0)))
     outline = np.concatenate([each.edges[..., :2].reshape(-1, 2) for each in works])
     around = [place(each) for each in works for place in (_beside, _lattices, _at_ends)]
     points, triangles = triangulate(
@@ -73,7 +75,8 @@ def _lattices(works: Works) -> Floats:
 
     every = np.concatenate([near(2.0**each, _CELLS_OUT) for each in range(_DOUBLINGS)])
     kept = np.setdiff1d(every, near(1.0, 1))
-    return size * np.stack([kept.real, kept.imag], axis=1)
+    points: Floats = size * np.stack([kept.real, kept.imag], axis=1)
+    return points
 
 
 def _at_ends(works: Works) -> Floats:
@@ -88,12 +91,12 @@ def _at_ends(works: Works) -> Floats:
 
 
 def _sizes(points: Floats, triangles: Ints, limits: Limits) -> Floats:
-    """Smaller where the ground folds at a road's edge: a face across a fold cuts its corner."""
+    """Smaller where the ground folds, since a face across a fold cuts its corner."""
     first, second = (points[triangles[:, i]] - points[triangles[:, 0]] for i in (1, 2))
     areas, width = cross(first, second), limits.width
     sound = np.abs(areas) > 0.01 * width[triangles[:, 0]] * np.maximum(norm(first), norm(second))
     corners, folds = triangles[sound], np.zeros(len(points))
-    for heights in (limits.high, np.maximum(limits.low, limits.high - width)):
+    for heights in (limits.low, limits.high):
         to_first, to_second = (heights[corners[:, [i]]] - heights[corners[:, :1]] for i in (1, 2))
         slopes = (to_first * second[sound] - to_second * first[sound]) / areas[sound, None]
         least, most = np.full((len(points), 2), np.inf), np.full((len(points), 2), -np.inf)
@@ -101,9 +104,9 @@ def _sizes(points: Floats, triangles: Ints, limits: Limits) -> Floats:
             np.minimum.at(least, corner, slopes)
             np.maximum.at(most, corner, slopes)
         folds = np.maximum(folds, norm(np.maximum(most - least, 0.0)))
-    folds *= limits.distance < 0.01 * width
-    sizes: Floats = width * np.clip(3.0 * SINK / folds.clip(1e-9), _FINEST, _COARSEST)
-    sizes += GRADING * limits.distance
+    allowed = (3.0 * SINK * width + _SLACK * limits.distance) / folds.clip(1e-9)
+    most = _COARSEST * width + GRADING * limits.distance
+    sizes: Floats = allowed.clip(_FINEST * width + _SLACK * limits.distance, most)
     starts, ends = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
     starts, ends = np.concatenate([starts, ends]), np.concatenate([ends, starts])
     growth = 1.5 * GRADING * norm(points[starts] - points[ends])

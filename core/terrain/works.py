@@ -9,6 +9,8 @@ from ..arrays import Bools, Floats, Ints, cross, norm, rightward, unit
 from ..city.graph import half_width
 from ..city.network import RoadNetwork
 from ..city.paving import ROAD_HEIGHT
+from ..errors import TrackwrightError
+from ..limits import MOST_FITTED_WIDTHS
 from ..track.height import road_height
 from ..track.layout import Layout
 from ..track.section import BRIDGE, GROUND, JUMP, TUNNEL, Section, section_of, stretches
@@ -24,6 +26,7 @@ _HOLE, _THRESHOLD = 0.06, 0.1
 _ARCH = np.linspace(0.0, np.pi, 13)
 _INTO_LINING = 0.25  # The share of a tunnel's lining that is cleared of ground with its bore.
 _FINEST_IN_LINING = 0.3  # The share of it that a face beside the hole may span.
+_NO_BORES = np.empty((0, 4, 3))
 
 
 class End(NamedTuple):
@@ -50,10 +53,10 @@ class Works:
     edges: Floats
     """(edges, 2, 3): the beds' outline, with the road on its left."""
     filled_edges: Bools
-    ends: tuple[End, ...] = ()
-    bores: tuple[Floats, ...] = ()
-    """Quads (4, 3) that face outwards: tubes within which no ground may be."""
-    bore_size: float = 0.0
+    ends: tuple[End, ...]
+    bores: Floats
+    """(quads, 4, 3) that face outwards: tubes within which no ground may be."""
+    bore_size: float
     """The longest edge that the ground may have where it meets those."""
 
 
@@ -69,6 +72,7 @@ class _Pieces(NamedTuple):
 def track_works(layout: Layout) -> Works:
     section, spans, sectors = section_of(layout), stretches(layout, "span"), layout.sectors
     width, reach = section.width, section.width / np.maximum(sectors.lengths, 1e-9)
+    _limit(f"{layout.track.name} has", float(sectors.lengths.sum()), width)
     before, after = _neighbours(layout, spans)
     beds = []
     for span, side in ((GROUND, section.verge), (BRIDGE, section.shoulder)):
@@ -93,7 +97,7 @@ def track_works(layout: Layout) -> Works:
         beds,
         -SINK * width - _SINK_BY_SIDE * section.thickness,
         tuple(ends),
-        tuple(_bores(_cuts(layout, tubes, section.shoulder), section)),
+        _bores(_cuts(layout, tubes, section.shoulder), section),
         _FINEST_IN_LINING * section.lining,
     )
 
@@ -101,6 +105,7 @@ def track_works(layout: Layout) -> Works:
 def town_works(network: RoadNetwork) -> Works:
     halves = sorted(half_width(network.roads.links[lane.links[0]]) for lane in network.lanes)
     width = max(2.0 * halves[len(halves) // 2], 1e-3) if halves else 1.0
+    _limit("The town has", sum(network.link_lengths), width)
     triangles = [np.empty((0, 3, 3))]
     for surface in network.surfaces:
         if len(surface.sides):
@@ -109,12 +114,20 @@ def town_works(network: RoadNetwork) -> Works:
     return _works(width, [np.concatenate(triangles), triangles[0]], ROAD_HEIGHT - SINK * width)
 
 
+def _limit(who: str, metres: float, width: float) -> None:
+    if metres > MOST_FITTED_WIDTHS * width:
+        raise TrackwrightError(
+            f"{who} {metres / width:,.0f} times as much road as its road is wide, and terrain is "
+            f"fitted to at most {MOST_FITTED_WIDTHS:,}; look for a stray marker, or shorten it."
+        )
+
+
 def _works(
     width: float,
     beds: list[Floats],
     lift: float,
     ends: tuple[End, ...] = (),
-    bores: tuple[Floats, ...] = (),
+    bores: Floats = _NO_BORES,
     bore_size: float = 0.0,
 ) -> Works:
     """`beds` has the triangles of the road on the ground, and then those of its bridges."""

@@ -1,0 +1,83 @@
+"""Cutting and filling the artist's terrain to meet the roads."""
+
+import math
+
+import bpy
+from bpy.props import FloatProperty, StringProperty
+
+from ...core.errors import TrackwrightError
+from ..scene import journal, live
+from ..scene.live_terrain import GENTLEST, STEEPEST, USUAL, TerrainSettings, fit, scene_works
+from ..scene.ownership import require_local
+from ..scene.terrain import fits_of, fitted
+from ..scene.terrain_choice import choose_terrains, could_be_terrain
+from ..scene.terrain_survey import discard
+from ..wording import listed
+from .base import Action
+
+
+def _meshes(_self: object, context: bpy.types.Context, _text: str) -> list[str]:
+    return [obj.name for obj in context.scene.objects if could_be_terrain(obj)]
+
+
+class TRACKWRIGHT_OT_fit_terrain(Action):
+    """Cut and fill the terrain to meet the roads, with a modifier that follows them"""
+
+    bl_idname = "trackwright.fit_terrain"
+    bl_label = "Fit Terrain"
+
+    terrain: str = StringProperty(
+        name="Terrain",
+        description="The mesh to fit. If empty, the selected ones, or the ground under the road",
+        search=_meshes,
+        options={"SKIP_SAVE"},
+    )
+    # With a hard limit, Blender would quietly take 34 radians for the steepest slope.
+    slope: float = FloatProperty(
+        name="Slope",
+        description="How steeply the ground is cut and filled, for all the scene's terrains",
+        default=USUAL,
+        soft_min=GENTLEST,
+        soft_max=STEEPEST,
+        step=100,
+        subtype="ANGLE",
+        options={"SKIP_SAVE"},
+    )
+
+    def run(self, context: bpy.types.Context) -> str:
+        settings = TerrainSettings.of(context.scene)
+        if not self.properties.is_property_set("slope"):
+            self.slope = settings.slope
+        if not GENTLEST - 1e-6 <= self.slope <= STEEPEST + 1e-6:
+            least, most, given = map(math.degrees, (GENTLEST, STEEPEST, self.slope))
+            raise TrackwrightError(
+                f"The slope must be from {least:g}° to {most:g}°, not {given:.4g}°; "
+                "a script gives it in radians."
+            )
+        live.forget()
+        if not (works := scene_works(context.scene)):
+            raise TrackwrightError("The scene has no road to fit to; draw a track or a town first.")
+        terrains = choose_terrains(context, self.terrain, works)
+        journal.put(settings, slope=self.slope)
+        fit(context.scene, terrains)
+        return f"Fitted {listed([obj.name for obj in terrains])} to the roads"
+
+
+class TRACKWRIGHT_OT_unfit_terrain(Action):
+    """Remove the modifier, which leaves the terrain as you made it"""
+
+    bl_idname = "trackwright.unfit_terrain"
+    bl_label = "Remove Fit"
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
+
+    terrain: str = StringProperty(name="Terrain", description="The fitted mesh")
+
+    def run(self, context: bpy.types.Context) -> None:
+        obj = next((each for each in fitted(context.scene) if each.name == self.terrain), None)
+        if obj is None:
+            raise TrackwrightError(f"The scene has no fitted terrain called {self.terrain}.")
+        require_local(obj)
+        for modifier in fits_of(obj):
+            journal.on_success(obj.modifiers.remove, modifier)
+        for tree in {each.node_group for each in fits_of(obj)}:
+            journal.on_success(discard, tree)
