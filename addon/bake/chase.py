@@ -1,29 +1,51 @@
-"""A camera that follows a car."""
+"""A camera that follows a car.
+
+It flies along the car's own trail, so that it goes wherever the car has found room: round a
+hillside, through a tunnel and under a bridge.
+"""
 
 import math
 
 import bpy
 import numpy as np
 from mathutils import Matrix
+from numpy.lib.stride_tricks import sliding_window_view
 
-from ...core.arrays import Floats
+from ...core.arrays import Bools, Floats, running_total
 from ...core.scale import scale_of
+from ...core.track.geometry import TrackGeometry
 from ..scene import journal
-from ..scene.animation import action_of, curves_of, find_curve, hold_action
 from ..scene.fields import unit_scale
-from ..scene.tags import role_of, set_role
 from ..scene.transforms import set_parent
-from .keys import Keys, carry_own_curves
+from .filming import (
+    Course,
+    Rekeying,
+    aim,
+    bores,
+    geometry_of,
+    make_ready,
+    nearest_seen,
+    new_camera,
+    played,
+    set_cuts,
+    take_over,
+)
+from .footing import track_footing
+from .sampling import axes_of, blur_reach, smoothed, stints_of
+from .scenery import Scenery
 from .stored import MADE_FIELDS, Bake, cars_of, objects_of
+
+__all__ = ["TILT", "boom", "chased_car", "follow", "nearest_seen", "swing"]
 
 TILT = math.radians(78.0)
 """Up from straight down."""
-LENS = 28.0
 
 _LAG = 0.25  # Seconds that the view takes to swing round behind the car.
-_NEAR, _FAR = 0.5, 5000.0  # Metres.
+_STEADY, _DUCKING = 0.15, 0.3  # Seconds: the deviations of the blurs of its path and its dodges.
 # A model is large beside its track, so its camera keeps closer, to pass under the bridges.
 _MODEL_BOOM = 0.7
+_LOWEST, _CLEARANCE = 0.6, 0.45  # Over the road, and from any surface, in heights of the boom.
+_DEEPEST = 3.0  # Lengths of the boom. Under more ground than this, it stays with the car.
 
 
 def boom(length: float) -> tuple[float, float]:
@@ -31,11 +53,6 @@ def boom(length: float) -> tuple[float, float]:
     size = scale_of(length).metres
     share = _MODEL_BOOM if size < 1.0 else 1.0
     return share * (0.9 * size + 0.2 * length), share * (3.5 * size + 1.5 * length)
-
-
-def nearest_seen(length: float) -> float:
-    """The metres at which the view of a car of that length is clipped."""
-    return _NEAR * scale_of(length).metres
 
 
 def swing(view: float, heading: float, seconds: float, length: float) -> float:
@@ -47,47 +64,30 @@ def swing(view: float, heading: float, seconds: float, length: float) -> float:
 def follow(scene: bpy.types.Scene, bake: Bake, car: int, *, watch: bool = True) -> None:
     """Put the bake's camera behind a car, and to `watch`, make it the scene's."""
     obj, scale = cars_of(bake)[car], unit_scale(scene)
+    course = played(scene, bake, obj)
+    eyes, targets = _flight(course, bake, Scenery(scene), geometry_of(scene, bake))
+    # It is the car's child, so its keys take back the car's own pitch and roll.
+    to_car = course.axes.swapaxes(1, 2)
+    locations = np.einsum("nij,nj->ni", to_car, eyes - course.positions) / scale
+    x, y, z = (to_car @ axes_of(aim(targets - eyes))).transpose(2, 1, 0)
+    angles = np.arctan2(y[2], z[2]), -np.arcsin(x[2].clip(-1.0, 1.0)), np.arctan2(x[1], x[0])
+    rotations = np.unwrap(angles).T
+
     journal.hold_items(bake.made, MADE_FIELDS)
-    camera = next(iter(objects_of(bake, "camera")), None) or _new_camera(bake, scale)
-    if not camera.users_collection:
-        journal.link(bake.collection.objects, camera)
-    lens, near = camera.data, nearest_seen(bake.car_length)
-    # The camera may be from a bake of larger cars.
-    if near < _NEAR and isinstance(lens, bpy.types.Camera) and lens.clip_start > near / scale:
-        journal.put(lens, clip_start=near / scale)
+    camera = next(iter(objects_of(bake, "camera")), None)
+    if camera is None:
+        camera = new_camera(bake, "Chase Camera", "camera", scale)
+    make_ready(bake, camera, scale)
     set_parent(camera, obj, Matrix())
     journal.put(bake, chased=car)
-    former, own = action_of(camera), list(curves_of(camera))
-    for index, entry in enumerate(bake.made):
-        if former and entry.data == former:
-            bake.made.remove(index)
-            journal.on_success(_remove_if_unused, former)
-            break
-    bake.made.add().data = action = bpy.data.actions.new(camera.name)
-
-    lags = _lags(obj, bake)
-    height, distance = (each / scale for each in boom(bake.car_length))
-    back = -distance * math.sin(TILT)
-    location = back, 0.0, height + distance * math.cos(TILT)
-    journal.put(camera, location=location, rotation_euler=(TILT, 0.0, -math.pi / 2.0))
-    hold_action(camera)
-    keys = Keys(camera, action, bake.first_frame)
-    keys.glide("location", back * np.cos(lags), index=0)
-    keys.glide("location", back * np.sin(lags), index=1)
-    keys.glide("rotation_euler", lags - math.pi / 2.0, index=2)
-    carry_own_curves(own, camera)
-    if watch and scene.camera != camera:
-        artists = scene.camera
-        if artists and role_of(artists) == "camera":  # Another bake's, which knows it.
-            owners = (Bake.of(each) for each in artists.users_collection)
-            artists = next((each.former_camera for each in owners), None)
-        journal.put(bake, former_camera=artists)
-        journal.put(scene, camera=camera)
-
-
-def _remove_if_unused(action: bpy.types.Action) -> None:
-    if not action.users:
-        bpy.data.actions.remove(action)
+    journal.put(camera, location=locations[0], rotation_euler=rotations[0])
+    with Rekeying(bake, camera) as keys:
+        for path, values in (("location", locations), ("rotation_euler", rotations)):
+            for axis in range(3):
+                keys.glide(path, values[:, axis], course.holds, axis)
+    if watch:
+        set_cuts(scene)
+        take_over(scene, bake, camera)
 
 
 def chased_car(scene: bpy.types.Scene, bake: Bake | None) -> int | None:
@@ -97,24 +97,65 @@ def chased_car(scene: bpy.types.Scene, bake: Bake | None) -> int | None:
     return bake.chased
 
 
-def _new_camera(bake: Bake, scale: float) -> bpy.types.Object:
-    lens = bpy.data.cameras.new("Chase Camera")
-    lens.lens, lens.clip_start, lens.clip_end = LENS, _NEAR / scale, _FAR / scale
-    lens.display_size *= scale_of(bake.car_length).metres
-    camera = bpy.data.objects.new(lens.name, lens)
-    set_role(camera, "camera")
-    bake.made.add().data = lens
-    bake.made.add().data = camera
-    return camera
+def _flight(
+    course: Course, bake: Bake, scenery: Scenery, geometry: TrackGeometry | None
+) -> tuple[Floats, Floats]:
+    """Where the camera is at each frame, and the point that it looks at."""
+    path, holds = course.positions, course.holds
+    height, distance = boom(bake.car_length)
+    second = scale_of(bake.car_length).seconds * bake.rate
+    stints = [(path[each], course.axes[each, :, 0]) for each in stints_of(holds)]
+    behind = np.concatenate([_trail(*each, distance * math.sin(TILT)) for each in stints])
+    trail = path + smoothed(behind, holds, _STEADY * second)
+    level = smoothed(path[:, 2:], holds, _STEADY * second)[:, 0]
+    targets = np.column_stack([path[:, :2], level + height])
+    usual = trail[:, 2] - path[:, 2] + level + height + distance * math.cos(TILT)
+
+    road = track_footing(geometry)(trail, trail[:, None])[:, 0]
+    trail[:, 2] = np.where(np.abs(road - trail[:, 2]) < distance / 2.0, road, trail[:, 2])
+    lowest = trail + np.array([0.0, 0.0, _LOWEST * height])
+    room = np.minimum(bores(geometry, trail), bores(geometry, path))
+    cover = scenery.heights(lowest, _DEEPEST * distance)
+    buried = _buried(scenery, lowest, cover, np.isfinite(room), _DEEPEST * distance)
+    ground = np.where(buried, cover, scenery.heights(lowest, -height))
+    floor = np.maximum(ground + _CLEARANCE * height, lowest[:, 2])
+    roof = np.minimum(np.where(buried, np.inf, cover) - _CLEARANCE * height, trail[:, 2] + room)
+
+    eyes = usual + _dodge(floor - usual, holds, _DUCKING * second)
+    eyes -= _dodge(eyes - np.maximum(roof, floor), holds, _DUCKING * second)
+    return np.column_stack([trail[:, :2], np.maximum(eyes, floor)]), targets
 
 
-def _lags(obj: bpy.types.Object, bake: Bake) -> Floats:
-    """The angle from the car's heading to the view's, at each frame."""
-    curve = find_curve(obj, "rotation_euler", 2)
-    frames = range(bake.first_frame, bake.last_frame + 1)
-    headings = [curve.evaluate(frame) for frame in frames] if curve else [0.0]
-    view, seconds, lags = headings[0], 1.0 / bake.rate, []
-    for heading in headings:
-        view = swing(view, heading, seconds, bake.car_length)
-        lags.append(math.remainder(view - heading, math.tau))
-    return np.array(lags)
+def _trail(path: Floats, noses: Floats, back: float) -> Floats:
+    """From the car to where it was so many metres ago, had it always driven forwards."""
+    steps = np.diff(path, axis=0)
+    steps[np.sum(steps * noses[1:], axis=1) < 0.0] *= -1.0
+    steps = np.vstack([back * noses[0], steps])
+    driven = running_total(np.linalg.norm(steps, axis=1))
+    line = np.vstack([np.zeros(3), np.cumsum(steps, axis=0)])
+    earlier = [np.interp(driven[1:] - back, driven, each) for each in line.T]
+    offsets: Floats = np.column_stack(earlier) - line[1:]
+    return offsets
+
+
+def _buried(scenery: Scenery, path: Floats, cover: Floats, tunnel: Bools, reach: float) -> Bools:
+    """Where the surface over a path is ground that it has run into, and no roof to pass under."""
+    buried = np.zeros(len(path), np.bool_)
+    runs = np.flatnonzero(np.diff(np.isfinite(cover), prepend=False, append=False)).reshape(-1, 2)
+    for start, stop in runs.tolist():
+        edges = np.array([each for each in (start, stop) if 0 < each < len(path)], np.int64)
+        if len(edges) and not tunnel[start:stop].any():
+            depths = cover[start:stop] - path[start:stop, 2]
+            pierced = np.isfinite(scenery.first_hits(path[edges - 1], path[edges]))
+            buried[start:stop] = pierced.all() and depths.max() < reach
+    return buried
+
+
+def _dodge(needs: Floats, holds: Bools, deviation: float) -> Floats:
+    """A smooth curve that is never below the needs, and is zero far from any."""
+    reach = blur_reach(deviation)
+    peaks = [
+        sliding_window_view(np.pad(needs[each].clip(0.0), reach), 2 * reach + 1).max(axis=1)
+        for each in stints_of(holds)
+    ]
+    return smoothed(np.concatenate(peaks)[:, None], holds, deviation)[:, 0]

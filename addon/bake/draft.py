@@ -30,13 +30,13 @@ class Draft:
     """A bake in the making. Unless it is published, leaving its `with` block removes it."""
 
     def __init__(self, scene: bpy.types.Scene, title: str) -> None:
-        self.scene, self._title = scene, title.title()
+        self.scene, self.title = scene, title.title()
         self.scale, self.rate = unit_scale(scene), frame_rate(scene)
         self.names: dict[bpy.types.ID, str] = {}
         """All that it has made, with the names that the last bake may still be using."""
         self._shared_action: bpy.types.Action | None = None
         self._handed_over = False
-        self.collection = self.new(bpy.data.collections, self._title)
+        self.collection = self.new(bpy.data.collections, self.title)
         self.bake = Bake.of(self.collection)
         self.bake.first_frame, self.bake.rate = scene.frame_start, self.rate
 
@@ -80,7 +80,7 @@ class Draft:
     def keys(self, obj: bpy.types.Object) -> Keys:
         """Where actions have slots there is one for the bake, which glTF makes one animation."""
         if has_slots():
-            action = self._shared_action or self.new(bpy.data.actions, self._title)
+            action = self._shared_action or self.new(bpy.data.actions, self.title)
             self._shared_action = action
         else:
             action = self.new(bpy.data.actions, self.names[obj])

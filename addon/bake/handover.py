@@ -10,7 +10,6 @@ from typing import NamedTuple, TypeGuard
 import bpy
 
 from ..scene import journal
-from ..scene.animation import action_of
 from ..scene.ownership import dependents, is_local, plain_name
 from ..scene.stamps import fingerprint, is_as_made, is_stamped
 from ..scene.tags import ROLE, role_of, stamp_of
@@ -18,7 +17,8 @@ from ..scene.transforms import set_parent
 from ..scene.typed import Items
 from ..wording import listed
 from .draft import Draft
-from .reuse import halt, is_plain, is_worked_on, transplant
+from .filming import CAMERA_ROLES
+from .reuse import data_of, halt, is_plain, is_worked_on, transplant
 from .stored import MADE_FIELDS, Bake, BakeKind, Made, key_of
 
 
@@ -65,7 +65,9 @@ class Handover:
             if isinstance(new, bpy.types.Object):
                 if new.parent in stand_ins:
                     set_parent(new, stand_ins[new.parent], new.matrix_parent_inverse.copy())
-                entry, old = entry._replace(pose=_pose(new)), by_key.pop(entry.key, None)
+                old = by_key.pop(entry.key, None)
+                if role_of(new) == "signal":
+                    entry = entry._replace(pose=_pose(new))
                 # A copy of the artist's model is made afresh, to show what they have changed.
                 if old and old.type == new.type and role_of(new) != "model":
                     entry, stand_ins[new] = entry._replace(data=old), old
@@ -75,10 +77,10 @@ class Handover:
                 if entry.data not in placed:
                     journal.link(collection.objects, entry.data)
             if new != draft.collection:
-                made.append(entry)
-        for obj in [each for each in self._objects if role_of(each) == "camera"]:
+                made.append(entry._replace(key="") if entry.key == name else entry)
+        for obj in [each for each in self._objects if role_of(each) in CAMERA_ROLES]:
             if collection != draft.collection:
-                own = self._data & {obj.data, action_of(obj)}
+                own = self._data.intersection(data_of(obj))
                 made += [self._objects.pop(obj), *map(Entry, own)]
                 self._data -= own
         bodies = self._data & {obj.data for obj in stand_ins.values()}  # The edited ones.
@@ -147,7 +149,7 @@ class Handover:
             if not obj.users_collection:
                 journal.link(shed.objects, obj)
             entries.append(entry)
-            used |= {obj.data, action_of(obj), *(each.material for each in obj.material_slots)}
+            used |= {*data_of(obj), *(each.material for each in obj.material_slots)}
             used |= set(obj.data.materials) if isinstance(obj.data, bpy.types.Mesh) else set()
         return [*entries, *map(Entry, self._data & used)]
 
@@ -179,11 +181,14 @@ class Handover:
         gone = set(holders)
         names = {data: name for data, name in self._names.items() if data not in gone}
         bpy.data.batch_remove(holders)
-        materials = {each for each in self._data if isinstance(each, bpy.types.Material)}
-        for group in (self._data - materials, materials):
+        # Other data uses these: a mesh its materials, and a camera's the keys of its lens.
+        last = {x for x in self._data if isinstance(x, bpy.types.Material | bpy.types.Action)}
+        for group in (self._data - last, last):
             unused = [each for each in group if not each.users]
             for each in edited.intersection(unused):
                 each.use_fake_user = True
+                if _is_mesh(each) and not is_stamped(each) and each.name in names.values():
+                    each.name = f"Former {each.name}"
             bpy.data.batch_remove([each for each in unused if not each.use_fake_user])
         for data, name in names.items():
             if data.name != name:  # The last bake had it until now.
@@ -191,9 +196,11 @@ class Handover:
 
 
 def _entries(items: Iterable[Made]) -> list[Entry]:
-    """Without what the artist has deleted. An older file has no keys."""
+    """Without what the artist has deleted. Most keys are the name. An older file has neither."""
     return [
-        Entry(x.data, x.key or key_of(x.data, x.data.name), x.name, x.pose) for x in items if x.data
+        Entry(x.data, x.key or x.name or key_of(x.data, x.data.name), x.name, x.pose)
+        for x in items
+        if x.data
     ]
 
 

@@ -17,11 +17,14 @@ from ...core.race.results import results_table
 from ...core.race.simulation import Race
 from ...core.recording import Recording
 from ...core.scale import scale_of
+from ...core.track.geometry import TrackGeometry
 from ...core.traffic.simulation import Traffic
 from ..scene.surfaces import material
 from ..wording import counted
-from .cars import GLOSS, Garage, artists_model, key_motion
+from .cars import GLOSS, Car, Garage, artists_model
 from .draft import Draft, Job
+from .driving import CLOSE, CROWD, Detail, key_car
+from .footing import Footing, town_footing, track_footing
 from .freshness import roads_digest, track_digest
 from .keys import frame_rate
 from .models import paint_of, racing_car, town_cars
@@ -29,10 +32,12 @@ from .publishing import publish
 from .sampling import frame_times, motion_of, rows_at
 from .signals import add_signals
 from .stored import BakeKind, RaceBakeSettings, TrafficBakeSettings
+from .thinning import thin
 
 _SIMULATING = 0.85  # The share of the progress bar.
 _LAST_FRAME = 1_048_574  # Blender's.
-_MOST_POSES = 25_000_000  # Cars times frames. Each takes about 0.4 kB of keys.
+_MOST_POSES = 25_000_000  # Cars times frames.
+_DISTANCE_TOLERANCE = np.array([5e-4])  # Metres.
 _GHOST = Material("Ghost", (0.55, 0.8, 1.0))
 _GHOST_ALPHA = 0.45
 
@@ -50,8 +55,13 @@ def bake_race(
         bake.track, bake.digest = part, track_digest(part, track)
         bake.results = json.dumps({**asdict(results), "laps": race.laps})
         bake.report = results_table(results)
-        garage = race_garage(draft, race.geometry.track.vehicle)
-        yield from _key_cars(draft, recording, lambda i: garage.car(f"Car {i}", i, paint_of(i)))
+        vehicle = race.geometry.track.vehicle
+        garage, footing = race_garage(draft, vehicle), track_footing(race.geometry)
+
+        def racer(number: int) -> Car:
+            return garage.build(f"Car {number}", number, paint_of(number))
+
+        yield from _key_cars(draft, recording, racer, footing, vehicle)
         _publish(draft, "race", recording)
 
 
@@ -65,9 +75,12 @@ def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
         bake.digest = roads_digest(traffic.network.roads)
         bake.results, bake.report = json.dumps(asdict(report)), str(report)
         garage = Garage(draft, town_cars(), CAR_LENGTH, TrafficBakeSettings.of(scene))
-        yield from _key_cars(
-            draft, recording, lambda i: garage.car(f"Town Car {i}", i, paint_of(i % 48))
-        )
+
+        def town_car(number: int) -> Car:
+            return garage.build(f"Town Car {number}", number, paint_of(number % 48))
+
+        footing = town_footing(traffic.network)
+        yield from _key_cars(draft, recording, town_car, footing, Vehicle(), CROWD)
         if recording.signals is not None:
             rows = rows_at(recording, frame_times(recording, draft.rate))
             add_signals(draft, traffic.network, recording.signals[rows])
@@ -75,20 +88,28 @@ def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
 
 
 def bake_ghost(
-    scene: bpy.types.Scene, name: str, recording: Recording, vehicle: Vehicle
+    scene: bpy.types.Scene,
+    name: str,
+    recording: Recording,
+    part: bpy.types.Collection | None,
+    geometry: TrackGeometry | None,
 ) -> Job[None]:
+    """`part` is the track that it was driven on, unless that is gone, and `geometry` is of that."""
+    vehicle = geometry.track.vehicle if geometry else Vehicle()
     with Draft(scene, "ghost") as draft:
+        draft.bake.track = part
         garage = Garage(draft, {"Ghost Car": racing_car(vehicle)}, vehicle.length)
 
-        def ghost(number: int) -> bpy.types.Object:
+        def ghost(number: int) -> Car:
             veil = material(*_GHOST, GLOSS, alpha=_GHOST_ALPHA)
-            obj = garage.car(f"Ghost of {name}", number, _GHOST)
-            for slot in obj.material_slots:
-                slot.link = "OBJECT"
-                slot.material = veil
-            return obj
+            car = garage.build(f"Ghost of {name}", number, _GHOST)
+            for obj in (car.body, *car.wheels.values()):
+                for slot in obj.material_slots:
+                    slot.link = "OBJECT"
+                    slot.material = veil
+            return car
 
-        yield from _key_cars(draft, recording, ghost)
+        yield from _key_cars(draft, recording, ghost, track_footing(geometry), vehicle)
         _publish(draft, "ghost", recording)
 
 
@@ -114,19 +135,24 @@ def _simulate(simulation: Race | Traffic) -> Iterator[float]:
 
 
 def _key_cars(
-    draft: Draft, recording: Recording, make: Callable[[int], bpy.types.Object]
+    draft: Draft,
+    recording: Recording,
+    make: Callable[[int], Car],
+    footing: Footing,
+    vehicle: Vehicle,
+    detail: Detail = CLOSE,
 ) -> Iterator[float]:
     _refuse_too_long(draft.scene, recording.duration, recording.cars)
     times = frame_times(recording, draft.rate)
     rows, channels = rows_at(recording, times), recording.channels
     tempo = scale_of(draft.bake.car_length).seconds
     for car in range(recording.cars):
-        obj, motion = make(car), motion_of(recording, car, times, tempo)
-        keys = key_motion(draft, obj, motion)
+        made, motion = make(car), motion_of(recording, car, times, tempo)
+        obj, keys = made.body, key_car(draft, made, motion, footing, vehicle, detail)
         if "progress" in channels:
             distances = np.interp(times, recording.times, channels["progress"][:, car])
             obj["distance"] = distances[0]
-            keys.glide('["distance"]', distances, motion.holds)
+            keys.curve('["distance"]', thin(distances[None], _DISTANCE_TOLERANCE, motion.holds)[0])
             for name in ("place", "lap"):
                 obj[name] = int(channels[name][0, car])
                 keys.switch(f'["{name}"]', channels[name][rows, car])

@@ -3,15 +3,17 @@
 import colorsys
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.level import VEHICLES, Vehicle
 from ...core.materials import Material
 from ...core.mesh import Mesh, weld
 from ...core.scale import scale_of
 from .solids import box, hull, lathe, mirrored, moved, skin
+from .wheels import Wheel
 
 PAINT = Material("Paint", (0.8, 0.8, 0.8))
 TRIM = Material("Trim", (0.015, 0.015, 0.018))
@@ -36,6 +38,16 @@ _PAINTS = (
     Material("Slate", (0.09, 0.13, 0.18)),
 )
 _GOLDEN = (math.sqrt(5.0) - 1.0) / 2.0
+_SPOKES = 5
+_PROUD = 0.03  # Of a wheel's radius: how far its spokes stand out from its tyre.
+
+_Parts = list[Mesh | Wheel]
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    body: Mesh
+    wheels: tuple[Wheel, ...]
 
 
 def paint_of(car: int) -> Material:
@@ -46,11 +58,35 @@ def paint_of(car: int) -> Material:
     return Material(f"Paint {car}", colorsys.hsv_to_rgb(car * _GOLDEN % 1.0, *tone))
 
 
-def _axle(x: float, outside: float, radius: float, width: float) -> list[Mesh]:
-    centre, inside, rim = (x, outside, radius * math.cos(math.pi / 12)), -width, 0.82 * radius
-    tyre = [(inside, rim), (0.85 * inside, radius), (0.15 * inside, radius), (0.0, rim)]
-    hub = [(0.5 * inside, 0.6 * radius), (0.012, 0.55 * radius)]
-    return mirrored(lathe(TRIM, centre, 1, tyre) + lathe(METAL, centre, 1, hub))
+def wheel_mesh(radius: float, width: float) -> Mesh:
+    """Round the Y axis, and alike on both sides. Its spokes show that it turns."""
+    half, origin = width / 2.0, (0.0, 0.0, 0.0)
+    wall, rim = half - _PROUD * radius, 0.66 * radius
+
+    def disc(material: Material, out: float, size: float) -> list[Mesh]:
+        return lathe(material, origin, 1, [(-out, size), (out, size)], 24)
+
+    tyre = [(-wall, 0.86 * radius), (-0.75 * wall, radius), (0.75 * wall, radius)]
+    parts = lathe(TRIM, origin, 1, [*tyre, (wall, 0.86 * radius)], 32)
+    parts += disc(METAL, (2.0 * wall + half) / 3.0, rim) + disc(METAL, half, 0.2 * radius)
+    parts += disc(TRIM, (wall + 2.0 * half) / 3.0, 0.86 * rim)
+    out = (wall + 5.0 * half) / 6.0
+    for spoke in range(_SPOKES):
+        cos, sin = (f(spoke * math.tau / _SPOKES) for f in (math.cos, math.sin))
+        turn = np.array([(cos, 0.0, sin), (0.0, 1.0, 0.0), (-sin, 0.0, cos)])
+        bar = box(METAL, (0.1 * radius, 0.95 * rim), (-out, out), (-0.07 * radius, 0.07 * radius))
+        parts += [moved(each, each.vertices @ turn) for each in bar]
+    return weld(parts)
+
+
+def _axle(x: float, outside: float, radius: float, width: float) -> list[Wheel]:
+    return [Wheel((x, side * (outside - width / 2.0), radius), radius, width) for side in (1, -1)]
+
+
+def _arches(x: float, floor: float) -> list[Mesh]:
+    """A dark patch through the body, which a wheel stands out from."""
+    arch = lathe(TRIM, (x, 0.0, 0.34), 1, [(-0.865, 0.4), (0.865, 0.4)], 20)
+    return [moved(each, np.maximum(each.vertices, (-9.0, -9.0, floor - 0.005))) for each in arch]
 
 
 def _cabin(base: Sequence[float], roof: Sequence[float], low: float, high: float) -> list[Mesh]:
@@ -71,7 +107,7 @@ def _cabin(base: Sequence[float], roof: Sequence[float], low: float, high: float
     ]
 
 
-def _road_car(half: float, waist: float, floor: float = 0.22) -> list[Mesh]:
+def _road_car(half: float, waist: float, floor: float = 0.22) -> _Parts:
     """All that lies below the windows. `half` is half of the length."""
     sections = [
         (-half + 0.03, 0.76, floor + 0.1, waist - 0.06),
@@ -83,8 +119,10 @@ def _road_car(half: float, waist: float, floor: float = 0.22) -> list[Mesh]:
     nose, tail = (half - 0.1, half), (-half, -half + 0.1)
     return [
         *hull(PAINT, sections),
-        *_axle(half - 0.85, 0.89, 0.34, 0.26),
-        *_axle(-half + 0.9, 0.89, 0.34, 0.26),
+        *_axle(half - 0.85, 0.9, 0.34, 0.26),
+        *_axle(-half + 0.9, 0.9, 0.34, 0.26),
+        *_arches(half - 0.85, floor),
+        *_arches(-half + 0.9, floor),
         *mirrored(box(_HEADLAMP, nose, (0.38, 0.66), (waist - 0.4, waist - 0.29))),
         *mirrored(box(_TAIL_LAMP, tail, (0.36, 0.69), (waist - 0.3, waist - 0.17))),
         *box(TRIM, nose, (-0.32, 0.32), (floor + 0.1, waist - 0.31)),
@@ -92,30 +130,30 @@ def _road_car(half: float, waist: float, floor: float = 0.22) -> list[Mesh]:
     ]
 
 
-def _saloon() -> list[Mesh]:
-    return _road_car(2.25, 0.9) + _cabin((-1.55, 1.0), (-0.95, 0.3), 0.89, 1.43)
+def _saloon() -> _Parts:
+    return [*_road_car(2.25, 0.9), *_cabin((-1.55, 1.0), (-0.95, 0.3), 0.89, 1.43)]
 
 
-def _hatchback() -> list[Mesh]:
-    return _road_car(1.95, 0.92) + _cabin((-1.75, 0.8), (-1.3, 0.1), 0.88, 1.48)
+def _hatchback() -> _Parts:
+    return [*_road_car(1.95, 0.92), *_cabin((-1.75, 0.8), (-1.3, 0.1), 0.88, 1.48)]
 
 
-def _estate() -> list[Mesh]:
+def _estate() -> _Parts:
     rails = mirrored(box(METAL, (-1.6, 0.0), (0.42, 0.47), (1.47, 1.53)))
-    return _road_car(2.25, 0.92) + _cabin((-2.1, 1.0), (-1.85, 0.3), 0.88, 1.48) + rails
+    return [*_road_car(2.25, 0.92), *_cabin((-2.1, 1.0), (-1.85, 0.3), 0.88, 1.48), *rails]
 
 
-def _pickup() -> list[Mesh]:
+def _pickup() -> _Parts:
     bed = box(TRIM, (-1.85, -0.65), (-0.6, 0.6), (1.0, 1.06))
-    return _road_car(2.25, 1.05, 0.3) + _cabin((-0.55, 1.05), (-0.45, 0.5), 1.04, 1.68) + bed
+    return [*_road_car(2.25, 1.05, 0.3), *_cabin((-0.55, 1.05), (-0.45, 0.5), 1.04, 1.68), *bed]
 
 
-def _van() -> list[Mesh]:
+def _van() -> _Parts:
     load = hull(WHITE, [(-2.2, 0.87, 0.85, 2.1), (0.05, 0.87, 0.85, 2.1)])
-    return _road_car(2.25, 1.05, 0.28) + _cabin((0.0, 1.45), (0.0, 0.9), 0.97, 1.78) + load
+    return [*_road_car(2.25, 1.05, 0.28), *_cabin((0.0, 1.45), (0.0, 0.9), 0.97, 1.78), *load]
 
 
-def _touring() -> list[Mesh]:
+def _touring() -> _Parts:
     return [
         *_road_car(2.22, 0.8, 0.14),
         *_cabin((-1.6, 0.95), (-0.85, 0.15), 0.79, 1.26),
@@ -134,7 +172,7 @@ def _helmet(x: float, z: float) -> list[Mesh]:
     return lathe(WHITE, (x, 0.0, z), 2, dome, 8) + visor
 
 
-def _formula() -> list[Mesh]:
+def _formula() -> _Parts:
     tub = [(-2.2, 0.12, 0.2, 0.45), (-0.9, 0.36, 0.1, 0.62), (0.7, 0.33, 0.1, 0.62)]
     tub += [(1.7, 0.18, 0.2, 0.52), (2.5, 0.08, 0.14, 0.26)]
     pod = [(-1.3, 0.1, 0.1, 0.25), (-0.5, 0.24, 0.1, 0.48), (0.45, 0.24, 0.14, 0.52)]
@@ -146,8 +184,8 @@ def _formula() -> list[Mesh]:
         *box(TRIM, (-1.3, 0.8), (-0.78, 0.78), (0.06, 0.1)),
         *box(TRIM, (-0.2, 0.55), (-0.2, 0.2), (0.5, 0.63)),
         *_helmet(0.08, 0.73),
-        *_axle(1.6, 0.94, 0.35, 0.32),
-        *_axle(-1.7, 0.94, 0.37, 0.42),
+        *_axle(1.6, 0.95, 0.35, 0.32),
+        *_axle(-1.7, 0.95, 0.37, 0.42),
         *(
             part
             for x in (1.6, -1.7)
@@ -161,7 +199,7 @@ def _formula() -> list[Mesh]:
     ]
 
 
-def _kart() -> list[Mesh]:
+def _kart() -> _Parts:
     nose = [(0.68, 0.5, 0.06, 0.24), (0.85, 0.46, 0.06, 0.2), (0.95, 0.3, 0.06, 0.13)]
     driver = [(-0.48, 0.2, 0.12, 0.66), (-0.25, 0.22, 0.12, 0.64), (-0.1, 0.19, 0.12, 0.3)]
     return [
@@ -176,12 +214,12 @@ def _kart() -> list[Mesh]:
         *box(TRIM, (-0.55, -0.47), (-0.22, 0.22), (0.1, 0.52)),
         *box(METAL, (-0.8, -0.56), (-0.34, -0.06), (0.11, 0.36)),
         *box(TRIM, (-0.95, -0.83), (-0.6, 0.6), (0.09, 0.2)),
-        *_axle(0.5, 0.6, 0.14, 0.16),
-        *_axle(-0.57, 0.64, 0.16, 0.22),
+        *_axle(0.5, 0.61, 0.14, 0.16),
+        *_axle(-0.57, 0.65, 0.16, 0.22),
     ]
 
 
-_Model = Callable[[], list[Mesh]]
+_Model = Callable[[], _Parts]
 
 _TOWN_CARS: dict[str, _Model] = {
     "Saloon": _saloon,
@@ -193,11 +231,11 @@ _TOWN_CARS: dict[str, _Model] = {
 _RACING_CARS: dict[str, _Model] = {"kart": _kart, "touring": _touring, "formula": _formula}
 
 
-def town_cars() -> dict[str, Mesh]:
-    return {name: weld(model()) for name, model in _TOWN_CARS.items()}
+def town_cars() -> dict[str, BuiltIn]:
+    return {name: _assembled(model(), np.ones(3)) for name, model in _TOWN_CARS.items()}
 
 
-def racing_car(vehicle: Vehicle) -> Mesh:
+def racing_car(vehicle: Vehicle) -> BuiltIn:
     """The model of the most similar preset, stretched to the vehicle's size."""
     scale = scale_of(vehicle.length)
     full_size = replace(
@@ -213,5 +251,19 @@ def racing_car(vehicle: Vehicle) -> Mesh:
 
     preset = min(_RACING_CARS, key=unlikeness)
     along, across = vehicle.length / VEHICLES[preset].length, vehicle.width / VEHICLES[preset].width
-    stretch = (along, across, math.sqrt(along * across))
-    return weld([moved(part, part.vertices * stretch) for part in _RACING_CARS[preset]()])
+    return _assembled(_RACING_CARS[preset](), np.array([along, across, math.sqrt(along * across)]))
+
+
+def _assembled(parts: _Parts, stretch: Floats) -> BuiltIn:
+    _, across, up = stretch.tolist()
+    wheels = tuple(
+        Wheel(tuple((stretch * each.centre).tolist()), each.radius * up, each.width * across)
+        for each in parts
+        if isinstance(each, Wheel)
+    )
+    body = weld([moved(each, each.vertices * stretch) for each in parts if isinstance(each, Mesh)])
+    # Loose vertices, which nothing draws, give the body the bounds of the whole car.
+    x, _, z = wheels[-1].centre
+    side = max(each.centre[1] + each.width / 2.0 for each in wheels)
+    bounds = [(0.0, 0.0, 0.0), (x, side, z), (x, -side, z)]
+    return BuiltIn(replace(body, vertices=np.vstack([body.vertices, bounds])), wheels)

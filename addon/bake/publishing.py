@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 import bpy
 
+from ...core.errors import TrackwrightError
 from ..scene import journal
 from ..scene.fields import pick
 from ..scene.ownership import is_local
 from .chase import chased_car, follow
 from .draft import Draft
+from .filming import CAMERA_ROLES, own_cuts, set_cuts
 from .handover import Handover
 from .stored import (
     BAKE_KINDS,
@@ -23,6 +25,7 @@ from .stored import (
     objects_of,
     settings_of,
 )
+from .trackside import film
 
 _OUTCOME = ("track", "digest", "first_frame", "rate", "car_length", "results", "report")
 
@@ -35,6 +38,8 @@ def publish(
     with journal.transaction():
         draft.hand_over()
         former, watched = settings.baked, chased_car(scene, last_bake(scene, kind))
+        if cutting := kind == "race" and bool(own_cuts(scene)):
+            set_cuts(scene)
         if not _is_ours_alone(scene, former) or last_bake(scene, kind) is None:
             former = None
         handover = Handover(scene, kind, settings.waiting, former or _let_go(scene, kind))
@@ -50,6 +55,12 @@ def publish(
         _fit_frame_range(scene)
         if (car := watched if watched is not None else bake.chased) >= 0:
             follow(scene, bake, car if car in cars_of(bake) else 0, watch=watched is not None)
+        if cutting or objects_of(bake, "trackside"):
+            try:
+                with journal.transaction():
+                    film(scene, bake, watch=cutting)
+            except TrackwrightError as error:  # The race is worth having without them.
+                journal.warn(str(error).rstrip("."))
         if bpy.app.version >= (5, 0):  # An older file leaves a copy here, which holds on to data.
             journal.on_success(collection.pop, Bake.attached[1], None)
         handover.finish([draft.collection] if former else [])
@@ -66,6 +77,8 @@ def clear(scene: bpy.types.Scene, kind: BakeKind) -> None:
             and scene.frame_end == bake.last_frame
         ):
             journal.put(timeline, baked_end=scene.frame_end, own_end=scene.frame_end)
+        if kind == "race":
+            set_cuts(scene)
         handover = Handover(scene, kind, settings.waiting, _let_go(scene, kind))
         _set_markers(scene, settings, [])
         if scene.frame_end == timeline.baked_end:
@@ -93,7 +106,7 @@ def _let_go(scene: bpy.types.Scene, kind: BakeKind) -> bpy.types.Collection | No
         return None
     journal.put(settings, baked=None)
     bake = Bake.of(collection)
-    if scene.camera in objects_of(bake, "camera"):
+    if any(scene.camera in objects_of(bake, role) for role in CAMERA_ROLES):
         journal.put(scene, camera=bake.former_camera)
     tree = dict.fromkeys([scene.collection, *scene.collection.children_recursive])
     parents = [each for each in tree if collection in each.children.values() and is_local(each)]

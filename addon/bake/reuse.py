@@ -40,18 +40,20 @@ def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stay
     elif old.parent and not stays:
         set_parent(old, old.parent, world_matrix(old.parent).inverted_safe())
     if not stays:
-        journal.put(old, rotation_mode="XYZ")
+        journal.put(old, rotation_mode=new.rotation_mode)
         journal.put(old, location=new.location, rotation_euler=new.rotation_euler)
     journal.put(old, **{ROLE: role_of(new)})
     for name in set(_READINGS) & set(new.keys()):
         hold_custom(old, name)
         old[name] = new[name]
     if action_of(new):
-        carry_own_curves(curves_of(old), new)
+        carry_own_curves(_own_curves(old), new)
         _set_action(old, action_of(new), ours)
         if has_slots():
             to, source = old.animation_data_create(), new.animation_data_create()
             to.action_slot = source.action_slot  # type: ignore[attr-defined]  # From Blender 4.4.
+    elif role_of(new) == "wheel" and not _own_curves(old) and action_of(old) in ours:
+        _set_action(old, None, ours)
 
 
 def halt(obj: bpy.types.Object, ours: Ours) -> list[bpy.types.Action]:
@@ -63,6 +65,12 @@ def halt(obj: bpy.types.Object, ours: Ours) -> list[bpy.types.Action]:
     _set_action(obj, made[0] if made else None, ours)
     carry_own_curves(own, obj)
     return made
+
+
+def data_of(obj: bpy.types.Object) -> list[bpy.types.ID]:
+    """Its data and its action, and the action of a camera's lens."""
+    zoom = action_of(obj.data) if isinstance(obj.data, bpy.types.Camera) else None
+    return [each for each in (obj.data, action_of(obj), zoom) if each]
 
 
 def is_plain(mesh: bpy.types.Mesh, ours: Ours) -> bool:
@@ -83,9 +91,16 @@ def is_worked_on(obj: bpy.types.Object, ours: Ours) -> bool:
         or set(custom_names(obj)).difference(_READINGS)
         or _own_curves(obj)
         or (animation and (animation.drivers or animation.nla_tracks))
-        or (obj.data and (obj.data not in ours or obj.data.animation_data))
+        or (obj.data and (obj.data not in ours or _has_own_keys(obj.data, ours)))
         or not ours >= {*materials, action_of(obj)} - {None}
     )
+
+
+def _has_own_keys(data: bpy.types.ID, ours: Ours) -> bool:
+    if not isinstance(data, bpy.types.Camera) or action_of(data) not in ours:
+        return bool(getattr(data, "animation_data", None))
+    curves = (*curves_of(data), *data.animation_data_create().drivers)
+    return any(curve.data_path != "lens" for curve in curves)
 
 
 def _own_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.recording import Recording
 
-_SUSPENSION = 0.08  # Seconds: the deviation of the blur that takes kinks out of slope and heading.
+_SUSPENSION = 0.08  # Seconds: the deviation of the blur that takes kinks out of slope and bank.
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Motion:
     """Unwrapped."""
     pitches: Floats
     rolls: Floats
+    speeds: Floats
     holds: Bools
     """True at the last frame before a reset."""
 
@@ -42,21 +44,48 @@ def motion_of(recording: Recording, car: int, times: Floats, tempo: float = 1.0)
     """
     pitches = recording.pitches[:, car]
     rolls = np.zeros_like(pitches) if recording.rolls is None else recording.rolls[:, car]
-    angles = np.unwrap(recording.headings[:, car]), pitches, rolls
+    angles = np.unwrap(recording.headings[:, car]), recording.speeds[:, car], pitches, rolls
     table = np.column_stack([recording.positions[:, car], *angles])
     starts = np.union1d(0, np.flatnonzero(recording.jumps[:, car]))
     stints = np.searchsorted(starts, rows_at(recording, times), "right") - 1
-    poses = np.empty((len(times), 6))
+    poses = np.empty((len(times), 7))
     for stint, rows in enumerate(np.split(table, starts[1:])):
-        rows[:, 3:] = _blurred(rows[:, 3:], _SUSPENSION * tempo / recording.step)
+        rows[:, 5:] = _blurred(rows[:, 5:], _SUSPENSION * tempo / recording.step)
         frames = slice(*np.searchsorted(stints, (stint, stint + 1)))
         poses[frames] = _spline(rows, times[frames] / recording.step - starts[stint])
     holds = np.diff(stints, append=stints[-1]) > 0
-    return Motion(poses[:, :3], poses[:, 3], poses[:, 4], poses[:, 5], holds)
+    headings, speeds, pitches, rolls = poses[:, 3:].T
+    return Motion(poses[:, :3], headings, pitches, rolls, speeds, holds)
+
+
+def axes_of(angles: Floats) -> Floats:
+    """(frames, 3, 3) from Euler angles in the order XYZ. The columns are ahead, left and up."""
+    (sx, sy, sz), (cx, cy, cz) = np.sin(angles.T), np.cos(angles.T)
+    rows = (
+        (cy * cz, sx * sy * cz - cx * sz, cx * sy * cz + sx * sz),
+        (cy * sz, sx * sy * sz + cx * cz, cx * sy * sz - sx * cz),
+        (-sy, sx * cy, cx * cy),
+    )
+    return np.array(rows).transpose(2, 0, 1)
+
+
+def stints_of(holds: Bools) -> list[slice]:
+    """The frames from each reset to the next."""
+    bounds = [0, *(np.flatnonzero(holds[:-1]) + 1).tolist(), len(holds)]
+    return [slice(*each) for each in pairwise(bounds)]
+
+
+def smoothed(rows: Floats, holds: Bools, deviation: float) -> Floats:
+    """Blurred over about so many frames, but not across a reset."""
+    return np.concatenate([_blurred(rows[each], deviation) for each in stints_of(holds)])
+
+
+def blur_reach(deviation: float) -> int:
+    return math.ceil(2.5 * deviation)
 
 
 def _blurred(rows: Floats, deviation: float) -> Floats:
-    reach = math.ceil(2.5 * deviation)
+    reach = blur_reach(deviation)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
     padded = np.pad(rows, ((reach, reach), (0, 0)), "edge")
     # Blurring the differences from each row leaves a steady value exactly as it is.

@@ -32,7 +32,9 @@ class Made(bpy.types.PropertyGroup):
     data: bpy.types.ID | None = PointerProperty(
         type=bpy.types.ID, name="Data", description="Something a bake made"
     )
-    key: str = StringProperty(name="Key", description="What the next bake knows it by")
+    key: str = StringProperty(
+        name="Key", description="What the next bake knows it by, if not by name"
+    )
     pose: str = StringProperty(
         name="Pose", description="Where the bake stood it, to tell if it has moved"
     )
@@ -64,7 +66,7 @@ class Bake(Attached[bpy.types.Collection]):
     former_camera: bpy.types.Object | None = PointerProperty(
         type=bpy.types.Object,
         name="Former Camera",
-        description="The scene's camera before the chase camera",
+        description="The scene's camera before one of the bake's",
     )
 
     @property
@@ -165,6 +167,9 @@ class Timeline(Attached[bpy.types.Scene]):
 
     own_end: int = integer("Own End", "The scene's last frame, before a bake changed it", 0)
     baked_end: int = integer("Baked End", "The last frame that a bake gave the scene", -1)
+    cuts: str = StringProperty(
+        name="Cuts", description="The names and frames of the trackside cameras' markers, as JSON"
+    )
 
 
 _SLOTS: dict[BakeKind, type[BakeSlot]] = {

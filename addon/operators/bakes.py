@@ -1,4 +1,4 @@
-"""What every bake shares: progress and Esc, Clear, and the chase camera."""
+"""What every bake shares: progress and Esc, Clear, and its cameras."""
 
 import math
 import time
@@ -11,8 +11,10 @@ from bpy.app import handlers
 from bpy.props import EnumProperty, IntProperty
 
 from ...core.errors import TrackwrightError
+from ..bake import clear_view
 from ..bake.chase import chased_car, follow
 from ..bake.draft import Job
+from ..bake.filming import own_cuts
 from ..bake.publishing import clear
 from ..bake.stored import (
     BAKE_KINDS,
@@ -23,11 +25,13 @@ from ..bake.stored import (
     last_bake,
     settings_of,
 )
+from ..bake.trackside import film
 from ..scene import journal
 from ..scene.changes import redraw
 from ..scene.ownership import require_local
 from ..scene.screen import is_playing, set_status, viewport_in
 from ..scene.typed import declaration
+from ..wording import counted, listed
 from .base import Action, Outcome
 
 _SLICE = 0.08  # Seconds of work between redraws, unless redrawing takes longer.
@@ -186,7 +190,7 @@ class TRACKWRIGHT_OT_clear_bake(OnBake):
 
     def run(self, context: bpy.types.Context) -> str:
         scene, bake = context.scene, self.bake(context)
-        if chased_car(scene, bake) is not None:
+        if chased_car(scene, bake) is not None or (self.kind == "race" and own_cuts(scene)):
             _look_through_camera(context, False)
         clear(scene, self.kind)
         return f"Cleared the {self.kind}"
@@ -216,8 +220,44 @@ class TRACKWRIGHT_OT_chase_camera(OnBake):
         else:
             require_local(bake.id_data)
             follow(scene, bake, self.car)
-            scene.frame_set(scene.frame_current)
-            _look_through_camera(context, True)
+            _watch(context)
+
+
+class TRACKWRIGHT_OT_trackside_cameras(Action):
+    """Watch from cameras at the corners, which cut to follow the leader. Click again to leave"""
+
+    bl_idname = "trackwright.trackside_cameras"
+    bl_label = "Trackside Cameras"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if last_bake(context.scene, "race") is None:
+            return "Bake a race first"
+        return busy() or super().obstacle(context)
+
+    def run(self, context: bpy.types.Context) -> str | None:
+        bake = last_bake(context.scene, "race")
+        if bake is None or is_trackside(context):
+            _look_through_camera(context, False)
+            return None
+        require_local(bake.id_data)
+        cameras, shots = film(context.scene, bake)
+        _watch(context)
+        return f"{counted(shots, 'shot')} from {counted(cameras, 'trackside camera')}"
+
+
+def is_trackside(context: bpy.types.Context) -> bool:
+    return is_looking_through_camera(context) and bool(own_cuts(context.scene))
+
+
+def _watch(context: bpy.types.Context) -> None:
+    scene = context.scene
+    own = own_cuts(scene)
+    if others := [x.name for x in scene.timeline_markers if x.camera and x not in own]:
+        journal.warn(f"Your own timeline markers switch the camera too: {listed(others)}")
+    journal.hold(scene, "camera")  # Markers set it.
+    scene.frame_set(scene.frame_current)
+    _look_through_camera(context, True)
 
 
 def is_looking_through_camera(context: bpy.types.Context) -> bool:
@@ -231,6 +271,7 @@ def _look_through_camera(context: bpy.types.Context, wanted: bool) -> None:
             view.view_camera_zoom = 29.0  # The frame fills the region.
         elif view.view_perspective == "CAMERA":
             view.view_perspective = "PERSP"
+    clear_view.refresh()
 
 
 def _views(context: bpy.types.Context) -> Iterator[bpy.types.RegionView3D]:

@@ -5,8 +5,8 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...core.errors import TrackwrightError
 from ...core.formats.runs import write_run
-from ...core.level import Vehicle
 from ...core.race.vehicle import with_a_car_that_fits
+from ...core.track.geometry import compile_track
 from ..bake.draft import Job
 from ..bake.jobs import bake_ghost
 from ..scene.fields import unit_scale
@@ -40,9 +40,9 @@ class TRACKWRIGHT_OT_bake_ghost(RunAction, Baking):
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, run = context.scene, self.chosen(context)
         track = read_part(run.track, TRACK, unit_scale(scene)) if run.track else None
-        vehicle = with_a_car_that_fits(track).vehicle if track else Vehicle()
+        geometry = compile_track(with_a_car_that_fits(track)) if track else None
         name = run.name
-        yield from bake_ghost(scene, name, recording_of(run), vehicle)
+        yield from bake_ghost(scene, name, recording_of(run), run.track, geometry)
         return f"Baked the ghost of {name}"
 
 

@@ -15,6 +15,7 @@ ROTATION_PATHS = ("rotation_", "delta_rotation_")
 _LINKS = {"rna_type", "data_path", "array_index", "group", "driver"}
 
 Values = dict[str, Any]
+Animated = bpy.types.Object | bpy.types.Camera
 
 if TYPE_CHECKING:  # Blender 5 lacks this type, and what it has instead behaves alike.
     Curves = bpy.types.ActionFCurves
@@ -24,11 +25,11 @@ def has_slots() -> bool:
     return "slots" in bpy.types.Action.bl_rna.properties
 
 
-def action_of(obj: bpy.types.Object) -> bpy.types.Action | None:
+def action_of(obj: Animated) -> bpy.types.Action | None:
     return obj.animation_data.action if obj.animation_data else None
 
 
-def curves_of(obj: bpy.types.Object) -> "Curves | tuple[()]":
+def curves_of(obj: Animated) -> "Curves | tuple[()]":
     """The F-curves that the object's own action has for it. Empty if there are none."""
     return _curves_in(obj.animation_data) if obj.animation_data else ()
 
@@ -52,7 +53,7 @@ def is_animated(obj: bpy.types.Object, paths: str | tuple[str, ...] = "") -> boo
     return any(curve.data_path.startswith(paths) for curve in curves)
 
 
-def hold_action(obj: bpy.types.Object) -> None:
+def hold_action(obj: Animated) -> None:
     """Note an object's action, which is about to change."""
     if obj.animation_data is None:
         journal.on_failure(obj.animation_data_clear)
@@ -66,7 +67,7 @@ def hold_action(obj: bpy.types.Object) -> None:
     journal.hold(obj.animation_data, "action")
 
 
-def writable_curves(obj: bpy.types.Object) -> "Curves":
+def writable_curves(obj: Animated) -> "Curves":
     """The F-curves of an object that has an action, with a slot in it if it needs one."""
     animation: Any = obj.animation_data  # The stubs are of Blender 4.2, which has no slots.
     action = animation.action

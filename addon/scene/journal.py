@@ -134,7 +134,8 @@ def _refill(items: Items[object], names: Sequence[str], rows: Iterable[Sequence[
     for row in rows:
         item = items.add()
         for name, value in zip(names, row, strict=True):
-            setattr(item, name, value)
+            if value != getattr(item, name):  # A default that is set takes room in the file.
+                setattr(item, name, value)
 
 
 def _remove_all_but(known: set[int]) -> None:

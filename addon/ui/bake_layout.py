@@ -5,12 +5,12 @@ import bpy
 from ..bake.chase import chased_car
 from ..bake.freshness import why_outdated
 from ..bake.stored import Bake, BakeKind, CarSettings, last_bake
-from ..operators.bakes import RUNNING, Baking, is_looking_through_camera
+from ..operators.bakes import RUNNING, Baking, is_looking_through_camera, is_trackside
 from .layout import form, paragraph
 
 
 def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: BakeKind) -> None:
-    """Bake and its progress. Once there is a bake: Clear, any warning, and the chase camera."""
+    """Bake and its progress. Once there is a bake: Clear, any warning, and its cameras."""
     bake, row = last_bake(context.scene, kind), layout.row(align=True)
     row.scale_y = 1.3
     row.operator(f"trackwright.bake_{kind}", icon="PLAY")
@@ -22,7 +22,13 @@ def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: B
         layout.progress(factor=fraction, text=f"{fraction:.0%}  (Esc cancels)")
     elif bake:
         _warn_if_outdated(context, layout, kind, bake)
-        chase_button(context, layout, kind)
+        column = layout.column(align=True)
+        chase_button(context, column, kind)
+        if kind == "race":
+            pressed = is_trackside(context)
+            column.operator(
+                "trackwright.trackside_cameras", icon="OUTLINER_OB_CAMERA", depress=pressed
+            )
 
 
 def _warn_if_outdated(

@@ -1,10 +1,13 @@
 """How cars lie on the road: the pitch and the roll that put their four wheels on it."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..arrays import Floats, Ints, rightward
 from .geometry import TrackGeometry
 from .height import road_height
+from .lookup import Locator
 from .quads import quads_of, side
 from .routes import NONE
 
@@ -16,7 +19,7 @@ _BATCH = 16384  # Cars at a time.
 class Stances:
     def __init__(self, geometry: TrackGeometry) -> None:
         self._quads, self._terms = quads_of(geometry), geometry.sectors.height_terms
-        self._vehicle = geometry.track.vehicle
+        self._geometry, self._vehicle = geometry, geometry.track.vehicle
         self._before = np.array([quad.before for quad in self._quads.each])
         self._after = np.array([quad.after for quad in self._quads.each])
 
@@ -27,6 +30,33 @@ class Stances:
             batch = slice(start, start + _BATCH)
             angles[:, batch] = self._angles(points[batch], directions[batch], sectors[batch])
         return angles
+
+    def heights(self, path: Floats, points: Floats) -> Floats:
+        """The road's height at (poses, points, 3), which lie round a car's path of (poses, 3).
+
+        Beside the road it is that of the nearer edge. All are NaN if the car is never on the road.
+        """
+        sectors, flat = self.sectors(path), points.reshape(-1, 3)
+        if not len(sectors):
+            return np.full(points.shape[:-1], np.nan)
+        own = self._heights(flat[:, :2], np.repeat(sectors, points.shape[1]))
+        # In the mouth of a branch, a wheel may be on the other road.
+        found = self._locator.locate_many(flat).height
+        other = np.abs(found - own) < self._vehicle.length / 4.0
+        return np.where(other, found, own).reshape(points.shape[:-1])
+
+    def sectors(self, path: Floats) -> Ints:
+        """For each point of a path, the last one that it was on. Empty if it is never on any."""
+        found = self._locator.locate_many(path)
+        on = np.flatnonzero(np.abs(found.height - path[:, 2]) < self._vehicle.length / 4.0)
+        if not len(on):
+            return on
+        latest: Ints = on[(np.searchsorted(on, np.arange(len(path)), "right") - 1).clip(0)]
+        return found.sector[latest]
+
+    @cached_property
+    def _locator(self) -> Locator:
+        return Locator(self._geometry)
 
     def _angles(self, points: Floats, directions: Floats, sectors: Ints) -> tuple[Floats, Floats]:
         wheelbase, tread = self._vehicle.wheelbase, _TREAD * self._vehicle.width

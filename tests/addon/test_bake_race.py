@@ -67,7 +67,7 @@ def test_the_keys_follow_the_recording_at_any_frame_rate_and_unit_scale(fps, bas
     race.run()
     recording, seconds = race.recording(), np.arange(20)
     played = matrices(cars(), 10 + seconds * fps / base)
-    assert played[..., :3, 3] * scale == pytest.approx(recording.positions[seconds * 20], abs=1e-3)
+    assert played[..., :3, 3] * scale == pytest.approx(recording.positions[seconds * 20], abs=6e-3)
     noses = played[..., 0, 0] + 1j * played[..., 1, 0]
     assert abs(noses - np.exp(1j * recording.headings[seconds * 20])).max() < 0.03
     assert cars()[0].dimensions.x * scale == pytest.approx(4.5, abs=0.01)

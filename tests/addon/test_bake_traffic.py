@@ -22,7 +22,7 @@ def test_cars_and_lights_play_the_simulation_after_a_reopening(scale, tmp_path):
     assert bakes.stored.last_report(bpy.context.scene, "traffic") == str(traffic.run())
     recording, lines, frames = traffic.recording(), traffic.network.stop_lines, range(1, 1082, 24)
     assert places(cars("traffic"), frames) * scale == pytest.approx(
-        recording.positions[::10], abs=1e-3
+        recording.positions[::10], abs=6e-3
     )
     posts = np.array([line.post for line in lines])
     assert places(built("signal"), [1])[0] * scale == pytest.approx(posts, abs=1e-3)

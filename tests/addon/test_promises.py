@@ -86,7 +86,11 @@ def test_version_1_meshes_and_bakes_are_refreshed_in_place():
     ops.build_road_mesh()
     ops.bake_race(cars=2, laps=1, seed=3)
     ops.bake_traffic(cars=2, seconds=3)
-    assert (set(objects), bpy.data.meshes.keys(), scene.camera) == (before, meshes, camera)
+    wheels = {obj for obj in objects if obj.trackwright_role == "wheel"}
+    assert (set(objects) - wheels, len(wheels), scene.camera) == (before, 16, camera)
+    # The old bodies have wheels in them, and no stamp to rule out an edit. They become spares.
+    used = {mesh.name for mesh in bpy.data.meshes if not mesh.use_fake_user}
+    assert used - {wheel.data.name for wheel in wheels} == set(meshes)
     assert (objects["On Board"].parent, camera.parent) == tuple(bakes.cars())
     for kind in ("traffic", "race"):
         ops.clear_bake(kind=kind)
