@@ -1,4 +1,4 @@
-"""Where the first release put the vertices of a track's mesh.
+"""Where the first release put the vertices of a road mesh.
 
 Its meshes have no stamp, so only these tell one that is as it was built from one that is not.
 """
@@ -6,6 +6,8 @@ Its meshes have no stamp, so only these tell one that is as it was built from on
 import numpy as np
 
 from ...core.arrays import Floats, Ints, cross, norm
+from ...core.city.network import RoadNetwork
+from ...core.city.paving import paving
 from ...core.materials import ASPHALT
 from ...core.mesh import polygons, weld
 from ...core.track.geometry import TrackGeometry
@@ -17,6 +19,11 @@ _KERB_WIDTH = 0.9
 _KERB_BLOCK = 2.0
 _KERB_RADIUS = 120.0
 _CHEQUER = 0.8
+_TOWN_LIFTS = 0.05, 0.08
+
+
+def first_town_vertices(network: RoadNetwork) -> Floats:
+    return paving(network, _TOWN_LIFTS).vertices
 
 
 def first_vertices(geometry: TrackGeometry) -> Floats:

@@ -22,7 +22,7 @@ from ...core.mesh import Mesh
 from ...core.roadside.assembly import has_roadside, track_mesh
 from ...core.track.geometry import TrackGeometry
 from ...core.track.ribbon import track_surfaces
-from ...core.track.section import stretches
+from ...core.track.section import BRIDGE, stretches
 from . import drags, journal, live
 from .fields import unit_scale
 from .first_mesh import first_vertices
@@ -34,8 +34,9 @@ from .properties import TrackSettings
 from .road_mesh import claim_road_mesh, is_modelled, is_plain, overwrite, write_road_mesh
 from .typed import Attached
 
-_BARE = " bare"  # Ends the source of a mesh that has only the surface and its paint, for a drag.
-_MOST_DRESSED = 400  # Sectors. A longer track is dragged bare.
+# These end the source of a mesh that is left unfinished until a drag is over.
+_BARE, _FOOTLESS = "|bare", "|footless"
+_MOST_DRESSED = 15_000  # Faces. A larger mesh is dragged bare.
 
 
 class MeshRecord(Attached[bpy.types.Mesh]):
@@ -72,7 +73,7 @@ def build_track_mesh(
 def is_outdated(scene: bpy.types.Scene, part: bpy.types.Collection) -> bool:
     """Whether the track has changed since its mesh was built. False if there is no telling."""
     settings = TrackSettings.of(part)
-    recorded = _recorded(settings.mesh).removesuffix(_BARE)
+    recorded = _recorded(settings.mesh).partition("|")[0]
     if not recorded:
         return False
     view = live.view_of(scene, part, TRACK)
@@ -117,8 +118,7 @@ def _is_live(part: bpy.types.Collection) -> bool:
 def _follow(scene: bpy.types.Scene, part: bpy.types.Collection) -> None:
     view, obj = live.view_of(scene, part, TRACK), TrackSettings.of(part).mesh
     geometry, source, scale = view.compiled, _source(scene, view), unit_scale(scene)
-    bare = len(geometry.sectors) > _MOST_DRESSED and drags.is_held() and has_roadside(geometry)
-    if _recorded(obj) in (source, source + _BARE * bare):
+    if _recorded(obj) in (source, source + (draft := _draft(obj, geometry))):
         return
     if not np.abs(geometry.sectors.corners).max(initial=0) <= FARTHEST:
         return
@@ -129,12 +129,23 @@ def _follow(scene: bpy.types.Scene, part: bpy.types.Collection) -> None:
     elif obj.mode != "OBJECT":
         return
     elif _is_plain(obj):
-        overwrite(obj, track_surfaces(geometry) if bare else _whole(geometry, scale), scale)
-        _record(obj, source + _BARE * bare)
+        make = {_BARE: track_surfaces, _FOOTLESS: track_mesh}.get(draft)
+        overwrite(obj, make(geometry) if make else _whole(geometry, scale), scale)
+        _record(obj, source + draft)
     # Carrying paint is slow, and each time may shift it a little. With no road it would be lost.
     elif not drags.current() and len(geometry.sectors) and not is_modelled(obj):
         with journal.transaction():
             build_track_mesh(part, geometry, scale)
+
+
+def _draft(obj: bpy.types.Object | None, geometry: TrackGeometry) -> str:
+    """What a drag does without: all that is beside a long road, or else the ground under piers."""
+    if not drags.current() or obj is None or not isinstance(obj.data, bpy.types.Mesh):
+        return ""
+    large = len(obj.data.polygons) > _MOST_DRESSED or _recorded(obj).endswith(_BARE)
+    if large and drags.is_held() and has_roadside(geometry):
+        return _BARE
+    return _FOOTLESS if BRIDGE in stretches(geometry, "span") else ""
 
 
 def _whole(geometry: TrackGeometry, scale: float) -> Mesh:

@@ -4,8 +4,6 @@ Paint is whatever lies on a mesh without changing its shape: face materials, UV 
 vertex groups, seams, smooth shading and other attributes. Each new face takes it from an old one.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -16,7 +14,7 @@ from mathutils.interpolate import poly_3d_calc
 from mathutils.kdtree import KDTree
 from numpy.typing import DTypeLike
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Bools, Floats, Ints, counted
 from ...core.mesh import Mesh
 from .stamps import column, is_own_uv_map, items_of, set_column, slots_of
 
@@ -28,6 +26,7 @@ _PLACE = ".trackwright_place"
 
 _SAME_PLACE = 1e-5  # As a share of the distance from the origin, which sets float32's error.
 _WEIGHTS = (1.0, 4.0, 0.0)  # The far edge of the road is further off than all of a link.
+_BATCH = 200_000  # Pairs of faces that are compared at a time.
 _TYPES: dict[str, tuple[str, int, DTypeLike]] = {
     "FLOAT": ("value", 1, np.float32),
     "FLOAT2": ("vector", 2, np.float32),
@@ -49,44 +48,44 @@ _FLAGS = (
 
 @dataclass(frozen=True)
 class _Faces:
-    corners: list[Floats]
+    points: Floats
+    """Of each corner."""
     starts: Ints
     """Each face's first corner."""
+    sides: Ints
     centres: Floats
     finishes: Ints
     vertices: Ints
     """Each corner's vertex."""
+    places: Floats | None
+    """Of each corner, on a track: X runs along its link from 0 to 1, and Y across it."""
+    links: Ints
+    """A number for each face's link."""
 
     @classmethod
     def of(cls, mesh: bpy.types.Mesh) -> "_Faces":
         vertices = column(mesh.loops, "vertex_index").ravel()
         starts = column(mesh.polygons, "loop_start").ravel()
-        corners = np.split(column(mesh.vertices, "co", 3, np.float32)[vertices], starts[1:])
+        points = column(mesh.vertices, "co", 3, np.float32)[vertices]
         centres = column(mesh.polygons, "center", 3, np.float32)
-        return cls(corners, starts, centres, finishes_of(mesh), vertices)
+        places, links = None, np.zeros(len(starts), np.int64)
+        if _PLACE in mesh.attributes:
+            places = _values(mesh.attributes[_PLACE])
+            links, places[:, 2] = places[starts, 2].astype(np.int64), 0.0
+        sides = np.diff(starts, append=len(vertices))
+        return cls(points, starts, sides, centres, finishes_of(mesh), vertices, places, links)
 
+    def corners(self, faces: Ints) -> Ints:
+        owners, steps = counted(self.sides[faces])
+        corners: Ints = self.starts[faces][owners] + steps
+        return corners
 
-@dataclass(frozen=True)
-class _OnLinks:
-    """Faces as they lie on their links: X runs along a link from 0 to 1, and Y across it."""
-
-    corners: list[Floats]
-    middles: Floats
-    reaches: Floats
-    groups: dict[tuple[float, int], list[int]]
-    """By link and finish."""
-
-    @classmethod
-    def of(cls, mesh: bpy.types.Mesh, faces: _Faces) -> "_OnLinks":
-        places, groups = _values(mesh.attributes[_PLACE]), defaultdict(list)
-        keys = zip(places[faces.starts, 2].tolist(), faces.finishes.tolist(), strict=True)
-        for face, key in enumerate(keys):
-            groups[key].append(face)
-        places[:, 2] = 0.0
-        low, high = (each.reduceat(places, faces.starts) for each in (np.minimum, np.maximum))
-        return cls(
-            np.split(places, faces.starts[1:]), (low + high) / 2.0, (high - low) / 2.0, groups
-        )
+    def groups(self) -> dict[int, Ints]:
+        """The faces of each link and finish."""
+        keys = self.links << 16 | self.finishes
+        order = np.argsort(keys, kind="stable")
+        names, firsts = np.unique(keys[order], return_index=True)
+        return dict(zip(names.tolist(), np.split(order, firsts[1:]), strict=True))
 
 
 @dataclass(frozen=True)
@@ -169,12 +168,7 @@ def _carry_attributes(old: bpy.types.Mesh, new: bpy.types.Mesh) -> _Blend:
         guess = np.where(np.isin(before.finishes, after.finishes), before.finishes, 0)
         before = replace(before, finishes=np.where(found, after.finishes[twins], guess))
     faces, paired = _match(before, after)
-    outlines = [before.corners[each] for each in faces.tolist()]
-    shapes = list(after.corners)
-    for face, source, outline, shape in _match_on_links(old, new, before, after):
-        faces[face], outlines[face], shapes[face] = source, outline, shape
-        paired[face] = np.array_equal(outline, shape)
-    corners = _corner_blend(before, replace(after, corners=shapes), faces, outlines, paired)
+    corners = _corner_blend(before, after, faces, paired, _on_links(before, after, faces, paired))
     # A vertex takes after the corner that reaches least beyond its old face.
     order = np.lexsort((-corners.weights.min(axis=1).round(4), after.vertices))
     best = order[np.searchsorted(after.vertices[order], np.arange(len(new.vertices)))]
@@ -225,7 +219,7 @@ def _lay_out_uv_maps(old: bpy.types.Mesh, new: bpy.types.Mesh) -> str | None:
     return own
 
 
-def _match(before: _Faces, after: _Faces, *, alike: bool = True) -> tuple[Ints, np.ndarray]:
+def _match(before: _Faces, after: _Faces, *, alike: bool = True) -> tuple[Ints, Bools]:
     """Each new face's old one, of the same finish if `alike`, and whether it is that one, moved.
 
     Faces that have not moved find themselves. If as many others have gone as have come, they have
@@ -246,47 +240,65 @@ def _match(before: _Faces, after: _Faces, *, alike: bool = True) -> tuple[Ints, 
         sizes = np.abs(after.centres[own]).max(axis=1) + 1.0
         still = np.array(gaps) <= _SAME_PLACE * sizes
         come, gone = own[~still], np.setdiff1d(others, faces[own[still]])
-        if [len(after.corners[i]) for i in come] == [len(before.corners[i]) for i in gone]:
+        if np.array_equal(after.sides[come], before.sides[gone]):
             faces[come], paired[come] = gone, True
     return faces, paired
 
 
-def _match_on_links(
-    old: bpy.types.Mesh, new: bpy.types.Mesh, before: _Faces, after: _Faces
-) -> Iterator[tuple[int, int, Floats, Floats]]:
+def _on_links(before: _Faces, after: _Faces, faces: Ints, paired: Bools) -> Bools:
     """Where both meshes have a link, faces match by their place on it, wherever it now lies.
 
-    This gives the new face, the old one, and the corners of the old and of the new as places.
+    This corrects what `_match` found, and returns which faces it did that for.
     """
-    if _PLACE not in old.attributes or _PLACE not in new.attributes:
-        return
-    was, now = _OnLinks.of(old, before), _OnLinks.of(new, after)
-    for key in was.groups.keys() & now.groups.keys():
-        sources, faces = was.groups[key], now.groups[key]
-        middles, reaches = was.middles[sources], was.reaches[sources]
-        for face in faces:
-            gaps = np.abs(middles - now.middles[face])
+    linked = np.zeros(len(faces), np.bool_)
+    if before.places is None or after.places is None:
+        return linked
+    (low, high), (least, most) = (
+        [each.reduceat(places, starts) for each in (np.minimum, np.maximum)]
+        for places, starts in ((before.places, before.starts), (after.places, after.starts))
+    )
+    was, now = before.groups(), after.groups()
+    for key in was.keys() & now.keys():
+        sources, own = was[key], now[key]
+        same = np.array_equal(before.sides[sources], after.sides[own]) and np.allclose(
+            before.places[before.corners(sources)], after.places[after.corners(own)], 0, _SAME_PLACE
+        )
+        linked[own], paired[own] = True, same
+        if same:
+            faces[own] = sources
+            continue
+        middles, reaches = (
+            (high[sources] + low[sources]) / 2.0,
+            (high[sources] - low[sources]) / 2.0,
+        )
+        for batch in np.array_split(own, 1 + len(own) * len(sources) // _BATCH):
+            gaps = np.abs(middles - (least[batch, None] + most[batch, None]) / 2.0)
             outside = np.maximum(gaps - reaches, 0.0)
-            source = sources[((outside + 1e-3 * gaps) @ _WEIGHTS).argmin()]
-            yield face, source, was.corners[source], now.corners[face]
+            faces[batch] = sources[((outside + 1e-3 * gaps) @ _WEIGHTS).argmin(axis=1)]
+    return linked
 
 
 def _corner_blend(
-    before: _Faces, after: _Faces, faces: Ints, outlines: list[Floats], paired: np.ndarray
+    before: _Faces, after: _Faces, faces: Ints, paired: Bools, linked: Bools
 ) -> _Blend:
-    """`outlines` has the corners of each new face's old one."""
-    most = max(map(len, before.corners))
-    sources = np.zeros((len(after.vertices), most), np.int64)
-    weights = np.zeros((len(after.vertices), most))
-    for i, (corners, start) in enumerate(zip(after.corners, after.starts, strict=True)):
-        outline, rows = outlines[i].tolist(), slice(start, start + len(corners))
-        sources[rows] = before.starts[faces[i]] + np.arange(most) % len(outline)
-        weights[rows, : len(outline)] = (
-            np.eye(len(outline))
-            if paired[i]
-            else [poly_3d_calc(outline, each) for each in corners.tolist()]
+    """A `paired` face is its old one, corner for corner. A `linked` one blends by its places."""
+    most = int(before.sides[faces[~paired]].max(initial=1))
+    owners, steps = counted(after.sides)
+    steps = (
+        np.add.outer(steps * paired[owners], np.arange(most)) % before.sides[faces[owners], None]
+    )
+    weights = np.zeros(steps.shape)
+    weights[:, 0] = 1.0
+    for face in np.flatnonzero(~paired).tolist():
+        outline, corners = (
+            (each.places if each.places is not None and linked[face] else each.points)[
+                each.starts[row] : each.starts[row] + each.sides[row]
+            ].tolist()
+            for each, row in ((before, faces[face]), (after, face))
         )
-    return _Blend(sources, np.nan_to_num(weights))
+        rows = slice(after.starts[face], after.starts[face] + len(corners))
+        weights[rows, : len(outline)] = [poly_3d_calc(outline, each) for each in corners]
+    return _Blend(before.starts[faces[owners], None] + steps, np.nan_to_num(weights))
 
 
 def _edges(old: bpy.types.Mesh, new: bpy.types.Mesh, points: _Blend) -> Ints:

@@ -77,6 +77,9 @@ def write_road_mesh(
         journal.put(kind.settings(part), mesh=obj)
     elif (mesh := _mesh_of(obj)).users > 1 + mesh.use_fake_user:
         journal.put(obj, data=mesh.copy())
+    if is_stamped(_mesh_of(obj)) and is_plain(obj):
+        overwrite(obj, road, scale)
+        return obj
     if _mesh_of(obj).polygons and not is_stamped(_mesh_of(obj)):
         built = [road.vertices, first_vertices()] if first_vertices else [road.vertices]
         _keep_if_different(obj, [each / scale for each in built])

@@ -18,7 +18,7 @@ from .paths import Path, beside
 from .signals import StopLine
 
 _MATERIALS = ASPHALT, WHITE_PAINT, YELLOW_PAINT, DIRT, MEDIAN
-ROAD_HEIGHT, _PAINT_HEIGHT = 0.05, 0.08  # Apart, or the layers flicker through each other.
+ROAD_HEIGHT, _PAINT_HEIGHT = 0.006, 0.019  # Apart, or the layers flicker through each other.
 _LINE = 0.15
 _INSET = 0.2  # From a lane's edge to the middle of a solid line.
 _DASH, _DASH_PERIOD = 3.0, 8.0
@@ -35,7 +35,7 @@ _ARROW = np.array(
 """Quads, as metres ahead and to the right."""
 
 
-def paving(network: RoadNetwork) -> Mesh:
+def paving(network: RoadNetwork, lifts: tuple[float, float] = (ROAD_HEIGHT, _PAINT_HEIGHT)) -> Mesh:
     """On roads, U runs across from 0 to 1 and V along, in road widths. The rest maps the ground.
 
     The materials always come in one order, so that a rebuilt mesh keeps its slots.
@@ -57,9 +57,9 @@ def paving(network: RoadNetwork) -> Mesh:
     parts = [polygons(material, np.empty((0, 4, 3))) for material in _MATERIALS]
     for colour in (WHITE_PAINT, YELLOW_PAINT):
         if quads := [each for material, each in paint if material == colour]:
-            parts.append(polygons(colour, _raised(np.concatenate(quads), _PAINT_HEIGHT)))
-    parts += [replace(x, vertices=_raised(x.vertices, ROAD_HEIGHT)) for x in network.surfaces]
-    return weld(parts)
+            parts.append(polygons(colour, _raised(np.concatenate(quads), lifts[1])))
+    parts += [replace(x, vertices=_raised(x.vertices, lifts[0])) for x in network.surfaces]
+    return replace(weld(parts), smooth=True)
 
 
 def _raised(points: Floats, height: float) -> Floats:

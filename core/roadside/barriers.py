@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, counted
+from ..arrays import Bools, Floats, Ints, counted
 from ..materials import BLUE_PAINT, STEEL, WHITE_PAINT, WOOD, Material, slot_of
 from ..mesh import Mesh
 from ..track.roadway import Roadway
@@ -47,10 +47,17 @@ def block_marks(road: Roadway) -> Floats:
     """Where a wall changes colour."""
     if road.geometry.track.look.barrier_style != "wall":
         return np.empty(0)
-    rows, block = np.flatnonzero(stretches(road.geometry, "barrier")), _BLOCK * road.width
-    firsts, stops = np.ceil(road.driven[[rows, rows + 1]] / block)
+    rows = np.flatnonzero(stretches(road.geometry, "barrier"))
+    starts, blocks = _blocks(road, rows)
+    firsts, stops = np.ceil((road.driven[[rows, rows + 1]] - starts) / blocks)
     owners, steps = counted(np.minimum(stops - firsts, road.most_cuts).astype(np.int64))
-    return road.marks_at((firsts[owners] + steps) * block)
+    return road.marks_at(starts[owners] + (firsts[owners] + steps) * blocks[owners])
+
+
+def _blocks(road: Roadway, rows: Ints) -> tuple[Floats, Floats]:
+    """Where each sector's link begins, and the length of its blocks. It has whole pairs of them."""
+    _, starts, lengths = (each[rows] for each in road.links)
+    return starts, lengths / np.maximum(np.round(lengths / (2.0 * _BLOCK * road.width)), 1.0) / 2.0
 
 
 def barriers(edges: Edges) -> Iterator[Mesh]:
@@ -67,7 +74,8 @@ def barriers(edges: Edges) -> Iterator[Mesh]:
         if not wanted.any():
             continue
         own = edges.only(wanted)
-        fronts, blue = _fronts(road, own.rungs, side), own.middles // (_BLOCK * width) % 2 > 0
+        fronts, (starts, blocks) = _fronts(road, own.rungs, side), _blocks(road, own.rows)
+        blue = (own.middles - starts) // blocks % 2 > 0
         finish = style.finish or np.where(blue, slot_of(BLUE_PAINT), slot_of(WHITE_PAINT))
         for outline in style.outlines:
             rails = [own.rungs.beside(side, fronts + x * width, z * width) for x, z in outline]

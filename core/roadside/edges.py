@@ -179,16 +179,21 @@ def _room_in_bends(road: Roadway, side: int, most: float) -> Floats:
 
 def _square_up(road: Roadway, rungs: Rungs) -> None:
     """A straight branch begins on the other road's gate, which may lie almost along it."""
-    geometry = road.geometry
-    joining = np.repeat(geometry.links.at_junction, geometry.gates.counts + 1)
-    own = np.flatnonzero(joining[rungs.rows])
+    geometry, links = road.geometry, road.geometry.links
+    link = np.repeat(np.arange(len(links)), geometry.gates.counts + 1)[rungs.rows]
+    own = np.flatnonzero(links.at_junction[link])
+    _, starts, lengths = (each[rungs.rows[own]] for each in road.links)
+    behind = rungs.distances[own] - starts
+    # At its own node the branch goes on round a corner, whose gate is the mitre.
+    ways = np.where(links.leads_in[link[own]], lengths - behind, np.inf)
+    ways = np.where(links.leads_on[link[own]], behind, ways)
+    weights = np.clip(ways / np.minimum(3.0 * road.width, lengths), 0.0, 1.0)[:, None]
     for side in SIDES:
         aheads = geometry.sectors.sides[rungs.rows[own], 3 - 2 * side]
         outward, normals = rungs.outward[side, own], rightward(aheads)
         shears = dot(outward, aheads) / np.maximum(dot(outward, normals), 1e-6)
-        skewed = np.abs(shears) > _SHEAR
-        squared = normals + _SHEAR * np.sign(shears)[:, None] * aheads
-        rungs.outward[side, own[skewed], :2] = squared[skewed]
+        turns = normals + shears.clip(-_SHEAR, _SHEAR)[:, None] * aheads - outward[:, :2]
+        rungs.outward[side, own, :2] += weights * turns * aheads.any(axis=1, keepdims=True)
 
 
 def _share_ground(

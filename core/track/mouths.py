@@ -11,15 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from .height import road_height
 from .overlaps import covered
 from .seating import surface_near
 from .sectors import Sectors
 
 # All in road widths.
-_BLEND = 0.6  # From the other road's edge to where the branch has its own height.
+_BLEND = 0.03, 0.6  # The least and the most of `Mouth.blend`.
+_EASE = 10.0  # In times the height of the ledge.
 _HEADROOM = 0.3, 0.5  # Between these gaps a mouth becomes a bridge.
 _TOUCH = 0.002
 _TUCK = 0.005  # How far a branch goes in under the other road, so that no crack opens on a curve.
+
+_PROBES = np.linspace(0.02, 0.98, 4)
 
 
 class Mouth(NamedTuple):
@@ -27,6 +31,10 @@ class Mouth(NamedTuple):
     """The branch's sectors, in order."""
     road: Floats
     """The corners of the other road's."""
+    terms: Floats
+    """Their `height_terms`."""
+    blend: float
+    """Metres from that road's edge to where the branch has its own height."""
     fade: tuple[float, float]
     """The marks at which the overlap is over, and at which the mouth is."""
 
@@ -43,10 +51,23 @@ def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> lis
         line = np.full((len(sectors), 2), across)
         overlaps[covered(sectors, (rows, others), line, _TOUCH * width)[:, 0].astype(int)] = True
     found = []
-    for own, fade in _ends(sectors, overlaps, _BLEND * width):
+    for own, fade in _ends(sectors, overlaps, _BLEND[1] * width):
         near = np.unique(others[(rows >= own[0]) & (rows <= own[-1])])
-        found.append(Mouth(own, sectors.corners[near], fade))
+        corners, terms = sectors.corners[near], sectors.height_terms[near]
+        blend = np.clip(_EASE * _ledge(sectors, own, corners, terms, width), *_BLEND) * width
+        found.append(Mouth(own, corners, terms, float(blend), fade))
     return found
+
+
+def _ledge(sectors: Sectors, own: Ints, corners: Floats, terms: Floats, width: float) -> float:
+    """In widths: about how far the branch's true height is from the other road's, on that road."""
+    u, v = np.meshgrid(_PROBES, _PROBES)
+    u, v = u.reshape(-1, 1), v.reshape(-1, 1)
+    weights = np.hstack([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)])
+    points = (weights @ sectors.corners[own]).reshape(-1, 3)
+    heights = road_height(sectors.height_terms[own].T[..., None], u.T, 2.0 * v.T - 1.0).ravel()
+    surface = surface_near(corners, points, terms)
+    return float(np.abs(surface.heights - heights)[surface.outside < 0.0].max(initial=0.0)) / width
 
 
 def _ends(
@@ -79,11 +100,11 @@ def drape(
     showing = np.full(len(vertices), width)
     order = np.argsort(marks, kind="stable")
     ordered = marks[order]
-    for rows, road, (full, none) in mouths:
+    for rows, road, terms, blend, (full, none) in mouths:
         own = order[slice(*np.searchsorted(ordered, (rows[0], rows[-1] + 1.0)))]
-        heights, outside, floors, downhill = surface_near(road, vertices[own])
+        heights, outside, floors, downhill = surface_near(road, vertices[own], terms)
         gaps = np.maximum(heights, floors) - vertices[own, 2]
-        weights = _eased(outside / width, 0.0, _BLEND) * _eased(marks[own], full, none)
+        weights = _eased(outside, 0.0, blend) * _eased(marks[own], full, none)
         weights *= _eased(np.abs(gaps) / width, *_HEADROOM)
         # A face across the foot of a bank would stand out of it, so the asphalt goes under, level.
         gaps -= np.maximum(heights - floors, 0.0) * (downhill & (own < asphalt))

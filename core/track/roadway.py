@@ -120,7 +120,7 @@ class Roadway:
             bounds = np.column_stack([rows, rows + 1])
             routes = np.concatenate([[0], sectors.routes, [0]])
             outer = (routes[rows + 1, None] > 0) & (
-                routes[rows + 1, None] != routes[bounds + (0, 1)]
+                routes[rows + 1, None] != routes[np.add(bounds, (0, 1))]
             )
             short = np.abs(found - bounds) * sectors.lengths[rows, None] < _STUB * self.width
             found = np.where(outer & short, bounds, found)

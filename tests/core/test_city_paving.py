@@ -43,6 +43,8 @@ def test_cars_and_paint_stay_on_the_paving(name, side):
     middles = paint.mean(axis=1)[::7]
     clearance = middles[:, 2] - heights_under(middles, ground)
     assert 0.0 < clearance.min() <= clearance.max() < 0.1
+    lanes = np.concatenate([each.points for each in network.lanes])[::5]
+    assert heights_under(lanes, ground) - lanes[:, 2] == pytest.approx(0.01, abs=0.01)
 
 
 def test_the_materials_come_in_one_order_whatever_is_paved():

@@ -73,6 +73,9 @@ def test_a_fork_is_one_surface_with_no_ledge_and_no_gap_beside_it(seed, shape):
         lines = shapely.shortest_line(shapely.points(outer), edge.buffer(-0.005))
         steps = top_of(mesh, outer) - top_of(mesh, shapely.get_coordinates(lines)[1::2])
         assert np.abs(steps).max() < 0.02
+    own = road_points(geometry, 20, geometry.sectors.routes == 1)
+    own = own[~shapely.contains_xy(main, *own[:, :2].T)]
+    assert np.abs(top_of(mesh, own) - own[:, 2]).max() <= 0.02
     shared = points_along((main & branch).buffer(-0.2).boundary, 0.3)
     rows, _ = heights_on(upward(faces_named(mesh, "Asphalt")), shared)
     assert np.bincount(rows).tolist() == [1] * len(shared), "one layer"
