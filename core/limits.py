@@ -8,6 +8,8 @@ FARTHEST = 1e7
 """Metres from the origin, and the most that any measure of a level may be."""
 STEEPEST_BANK = 60.0
 """Degrees. The core works in plan, where a steeper road has too little width left."""
+STEEPEST_GRADIENT = 0.25
+"""Rise for each metre in plan. A steeper road gets a warning."""
 MOST_STEPS = 20_000_000
 """Of a simulation that is run to its end: 11 days of racing."""
 MOST_RACERS = 10_000

@@ -3,28 +3,37 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+import bpy
 import numpy as np
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty
 
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
 from ...core.level import Node, Track, Vec3
+from ...core.limits import STEEPEST_GRADIENT
 from ...core.track import reshape
-from ...core.track.drape import drape
+from ...core.track.drape import drape, off_ground
 from ...core.track.geometry import compile_track
+from ...core.track.names import node_names
+from ...core.track.regrading import regraded, steepness
 from ...core.track.simplify import simplify
+from ...core.track.spacing import Z
+from ..scene import journal
 from ..scene.claims import claimed
 from ..scene.framing import USUAL_WIDTH
 from ..scene.ground import ground_height
 from ..scene.live_mesh import build_track_mesh
-from ..scene.parts import TRACK, markers_by_id
+from ..scene.parts import ROADS, TRACK, markers_by_id, members, parts
 from ..scene.placing import unlocked
+from ..scene.tags import role_of
+from ..scene.terrain import unfitted
 from ..wording import counted
 from .base import Edit, PartAction, TrackAction, length
 
 REACH = 15.0
 """A falloff's usual reach, in road widths."""
 _TOLERANCE = 0.02  # Road widths.
+_SLACK = 1.02  # Of a gradient's limit.
 
 
 def usual_width(nodes: Iterable[Node]) -> float:
@@ -162,32 +171,40 @@ class Drop(_OnSelection[Data]):
         """For each marker, the points that must not be under the ground."""
         return [[item.position] for item in self.kind.items(data)]
 
-    def finished(self, edit: Edit[Data], data: Data, landed: set[int]) -> Data:
-        """What to write, once these markers are on the ground."""
-        return data
+    def roads(self, context: bpy.types.Context) -> set[bpy.types.Object]:
+        """The meshes of Trackwright's own that it may land on."""
+        return set()
+
+    def finished(self, edit: Edit[Data], data: Data, landed: dict[int, Vec3]) -> Data:
+        """What to write, given where markers meet the ground. Those that stay leave `landed`."""
+        return self.kind.moved(data, landed)
 
     def ground(self, edit: Edit[Data], point: Vec3) -> float | None:
         """The height for the road at that point."""
-        height = ground_height(edit.context, point, self._width)
+        height = ground_height(edit.context, point, self._width, self._roads)
         return None if height is None else height + self.offset * edit.scale
 
     def edit(self, edit: Edit[Data]) -> str:
         ids, self._width = self.chosen(edit), self.width(edit.data)
-        data = self.prepared(edit, ids)
-        ids |= {item.id for item in self.kind.items(data)} - {item.id for item in edit.items}
+        self._roads, noun = self.roads(edit.context), self.kind.noun
+        with unfitted(edit.context):  # A fitted terrain is wherever the road already is.
+            data = self.prepared(edit, ids)
+            ids |= {item.id for item in self.kind.items(data)} - {item.id for item in edit.items}
+            if not (landed := self._landings(edit, data, ids)):
+                raise TrackwrightError(f"No visible surface lies above or below the {noun}s.")
+            result = self.finished(edit, data, landed)
+        edit.write(result)
+        added = len(self.kind.items(result)) - len(self.kind.items(data))
+        return f"Dropped {len(landed)} of {len(ids)} {noun}s{f', and added {added}' * bool(added)}"
+
+    def _landings(self, edit: Edit[Data], data: Data, ids: set[int]) -> dict[int, Vec3]:
         landed: dict[int, Vec3] = {}
         for item, points in zip(self.kind.items(data), self.footing(data), strict=True):
             x, y, z = item.position
             found = [(self.ground(edit, each), each[2] - z) for each in points if item.id in ids]
             if heights := [height - rise for height, rise in found if height is not None]:
                 landed[item.id] = x, y, max(heights)
-        noun = self.kind.noun
-        if not landed:
-            raise TrackwrightError(f"No visible surface lies above or below the {noun}s.")
-        result = self.finished(edit, self.kind.moved(data, landed), set(landed))
-        edit.write(result)
-        added = len(self.kind.items(result)) - len(self.kind.items(data))
-        return f"Dropped {len(landed)} of {len(ids)} {noun}s{f', and added {added}' * bool(added)}"
+        return landed
 
 
 class TRACKWRIGHT_OT_drop_track(Drop[Track]):
@@ -206,10 +223,37 @@ class TRACKWRIGHT_OT_drop_track(Drop[Track]):
         description="Add nodes where the road between them would leave the ground",
     )
 
-    def finished(self, edit: Edit[Track], data: Track, landed: set[int]) -> Track:
-        if not self.follow_hills:
-            return data
-        return drape(data, landed, partial(self.ground, edit), edit.new_ids, edges=self.clear_edges)
+    max_gradient: float = FloatProperty(
+        name="Steepest Gradient",
+        description="Ease the road to this rise over its length, by cutting into the hills and "
+        "standing over the dips. At 0 it is as steep as the ground",
+        default=0.0,
+        min=0.0,
+        max=100.0,
+        soft_max=100.0 * STEEPEST_GRADIENT,
+        precision=0,
+        subtype="PERCENTAGE",
+        options={"SKIP_SAVE"},
+    )
+
+    def roads(self, context: bpy.types.Context) -> set[bpy.types.Object]:
+        towns = parts(context.scene.collection, ROADS)
+        return {obj for town in towns for obj in members(town) if role_of(obj) == "road"}
+
+    def finished(self, edit: Edit[Track], data: Track, landed: dict[int, Vec3]) -> Track:
+        found, spans = set(landed), off_ground(compile_track(data))
+        for node in (each for each in data.nodes if each.id in found and each.id in spans):
+            (x, y, z), (down, up) = node.position, spans[node.id]
+            if move := min(max(landed.pop(node.id)[2] - z, down), up):
+                landed[node.id] = x, y, z + move
+        track = TRACK.moved(data, landed)
+        if self.follow_hills:
+            ground = partial(self.ground, edit)
+            track = drape(track, found, ground, edit.new_ids, edges=self.clear_edges)
+        if not self.max_gradient:
+            return track
+        fixed = ({node.id for node in data.nodes} - found) | set(spans)
+        return _eased(track, self.max_gradient / 100.0, fixed)
 
     def width(self, data: Track) -> float:
         return usual_width(data.nodes)
@@ -219,7 +263,25 @@ class TRACKWRIGHT_OT_drop_track(Drop[Track]):
             return super().footing(data)
         geometry = compile_track(data)
         gates = np.stack([geometry.left, geometry.centres, geometry.right], axis=1)
-        return [[(x, y, z) for x, y, z in gate] for gate in gates[: len(data.nodes)].tolist()]
+        gates = gates[: len(data.nodes)]
+        # Near a junction, a gate may not be at its node's height.
+        moves = geometry.gates.measures[Z, : len(gates)] - [x.position[2] for x in data.nodes]
+        gates[..., 2] -= moves[:, None]
+        return [[(x, y, z) for x, y, z in gate] for gate in gates.tolist()]
+
+
+def _eased(track: Track, limit: float, fixed: set[int]) -> Track:
+    """With a warning where the fixed nodes leave too little room for that."""
+    geometry = compile_track(track := regraded(track, limit, fixed))
+    links, nodes = geometry.links, track.nodes
+    steep = np.flatnonzero(steepness(geometry) > _SLACK * limit)
+    ends = ({nodes[links.source[i]].id, nodes[links.target[i]].id} for i in steep)
+    if ids := sorted({id_ for each in ends for id_ in each - fixed}):
+        journal.warn(
+            f"The road is still steeper than {limit:.0%} at {node_names(track, ids)}, to meet "
+            "the bridges, tunnels, jumps and other nodes that stay"
+        )
+    return track
 
 
 class TRACKWRIGHT_OT_build_track_mesh(TrackAction):

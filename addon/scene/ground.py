@@ -1,6 +1,7 @@
 """Finding the artist's surfaces along a ray."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import bpy
@@ -9,6 +10,7 @@ from mathutils import Matrix, Vector
 from ...core.level import Vec3
 from .fields import unit_scale
 from .tags import role_of
+from .terrain import fits_of
 from .transforms import lineage
 
 _MOST_LAYERS = 64
@@ -24,8 +26,13 @@ class Hit:
     matrix: Matrix
 
 
-def cast(context: bpy.types.Context, origin: Vector, direction: Vector) -> Hit | None:
-    """The first visible surface, looking through the roads and cars that Trackwright built."""
+def cast(
+    context: bpy.types.Context,
+    origin: Vector,
+    direction: Vector,
+    roads: Collection[bpy.types.Object] = (),
+) -> Hit | None:
+    """The first visible surface, looking through what Trackwright built, except these `roads`."""
     depsgraph = context.evaluated_depsgraph_get()
     for _ in range(_MOST_LAYERS):
         found, point, _normal, face, obj, matrix = context.scene.ray_cast(
@@ -33,23 +40,34 @@ def cast(context: bpy.types.Context, origin: Vector, direction: Vector) -> Hit |
         )
         if not found:
             break
-        if not any(role_of(each) for each in lineage(obj.original)):
+        if obj.original in roads or not any(role_of(each) for each in lineage(obj.original)):
             return Hit(point, obj, face, matrix)
-        # A short step, since a model road lies under a millimetre above its floor.
-        origin = point + direction * max(1e-5, 1e-6 * point.length)
+        origin = _past(point, direction)
     return None
 
 
+def _past(point: Vector, direction: Vector) -> Vector:
+    """By a short step, since a model road lies under a millimetre above its floor."""
+    return point + direction * max(1e-5, 1e-6 * point.length)
+
+
 def ground_height(
-    context: bpy.types.Context, position: Vec3, width: float = math.inf
+    context: bpy.types.Context,
+    position: Vec3,
+    width: float = math.inf,
+    roads: Collection[bpy.types.Object] = (),
 ) -> float | None:
     """The height in metres of the surface below a point, or else of the topmost one above it.
 
     A surface just above counts as below. For a road of a small `width`, that could be a bridge.
+    The meshes in `roads` count too, even in a cutting that their terrain has yet to be given.
     """
-    scale = unit_scale(context.scene)
+    scale, down = unit_scale(context.scene), Vector((0.0, 0.0, -1.0))
     for lift in (min(_HEADROOM, width / 4.0), _ABOVE_ALL):
         origin = (Vector(position) + Vector((0.0, 0.0, lift))) / scale
-        if hit := cast(context, origin, Vector((0.0, 0.0, -1.0))):
+        if hit := cast(context, origin, down, roads):
+            if roads and fits_of(hit.obj.original):
+                under = cast(context, _past(hit.point, down), down, roads)
+                hit = under if under and under.obj.original in roads else hit
             return hit.point.z * scale
     return None

@@ -14,7 +14,9 @@ from ..limits import FARTHEST
 from ..out_of_range import POSITION_NEED, bad_settings, need_of, needs_of
 from ..precision import stored
 from .gates import SHORTEST_LINK
+from .gradients import climbs, steepest_allowed
 from .layout import HEADING, STEER, Layout, nearest_nodes
+from .meetings import meetings
 from .names import branch_name, node_label, node_name, node_names
 from .routes import NONE
 from .sectors import dents
@@ -39,6 +41,9 @@ CODES: dict[str, Severity] = {
     "branch_without_fork": "warning",
     "unreachable_nodes": "warning",
     "too_narrow": "warning",
+    "too_steep": "warning",
+    "low_headroom": "warning",
+    "ledge": "warning",
 }
 
 
@@ -49,7 +54,10 @@ def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
         _node_values(layout.track.nodes, measures),
         *(check(layout) for check in (_track_values, _links, _routes, _sectors, _pinches)),
     )
-    return diagnose(findings, CODES, layout.track.name)
+    found = diagnose(findings, CODES, layout.track.name)
+    if found and found[0].severity == "error":  # The heights of a broken road mean little.
+        return found
+    return found + diagnose(chain(_slopes(layout), _meetings(layout)), CODES, layout.track.name)
 
 
 def _identity(layout: Layout) -> Iterator[Finding]:
@@ -226,3 +234,32 @@ def _pinches(layout: Layout) -> Iterator[Finding]:
             "its inside is pinched; ease the bend, or narrow the road."
         )
         yield "pinched_bend", ids, message, layout.centres[row]
+
+
+def _slopes(layout: Layout) -> Iterator[Finding]:
+    limit = steepest_allowed(layout.track.vehicle)
+    for climb in climbs(layout, limit):
+        message = (
+            f"The road between {node_names(layout.track, [climb.ids[0], climb.ids[-1]])} has a "
+            f"gradient of {climb.gradient:.0%}, past the limit of {limit:.0%}; ease it, or give it "
+            "more room."
+        )
+        yield "too_steep", climb.ids, message, climb.position
+
+
+def _meetings(layout: Layout) -> Iterator[Finding]:
+    for each in meetings(layout):
+        if each.fault == "ledge":
+            place = node_names(layout.track, list(dict.fromkeys(each.nearest)))
+            message = (
+                f"There is a ledge of {each.gap:.3g} m between the roads at {place}; bring them to "
+                "one height, or move them apart."
+            )
+            yield "ledge", each.ids, message, each.position
+        elif each.fault:
+            upper, lower = (node_names(layout.track, [x]) for x in each.nearest)
+            message = (
+                f"The road at {upper} is only {each.gap:.3g} m over the one at {lower}, which "
+                f"needs {each.needed:.3g} m; raise the one or lower the other."
+            )
+            yield "low_headroom", each.ids, message, each.position

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, rightward, running_total
+from ..arrays import Bools, Floats, rightward, running_total
 from ..errors import TrackwrightError
 from ..level import Node, Track, Vec3
 from . import edits
 from .geometry import TrackGeometry, compile_track
+from .routes import NONE
+from .section import BRIDGE, GROUND, JUMP, TUNNEL, stretches
 
 Ground = Callable[[Vec3], float | None]
 """The height at which the road should lie at a point, if there is ground there."""
@@ -36,6 +38,8 @@ class _Link(NamedTuple):
     shares: Floats
     depths: Floats
     """How far the road is under the ground there. Negative where it floats."""
+    free: Bools
+    """Whether a node could be put there. One on another road would only take that road's height."""
 
 
 def edge_drop(width: float, bank: float) -> float:
@@ -64,14 +68,34 @@ def resting_place(old: Node, new: Node, forward: Floats, ground: Ground) -> Vec3
     return x, y, max(z + after - before, min(z, under))
 
 
+def off_ground(geometry: TrackGeometry) -> dict[int, tuple[float, float]]:
+    """By id, the nodes of bridges, tunnels and jumps, with how far down and up each may be dropped.
+
+    Those inside stay. An end may have been raised onto a ramp, or sunk into a cutting, so it only
+    comes up out of the ground, or for a tunnel, down out of the air.
+    """
+    spans, count = stretches(geometry, "span"), len(geometry.track.nodes)
+    if (spans == GROUND).all():
+        return {}
+    sides = np.array(geometry.gates.sectors.neighbours(len(geometry.centres)))[:, :count]
+    found = {}
+    for node, rows in zip(geometry.track.nodes, sides.T.tolist(), strict=True):
+        kinds = {int(spans[row]) for row in rows if row != NONE}
+        if kinds - {GROUND}:
+            down, up = kinds == {GROUND, TUNNEL}, kinds in ({GROUND, BRIDGE}, {GROUND, JUMP})
+            found[node.id] = -math.inf if down else 0.0, math.inf if up else 0.0
+    return found
+
+
 def drape(
     track: Track, ids: Collection[int], ground: Ground, new_ids: Iterator[int], *, edges: bool
 ) -> Track:
     """Add nodes among these ones, wherever the road strays from the ground by over TOLERANCE.
 
     With `edges`, it rests on whichever edge touches first, and is lifted until none is covered.
+    Bridges, tunnels and jumps are left as they are.
     """
-    chosen = set(ids)
+    chosen, kept = set(ids), off_ground(compile_track(track))
     links = _survey(compile_track(track), chosen, ground, edges)
     for _ in range(_MOST_ROUNDS):
         cuts = {link.ends: share for link in links if (share := _cut(link))}
@@ -88,9 +112,12 @@ def drape(
         links = _survey(compile_track(track), chosen, ground, edges)
     for _ in range(_LIFTS if edges else 0):
         lifts: dict[int, float] = {}
-        for link in _survey(compile_track(track), chosen, ground, edges, _CLOSER):
+        geometry = compile_track(track)
+        for link in _survey(geometry, chosen, ground, edges, _CLOSER):
             if (depth := float(link.depths.max())) > _ROUNDING * link.width:
                 lifts |= {end: max(depth, lifts.get(end, 0.0)) for end in link.ends}
+        seated = _seated(geometry)
+        lifts = {x: up for x, up in lifts.items() if not (x in kept or seated[geometry.rows[x]])}
         if not lifts:
             break
         track = _raised(track, lifts)
@@ -99,7 +126,7 @@ def drape(
 
 def _cut(link: _Link) -> float | None:
     """The share of the link at which it needs a node, if it does."""
-    strays = np.abs(link.depths) * ((link.shares > 0.0) & (link.shares < 1.0))
+    strays = np.abs(link.depths) * link.free
     worst = int(strays.argmax())
     margin = max(_SHORTEST_LINK * link.width / link.length, 0.25)
     if strays[worst] <= TOLERANCE * link.width or margin > 0.5:
@@ -113,8 +140,9 @@ def _survey(
     sectors, nodes = geometry.sectors, geometry.track.nodes
     rows_of: dict[tuple[int, int], list[int]] = {}
     pairs = zip(sectors.from_nodes.tolist(), sectors.to_nodes.tolist(), strict=True)
+    grounded, seated = stretches(geometry, "span") == GROUND, _seated(geometry)
     for row, (a, b) in enumerate(pairs):
-        if nodes[a].id in chosen and nodes[b].id in chosen:
+        if grounded[row] and nodes[a].id in chosen and nodes[b].id in chosen:
             rows_of.setdefault((a, b), []).append(row)
     links, looks = [], 0.0
     for (a, b), rows in rows_of.items():
@@ -128,10 +156,17 @@ def _survey(
         gates = np.concatenate([sectors.corners[rows, :2], sectors.corners[rows[-1:], :1:-1]])
         columns = [np.interp(shares * marks[-1], marks, each) for each in gates.reshape(-1, 6).T]
         depths = _depths(np.stack(columns, axis=1).reshape(-1, 2, 3), ground, edges, density)
+        flags = seated[np.append(sectors.source[rows], sectors.target[rows[-1]])]
+        free = (np.interp(shares * marks[-1], marks, flags) == 0.0) & (shares % 1.0 > 0.0)
         if (found := ~np.isnan(depths)).any():
-            ends = nodes[a].id, nodes[b].id
-            links.append(_Link(ends, float(marks[-1]), width, shares[found], depths[found]))
+            ends, looks_at = (nodes[a].id, nodes[b].id), (shares[found], depths[found], free[found])
+            links.append(_Link(ends, float(marks[-1]), width, *looks_at))
     return links
+
+
+def _seated(geometry: TrackGeometry) -> Bools:
+    flags = geometry.gates.seated
+    return np.zeros(len(geometry.centres), np.bool_) if flags is None else flags
 
 
 def _depths(gates: Floats, ground: Ground, edges: bool, density: int = 1) -> Floats:

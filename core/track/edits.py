@@ -229,7 +229,12 @@ def renumber(track: Track) -> Track:
     """Number the nodes from 1 in driving order: the main route, each branch, then the rest."""
     topology = trace(track)
     order = dict.fromkeys(chain(topology.main, *topology.branches, range(len(track.nodes))))
-    ids: dict[int | None, int] = {track.nodes[i].id: new for new, i in enumerate(order, 1)}
+    ids = {track.nodes[i].id: new for new, i in enumerate(order, 1)}
+    return with_ids(replace(track, nodes=tuple(track.nodes[i] for i in order)), ids)
+
+
+def with_ids(track: Track, ids: Mapping[Any, int]) -> Track:
+    """With each node's id replaced by the one that it maps to."""
     nodes = [
         replace(
             node,
@@ -237,7 +242,7 @@ def renumber(track: Track) -> Track:
             next=ids.get(node.next),
             branch=node.branch and replace(node.branch, to=ids[node.branch.to]),
         )
-        for node in (track.nodes[i] for i in order)
+        for node in track.nodes
     ]
     return replace(track, start=ids.get(track.start), nodes=tuple(nodes))
 

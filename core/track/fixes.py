@@ -11,7 +11,7 @@ from ..arrays import dot, norm, unit
 from ..errors import TrackwrightError
 from ..fix import Fix
 from ..level import Track
-from . import edits
+from . import edits, height_fixes
 from .geometry import compile_track
 from .names import node_names
 from .reshape import smooth
@@ -161,5 +161,8 @@ FIXES: dict[str, Fix[Track]] = {
     "branch_without_fork": Fix("Reconnect", _fork),
     "unreachable_nodes": Fix("Delete Them", _delete, deletes=True),
     "too_narrow": Fix("Widen", _widen),
+    "too_steep": Fix("Ease the Gradient", height_fixes.ease_gradient),
+    "low_headroom": Fix("Make Room", height_fixes.make_room),
+    "ledge": Fix("Close the Ledge", height_fixes.close_ledge),
 }
 """By diagnostic code."""

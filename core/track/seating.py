@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total
+from ..arrays import Bools, Floats, Ints, dot, norm, rightward, running_total
 from ..limits import STEEPEST_BANK
 from .gates import Gates, with_gates
 from .height import height_terms, road_height
 from .links import Links
 from .routes import NONE
-from .sectors import corners_of, faulty, surface_terms
+from .sectors import corners_of, faulty, place_in, surface_terms
 from .spacing import BANK, Z
 
 # These are in road widths.
@@ -32,6 +32,7 @@ _FLYOVER = 0.3  # A node that is further above or below the road is not meant to
 _ROOM = 1.0  # The least in which a branch gets back to its own heights.
 _RUN_OUT = 3.0  # In which it gives up the slope that it left the road with.
 
+_RAMP = 0.08  # The gradient that leads back to its own heights, where nodes are too near.
 _ACROSS = np.linspace(-1.0, 1.0, 9)
 _FINELY = np.linspace(-1.0, 1.0, 41)  # A crease may be anywhere across a gate.
 _OVERHANG = 0.003  # The say that a gate's part beside the road has, next to its part on the road.
@@ -63,28 +64,11 @@ class _Rungs(NamedTuple):
     """The rungs that are nodes, and the last one."""
 
 
-def place_in(corners: Floats, points: Floats) -> tuple[Floats, Floats, Floats]:
-    """`u`, `across` and `Surface.outside` of (..., 2) points in (..., 4, 3) sectors."""
-    left, span = corners[..., 0, :2], corners[..., 1, :2] - corners[..., 0, :2]
-    ahead, widening = corners[..., 3, :2] - left, corners[..., 2, :2] - corners[..., 3, :2] - span
-    offsets = points[..., :2] - left
-    # The rung through a point solves a u² + b u + c = 0.
-    a, c = cross(ahead, widening), cross(span, offsets)
-    b = cross(widening, offsets) + cross(ahead, span)
-    root = np.sqrt(np.maximum(b * b - 4.0 * a * c, 0.0))
-    u = np.clip(2.0 * c / np.maximum(root - b, 1e-12), 0.0, 1.0)
-    x, y = (offsets[..., i] - u * ahead[..., i] for i in range(2))
-    rung_x, rung_y = (span[..., i] + u * widening[..., i] for i in range(2))
-    widths = np.maximum(np.sqrt(rung_x * rung_x + rung_y * rung_y), 1e-9)
-    across = 2.0 * (x * rung_x + y * rung_y) / widths**2 - 1.0
-    beside, beyond = (np.abs(across) - 1.0) * widths / 2.0, (rung_x * y - rung_y * x) / widths
-    off_an_end = np.sqrt(np.maximum(beside, 0.0) ** 2 + beyond * beyond)
-    return u, across, np.where(np.abs(beyond) < 1e-6 * widths, beside, off_an_end)
-
-
 def surface_near(corners: Floats, points: Floats, terms: Floats | None = None) -> Surface:
     """`terms` are the sectors' `height_terms`, which tell of creases."""
-    u, across, outside = place_in(corners, points[:, None])
+    u, across, beside, beyond = place_in(corners, points[:, None])
+    off_an_end = np.sqrt(np.maximum(beside, 0.0) ** 2 + beyond * beyond)
+    outside = np.where(beyond > 0.0, off_an_end, beside)
     nearest = np.arange(len(points)), outside.argmin(axis=1)
     terms = (height_terms(corners[..., 2]) if terms is None else terms)[nearest[1]].T
     u, across = u[nearest], across[nearest]
@@ -301,11 +285,10 @@ def _faded(rungs: _Rungs, shifts: Floats, floor: float, width: float, smooth: bo
     """The shifts of the rungs on the road, and then of those that lead back to the own heights."""
     held = len(shifts) - 1
     past = rungs.along[held:] - rungs.along[held]
-    ahead = rungs.nodes[rungs.nodes > held] - held
-    end = int(ahead[0])
-    if past[end] < _ROOM * width and np.abs(shifts[held]).sum() < _FLYOVER * width:
-        roomy = int(np.append(ahead[past[ahead] >= _ROOM * width], ahead[-1])[0])
-        end = min(roomy, int(np.searchsorted(past, _RUN_OUT * width)))
+    end = int(rungs.nodes[rungs.nodes > held][0]) - held
+    rise, tilt = np.abs(shifts[held]).tolist()
+    if past[end] < _ROOM * width and rise - tilt < _FLYOVER * width:
+        end = min(int(np.searchsorted(past, max(_ROOM * width, rise / _RAMP))), len(past) - 1)
     past, rest = past[: end + 1], max(past[end], 1e-9)
     share = past / rest
     if not smooth:

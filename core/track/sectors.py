@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, cross
 from .height import height_terms
 
 STRAIGHT = 1e-9
@@ -100,6 +100,27 @@ def surface_terms(corners: Floats, creases: Floats | None, source: Ints, target:
         return height_terms(heights)
     lifts = np.concatenate([creases[source], creases[target, :, ::-1]], 2)
     return np.hstack([height_terms(heights + lifts[:, side]) for side in range(2)])
+
+
+def place_in(corners: Floats, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """For points and (..., 4, 3) sectors: `u`, `across`, and how far they are beside and beyond.
+
+    Beside is negative between the edges, and beyond is zero between the gates.
+    """
+    left, span = corners[..., 0, :2], corners[..., 1, :2] - corners[..., 0, :2]
+    ahead, widening = corners[..., 3, :2] - left, corners[..., 2, :2] - corners[..., 3, :2] - span
+    offsets = points[..., :2] - left
+    # The rung through a point solves a u² + b u + c = 0.
+    a, c = cross(ahead, widening), cross(span, offsets)
+    b = cross(widening, offsets) + cross(ahead, span)
+    root = np.sqrt(np.maximum(b * b - 4.0 * a * c, 0.0))
+    u = np.clip(2.0 * c / np.maximum(root - b, 1e-12), 0.0, 1.0)
+    x, y = (offsets[..., i] - u * ahead[..., i] for i in range(2))
+    rung_x, rung_y = (span[..., i] + u * widening[..., i] for i in range(2))
+    widths = np.maximum(np.sqrt(rung_x * rung_x + rung_y * rung_y), 1e-9)
+    across = 2.0 * (x * rung_x + y * rung_y) / widths**2 - 1.0
+    beyond = np.abs(rung_x * y - rung_y * x) / widths
+    return u, across, (np.abs(across) - 1.0) * widths / 2.0, beyond * (beyond > 1e-6 * widths)
 
 
 def dents(turns: Floats) -> Ints:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.ledges import crossing
 from support.tracks import chain, circuit, ring, sprint, with_branch, with_node
 from trackwright import TrackwrightError
 from trackwright.level import Branch, Track
@@ -137,6 +138,9 @@ FAULTS = {
     "branch_without_fork": edits.dissolve(with_branch(ring(), 2, [(60, 58), (20, 72)], 9), [2]),
     "unreachable_nodes": Track("T", 1, ring().nodes + chain([(0, 0), (20, 0)], 50)),
     "too_narrow": with_node(ring(), 3, width=1.0),
+    "too_steep": with_node(ring(), 7, position=(0, 100, 12)),
+    "low_headroom": crossing(0, "smooth", 0.22),
+    "ledge": crossing(0, "smooth", 0.04),
 }
 
 
@@ -144,7 +148,7 @@ FAULTS = {
 def test_each_fix_removes_its_problem_and_adds_no_error(code):
     track = FAULTS[code]
     found = [each for each in compile_track(track).diagnostics if each.code == code]
-    mended = FIXES[code].mend(track, found[0].nodes, iter(()))
+    mended = FIXES[code].mend(track, found[0].nodes, itertools.count(100))
     assert codes(mended).count(code) < len(found)
     before, after = ([CODES[each] for each in codes(t)].count("error") for t in (track, mended))
     assert after <= before - (CODES[code] == "error")

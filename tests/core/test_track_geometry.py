@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.driving import straight
+from support.ledges import crossing
 from support.shared import circuit_path
 from support.tracks import chain, circuit, ring, sprint, with_branch, with_node
 from trackwright import Branch, Locator, Node, Track, compile_track, load
@@ -93,6 +94,9 @@ FAULTS = {
     "redundant_branch": with_node(ring(), 3, branch=Branch(4)),
     "unreachable_nodes": replace(ring(), nodes=ring().nodes + chain([(0, 0), (20, 0)], 50)),
     "too_narrow": with_node(ring(), 3, width=1.0),
+    "too_steep": with_node(ring(), 7, position=(0, 100, 12)),
+    "low_headroom": crossing(0, "smooth", 0.22),
+    "ledge": with_branch(sprint([(x, 0) for x in range(0, 201, 40)]), 2, [(100, 30, 3)], 5),
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from support.tracks import circuit, with_branch
+from trackwright import VEHICLES
 from trackwright.track.height import road_height
 from trackwright.track.quads import quads_of
 
@@ -52,3 +53,16 @@ def worst_ledge(geometry, below=math.inf):
                     if worst[0] < gap < below:
                         worst = gap, (x, y)
     return worst
+
+
+def crossing(seed, shape, gap, *, dense=False, size=1.0):
+    """A figure of eight on a slope, whose roads cross about `gap` road widths apart."""
+    dice = np.random.default_rng([seed, 15])
+    count = 160 if dense else int(dice.integers(10, 20))
+    angles = (np.arange(count) + dice.uniform(0.0, 1.0)) * math.tau / count + dice.choice(
+        [0.0, 1.0]
+    )
+    x, y = 180.0 * np.sin(angles), dice.uniform(40.0, 110.0) * np.sin(2.0 * angles)
+    z = dice.uniform(-0.08, 0.08, 2) @ (x, y) + 5.0 * gap * np.cos(angles) * dice.choice([-1, 1])
+    track = circuit(size * np.column_stack([x, y, z]), width=10.0 * size)
+    return replace(track, shape=shape, vehicle=VEHICLES["touring" if size == 1.0 else "model"])
