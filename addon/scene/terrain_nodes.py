@@ -23,7 +23,7 @@ _FITTED = (
     "trackwright_fitted"  # The fitted height, the longest edge in plan, and the room to spare.
 )
 _NEAR_BORE = "trackwright_near_bore"  # The longest edge in space.
-_SEAM = "trackwright_seam"
+_SEAM = "trackwright_seam"  # On the edges of faces that have been set aside.
 _MOST_HALVINGS = 16
 _ANY_SIZE = 1e9
 
@@ -119,19 +119,20 @@ class _Fit(Wiring):
         end = self.tree.nodes.new("GeometryNodeRepeatOutput")
         begin.pair_with_output(end)
         end.repeat_items.new("GEOMETRY", "Done")
-        too_long = self._too_long()
-        large = (too_long + 0.0).on("EDGE").on("FACE") > 0.0
+        seam = self.read(_SEAM, "BOOLEAN")
+        too_long = (self._too_long() & ~seam).on("EDGE")  # Rounding must not reopen the question.
+        large = too_long.any("EDGE", "FACE")
+        many_sided = self.node("InputMeshFaceNeighbors") > 4.5  # Its middle may lie outside it.
+        mesh = self.node("Triangulate", mesh, large & many_sided)
         self.feed(begin, Iterations=_MOST_HALVINGS, Geometry=mesh)
         left, done = (Wire(self, begin.outputs[name]) for name in ("Geometry", "Done"))
-        seam = self.read(_SEAM, "FLOAT") + (large + 0.0).on("FACE")
-        left = self.node("SeparateGeometry", self.store(left, _SEAM, seam), large, domain="FACE")
+        parted = large.any("FACE", "EDGE") & (~large).any("FACE", "EDGE")
+        left = self.store(left, _SEAM, seam | parted, domain="EDGE")
+        left = self.node("SeparateGeometry", left, large, domain="FACE")
         done = self.node("JoinGeometry", [done, left["Inverted"]])
         self.feed(end, Geometry=self._halved(left, too_long), Done=done)
-        whole = self.node(
-            "JoinGeometry", [Wire(self, end.outputs[x]) for x in ("Done", "Geometry")]
-        )
-        border = (self.node("InputMeshEdgeNeighbors") < 1.5).on("EDGE")
-        return self._welded(whole, (self.read(_SEAM, "FLOAT") > 0.0) & border)
+        parts = [Wire(self, end.outputs[name]) for name in ("Done", "Geometry")]
+        return self._welded(self.node("JoinGeometry", parts), seam.any("EDGE", "POINT"))
 
     def _halved(self, mesh: Wire, too_long: Wire) -> Wire:
         """Blender halves every edge, so the middle of one that is to stay whole goes to its end.
@@ -154,10 +155,13 @@ class _Fit(Wiring):
             finer = self._stretched(finer, name, spare, home, old)
         for name, data_type in ((_FITTED, "FLOAT_VECTOR"), (_NEAR_BORE, "FLOAT")):
             finer = self.store(finer, name, self.read(name, data_type).at(home), Selection=spare)
+        # A stretched quad may be dented, so it is split from its old corner to the face's middle.
+        bent = spare.any("POINT", "FACE")
+        first = self.node("VertexOfCorner", self.node("CornersOfFace"))
+        at_edge = (first > old - 0.5) & (first < old + old["Edge Count"])
+        for which, method in ((bent & at_edge, "Fixed Alternate"), (bent, "Fixed")):
+            finer = self.node("Triangulate", finer, which).choosing("Quad Method", method)
         finer = self.node("SetPosition", finer, spare, self.position.at(home))
-        # A quad that has been stretched may have three corners in a line.
-        bent = (spare + 0.0).on("POINT").on("FACE") > 0.0
-        finer = self.node("Triangulate", finer, bent).choosing("Quad Method", "Beauty")
         return self._welded(finer, spare | ~is_new)
 
     def _stretched(self, mesh: Wire, name: str, spare: Wire, home: Wire, old: Wire) -> Wire:
@@ -181,7 +185,8 @@ class _Fit(Wiring):
         """A vertex is in a bore if what lies above it is the inside of an arch."""
         hit = self.node("Raycast", self.bores, Ray_Direction=(0, 0, 1), Ray_Length=_ANY_SIZE)
         inside = hit & (hit["Hit Normal"].parts()[2] > 0.0)
-        return self._has(self.bores).pick(self.node("DeleteGeometry", mesh, inside), mesh)
+        opened = self.node("DeleteGeometry", mesh, inside.any("POINT", "FACE"), domain="FACE")
+        return self._has(self.bores).pick(opened, mesh)
 
 
 def _outputs(wire: Wire) -> list[Wire]:

@@ -28,7 +28,7 @@ class Wire:
         if menu in node.inputs:
             node.inputs[menu].default_value = item
         else:
-            setattr(node, menu.lower().replace(" ", "_"), item.upper())
+            setattr(node, menu.lower().replace(" ", "_"), item.upper().replace(" ", "_"))
         return self
 
     def math(self, operation: str, *others: "Wire | float") -> "Wire":
@@ -72,6 +72,10 @@ class Wire:
     def on(self, domain: str) -> "Wire":
         """This field as worked out on another domain, and averaged from there."""
         return self.tree.node("FieldOnDomain", self, domain=domain, data_type=self.data_type)
+
+    def any(self, source: str, target: str) -> "Wire":
+        """On the target domain: whether this holds at any neighbour in the source domain."""
+        return (self + 0.0).on(source).on(target) > 0.0
 
     def pick(self, if_so: "Wire | float", if_not: "Wire") -> "Wire":
         kind = "FLOAT" if if_not.socket.type == "VALUE" else if_not.socket.type

@@ -161,9 +161,8 @@ class Envelope:
             wing = np.maximum(aside * section.width - section.shoulder - section.portal, 0.0)
             climb = _eased((beyond - LEVEL * section.width) / (section.portal + 1.5 * wing))
             rise = section.headroom + section.lining
-            held: Floats = (
-                _HILL * beyond + climb * _eased((2.5 - aside) / 2.25) * rise / self._slope
-            )
+            climb *= _eased((2.5 - aside) / 2.25)
+            held: Floats = _HILL * beyond + climb * rise / self._slope
         else:
             held = _GAP * beyond * _eased((5.0 - aside) / 4.0)
         return held.reshape(-1, 1)

@@ -5,28 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, norm, rightward, unit
+from ..arrays import Bools, Floats, Ints, counted, cross, norm, rightward, unit
 from ..city.graph import half_width
 from ..city.network import RoadNetwork
 from ..city.paving import ROAD_HEIGHT
 from ..errors import TrackwrightError
 from ..limits import MOST_FITTED_WIDTHS
+from ..roadside.edges import SIDES, UP, Edges, edges_of
+from ..track.geometry import TrackGeometry
 from ..track.height import road_height
-from ..track.layout import Layout
-from ..track.section import BRIDGE, GROUND, JUMP, TUNNEL, Section, section_of, stretches
+from ..track.roadway import Roadway, roadway_of
+from ..track.section import BRIDGE, GROUND, JUMP, TUNNEL, Section, section_of
 
 SINK = 0.002
 """The ground lies this far below a bare edge, or the two would flicker through each other."""
 _SINK_BY_SIDE = 0.15  # The share of a thick road's side by which it lies lower still.
 _STEP = 0.4  # The longest piece of road, and of its outline.
 _TWIST = 0.04  # The most that one edge of a piece climbs beyond the other.
-_ACROSS = np.linspace(-1.0, 1.0, 5)
+_ACROSS = np.array((-0.5, 0.0, 0.5))
 # The road's bed goes on into a tunnel past where the hole begins, which hides the hole's rim.
 _HOLE, _THRESHOLD = 0.06, 0.1
 _ARCH = np.linspace(0.0, np.pi, 13)
 _INTO_LINING = 0.25  # The share of a tunnel's lining that is cleared of ground with its bore.
 _FINEST_IN_LINING = 0.3  # The share of it that a face beside the hole may span.
-_NO_BORES = np.empty((0, 4, 3))
+_NO_BEDS, _NO_BORES = np.empty((0, 3, 3)), np.empty((0, 4, 3))
 
 
 class End(NamedTuple):
@@ -60,44 +62,36 @@ class Works:
     """The longest edge that the ground may have where it meets those."""
 
 
-class _Pieces(NamedTuple):
-    """Short lengths of road."""
+def track_works(geometry: TrackGeometry) -> Works:
+    """It is built on the edges that the road's mesh is, so that the two meet."""
+    section, sectors = section_of(geometry), geometry.sectors
+    _limit(f"{geometry.track.name} has", float(sectors.lengths.sum()), section.width)
+    if not len(sectors):
+        return _works(section.width, [_NO_BEDS, _NO_BEDS], 0.0)
+    road = roadway_of(geometry, crossings=True)
+    ends, spans, mouths = _ends(road)
+    depths = road.width * np.array((_HOLE, _THRESHOLD))
+    cuts = road.marks_at((mouths[:, :1] + mouths[:, 1:] * depths).ravel())
+    walled = section.shoulder + (section.portal if TUNNEL in road.spans else section.lining)
+    reach = max(section.verge + section.thickness, walled)
+    edges = edges_of(road, reach, np.append(_steps(road), cuts))
 
-    rows: Ints
-    """Each one's sector."""
-    shares: Floats
-    """(pieces, 2): where in that it begins and ends."""
-
-
-def track_works(layout: Layout) -> Works:
-    section, spans, sectors = section_of(layout), stretches(layout, "span"), layout.sectors
-    width, reach = section.width, section.width / np.maximum(sectors.lengths, 1e-9)
-    _limit(f"{layout.track.name} has", float(sectors.lengths.sum()), width)
-    before, after = _neighbours(layout, spans)
-    beds = []
-    for span, side in ((GROUND, section.verge), (BRIDGE, section.shoulder)):
-        enters, leaves = ((spans == TUNNEL) & each[span] for each in (before, after))
-        depth = np.minimum(_THRESHOLD * reach, 1.0)
-        runs = (spans == span, 0.0, 1.0), (enters, 0.0, depth), (leaves, 1.0 - depth, 1.0)
-        cuts = [_cuts(layout, _pieces(layout, width, *run), side) for run in runs]
-        beds.append(_triangles(np.concatenate(cuts)))
-    ends = [
-        End(layout.centres[gate], way * layout.forward[gate], float(half), span, section)
-        for span in (TUNNEL, JUMP)
-        for gates, met, way in ((sectors.source, before, 1.0), (sectors.target, after, -1.0))
-        for gate in np.unique(gates[(spans == span) & (met[GROUND] | met[BRIDGE])])
-        for half in [norm(layout.right[gate] - layout.left[gate]) / 2.0]
+    own, solid = road.spans[edges.rows], np.zeros(len(edges.rows), np.bool_)
+    bored = own == TUNNEL
+    for (at, way), span in zip(mouths, spans, strict=True):
+        depth = way * (edges.middles - at)
+        own[bored & (depth > 0.0) & (depth < depths[1])] = span
+        solid |= (depth > 0.0) & (depth < depths[0])
+    beds = [
+        _triangles(_cuts(edges.only(own == span), side))
+        for span, side in ((GROUND, section.verge), (BRIDGE, section.shoulder))
     ]
-    first, last = (
-        np.minimum(_HOLE * reach, 1.0) * (each[GROUND] | each[BRIDGE]) for each in (before, after)
-    )
-    tubes = _pieces(layout, width, (spans == TUNNEL) & (first + last < 1.0), first, 1.0 - last)
     return _works(
-        width,
+        road.width,
         beds,
-        -SINK * width - _SINK_BY_SIDE * section.thickness,
-        tuple(ends),
-        _bores(_cuts(layout, tubes, section.shoulder), section),
+        -SINK * road.width - _SINK_BY_SIDE * section.thickness,
+        ends,
+        _bores(edges.only(bored & ~solid)),
         _FINEST_IN_LINING * section.lining,
     )
 
@@ -106,12 +100,12 @@ def town_works(network: RoadNetwork) -> Works:
     halves = sorted(half_width(network.roads.links[lane.links[0]]) for lane in network.lanes)
     width = max(2.0 * halves[len(halves) // 2], 1e-3) if halves else 1.0
     _limit("The town has", sum(network.link_lengths), width)
-    triangles = [np.empty((0, 3, 3))]
+    triangles = [_NO_BEDS]
     for surface in network.surfaces:
         if len(surface.sides):
             faces = surface.vertices[surface.corners].reshape(len(surface.sides), -1, 3)
             triangles += [faces[:, [0, i, i + 1]] for i in range(1, faces.shape[1] - 1)]
-    return _works(width, [np.concatenate(triangles), triangles[0]], ROAD_HEIGHT - SINK * width)
+    return _works(width, [np.concatenate(triangles), _NO_BEDS], ROAD_HEIGHT - SINK * width)
 
 
 def _limit(who: str, metres: float, width: float) -> None:
@@ -132,7 +126,7 @@ def _works(
 ) -> Works:
     """`beds` has the triangles of the road on the ground, and then those of its bridges."""
     upright = (x[cross(x[:, 1] - x[:, 0], x[:, 2] - x[:, 0]) > 1e-9 * width**2] for x in beds)
-    beds = [each + np.array((0.0, 0.0, lift)) for each in upright]
+    beds = [each + lift * UP for each in upright]
     edges = [_outline(each, width) for each in beds]
     return Works(
         width=width,
@@ -146,51 +140,56 @@ def _works(
     )
 
 
-def _neighbours(layout: Layout, spans: Ints) -> tuple[Bools, Bools]:
-    """Each (4, sectors): whether a sector of each span leads into this one, or on from it."""
-    source, target = layout.sectors.source, layout.sectors.target
-    arrives, departs = np.zeros((2, 4, len(layout.centres)), np.bool_)
-    arrives[spans, target] = departs[spans, source] = True
-    return arrives[:, source], departs[:, target]
+def _ends(road: Roadway) -> tuple[tuple[End, ...], list[int], Floats]:
+    """With, for each way into a tunnel, the span before it, and its distance and direction."""
+    geometry, ends, spans, mouths = road.geometry, {}, [], []
+    for far, way in enumerate((1.0, -1.0)):
+        met = np.full(len(geometry.centres), -1)
+        for span in (BRIDGE, GROUND):
+            met[road.gates[1 - far, road.spans == span]] = span
+        gates = road.gates[far]
+        for row in np.flatnonzero((met[gates] >= 0) & np.isin(road.spans, (TUNNEL, JUMP))):
+            gate, span = gates[row], int(road.spans[row])
+            onward, half = way * geometry.forward[gate], float(road.breadths[gate]) / 2.0
+            ends[gate, way, span] = End(geometry.centres[gate], onward, half, span, road.section)
+            if span == TUNNEL:
+                spans.append(int(met[gate]))
+                mouths.append((road.driven[row + far], way))
+    return tuple(ends.values()), spans, np.array(mouths).reshape(-1, 2)
 
 
-def _pieces(
-    layout: Layout, width: float, chosen: Bools, start: Floats | float, end: Floats | float
-) -> _Pieces:
-    """The chosen sectors between two shares of each, cut until flat triangles can follow them."""
-    corners, start, end = layout.sectors.corners, *np.broadcast_arrays(start, end, chosen)[:2]
+def _steps(road: Roadway) -> Floats:
+    """Marks that cut the sectors until flat triangles can follow them."""
+    corners = road.geometry.sectors.corners
     left, right = corners[:, 3] - corners[:, 0], corners[:, 2] - corners[:, 1]
     twist = np.abs(left[:, 2] - right[:, 2])
-    needed = np.maximum(np.maximum(norm(left), norm(right)) / _STEP, twist / _TWIST) / width
-    rows, shares = _divided(needed * (end - start), chosen)
-    return _Pieces(rows, start[rows, None] + (end - start)[rows, None] * shares)
+    needed = np.maximum(np.maximum(norm(left), norm(right)) / _STEP, twist / _TWIST) / road.width
+    rows, shares = _divided(needed)
+    marks: Floats = rows + shares[:, 0]
+    return marks
 
 
-def _divided(needed: Floats, chosen: Bools | bool = True) -> tuple[Ints, Floats]:
+def _divided(needed: Floats) -> tuple[Ints, Floats]:
     """Rows in so many equal parts: each part's row, and the shares of that at its two ends."""
-    counts = np.maximum(np.ceil(needed), 1.0).astype(np.int64) * chosen
-    rows = np.repeat(np.arange(len(counts)), counts)
-    places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+    counts = np.maximum(np.ceil(needed), 1.0).astype(np.int64)
+    rows, places = counted(counts)
     return rows, (places[:, None] + np.array((0.0, 1.0))) / counts[rows, None]
 
 
-def _cuts(layout: Layout, pieces: _Pieces, side: float) -> Floats:
-    """(pieces, 2, points, 3): across each end from the left, with a level strip on both sides."""
-    sectors, u = layout.sectors, pieces.shares[..., None]
-    corners = sectors.corners[pieces.rows, None]
-    left = (1.0 - u) * corners[:, :, 0] + u * corners[:, :, 3]
-    right = (1.0 - u) * corners[:, :, 1] + u * corners[:, :, 2]
-    across = np.array((-1.0, *_ACROSS, 1.0))
-    cuts: Floats = left[:, :, None] + (right - left)[:, :, None] * (across[:, None] + 1.0) / 2.0
-    terms = sectors.height_terms[pieces.rows].T[..., None, None]
-    cuts[..., 2] = road_height(terms, u + 0.0 * across, across + 0.0 * u)
-    # At a corner the gate is longer than the road is wide, and so is the way across the strip.
-    gates = layout.right - layout.left
-    outward = gates[:, :2] / np.minimum(norm(gates), layout.widths).clip(1e-9)[:, None]
-    entry, leaving = (outward[each[pieces.rows], None] for each in (sectors.source, sectors.target))
-    strip = side * ((1.0 - u) * entry + u * leaving)
-    cuts[:, :, 0, :2] -= strip
-    cuts[:, :, -1, :2] += strip
+def _cuts(edges: Edges, side: float) -> Floats:
+    """(pieces, 2, points, 3): across each end from the left, with a strip beside each free edge."""
+    road, rungs = edges.road, edges.rungs
+    sectors, (left, right) = road.geometry.sectors, rungs.points
+    along = (rungs.distances - road.driven[rungs.rows]) / sectors.lengths[rungs.rows].clip(1e-9)
+    between = left[:, None] + (right - left)[:, None] * (_ACROSS[:, None] + 1.0) / 2.0
+    terms = sectors.height_terms[rungs.rows].T[..., None]
+    heights = road_height(terms, *np.broadcast_arrays(along[:, None], _ACROSS))
+    between[..., 2] = np.minimum(between[..., 2], heights)
+    outer = [rungs.beside(each, side)[:, None] for each in SIDES]
+    lines = np.hstack([outer[0], left[:, None], between, right[:, None], outer[1]])
+    cuts: Floats = np.stack([lines[edges.exits - 1], lines[edges.exits]], axis=1)
+    for free, rim, edge in zip(edges.free, (0, -1), (1, -2), strict=True):
+        cuts[~free, :, rim] = cuts[~free, :, edge]
     return cuts
 
 
@@ -217,18 +216,16 @@ def _outline(triangles: Floats, width: float) -> Floats:
     return edges[norm(edges[:, 1] - edges[:, 0]) > 1e-4 * width]
 
 
-def _bores(cuts: Floats, section: Section) -> Floats:
+def _bores(edges: Edges) -> Floats:
     """Round each piece: from left to right over the arch, and back under the floor."""
+    section = edges.road.section
     margin, walls = _INTO_LINING * section.lining, section.headroom / 2.0
-    left, right = cuts[:, :, :1], cuts[:, :, -1:]
-    half = (right - left) / 2.0
-    half[..., :2] += margin * unit(half)
-    up = np.array((0.0, 0.0, 1.0))
-    arch = (left + right) / 2.0 - half * np.cos(_ARCH)[:, None]
-    arch += up * (walls + (walls + margin) * np.sin(_ARCH))[:, None]
-    floor = cuts[:, :, ::-1] - up * margin
-    floor[:, :, [0, -1], :2] = arch[:, :, [-1, 0], :2]
-    return _quads(np.concatenate([arch, floor, arch[:, :, :1]], axis=2))
+    left, right = (edges.rungs.beside(each, section.shoulder + margin) for each in SIDES)
+    middle, rise = (left + right) / 2.0, (walls + margin) * UP
+    arch = [middle + np.cos(x) * (left - middle) + np.sin(x) * rise + walls * UP for x in _ARCH]
+    floor = [each - margin * UP for each in (right, *edges.rungs.points[::-1], left)]
+    rings = np.stack([*arch, *floor, arch[0]], axis=1)
+    return _quads(np.stack([rings[edges.exits - 1], rings[edges.exits]], axis=1))
 
 
 def outward(edges: Floats) -> Floats:
