@@ -137,7 +137,7 @@ def _works_of(view: live.AnyView) -> Works:
 
 def _digest_of(view: live.AnyView) -> int:
     works, digest = view.derive(_works_of), 0
-    for each in (works.beds, works.filled_beds, works.bores, [end.span for end in works.ends]):
+    for each in (*works.ground, *works.decks, works.bores, [end.span for end in works.ends]):
         digest = zlib.crc32(np.asarray(each, np.float32).tobytes(), digest)
     return digest
 

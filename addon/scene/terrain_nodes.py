@@ -46,6 +46,7 @@ class _Fit(Wiring):
         self.position, self.index = self.node("InputPosition"), self.node("InputIndex")
         self.x, self.y, self.z = self.position.parts()
         self.height, self.size, self.room = self.read(_FITTED, "FLOAT_VECTOR").parts()
+        self.near_bore = self.read(_NEAR_BORE, "FLOAT")
         self.fitted = self.vector(self.x, self.y, self.height)
 
     def build(self) -> None:
@@ -98,20 +99,21 @@ class _Fit(Wiring):
 
     def _too_long(self) -> Wire:
         """For an edge. It depends only on its two ends, so tiles agree along their border."""
+        run = self._length(self.vector(self.x, self.y, 0.0))
+        size, room, near_bore = (
+            first.math("MINIMUM", last)
+            for first, last in map(self._at_ends, (self.size, self.room, self.near_bore))
+        )
+        by_road = (run > size) & (room < run * (self.slope + 0.5))
+        return by_road | (self._length(self.fitted) > near_bore)
+
+    def _at_ends(self, field: Wire) -> tuple[Wire, Wire]:
         first = self.node("InputMeshEdgeVertices")
-        ends = first, first["Vertex Index 2"]
+        return field.at(first), field.at(first["Vertex Index 2"])
 
-        def least(field: Wire) -> Wire:
-            return field.at(ends[0]).math("MINIMUM", field.at(ends[1]))
-
-        def length(points: Wire) -> Wire:
-            return points.at(ends[0]).math("DISTANCE", points.at(ends[1]))
-
-        run = length(self.vector(self.x, self.y, 0.0))
-        in_reach = least(self.room) < run * (self.slope + 0.5)
-        by_road = (run > least(self.size)) & in_reach
-        by_bore = length(self.fitted) > least(self.read(_NEAR_BORE, "FLOAT"))
-        return by_road | by_bore
+    def _length(self, points: Wire) -> Wire:
+        first, last = self._at_ends(points)
+        return first.math("DISTANCE", last)
 
     def _divided(self, mesh: Wire) -> Wire:
         """Each round sets aside the faces that are small enough, and halves the others' edges."""
@@ -151,6 +153,14 @@ class _Fit(Wiring):
         spare = (is_new & (edge < old["Edge Count"]) & ~of_edge(too_long)).on("POINT")
         home = of_edge(self.node("InputMeshEdgeVertices")).on("POINT")
         finer = self._measured(self.node("SubdivideMesh", mesh), is_new & ~spare)
+        # An edge that stays whole would be split round for ever, if the face's middle were too fine.
+        kept = (~too_long + 0.0).on("EDGE")
+        spans = (kept * self._length(self.fitted)).on("EDGE").on("FACE")
+        least = spans.math("DIVIDE", kept.on("FACE")) * 0.75
+        least = self.node("SampleIndex", mesh, least, edge - old["Edge Count"], domain="FACE")
+        sizes = self.vector(self.height, self.size.math("MAXIMUM", least), self.room)
+        finer = self.store(finer, _FITTED, sizes)
+        finer = self.store(finer, _NEAR_BORE, self.near_bore.math("MAXIMUM", least))
         for name in self.uv_maps:
             finer = self._stretched(finer, name, spare, home, old)
         for name, data_type in ((_FITTED, "FLOAT_VECTOR"), (_NEAR_BORE, "FLOAT")):

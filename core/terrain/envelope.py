@@ -46,13 +46,15 @@ class Envelope:
     def __init__(self, works: Sequence[Works], slope: float) -> None:
         """`slope` is a rise over a run."""
         self._slope = slope
+        beds = [bed for each in works for bed in (each.ground, each.decks)]
+        on_ground = [True, False] * len(works)
         self._edges = np.concatenate([each.edges for each in works])
-        self._filled = np.concatenate([each.filled_edges for each in works])
+        self._filled = np.repeat(on_ground, [len(each.edges) for each in beds])
         self._widths = np.concatenate([np.full(len(each.edges), each.width) for each in works])
         self._outward, self._middles = outward(self._edges), self._edges.mean(axis=1)
         self._lengths = norm(self._edges[:, 1] - self._edges[:, 0])
-        self._beds = np.concatenate([each.beds for each in works])
-        self._filled_beds = np.concatenate([each.filled_beds for each in works])
+        self._beds = np.concatenate([each.triangles for each in works])
+        self._filled_beds = np.repeat(on_ground, [len(each.triangles) for each in beds])
         self._boxes = self._beds[..., :2].min(axis=1), self._beds[..., :2].max(axis=1)
         self._ends = [(end, self._before(end)) for each in works for end in each.ends]
         self._free = np.ones(len(self._edges), np.bool_)
@@ -117,7 +119,8 @@ class Envelope:
 
         facing = distances - _BEHIND * np.minimum(across, 0.0)
         low, high = self._slopes(points, edges, heights, facing, width)
-        hollow = _HOLLOW * width * np.minimum(distance / (_HOLLOW_BY * width), 1.0) ** 2
+        depth = distance / (_HOLLOW_BY * width)
+        hollow = _HOLLOW * width * depth * np.minimum(depth, 1.0)
         bed, filled = self._bed(points, beds)
         bed = np.minimum(bed, np.where(np.isinf(bed), np.inf, level)) - hollow
         high = np.where(filled, bed, np.minimum(high, bed))

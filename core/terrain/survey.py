@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, cross, dot, norm, rightward, unit
+from ..mesh import distinct
 from .envelope import FOOT, LEVEL, ROUNDED, Envelope, Limits
 from .works import SINK, Works, outward
 
@@ -38,7 +39,7 @@ def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> S
     if not (works := [each for each in works if len(each.edges)]):
         return Survey(np.empty((0, 2)), np.empty((0, 3), np.int64), *np.empty((3, 0)))
     outline = np.concatenate([each.edges[..., :2].reshape(-1, 2) for each in works])
-    around = [place(each) for each in works for place in (_beside, _lattices, _at_ends)]
+    around = [place(each) for each in works for place in (_under, _beside, _lattices, _at_ends)]
     points, triangles = triangulate(
         np.concatenate([outline, *around]),
         np.arange(len(outline)).reshape(-1, 2),
@@ -46,6 +47,13 @@ def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> S
     )
     limits = Envelope(works, slope).at(points)
     return Survey(points, triangles, limits.low, limits.high, _sizes(points, triangles, limits))
+
+
+def _under(works: Works) -> Floats:
+    """One of the bed's vertices in each cell, as a broad bed may be twisted far from its edge."""
+    points = works.triangles.reshape(-1, 3)[:, :2]
+    firsts = distinct(np.floor(points / (_CELL * works.width)))[0]
+    return points[firsts]
 
 
 def _beside(works: Works) -> Floats:

@@ -1,16 +1,16 @@
 """What a track or a town asks of the ground. Sizes here are shares of the road's usual width."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, counted, cross, norm, rightward, unit
+from ..arrays import Floats, Ints, counted, cross, norm, rightward, unit
 from ..city.graph import half_width
 from ..city.network import RoadNetwork
 from ..city.paving import ROAD_HEIGHT
 from ..errors import TrackwrightError
 from ..limits import MOST_FITTED_WIDTHS
+from ..mesh import distinct
 from ..roadside.edges import SIDES, UP, Edges, edges_of
 from ..track.geometry import TrackGeometry
 from ..track.height import road_height
@@ -28,7 +28,6 @@ _HOLE, _THRESHOLD = 0.06, 0.1
 _ARCH = np.linspace(0.0, np.pi, 13)
 _INTO_LINING = 0.25  # The share of a tunnel's lining that is cleared of ground with its bore.
 _FINEST_IN_LINING = 0.3  # The share of it that a face beside the hole may span.
-_NO_BEDS, _NO_BORES = np.empty((0, 3, 3)), np.empty((0, 4, 3))
 
 
 class End(NamedTuple):
@@ -43,23 +42,38 @@ class End(NamedTuple):
     section: Section
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Works:
-    """In metres. Heights are those of the ground right under the road."""
+class Bed(NamedTuple):
+    """The ground right under a road."""
+
+    triangles: Floats
+    """(triangles, 3, 3)."""
+    edges: Floats
+    """(edges, 2, 3): its outline, with the road on the left."""
+
+
+_NO_BED = Bed(np.empty((0, 3, 3)), np.empty((0, 2, 3)))
+
+
+class Works(NamedTuple):
+    """In metres."""
 
     width: float
-    beds: Floats
-    """(triangles, 3, 3): all road that no ground may rise above."""
-    filled_beds: Bools
-    """Whether the ground must also come up to each, as it need not to a bridge."""
-    edges: Floats
-    """(edges, 2, 3): the beds' outline, with the road on its left."""
-    filled_edges: Bools
-    ends: tuple[End, ...]
-    bores: Floats
+    ground: Bed = _NO_BED
+    decks: Bed = _NO_BED
+    """Of bridges. The ground must stay under these, but need not come up to them."""
+    ends: tuple[End, ...] = ()
+    bores: Floats = np.empty((0, 4, 3))
     """(quads, 4, 3) that face outwards: tubes within which no ground may be."""
-    bore_size: float
+    bore_size: float = 0.0
     """The longest edge that the ground may have where it meets those."""
+
+    @property
+    def edges(self) -> Floats:
+        return np.concatenate([self.ground.edges, self.decks.edges])
+
+    @property
+    def triangles(self) -> Floats:
+        return np.concatenate([self.ground.triangles, self.decks.triangles])
 
 
 def track_works(geometry: TrackGeometry) -> Works:
@@ -67,7 +81,7 @@ def track_works(geometry: TrackGeometry) -> Works:
     section, sectors = section_of(geometry), geometry.sectors
     _limit(f"{geometry.track.name} has", float(sectors.lengths.sum()), section.width)
     if not len(sectors):
-        return _works(section.width, [_NO_BEDS, _NO_BEDS], 0.0)
+        return Works(section.width)
     road = roadway_of(geometry, crossings=True)
     ends, spans, mouths = _ends(road)
     depths = road.width * np.array((_HOLE, _THRESHOLD))
@@ -82,30 +96,26 @@ def track_works(geometry: TrackGeometry) -> Works:
         depth = way * (edges.middles - at)
         own[bored & (depth > 0.0) & (depth < depths[1])] = span
         solid |= (depth > 0.0) & (depth < depths[0])
-    beds = [
-        _triangles(_cuts(edges.only(own == span), side))
+    lift = -(SINK * road.width + _SINK_BY_SIDE * section.thickness) * UP
+    ground, decks = (
+        _bed(edges.only(own == span), side, lift)
         for span, side in ((GROUND, section.verge), (BRIDGE, section.shoulder))
-    ]
-    return _works(
-        road.width,
-        beds,
-        -SINK * road.width - _SINK_BY_SIDE * section.thickness,
-        ends,
-        _bores(edges.only(bored & ~solid)),
-        _FINEST_IN_LINING * section.lining,
     )
+    bores = _bores(edges.only(bored & ~solid))
+    return Works(road.width, ground, decks, ends, bores, _FINEST_IN_LINING * section.lining)
 
 
 def town_works(network: RoadNetwork) -> Works:
     halves = sorted(half_width(network.roads.links[lane.links[0]]) for lane in network.lanes)
     width = max(2.0 * halves[len(halves) // 2], 1e-3) if halves else 1.0
     _limit("The town has", sum(network.link_lengths), width)
-    triangles = [_NO_BEDS]
+    triangles = [_NO_BED.triangles]
     for surface in network.surfaces:
         if len(surface.sides):
             faces = surface.vertices[surface.corners].reshape(len(surface.sides), -1, 3)
             triangles += [faces[:, [0, i, i + 1]] for i in range(1, faces.shape[1] - 1)]
-    return _works(width, [np.concatenate(triangles), _NO_BEDS], ROAD_HEIGHT - SINK * width)
+    lift = (ROAD_HEIGHT - SINK * width) * UP
+    return Works(width, _outlined(np.concatenate(triangles) + lift, _NO_BED.edges, width))
 
 
 def _limit(who: str, metres: float, width: float) -> None:
@@ -114,30 +124,6 @@ def _limit(who: str, metres: float, width: float) -> None:
             f"{who} {metres / width:,.0f} times as much road as its road is wide, and terrain is "
             f"fitted to at most {MOST_FITTED_WIDTHS:,}; look for a stray marker, or shorten it."
         )
-
-
-def _works(
-    width: float,
-    beds: list[Floats],
-    lift: float,
-    ends: tuple[End, ...] = (),
-    bores: Floats = _NO_BORES,
-    bore_size: float = 0.0,
-) -> Works:
-    """`beds` has the triangles of the road on the ground, and then those of its bridges."""
-    upright = (x[cross(x[:, 1] - x[:, 0], x[:, 2] - x[:, 0]) > 1e-9 * width**2] for x in beds)
-    beds = [each + lift * UP for each in upright]
-    edges = [_outline(each, width) for each in beds]
-    return Works(
-        width=width,
-        beds=np.concatenate(beds),
-        filled_beds=np.repeat((True, False), [len(each) for each in beds]),
-        edges=np.concatenate(edges),
-        filled_edges=np.repeat((True, False), [len(each) for each in edges]),
-        ends=ends,
-        bores=bores,
-        bore_size=bore_size,
-    )
 
 
 def _ends(road: Roadway) -> tuple[tuple[End, ...], list[int], Floats]:
@@ -176,8 +162,8 @@ def _divided(needed: Floats) -> tuple[Ints, Floats]:
     return rows, (places[:, None] + np.array((0.0, 1.0))) / counts[rows, None]
 
 
-def _cuts(edges: Edges, side: float) -> Floats:
-    """(pieces, 2, points, 3): across each end from the left, with a strip beside each free edge."""
+def _bed(edges: Edges, side: float, lift: Floats) -> Bed:
+    """With a strip beside each edge, but for one that lies on another road."""
     road, rungs = edges.road, edges.rungs
     sectors, (left, right) = road.geometry.sectors, rungs.points
     along = (rungs.distances - road.driven[rungs.rows]) / sectors.lengths[rungs.rows].clip(1e-9)
@@ -187,33 +173,33 @@ def _cuts(edges: Edges, side: float) -> Floats:
     between[..., 2] = np.minimum(between[..., 2], heights)
     outer = [rungs.beside(each, side)[:, None] for each in SIDES]
     lines = np.hstack([outer[0], left[:, None], between, right[:, None], outer[1]])
-    cuts: Floats = np.stack([lines[edges.exits - 1], lines[edges.exits]], axis=1)
-    for free, rim, edge in zip(edges.free, (0, -1), (1, -2), strict=True):
-        cuts[~free, :, rim] = cuts[~free, :, edge]
-    return cuts
+    cuts, hidden = np.stack([lines[edges.exits - 1], lines[edges.exits]], axis=1) + lift, []
+    for free, rim, inward in zip(edges.free, (0, -1), (1, -1), strict=True):
+        cuts[~free, :, rim] = cuts[~free, :, rim + inward]
+        hidden.append(cuts[~free, ::inward, rim])
+    triangles = _quads(cuts)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
+    return _outlined(triangles, np.concatenate(hidden), road.width)
 
 
 def _quads(cuts: Floats) -> Floats:
+    """From (pieces, 2, points, 3): the points across each end of each piece."""
     corners = cuts[:, 0, :-1], cuts[:, 0, 1:], cuts[:, 1, 1:], cuts[:, 1, :-1]
     return np.stack(corners, axis=2).reshape(-1, 4, 3)
 
 
-def _triangles(cuts: Floats) -> Floats:
-    triangles: Floats = _quads(cuts)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
-    return triangles
-
-
-def _outline(triangles: Floats, width: float) -> Floats:
-    """The sides along which no other triangle runs the other way, in short lengths."""
-    points = triangles.reshape(-1, 3)
-    keys = np.floor(points / (1e-3 * width) + 0.318)  # Round numbers must not lie on a boundary.
-    starts = np.unique(keys, axis=0, return_inverse=True)[1].reshape(-1, 3)
-    ends = np.roll(starts, -1, axis=1)
-    alone = ~np.isin(starts * len(points) + ends, ends * len(points) + starts)
-    first, last = triangles[alone], np.roll(triangles, -1, axis=1)[alone]
+def _outlined(triangles: Floats, hidden: Floats, width: float) -> Bed:
+    """A side is on the outline unless another, or one of `hidden`, runs along it the other way."""
+    spans = triangles[:, 1:] - triangles[:, :1]
+    triangles = triangles[cross(spans[:, 0], spans[:, 1]) > 1e-9 * width**2]
+    own = np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2).reshape(-1, 2, 3)
+    # Round numbers must not lie where rounding could part them.
+    cells = np.floor(np.concatenate([own, hidden]).reshape(-1, 3) / (1e-3 * width) + 0.318)
+    starts, ends = distinct(cells)[1].reshape(-1, 2).T
+    alone = ~np.isin(starts * len(cells) + ends, ends * len(cells) + starts)[: len(own)]
+    first, last = own[alone].swapaxes(0, 1)
     rows, shares = _divided(norm(last - first) / (1.25 * _STEP * width))
-    edges: Floats = first[rows, None] + (last - first)[rows, None] * shares[..., None]
-    return edges[norm(edges[:, 1] - edges[:, 0]) > 1e-4 * width]
+    edges = first[rows, None] + (last - first)[rows, None] * shares[..., None]
+    return Bed(triangles, edges[norm(edges[:, 1] - edges[:, 0]) > 1e-4 * width])
 
 
 def _bores(edges: Edges) -> Floats:

@@ -14,6 +14,8 @@ from trackwright.track.section import GROUND, section_of, stretches
 
 column = installed("addon.scene.stamps").column
 
+_NO_SIDE = 0.75  # A verge's side slopes at 45°, and is meant to go into the ground.
+
 
 def hills(seed, size=1.0):
     """Heights of some 20 m either way, on slopes of up to about 30°, all times `size`."""
@@ -50,11 +52,11 @@ class Surface:
         corners = np.arange(3 * len(self.triangles)).reshape(-1, 3)
         self.tree = BVHTree.FromPolygons(self.triangles.reshape(-1, 3).tolist(), corners.tolist())
 
-    def heights(self, points):
-        """Of its top at each point, or NaN."""
+    def heights(self, points, upright=-1.0):
+        """Of its top at each point. NaN if there is none, or its normal's z is under `upright`."""
         top = float(self.triangles[..., 2].max()) + 1.0
-        hits = (self.tree.ray_cast((x, y, top), (0, 0, -1))[0] for x, y, *_ in points.tolist())
-        return np.array([np.nan if hit is None else hit.z for hit in hits])
+        hits = (self.tree.ray_cast((x, y, top), (0, 0, -1)) for x, y, *_ in points.tolist())
+        return np.array([at.z if at and up.z >= upright else np.nan for at, up, *_ in hits])
 
     def steepest(self, points, step):
         """The greatest rise over run, across a step from any of these points."""
@@ -97,8 +99,8 @@ def misfits(track, *terrains):
     width, verge = section.width, section.verge
     rim = edges(track, out=verge - 0.002 * width)
     inner = np.vstack([on_road(track, (-1, 1)), edges(track, out=verge / 2 - 0.002 * width), rim])
-    inner[:, 2] = (ground.heights(inner) - road.heights(inner)) / width
-    rim[:, 2] = (road.heights(rim) - ground.heights(rim)) / width
+    inner[:, 2] = (ground.heights(inner) - road.heights(inner, _NO_SIDE)) / width
+    rim[:, 2] = (road.heights(rim, _NO_SIDE) - ground.heights(rim)) / width
     clear = np.isnan(road.heights(edges(track, out=verge + section.thickness + 0.01 * width)))
     assert np.isfinite(ground.heights(inner)).all(), "there is a hole in the ground"
     return inner[np.isfinite(inner[:, 2])], rim[clear & np.isfinite(rim[:, 2])]
