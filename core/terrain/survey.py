@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, cross, dot, norm, rightward, unit
-from ..mesh import distinct
 from .envelope import FOOT, LEVEL, ROUNDED, Envelope, Limits
 from .works import SINK, Works, outward
 
@@ -52,8 +51,8 @@ def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> S
 def _under(works: Works) -> Floats:
     """One of the bed's vertices in each cell, as a broad bed may be twisted far from its edge."""
     points = works.triangles.reshape(-1, 3)[:, :2]
-    firsts = distinct(np.floor(points / (_CELL * works.width)))[0]
-    return points[firsts]
+    cells = np.floor(points / (_CELL * works.width)).view(np.complex128)
+    return points[np.unique(cells, return_index=True)[1]]
 
 
 def _beside(works: Works) -> Floats:

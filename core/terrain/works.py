@@ -10,7 +10,6 @@ from ..city.network import RoadNetwork
 from ..city.paving import ROAD_HEIGHT
 from ..errors import TrackwrightError
 from ..limits import MOST_FITTED_WIDTHS
-from ..mesh import distinct
 from ..roadside.edges import SIDES, UP, Edges, edges_of
 from ..track.geometry import TrackGeometry
 from ..track.height import road_height
@@ -194,7 +193,7 @@ def _outlined(triangles: Floats, hidden: Floats, width: float) -> Bed:
     own = np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2).reshape(-1, 2, 3)
     # Round numbers must not lie where rounding could part them.
     cells = np.floor(np.concatenate([own, hidden]).reshape(-1, 3) / (1e-3 * width) + 0.318)
-    starts, ends = distinct(cells)[1].reshape(-1, 2).T
+    starts, ends = np.unique(cells, axis=0, return_inverse=True)[1].reshape(-1, 2).T
     alone = ~np.isin(starts * len(cells) + ends, ends * len(cells) + starts)[: len(own)]
     first, last = own[alone].swapaxes(0, 1)
     rows, shares = _divided(norm(last - first) / (1.25 * _STEP * width))
