@@ -102,13 +102,28 @@ def _near(layout: Layout, width: float, height: float) -> Ints:
 
 
 def _contacts(layout: Layout, pairs: Ints, width: float) -> tuple[Ints, Floats, Floats, Bools]:
-    """The corners of what the pairs share in plan.
+    """Points round the outline of what the pairs share in plan.
 
     For each: its pair, its place on the upper road, how far the later road is over the earlier,
     and whether they overlap there, rather than touch.
     """
-    sectors = layout.sectors
+    sectors, touch = layout.sectors, _TOUCH * width
     corners = sectors.corners[pairs]
+    rows, points, middles = _outlines(corners, touch)
+    u, across, beside, _ = place_in(corners[:, rows], points)
+    heights = road_height(sectors.height_terms[pairs[:, rows]].transpose(2, 0, 1), u, across)
+    gaps = heights[1] - heights[0]
+    # A slope may carry on across the crack between two roads.
+    gaps -= np.sign(gaps) * np.clip(beside.max(axis=0), 0.0, np.abs(gaps))
+    overlaps = place_in(corners, middles)[2].max(axis=0) < -touch
+    return pairs.T[rows], np.column_stack([points, heights.max(axis=0)]), gaps, overlaps[rows]
+
+
+def _outlines(corners: Floats, touch: float) -> tuple[Ints, Floats, Floats]:
+    """For (2, pairs, 4, 3): points on what they share, each after its pair, and each pair's middle.
+
+    The points are that shape's corners, and the middles of its sides, where a twist shows most.
+    """
     starts = corners[..., :2]
     sides = np.roll(starts, -1, axis=2) - starts
     own, other = sides[0, :, :, None], sides[1, :, None]
@@ -117,17 +132,15 @@ def _contacts(layout: Layout, pairs: Ints, width: float) -> tuple[Ints, Floats, 
     shares = np.clip(shares / np.where(np.abs(turns) > 1e-12, turns, np.inf), 0.0, 1.0)
     crossings = starts[0, :, :, None] + shares[..., None] * own
     points = np.concatenate([*starts, crossings.reshape(-1, 16, 2)], axis=1)
-    u, across, beside, beyond = place_in(corners[:, :, None], points)
-    shared = ((beside < _TOUCH * width) & (beyond == 0.0)).all(axis=0)
-    rows, _ = np.nonzero(shared)
-    terms = sectors.height_terms[pairs[:, rows]].transpose(2, 0, 1)
-    heights = road_height(terms, u[:, shared], across[:, shared])
-    gaps = heights[1] - heights[0]
-    # A slope may carry on across the crack between two roads.
-    gaps -= np.sign(gaps) * np.clip(beside[:, shared].max(axis=0), 0.0, np.abs(gaps))
-    middles = (points * shared[..., None]).sum(axis=1) / np.maximum(shared.sum(axis=1), 1)[:, None]
-    overlaps = (place_in(corners, middles)[2].max(axis=0) < -_TOUCH * width)[rows]
-    return pairs.T[rows], np.column_stack([points[shared], heights.max(axis=0)]), gaps, overlaps
+    _, _, beside, beyond = place_in(corners[:, :, None], points)
+    shared = ((beside < touch) & (beyond == 0.0)).all(axis=0)
+    counts, rows = shared.sum(axis=1), np.nonzero(shared)[0]
+    middles = (points * shared[..., None]).sum(axis=1) / np.maximum(counts, 1)[:, None]
+    x, y = (points[shared] - middles[rows]).T
+    ring = points[shared][np.lexsort((np.arctan2(y, x), rows))]
+    firsts = (np.cumsum(counts) - counts)[rows]
+    following = firsts + (np.arange(len(rows)) - firsts + 1) % counts[rows]
+    return np.tile(rows, 2), np.concatenate([ring, (ring + ring[following]) / 2.0]), middles
 
 
 def _grouped(layout: Layout, pairs: Ints) -> tuple[Ints, Bools]:
