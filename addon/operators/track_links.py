@@ -151,6 +151,6 @@ class TRACKWRIGHT_OT_reverse_track(TrackAction):
     bl_label = "Reverse"
 
     def edit(self, edit: Edit[Track]) -> None:
-        edit.write(edits.reverse(edit.data))
+        edit.write(edits.reverse(edit.data, edit.new_ids))
         ids = [node.id for node in edit.items]
         move_levers(edit.part, {ids[path[0]]: ids[path[-1]] for path in trace(edit.data).branches})

@@ -47,13 +47,23 @@ def beyond(node: Node, new_id: int, position: Vec3) -> Node:
 
 def stretch(source: Node, target: Node) -> dict[str, Any]:
     """The values that hold all along a link."""
-    owner = source if source.next == target.id else target
-    return {name: getattr(owner, name) for name in _STRETCHED}
+    return onward(source if source.next == target.id else target)
+
+
+def stretch_back(source: Node, target: Node) -> dict[str, Any]:
+    """The same, when the link is driven the other way."""
+    turned = turned_round(source if source.next == target.id else target)
+    return {name: turned.get(name, value) for name, value in stretch(source, target).items()}
+
+
+def onward(node: Node) -> dict[str, Any]:
+    """The values that hold from a node on."""
+    return {name: getattr(node, name) for name in _STRETCHED}
 
 
 def begins_stretch(source: Node, target: Node) -> bool:
     """Whether the road changes at the end of a link."""
-    return any(value != getattr(target, name) for name, value in stretch(source, target).items())
+    return stretch(source, target) != onward(target)
 
 
 def has_own_values(node: Node) -> bool:

@@ -1,8 +1,8 @@
 """Changing how a track's nodes are linked. Each edit returns a new Track."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 from typing import Any
 
 from ..errors import TrackwrightError
@@ -124,7 +124,10 @@ def disconnect(track: Track, links: Collection[tuple[int, int]]) -> Track:
     """Remove links. A circuit that is cut once becomes a sprint that starts after the cut."""
     nodes = {node.id: node for node in track.nodes}
     for source, target in links:
-        nodes[source] = redirect(nodes[source], target, None)
+        old, new = nodes[source], redirect(nodes[source], target, None)
+        if new.next != old.next and new.next in nodes:  # Its branch has become the way on.
+            new = replace(new, **along.stretch(old, nodes[new.next]))
+        nodes[source] = new
     cut = replace(track, nodes=tuple(nodes.values()))
     if len(links) == 1 and trace(track).closed and not trace(cut).closed:
         return replace(cut, start=next(iter(links))[1])
@@ -195,8 +198,27 @@ def bridge_gaps(track: Track, former_links: Callable[[], Mapping[int, int | None
     return replace(track, start=onward(track.start), nodes=nodes)
 
 
-def reverse(track: Track) -> Track:
-    """Drive the other way: forks become merges, and merges forks."""
+def reverse(track: Track, new_ids: Iterator[int] | None = None) -> Track:
+    """Drive the other way: forks become merges, and merges forks.
+
+    A branch's first two links share their values, such as the surface. So one whose last two
+    differ gains a node.
+    """
+    turned = _reversed(track)
+    old, new = ({node.id: node for node in each.nodes} for each in (track, turned))
+    lasts = [(track.nodes[x[-2]].id, track.nodes[x[-1]].id) for x in trace(track).branches]
+    lost = [
+        (a, b)
+        for a, b in lasts
+        if along.stretch(new[b], new[a]) != along.stretch_back(old[a], old[b])
+    ]
+    if not lost:
+        return turned
+    new_ids = new_ids or count(max(old) + 1)
+    return _reversed(insert(track, {link: next(new_ids) for link in lost}))
+
+
+def _reversed(track: Track) -> Track:
     topology, nodes = trace(track), list(track.nodes)
     if topology.dead_ends or not topology.main:
         raise TrackwrightError(f"{track.name} is unfinished; mend its problems before reversing.")
@@ -205,7 +227,7 @@ def reverse(track: Track) -> Track:
             nodes[i] = replace(node, next=None, branch=None, **along.turned_round(node))
 
     def lead_back(at: int, to: int) -> None:
-        stretch = along.stretch(track.nodes[to], track.nodes[at])
+        stretch = along.stretch_back(track.nodes[to], track.nodes[at])
         nodes[at] = replace(nodes[at], next=nodes[to].id, **stretch)
 
     main = topology.main

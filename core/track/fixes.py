@@ -11,7 +11,7 @@ from ..arrays import dot, norm, unit
 from ..errors import TrackwrightError
 from ..fix import Fix
 from ..level import Track
-from . import edits, height_fixes
+from . import along, edits, height_fixes
 from .geometry import compile_track
 from .names import node_names
 from .reshape import smooth
@@ -131,8 +131,13 @@ def _ease(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
 
 
 def _dissolve_twin(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
-    """Of two nodes in one place, keep the one that forks."""
-    return edits.dissolve(track, ids[:1] if edits.node_of(track, ids[1]).branch else ids[1:])
+    """Of two nodes in one place, keep the one that forks, with the road that leads on from both."""
+    first, second = (edits.node_of(track, each) for each in ids)
+    if second.branch:
+        return edits.dissolve(track, ids[:1])
+    if first.next == second.id:
+        track = edits.change(track, first.id, **along.onward(second))
+    return edits.dissolve(track, ids[1:])
 
 
 def _delete(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:

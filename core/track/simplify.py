@@ -96,6 +96,10 @@ class _Fit:
         self._track, self._tolerance, self._links = track, _MARGIN * tolerance, links
         inside = np.array([node.id in chosen for node in track.nodes], np.bool_)
         fixed = anchored(replace(geometry, track=track), inside, keep)
+        for _, first, *rest in geometry.node_topology.branches:
+            # The link from the fork has the surface of whichever node comes first.
+            own = along.onward(track.nodes[first])
+            fixed[first] |= any(along.onward(track.nodes[row]) != own for row in rest)
         pieces = [_places(geometry, link) for link in range(len(links))]
         sizes = np.array([len(each) for each in pieces])
         self._rows = np.concatenate(pieces)
