@@ -7,6 +7,9 @@ import numpy as np
 
 from .arrays import Bools, Floats
 
+GENTLE = 0.8
+"""Of the steepest gradient that is allowed: what a fix leaves."""
+
 Rise = tuple[int, int, float, float]
 """Two rows, and the most that the road may climb, and fall, from the first to the second."""
 

@@ -8,10 +8,11 @@ from itertools import chain
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
 from ..fields import field_of
 from ..level import Roads
-from ..limits import MOST_ARMS, MOST_MEETINGS
+from ..limits import MOST_ARMS, MOST_MEETINGS, STEEPEST_GRADIENT
 from ..out_of_range import bad_settings, need_of
 from .crossings import buried_ends, crossing_points, level_crossings, overlap_points, overlaps
 from .driving import CAR_WIDTH
+from .edits import between
 from .graph import Graph, LinkFault, other_end, strong_components, waypoint_need
 from .layout import Road
 
@@ -33,6 +34,7 @@ CODES: dict[str, Severity] = {
     "dead_end_on_road": "warning",
     "roads_overlap": "warning",
     "narrow_lane": "warning",
+    "too_steep": "warning",
 }
 
 TURN_POINTS = field_of(Roads, "turn_points").range
@@ -57,6 +59,7 @@ def check_roads(graph: Graph, roads: Sequence[Road]) -> tuple[Diagnostic, ...]:
         () if overfull else _meetings(graph, roads),
         _islands(graph),
         _one_ways(graph),
+        _slopes(graph),
     )
     return diagnose(chain(*checks), CODES)
 
@@ -182,3 +185,19 @@ def _one_ways(graph: Graph) -> Iterator[Finding]:
         elif label in left and label not in entered:
             message = f"One-way roads leave {names} and none leads there; add a way in."
             yield "one_way_source", ids, message
+
+
+def _slopes(graph: Graph) -> Iterator[Finding]:
+    """One for each group of steep links that meet, at the steepest."""
+    steep = {i: each for i in graph.lengths if (each := graph.gradient(i)) > STEEPEST_GRADIENT}
+    links = graph.roads.links
+    ends = (end for i in steep for end in (links[i].source, links[i].target))
+    beside = {x: [other_end(links[i], x) for i in graph.links_at[x] if i in steep] for x in ends}
+    for ids in _parts(strong_components(beside), beside):
+        worst = max((i for x in ids for i in graph.links_at[x]), key=graph.gradient)
+        a, b = (graph.waypoints[x] for x in (links[worst].source, links[worst].target))
+        message = (
+            f"The road between waypoints {a.id} and {b.id} has a gradient of {steep[worst]:.0%}, "
+            f"past the limit of {STEEPEST_GRADIENT:.0%}; ease it, or give it more room."
+        )
+        yield "too_steep", ids, message, between(a.position, b.position, 0.5)

@@ -1,5 +1,6 @@
 """The clear way out of a problem with the roads, for those that have one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -11,6 +12,8 @@ from ..errors import TrackwrightError
 from ..fields import plain_fields
 from ..fix import Fix
 from ..level import Link, Roads, Waypoint
+from ..limits import STEEPEST_GRADIENT
+from ..slopes import GENTLE, within
 from . import edits
 from .generate import join_crossings
 from .graph import Graph, half_width, other_end
@@ -115,6 +118,30 @@ def _widen(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     return edits.change(roads, edits.links_among(roads, ids), widened)
 
 
+def _ease_gradient(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+    """Other steep roads get no steeper."""
+    graph, chosen, rises = Graph(roads), set(ids), []
+    rows = {id_: row for row, id_ in enumerate(graph.waypoints)}
+    for i, length in graph.lengths.items():
+        a, b = roads.links[i].source, roads.links[i].target
+        most = length * max(GENTLE * STEEPEST_GRADIENT, graph.gradient(i) * (not {a, b} <= chosen))
+        rises.append((rows[a], rows[b], most, most))
+    given = np.array([each.position[2] for each in graph.waypoints.values()], np.float64)
+    heights = within(given, rises, np.zeros(len(given), np.bool_))
+    moved = {
+        id_: replace(each, position=(*each.position[:2], z))
+        for (id_, each), z in zip(graph.waypoints.items(), heights.tolist(), strict=True)
+        if abs(z - each.position[2]) > 1e-6
+    }
+    eased = replace(roads, waypoints=tuple(moved.get(x.id, x) for x in roads.waypoints))
+    before, after = (Counter(x.code for x in compile_roads(r).diagnostics) for r in (roads, eased))
+    if not after < before:
+        raise TrackwrightError(
+            f"Easing the road at waypoint {ids[0]} would bring another problem; lengthen it."
+        )
+    return eased
+
+
 FIXES: dict[str, Fix[Roads]] = {
     "bad_value": Fix("Reset the Value", _reset),
     "dangling_link": Fix("Remove the Link", _tidy),
@@ -130,5 +157,6 @@ FIXES: dict[str, Fix[Roads]] = {
     "crossing_without_junction": Fix("Add a Junction", _add_junction),
     "dead_end_on_road": Fix("Add a Junction", _join_end),
     "narrow_lane": Fix("Widen", _widen),
+    "too_steep": Fix("Ease the Gradient", _ease_gradient),
 }
 """By diagnostic code."""

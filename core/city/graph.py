@@ -89,6 +89,12 @@ class Graph:
             if link.source == waypoint or not link.one_way
         )
 
+    def gradient(self, link: int) -> float:
+        """Its rise or fall for each metre in plan."""
+        ends = self.roads.links[link].source, self.roads.links[link].target
+        a, b = (self.waypoints[each].position[2] for each in ends)
+        return abs(b - a) / self.lengths[link]
+
     def is_overfull(self, waypoint: int) -> bool:
         """Whether too many roads meet here to lay out a junction."""
         return len(self.links_at[waypoint]) > MOST_ARMS

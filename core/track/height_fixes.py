@@ -15,6 +15,7 @@ from ..arrays import Floats, Ints, norm
 from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import STEEPEST_BANK
+from ..slopes import GENTLE
 from . import edits
 from .contact import Contact
 from .geometry import TrackGeometry, compile_track
@@ -25,7 +26,7 @@ from .regrading import regraded, steepness, with_heights
 from .seating import surface_near
 from .section import usual_width
 
-_GENTLE = 0.8  # Of the steepest gradient that is allowed: what a fix leaves.
+_SHARES = (GENTLE, 0.97)  # Of the steepest gradient that is allowed.
 _SPARE = 1.05  # Of the headroom that is needed.
 # These are in road widths.
 _FLUSH = 0.002  # A ledge that is lower is worth no more nodes.
@@ -43,7 +44,7 @@ def ease_gradient(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> 
     own = [each.links for each in climbs(geometry, limit) if set(each.ids) & set(ids)]
 
     def candidates() -> Iterator[Track]:
-        for share, fixed in product((_GENTLE, 0.97), (_meeting_ids(geometry), set[int]())):
+        for share, fixed in product(_SHARES, (_meeting_ids(geometry), set[int]())):
             limits = _limits(geometry, share)
             for links in own:
                 limits[links] = share * limit
@@ -102,7 +103,7 @@ def _numbered(old: Track, new: Track, new_ids: Iterator[int]) -> Track:
     return edits.with_ids(new, ids)
 
 
-def _limits(geometry: TrackGeometry, share: float = _GENTLE) -> Floats:
+def _limits(geometry: TrackGeometry, share: float = GENTLE) -> Floats:
     """For each link: gentle, or else as steep as it is now."""
     return np.maximum(steepness(geometry) + 1e-6, share * steepest_allowed(geometry.track.vehicle))
 
@@ -137,7 +138,7 @@ def _same(geometry: TrackGeometry, before: TrackGeometry, meeting: Meeting) -> M
 def _parted(geometry: TrackGeometry, meeting: Meeting) -> Iterator[Track]:
     """With the upper road raised, or the lower one sunk, or some of both."""
     upper, lower = _contacts(geometry, meeting)[:: 1 if meeting.later_on_top else -1]
-    for spacing, share, gentle in product((None, math.inf), (1.0, 0.0, 0.5), (_GENTLE, 0.97)):
+    for spacing, share, gentle in product((None, math.inf), (1.0, 0.0, 0.5), _SHARES):
         track = lower.with_nodes(upper.with_nodes(geometry.track, spacing), spacing)
         above, below = upper.ids(track), lower.ids(track)
         if above & below:
@@ -194,7 +195,7 @@ def _plane(geometry: TrackGeometry, meeting: Meeting, share: float) -> Heights:
     corners = geometry.sectors.corners[meeting.earlier].reshape(-1, 3)
     middle = corners.mean(axis=0)
     slope = np.linalg.lstsq((corners - middle)[:, :2], (corners - middle)[:, 2], rcond=None)[0]
-    most = _GENTLE**2 * steepest_allowed(geometry.track.vehicle)
+    most = GENTLE**2 * steepest_allowed(geometry.track.vehicle)
     slope *= share * most / max(float(norm(slope)), most)
     return lambda points: (middle[2] + (points - middle)[:, :2] @ slope, np.ones(len(points)))
 

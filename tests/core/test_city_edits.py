@@ -191,6 +191,7 @@ FAULTY = {
     "crossing_without_junction": town([(0, 0), (90, 0), (40, -40), (40, 40)], [(1, 2), (3, 4)]),
     "dead_end_on_road": town([(0, 0), (90, 0), (40, -40), (40, -3)], [(1, 2), (3, 4)]),
     "narrow_lane": town(LINE[:2], road([1, 2], lane_width=2.0)),
+    "too_steep": town([(0, 0), (60, 0), (120, 0, 40), (180, 0, 40)], road([1, 2, 3, 4])),
 }
 
 

@@ -38,6 +38,7 @@ FAULTY = {
         (1, 2, 4, 5),
     ),
     "narrow_lane": (town(PAIR, [Link(1, 2, lane_width=2.0)]), (1, 2)),
+    "too_steep": (town([(0, 0), (100, 0, 30), (200, 0), (300, 0)], road([1, 2, 3, 4])), (1, 2, 3)),
 }
 
 
