@@ -152,7 +152,7 @@ LOOKS: Mapping[str, Look] = {
     "circuit": Look(thickness=0.05, verge=0.3, kerbs="racing", grid_marks=True, uvs="metres"),
     "kart": Look(
         thickness=0.04,
-        verge=0.2,
+        verge=0.25,
         kerbs="racing",
         grid_marks=True,
         barrier_style="wall",

@@ -20,23 +20,28 @@ LAMP = Material("Tunnel Lamp", (1.0, 0.78, 0.45))
 MEDIAN = Material("Median", (0.09, 0.19, 0.05))
 RED_PAINT = Material("Red Paint", (0.62, 0.03, 0.02))
 STEEL = Material("Steel", (0.5, 0.52, 0.55))
+STONE = Material("Stone", (0.2, 0.17, 0.14))
 VERGE = Material("Verge", (0.085, 0.2, 0.035))
 WHITE_PAINT = Material("White Paint", (0.8, 0.8, 0.78))
 WOOD = Material("Wood", (0.2, 0.11, 0.05))
 YELLOW_PAINT = Material("Yellow Paint", (0.8, 0.52, 0.04))
 
 SHEEN: dict[Material, dict[str, float]] = {
-    GRASS: {"roughness": 1.0},
+    ASPHALT: {"grain": 0.012},
+    DIRT: {"roughness": 1.0, "grain": 0.25},
+    GRASS: {"roughness": 1.0, "grain": 0.15},
+    GRAVEL: {"roughness": 1.0, "grain": 0.08},
     ICE: {"roughness": 0.12},
-    LAMP: {"glow": 40.0},
+    LAMP: {"glow": 80.0},
     STEEL: {"roughness": 0.35},
-    VERGE: {"roughness": 1.0},
+    STONE: {"grain": 0.6},
+    VERGE: {"roughness": 1.0, "grain": 0.15},
 }
-"""How a few of them take the light, besides their colour."""
+"""How a few of them take the light, besides their colour. A grain is the size of bumps."""
 
 TRACK_MATERIALS = (
     *(ASPHALT, WHITE_PAINT, RED_PAINT),
-    *(DIRT, GRASS, ICE, VERGE, GRAVEL, CONCRETE, STEEL, WOOD, LAMP, BLUE_PAINT),
+    *(DIRT, GRASS, ICE, VERGE, GRAVEL, CONCRETE, STEEL, WOOD, LAMP, BLUE_PAINT, STONE),
 )
 """Scenes store a face's place here, so add new ones at the end. Every track has the first three."""
 

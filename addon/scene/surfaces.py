@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ...core.mesh import Mesh
+from .fields import unit_scale
 from .stamps import items_of, set_column, stamp
 
 
@@ -16,6 +17,7 @@ def material(
     *,
     alpha: float = 1.0,
     glow: float = 0.0,
+    grain: float = 0.0,
 ) -> bpy.types.Material:
     """The material of that name, which the artist may have changed, or else a new one."""
     name = f"Trackwright {name}"
@@ -27,8 +29,25 @@ def material(
     if glow:
         values |= {"Emission Color": (*colour, 1.0), "Emission Strength": glow}
     set_shader(new, "BSDF_PRINCIPLED", values)
+    if grain and new.node_tree:
+        _roughen(new.node_tree, grain / unit_scale(bpy.context.scene))
     stamp(new)
     return new
+
+
+def _roughen(tree: bpy.types.NodeTree, size: float) -> None:
+    """Only with bumps, so that the colour stays one value, which glTF takes and anyone can edit."""
+    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    place, noise, bump = added = [
+        tree.nodes.new(f"ShaderNode{kind}") for kind in ("NewGeometry", "TexNoise", "Bump")
+    ]
+    for steps, node in enumerate(reversed(added), 1):
+        node.location = shader.location.x - 200.0 * steps, shader.location.y - 150.0
+    _set_inputs(noise, {"Scale": 1.0 / size, "Detail": 3.0})
+    _set_inputs(bump, {"Strength": 0.7, "Distance": 0.4 * size})
+    tree.links.new(place.outputs["Position"], noise.inputs["Vector"])
+    tree.links.new(noise.outputs[0], bump.inputs["Height"])
+    tree.links.new(bump.outputs["Normal"], shader.inputs["Normal"])
 
 
 def set_shader(
@@ -38,7 +57,11 @@ def set_shader(
     if owner.node_tree is None:  # From Blender 5.0 each has nodes.
         owner.use_nodes = True
     nodes = owner.node_tree.nodes if owner.node_tree else ()
-    inputs = next(node for node in nodes if node.type == node_type).inputs
+    _set_inputs(next(node for node in nodes if node.type == node_type), values)
+
+
+def _set_inputs(node: bpy.types.Node, values: Mapping[str, object]) -> None:
+    inputs = node.inputs
     for name, value in values.items():
         inputs[name].default_value = value  # type: ignore[attr-defined]  # Each kind has its own.
 

@@ -54,8 +54,8 @@ class TRACKWRIGHT_PT_track(Sidebar):
         settings, outdated = TrackSettings.of(part), is_outdated(context.scene, part)
         column = self.layout.column()
         column.enabled = is_local(part)
-        row = column.row(align=True)
-        row.prop(settings.look, "preset", text="")
+        row = form(column).row(align=True)
+        row.prop(settings.look, "preset")
         row.popover("TRACKWRIGHT_PT_look", text="", icon="PREFERENCES")
         if outdated:
             column.label(text="The road mesh is outdated", icon="ERROR")
@@ -182,6 +182,7 @@ class TRACKWRIGHT_PT_shape_track(TrackSubpanel):
         column.operator("trackwright.fit_to_surface", icon="MOD_SHRINKWRAP")
         drop = column.operator("trackwright.drop_track", icon="TRIA_DOWN_BAR")
         drop.clear_edges, drop.follow_hills = True, is_local(part)
+        column.operator("trackwright.fit_terrain", icon="RNDCURVE")
         row = self.layout.row(align=True)
         row.operator("trackwright.simplify_track", icon="MOD_SIMPLIFY")
         row.menu("TRACKWRIGHT_MT_shape_track", text="", icon="DOWNARROW_HLT")

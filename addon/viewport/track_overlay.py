@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total
-from ...core.level import Branch
+from ...core.level import Branch, Span
 from ...core.line.speed import SpeedProfile, speed_colours, speed_profile
 from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
 from ...core.track.height import height_terms, road_height
 from ...core.track.poses import grid_slots
-from ...core.track.section import usual_width
+from ...core.track.section import stretches, usual_width
 from ..scene.live import TrackView
 from ..wording import distance
 from . import shapes
@@ -106,7 +107,20 @@ def _chevrons(geometry: TrackGeometry, rows: Ints, colours: Floats) -> Shape:
 
 
 def edges(view: TrackView) -> Drawing:
-    return [shapes.sides(view.compiled.sectors.corners, view.derive(_route_colours), 2.0)]
+    sides = shapes.sides(view.compiled.sectors.corners, view.derive(_route_colours), 2.0)
+    return [sides, *_span_labels(view.compiled)]
+
+
+def _span_labels(geometry: TrackGeometry) -> Drawing:
+    """At the middle of each bridge, tunnel and jump."""
+    spans = stretches(geometry, "span")
+    if not spans.any():
+        return []
+    bounds = np.flatnonzero(np.diff(spans, prepend=-1, append=-1))
+    rows = (bounds[:-1] + bounds[1:] - 1) // 2
+    rows = rows[spans[rows] > 0]
+    left, right = (geometry.sectors.corners[rows][:, x].mean(axis=1) for x in ([0, 3], [1, 2]))
+    return [Labels(left, lambda i: get_args(Span)[spans[rows[i]]].title(), away_from=right)]
 
 
 def sectors(view: TrackView) -> Drawing:

@@ -1,11 +1,12 @@
 """A tunnel: a lit tube, with a block at each mouth that holds the hill back."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats
-from ..materials import CONCRETE, LAMP
+from ..materials import CONCRETE, LAMP, STONE
 from ..mesh import Mesh
 from ..track.roadway import Roadway
 from ..track.section import TUNNEL
@@ -15,6 +16,7 @@ from .verges import underside
 
 _ARCH = np.linspace(0.0, np.pi, 15)
 _LAMP, _LAMP_SPACING = (0.03, 0.16, 0.012), 0.8  # In road widths.
+_PROUD = 0.025  # In road widths: how far a portal's rim and coping stand out.
 
 
 def portals(road: Roadway) -> Floats:
@@ -55,42 +57,56 @@ def _vault(rungs: Rungs, road: Roadway, beyond: float) -> list[Floats]:
     return [middle + np.cos(each) * (left - middle) + np.sin(each) * rise for each in _ARCH]
 
 
-def _shell(edges: Edges, beyond: float, depth: float) -> tuple[list[Floats], list[Mesh]]:
-    """Rails from the foot of the left wall to that of the right, and faces.
+def _shell(
+    edges: Edges, beyond: float, depth: float, *, inward: bool = False
+) -> tuple[list[Floats], list[Mesh]]:
+    """Rails from the foot of the left wall to that of the right, and the faces on them.
 
-    The bore's faces look inwards. A wall is left out where another road joins.
+    A wall is left out where another road joins.
     """
-    road, inward = edges.road, not beyond
+    road = edges.road
     vault, out = _vault(edges.rungs, road, beyond), road.section.shoulder + beyond
     left, right = (edges.rungs.beside(side, out, -depth) for side in SIDES)
-    pieces = (
-        ((left, vault[0]), edges.free[LEFT]),
-        (vault, None),
-        ((vault[-1], right), edges.free[RIGHT]),
-    )
-    start = road.width * (20.0 if inward else 30.0)
+    bands = ((left, vault[0]), vault, (vault[-1], right))
+    keeps, start = (edges.free[LEFT], None, edges.free[RIGHT]), 20.0 * road.width + 100.0 * beyond
     return [left, *vault, right], [
-        sheet(
-            edges, rails, CONCRETE, start=start + 3.0 * i * road.width, mirrored=inward, keep=keep
-        )
-        for i, (rails, keep) in enumerate(pieces)
+        sheet(edges, x, CONCRETE, start=start + 3.0 * i * road.width, mirrored=inward, keep=keep)
+        for i, (x, keep) in enumerate(zip(bands, keeps, strict=True))
     ]
 
 
 def _tube(edges: Edges) -> Iterator[Mesh]:
     section = edges.road.section
-    for beyond in (0.0, section.lining):
-        yield from _shell(edges, beyond, section.deck)[1]
+    yield from _shell(edges, 0.0, section.deck, inward=True)[1]
+    yield from _shell(edges, section.lining, section.deck)[1]
 
 
 def _portal(edges: Edges) -> Iterator[Mesh]:
-    section, rungs = edges.road.section, edges.rungs
-    bore, faces = _shell(edges, 0.0, section.portal)
-    yield from faces
+    """A block of stone. The tube comes through it as a rim, and a coping lies on top."""
+    section = edges.road.section
     out, top = section.shoulder + section.portal, section.headroom + section.portal
     corners = (LEFT, -section.portal), (LEFT, top), (RIGHT, top), (RIGHT, -section.portal)
-    block = [rungs.beside(side, out, up) for side, up in corners]
-    for i, keep in enumerate((edges.free[LEFT], None, edges.free[RIGHT])):
-        start = (40.0 + 3.0 * i) * section.width
-        yield sheet(edges, block[i : i + 2], CONCRETE, start=start, keep=keep)
-    yield ends(edges, [*block, *bore[::-1]], CONCRETE, 2.0)
+    block = [edges.rungs.beside(side, out, up) for side, up in corners]
+    for i, keep in ((0, edges.free[LEFT]), (2, edges.free[RIGHT])):
+        yield sheet(edges, block[i : i + 2], STONE, start=(40.0 + i) * section.width, keep=keep)
+    opening = _shell(edges, section.lining / 2.0, section.portal)[0]
+    yield ends(edges, [*block, *opening[::-1]], STONE, 2.0)
+
+    edges = _lengthened(edges, _PROUD * section.width)
+    bore, inner = _shell(edges, 0.0, section.portal, inward=True)
+    rim, outer = _shell(edges, section.lining, section.portal)
+    yield from (*inner, *outer, ends(edges, [*rim, *bore[::-1]], CONCRETE, 3.0))
+    out, high = out + _PROUD * section.width, top + section.lining / 2.0
+    corners = (LEFT, top), (LEFT, high), (RIGHT, high), (RIGHT, top)
+    coping = [edges.rungs.beside(side, out, up) for side, up in corners]
+    yield from prism(edges, RIGHT, coping, [CONCRETE] * 4)
+
+
+def _lengthened(edges: Edges, by: float) -> Edges:
+    """With each run so much longer at both ends."""
+    rungs, (firsts, lasts) = edges.rungs, edges.runs()
+    steps = np.zeros(len(rungs.rows))
+    steps[firsts], steps[lasts] = -by, by
+    points = rungs.points.copy()
+    points[..., :2] += steps[:, None] * edges.road.geometry.sectors.directions[rungs.rows]
+    return replace(edges, rungs=replace(rungs, points=points, distances=rungs.distances + steps))
