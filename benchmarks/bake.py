@@ -1,24 +1,36 @@
-"""Bake Race against `keyframe_insert`.
+"""Bake Race against `keyframe_insert`, and the size of a town's bake.
 
 Method. Spa is given hills, so that height and pitch need keys too, and is put in a Blender that
 has the built zip installed. One lap lasts about 5,000 frames at 24 a second, and the frame rate is
 trimmed to make it exactly that for 20 cars. The bake is the whole operator: reading the scene,
-simulating, building the cars and keying them. The baseline only writes the same keys, already
-worked out, to as many empties, with one `keyframe_insert` for a whole location.
+simulating, building the cars and keying them and their wheels. The baseline only writes the bodies'
+motion, already worked out, to as many empties: a key at every frame, with one `keyframe_insert` for
+a whole location. It neither thins keys nor turns wheels.
 
 The cost per car is the bake's time over cars and frames, since a longer grid takes longer to get
 round. "Flat" allows a quarter more at 200 cars than at 20.
+
+The town is the tests' highway with its streets, where cars seldom stand still. With a key at every
+frame and no wheels, 450 cars for a minute made a file of 113 MB there. It is saved uncompressed.
 """
 
 import math
 import sys
+import tempfile
 from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
-from measure import Figure, best_times, circuit_path, report
+from measure import ROOT, Figure, best_times, circuit_path, report
 
 from throwaway import installed, start_blender
 
+sys.path.insert(0, str(ROOT / "tests"))
+from support.towns import highway
+from trackwright import Level, save
+
+LARGE_FILE = 95e6  # Bytes.
 FRAMES = 5000
 FEW, MANY = 20, 200
 OTHER_CURVES = [("rotation_euler", axis) for axis in range(3)]
@@ -37,15 +49,27 @@ def add_hilly_spa(scene: Any) -> None:
 
 
 def keys_of(car: Any) -> tuple[list[Any], dict[tuple[str, int], list[Any]]]:
-    """Each keyed frame's location, and the frames and values of the other curves."""
-    find = installed("addon.scene.animation").find_curve
+    """Each frame's location, and the frames and values of the other curves."""
+    find, frames = installed("addon.scene.animation").find_curve, range(1, FRAMES + 1)
     axes = [find(car, "location", axis) for axis in range(3)]
-    frames = sorted(set.intersection(*({key.co.x for key in c.keyframe_points} for c in axes)))
     locations = [(frame, [curve.evaluate(frame) for curve in axes]) for frame in frames]
-    return locations, {
-        (path, index): [key.co[:] for key in find(car, path, max(index, 0)).keyframe_points]
-        for path, index in OTHER_CURVES
-    }
+    others = {}
+    for path, index in OTHER_CURVES:
+        curve = find(car, path, max(index, 0))
+        values = [(frame, curve.evaluate(frame)) for frame in frames]
+        others[path, index] = values[:1] + [b for a, b in pairwise(values) if a[1] != b[1]]
+    return locations, others
+
+
+def town_bytes(bpy: Any) -> int:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with tempfile.TemporaryDirectory() as folder:
+        level, file = Path(folder, "town.json"), Path(folder, "town.blend")
+        save(Level(roads=highway()), level)
+        bpy.ops.trackwright.import_level(filepath=str(level))
+        bpy.ops.trackwright.bake_traffic(cars=450, seconds=60, seed=1)
+        bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=False)
+        return file.stat().st_size
 
 
 def insert_keys(bpy: Any, cars: list[Any]) -> None:
@@ -80,6 +104,7 @@ def main() -> int:
     )
     seconds = frames[FEW] * scene.render.fps_base / scene.render.fps
     costs = [1e6 * time / cars / frames[cars] for cars, time in ((FEW, few), (MANY, many))]
+    size = town_bytes(bpy)
     return report(
         [
             Figure(
@@ -94,6 +119,12 @@ def main() -> int:
                 costs[1] / costs[0],
                 f"{costs[1]:.1f} against {costs[0]:.1f} microseconds for each car and frame",
                 at_most=1.25,
+            ),
+            Figure(
+                "A town's bake against 95 MB",
+                size / LARGE_FILE,
+                f"{size / 1e6:.1f} MB for 450 cars and a minute",
+                at_most=0.25,
             ),
         ]
     )

@@ -45,6 +45,7 @@ _STEADY, _DUCKING = 0.15, 0.3  # Seconds: the deviations of the blurs of its pat
 # A model is large beside its track, so its camera keeps closer, to pass under the bridges.
 _MODEL_BOOM = 0.7
 _LOWEST, _CLEARANCE = 0.6, 0.45  # Over the road, and from any surface, in heights of the boom.
+_CLOSINGS = (0.0, 0.2, 0.35, 0.5)  # Shares of the boom that it may give up, to see the car.
 _DEEPEST = 3.0  # Lengths of the boom. Under more ground than this, it stays with the car.
 
 
@@ -104,12 +105,26 @@ def _flight(
     path, holds = course.positions, course.holds
     height, distance = boom(bake.car_length)
     second = scale_of(bake.car_length).seconds * bake.rate
-    stints = [(path[each], course.axes[each, :, 0]) for each in stints_of(holds)]
-    behind = np.concatenate([_trail(*each, distance * math.sin(TILT)) for each in stints])
-    trail = path + smoothed(behind, holds, _STEADY * second)
     level = smoothed(path[:, 2:], holds, _STEADY * second)[:, 0]
-    targets = np.column_stack([path[:, :2], level + height])
-    usual = trail[:, 2] - path[:, 2] + level + height + distance * math.cos(TILT)
+
+    def place(shares: Floats) -> tuple[Floats, Floats]:
+        """For a boom cut to those shares: its foot on the trail, and the camera's usual height."""
+        backs, noses = shares * distance * math.sin(TILT), course.axes[..., 0]
+        stints = [_trail(path[each], noses[each], backs[each]) for each in stints_of(holds)]
+        behind = smoothed(np.concatenate(stints), holds, _STEADY * second)
+        return path + behind, level + behind[:, 2] + shares * (height + distance * math.cos(TILT))
+
+    # Where something comes between, as a rock does inside a hairpin, it closes in on the car.
+    cuts, blocked = np.zeros(len(path)), np.arange(len(path))
+    middles = path + course.axes[..., 2] * _LOWEST * height / 2.0
+    for cut in _CLOSINGS:
+        trail, usual = place(np.full(len(path), 1.0 - cut))
+        eyes = np.column_stack([trail[:, :2], usual])
+        clear = np.isinf(scenery.first_hits(eyes[blocked], middles[blocked]))
+        cuts[blocked[clear]], blocked = cut, blocked[~clear]
+    shares = 1.0 - _dodge(cuts, holds, _DUCKING * second)
+    trail, usual = place(shares)
+    targets = np.column_stack([path[:, :2], level + shares * height])
 
     road = track_footing(geometry)(trail, trail[:, None])[:, 0]
     trail[:, 2] = np.where(np.abs(road - trail[:, 2]) < distance / 2.0, road, trail[:, 2])
@@ -121,19 +136,19 @@ def _flight(
     floor = np.maximum(ground + _CLEARANCE * height, lowest[:, 2])
     roof = np.minimum(np.where(buried, np.inf, cover) - _CLEARANCE * height, trail[:, 2] + room)
 
-    eyes = usual + _dodge(floor - usual, holds, _DUCKING * second)
-    eyes -= _dodge(eyes - np.maximum(roof, floor), holds, _DUCKING * second)
-    return np.column_stack([trail[:, :2], np.maximum(eyes, floor)]), targets
+    heights = usual + _dodge(floor - usual, holds, _DUCKING * second)
+    heights -= _dodge(heights - np.maximum(roof, floor), holds, _DUCKING * second)
+    return np.column_stack([trail[:, :2], np.maximum(heights, floor)]), targets
 
 
-def _trail(path: Floats, noses: Floats, back: float) -> Floats:
+def _trail(path: Floats, noses: Floats, backs: Floats) -> Floats:
     """From the car to where it was so many metres ago, had it always driven forwards."""
     steps = np.diff(path, axis=0)
     steps[np.sum(steps * noses[1:], axis=1) < 0.0] *= -1.0
-    steps = np.vstack([back * noses[0], steps])
+    steps = np.vstack([backs.max() * noses[0], steps])
     driven = running_total(np.linalg.norm(steps, axis=1))
     line = np.vstack([np.zeros(3), np.cumsum(steps, axis=0)])
-    earlier = [np.interp(driven[1:] - back, driven, each) for each in line.T]
+    earlier = [np.interp(driven[1:] - backs, driven, each) for each in line.T]
     offsets: Floats = np.column_stack(earlier) - line[1:]
     return offsets
 

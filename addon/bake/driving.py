@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, running_total
+from ...core.arrays import Floats, Ints, running_total
 from ...core.level import Vehicle
 from ...core.scale import scale_of
 from .cars import Car
@@ -26,6 +26,8 @@ _FULL_BANK = math.radians(30.0)  # It presses the springs flat, and leaves no tr
 _SPRINGS, _HANDS = 0.18, 0.1  # Seconds: the deviations of the blurs of lean and of steering.
 _LOCK, _CAMBER = math.radians(40.0), math.radians(20.0)  # The most of each.
 _CRAWL = 0.02  # Car lengths a second, below which the steering stays as it is.
+_ROUGH, _MOST_TRAVEL = 0.08, 4.0  # In a wheel's radii.
+_TREAD = (-0.8, -0.5, -0.25, 0.0, 0.25, 0.5, 0.8)  # Radians from straight down.
 _WHEEL_CHANNELS = (("location", 2), *(("rotation_euler", axis) for axis in range(3)))
 
 
@@ -41,7 +43,7 @@ class Detail(NamedTuple):
 
 
 CLOSE = Detail(True, 0.15, 0.05, 0.005)
-CROWD = Detail(False, 0.85, 0.4, 0.06)
+CROWD = Detail(False, 0.7, 0.4, 0.06)
 """Town cars drive too gently for a lean to show, and it would double their keys."""
 
 
@@ -73,9 +75,10 @@ def key_car(
         keys.curve(("location", "rotation_euler")[i // 3], curve, i % 3)
     if wheels:
         played = np.column_stack([each.played for each in curves]) * units
-        lifts, cambers = _suspension(wheels, played, motion.positions, road_axes[..., 2], footing)
         steering = _steering(steps, turns, motion, draft.rate, length, wheelbase_of(wheels))
-        _key_wheels(draft, car, motion, (lifts, cambers, running_total(steps), steering), detail)
+        steers = np.array(steered(wheels))[:, None] * steering
+        lifts, cambers = _suspension(wheels, steers, played, motion.positions, road_axes, footing)
+        _key_wheels(draft, car, motion, (lifts, cambers, running_total(steps), steers), detail)
     return keys
 
 
@@ -105,36 +108,54 @@ def _steering(
 
 
 def _suspension(
-    wheels: Sequence[Wheel], poses: Floats, path: Floats, normals: Floats, footing: Footing
+    wheels: Sequence[Wheel],
+    steers: Floats,
+    poses: Floats,
+    path: Floats,
+    road: Floats,
+    footing: Footing,
 ) -> tuple[Floats, Floats]:
     """(wheels, frames): the lift and the camber that put both edges of each tread on the road."""
     centres, radii, widths = (np.array(each) for each in zip(*wheels, strict=True))
     widths = np.maximum(widths, radii / 4.0)
-    edges = np.concatenate([centres + np.outer(widths, (0.0, side, 0.0)) for side in (0.5, -0.5)])
-    reach, normals = np.tile(radii, 2), normals[:, None]
-    points = poses[:, None, :3] + edges @ axes_of(poses[:, 3:]).swapaxes(1, 2)
-    points -= normals * reach[:, None]
-    gaps = (footing(path, points) - points[..., 2]) * normals[..., 2]
-    # With no road in reach, as for the ghost of a track since moved, it keeps to its own plane.
-    level = np.sum((path[:, None] - points) * normals, axis=-1)
-    gaps = np.where(np.abs(gaps - level) < 3.0 * reach, gaps, level)
-    left, right = np.split(gaps.T, 2)
-    cambers = np.arctan((left - right) / widths[:, None]).clip(-_CAMBER, _CAMBER)
-    return (left + right) / 2.0, cambers
+    axles = np.stack([-np.sin(steers.T), np.cos(steers.T), np.zeros_like(steers.T)], axis=-1)
+    spans, reach = axles * widths[:, None] / 2.0, np.tile(radii, 2)[:, None]
+    edges, body = np.hstack([centres + spans, centres - spans]), axes_of(poses[:, 3:])
+    hubs = poses[:, None, :3] + edges @ body.swapaxes(1, 2)
+
+    def gaps(frames: Ints | slice, lifts: Floats, angle: float) -> tuple[Floats, Floats]:
+        """(frames, edges): the depth of the treads at that angle, in the road and in its plane."""
+        normals = road[frames, None, :, 2]
+        spoke = road[frames, None, :, 0] * math.sin(angle) - normals * math.cos(angle)
+        points = hubs[frames] + lifts[..., None] * body[frames, None, :, 2] + spoke * reach
+        found = (footing(path[frames], points) - points[..., 2]) * normals[..., 2]
+        level = np.sum((path[frames, None] - points) * normals, axis=-1)
+        # With no road in reach, as for the ghost of a track since moved, it keeps to the plane.
+        return np.where(np.abs(found - level) < _MOST_TRAVEL * reach.T, found, level), level
+
+    lifts, level = gaps(slice(None), np.zeros(hubs.shape[:2]), 0.0)
+    # Where the road is far from the car's plane, a tyre may touch it ahead of its axle or behind.
+    rough = np.flatnonzero((np.abs(lifts - level) > _ROUGH * reach.T).any(axis=1))
+    for _ in range(2 if len(rough) else 0):
+        lifts[rough] += np.max([gaps(rough, lifts[rough], each)[0] for each in _TREAD], axis=0)
+    left, right = np.split(lifts.T, 2)
+    across = widths[:, None] * np.cos(steers)
+    cambers = np.arctan((left - right) / across).clip(-_CAMBER, _CAMBER)
+    return np.maximum(left, right) - np.abs(np.sin(cambers)) * across / 2.0, cambers
 
 
 def _key_wheels(
     draft: Draft, car: Car, motion: Motion, moves: tuple[Floats, ...], detail: Detail
 ) -> None:
     """What never moves gets no curve, and wheels that move alike share theirs."""
-    lifts, cambers, rolled, steering = moves
+    lifts, cambers, rolled, steers = moves
     travel = detail.travel * tolerance_of(draft.bake.car_length)
     rows: dict[bytes, tuple[Floats, float]] = {}
     wanted = []
-    for i, (wheel, steers) in enumerate(zip(car.wheels, steered(list(car.wheels)), strict=True)):
+    for i, wheel in enumerate(car.wheels):
         rests = wheel.centre[2] / draft.scale, 0.0, 0.0, 0.0
-        changes = lifts[i] / draft.scale, cambers[i], rolled / wheel.radius, steering * steers
-        tilt = 2.0 * travel / max(wheel.width, wheel.radius / 4.0)
+        changes = lifts[i] / draft.scale, cambers[i], rolled / wheel.radius, steers[i]
+        tilt = travel / max(wheel.width, wheel.radius / 4.0)
         tolerances = travel / draft.scale, tilt, detail.spin, detail.steering
         own = {}
         for channel, rest, change, tolerance in zip(

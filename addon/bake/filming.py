@@ -153,8 +153,8 @@ def take_over(scene: bpy.types.Scene, bake: Bake, camera: bpy.types.Object) -> N
 def own_cuts(scene: bpy.types.Scene) -> list[bpy.types.TimelineMarker]:
     """One that the artist has moved, renamed or bound to another camera is theirs."""
     placed, found = json.loads(Timeline.of(scene).cuts or "[]"), []
-    for marker in scene.timeline_markers:
-        # The camera may have been deleted.
+    # One with no camera has lost it, unless it is the artist's with the same name and frame.
+    for marker in sorted(scene.timeline_markers, key=lambda each: each.camera is None):
         bound = marker.camera is None or role_of(marker.camera) == "trackside"
         if bound and [marker.name, marker.frame] in placed:
             placed.remove([marker.name, marker.frame])

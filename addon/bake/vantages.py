@@ -13,8 +13,8 @@ from .scenery import Scenery
 
 # Lengths are in road widths.
 _SPACING = 0.5  # Of the points that stand for the road.
-_BEND = 2.0  # A corner is a turn of `_CORNER` within this, before and after a point.
-_CORNER = math.radians(25.0)
+_BEND = 2.0  # A corner is a turn of `_CORNER` within this reach, before and after a point.
+_CORNER = math.radians(16.0)
 _APART = 7.0  # The least between two corners, along the road.
 _REACH = 12.0  # How far a camera sees well.
 _OWN = 5.0  # The road on each side of its place, which it is to see.
@@ -60,10 +60,12 @@ class _Road:
         self._directions, self._routes = sectors.directions[rows], sectors.routes[rows]
         self._tunnel = stretches(geometry, "span")[rows] == TUNNEL
         ahead = self._directions[:, 0] + 1j * self._directions[:, 1]
-        every, bend = np.arange(len(rows)), self._count(_BEND)
-        self._turns = np.angle(
-            ahead[self._shifted(every, bend)] / ahead[self._shifted(every, -bend)]
-        )
+        every, steps = np.arange(len(rows)), range(1, max(self._count(_BEND), 1) + 1)
+        # The mean over several reaches peaks in the middle of a bend, however sharp that is.
+        changes = [
+            ahead[self._shifted(every, by)] / ahead[self._shifted(every, -by)] for by in steps
+        ]
+        self._turns = np.angle(changes).mean(axis=0)
 
     def wants(self, unseen: Bools) -> Iterator[int]:
         """The points that want a camera. The caller keeps `unseen` up to date between them."""

@@ -9,6 +9,7 @@ import pytest
 from support import blender
 from support.bakes import cars, matrices
 from support.blender import bpy, ops
+from support.filming import wheels_of
 from support.tracks import circuit, ring, sprint
 from throwaway import installed
 from trackwright import VEHICLES, Level, compile_track
@@ -91,13 +92,16 @@ def test_baked_tyres_touch_the_road_mesh_as_its_bank_comes_and_goes(preset, size
     road, length = bpy.data.objects["Circuit Surface"].data, track.vehicle.length
     asphalt = [face.vertices[:] for face in road.polygons if face.material_index == 0]
     tree = BVHTree.FromPolygons([each.co for each in road.vertices], asphalt)
-    treads = np.array([(*each.co, 1) for each in cars()[0].data.vertices if each.co.z < 1e-5])
-    played = matrices(cars(), range(1, bpy.context.scene.frame_end, 5))
-    points = (treads @ played.swapaxes(-1, -2))[..., :3].reshape(-1, 3)
+    wheels = [wheel for car in cars() for wheel in wheels_of(car)]
+    played = matrices([*cars(), *wheels], range(1, bpy.context.scene.frame_end, 5))
+    ups = np.repeat(played[:, :3, :3, 2], 4, axis=1)
+    points = (played[:, 3:, :3, 3] - ups * np.ptp(wheels[0].bound_box, axis=0)[2] / 2).reshape(
+        -1, 3
+    )
     depths = [tree.ray_cast((x, y, z + length), (0, 0, -1))[3] for x, y, z in points.tolist()]
     gaps = np.array([each - length for each in depths if each is not None])
     assert len(gaps) > 0.95 * len(points)
-    assert np.abs(gaps).max() < 0.015 * length
+    assert np.abs(gaps).max() < 0.004 * length
 
 
 def test_a_test_drive_uses_the_bank_and_its_ghost_leans():

@@ -78,6 +78,39 @@ def scenario_bake_a_race_with_a_click(stage):
     assert contents() == baked
 
 
+def scenario_watch_through_the_cameras(stage):
+    add_track(stage, shape="FIGURE_EIGHT")
+    scene, overlay = bpy.context.scene, stage.space.overlay
+    overlay.show_cursor = False
+    with stage.viewport():
+        bpy.ops.trackwright.bake_race(cars=4, laps=1)
+    scene.frame_set(150)
+    yield from stage.open_sidebar()
+    yield from stage.button("trackwright.trackside_cameras")
+    assert scene.camera.name.startswith("Trackside")
+    assert (overlay.show_extras, overlay.show_relationship_lines) == (False, False)
+    yield from stage.photograph("race-trackside.png")
+    yield from stage.move(stage.pixel(bpy.data.objects["Car 0"].location))
+    for filming in (False, True):  # Blender's own way out of a camera's view, and back.
+        yield from stage.press("NUMPAD_0")
+        yield from until(lambda now=filming: overlay.show_extras != now, 5)
+    yield from invoke(stage, "chase_camera", car=3)
+    assert (scene.camera.name, overlay.show_extras) == ("Chase Camera", False)
+    yield from stage.photograph("race-chase-clear.png")
+    yield from invoke(stage, "chase_camera", car=3)
+    assert (overlay.show_extras, overlay.show_cursor) == (True, False)
+
+    yield from invoke(stage, "trackside_cameras")
+    path = str(stage.pictures / "filming.blend")
+    with stage.viewport():
+        bpy.ops.wm.save_as_mainfile(filepath=path)
+    yield from until(lambda: not overlay.show_extras, 5)
+    bpy.ops.wm.open_mainfile(filepath=path)
+    yield from until(lambda: not stage.space.overlay.show_extras, 5)
+    yield from invoke(stage, "clear_bake")
+    assert (stage.space.overlay.show_extras, bpy.context.scene.camera.name) == (True, "Camera")
+
+
 def view(stage):
     view, space = stage.space.region_3d, stage.space
     pose = view.view_location[:], view.view_rotation[:], view.view_distance, view.view_perspective
