@@ -21,6 +21,7 @@ _BLEND = 0.03, 0.6  # The least and the most of `Mouth.blend`.
 _EASE = 10.0  # In times the height of the ledge.
 _HEADROOM = 0.3, 0.5  # Between these gaps a mouth becomes a bridge.
 _TOUCH = 0.002
+_LEVEL = 1e-4
 _TUCK = 0.005  # How far a branch goes in under the other road, so that no crack opens on a curve.
 
 _PROBES = np.linspace(0.02, 0.98, 4)
@@ -39,8 +40,13 @@ class Mouth(NamedTuple):
     """The marks at which the overlap is over, and at which the mouth is."""
 
 
-def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> list[Mouth]:
-    """`pairs` are the sectors that are near each other. A branch gives way to earlier routes."""
+def find_mouths(
+    sectors: Sectors, pairs: tuple[Ints, Ints], width: float, *, level: bool
+) -> list[Mouth]:
+    """`pairs` are the sectors that are near each other. A branch gives way to earlier routes.
+
+    Without `level`, a branch simply lies under a road where both are flat.
+    """
     routes = sectors.routes
     earlier = (routes[pairs[1]] >= 0) & (routes[pairs[1]] < routes[pairs[0]])
     rows, others = pairs[0][earlier], pairs[1][earlier]
@@ -53,6 +59,8 @@ def find_mouths(sectors: Sectors, pairs: tuple[Ints, Ints], width: float) -> lis
     found = []
     for own, fade in _ends(sectors, overlaps, _BLEND[1] * width):
         near = np.unique(others[(rows >= own[0]) & (rows <= own[-1])])
+        if not level and np.ptp(sectors.columns[2][:, np.append(own, near)]) <= _LEVEL * width:
+            continue
         corners, terms = sectors.corners[near], sectors.height_terms[near]
         blend = np.clip(_EASE * _ledge(sectors, own, corners, terms, width), *_BLEND) * width
         found.append(Mouth(own, corners, terms, float(blend), fade))

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, counted, cross, norm, running_total
+from ..level import Look
 from .geometry import TrackGeometry
 from .height import road_height
 from .mouths import Mouth, find_mouths
@@ -34,7 +35,8 @@ class Roadway:
     geometry: TrackGeometry
     section: Section
     spans: Ints
-    """Of each sector."""
+    """Of each sector, as are `surfaces`."""
+    surfaces: Ints
     gates: Ints
     """(2, sectors): the entry and the exit."""
     breadths: Floats
@@ -62,10 +64,6 @@ class Roadway:
     @property
     def most_cuts(self) -> int:
         return _most_cuts(len(self.spans))
-
-    @cached_property
-    def surfaces(self) -> Ints:
-        return stretches(self.geometry, "surface")
 
     @cached_property
     def driven(self) -> Floats:
@@ -163,7 +161,10 @@ def roadway_of(geometry: TrackGeometry, *, crossings: bool = False) -> Roadway:
     layer = min(_LAYER[0] * width, _LAYER[1])
     depth = np.where(sectors.routes < 0, sectors.routes.max() + 1, sectors.routes)
     near = between_roads(neighbours(sectors, _NEAR * width, own=crossings), spans)
-    mouths, fine = find_mouths(sectors, near, width), np.zeros(len(sectors), np.bool_)
+    # A flat track that uses nothing new keeps the first release's one face to a sector.
+    track, surfaces = geometry.track, stretches(geometry, "surface")
+    new = track.shape == "smooth" or track.look != Look() or bool(surfaces.any())
+    mouths, fine = find_mouths(sectors, near, width, level=new), np.zeros(len(sectors), np.bool_)
     for mouth in mouths:
         fine[mouth.rows] = True
     sags = _sags(sectors.columns)
@@ -174,6 +175,7 @@ def roadway_of(geometry: TrackGeometry, *, crossings: bool = False) -> Roadway:
         geometry=geometry,
         section=section,
         spans=spans,
+        surfaces=surfaces,
         gates=gates,
         breadths=np.maximum(breadths, np.maximum(lengths / 4.0, SPECK * width)),
         layer=layer,

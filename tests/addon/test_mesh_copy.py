@@ -38,7 +38,7 @@ def test_blender_holds_a_welded_mesh_as_it_is_and_finds_nothing_to_mend(name):
     assert [mesh.materials[each.material_index].name for each in mesh.polygons] == [
         f"Trackwright {source.materials[slot].name}" for slot in source.slots
     ]
-    assert {each.use_smooth for each in mesh.polygons} == {"faces" in name}, "tracks are smooth"
+    assert {each.use_smooth for each in mesh.polygons} == {name != "car"}, "roads are smooth"
 
 
 def test_each_edge_attribute_stays_on_its_edge():

@@ -156,6 +156,12 @@ def test_the_way_into_a_branch_has_the_surface_of_the_branch():
     assert (plan(mesh, "Dirt") ^ (branch - main)).area < 0.01 * branch.area
 
 
+def test_a_flat_fork_is_one_layer_too():
+    geometry, mesh = built(replace(with_branch(LINE, 2, [(100, 40)], 4), shape="smooth"))
+    area = shapely.area(shapely.polygons(upward(faces_named(mesh, "Asphalt"))[..., :2])).sum()
+    assert area == pytest.approx(outline(geometry).area, rel=0.005)
+
+
 def test_each_option_adds_its_paint_and_nothing_else():
     bare = Look(kerbs="none", edge_lines=False, start_line=False)
     track = replace(ring(12, 60), shape="smooth")

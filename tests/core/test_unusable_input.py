@@ -166,6 +166,7 @@ PARTS = {
     "Track": lambda **changes: tw.Level((replace(TRACK, **changes),)),
     "Node": lambda **changes: tw.Level((in_node(**changes),)),
     "Branch": lambda **changes: tw.Level((in_node(branch=tw.Branch(**{"to": 13, **changes})),)),
+    "Look": lambda **changes: tw.Level((replace(TRACK, look=tw.Look(**changes)),)),
     "Vehicle": lambda **changes: tw.Level((replace(TRACK, vehicle=tw.Vehicle(**changes)),)),
     "Roads": lambda **changes: tw.Level(roads=replace(ROADS, **changes)),
     "Waypoint": lambda **changes: tw.Level(roads=in_roads("waypoints", **changes)),
@@ -177,7 +178,7 @@ RESULTS = {
     *("BranchResult", "CarPoses", "CarResult", "CarState", "Crossing", "Diagnostic", "Event"),
     *("LearnedLap", "LearnedLine", "Location", "Locations", "MapFrame", "OptimisedLine"),
     *("Recording", "Results", "Score", "SpeedProfile", "TrackGeometry", "TrafficReport"),
-    *("TrackwrightError", "VEHICLES"),
+    *("TrackwrightError", "VEHICLES", "LOOKS"),
 }
 """What Trackwright makes, and a program only reads."""
 
