@@ -6,7 +6,6 @@ from itertools import count
 import numpy as np
 import pytest
 
-from support.scribbles import gaps
 from support.tracks import ring, sprint, with_branch, with_node
 from trackwright import compile_track
 from trackwright.track import edits, reshape
@@ -43,12 +42,14 @@ def assert_kept(old, new, *, turned=False):
     found, counts = values(after), before.gates.counts
     if turned:
         found[:, 2] = SWAPPED[found[:, 2]]
-    for row in np.cumsum(counts + 1) - counts // 2 - 1:
-        point = before.sectors.corners[row].mean(axis=0)[None]
-        rows = np.flatnonzero(after.sectors.routes == before.sectors.routes[row])
-        ends = np.column_stack([after.sectors.source, after.sectors.target])
-        nearest = min(rows, key=lambda x: gaps(point, after.centres[ends[x]])[0])
-        assert found[nearest].tolist() == values(before)[row].tolist()
+    rows = np.cumsum(counts + 1) - counts // 2 - 1
+    starts = after.centres[after.sectors.source, :2]
+    spans = after.centres[after.sectors.target, :2] - starts
+    offsets = before.sectors.corners[rows, None, :, :2].mean(axis=2) - starts
+    shares = np.clip((offsets * spans).sum(axis=2) / (spans**2).sum(axis=1), 0.0, 1.0)
+    gaps = np.linalg.norm(offsets - shares[..., None] * spans, axis=2)
+    gaps[before.sectors.routes[rows, None] != after.sectors.routes] = np.inf
+    assert found[gaps.argmin(axis=1)].tolist() == values(before)[rows].tolist()
 
 
 def ids(track):
