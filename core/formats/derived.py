@@ -86,7 +86,10 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
         axes,
     )
     respawns = _poses(geometry.centres[sectors.source], sectors.directions, axes)
+    records = _records(quads)
     if version > 1:
+        for row, sides in sectors.creased().items():
+            records[row]["crease"] = _points(sides, axes)
         gates["bank"] = rounded(np.degrees(np.arctan(tilts_of(geometry.left, geometry.right))))
         entries = [pose_in(geometry, row, 0.0, 0.0) for row in range(len(sectors))]
         for poses, stances in ((grid, slots), (respawns, entries)):
@@ -109,7 +112,7 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
         line_stations=_measures(geometry.line_stations, axes),
         speeds=_measures(profile.speeds, axes),
         braking_points=list(profile.braking_points),
-        sectors=_records(quads),
+        sectors=records,
         sector_stations=_measures(stations, axes),
         respawns=respawns,
         grid=[pose | {"sector": slot.sector} for pose, slot in zip(grid, slots, strict=True)],

@@ -288,7 +288,8 @@ def _faded(rungs: _Rungs, shifts: Floats, floor: float, width: float, smooth: bo
     end = int(rungs.nodes[rungs.nodes > held][0]) - held
     rise, tilt = np.abs(shifts[held]).tolist()
     if past[end] < _ROOM * width and rise - tilt < _FLYOVER * width:
-        end = min(int(np.searchsorted(past, max(_ROOM * width, rise / _RAMP))), len(past) - 1)
+        room = max(_ROOM * width, (rise + tilt) / _RAMP)
+        end = min(int(np.searchsorted(past, room)), len(past) - 1)
     past, rest = past[: end + 1], max(past[end], 1e-9)
     share = past / rest
     if not smooth:

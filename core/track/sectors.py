@@ -81,6 +81,15 @@ class Sectors:
             tilted |= self.height_terms[:, [2, 3, 6, 7]].any(axis=1)
         return tilted
 
+    def creased(self) -> dict[int, Floats]:
+        """By row, (2, 4, 3): the corners of two surfaces, of which the road is the upper one."""
+        if self.creases is None:
+            return {}
+        lifts = _corner_lifts(self.creases, self.source, self.target)
+        rows = np.flatnonzero(lifts.any(axis=(1, 2)))
+        sides = self.corners[rows, None] + lifts[rows, ..., None] * (0.0, 0.0, 1.0)
+        return dict(zip(rows.tolist(), sides, strict=True))
+
     @property
     def routed(self) -> Bools:
         """The sectors that cars are tracked on."""
@@ -98,8 +107,12 @@ def surface_terms(corners: Floats, creases: Floats | None, source: Ints, target:
     heights = corners[..., 2]
     if creases is None:
         return height_terms(heights)
-    lifts = np.concatenate([creases[source], creases[target, :, ::-1]], 2)
+    lifts = _corner_lifts(creases, source, target)
     return np.hstack([height_terms(heights + lifts[:, side]) for side in range(2)])
+
+
+def _corner_lifts(creases: Floats, source: Ints, target: Ints) -> Floats:
+    return np.concatenate([creases[source], creases[target, :, ::-1]], 2)
 
 
 def place_in(corners: Floats, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:

@@ -9,9 +9,10 @@ import pytest
 
 from support.drawings import drawing
 from support.driving import along, timed
+from support.ledges import hillside
 from support.pit_lanes import pit_stop, with_pit_lane
 from support.shared import ROOT
-from trackwright import Level, compile_track, load, read_run, save, score
+from trackwright import Level, Locator, compile_track, load, read_run, save, score
 from trackwright.formats.axes import AXES
 
 VECTORS = ROOT / "examples" / "vectors"
@@ -111,3 +112,18 @@ def test_the_port_follows_a_car_from_edge_to_edge_of_a_smooth_banked_track(
 def test_the_port_counts_a_lap_that_ends_in_the_pit_lane(port, shape, tmp_path):
     track = with_pit_lane(shape)
     assert_agrees(port, track, pit_stop(compile_track(track), laps=2), tmp_path, "unreal")
+
+
+@pytest.mark.parametrize("axes", AXES)
+def test_a_crease_gives_the_height_of_the_bank_that_a_branch_leaves(port, axes, tmp_path):
+    track = hillside(0, "straight", bank=20.0)
+    save(Level((track,)), tmp_path / "level.json", axes=axes)
+    locator, gaps = Locator(compile_track(track)), []
+    for sector in port["read_track"](tmp_path / "level.json")["sectors"]:
+        sides = [[port["ground"](x, axes) for x in side] for side in sector.get("crease", ())]
+        for weights in np.random.default_rng(0).dirichlet(np.ones(4), 20) if sides else ():
+            x, y, _ = weights @ sector["corners"]
+            found = max(port["height"]({"corners": side}, (x, y)) for side in sides)
+            gaps.append(found - locator.locate(x, y).height)
+    assert len(gaps) > 100
+    assert np.abs(gaps).max() < 0.02
