@@ -43,6 +43,7 @@ class TerrainSettings(Attached[bpy.types.Scene]):
         step=100,
         subtype="ANGLE",
         options=set(),
+        update=lambda settings, _context: settings.id_data.update_tag(),
     )
 
 

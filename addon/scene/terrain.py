@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 from bpy.props import StringProperty
+from mathutils import Vector
+from mathutils.interpolate import poly_3d_calc
 
 from .typed import Attached
+
+FILL = "trackwright_fill"
+"""On a fitted terrain's vertices: how far each has been raised. It is negative in a cut."""
 
 
 class FitRecord(Attached[bpy.types.NodeTree]):
@@ -28,6 +34,21 @@ def fitted(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     if not any(each.users and FitRecord.is_on(each) for each in bpy.data.node_groups):
         return []
     return [obj for obj in scene.objects if obj.type == "MESH" and fits_of(obj)]
+
+
+def fill_at(context: bpy.types.Context, obj: bpy.types.Object, face: int, point: Vector) -> float:
+    """How far the modifier has raised a point that a ray has hit, or zero if there is none.
+
+    For a tool, which cannot wait for `unfitted` at each move of the mouse.
+    """
+    shown = obj.evaluated_get(context.evaluated_depsgraph_get())
+    mesh: Any = shown.data
+    if not any(each.show_viewport for each in fits_of(obj)) or FILL not in mesh.attributes:
+        return 0.0
+    corners = mesh.polygons[face].vertices if 0 <= face < len(mesh.polygons) else ()
+    weights = poly_3d_calc([shown.matrix_world @ mesh.vertices[i].co for i in corners], point)
+    fills = mesh.attributes[FILL].data
+    return float(sum(share * fills[i].value for share, i in zip(weights, corners, strict=True)))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ...core.terrain.survey import GRADING
+from .terrain import FILL
 from .wiring import Wire, Wiring
 
 VERSION = 1
@@ -54,7 +55,10 @@ class _Fit(Wiring):
         mesh = self.node("SeparateComponents", given)
         others = [each for each in _outputs(mesh) if each.socket != mesh.socket]
         place = self.node("ObjectInfo", self.node("SelfObject"))["Transform"]
-        mesh = self._divided(self._measured(self._moved(mesh, place), True))
+        mesh = self._moved(mesh, place)
+        self.underside = self._underside(mesh)
+        mesh = self._divided(self._measured(mesh, True))
+        mesh = self.store(mesh, FILL, self.height - self.z)
         mesh = self._opened(self.node("SetPosition", mesh, Position=self.fitted))
         for name in (_FITTED, _NEAR_BORE, _SEAM):
             mesh = self.node("RemoveAttribute", mesh, Name=name)
@@ -75,6 +79,14 @@ class _Fit(Wiring):
         self.feed(moved.socket.node, Transform=matrix)
         return moved
 
+    def _underside(self, mesh: Wire) -> Wire:
+        """Whether a vertex is on the bottom of a slab, whichever way the mesh's normals point."""
+        upward = self.node("InputNormal").parts()[2]
+        base = self.node("BoundBox", mesh)["Min"].parts()[2] - 1.0
+        columns = upward * self.node("InputMeshFaceArea") * (self.z - base)
+        volume = self.node("AttributeStatistic", mesh, Attribute=columns, domain="FACE")["Sum"]
+        return upward * volume.math("SIGN") < -0.5
+
     def _measured(self, mesh: Wire, which: Wire | bool) -> Wire:
         """With `_FITTED` and `_NEAR_BORE` on these vertices."""
         low, high, size = self.node(
@@ -84,8 +96,10 @@ class _Fit(Wiring):
             Sample_Position=self.vector(self.x, self.y, 0.0),
             data_type="FLOAT_VECTOR",
         ).parts()
+        low = self.underside.pick(-_ANY_SIZE, low)
+        high = self.underside.pick(high - size, high)
         # The top of a cut and the toe of a fill are rounded, or they would show the faces' teeth.
-        rounding = ((high - low) * 0.5).math("MINIMUM", size * self.slope)
+        rounding = ((high - low) * 0.5).math("MINIMUM", size * self.slope * 0.6)
         height = self.z.math("SMOOTH_MAX", low, rounding).math("SMOOTH_MIN", high, rounding)
         room = (self.z - low).math("MINIMUM", high - self.z)
         free = self.vector(self.z, _ANY_SIZE, _ANY_SIZE)

@@ -13,20 +13,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, cross, dot, norm
-from ..track.section import JUMP, TUNNEL
+from ..track.section import BRIDGE, JUMP, TUNNEL
 from .works import End, Works, outward
 
 LEVEL, ROUNDED = 0.12, 0.32
 """Beside a road the ground is level this far, and has curved into its slope by this far."""
-FOOT = 0.04
+FOOT = 0.06
 """So much stays level even at the foot of a wall, whose faces would otherwise lean on the road."""
 _WALL = 12.0  # The steepest slope.
 _STOREY = 0.1  # A road that is this much lower is another road.
 _BEHIND = 6.0  # An edge counts for little behind itself, or a bank would tilt the ground beside it.
 _HOLLOW, _HOLLOW_BY = 0.03, 0.3  # Under the road the ground dips so far, by so far in.
-_END_REACH = 8.0  # The road this far before a tunnel or a jump holds back its earthworks from it.
-_GAP = 8.0  # In a jump's gap, a fill is this much steeper.
-_HILL = 0.4  # Over a tunnel, a cut is this much steeper.
+_END_REACH = 8.0  # The road this far before an end holds back its earthworks from what follows.
+_STEEPER = {BRIDGE: 0.8, JUMP: 8.0, TUNNEL: 0.4}  # Past an end, a slope is so much steeper.
 _UNBOUNDED = 1e4  # A limit this far off is none.
 _BLOCK = 160  # Points that are worked out together.
 
@@ -100,7 +99,7 @@ class Envelope:
                 kept |= among
                 continue
             rival = rivals[distances[rivals].argmin()]
-            reach = 1.25 * (distances[rival] + radius) + radius + self._widths[edges]
+            reach = distances[rival] + 2.0 * radius + self._widths[edges]
             rise = np.abs(middles[:, 2] - middles[rival, 2])
             kept |= among & (distances < reach + rise / self._slope)
         return edges[kept]
@@ -120,12 +119,15 @@ class Envelope:
         facing = distances - _BEHIND * np.minimum(across, 0.0)
         low, high = self._slopes(points, edges, heights, facing, width)
         depth = distance / (_HOLLOW_BY * width)
-        hollow = _HOLLOW * width * depth * np.minimum(depth, 1.0)
+        hollow = _HOLLOW * width * depth * np.minimum(depth + 0.3, 1.0)
         bed, filled = self._bed(points, beds)
-        bed = np.minimum(bed, np.where(np.isinf(bed), np.inf, level)) - hollow
+        # From a bank's low edge the ground goes on level, so that it has no fold to stand out.
+        own = np.isfinite(bed) & (filled == self._filled[edges][nearest])
+        bed = np.minimum(bed, np.where(own, level, np.inf)) - hollow
         high = np.where(filled, bed, np.minimum(high, bed))
 
         walled = heights < (high - _STOREY * width)[:, None]
+        walled |= (along == within) & (across >= 0.0)
         walled[each, nearest] = True
         walls = heights + _WALL * np.maximum(distances - FOOT * self._widths[edges], 0.0)
         high = np.minimum(high, np.where(walled, walls, np.inf).min(axis=1))
@@ -138,36 +140,40 @@ class Envelope:
         fills, cuts = distances + np.where(self._filled[edges], 0.0, 1e12), distances.copy()
         for end, before in self._ends:
             if (held := before[edges]).any():
-                (fills if end.span == JUMP else cuts)[:, held] += self._held_back(points, end)
+                (cuts if end.span == TUNNEL else fills)[:, held] += self._held_back(points, end)
         each, slope = np.arange(len(points)), np.full((len(points), 1), self._slope)
         for _ in range(8):  # Newton's method, on the two edges that are most at odds.
             floors, ceilings = heights - slope * fills, heights + slope * cuts
             upper, lower = floors.argmax(axis=1), ceilings.argmin(axis=1)
             low, high = floors[each, upper], ceilings[each, lower]
+            run = fills[each, upper] + cuts[each, lower] + 1e-6 * width
             if (low < high + 1e-4 * width).all():
                 break
-            run = fills[each, upper] + cuts[each, lower] + 1e-6 * width
             slope[:, 0] += np.maximum(low - high, 0.0) / run
-        # The level strip beside a road takes only the room that the slopes leave.
-        least = distances.min(axis=1, keepdims=True)
-        weights = np.maximum(1.0 - (distances - least) / (0.25 * least + 1e-9), 0.0) ** 2
-        level = np.clip((weights * heights).sum(axis=1) / weights.sum(axis=1), low, high)
-        fill, cut = (self._slope * _berm(each.min(axis=1), width) for each in (fills, cuts))
-        return np.minimum(low + fill, level), np.maximum(high - cut, level)
+        # The level strips take room from the slopes. Where there is too little, each road keeps
+        # more of its own strip the nearer it is.
+        extra = slope[:, 0] - self._slope
+        fill, cut = (
+            width * (self._slope * _berm(x, LEVEL, ROUNDED) + extra * _berm(x, 0.0, LEVEL))
+            for x in (fills.min(axis=1) / width, cuts.min(axis=1) / width)
+        )
+        low, high = low + fill, high - cut
+        shared = high + np.maximum(low - high, 0.0) * cuts[each, lower] / run
+        return np.minimum(low, shared), shared
 
     def _held_back(self, points: Floats, end: End) -> Floats:
         """(points, 1): how much further off the road before an end counts as being."""
         section, offsets = end.section, points - end.place[:2]
-        beyond = np.maximum(dot(offsets, end.onward), 0.0)
+        beyond = np.maximum(dot(offsets, end.onward) - FOOT * section.width, 0.0)
         aside = (np.abs(cross(offsets, end.onward)) - end.half) / section.width
-        if end.span == TUNNEL:  # The ground climbs to the portal's top within the portal's depth.
+        held: Floats = _STEEPER[end.span] * beyond * _eased((5.0 - aside) / 4.0)
+        if end.span == TUNNEL:  # The ground climbs over the tube within the portal's depth.
             wing = np.maximum(aside * section.width - section.shoulder - section.portal, 0.0)
-            climb = _eased((beyond - LEVEL * section.width) / (section.portal + 1.5 * wing))
-            rise = section.headroom + section.lining
+            climb = _eased(
+                (beyond - (LEVEL - FOOT) * section.width) / (section.portal + 1.5 * wing)
+            )
             climb *= _eased((2.5 - aside) / 2.25)
-            held: Floats = _HILL * beyond + climb * rise / self._slope
-        else:
-            held = _GAP * beyond * _eased((5.0 - aside) / 4.0)
+            held += climb * (section.headroom + section.lining) / self._slope
         return held.reshape(-1, 1)
 
     def _bed(self, points: Floats, beds: Ints) -> tuple[Floats, Bools]:
@@ -182,11 +188,11 @@ class Envelope:
         return lowest, (inside & self._filled_beds[beds]).any(axis=1)
 
 
-def _berm(distances: Floats, width: Floats) -> Floats:
+def _berm(distances: Floats, level: float, rounded: float) -> Floats:
     """How much of a distance from the road is taken up before the slope begins."""
-    curved = np.clip(distances / width - LEVEL, 0.0, ROUNDED - LEVEL)
-    taken: Floats = np.minimum(distances, ROUNDED * width)
-    return taken - width * curved**2 / (2.0 * (ROUNDED - LEVEL))
+    curved = np.clip(distances - level, 0.0, rounded - level)
+    taken: Floats = np.minimum(distances, rounded)
+    return taken - curved**2 / (2.0 * (rounded - level))
 
 
 def _eased(shares: Floats) -> Floats:

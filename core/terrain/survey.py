@@ -17,7 +17,7 @@ Triangulator = Callable[[Floats, Ints, float], tuple[Floats, Ints]]
 
 GRADING = 0.4
 """By how much a terrain's edges may be longer, for each metre further from where they are short."""
-_OFFSETS = np.array((-0.3, -0.1, FOOT, LEVEL, (LEVEL + ROUNDED) / 2.0, ROUNDED, 0.5))
+_OFFSETS = np.array((-0.3, -0.1, LEVEL, (LEVEL + ROUNDED) / 2.0, ROUNDED, 0.5))
 _CELL, _DOUBLINGS, _CELLS_OUT = 0.35, 11, 4
 _END_CELL = 0.1
 _COARSEST, _FINEST = 0.15, 0.025  # A terrain's edges at a road's edge.
@@ -37,7 +37,8 @@ class Survey(NamedTuple):
 def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> Survey:
     if not (works := [each for each in works if len(each.edges)]):
         return Survey(np.empty((0, 2)), np.empty((0, 3), np.int64), *np.empty((3, 0)))
-    outline = np.concatenate([each.edges[..., :2].reshape(-1, 2) for each in works])
+    lines = [line for each in works for line in (each.edges[..., :2], _foot(each))]
+    outline = np.concatenate(lines).reshape(-1, 2)
     around = [place(each) for each in works for place in (_under, _beside, _lattices, _at_ends)]
     points, triangles = triangulate(
         np.concatenate([outline, *around]),
@@ -55,15 +56,27 @@ def _under(works: Works) -> Floats:
     return points[np.unique(cells, return_index=True)[1]]
 
 
+def _normals(works: Works) -> tuple[Floats, Floats]:
+    """Each (edges, 2, 2): outwards at an edge's ends, square to it and midway to its neighbour."""
+    normals = outward(works.edges).repeat(2, axis=0)
+    cells = np.round(works.edges[..., :2] / (1e-3 * works.width)).view(np.complex128).ravel()
+    shared = np.unique(cells, return_inverse=True)[1]
+    middles = unit(np.stack([np.bincount(shared, each) for each in normals.T], axis=1))
+    return normals.reshape(-1, 2, 2), middles[shared].reshape(-1, 2, 2)
+
+
+def _foot(works: Works) -> Floats:
+    """Edges that no face may cross, or a wall would begin at the road's own edge."""
+    edges: Floats = works.edges[..., :2] + FOOT * works.width * _normals(works)[1]
+    return edges
+
+
 def _beside(works: Works) -> Floats:
     """Rows of points that run along with the outline, and fan out round its corners."""
-    ends, normals = works.edges[..., :2].reshape(-1, 2), outward(works.edges).repeat(2, axis=0)
-    keys = np.round(ends / (1e-3 * works.width)).view(np.complex128).ravel()
-    _, firsts, shared = np.unique(keys, return_index=True, return_inverse=True)
-    middles = unit(np.stack([np.bincount(shared, each) for each in normals.T], axis=1))
-    sharp = dot(normals, middles[shared]) < 0.98
-    places = np.concatenate([ends[firsts], ends[sharp]])
-    ways = np.concatenate([middles, normals[sharp]])
+    ends, (normals, middles) = works.edges[..., :2], _normals(works)
+    sharp = dot(normals, middles) < 0.98
+    places = np.concatenate([ends[:, 0], ends[sharp]])
+    ways = np.concatenate([middles[:, 0], normals[sharp]])
     points: Floats = places + ways * (works.width * _OFFSETS)[:, None, None]
     return points.reshape(-1, 2)
 
@@ -111,7 +124,7 @@ def _sizes(points: Floats, triangles: Ints, limits: Limits) -> Floats:
             np.minimum.at(least, corner, slopes)
             np.maximum.at(most, corner, slopes)
         folds = np.maximum(folds, norm(np.maximum(most - least, 0.0)))
-    allowed = (3.0 * SINK * width + _SLACK * limits.distance) / folds.clip(1e-9)
+    allowed = (2.2 * SINK * width + _SLACK * limits.distance) / folds.clip(1e-9)
     most = _COARSEST * width + GRADING * limits.distance
     sizes: Floats = allowed.clip(_FINEST * width + _SLACK * limits.distance, most)
     starts, ends = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()

@@ -13,8 +13,10 @@ from ..limits import MOST_FITTED_WIDTHS
 from ..roadside.edges import SIDES, UP, Edges, edges_of
 from ..track.geometry import TrackGeometry
 from ..track.height import road_height
+from ..track.mouths import drape
 from ..track.roadway import Roadway, roadway_of
-from ..track.section import BRIDGE, GROUND, JUMP, TUNNEL, Section, section_of
+from ..track.section import BRIDGE, GROUND, TUNNEL, Section, section_of
+from ..track.strips import within
 
 SINK = 0.002
 """The ground lies this far below a bare edge, or the two would flicker through each other."""
@@ -30,11 +32,11 @@ _FINEST_IN_LINING = 0.3  # The share of it that a face beside the hole may span.
 
 
 class End(NamedTuple):
-    """The gate at which a road goes into a tunnel, or stops for a jump."""
+    """The gate at which a road goes onto a bridge or into a tunnel, or stops for a jump."""
 
     place: Floats
     onward: Floats
-    """A unit vector in plan, into the tunnel or the gap."""
+    """A unit vector in plan, that way."""
     half: float
     """From the road's middle to its edge."""
     span: int
@@ -133,7 +135,7 @@ def _ends(road: Roadway) -> tuple[tuple[End, ...], list[int], Floats]:
         for span in (BRIDGE, GROUND):
             met[road.gates[1 - far, road.spans == span]] = span
         gates = road.gates[far]
-        for row in np.flatnonzero((met[gates] >= 0) & np.isin(road.spans, (TUNNEL, JUMP))):
+        for row in np.flatnonzero((met[gates] >= 0) & (met[gates] < road.spans)):
             gate, span = gates[row], int(road.spans[row])
             onward, half = way * geometry.forward[gate], float(road.breadths[gate]) / 2.0
             ends[gate, way, span] = End(geometry.centres[gate], onward, half, span, road.section)
@@ -169,15 +171,24 @@ def _bed(edges: Edges, side: float, lift: Floats) -> Bed:
     between = left[:, None] + (right - left)[:, None] * (_ACROSS[:, None] + 1.0) / 2.0
     terms = sectors.height_terms[rungs.rows].T[..., None]
     heights = road_height(terms, *np.broadcast_arrays(along[:, None], _ACROSS))
-    between[..., 2] = np.minimum(between[..., 2], heights)
-    outer = [rungs.beside(each, side)[:, None] for each in SIDES]
-    lines = np.hstack([outer[0], left[:, None], between, right[:, None], outer[1]])
-    cuts, hidden = np.stack([lines[edges.exits - 1], lines[edges.exits]], axis=1) + lift, []
-    for free, rim, inward in zip(edges.free, (0, -1), (1, -1), strict=True):
-        cuts[~free, :, rim] = cuts[~free, :, rim + inward]
+    draped = np.dstack([between[..., :2], heights])
+    marks = within(rungs.rows, along).repeat(len(_ACROSS))
+    drape(road.mouths, draped.reshape(-1, 3), marks, road.width, 0)
+    between[..., 2] = np.minimum(between[..., 2], draped[..., 2])
+    lines = np.hstack([left[:, None].repeat(2, 1), between, right[:, None].repeat(2, 1)])
+    bounds = edges.exits[:, None] - (1, 0)
+    cuts, hidden = lines[bounds], []
+    block = max(side, road.section.shoulder + road.section.portal)
+    at_portal = (road.spans[edges.rows] == TUNNEL)[:, None, None]
+    for each, free, rim, inward in zip(SIDES, edges.free, (0, -1), (1, -1), strict=True):
+        strip, apron = (rungs.beside(each, x)[bounds] for x in (side, block))
+        cuts[free, :, rim] = np.where(at_portal, apron, strip)[free]
+        # Where a verge climbs to meet another road, faces across its foot would stand out of it.
+        rise = cuts[:, :, rim, 2] - cuts[:, :, rim + inward, 2]
+        cuts[:, :, rim + inward, 2] -= np.maximum(rise, 0.0) / 2.0
         hidden.append(cuts[~free, ::inward, rim])
     triangles = _quads(cuts)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
-    return _outlined(triangles, np.concatenate(hidden), road.width)
+    return _outlined(triangles + lift, np.concatenate(hidden) + lift, road.width)
 
 
 def _quads(cuts: Floats) -> Floats:

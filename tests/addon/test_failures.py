@@ -7,10 +7,10 @@ from inspect import CO_GENERATOR
 
 import pytest
 
-from support import bakes, blender, things, towns
+from support import bakes, blender, terrains, things, towns
 from support.blender import bpy, installed, ops, parts, select
 from support.state import differences, file_state
-from support.tracks import ring, with_branch
+from support.tracks import ring, with_branch, with_node
 from trackwright import Level, save
 
 journal = installed("addon.scene.journal")
@@ -114,6 +114,16 @@ def stray_nodes(folder):
         bpy.context.scene.collection.objects.link(obj.copy())
 
 
+def small_track(_folder):
+    blender.add(Level((with_node(ring(6, 15, width=8), 2, span="tunnel"),)))
+    terrains.grid(terrains.hills(1, 0.2), 80, 8)
+
+
+def fitted_track(folder):
+    small_track(folder)
+    ops.fit_terrain()
+
+
 def edited_mesh(_folder):
     bpy.ops.mesh.primitive_circle_add(vertices=8, radius=60)
     bpy.ops.object.mode_set(mode="EDIT")
@@ -135,6 +145,9 @@ CASES = {
         edited_export,
         lambda folder: ops.import_level(filepath=str(folder / "level.json"), mode="UPDATE"),
     ),
+    "fit terrain": (small_track, lambda _: ops.fit_terrain(slope=0.5)),
+    "fit again": (fitted_track, lambda _: ops.fit_terrain(slope=0.5)),
+    "remove fit": (fitted_track, lambda _: ops.unfit_terrain(terrain="Terrain")),
     "insert waypoint": (lived_in_town, lambda _: ops.insert_waypoint()),
     "dissolve waypoints": (lived_in_town, lambda _: ops.dissolve_waypoints()),
     "road mesh": (lived_in_town, lambda _: ops.build_road_mesh()),

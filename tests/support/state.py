@@ -71,6 +71,10 @@ def _object(obj):
             plain([getattr(each, name, None) for name in ("target", "inverse_matrix")])
             for each in obj.constraints
         ],
+        "modifiers": [
+            plain([each.name, each.show_viewport, getattr(each, "node_group", None)])
+            for each in obj.modifiers
+        ],
         "action": plain(data and data.action),
         "drivers": [each.data_path for each in data.drivers] if data else [],
         "keys": keys(obj),
@@ -100,7 +104,8 @@ def file_state():
     }
     readers = {"objects": _object, "collections": _collection, "scenes": _scene}
     readers |= {"meshes": mesh_state}
-    for store in (*readers, "materials", "actions", "cameras", "curves", "lights", "worlds"):
+    others = "materials", "actions", "cameras", "curves", "lights", "worlds", "node_groups"
+    for store in (*readers, *others):
         for each in getattr(bpy.data, store):
             values = readers.get(store, lambda _: {})(each) | _ours(each)
             state[store, each.name] = each.use_fake_user

@@ -1,9 +1,9 @@
 """Terrains as an artist might bring them, and measuring how they meet a road."""
 
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
 from support import things
 from support.blender import bpy, installed
@@ -13,6 +13,7 @@ from trackwright.track.height import road_height
 from trackwright.track.section import GROUND, section_of, stretches
 
 column = installed("addon.scene.stamps").column
+BVHTree = import_module("mathutils.bvhtree").BVHTree  # It exists only once Blender has started.
 
 _NO_SIDE = 0.75  # A verge's side slopes at 45°, and is meant to go into the ground.
 
@@ -58,11 +59,11 @@ class Surface:
         hits = (self.tree.ray_cast((x, y, top), (0, 0, -1)) for x, y, *_ in points.tolist())
         return np.array([at.z if at and up.z >= upright else np.nan for at, up, *_ in hits])
 
-    def steepest(self, points, step):
-        """The greatest rise over run, across a step from any of these points."""
+    def slopes(self, points, step):
+        """The rise over the run, across a step from each point."""
         here = self.heights(points)
         east, north = (self.heights(points[:, :2] + each) - here for each in step * np.eye(2))
-        return float(np.hypot(east, north).max()) / step
+        return np.hypot(east, north) / step
 
 
 def on_road(track, across, span=GROUND, count=3000, out=0.0):
@@ -97,10 +98,11 @@ def misfits(track, *terrains):
     ground, road = Surface(*terrains), Surface(*road_meshes())
     section = section_of(compile_track(track))
     width, verge = section.width, section.verge
+    upright = _NO_SIDE if section.thickness else 0.0
     rim = edges(track, out=verge - 0.002 * width)
     inner = np.vstack([on_road(track, (-1, 1)), edges(track, out=verge / 2 - 0.002 * width), rim])
-    inner[:, 2] = (ground.heights(inner) - road.heights(inner, _NO_SIDE)) / width
-    rim[:, 2] = (road.heights(rim, _NO_SIDE) - ground.heights(rim)) / width
+    inner[:, 2] = (ground.heights(inner) - road.heights(inner, upright)) / width
+    rim[:, 2] = (road.heights(rim, upright) - ground.heights(rim)) / width
     clear = np.isnan(road.heights(edges(track, out=verge + section.thickness + 0.01 * width)))
     assert np.isfinite(ground.heights(inner)).all(), "there is a hole in the ground"
     return inner[np.isfinite(inner[:, 2])], rim[clear & np.isfinite(rim[:, 2])]
@@ -111,11 +113,12 @@ def misfit(track, *terrains):
     return tuple(each[:, 2].max() for each in misfits(track, *terrains))
 
 
-def open_edges(obj):
-    """How many edges have one face, and how many have none or more than two."""
+def open_edges(obj, half):
+    """(edges, 2, 3): those without two faces, but for the border of a square about the origin."""
     mesh = evaluated(obj).data
     faces = np.bincount(column(mesh.loops, "edge_index").ravel(), minlength=len(mesh.edges))
-    return int((faces == 1).sum()), int(((faces == 0) | (faces > 2)).sum())
+    ends = column(mesh.vertices, "co", 3, np.float32)[column(mesh.edges, "vertices", 2)[faces != 2]]
+    return ends[np.abs(ends[..., :2]).min(axis=1).max(axis=1) < 0.999 * half]
 
 
 def straight(span, heights=(0, 0, 0, 0), **settings):

@@ -1,0 +1,272 @@
+"""Fit Terrain among the artist's things: what it picks, what it leaves, and how it follows."""
+
+import math
+import os
+import sys
+from dataclasses import replace
+from subprocess import run
+
+import numpy as np
+import pytest
+
+from support import blender, terrains, things
+from support.blender import bpy, installed, ops
+from support.state import differences, file_state, mesh_state
+from support.terrains import Surface, column, evaluated, grid, hills, on_road
+from support.tracks import sprint
+from trackwright import Level
+
+drags, fits = installed("addon.scene.drags"), installed("addon.scene.terrain")
+ROAD = sprint([(-60, 0, 2), (0, 10, 5), (60, 0, 0)], width=10.0)
+
+
+def scene(track=ROAD):
+    blender.add(Level((track,)))
+    return grid(hills(1), 240, 20)
+
+
+def is_met(*grounds, track=None):
+    """Whether the road is clear of the ground, which comes to within 8 cm of its edges."""
+    track, ground = track or blender.level().track(), Surface(*grounds)
+    road, rim = on_road(track, (-1, 1), count=500), terrains.edges(track)[::5]
+    depths = [each[:, 2] - ground.heights(each) for each in (road, rim)]
+    return bool(min(map(min, depths)) > 0 and depths[1].max() < 0.08)
+
+
+def fitted_names():
+    return sorted(obj.name for obj in fits.fitted(bpy.context.scene))
+
+
+def test_the_artists_mesh_is_unchanged_and_can_be_sculpted_turned_off_and_freed():
+    terrain = scene()
+    before, natural = file_state(), Surface(terrain).triangles
+    ops.fit_terrain(terrain="Terrain")
+    assert is_met(terrain)
+    assert not [
+        key for key in differences(before, file_state()) if key[:2] == ("meshes", "Terrain")
+    ]
+    terrain.modifiers[0].show_viewport = False
+    assert np.array_equal(Surface(terrain).triangles, natural)
+    ops.fit_terrain(terrain="Terrain")
+    assert len(terrain.modifiers) == 1
+    assert is_met(terrain)
+    ops.unfit_terrain(terrain="Terrain")
+    assert differences(before, file_state()) == []
+    ops.fit_terrain(terrain="Terrain")
+    for vertex in terrain.data.vertices:
+        vertex.co.z += 9
+    terrain.data.update()
+    assert is_met(terrain)
+
+
+def test_an_applied_fit_stays_when_the_road_moves():
+    terrain = scene()
+    ops.fit_terrain()
+    with bpy.context.temp_override(object=terrain):
+        bpy.ops.object.modifier_apply(modifier="Fit Terrain")
+    blender.markers()[2].location.z += 5
+    assert not terrain.data.validate()
+    assert is_met(terrain, track=ROAD)
+
+
+def test_it_follows_a_script_an_operator_a_new_track_the_slope_and_an_undo():
+    terrain = scene()
+    ops.fit_terrain()
+    first = Surface(terrain).triangles
+    bpy.ops.ed.undo_push()
+    blender.markers()[2].location = 0, 30, 9
+    assert is_met(terrain)
+    blender.select(2)
+    ops.move_nodes(offset=(0, -9, 3))
+    assert is_met(terrain)
+    other = replace(sprint([(-60, -70, 9), (60, -70, 9)], width=6.0), name="Other")
+    blender.add(Level((other,)))
+    assert is_met(terrain, track=other)
+    steep = Surface(terrain).triangles
+    bpy.context.scene.trackwright_terrain.slope = math.radians(15)
+    assert not np.array_equal(Surface(terrain).triangles, steep)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert np.array_equal(Surface(bpy.data.objects["Terrain"]).triangles, first)
+
+
+def test_it_waits_for_a_drag_to_end(monkeypatch):
+    terrain = scene()
+    ops.fit_terrain()
+    with monkeypatch.context() as patch:
+        patch.setattr(drags, "is_held", lambda: True)
+        blender.markers()[2].location.z += 5
+        assert is_met(terrain, track=ROAD)
+    drags._end()
+    assert is_met(terrain)
+
+
+def test_with_its_roads_deleted_the_terrain_is_as_it_was():
+    terrain = scene()
+    natural = Surface(terrain).triangles
+    ops.fit_terrain()
+    bpy.data.batch_remove(list(blender.markers().values()))
+    assert np.array_equal(Surface(terrain).triangles, natural)
+
+
+@pytest.mark.parametrize("unit", [1.0, 0.01])
+def test_a_terrain_may_be_placed_anyhow_and_have_modifiers_in_any_unit(unit):
+    bpy.context.scene.unit_settings.scale_length = unit
+    terrain = scene()
+    terrain.parent = things.thing("Holder", location=(9 / unit, -7 / unit, 3 / unit))
+    terrain.rotation_euler, terrain.scale = (0.1, -0.05, 2), np.array((1.5, -1.2, 0.7)) / unit
+    terrain.modifiers.new("Subdivision", "SUBSURF").levels = 1
+    displace = terrain.modifiers.new("Displace", "DISPLACE")
+    displace.texture, displace.strength = bpy.data.textures.new("Bumps", "CLOUDS"), 3
+    ops.fit_terrain()
+    assert is_met(terrain)
+    terrain.location.x += 17 / unit
+    assert is_met(terrain)
+
+
+def test_uvs_materials_and_groups_stay_where_they_were():
+    terrain = scene()
+    things.paint(terrain, range(200))
+    terrain.data.materials.append(bpy.data.materials.new("Grass"))
+    for face in terrain.data.polygons[200:]:
+        face.material_index = 1
+    ops.fit_terrain()
+    terrain.data.uv_layers["Lightmap"].name = "Renamed"
+    mesh = evaluated(terrain).data
+    points = column(mesh.vertices, "co", 3, np.float32)[column(mesh.loops, "vertex_index").ravel()]
+    for name, size in (("UVMap", 240), ("Renamed", 100)):
+        uvs = column(mesh.uv_layers[name].uv, "vector", 2, np.float32)
+        assert np.abs(uvs * size - points[:, :2]).max() < 1e-3
+    assert mesh.uv_layers.active.name == "UVMap"
+    assert len(mesh.polygons) > 2000
+    for face in mesh.polygons:
+        name = mesh.materials[face.material_index].name
+        assert (name, face.use_smooth) == (("Gravel", True), ("Grass", False))[face.center.y > 0]
+    south = next(each for each in mesh.vertices if each.co.y < -50)
+    assert [each.weight for each in south.groups] == [0.75]
+    ours = [each.name for each in mesh.attributes if "trackwright" in each.name]
+    assert ours == ["trackwright_fill"]
+
+
+def test_tiles_are_found_together_and_meet_along_their_border():
+    blender.add(Level((ROAD,)))
+    tiles = [grid(hills(1), 120, 10, f"Tile {x}", (x, 0)) for x in (-60, 60)]
+    ops.fit_terrain()
+    assert is_met(*tiles)
+    west, east = (np.unique(Surface(x).triangles.reshape(-1, 3), axis=0) for x in tiles)
+    west, east = (x[abs(x[:, 0]) < 1e-3][:, 1:] for x in (west, east))
+    assert len(west) > 20
+    assert west[west[:, 0].argsort()] == pytest.approx(east[east[:, 0].argsort()], abs=1e-3)
+
+
+def test_with_no_name_it_takes_the_selection_or_else_the_ground():
+    scene(replace(ROAD, shape="smooth"))
+    grid(lambda x, _: -40, 900, 1, "Sea")
+    grid(hills(1), 240, 4, "Hidden").hide_set(True)
+    bpy.ops.mesh.primitive_cube_add(size=12, location=(0, 10, 0))
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=2000)
+    blender.select(1)
+    ops.fit_terrain()
+    assert fitted_names() == ["Terrain"]
+    bpy.data.objects["Sea"].select_set(True)
+    ops.fit_terrain()
+    assert fitted_names() == ["Sea", "Terrain"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "no terrain mesh under the road"),
+        ({"terrain": "Nothing"}, "no object called Nothing"),
+        ({"terrain": "Mine"}, "Mine is not a mesh"),
+        ({"terrain": "Bare"}, "Bare has no faces"),
+        ({"terrain": "Far"}, "No road passes over or under Far"),
+        ({"terrain": "Sprint Surface"}, "Trackwright's own"),
+        ({"terrain": "Far", "slope": 34}, "from 5° to 80°, not 1948°"),
+        ({"terrain": "Far", "slope": math.nan}, "from 5° to 80°"),
+    ],
+)
+def test_with_no_suitable_mesh_it_says_so(options, message):
+    blender.add(Level((ROAD,)))
+    ops.build_track_mesh()
+    things.thing()
+    things.thing("Bare", bpy.data.meshes.new("Bare"))
+    grid(hills(1), 100, 2, "Far", (900, 0))
+    before = file_state()
+    with pytest.raises(RuntimeError, match=message):
+        ops.fit_terrain(**options)
+    assert differences(before, file_state()) == []
+
+
+def test_with_no_road_or_far_too_much_it_says_so():
+    terrain = grid(hills(1), 240, 20)
+    with pytest.raises(RuntimeError, match="no road to fit to"):
+        ops.fit_terrain()
+    blender.add(Level((ROAD,)))
+    ops.fit_terrain()
+    blender.markers()[3].location.x = 1e6
+    assert is_met(terrain, track=ROAD)
+    assert "stray marker" in installed("addon.scene.live_terrain").why_stuck(bpy.context.scene)
+    with pytest.raises(RuntimeError, match=r"Sprint has .* at most 20,000"):
+        ops.fit_terrain()
+
+
+def test_its_helpers_are_in_no_scene_and_come_back_if_deleted():
+    terrain = scene()
+    shown, known = set(bpy.context.scene.objects), set(bpy.data.objects)
+    ops.fit_terrain()
+    helpers = set(bpy.data.objects) - known
+    assert [obj.trackwright_role for obj in helpers] == ["earthworks"] * 2
+    assert set(bpy.context.scene.objects) == shown
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    assert {each.object.original for each in depsgraph.object_instances} == shown
+    assert not bpy.context.scene.ray_cast(depsgraph, (500, 0, 99), (0, 0, -1))[0]
+    bpy.data.batch_remove(helpers)
+    assert is_met(terrain)
+    assert len(bpy.data.node_groups) == 1
+
+
+def test_a_copy_of_the_scene_keeps_its_own_earthworks():
+    terrain, first = scene(), bpy.context.scene
+    ops.fit_terrain()
+    bpy.ops.scene.new(type="FULL_COPY")
+    blender.markers()[2].location.z += 5
+    assert is_met(*fits.fitted(bpy.context.scene))
+    assert fits.fitted(bpy.context.scene)[0].modifiers[0].node_group.users == 1
+    bpy.context.window.scene = first
+    assert is_met(terrain, track=ROAD)
+
+
+def test_the_natural_ground_can_still_be_seen():
+    terrain, points = scene(), on_road(ROAD, (-1, 1), count=20)
+    natural = Surface(terrain).heights(points)
+    ops.fit_terrain()
+    before, mesh = file_state(), mesh_state(evaluated(terrain).data)
+    with fits.unfitted(bpy.context):
+        assert np.array_equal(Surface(terrain).heights(points), natural)
+    assert differences(before, file_state()) == []
+    assert mesh_state(evaluated(terrain).data) == mesh
+    for (x, y, _), height in zip(points, natural, strict=True):
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        _, at, _, face, obj, _ = bpy.context.scene.ray_cast(depsgraph, (x, y, 99), (0, 0, -1))
+        # A divided quad is curved, where the whole one showed as two triangles.
+        assert at.z - fits.fill_at(bpy.context, obj, face, at) == pytest.approx(height, abs=0.15)
+
+
+def test_the_file_shows_right_without_the_add_on(tmp_path):
+    scene()
+    ops.fit_terrain()
+    path = blender.save_and_reopen(tmp_path)
+    heights = [each.co.z for each in evaluated(bpy.data.objects["Terrain"]).data.vertices]
+    script = f"""
+import os, bpy
+bpy.ops.wm.open_mainfile(filepath={path!r})
+assert not hasattr(bpy.types.Object, "trackwright_role")
+terrain = bpy.data.objects["Terrain"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+print("Heights", sum(each.co.z for each in terrain.data.vertices), flush=True)
+os._exit(0)
+"""
+    profile = {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path)}
+    done = run([sys.executable, "-c", script], env=profile, capture_output=True, check=True)
+    assert float(done.stdout.split(b"Heights")[1].split()[0]) == pytest.approx(sum(heights))
+    assert is_met(bpy.data.objects["Terrain"])
