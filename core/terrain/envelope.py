@@ -127,8 +127,7 @@ class Envelope:
         high = np.where(filled, bed, np.minimum(high, bed))
 
         walled = heights < (high - _STOREY * width)[:, None]
-        walled |= (along == within) & (across >= 0.0)
-        walled[each, nearest] = True
+        walled[each, np.where(self._filled[edges], distances, np.inf).argmin(axis=1)] = True
         walls = heights + _WALL * np.maximum(distances - FOOT * self._widths[edges], 0.0)
         high = np.minimum(high, np.where(walled, walls, np.inf).min(axis=1))
         low = np.where(filled, high, np.clip(low, high - _UNBOUNDED * width, high))
