@@ -10,6 +10,7 @@ from ..level import Track
 from . import edits
 from .geometry import TrackGeometry, compile_track
 from .gradients import first_sectors
+from .height import road_height
 from .seating import surface_near
 from .section import usual_width
 from .sectors import place_in
@@ -74,7 +75,8 @@ class Contact:
         sectors, firsts = geometry.sectors, first_sectors(geometry)
         rows = np.flatnonzero(sectors.routes == self._route)
         u, across, _, beyond = place_in(sectors.corners[rows], point)
-        best = int((beyond + np.abs(across) * self._width / 2.0).argmin())
+        off_deck = np.abs(road_height(sectors.height_terms[rows].T, u, across) - point[2])
+        best = int((beyond + np.abs(across) * self._width / 2.0 + off_deck).argmin())
         link = int(np.searchsorted(firsts, rows[best], "right")) - 1
         along = running_total(sectors.lengths[firsts[link] :][: geometry.gates.counts[link] + 1])
         reached = np.interp(rows[best] - firsts[link] + u[best], np.arange(len(along)), along)
