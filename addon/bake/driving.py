@@ -29,6 +29,7 @@ _CRAWL = 0.02  # Car lengths a second, below which the steering stays as it is.
 _ROUGH, _MOST_TRAVEL = 0.08, 4.0  # In a wheel's radii.
 _TREAD = (-0.8, -0.5, -0.25, 0.0, 0.25, 0.5, 0.8)  # Radians from straight down.
 _WHEEL_CHANNELS = (("location", 2), *(("rotation_euler", axis) for axis in range(3)))
+_SPIN = _WHEEL_CHANNELS[2]
 
 
 class Detail(NamedTuple):
@@ -147,7 +148,7 @@ def _suspension(
 def _key_wheels(
     draft: Draft, car: Car, motion: Motion, moves: tuple[Floats, ...], detail: Detail
 ) -> None:
-    """What never moves gets no curve, and wheels that move alike share theirs."""
+    """Beside spin, only what moves gets a curve. An axle's wheels share any that are alike."""
     lifts, cambers, rolled, steers = moves
     travel = detail.travel * tolerance_of(draft.bake.car_length)
     rows: dict[bytes, tuple[Floats, float]] = {}
@@ -161,19 +162,17 @@ def _key_wheels(
         for channel, rest, change, tolerance in zip(
             _WHEEL_CHANNELS, rests, changes, tolerances, strict=True
         ):
-            if np.abs(change).max() > tolerance:
+            if channel == _SPIN or np.abs(change).max() > tolerance:
                 own[channel] = (rest + change).tobytes()
                 rows[own[channel]] = rest + change, tolerance
         wanted.append(tuple(own.items()))
-    if not rows:
-        return
     table, limits = (np.array(each) for each in zip(*rows.values(), strict=True))
     curves = dict(zip(rows, thin(table, limits, motion.holds), strict=True))
     written: dict[object, Keys] = {}
-    for hub, channels in zip(car.wheels.values(), wanted, strict=True):
-        if channels in written:
-            written[channels].share_with(hub)
-        elif channels:
-            keys = written[channels] = draft.keys(hub)
+    for (wheel, hub), channels in zip(car.wheels.items(), wanted, strict=True):
+        if (alike := (wheel.centre[0], channels)) in written:
+            written[alike].share_with(hub)
+        else:
+            keys = written[alike] = draft.keys(hub)
             for (path, index), row in channels:
                 keys.curve(path, curves[row], index)

@@ -52,8 +52,6 @@ def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stay
         if has_slots():
             to, source = old.animation_data_create(), new.animation_data_create()
             to.action_slot = source.action_slot  # type: ignore[attr-defined]  # From Blender 4.4.
-    elif role_of(new) == "wheel" and not _own_curves(old) and action_of(old) in ours:
-        _set_action(old, None, ours)
 
 
 def halt(obj: bpy.types.Object, ours: Ours) -> list[bpy.types.Action]:
