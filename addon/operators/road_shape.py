@@ -1,6 +1,7 @@
 """Laying roads on the terrain, and building their mesh."""
 
 import math
+from functools import partial
 
 import numpy as np
 from bpy.props import BoolProperty
@@ -12,6 +13,7 @@ from ...core.city.network import compile_roads
 from ...core.city.paving import paving
 from ...core.errors import TrackwrightError
 from ...core.level import Roads, Vec3
+from ..scene.first_mesh import first_town_vertices
 from ..scene.ground import ground_height
 from ..scene.parts import ROADS
 from ..scene.road_mesh import write_road_mesh
@@ -78,4 +80,6 @@ class TRACKWRIGHT_OT_build_road_mesh(RoadsAction):
         network = compile_roads(edit.data)
         if not network.lanes:
             raise TrackwrightError(f"{edit.part.name} has no road yet; connect two waypoints.")
-        return f"Built {write_road_mesh(edit.part, ROADS, paving(network), edit.scale).name}"
+        first = partial(first_town_vertices, network)
+        obj = write_road_mesh(edit.part, ROADS, paving(network), edit.scale, first)
+        return f"Built {obj.name}"

@@ -18,6 +18,8 @@ from ..viewport.track_overlay import profile_of
 from ..wording import counted, distance, lap_time, speed
 from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
 
+_EASY = 12.0  # Percent: the steepest gradient that Drop and Ease leaves.
+
 
 class TRACKWRIGHT_PT_track(Sidebar):
     bl_label = "Track"
@@ -182,6 +184,9 @@ class TRACKWRIGHT_PT_shape_track(TrackSubpanel):
         column.operator("trackwright.fit_to_surface", icon="MOD_SHRINKWRAP")
         drop = column.operator("trackwright.drop_track", icon="TRIA_DOWN_BAR")
         drop.clear_edges, drop.follow_hills = True, is_local(part)
+        drop.max_gradient = 0.0
+        ease = column.operator("trackwright.drop_track", text="Drop and Ease", icon="IPO_SINE")
+        ease.clear_edges, ease.follow_hills, ease.max_gradient = False, False, _EASY
         column.operator("trackwright.fit_terrain", icon="RNDCURVE")
         row = self.layout.row(align=True)
         row.operator("trackwright.simplify_track", icon="MOD_SIMPLIFY")

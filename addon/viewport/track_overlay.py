@@ -51,13 +51,16 @@ def _width_of(view: TrackView) -> float:
 
 
 def _node_positions(view: TrackView) -> Floats:
-    """At a pinch or a mitre, a smooth track's node is not in the middle of its gate."""
+    """A node is not in the middle of its gate at a pinch, at a mitre or on another road."""
     geometry, nodes = view.compiled, view.compiled.track.nodes
     positions = geometry.centres[: len(nodes)].copy()
     if geometry.track.shape == "smooth":
         for row in np.flatnonzero(geometry.pinched[: len(nodes)]).tolist():
             positions[row] = nodes[row].position
         for row in [row for row, node in enumerate(nodes) if node.corner]:
+            positions[row] = nodes[row].position
+    if (seated := geometry.gates.seated) is not None:
+        for row in np.flatnonzero(seated[: len(nodes)]).tolist():
             positions[row] = nodes[row].position
     return positions
 

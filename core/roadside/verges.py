@@ -35,6 +35,12 @@ def verges(edges: Edges) -> Iterator[Mesh]:
 
 def underside(edges: Edges, depth: float) -> Iterator[Mesh]:
     left, right = edges.rungs.points[LEFT], edges.rungs.points[RIGHT]
-    rails = left, right, right - depth * UP, left - depth * UP
-    yield sheet(edges, rails[2:], CONCRETE, start=10.0 * edges.road.width)
+    rails = [left, right, right - depth * UP, left - depth * UP]
+    # A branch may sag between its edges where it leaves the foot of a bank, so its floor is level.
+    if (sagging := edges.road.fine[edges.rungs.rows]).any():
+        floors = np.minimum(left[:, 2], right[:, 2])[sagging] - depth
+        rails[3:3] = rails[2].copy(), rails[3].copy()
+        rails[3][sagging, 2] = rails[4][sagging, 2] = floors
+    for i in range(2, len(rails) - 1):
+        yield sheet(edges, rails[i : i + 2], CONCRETE, start=(8.0 + 2.0 * i) * edges.road.width)
     yield ends(edges, rails, CONCRETE)

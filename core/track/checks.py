@@ -92,6 +92,7 @@ def _track_values(layout: Layout) -> Iterator[Finding]:
     track, vehicle = layout.track, stored(layout.track.vehicle)
     yield from bad_settings(track)
     yield from bad_settings(vehicle, "vehicle's ")
+    yield from bad_settings(track.look, "look's ")
     widths = layout.gates.measures[WIDTH, : len(track.nodes)]
     if ids := [
         track.nodes[i].id for i in np.flatnonzero((widths > 0.0) & (widths < vehicle.width))

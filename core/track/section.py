@@ -3,6 +3,8 @@
 The mesh, the terrain and the checks all take their sizes from here, so that they meet.
 """
 
+from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +47,7 @@ def usual_width(layout: Layout) -> float:
 
 def section_of(layout: Layout) -> Section:
     width, look = usual_width(layout), layout.track.look
-    verge, thickness = (min(max(x, 0.0), 1.0) * width for x in (look.verge, look.thickness))
+    verge, thickness = (max(0.0, min(x, 1.0)) * width for x in (look.verge, look.thickness))
     return Section(
         width,
         verge,
@@ -58,10 +60,15 @@ def section_of(layout: Layout) -> Section:
     )
 
 
+@lru_cache(3)  # A step of a drag asks for each of them several times.
 def stretches(layout: Layout, name: str) -> Ints:
     """For each sector, the place among its words of a choice that holds from node to node."""
-    places = {word: place for place, word in enumerate(field_of(Node, name).words)}
-    nodes, links = layout.track.nodes, layout.links
-    own = np.array([places.get(getattr(node, name), 0) for node in nodes], np.int64)
-    owners = np.where(links.leads_on, links.source, links.target)
-    return np.repeat(own[owners], layout.gates.counts + 1)
+    words, links = field_of(Node, name).words, layout.links
+    values = list(map(attrgetter(name), layout.track.nodes))
+    found = np.zeros(len(layout.sectors), np.int64)
+    if values.count(words[0]) < len(values):
+        own = np.array([words.index(each) if each in words else 0 for each in values], np.int64)
+        owners = np.where(links.leads_on, links.source, links.target)
+        found = np.repeat(own[owners], layout.gates.counts + 1)
+    found.flags.writeable = False
+    return found

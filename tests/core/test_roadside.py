@@ -19,6 +19,7 @@ from support.dressed import (
     with_all,
 )
 from support.faces import heights_on
+from support.ledges import hillside
 from support.scribbles import scribble
 from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import LOOKS, Look, compile_track
@@ -154,6 +155,29 @@ def test_the_way_into_a_branch_has_the_surface_of_the_branch():
     main, branch = (outline(geometry, geometry.sectors.routes == each) for each in (0, 1))
     assert (plan(mesh, "Asphalt") ^ main).area < 0.1
     assert (plan(mesh, "Dirt") ^ (branch - main)).area < 0.01 * branch.area
+
+
+@pytest.mark.parametrize("span", ["ground", "bridge"])
+def test_the_underside_stays_under_a_branch_at_the_foot_of_a_bank(span):
+    geometry, mesh = built(with_all(hillside(4, "straight", bank=20), span=span), "circuit")
+    points = road_points(geometry, 100, geometry.sectors.routes == 1, reach=0.97)
+    found, heights = heights_on(upward([x[::-1] for x in faces_named(mesh, "Concrete")]), points)
+    assert len(found) >= len(points)
+    assert (heights < points[found, 2]).all()
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"verge": 3.0}, "look's verge is 3"),
+        ({"verge": math.nan}, "verge"),
+        ({"kerbs": "x"}, "kerbs"),
+    ],
+)
+def test_a_bad_look_is_a_problem_and_still_gives_a_mesh(changes, words):
+    geometry, mesh = built(LINE, Look(**changes))
+    assert [(x.code, words in x.message) for x in geometry.diagnostics] == [("bad_value", True)]
+    assert np.isfinite(mesh.vertices).all()
 
 
 def test_a_flat_fork_is_one_layer_too():
