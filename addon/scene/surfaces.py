@@ -37,7 +37,7 @@ def material(
 
 def _roughen(tree: bpy.types.NodeTree, size: float) -> None:
     """Only with bumps, so that the colour stays one value, which glTF takes and anyone can edit."""
-    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader = next(node for node in tree.nodes if node.bl_idname == "ShaderNodeBsdfPrincipled")
     place, noise, bump = added = [
         tree.nodes.new(f"ShaderNode{kind}") for kind in ("NewGeometry", "TexNoise", "Bump")
     ]

@@ -8,11 +8,13 @@ import bpy
 from mathutils import Euler, Quaternion, Vector
 
 from ...core.errors import TrackwrightError
+from ..bake.cars import Car
 from ..bake.chase import TILT, boom, nearest_seen, swing
 from ..bake.draft import Draft
 from ..bake.jobs import race_garage
 from ..bake.models import paint_of
 from ..bake.stored import RaceBakeSettings, last_bake
+from ..bake.wheels import steered, wheelbase_of
 from ..operators.bakes import RUNNING, busy, play
 from ..operators.base import Action, Outcome
 from ..operators.race import cars_to_start, new_race, no_track
@@ -28,8 +30,23 @@ from .painter import paint_plate, paint_text, text_width, ui_scale
 from .standings import Standing, paint_board, swatch
 
 _HELP = "Arrows or WASD: Drive      R: Back on Track      Esc: Leave"
+_CRAWL = 1e-4  # Wheelbases in a step, below which the wheels stay as they are.
+_LOCK = math.radians(40.0)
 _SIGHT = 3000.0  # Metres.
 _SHORTEST_RUN = 0.22  # Car lengths.
+
+
+def _move(car: Car, position: Vector, rotation: Euler, scale: float) -> None:
+    """Its wheels roll by the step that it takes, and ease towards the angle that its turn needs."""
+    body, wheels = car.body, list(car.wheels)
+    step = (position - body.location * scale).dot(rotation.to_matrix().col[0])
+    turn = math.remainder(rotation.z - body.rotation_euler.z, math.tau)
+    body.location, body.rotation_euler = position / scale, rotation
+    if abs(step) > _CRAWL * (wheelbase := wheelbase_of(wheels)):
+        angle = max(-_LOCK, min(math.atan(wheelbase * turn / step), _LOCK))
+        for (wheel, hub), steers in zip(car.wheels.items(), steered(wheels), strict=True):
+            hub.rotation_euler.y = (hub.rotation_euler.y + step / wheel.radius) % math.tau
+            hub.rotation_euler.z += (angle * steers - hub.rotation_euler.z) / 2.0
 
 
 class TRACKWRIGHT_OT_test_drive(Action):
@@ -102,7 +119,7 @@ class TRACKWRIGHT_OT_test_drive(Action):
         scene, drive = context.scene, self.drive
         draft = cleanup.enter_context(Draft(scene, "test drive"))
         garage = race_garage(draft, drive.vehicle)
-        self._cars = [garage.car(f"Driver {i}", i, paint_of(i)) for i in range(len(drive.states))]
+        self._cars = [garage.build(f"Driver {i}", i, paint_of(i)) for i in range(len(drive.states))]
         scene.collection.children.link(draft.collection)
         baked = [bake.id_data for kind in ("race", "ghost") if (bake := last_bake(scene, kind))]
         for layer in layer_collections(context.view_layer):
@@ -132,14 +149,13 @@ class TRACKWRIGHT_OT_test_drive(Action):
         drive, scale, now = self.drive, unit_scale(context.scene), time.perf_counter()
         seconds, self._then = now - self._then, now
         drive.advance(seconds)
-        for car, obj in enumerate(self._cars):
-            glimpse = drive.glimpse(car)
-            obj.location = Vector(glimpse.position) / scale
-            obj.rotation_euler = glimpse.rotation
+        for number, car in enumerate(self._cars):
+            glimpse = drive.glimpse(number)
+            _move(car, Vector(glimpse.position), Euler(glimpse.rotation), scale)
         player = drive.glimpse(drive.player)
         height, distance = boom(drive.vehicle.length)
         self._heading = swing(self._heading, player.heading, seconds, drive.vehicle.length)
-        # The view leans with the car, as the chase camera does, which keeps it out of a bank.
+        # The view leans with the car, which keeps it out of a bank.
         lean = Euler(player.rotation).to_quaternion()
         behind = Euler((TILT, 0.0, self._heading - player.heading - math.pi / 2.0))
         above = lean @ Vector((0.0, 0.0, height))
@@ -171,7 +187,7 @@ class TRACKWRIGHT_OT_test_drive(Action):
                 lap=state.lap,
                 distance=state.progress,
                 outcome=lap_time(math.fsum(state.lap_times)) if state.finished else None,
-                colour=swatch(self._cars[car]),
+                colour=swatch(self._cars[car].body),
                 followed=car == drive.player,
             )
             for car, state in enumerate(drive.states)

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..bake.clear_view import is_filming
 from ..scene import live
 from ..scene.changes import redraw
 from ..scene.fields import switch, unit_scale
@@ -80,7 +81,8 @@ def _selection(context: bpy.types.Context) -> Drawing:
 def _draw(stage: str) -> None:
     context = bpy.context
     if space_of(context).overlay.show_overlays:
-        drawing = [*pointer.preview(context), *drawings(context)]
+        filming = is_filming(context.scene, space_of(context))
+        drawing = [] if filming else [*pointer.preview(context), *drawings(context)]
         if stage == "POST_VIEW":
             paint_shapes(context, drawing)
         else:

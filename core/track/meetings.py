@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, cross, running_total
 from .height import road_height
 from .layout import Layout, nearest_nodes
+from .overlaps import near_pairs
 from .section import JUMP, TUNNEL, section_of, stretches
 from .sectors import place_in
 
@@ -19,7 +20,6 @@ _SAME_ROAD = 2.5  # Along the road. No loop is shorter, and the inside of a bend
 _MOST_CLEARANCE = 0.45
 _CLEARANCE = 1.5  # Car widths, from a road up to whatever is over it.
 _STEP = 1.0 / 3.0  # Of the room to pass under. Roads that are nearer were meant to meet.
-_MOST_PAIRS = 100_000
 _BATCH = 4096
 
 
@@ -70,35 +70,15 @@ def meetings(layout: Layout) -> list[Meeting]:
 
 
 def _near(layout: Layout, width: float, height: float) -> Ints:
-    """(2, pairs): sectors whose boxes meet, the earlier first.
-
-    Runs of sectors are halved until they are single ones, and only runs that meet are looked into.
-    """
-    sectors = layout.sectors
-    margins = np.array([_TOUCH * width, _TOUCH * width, height])[:, None]
-    along = running_total(sectors.lengths)
-    roads = np.append(0, np.cumsum(sectors.source[1:] != sectors.target[:-1]))
-    # A run's box is the least of these rows: lows, highs negated, and the same along the road.
-    places = along[:-1] + roads * 4.0 * _SAME_ROAD * width
-    lows = np.vstack([sectors.columns.min(axis=1) - margins, places + sectors.lengths])
-    levels = [np.vstack([lows, -sectors.columns.max(axis=1), -places])]
-    while (count := levels[-1].shape[1]) > 1:
-        levels.append(np.minimum.reduceat(levels[-1], np.arange(0, count, 2), axis=1))
-    a = b = np.zeros(1, np.int64)
-    for boxes in levels[-2::-1]:
-        a, b = (2 * a[:, None] + (0, 0, 1, 1)).ravel(), (2 * b[:, None] + (0, 1, 0, 1)).ravel()
-        real = (a <= b) & (b < boxes.shape[1])
-        a, b = a[real], b[real]
-        first, second = boxes.take(a, axis=1), boxes.take(b, axis=1)
-        meet = (np.maximum(first[:3] + second[4:7], second[:3] + first[4:7]) <= 0.0).all(axis=0)
-        meet &= -second[7] - first[3] > _SAME_ROAD * width
-        a, b = a[meet][:_MOST_PAIRS], b[meet][:_MOST_PAIRS]
+    """(2, pairs): sectors whose boxes meet, the earlier first."""
+    sectors, along = layout.sectors, running_total(layout.sectors.lengths)
+    a, b = near_pairs(sectors, _TOUCH * width, height, _SAME_ROAD * width)
     pairs = np.stack([a, b])
     if layout.topology.closed:  # The lap's end is no other road than its start.
         main = sectors.routes[b] == 0
         pairs = pairs[:, ~main | (along[a] + layout.length - along[b + 1] > _SAME_ROAD * width)]
     heights = sectors.corners[pairs, :, 2]
-    return pairs[:, (pairs[0] != pairs[1]) & (np.ptp(heights, axis=(0, 2)) > 0.0)]
+    return pairs[:, np.ptp(heights, axis=(0, 2)) > 0.0]
 
 
 def _contacts(layout: Layout, pairs: Ints, width: float) -> tuple[Ints, Floats, Floats, Bools]:

@@ -5,8 +5,36 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, cross, norm, running_total
 from .sectors import Sectors
 
-_FAN = 4  # Boxes in each box of the level above.
 _DETOUR = 1.25  # A road comes back to itself where the way along it is so much the longer.
+_MOST_PAIRS = 100_000, 32  # So many, and so many more for each sector. A heap of them has no end.
+
+
+def near_pairs(sectors: Sectors, reach: float, rise: float, apart: float) -> tuple[Ints, Ints]:
+    """Sectors whose boxes come within `reach` in plan and `rise` in height, the earlier first.
+
+    Two of one route count only if more than `apart` of it lies between them. Runs of sectors are
+    halved until they are single ones, and only runs that meet are looked into, so this is linear.
+    """
+    along, margins = running_total(sectors.lengths), np.array([[reach], [reach], [rise]])
+    breaks = (sectors.source[1:] != sectors.target[:-1]) | (np.diff(sectors.routes) != 0)
+    apart = min(apart, along[-1])
+    places = along[:-1] + np.append(0, np.cumsum(breaks)) * (2.0 * apart + 1.0)
+    # A run's box is the least of these rows: lows, highs negated, and the same along the road.
+    lows = np.vstack([sectors.columns.min(axis=1) - margins, places + sectors.lengths])
+    levels = [np.vstack([lows, -sectors.columns.max(axis=1), -places])]
+    while (count := levels[-1].shape[1]) > 1:
+        levels.append(np.minimum.reduceat(levels[-1], np.arange(0, count, 2), axis=1))
+    a = b = np.zeros(int(len(sectors) > 1), np.int64)
+    most = _MOST_PAIRS[0] + _MOST_PAIRS[1] * len(sectors)
+    for boxes in levels[-2::-1]:
+        a, b = np.add.outer(2 * a, (0, 0, 1, 1)).ravel(), np.add.outer(2 * b, (0, 1, 0, 1)).ravel()
+        real = (a <= b) & (b < boxes.shape[1])
+        a, b = a[real], b[real]
+        first, second = boxes.take(a, axis=1), boxes.take(b, axis=1)
+        meet = (np.maximum(first[:3] + second[4:7], second[:3] + first[4:7]) <= 0.0).all(axis=0)
+        meet &= -second[7] - first[3] > apart
+        a, b = a[meet][:most], b[meet][:most]
+    return a[a != b], b[a != b]
 
 
 def neighbours(
@@ -20,9 +48,8 @@ def neighbours(
     main = int(np.count_nonzero(sectors.routes == 0))
     if not len(sectors) or (main == len(sectors) and not own):
         return np.empty(0, np.int64), np.empty(0, np.int64)
-    margins = np.array([[reach], [reach], [reach if rise is None else rise]])
-    low, high = sectors.columns.min(axis=1) - margins, sectors.columns.max(axis=1)
-    rows, others = _meeting(low, high, 0 if own else main)
+    rise = reach if rise is None else rise
+    others, rows = near_pairs(sectors, reach, rise, reach / 2.0 if own else np.inf)
     apart = sectors.routes[rows] != sectors.routes[others]
     if own:
         middles, driven = sectors.columns.mean(axis=1).T, running_total(sectors.lengths)
@@ -35,32 +62,6 @@ def neighbours(
         apart |= ~follows & (ways > _DETOUR * norm(middles[rows] - middles[others]))
     rows, others = rows[apart], others[apart]
     return np.append(rows, others), np.append(others, rows)
-
-
-def _meeting(low: Floats, high: Floats, first: int) -> tuple[Ints, Ints]:
-    """Each box from `first` on, with each earlier one that it meets. Both are (3, boxes).
-
-    Sectors that follow each other lie together, so boxes round runs of them make this linear.
-    """
-    levels = [(low, high)]
-    while (count := levels[-1][0].shape[1]) > _FAN:
-        starts, (low, high) = np.arange(0, count, _FAN), levels[-1]
-        levels.append((np.minimum.reduceat(low, starts, 1), np.maximum.reduceat(high, starts, 1)))
-    rows = others = np.zeros(1, np.int64)
-    steps = np.divmod(np.arange(_FAN**2), _FAN)
-    for depth, (low, high) in reversed(list(enumerate(levels))):
-        rows, others = (
-            np.add.outer(_FAN * each, step).ravel()
-            for each, step in zip((rows, others), steps, strict=True)
-        )
-        kept = (rows < low.shape[1]) & (rows >= first // _FAN**depth)
-        kept &= rows >= others if depth else rows > others
-        rows, others = rows[kept], others[kept]
-        meet = (low.take(rows, 1) <= high.take(others, 1)) & (
-            high.take(rows, 1) >= low.take(others, 1)
-        )
-        rows, others = rows[meet.all(axis=0)], others[meet.all(axis=0)]
-    return rows, others
 
 
 def covered(sectors: Sectors, pairs: tuple[Ints, Ints], across: Floats, margin: float) -> Floats:

@@ -142,6 +142,7 @@ def scenario_test_drive_with_real_keys(stage):
         start = drive.state.heading
         yield from hold(stage, key, lambda a=start, s=side: (drive.state.heading - a) * s > 3)
     yield from stage.photograph("drive-racing.png")
+    assert bpy.data.objects["Wheel FL of Driver 3"].rotation_euler.y != 0.0
     assert (
         stage.space.region_3d.view_location.xy - bpy.data.objects["Driver 3"].location.xy
     ).length < 0.01
