@@ -110,6 +110,8 @@ def _users(scene: bpy.types.Scene) -> dict[Any, list[bpy.types.NodesModifier]]:
 
 def _follow(scene: bpy.types.Scene) -> None:
     for tree, users in _users(scene).items():
+        if not any(each.show_viewport or each.show_render for each in users):
+            continue
         scale, slope = unit_scale(scene), math.tan(TerrainSettings.of(scene).slope)
         digests = sorted(view.derive(_digest_of) for _, view in live.views(scene))
         terrains: list[Any] = [each.id_data for each in users]

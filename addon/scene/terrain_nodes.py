@@ -167,7 +167,7 @@ class _Fit(Wiring):
         spare = (is_new & (edge < old["Edge Count"]) & ~of_edge(too_long)).on("POINT")
         home = of_edge(self.node("InputMeshEdgeVertices")).on("POINT")
         finer = self._measured(self.node("SubdivideMesh", mesh), is_new & ~spare)
-        # An edge that stays whole would be split round for ever, if the face's middle were too fine.
+        # Beside an edge that stays whole, a middle that is too fine would be divided for ever.
         kept = (~too_long + 0.0).on("EDGE")
         spans = (kept * self._length(self.fitted)).on("EDGE").on("FACE")
         least = spans.math("DIVIDE", kept.on("FACE")) * 0.75

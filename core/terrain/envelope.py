@@ -23,7 +23,7 @@ FOOT = 0.06
 _WALL = 12.0  # The steepest slope.
 _STOREY = 0.1  # A road that is this much lower is another road.
 _BEHIND = 6.0  # An edge counts for little behind itself, or a bank would tilt the ground beside it.
-_HOLLOW, _HOLLOW_BY = 0.03, 0.3  # Under the road the ground dips so far, by so far in.
+_HOLLOW, _HOLLOW_BY = 0.012, 0.3  # Under the road the ground dips so far, by so far in.
 _END_REACH = 8.0  # The road this far before an end holds back its earthworks from what follows.
 _STEEPER = {BRIDGE: 0.8, JUMP: 8.0, TUNNEL: 0.4}  # Past an end, a slope is so much steeper.
 _UNBOUNDED = 1e4  # A limit this far off is none.
@@ -119,11 +119,11 @@ class Envelope:
         facing = distances - _BEHIND * np.minimum(across, 0.0)
         low, high = self._slopes(points, edges, heights, facing, width)
         depth = distance / (_HOLLOW_BY * width)
-        hollow = _HOLLOW * width * depth * np.minimum(depth + 0.3, 1.0)
         bed, filled = self._bed(points, beds)
-        # From a bank's low edge the ground goes on level, so that it has no fold to stand out.
+        # From a bank's low edge the ground goes on level at first: a fold there would stand out.
         own = np.isfinite(bed) & (filled == self._filled[edges][nearest])
-        bed = np.minimum(bed, np.where(own, level, np.inf)) - hollow
+        dip = np.where(own, np.maximum(bed - level, 0.0), 0.0) * np.clip(1.5 * (1.0 - depth), 0, 1)
+        bed -= dip + _HOLLOW * width * depth * np.minimum(depth + 0.5, 1.0)
         high = np.where(filled, bed, np.minimum(high, bed))
 
         walled = heights < (high - _STOREY * width)[:, None]

@@ -101,6 +101,19 @@ def test_it_waits_for_a_drag_to_end(monkeypatch):
     assert is_met(terrain)
 
 
+def test_turned_off_it_rests_and_then_catches_up():
+    terrain = scene()
+    ops.fit_terrain()
+    fit = terrain.modifiers[0]
+    source = fit.node_group.trackwright_fit.source
+    fit.show_viewport = fit.show_render = False
+    blender.markers()[2].location.z += 5
+    bpy.context.view_layer.update()
+    assert fit.node_group.trackwright_fit.source == source
+    fit.show_viewport = True
+    assert is_met(terrain)
+
+
 def test_with_its_roads_deleted_the_terrain_is_as_it_was():
     terrain = scene()
     natural = Surface(terrain).triangles
@@ -143,7 +156,8 @@ def test_uvs_materials_and_groups_stay_where_they_were():
         name = mesh.materials[face.material_index].name
         assert (name, face.use_smooth) == (("Gravel", True), ("Grass", False))[face.center.y > 0]
     south = next(each for each in mesh.vertices if each.co.y < -50)
-    assert [each.weight for each in south.groups] == [0.75]
+    plain = mesh.attributes.get("Bumps")  # Blender 4.2 turns a group into this.
+    assert (plain.data[south.index].value if plain else south.groups[0].weight) == 0.75
     ours = [each.name for each in mesh.attributes if "trackwright" in each.name]
     assert ours == ["trackwright_fill"]
 
