@@ -17,9 +17,9 @@ Triangulator = Callable[[Floats, Ints, float], tuple[Floats, Ints]]
 
 GRADING = 0.4
 """By how much a terrain's edges may be longer, for each metre further from where they are short."""
-_OFFSETS = np.array((-0.3, -0.1, LEVEL, (LEVEL + ROUNDED) / 2.0, ROUNDED, 0.5))
+_OFFSETS = np.array((-0.1, LEVEL, (LEVEL + ROUNDED) / 2.0, ROUNDED, 0.5))
 _CELL, _DOUBLINGS, _CELLS_OUT = 0.35, 11, 4
-_END_CELL = 0.1
+_END_CELL, _UNDER_CELL = 0.1, 0.05
 _COARSEST, _FINEST = 0.15, 0.025  # A terrain's edges at a road's edge.
 _SLACK = 0.2  # A fold may be cut by more, the further it is from the road.
 
@@ -50,9 +50,9 @@ def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> S
 
 
 def _under(works: Works) -> Floats:
-    """One of the bed's vertices in each cell, as a broad bed may be twisted far from its edge."""
+    """The bed's own vertices, which are closest where it twists."""
     points = works.triangles.reshape(-1, 3)[:, :2]
-    cells = np.floor(points / (_CELL * works.width)).view(np.complex128)
+    cells = np.floor(points / (_UNDER_CELL * works.width)).view(np.complex128)
     return points[np.unique(cells, return_index=True)[1]]
 
 

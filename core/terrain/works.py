@@ -23,7 +23,7 @@ SINK = 0.002
 _SINK_BY_SIDE = 0.15  # The share of a thick road's side by which it lies lower still.
 _STEP = 0.4  # The longest piece of road, and of its outline.
 _TWIST = 0.04  # The most that one edge of a piece climbs beyond the other.
-_ACROSS = np.array((-0.5, 0.0, 0.5))
+_ACROSS = np.linspace(-1.0, 1.0, 7)[1:-1]
 # The road's bed goes on into a tunnel past where the hole begins, which hides the hole's rim.
 _HOLE, _THRESHOLD = 0.06, 0.1
 _ARCH = np.linspace(0.0, np.pi, 13)
