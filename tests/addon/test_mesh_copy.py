@@ -23,7 +23,7 @@ SOURCES = {
     "collapsed faces": lambda: track_mesh(ring(12, 5.0, width=10.0)),
     "doubled faces": lambda: track_mesh(ring(24, 1.0, width=0.2)),
     "town": lambda: town_mesh(towns.star(control="light", median=2.0)),
-    "car": lambda: installed("addon.bake.models").town_cars()["Van"],
+    "car": lambda: installed("addon.bake.models").town_cars()["Van"].body,
 }
 
 

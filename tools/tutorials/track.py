@@ -27,11 +27,6 @@ def _node_near(stage: "Stage", x: float, y: float) -> "Pixel":
     return stage.pixel(min(places, key=lambda place: math.dist(place[:2], (x, y))))
 
 
-def _drop(stage: "Stage") -> None:
-    with stage.viewport():
-        bpy.ops.trackwright.drop_track(clear_edges=True, follow_hills=True)
-
-
 def tutorial(stage: "Stage") -> "Steps":
     ops = bpy.ops.trackwright
     with stage.viewport():
@@ -55,7 +50,8 @@ def tutorial(stage: "Stage") -> "Steps":
     for corner in _CORNERS[7:]:
         yield from stage.click(_ground(stage, *corner))
     yield from stage.click(_node_near(stage, *_CORNERS[0]))
-    _drop(stage)
+    with stage.viewport():
+        ops.fit_terrain()
     yield from stage.click(_node_near(stage, 105, -5))
     yield from stage.look((108, -5), 65, 1.0)
     x, y = stage.handle("BANK")
@@ -64,7 +60,6 @@ def tutorial(stage: "Stage") -> "Steps":
         yield
     yield from stage.illustrate("track-bank")
     yield from stage.look((28, -5), 270, 0.65)
-    _drop(stage)
 
     yield from stage.click(_node_near(stage, 75, 45))
     yield from stage.move(_ground(stage, 35, 60))
@@ -74,7 +69,6 @@ def tutorial(stage: "Stage") -> "Steps":
     yield from stage.illustrate("track-problem")
     yield from stage.press("LEFTMOUSE")
     yield from stage.click(_node_near(stage, -75, 55))
-    _drop(stage)
     with stage.viewport():
         ops.bake_race()
         bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
