@@ -32,7 +32,7 @@ SHEEN: dict[Material, dict[str, float]] = {
     GRASS: {"roughness": 1.0, "grain": 0.15},
     GRAVEL: {"roughness": 1.0, "grain": 0.08},
     ICE: {"roughness": 0.12},
-    LAMP: {"glow": 80.0},
+    LAMP: {"glow": 25.0},
     STEEL: {"roughness": 0.35},
     STONE: {"grain": 0.6},
     VERGE: {"roughness": 1.0, "grain": 0.15},

@@ -15,7 +15,7 @@ from .solids import boxes, ends, prism, sheet
 from .verges import underside
 
 _ARCH = np.linspace(0.0, np.pi, 15)
-_LAMP, _LAMP_SPACING = (0.03, 0.16, 0.012), 0.8  # In road widths.
+_LAMP, _LAMP_SPACING = (0.06, 0.3, 0.012), 0.8  # In road widths.
 _PROUD = 0.025  # In road widths: how far a portal's rim and coping stand out.
 
 
