@@ -19,7 +19,7 @@ GRADING = 0.4
 """By how much a terrain's edges may be longer, for each metre further from where they are short."""
 _OFFSETS = np.array((-0.1, LEVEL, (LEVEL + ROUNDED) / 2.0, ROUNDED, 0.5))
 _CELL, _DOUBLINGS, _CELLS_OUT = 0.35, 11, 4
-_END_CELL, _UNDER_CELL = 0.1, 0.05
+_END_CELL = 0.1
 _COARSEST, _FINEST = 0.15, 0.025  # A terrain's edges at a road's edge.
 _SLACK = 0.2  # A fold may be cut by more, the further it is from the road.
 
@@ -37,23 +37,27 @@ class Survey(NamedTuple):
 def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> Survey:
     if not (works := [each for each in works if len(each.edges)]):
         return Survey(np.empty((0, 2)), np.empty((0, 3), np.int64), *np.empty((3, 0)))
-    lines = [line for each in works for line in (each.edges[..., :2], _foot(each))]
-    outline = np.concatenate(lines).reshape(-1, 2)
-    around = [place(each) for each in works for place in (_under, _beside, _lattices, _at_ends)]
+    lines = [x for each in works for x in (each.edges[..., :2], _foot(each), _creases(each))]
+    ends, kept = np.unique(np.concatenate(lines).view(np.complex128), return_inverse=True)
+    around = [place(each) for each in works for place in (_beside, _lattices, _at_ends)]
     points, triangles = triangulate(
-        np.concatenate([outline, *around]),
-        np.arange(len(outline)).reshape(-1, 2),
+        np.concatenate([np.column_stack([ends.real, ends.imag]), *around]),
+        np.unique(np.sort(kept.reshape(-1, 2), axis=1), axis=0),
         1e-3 * min(each.width for each in works),
     )
     limits = Envelope(works, slope).at(points)
-    return Survey(points, triangles, limits.low, limits.high, _sizes(points, triangles, limits))
+    low, high, distance, width = limits
+    folds = np.array([_folds(points, triangles, each, width) for each in (low, high)])
+    sizes = _sizes(points, triangles, limits, np.abs(folds).max(axis=0))
+    # The finest faces still bridge a sharp valley, so at a road's edge that is dug a little deeper.
+    deeper = np.clip(folds[1] * _FINEST / 3.0 - SINK, 0.0, _FINEST) * (distance < FOOT / 2 * width)
+    high = high - deeper * width
+    return Survey(points, triangles, np.minimum(low, high), high, sizes)
 
 
-def _under(works: Works) -> Floats:
-    """The bed's own vertices, which are closest where it twists."""
-    points = works.triangles.reshape(-1, 3)[:, :2]
-    cells = np.floor(points / (_UNDER_CELL * works.width)).view(np.complex128)
-    return points[np.unique(cells, return_index=True)[1]]
+def _creases(works: Works) -> Floats:
+    """Lines across the road, along which it may fold."""
+    return works.triangles[:, :2, :2]
 
 
 def _normals(works: Works) -> tuple[Floats, Floats]:
@@ -110,20 +114,26 @@ def _at_ends(works: Works) -> Floats:
     return np.concatenate(points)
 
 
-def _sizes(points: Floats, triangles: Ints, limits: Limits) -> Floats:
+def _folds(points: Floats, triangles: Ints, heights: Floats, width: Floats) -> Floats:
+    """At each point, by how much the slopes round it differ: positive in a valley, not on a ridge."""
+    corners = points[triangles]
+    sides = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)  # Each faces its corner.
+    areas = cross(sides[:, 0], sides[:, 1])
+    sound = np.abs(areas) > 0.01 * width[triangles[:, 0]] * norm(sides).max(axis=1)
+    triangles, sides = triangles[sound], sides[sound]
+    contours = (heights[triangles, None] * sides).sum(axis=1) / areas[sound, None]
+    least, most = np.full((len(points), 2), np.inf), np.full((len(points), 2), -np.inf)
+    for corner in triangles.T:
+        np.minimum.at(least, corner, contours)
+        np.maximum.at(most, corner, contours)
+    rises = np.bincount(triangles.ravel(), -dot(contours[:, None], sides).ravel(), len(points))
+    folds: Floats = np.copysign(norm(np.maximum(most - least, 0.0)), rises)
+    return folds
+
+
+def _sizes(points: Floats, triangles: Ints, limits: Limits, folds: Floats) -> Floats:
     """Smaller where the ground folds, since a face across a fold cuts its corner."""
-    first, second = (points[triangles[:, i]] - points[triangles[:, 0]] for i in (1, 2))
-    areas, width = cross(first, second), limits.width
-    sound = np.abs(areas) > 0.01 * width[triangles[:, 0]] * np.maximum(norm(first), norm(second))
-    corners, folds = triangles[sound], np.zeros(len(points))
-    for heights in (limits.low, limits.high):
-        to_first, to_second = (heights[corners[:, [i]]] - heights[corners[:, :1]] for i in (1, 2))
-        slopes = (to_first * second[sound] - to_second * first[sound]) / areas[sound, None]
-        least, most = np.full((len(points), 2), np.inf), np.full((len(points), 2), -np.inf)
-        for corner in corners.T:
-            np.minimum.at(least, corner, slopes)
-            np.maximum.at(most, corner, slopes)
-        folds = np.maximum(folds, norm(np.maximum(most - least, 0.0)))
+    width = limits.width
     allowed = (2.2 * SINK * width + _SLACK * limits.distance) / folds.clip(1e-9)
     most = _COARSEST * width + GRADING * limits.distance
     sizes: Floats = allowed.clip(_FINEST * width + _SLACK * limits.distance, most)

@@ -47,7 +47,7 @@ class Bed(NamedTuple):
     """The ground right under a road."""
 
     triangles: Floats
-    """(triangles, 3, 3)."""
+    """(triangles, 3, 3). The first side of each runs across the road."""
     edges: Floats
     """(edges, 2, 3): its outline, with the road on the left."""
 
@@ -114,7 +114,7 @@ def town_works(network: RoadNetwork) -> Works:
     for surface in network.surfaces:
         if len(surface.sides):
             faces = surface.vertices[surface.corners].reshape(len(surface.sides), -1, 3)
-            triangles += [faces[:, [0, i, i + 1]] for i in range(1, faces.shape[1] - 1)]
+            triangles += [faces[:, :3], faces[:, [2, 3, 0]]] if faces.shape[1] > 3 else [faces]
     lift = (ROAD_HEIGHT - SINK * width) * UP
     return Works(width, _outlined(np.concatenate(triangles) + lift, _NO_BED.edges, width))
 
@@ -187,7 +187,7 @@ def _bed(edges: Edges, side: float, lift: Floats) -> Bed:
         rise = cuts[:, :, rim, 2] - cuts[:, :, rim + inward, 2]
         cuts[:, :, rim + inward, 2] -= np.maximum(rise, 0.0) / 2.0
         hidden.append(cuts[~free, ::inward, rim])
-    triangles = _quads(cuts)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
+    triangles = _quads(cuts)[:, [0, 1, 2, 2, 3, 0]].reshape(-1, 3, 3)
     return _outlined(triangles + lift, np.concatenate(hidden) + lift, road.width)
 
 
