@@ -21,7 +21,7 @@ LEVEL, ROUNDED = 0.12, 0.32
 FOOT = 0.06
 """So much stays level even at the foot of a wall, whose faces would otherwise lean on the road."""
 _WALL = 12.0  # The steepest slope.
-_STOREY = 0.1  # A road that is this much lower is another road.
+_STOREY = 0.25  # A road that is this much lower is another road.
 _BEHIND = 6.0  # An edge counts for little behind itself, or a bank would tilt the ground beside it.
 _HOLLOW, _HOLLOW_BY = 0.016, 0.3  # Under the road the ground dips so far, by so far in.
 _END_REACH = 8.0  # The road this far before an end holds back its earthworks from what follows.

@@ -21,7 +21,7 @@ _OFFSETS = np.array((-0.1, LEVEL, (LEVEL + ROUNDED) / 2.0, ROUNDED, 0.5))
 _CELL, _DOUBLINGS, _CELLS_OUT = 0.35, 11, 4
 _END_CELL = 0.1
 _COARSEST, _FINEST = 0.15, 0.025  # A terrain's edges at a road's edge.
-_SLACK = 0.2  # A fold may be cut by more, the further it is from the road.
+_SLACK = 0.2  # A fold may be cut by more, the further from the edge. Half, under the road.
 
 
 class Survey(NamedTuple):
@@ -50,7 +50,7 @@ def survey(works: Sequence[Works], slope: float, triangulate: Triangulator) -> S
     folds = np.array([_folds(points, triangles, each, width) for each in (low, high)])
     sizes = _sizes(points, triangles, limits, np.abs(folds).max(axis=0))
     # The finest faces still bridge a sharp valley, so at a road's edge that is dug a little deeper.
-    deeper = np.clip(folds[1] * _FINEST / 3.0 - SINK, 0.0, _FINEST) * (distance < FOOT / 2 * width)
+    deeper = np.clip(folds[1] * _FINEST / 3.0 - SINK, 0.0, 2 * SINK) * (distance < FOOT / 2 * width)
     high = high - deeper * width
     return Survey(points, triangles, np.minimum(low, high), high, sizes)
 
@@ -115,18 +115,20 @@ def _at_ends(works: Works) -> Floats:
 
 
 def _folds(points: Floats, triangles: Ints, heights: Floats, width: Floats) -> Floats:
-    """At each point, by how much the slopes round it differ: positive in a valley, not on a ridge."""
+    """By how much the slopes round each point differ. It is negative on a ridge."""
     corners = points[triangles]
     sides = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)  # Each faces its corner.
     areas = cross(sides[:, 0], sides[:, 1])
-    sound = np.abs(areas) > 0.01 * width[triangles[:, 0]] * norm(sides).max(axis=1)
+    sound = np.abs(areas) > 0.004 * width[triangles[:, 0]] * norm(sides).max(axis=1)
     triangles, sides = triangles[sound], sides[sound]
     contours = (heights[triangles, None] * sides).sum(axis=1) / areas[sound, None]
     least, most = np.full((len(points), 2), np.inf), np.full((len(points), 2), -np.inf)
     for corner in triangles.T:
         np.minimum.at(least, corner, contours)
         np.maximum.at(most, corner, contours)
-    rises = np.bincount(triangles.ravel(), -dot(contours[:, None], sides).ravel(), len(points))
+    # Less the slope that they share, which would not cancel round a point that has lost a sliver.
+    climbs = dot((least[triangles] + most[triangles]) / 2.0 - contours[:, None], sides)
+    rises = np.bincount(triangles.ravel(), climbs.ravel(), len(points))
     folds: Floats = np.copysign(norm(np.maximum(most - least, 0.0)), rises)
     return folds
 
@@ -134,9 +136,10 @@ def _folds(points: Floats, triangles: Ints, heights: Floats, width: Floats) -> F
 def _sizes(points: Floats, triangles: Ints, limits: Limits, folds: Floats) -> Floats:
     """Smaller where the ground folds, since a face across a fold cuts its corner."""
     width = limits.width
-    allowed = (2.2 * SINK * width + _SLACK * limits.distance) / folds.clip(1e-9)
+    slack = _SLACK * limits.distance * np.where(limits.low == limits.high, 0.5, 1.0)
+    allowed = (2.2 * SINK * width + slack) / folds.clip(1e-9)
     most = _COARSEST * width + GRADING * limits.distance
-    sizes: Floats = allowed.clip(_FINEST * width + _SLACK * limits.distance, most)
+    sizes: Floats = allowed.clip(_FINEST * width + slack, most)
     starts, ends = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
     starts, ends = np.concatenate([starts, ends]), np.concatenate([ends, starts])
     growth = 1.5 * GRADING * norm(points[starts] - points[ends])

@@ -56,13 +56,13 @@ def check_random_scene(seed):
     assert np.quantile(slopes, 0.995) < 1.25 * SLOPE, "it is steeper only where roads crowd"
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_hills_meet_a_random_track(seed):
     check_random_scene(seed)
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("seed", range(6, 20))
+@pytest.mark.parametrize("seed", range(4, 20))
 def test_more_random_hills_meet_a_random_track(seed):
     check_random_scene(seed)
 
