@@ -32,12 +32,15 @@ def choose_terrains(
     if name:
         chosen = [_named(context.scene, name)]
     else:
-        chosen = list(filter(could_be_terrain, context.view_layer.objects.selected))
+        # A prop is often still selected, and would be pressed flat.
+        least = min(each.width for each in works) / unit_scale(context.scene)
+        selected = filter(could_be_terrain, context.view_layer.objects.selected)
+        chosen = [obj for obj in selected if np.ptp(_bounds(obj), axis=0)[:2].min() >= least]
     for obj in chosen:
         require_local(obj)
         if not _has_faces(context, obj):
             raise TrackwrightError(f"{obj.name} has no faces; choose the terrain's mesh.")
-    if chosen and not any(is_near(context, obj, works) for obj in chosen + fitted(context.scene)):
+    if chosen and not any(_is_near(context, obj, works) for obj in chosen + fitted(context.scene)):
         raise TrackwrightError(
             f"No road passes over or under {chosen[0].name}; choose the terrain's mesh."
         )
@@ -48,7 +51,7 @@ def choose_terrains(
     )
 
 
-def is_near(context: bpy.types.Context, obj: bpy.types.Object, works: Sequence[Works]) -> bool:
+def _is_near(context: bpy.types.Context, obj: bpy.types.Object, works: Sequence[Works]) -> bool:
     """Whether any road is within its bounds, as seen from above."""
     least, most = _bounds(obj)[:, :2] * unit_scale(context.scene)
     for each in works:

@@ -179,7 +179,7 @@ def test_with_no_name_it_takes_the_selection_or_else_the_ground():
     grid(hills(1), 240, 4, "Hidden").hide_set(True)
     bpy.ops.mesh.primitive_cube_add(size=12, location=(0, 10, 0))
     bpy.ops.mesh.primitive_uv_sphere_add(radius=2000)
-    blender.select(1)
+    bpy.ops.mesh.primitive_cube_add(location=(0, 10, 6))
     ops.fit_terrain()
     assert fitted_names() == ["Terrain"]
     bpy.data.objects["Sea"].select_set(True)
