@@ -1,4 +1,4 @@
-"""Remake the manual's pictures: `uv run tools/screenshots.py [track small city sample mountain]`."""
+"""Remake the manual's pictures: `uv run tools/screenshots.py [track small city ...]`."""
 
 import sys
 

@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 from ...core.level import Vec3
 from .fields import unit_scale
 from .tags import role_of
-from .terrain import fits_of
+from .terrain import fill_at, fits_of
 from .transforms import lineage
 
 _MOST_LAYERS = 64
@@ -59,6 +59,7 @@ def ground_height(
 ) -> float | None:
     """The height in metres of the surface below a point, or else of the topmost one above it.
 
+    A fitted terrain counts at its natural height, or a road would rest on its own earthworks.
     A surface just above counts as below. For a road of a small `width`, that could be a bridge.
     The meshes in `roads` count too, even in a cutting that their terrain has yet to be given.
     """
@@ -69,5 +70,5 @@ def ground_height(
             if roads and fits_of(hit.obj.original):
                 under = cast(context, _past(hit.point, down), down, roads)
                 hit = under if under and under.obj.original in roads else hit
-            return hit.point.z * scale
+            return (hit.point.z - fill_at(context, hit.obj.original, hit.face, hit.point)) * scale
     return None

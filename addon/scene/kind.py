@@ -12,6 +12,7 @@ import bpy
 from ...core.city.network import RoadNetwork
 from ...core.fix import Data, Fix
 from ...core.level import Node, Vec3, Waypoint
+from ...core.terrain.works import Works
 from ...core.track.geometry import TrackGeometry
 from .fields import NO_ID
 from .properties import MarkerSettings, PartSettings
@@ -63,6 +64,10 @@ class Kind(ABC, Generic[Data, Compiled]):
 
     @abstractmethod
     def compile(self, data: Data) -> Compiled: ...
+
+    @abstractmethod
+    def works(self, compiled: Compiled) -> Works:
+        """What it asks of the ground."""
 
     def recompile(self, _before: Compiled, data: Data, /) -> Compiled:
         """The same as `compile`, for a kind that can save time by knowing the last state."""

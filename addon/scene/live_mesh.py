@@ -23,7 +23,7 @@ from ...core.roadside.assembly import has_roadside, track_mesh
 from ...core.track.geometry import TrackGeometry
 from ...core.track.ribbon import track_surfaces
 from ...core.track.section import BRIDGE, stretches
-from . import drags, journal, live
+from . import drags, journal, live, live_terrain
 from .fields import unit_scale
 from .first_mesh import first_vertices
 from .ground import cast
@@ -150,6 +150,7 @@ def _draft(obj: bpy.types.Object | None, geometry: TrackGeometry) -> str:
 
 def _whole(geometry: TrackGeometry, scale: float) -> Mesh:
     def ground(points: Floats) -> Floats:
+        live_terrain.follow(bpy.context.scene)  # Or piers would stand on fill that is about to go.
         hits = (cast(bpy.context, Vector(x) / scale, Vector((0, 0, -1))) for x in points.tolist())
         return np.array([hit.point.z * scale if hit else np.nan for hit in hits])
 
@@ -203,6 +204,7 @@ def _after_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Non
     if depsgraph.id_type_updated("MESH") and not drags.is_held():
         _state.plain.clear()
     journal.on_success(follow, scene)
+    journal.on_success(live_terrain.follow, scene)
 
 
 @handlers.persistent
@@ -210,6 +212,7 @@ def _follow_shown(*_arguments: object) -> None:
     shown = {window.scene for window in bpy.context.window_manager.windows}
     for scene in shown | {bpy.context.scene}:
         follow(scene)
+    live_terrain.follow(bpy.context.scene)
 
 
 _LISTENERS = (

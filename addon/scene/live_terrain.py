@@ -1,7 +1,7 @@
 """Keeping fitted terrains in step with the scene's roads.
 
 A scene's terrains share one node tree, so tiles agree. The tree records which roads it fits to, so
-this needs no account of edits, and an undo is just another change.
+this needs no account of edits, and an undo is just another change. `live_mesh` calls `follow`.
 """
 
 import math
@@ -13,15 +13,13 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.app import handlers
 from bpy.props import FloatProperty
 
 from ...core.errors import TrackwrightError
-from ...core.terrain.works import Works, town_works, track_works
+from ...core.terrain.works import Works
 from . import drags, journal, live
 from .fields import unit_scale
 from .ownership import is_local
-from .parts import TRACK
 from .terrain import FitRecord, fits_of, fitted
 from .terrain_nodes import VERSION, wire_up
 from .terrain_survey import discard, is_complete, write_survey
@@ -135,7 +133,7 @@ def _follow(scene: bpy.types.Scene) -> None:
 
 
 def _works_of(view: live.AnyView) -> Works:
-    return track_works(view.compiled) if view.kind is TRACK else town_works(view.compiled)
+    return view.kind.works(view.compiled)
 
 
 def _digest_of(view: live.AnyView) -> int:
@@ -157,34 +155,3 @@ def _new_tree() -> Any:
 def _replace(old: bpy.types.NodeTree, new: bpy.types.NodeTree) -> None:
     discard(old)
     new.name = NAME
-
-
-@handlers.persistent
-def _after_update(scene: bpy.types.Scene, _depsgraph: bpy.types.Depsgraph) -> None:
-    """Amid an operator the roads may be half written, so this waits until that has succeeded."""
-    journal.on_success(follow, scene)
-
-
-@handlers.persistent
-def _follow_shown(*_arguments: object) -> None:
-    follow(bpy.context.scene)
-
-
-_LISTENERS = (
-    (handlers.depsgraph_update_post, _after_update),
-    (handlers.undo_post, _follow_shown),
-    (handlers.redo_post, _follow_shown),
-    (handlers.load_post, _follow_shown),
-    (drags.AFTERWARDS, _follow_shown),
-)
-
-
-def register() -> None:
-    """These come after the handlers of `live`, which note what has changed."""
-    for listeners, handler in _LISTENERS:
-        listeners.append(handler)
-
-
-def unregister() -> None:
-    for listeners, handler in _LISTENERS:
-        listeners.remove(handler)

@@ -10,6 +10,7 @@ from ...core.city.fixes import FIXES
 from ...core.city.network import RoadNetwork, compile_roads
 from ...core.level import Link, Roads, Vec3, Waypoint
 from ...core.precision import stored as rounded
+from ...core.terrain.works import Works, town_works
 from . import journal
 from .changes import CHANGES
 from .custom import read_custom, write_custom
@@ -62,6 +63,9 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
 
     def compile(self, data: Roads) -> RoadNetwork:
         return compile_roads(data)
+
+    def works(self, compiled: RoadNetwork) -> Works:
+        return town_works(compiled)
 
     def write(self, part: bpy.types.Collection, objects: ById, data: Roads, scale: float) -> None:
         leaving = defaultdict(list)

@@ -9,6 +9,7 @@ import bpy
 
 from ...core.level import Branch, Look, Node, Track, Vec3, Vehicle
 from ...core.precision import stored as rounded
+from ...core.terrain.works import Works, track_works
 from ...core.track.edits import bridge_gaps
 from ...core.track.fixes import FIXES
 from ...core.track.geometry import TrackGeometry, compile_track, recompile
@@ -68,6 +69,9 @@ class TrackKind(Kind[Track, TrackGeometry]):
 
     def compile(self, data: Track) -> TrackGeometry:
         return compile_track(data)
+
+    def works(self, compiled: TrackGeometry) -> Works:
+        return track_works(compiled)
 
     def recompile(self, before: TrackGeometry, data: Track, /) -> TrackGeometry:
         return recompile(before, data)

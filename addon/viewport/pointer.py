@@ -18,6 +18,7 @@ from ..scene.ground import Hit, cast
 from ..scene.kind import AnyKind
 from ..scene.parts import markers_by_id, parts, visible_collections
 from ..scene.screen import eye_of, region_of, space_of
+from ..scene.terrain import fill_at
 from ..scene.transforms import position_of
 from ..scene.typed import Attached
 from .painter import project, ui_scale
@@ -193,7 +194,8 @@ def on_surface(
         corners = _corners(context, hit) * scale
         if (i := _nearest(context, event, corners, _VERTEX_REACH)) is not None:
             return Aim(tuple(corners[i].tolist()), snapped=True)
-    return Aim(position_of(Matrix.Translation(hit.point), scale))
+    fill = Vector((0.0, 0.0, fill_at(context, hit.obj.original, hit.face, hit.point)))
+    return Aim(position_of(Matrix.Translation(hit.point - fill), scale))
 
 
 def marker_at(

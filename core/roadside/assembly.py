@@ -19,9 +19,7 @@ def track_mesh(geometry: TrackGeometry, ground: Ground | None = None) -> Mesh:
     if not has_roadside(geometry):
         return track_surfaces(geometry)
     road = roadway_of(geometry, crossings=True)
-    section, more = road.section, np.append(block_marks(road), road.marks_at(portals(road).ravel()))
-    walled = section.shoulder + (section.portal if TUNNEL in road.spans else section.lining)
-    edges = edges_of(road, max(section.verge + section.thickness, walled), more)
+    edges = edges_of(road, np.append(block_marks(road), road.marks_at(portals(road).ravel())))
     parts = [*verges(edges), *barriers(edges), *bridges(edges, ground), *tunnels(edges)]
     return joined([ribbon(road), *parts])
 

@@ -12,6 +12,7 @@ from ..arrays import Bools, Floats, Ints, counted, dot, norm, rightward
 from ..track.mouths import drape
 from ..track.overlaps import is_clear, neighbours
 from ..track.roadway import COLUMNS, Roadway, between_roads
+from ..track.section import TUNNEL
 from ..track.strips import Strip, cut, rungs_of, within
 
 LEFT, RIGHT = SIDES = 0, 1
@@ -118,9 +119,11 @@ class Edges:
         return runs, (begins + insets)[runs] + shares * lengths[runs]
 
 
-def edges_of(road: Roadway, reach: float, more: Floats) -> Edges:
-    """For things that go `reach` metres out from the road. `more` are marks that they need."""
-    sectors, width = road.geometry.sectors, road.width
+def edges_of(road: Roadway, more: Floats) -> Edges:
+    """`more` are marks at which the pieces must be cut too."""
+    sectors, section, width = road.geometry.sectors, road.section, road.width
+    walled = section.shoulder + (section.portal if TUNNEL in road.spans else section.lining)
+    reach = max(section.verge + section.thickness, walled)
     near = neighbours(sectors, 3.0 * reach, _STOREY * width + 2.0 * reach, own=True)
     near = between_roads(near, road.spans)
     hidden = [road.hidden(np.full(road.gates.shape, float(side))) for side in SIDES]

@@ -87,9 +87,7 @@ def track_works(geometry: TrackGeometry) -> Works:
     ends, spans, mouths = _ends(road)
     depths = road.width * np.array((_HOLE, _THRESHOLD))
     cuts = road.marks_at((mouths[:, :1] + mouths[:, 1:] * depths).ravel())
-    walled = section.shoulder + (section.portal if TUNNEL in road.spans else section.lining)
-    reach = max(section.verge + section.thickness, walled)
-    edges = edges_of(road, reach, np.append(_steps(road), cuts))
+    edges = edges_of(road, np.append(_steps(road), cuts))
 
     own, solid = road.spans[edges.rows], np.zeros(len(edges.rows), np.bool_)
     bored = own == TUNNEL

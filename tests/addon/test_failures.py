@@ -145,6 +145,7 @@ CASES = {
         edited_export,
         lambda folder: ops.import_level(filepath=str(folder / "level.json"), mode="UPDATE"),
     ),
+    "trackside": (filmed_race, lambda _: ops.trackside_cameras()),
     "fit terrain": (small_track, lambda _: ops.fit_terrain(slope=0.5)),
     "fit again": (fitted_track, lambda _: ops.fit_terrain(slope=0.5)),
     "remove fit": (fitted_track, lambda _: ops.unfit_terrain(terrain="Terrain")),

@@ -284,3 +284,19 @@ os._exit(0)
     done = run([sys.executable, "-c", script], env=profile, capture_output=True, check=True)
     assert float(done.stdout.split(b"Heights")[1].split()[0]) == pytest.approx(sum(heights))
     assert is_met(bpy.data.objects["Terrain"])
+
+
+def test_the_piers_of_a_new_bridge_reach_past_the_fill_that_it_replaces():
+    blender.add(Level((replace(terrains.straight("ground"), shape="smooth"),)))
+    grid(lambda x, _: -20, 400, 10)
+    ops.fit_terrain()
+    blender.markers()[2].trackwright_node.span = "bridge"
+    assert Surface(*terrains.road_meshes()).triangles[..., 2].min() < -20
+
+
+def test_a_tool_finds_the_natural_ground_under_a_fill():
+    blender.add(Level((terrains.straight("ground"),)))
+    grid(lambda x, _: -20, 400, 10)
+    ops.fit_terrain()
+    height = installed("addon.scene.ground").ground_height(bpy.context, (3, 1, 0))
+    assert height == pytest.approx(-20, abs=0.01)
