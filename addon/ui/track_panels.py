@@ -187,10 +187,11 @@ class TRACKWRIGHT_PT_shape_track(TrackSubpanel):
         drop.max_gradient = 0.0
         ease = column.operator("trackwright.drop_track", text="Drop and Ease", icon="IPO_SINE")
         ease.clear_edges, ease.follow_hills, ease.max_gradient = False, False, _EASY
-        column.operator("trackwright.fit_terrain", icon="RNDCURVE")
         row = self.layout.row(align=True)
         row.operator("trackwright.simplify_track", icon="MOD_SIMPLIFY")
         row.menu("TRACKWRIGHT_MT_shape_track", text="", icon="DOWNARROW_HLT")
+        self.layout.separator()  # All the others move the road.
+        self.layout.operator("trackwright.fit_terrain", icon="RNDCURVE")
 
 
 class TRACKWRIGHT_MT_shape_track(bpy.types.Menu):

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, counted, dot, norm, rightward
 from ..track.mouths import drape
-from ..track.overlaps import is_clear, neighbours
+from ..track.overlaps import covered, is_clear, neighbours
 from ..track.roadway import COLUMNS, Roadway, between_roads
-from ..track.section import TUNNEL
+from ..track.section import GROUND, TUNNEL
 from ..track.strips import Strip, cut, rungs_of, within
 
 LEFT, RIGHT = SIDES = 0, 1
@@ -21,7 +21,8 @@ UP = np.array((0.0, 0.0, 1.0))
 _FACING = 0.5  # An edge faces another if the cosine between their outward directions is less.
 _SHEAR = 0.3
 _THINNED = 8
-_STOREY = 0.3  # In road widths. Roads that are further apart in height, and steeply so, never meet.
+_STOREY = 0.1  # In road widths. Roads that are further apart in height are on two levels.
+_STEEP = 0.5  # Ground between two roads that would be steeper gives way to a wall.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,8 @@ class Rungs:
     """(2, rungs)."""
     slopes: Floats
     """(2, rungs): of the ground, on its way to meet that of a road close by."""
+    drops: Floats
+    """(2, rungs): how far below that road's ground then still is."""
 
     def beside(self, side: int, out: Floats | float, up: Floats | float = 0.0) -> Floats:
         """(rungs, 3): so far out from an edge, or as far as there is room, and so far up."""
@@ -64,6 +67,7 @@ class Rungs:
             outward=at(self.outward, 1),
             rooms=at(self.rooms, 1),
             slopes=at(self.slopes, 1),
+            drops=at(self.drops, 1),
         )
 
 
@@ -93,6 +97,19 @@ class Edges:
         return replace(
             self, rungs=rungs, exits=np.cumsum(used)[exits] - 1, free=self.free[:, pieces]
         )
+
+    def lowest(self) -> Floats:
+        """The height of the road's lowest point on each rung. In a mouth it may be no edge's."""
+        road, rungs = self.road, self.rungs
+        lowest: Floats = rungs.points[..., 2].min(axis=0)
+        own = np.flatnonzero(road.fine[rungs.rows])
+        rows = rungs.rows[own].repeat(COLUMNS)
+        along = (road.marks_at(rungs.distances[own]).repeat(COLUMNS) - rows).clip(0.0, 1.0)
+        across = np.add.outer((0.0, 0.5), np.arange(COLUMNS))
+        points = road.points(rows, along, np.tile(across / COLUMNS, len(own))).reshape(-1, 3)
+        drape(road.mouths, points, within(rows, along).repeat(2), road.width, len(points))
+        lowest[own] = np.minimum(lowest[own], points[:, 2].reshape(-1, 2 * COLUMNS).min(axis=1))
+        return lowest
 
     def runs(self) -> tuple[Ints, Ints]:
         """The first and the last rung of each unbroken run of pieces."""
@@ -124,8 +141,7 @@ def edges_of(road: Roadway, more: Floats) -> Edges:
     sectors, section, width = road.geometry.sectors, road.section, road.width
     walled = section.shoulder + (section.portal if TUNNEL in road.spans else section.lining)
     reach = max(section.verge + section.thickness, walled)
-    near = neighbours(sectors, 3.0 * reach, _STOREY * width + 2.0 * reach, own=True)
-    near = between_roads(near, road.spans)
+    near = between_roads(neighbours(sectors, 3.0 * reach, np.inf, own=True), road.spans)
     hidden = [road.hidden(np.full(road.gates.shape, float(side))) for side in SIDES]
     crowded = np.unique(near[0])
     cuts = np.ceil(sectors.lengths[crowded] * COLUMNS / width).clip(1, road.most_cuts)
@@ -156,6 +172,7 @@ def edges_of(road: Roadway, more: Floats) -> Edges:
         outward=np.array([-step, step]),
         rooms=np.array([from_gates(_room_in_bends(road, side, 2.0 * reach)) for side in SIDES]),
         slopes=np.zeros((2, len(step))),
+        drops=np.zeros((2, len(step))),
     )
     if len(near[0]):
         _square_up(road, rungs)
@@ -211,14 +228,20 @@ def _share_ground(
     # Both of the other sector's edges, each running with the road on its left.
     every, others = np.repeat(firsts[pairs] + steps, 2), np.repeat(others[pairs], 2)
     corners = np.tile((1, 3), len(pairs))
-    normals = rightward(sectors.sides[others, corners])
+    normals, passing = rightward(sectors.sides[others, corners]), _passing(road, near, reach)
     for side in SIDES:
         cosines = dot(rungs.outward[side].take(every, axis=0), normals)
         facing = np.flatnonzero((cosines < _FACING) & normals.any(axis=1))
         own, other, corner = every[facing], others[facing], corners[facing]
         begin, end = (sectors.corners[other, each % 4] for each in (corner, corner + 1))
         radii, rises, shares = _circles(rungs, side, own, (begin, end), normals[facing])
-        meets = (radii < 1.5 * reach) & (np.abs(rises) < _STOREY * road.width + radii)
+        # A bridge, a tunnel, or a road that passes over or under, has no ground to share.
+        built = (road.spans[rungs.rows[own]] != GROUND) | (road.spans[other] != GROUND)
+        apart = built | (passing[rungs.rows[own]] & passing[other])
+        meets = (radii < 1.5 * reach) & ~(
+            apart & (np.abs(rises) > _STOREY * road.width + radii / 4)
+        )
+        rises = np.where(built, 0.0, rises)
         # Only an edge that shows has ground to claim.
         step = 0.05 * road.width / np.maximum(sectors.lengths[other], 1e-12)
         along = np.where(corner == 1, shares, 1.0 - shares)
@@ -232,7 +255,23 @@ def _share_ground(
         rungs.rooms[side, own] = np.minimum(rungs.rooms[side, own], radii)
         fades = np.clip(3.0 - 2.0 * radii / reach, 0.0, 1.0)
         slopes = rises / np.maximum(2.0 * radii, 0.02 * road.width)
-        rungs.slopes[side, own] = fades * slopes
+        gentle = np.clip(2.0 - np.abs(slopes) / _STEEP, 0.0, 1.0)
+        rungs.slopes[side, own] = fades * gentle * slopes
+        rungs.drops[side, own] = np.maximum(-rises, 0.0) * (1.0 - fades * gentle) * fades
+
+
+def _passing(road: Roadway, near: tuple[Ints, Ints], reach: float) -> Bools:
+    """The sectors at and around each place where one road goes over another."""
+    sectors, (rows, others) = road.geometry.sectors, near
+    heights = sectors.columns[2].mean(axis=0)
+    apart = np.abs(heights[rows] - heights[others]) > 2.0 * _STOREY * road.width
+    middle = np.full((len(heights), 2), 0.5)
+    marks = covered(sectors, (rows[apart], others[apart]), middle, 0.0)
+    distances = np.interp(marks, np.arange(len(road.driven)), road.driven)
+    around = (road.width + 3.0 * reach) * np.array((-1.0, 1.0))
+    firsts, lasts = road.marks_at(distances + around).astype(np.int64).T
+    ends = (np.bincount(each, None, len(heights) + 2) for each in (firsts, lasts + 1))
+    return np.cumsum(np.subtract(*ends))[: len(heights)] > 0
 
 
 def _circles(

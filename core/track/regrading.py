@@ -43,7 +43,7 @@ def regraded(track: Track, limits: float | Floats, fixed: Collection[int] = ()) 
     given = np.array([node.position[2] for node in track.nodes], np.float64)
     held = np.array([node.id in fixed for node in track.nodes], np.bool_)
     lengths = np.add.reduceat(geometry.sectors.lengths, firsts)
-    roads = stretches(geometry, "span")[firsts] != JUMP
+    roads = stretches(geometry, "span")[firsts + geometry.gates.counts // 2] != JUMP
     most = np.tile(np.where(roads, limits * lengths, np.inf), (2, 1))  # Up, and down.
     # A branch climbs from where it comes off the other road, whatever the height of its junction.
     own_ends = np.where(links.leads_in, links.target, links.source)

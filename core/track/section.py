@@ -9,13 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints, dot, norm
 from ..fields import field_of
 from ..level import Node
 from .layout import Layout
+from .routes import NONE
 
 GROUND, BRIDGE, TUNNEL, JUMP = range(4)
 """What `stretches` gives for `span`."""
+
+_MOST_SECTORS = 200  # From a junction to where a branch is clear of it.
 
 
 class Section(NamedTuple):
@@ -70,5 +73,46 @@ def stretches(layout: Layout, name: str) -> Ints:
         own = np.array([words.index(each) if each in words else 0 for each in values], np.int64)
         owners = np.where(links.leads_on, links.source, links.target)
         found = np.repeat(own[owners], layout.gates.counts + 1)
+        if name == "span":
+            _keep_off_junctions(layout, found)
     found.flags.writeable = False
     return found
+
+
+def _keep_off_junctions(layout: Layout, spans: Ints) -> None:
+    """A branch's tunnel or jump begins where the branch is clear of the road that it leaves.
+
+    Before that it has that road's span, or a portal would stand across the road. One that is
+    nowhere clear stays as it is.
+    """
+    sectors, section = layout.sectors, section_of(layout)
+    beside = layout.gates.sectors.neighbours(len(layout.centres))
+    for route in np.unique(sectors.routes[(spans >= TUNNEL) & (sectors.routes > 0)]).tolist():
+        rows = np.flatnonzero(sectors.routes == route)
+        for step, ends in ((1, sectors.source), (-1, sectors.target)):
+            own = rows[::step]
+            # The other road's sector on the far side of the junction, or else beside the branch.
+            others = [each[ends[own[0]]] for each in beside[::step] if each[ends[own[0]]] != NONE]
+            if (span := spans[own[0]]) < TUNNEL or not others or spans[others[0]] == span:
+                continue
+            own = own[: min(int(np.append(spans[own] == span, False).argmin()), _MOST_SECTORS)]
+            room = 2.0 * section.shoulder + section.portal if span == TUNNEL else 0.0
+            clear = _gaps(layout, ends[own], sectors.routes[others[0]]) > room
+            spans[own[: clear.argmax()]] = spans[others[0]]
+
+
+def _gaps(layout: Layout, gates: Ints, route: int) -> Floats:
+    """About how far each gate is from a route's road, in plan."""
+    sectors = layout.sectors
+    middles = sectors.corners.mean(axis=1)
+    reach = (
+        np.ptp(layout.centres[gates], axis=0).sum() + 3.0 * layout.widths.max() + sectors.lengths
+    )
+    rows = np.flatnonzero(
+        (sectors.routes == route) & (norm(middles - layout.centres[gates[0]]) < reach)
+    )
+    offsets = layout.centres[gates, None, :2] - layout.centres[sectors.source[rows], :2]
+    along = dot(offsets, sectors.directions[rows]).clip(0.0, sectors.lengths[rows])
+    apart = norm(offsets - along[..., None] * sectors.directions[rows])
+    gaps: Floats = (apart - layout.widths[sectors.source[rows]] / 2.0).min(axis=1, initial=np.inf)
+    return gaps - layout.widths[gates] / 2.0

@@ -265,6 +265,58 @@ def test_a_bridge_stands_on_piers_that_reach_the_ground_and_keep_off_the_road_be
     assert np.abs(feet[:, 0]).min() < 25.0, "there are piers near the crossing"
 
 
+@pytest.mark.parametrize("span", ["bridge", "ground"])
+@pytest.mark.parametrize("height", [3.5, 5.0, 7.0])
+def test_roads_that_pass_over_each_other_keep_their_own_sides(span, height):
+    points = [(-90, 0, 0), (90, 0, 0), (90, 90, height), (0, 90, height)]
+    points += [(0, 60, height), (0, -90, height)]
+    points[1:1] = [(60, 0, 0)]
+    track = with_all(with_node(sprint(points), 6, span=span), barrier="both")
+    _, mesh = built(track, "circuit")
+    along = np.arange(-20.1, 20.0, 0.5)
+    sheet = upward(faces_named(mesh, "Verge", "Concrete"))
+    for x, y, level in ((along, 0.0 * along + 5.9, 0.0), (0.0 * along + 5.5, along, height)):
+        rows, heights = heights_on(sheet, np.column_stack([x, y]))
+        assert len(set(rows[np.abs(heights - level) < 0.02])) == len(along)
+
+
+@pytest.mark.parametrize("gap", [2.0, 4.0, 6.0])
+def test_a_wall_holds_up_the_upper_leg_of_a_close_hairpin(gap):
+    far = 10.0 + gap
+    turn = (21 + far / 2, far / 2, 3.5)
+    legs = [
+        (-60, 0, -3),
+        (-20, 0, 0),
+        (20, 0, 2.5),
+        turn,
+        (20, far, 4.5),
+        (-20, far, 7),
+        (-60, far, 10),
+    ]
+    _, mesh = built(replace(sprint(legs), shape="smooth"), "circuit")
+    xs = np.arange(-55.1, 15.0, 0.5)
+    for y in (4.0 + gap / 2.0 + 0.5, 6.0 + gap / 2.0 - 0.5):
+        tops = top_of(mesh, np.column_stack([xs, 0.0 * xs + y]), "Verge", "Asphalt")
+        assert np.abs(np.diff(tops)).max() < 0.15, "no verge is torn"
+    wall = np.concatenate(faces_named(mesh, "Stone"))
+    wall = wall[np.abs(wall[:, 0] + 20.0) < 2.0]
+    assert wall[:, 1] == pytest.approx(far / 2.0, abs=0.6)
+    assert wall[:, 2].min() < 0.0 < 6.9 < wall[:, 2].max()
+
+
+@pytest.mark.parametrize("span", ["tunnel", "jump"])
+def test_a_branchs_tunnel_or_jump_begins_clear_of_the_main_road(span):
+    track = with_node(with_branch(LINE, 1, [(100, 60)], 5), 6, span=span)
+    geometry, mesh = built(replace(track, shape="smooth"), "circuit")
+    main = geometry.sectors.routes == 0
+    points = road_points(geometry, 200, main)
+    assert np.abs(top_of(mesh, points) - points[:, 2]).max() <= 0.02
+    mouth = points_along(outline(geometry, main).buffer(0.1).boundary & outline(geometry), 0.5)
+    assert top_of(mesh, mouth) == pytest.approx(0.0, abs=0.02)
+    middle = top_of(mesh, np.array([(100.1, 60.1)]))[0]
+    assert middle > 6.0 if span == "tunnel" else np.isinf(middle)
+
+
 def test_a_bridge_that_lies_on_the_ground_has_no_piers():
     _, mesh = built(with_node(LINE, 2, span="bridge"), ground=lambda points: 0.0 * points[:, 0])
     assert mesh.vertices[:, 2].min() == pytest.approx(-0.7, abs=0.01)

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from support.tracks import ring, sprint, with_branch, with_node
-from trackwright import compile_track
+from trackwright import Node, compile_track
+from trackwright.fields import field_of
 from trackwright.track import edits, reshape
+from trackwright.track.along import stretch
 from trackwright.track.fixes import FIXES
-from trackwright.track.section import stretches
 from trackwright.track.simplify import simplify
 
 WORDS = {"surface": ("dirt", "ice"), "span": ("bridge", "tunnel"), "barrier": ("left", "right")}
@@ -33,7 +34,11 @@ def marked(seed):
 
 
 def values(geometry):
-    return np.column_stack([stretches(geometry, name) for name in WORDS])
+    """As authored, since the mesh keeps a tunnel back from a junction."""
+    nodes, sectors = geometry.track.nodes, geometry.sectors
+    ends = zip(sectors.from_nodes, sectors.to_nodes, strict=True)
+    rows = [stretch(nodes[source], nodes[target]) for source, target in ends]
+    return np.array([[field_of(Node, x).words.index(row[x]) for x in WORDS] for row in rows])
 
 
 def assert_kept(old, new, *, turned=False):
