@@ -7,11 +7,12 @@ from bpy.props import FloatProperty, StringProperty
 
 from ...core.errors import TrackwrightError
 from ..scene import journal, live
+from ..scene.live_mesh import stand_piers
 from ..scene.live_terrain import GENTLEST, STEEPEST, USUAL, TerrainSettings, fit, scene_works
 from ..scene.ownership import require_local
 from ..scene.terrain import fits_of, fitted
 from ..scene.terrain_choice import choose_terrains, could_be_terrain
-from ..scene.terrain_survey import discard
+from ..scene.terrain_survey import remove_unused
 from ..wording import listed
 from .base import Action
 
@@ -60,6 +61,7 @@ class TRACKWRIGHT_OT_fit_terrain(Action):
         terrains = choose_terrains(context, self.terrain, works)
         journal.put(settings, slope=self.slope)
         fit(context.scene, terrains)
+        stand_piers(context.scene)
         return f"Fitted {listed([obj.name for obj in terrains])} to the roads"
 
 
@@ -79,5 +81,4 @@ class TRACKWRIGHT_OT_unfit_terrain(Action):
         require_local(obj)
         for modifier in fits_of(obj):
             journal.on_success(obj.modifiers.remove, modifier)
-        for tree in {each.node_group for each in fits_of(obj)}:
-            journal.on_success(discard, tree)
+        journal.on_success(remove_unused)

@@ -81,6 +81,17 @@ def is_outdated(scene: bpy.types.Scene, part: bpy.types.Collection) -> bool:
     return all(recorded != _source(scene, each) for each in states)
 
 
+def stand_piers(scene: bpy.types.Scene) -> None:
+    """Set bridges on the ground as it is now. A mesh that is outdated or modelled on is left."""
+    for part in filter(is_local, parts(scene.collection, TRACK)):
+        obj, view = TrackSettings.of(part).mesh, live.view_of(scene, part, TRACK)
+        if obj is None or BRIDGE not in stretches(view.compiled, "span"):
+            continue
+        in_use = obj.users > 1 and is_local(obj)  # The track itself is one user.
+        if in_use and _recorded(obj) == _source(scene, view) and not is_modelled(obj):
+            build_track_mesh(part, view.compiled, unit_scale(scene))
+
+
 def catch_up(context: bpy.types.Context) -> None:
     """For the end of an operator, so that its undo step holds the mesh that goes with it."""
     drags.forget()

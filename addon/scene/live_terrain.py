@@ -22,7 +22,8 @@ from .fields import unit_scale
 from .ownership import is_local
 from .terrain import FitRecord, fits_of, fitted
 from .terrain_nodes import VERSION, wire_up
-from .terrain_survey import discard, is_complete, write_survey
+from .terrain_stack import misplaced, put_in_order
+from .terrain_survey import is_complete, name_helpers, remove_unused, write_survey
 from .typed import Attached
 
 NAME = "Fit Terrain"
@@ -67,11 +68,14 @@ def why_stuck(scene: bpy.types.Scene) -> str | None:
             view.at_rest().derive(_works_of)
     except TrackwrightError as error:
         return str(error)
+    for obj in fitted(scene):
+        if late := misplaced(obj):
+            return f"{late[0].name} reshapes {obj.name} after the fit; click Fit Terrain again."
     return None
 
 
 def fit(scene: bpy.types.Scene, terrains: list[bpy.types.Object]) -> None:
-    """Give each the modifier, or turn on the one that it has."""
+    """Give each the modifier, or turn on the one that it has and put that in its place."""
     tree = next(iter(_users(scene)), None) or _new_tree()
     for obj in terrains:
         if not fits_of(obj):
@@ -79,6 +83,7 @@ def fit(scene: bpy.types.Scene, terrains: list[bpy.types.Object]) -> None:
             journal.on_failure(obj.modifiers.remove, modifier)
             modifier.node_group, modifier.show_in_editmode = tree, False
         journal.put(fits_of(obj)[0], show_viewport=True, show_render=True)
+        put_in_order(obj)
     _follow(scene)
 
 
@@ -91,6 +96,9 @@ def follow(scene: bpy.types.Scene) -> None:
         return
     _state.busy = True
     try:
+        # Applying the modifier or deleting the terrain leaves its tree behind.
+        if any(not x.users and is_local(x) and FitRecord.is_on(x) for x in bpy.data.node_groups):
+            journal.on_success(remove_unused)
         with suppress(TrackwrightError):
             _follow(scene)
     finally:
@@ -127,7 +135,7 @@ def _follow(scene: bpy.types.Scene) -> None:
                 wire_up(own, uv_maps)
                 for modifier in users:
                     journal.put(modifier, node_group=own)
-                journal.on_success(_replace, tree, own)
+                journal.on_success(_take_over, own)
             write_survey(own, scene_works(scene), slope, scale)
             journal.put(FitRecord.of(own), source=source, wiring=wiring)
 
@@ -152,6 +160,8 @@ def _new_tree() -> Any:
     return tree
 
 
-def _replace(old: bpy.types.NodeTree, new: bpy.types.NodeTree) -> None:
-    discard(old)
-    new.name = NAME
+def _take_over(tree: bpy.types.NodeTree) -> None:
+    """A new tree and its meshes can have their names only once the old ones are gone."""
+    remove_unused()
+    tree.name = NAME
+    name_helpers(tree)

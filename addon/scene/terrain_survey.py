@@ -14,8 +14,10 @@ from ...core.arrays import Floats, Ints
 from ...core.terrain.survey import survey
 from ...core.terrain.works import Works
 from . import journal
+from .ownership import is_local
 from .stamps import items_of, set_column
 from .tags import role_of, set_role
+from .terrain import FitRecord
 from .terrain_nodes import BORE_SIZE, BORES, LIMITS, SLOPE, SURVEY, WELD
 
 _ROLE = "earthworks"
@@ -43,11 +45,22 @@ def is_complete(tree: Any) -> bool:
     return named and len(_helpers(tree)) == 2
 
 
-def discard(tree: Any) -> None:
-    """Remove a tree that nothing uses, and the meshes that only it used."""
-    if not tree.users:
-        helpers = [obj for obj in _helpers(tree) if obj.users == 1]
-        bpy.data.batch_remove([tree, *helpers, *(obj.data for obj in helpers)])
+def remove_unused() -> None:
+    """Remove Trackwright's trees that nothing uses, and the meshes that no tree reads."""
+    trees = [each for each in bpy.data.node_groups if _is_unused(each) and FitRecord.is_on(each)]
+    bpy.data.batch_remove(trees)
+    helpers: list[Any] = [x for x in bpy.data.objects if _is_unused(x) and role_of(x) == _ROLE]
+    bpy.data.batch_remove([*helpers, *(obj.data for obj in helpers if obj.data.users == 1)])
+
+
+def name_helpers(tree: Any) -> None:
+    for name in (SURVEY, BORES):
+        obj = tree.nodes[name].inputs["Object"].default_value
+        obj.name = obj.data.name = f"Terrain {name}"
+
+
+def _is_unused(block: bpy.types.ID) -> bool:
+    return not block.users and is_local(block)
 
 
 def _helpers(tree: Any) -> list[Any]:
@@ -57,13 +70,12 @@ def _helpers(tree: Any) -> list[Any]:
 
 
 def _hand_over(tree: Any, name: str, mesh: bpy.types.Mesh) -> None:
-    socket, label = tree.nodes[name].inputs["Object"], f"Terrain {name}"
+    socket = tree.nodes[name].inputs["Object"]
     if obj := socket.default_value:
         journal.on_success(_retire, obj.data, mesh)
         journal.put(obj, data=mesh)
     else:
-        mesh.name = label
-        socket.default_value = obj = bpy.data.objects.new(label, mesh)
+        socket.default_value = obj = bpy.data.objects.new(name, mesh)
         set_role(obj, _ROLE)
 
 

@@ -15,7 +15,7 @@ from ..track.geometry import TrackGeometry
 from ..track.height import road_height
 from ..track.mouths import drape
 from ..track.roadway import Roadway, roadway_of
-from ..track.section import BRIDGE, GROUND, TUNNEL, Section, section_of
+from ..track.section import BRIDGE, GROUND, JUMP, TUNNEL, Section, section_of
 from ..track.strips import within
 
 SINK = 0.002
@@ -61,7 +61,7 @@ class Works(NamedTuple):
     width: float
     ground: Bed = _NO_BED
     decks: Bed = _NO_BED
-    """Of bridges. The ground must stay under these, but need not come up to them."""
+    """Of bridges and jumps. The ground must stay under these, but need not come up to them."""
     ends: tuple[End, ...] = ()
     bores: Floats = np.empty((0, 4, 3))
     """(quads, 4, 3) that face outwards: tubes within which no ground may be."""
@@ -96,10 +96,8 @@ def track_works(geometry: TrackGeometry) -> Works:
         own[bored & (depth > 0.0) & (depth < depths[1])] = span
         solid |= (depth > 0.0) & (depth < depths[0])
     lift = -(SINK * road.width + _SINK_BY_SIDE * section.thickness) * UP
-    ground, decks = (
-        _bed(edges.only(own == span), side, lift)
-        for span, side in ((GROUND, section.verge), (BRIDGE, section.shoulder))
-    )
+    ground = _bed(edges.only(own == GROUND), section.verge, lift)
+    decks = _bed(edges.only((own == BRIDGE) | (own == JUMP)), section.shoulder, lift)
     bores = _bores(edges.only(bored & ~solid))
     return Works(road.width, ground, decks, ends, bores, _FINEST_IN_LINING * section.lining)
 

@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from dataclasses import replace
+from itertools import pairwise
 from subprocess import run
 
 import numpy as np
@@ -300,3 +301,101 @@ def test_a_tool_finds_the_natural_ground_under_a_fill():
     ops.fit_terrain()
     height = installed("addon.scene.ground").ground_height(bpy.context, (3, 1, 0))
     assert height == pytest.approx(-20, abs=0.01)
+
+
+def node_modifier(terrain, name, *kinds, joined=False):
+    """The mesh goes through a row of nodes, in a group of their own."""
+
+    def tree_of(make):
+        tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
+        for side in ("INPUT", "OUTPUT"):
+            tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+        row = [tree.nodes.new("NodeGroupInput"), *make(tree), tree.nodes.new("NodeGroupOutput")]
+        for a, b in pairwise(row):
+            tree.links.new(a.outputs[0], b.inputs[0])
+        return tree, row
+
+    inner, _ = tree_of(lambda tree: [tree.nodes.new(f"GeometryNode{x}") for x in kinds])
+
+    def outer(tree):
+        group = tree.nodes.new("GeometryNodeGroup")
+        group.node_tree = inner
+        return group, tree.nodes.new("GeometryNodeJoinGeometry")
+
+    tree, row = tree_of(outer)
+    if joined:
+        tree.links.new(row[0].outputs[0], row[2].inputs[0])
+    terrain.modifiers.new(name, "NODES").node_group = tree
+
+
+def test_fitting_again_goes_below_what_reshapes_the_ground_but_not_what_scatters():
+    terrain, why_stuck = scene(), installed("addon.scene.live_terrain").why_stuck
+    ops.fit_terrain()
+    node_modifier(terrain, "Trees", "MeshToPoints", "SetPosition", joined=True)
+    terrain.modifiers.new("Grass", "PARTICLE_SYSTEM")
+    assert why_stuck(bpy.context.scene) is None
+    terrain.modifiers.new("Displace", "DISPLACE").strength = 4
+    node_modifier(terrain, "Finer", "SubdivideMesh")
+    assert not is_met(terrain)
+    assert "Displace reshapes Terrain after the fit" in why_stuck(bpy.context.scene)
+    ops.fit_terrain()
+    assert terrain.modifiers.keys() == ["Displace", "Finer", "Fit Terrain", "Trees", "Grass"]
+    assert is_met(terrain)
+    assert why_stuck(bpy.context.scene) is None
+
+
+@pytest.mark.parametrize("shape", ["smooth", "straight"])
+def test_fitting_again_stands_piers_on_lowered_ground(shape):
+    blender.add(Level((replace(terrains.straight("bridge"), shape=shape),)))
+    terrain = grid(lambda x, _: -10, 400, 10)
+    ops.build_track_mesh()
+    ops.fit_terrain()
+    assert -20 < Surface(*terrains.road_meshes()).triangles[..., 2].min() < -10
+    terrain.location.z -= 20
+    ops.fit_terrain()
+    assert Surface(*terrains.road_meshes()).triangles[..., 2].min() < -30
+
+
+def test_fitting_leaves_a_bridge_that_was_modelled_on_or_is_outdated():
+    blender.add(Level((terrains.straight("bridge"),)))
+    grid(lambda x, _: -10, 400, 10)
+    ops.build_track_mesh()
+    (road,) = terrains.road_meshes()
+    blender.markers()[1].location.z += 1
+    before = mesh_state(road.data)
+    ops.fit_terrain()
+    assert mesh_state(road.data) == before
+    ops.build_track_mesh()
+    road.data.vertices[0].co.z += 1
+    before = mesh_state(road.data)
+    ops.fit_terrain()
+    assert mesh_state(road.data) == before
+
+
+@pytest.mark.parametrize("how", ["apply", "delete", "delete the nodes", "rename a map"])
+def test_no_helpers_are_left_over_or_numbered(how):
+    def names():
+        stores = bpy.data.objects, bpy.data.meshes, bpy.data.node_groups
+        words = "Survey", "Bores", "Fit"
+        bpy.context.view_layer.update()
+        return [x.name for store in stores for x in store if any(y in x.name for y in words)]
+
+    terrain = scene()
+    ops.fit_terrain()
+    first = names()
+    assert first == [*["Terrain Bores", "Terrain Survey"] * 2, "Fit Terrain"]
+    if how == "apply":
+        with bpy.context.temp_override(object=terrain):
+            bpy.ops.object.modifier_apply(modifier="Fit Terrain")
+        assert names() == []
+    elif how == "delete":
+        bpy.data.objects.remove(terrain)
+        assert names() == []
+        terrain = grid(hills(1), 240, 20)
+    elif how == "delete the nodes":
+        bpy.data.node_groups.remove(bpy.data.node_groups["Fit Terrain"])
+    else:
+        terrain.data.uv_layers[0].name = "Renamed"
+    ops.fit_terrain()
+    assert names() == first
+    assert is_met(terrain)

@@ -163,6 +163,18 @@ def test_the_gap_of_a_jump_is_not_filled():
     assert over < 0 < under < 2 * GAP
 
 
+@pytest.mark.parametrize("look", ["plain", "circuit"])
+def test_a_jump_in_a_cutting_is_cut_down_to_its_line(look):
+    terrain = grid(lambda x, _: 8 - 20 * (abs(x) < 13))
+    track = fitted(replace(straight("jump", (0, 2, -1, 0)), look=LOOKS[look]), terrain)
+    line = on_road(track, (-1, 1), JUMP)
+    depths = line[:, 2] - Surface(terrain).heights(line)
+    assert 0 < depths.min() <= depths[abs(line[:, 0]) > 25].max() < 0.5
+    assert depths[abs(line[:, 0]) < 10].min() > 10
+    over, under = misfit(track, terrain)
+    assert over < 0 < under < 2 * GAP
+
+
 COVERS = {
     "deep": lambda x, y: 10 + 25 * np.exp(-((x / 50) ** 2)) + 0.1 * y,
     "shallow": lambda x, y: 5 + 3 * np.sin(x / 9) + 0.3 * y,
