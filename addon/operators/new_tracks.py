@@ -93,6 +93,8 @@ class TRACKWRIGHT_OT_new_track(Action):
             track = replace(
                 shapes.suited(track), shape="smooth", keep_optimal=True, look=LOOKS["circuit"]
             )
+            if self.shape == "FIGURE_EIGHT":
+                track = shapes.bridged(track)
         if not self.options.is_repeat:
             frame(context, [node.position for node in track.nodes], from_above=True)
         return _add(context, [track])

@@ -13,6 +13,7 @@ from ...core.level import Node, Track, Vec3
 from ...core.limits import STEEPEST_GRADIENT
 from ...core.track import reshape
 from ...core.track.drape import drape, off_ground
+from ...core.track.flyovers import Flyover, carried, flyovers
 from ...core.track.geometry import compile_track
 from ...core.track.names import node_names
 from ...core.track.regrading import regraded, steepness
@@ -34,6 +35,7 @@ REACH = 15.0
 """A falloff's usual reach, in road widths."""
 _TOLERANCE = 0.02  # Road widths.
 _SLACK = 1.02  # Of a gradient's limit.
+_CARRIES = 3  # Easing moves the road under a flyover, which then has to be eased up to again.
 
 
 def usual_width(nodes: Iterable[Node]) -> float:
@@ -241,19 +243,26 @@ class TRACKWRIGHT_OT_drop_track(Drop[Track]):
         return {obj for town in towns for obj in members(town) if role_of(obj) == "road"}
 
     def finished(self, edit: Edit[Track], data: Track, landed: dict[int, Vec3]) -> Track:
-        found, spans = set(landed), off_ground(compile_track(data))
-        for node in (each for each in data.nodes if each.id in found and each.id in spans):
-            (x, y, z), (down, up) = node.position, spans[node.id]
-            if move := min(max(landed.pop(node.id)[2] - z, down), up):
-                landed[node.id] = x, y, z + move
-        track = TRACK.moved(data, landed)
-        if self.follow_hills:
+        geometry, grounds = compile_track(data), {id_: at[2] for id_, at in landed.items()}
+        found, spans = set(landed), off_ground(geometry)
+        bridges = [each for each in flyovers(geometry) if each.ids <= self.chosen(edit)]
+        aloft = {id_ for each in bridges for id_ in each.ids}
+        for id_ in found & set(spans):
+            del landed[id_]
+        landed |= _ends(data, (found & set(spans)) - aloft, spans, grounds)
+        track = carried(TRACK.moved(data, landed), bridges)
+        if self.follow_hills:  # But not up a flyover's ramps, which would leave a step at the top.
             ground = partial(self.ground, edit)
-            track = drape(track, found, ground, edit.new_ids, edges=self.clear_edges)
-        if not self.max_gradient:
-            return track
-        fixed = ({node.id for node in data.nodes} - found) | set(spans)
-        return _eased(track, self.max_gradient / 100.0, fixed)
+            track = drape(track, found - aloft, ground, edit.new_ids, edges=self.clear_edges)
+            track = carried(track, bridges)
+        if self.max_gradient:
+            fixed = ({node.id for node in data.nodes} - found) | set(spans)
+            track = _eased(track, self.max_gradient / 100.0, fixed, bridges)
+        else:
+            track = TRACK.moved(track, _ends(track, found & aloft, spans, grounds))
+        moved = (x for x in track.nodes if x.id in found & aloft)
+        landed |= {x.id: x.position for x in moved if x != data.nodes[geometry.rows[x.id]]}
+        return track
 
     def width(self, data: Track) -> float:
         return usual_width(data.nodes)
@@ -270,8 +279,23 @@ class TRACKWRIGHT_OT_drop_track(Drop[Track]):
         return [[(x, y, z) for x, y, z in gate] for gate in gates.tolist()]
 
 
-def _eased(track: Track, limit: float, fixed: set[int]) -> Track:
+def _ends(
+    track: Track, ids: set[int], spans: dict[int, tuple[float, float]], grounds: dict[int, float]
+) -> dict[int, Vec3]:
+    """The new places of those nodes that `off_ground` lets go towards the ground."""
+    places = {}
+    for node in (each for each in track.nodes if each.id in ids):
+        (x, y, z), (down, up) = node.position, spans[node.id]
+        if move := min(max(grounds[node.id] - z, down), up):
+            places[node.id] = x, y, z + move
+    return places
+
+
+def _eased(track: Track, limit: float, fixed: set[int], bridges: list[Flyover]) -> Track:
     """With a warning where the fixed nodes leave too little room for that."""
+    for _ in range(_CARRIES if bridges else 0):
+        track = carried(regraded(track, limit, fixed), bridges)
+    fixed = fixed.union(*(each.below for each in bridges))
     geometry = compile_track(track := regraded(track, limit, fixed))
     links, nodes = geometry.links, track.nodes
     steep = np.flatnonzero(steepness(geometry) > _SLACK * limit)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 from mathutils import Matrix, Vector
@@ -62,6 +63,7 @@ def ground_height(
     A fitted terrain counts at its natural height, or a road would rest on its own earthworks.
     A surface just above counts as below. For a road of a small `width`, that could be a bridge.
     The meshes in `roads` count too, even in a cutting that their terrain has yet to be given.
+    That cutting is taken to be half a `width` wider each way, so that a wider road fits in it.
     """
     scale, down = unit_scale(context.scene), Vector((0.0, 0.0, -1.0))
     for lift in (min(_HEADROOM, width / 4.0), _ABOVE_ALL):
@@ -69,6 +71,25 @@ def ground_height(
         if hit := cast(context, origin, down, roads):
             if roads and fits_of(hit.obj.original):
                 under = cast(context, _past(hit.point, down), down, roads)
-                hit = under if under and under.obj.original in roads else hit
+                if under and under.obj.original in roads:
+                    return under.point.z * scale
+                if beside := _heights_beside(hit.point, roads, width / 2.0 / scale):
+                    return min(hit.point.z, max(beside)) * scale
             return (hit.point.z - fill_at(context, hit.obj.original, hit.face, hit.point)) * scale
     return None
+
+
+def _heights_beside(
+    point: Vector, roads: Collection[bpy.types.Object], reach: float
+) -> list[float]:
+    """Of the nearest place on each visible mesh that is within reach, as seen from above."""
+    heights = []
+    shown: list[Any] = [each for each in roads if each.type == "MESH" and each.visible_get()]
+    for obj in shown:
+        matrix, level = obj.matrix_world, point.copy()
+        for _ in range(2):  # From high above a slope, the nearest place is too far uphill.
+            found, at, *_ = obj.closest_point_on_mesh(matrix.inverted_safe() @ level)
+            level.z = (at := matrix @ at).z
+        if found and (at - level).length <= reach:
+            heights.append(level.z)
+    return heights

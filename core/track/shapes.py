@@ -49,6 +49,14 @@ def figure_eight(length: float, count: int, width: float = 10.0) -> Floats:
     return spread(np.stack([x, y, z], axis=-1), count, closed=True)
 
 
+def bridged(track: Track) -> Track:
+    """A closed track with a bridge wherever its road is in the upper half of its heights."""
+    heights = np.array([node.position[2] for node in track.nodes])
+    aloft = heights + np.roll(heights, -1) > heights.min() + heights.max()
+    pairs = zip(track.nodes, aloft, strict=True)
+    return replace(track, nodes=tuple(replace(x, span="bridge") if up else x for x, up in pairs))
+
+
 def spread(rows: Floats, count: int, *, closed: bool) -> Floats:
     """`count` rows at equal 2D distances along a polyline. Columns after x and y come along."""
     path = np.concatenate([rows, rows[:1]]) if closed else rows

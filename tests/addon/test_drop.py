@@ -11,6 +11,7 @@ from support.ledges import crossing, hillside, worst_ledge
 from support.towns import town
 from support.tracks import sprint, with_node
 from trackwright import Level, compile_track
+from trackwright.track.section import BRIDGE, stretches
 
 
 def ground(height, scale=1.0):
@@ -141,3 +142,61 @@ def test_the_problems_panel_mends_heights(track):
         if problems(bpy.context.scene):
             ops.fix_problem(index=0)
     assert not problems(bpy.context.scene)
+
+
+@pytest.mark.parametrize("scale", [1.0, 0.01])
+def test_a_wide_track_lands_on_a_street_in_a_cutting(scale):
+    ground(lambda *_: 0.0, scale)
+    blender.add(Level((), town([(-220, 0, -8), (220, 0, -3)], [(1, 2)])))
+    ops.build_road_mesh()
+    ops.fit_terrain(terrain="Ground")
+    blender.add(Level((sprint([(x, 0, 9) for x in (-100, 0, 100)], width=14.0),)))
+    for _ in range(2):
+        ops.drop_track(whole=True, clear_edges=True, follow_hills=True)
+        assert list(heights().values()) == pytest.approx([-6.64, -5.5, -4.36], abs=0.1)
+
+
+def headroom():
+    """Where a new figure-eight crosses itself: the bridge's height, less the other road's."""
+    geometry = compile_track(blender.level().track())
+    middles, aloft = geometry.sectors.corners.mean(axis=1), stretches(geometry, "span") == BRIDGE
+    upper, lower = (x[np.hypot(*x.T[:2]).argmin(), 2] for x in (middles[aloft], middles[~aloft]))
+    return upper - lower
+
+
+@pytest.mark.parametrize("nodes", [8, 12, 13, 60])
+def test_only_a_smooth_figure_eight_has_its_bridge_marked(nodes):
+    ops.new_track(shape="FIGURE_EIGHT", nodes=nodes)
+    assert {node.span for node in blender.level().track().nodes} == {"ground"}
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
+    ops.new_track(shape="FIGURE_EIGHT", nodes=nodes, smooth=True)
+    geometry = compile_track(blender.level().track())
+    assert 0.1 < geometry.sectors.lengths @ stretches(geometry, "span") / geometry.length < 0.4
+    assert headroom() == pytest.approx(6, abs=0.7)
+
+
+@pytest.mark.parametrize(
+    "options", [{"max_gradient": 12}, {"clear_edges": True, "follow_hills": True}]
+)
+@pytest.mark.parametrize(("level", "rough"), [(0, 0), (25, 0.3), (-25, 0.3), (6, 1)])
+def test_a_bridge_over_the_track_keeps_its_headroom(level, rough, options):
+    ground(lambda x, y: level + rough * waves(x + 30, y))
+    ops.new_track(shape="FIGURE_EIGHT", smooth=True)
+    for _ in range(2):
+        ops.drop_track(**options)
+        assert 5.5 < headroom() < 7
+        codes = {each.code for each in compile_track(blender.level().track()).diagnostics}
+        assert codes <= ({"too_steep"} if rough == 1 and "follow_hills" in options else set())
+    assert np.median(list(heights().values())) == pytest.approx(level, abs=3 + 5 * rough)
+    if "max_gradient" in options:
+        assert steepest() < 0.1205
+
+
+@pytest.mark.parametrize(("level", "gap"), [(-9, 39), (9, 21), (40, 10)])
+def test_a_viaduct_over_the_track_only_gives_way(level, gap):
+    ground(lambda *_: level)
+    ops.new_track(shape="FIGURE_EIGHT", smooth=True)
+    for obj in blender.markers().values():
+        obj.location.z *= 5
+    ops.drop_track()
+    assert headroom() == pytest.approx(gap, abs=1)
