@@ -95,6 +95,10 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
             bpy.ops.wm.call_menu(name=name)
         yield from stage.wait()
         yield from stage.press("ESC")
+    with stage.viewport():
+        bpy.ops.wm.call_panel(name="TRACKWRIGHT_PT_look")
+    yield from stage.photograph("look.png")
+    yield from stage.press("ESC")
 
     out = Path(bpy.app.tempdir, "dialog.json")
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
