@@ -13,7 +13,7 @@ from .checks import CODES, TURN_POINTS, check_roads
 from .graph import Graph, WaypointType
 from .layout import Arm, Lane, Road, set_back
 from .signals import LightGroup, StopLine, light_groups, stop_line
-from .surfaces import RoadSurface, junction_surface, road_surfaces
+from .surfaces import Fan, RoadSurface, road_surfaces
 from .turns import Turn, build_turns
 
 
@@ -74,7 +74,7 @@ class RoadNetwork:
     @cached_property
     def turns(self) -> tuple[Turn, ...]:
         points = TURN_POINTS.nearest(self.roads.turn_points)
-        return build_turns(self._arms, self._side, points)
+        return build_turns(self._arms, self._fans, self._side, points)
 
     @cached_property
     def light_groups(self) -> tuple[LightGroup, ...]:
@@ -103,11 +103,17 @@ class RoadNetwork:
     @cached_property
     def surfaces(self) -> tuple[RoadSurface, ...]:
         roads = [each for road in self._stretches for each in road_surfaces(road, self.roads)]
-        junctions = [
-            junction_surface(self._graph.waypoints[id_].position, arms)
-            for id_, arms in self._arms.items()
-        ]
-        return (*roads, *junctions)
+        return (*roads, *(fan.surface for fan in self._fans.values()))
+
+    @cached_property
+    def _fans(self) -> Mapping[int, Fan]:
+        waypoints = self._graph.waypoints
+        return {id_: Fan(waypoints[id_].position, arms) for id_, arms in self._arms.items()}
+
+
+def fan_at(network: RoadNetwork, waypoint: int) -> Fan:
+    """The ground of the junction with that id."""
+    return network._fans[waypoint]
 
 
 def _is_stored(roads: Roads) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from ..mesh import Mesh, polygons, weld
 from . import paths
 from .graph import half_width
 from .layout import Lane
-from .network import RoadNetwork
+from .network import RoadNetwork, fan_at
 from .paths import Path, beside
 from .signals import StopLine
+from .surfaces import Fan
 
 _MATERIALS = ASPHALT, WHITE_PAINT, YELLOW_PAINT, DIRT, MEDIAN
 ROAD_HEIGHT, _PAINT_HEIGHT = 0.006, 0.019  # Apart, or the layers flicker through each other.
@@ -33,6 +34,14 @@ _ARROW = np.array(
     ]
 )
 """Quads, as metres ahead and to the right."""
+_PROBES = np.array(
+    [
+        (1.0 - share) * start + share * end
+        for start, end in combinations(np.eye(4), 2)
+        for share in np.linspace(0.0, 1.0, 7)
+    ]
+)
+"""The weights of a quad's corners, for points along its sides and its diagonals."""
 
 
 def paving(network: RoadNetwork, lifts: tuple[float, float] = (ROAD_HEIGHT, _PAINT_HEIGHT)) -> Mesh:
@@ -44,15 +53,9 @@ def paving(network: RoadNetwork, lifts: tuple[float, float] = (ROAD_HEIGHT, _PAI
     limit_length(metres, MOST_PAVED_METRES, "The roads have {} of lanes to pave", advice)
     halves = (half_width(network.roads.links[lane.links[0]]) for lane in network.lanes)
     limit_length(2.0 * max(halves, default=0.0), WIDEST_PAVED, "A road is {} wide", "narrow it")
-    fans = {
-        tuple(surface.vertices[0].tolist()): surface.vertices[surface.corners].reshape(-1, 3, 3)
-        for surface in network.surfaces
-        if surface.kind == "junction"
-    }
     paint = [each for lane in network.lanes for each in _lane_markings(network, lane)]
-    middles = {each.id: each.position for each in reversed(network.roads.waypoints)}
     for line in network.stop_lines:
-        marks = _junction_markings(network, line, fans[middles[line.waypoint]])
+        marks = _junction_markings(network, line, fan_at(network, line.waypoint))
         paint += [(WHITE_PAINT, quads) for quads in marks]
     parts = [polygons(material, np.empty((0, 4, 3))) for material in _MATERIALS]
     for colour in (WHITE_PAINT, YELLOW_PAINT):
@@ -109,7 +112,7 @@ def _lane_markings(network: RoadNetwork, lane: Lane) -> Iterator[tuple[Material,
             yield WHITE_PAINT, paths.positions_of(corners).reshape(-1, 4, 3)
 
 
-def _junction_markings(network: RoadNetwork, line: StopLine, fan: Floats) -> Iterator[Floats]:
+def _junction_markings(network: RoadNetwork, line: StopLine, fan: Fan) -> Iterator[Floats]:
     """A solid line to stop at or a broken one to yield at, and at a light, a crossing."""
     lanes = [network.lanes[i] for i in line.lanes]
     link = network.roads.links[lanes[0].links[-1]]
@@ -132,14 +135,12 @@ def _junction_markings(network: RoadNetwork, line: StopLine, fan: Floats) -> Ite
         yield _draped(places[:, None] + stripe, fan)
 
 
-def _draped(quads: Floats, triangles: Floats) -> Floats:
-    """The 2D quads that lie wholly on the triangles, at their height."""
-    points = quads[:, :, None]
-    a, b, c = (triangles[:, i, :2] - points for i in range(3))
-    areas = np.stack([cross(b, c), cross(c, a), cross(a, b)], axis=-1)
-    total = areas.sum(axis=-1)
-    inside = (areas >= -1e-9).all(axis=-1) & (total > 1e-9)
-    heights = (areas * triangles[:, :, 2]).sum(axis=-1) / np.where(inside, total, 1.0)
-    top = np.where(inside, heights, -np.inf).max(axis=-1)
-    draped: Floats = np.dstack([quads, top])[inside.any(axis=-1).all(axis=-1)]
+def _draped(quads: Floats, fan: Fan) -> Floats:
+    """The 2D quads that lie wholly on the fan, at its height, and clear of its folds."""
+    heights = fan.heights(quads)
+    draped: Floats = np.dstack([quads, heights])[~np.isnan(heights).any(axis=1)]
+    if not fan.level:
+        probes = _PROBES @ draped
+        depths = np.fmax.reduce(fan.heights(probes[..., :2]) - probes[..., 2], axis=1)
+        draped[..., 2] += depths[:, None]
     return draped

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Ints, norm, running_total
+from ..arrays import Floats, Ints, cross, norm, running_total
 from ..level import Roads, RoadType, Vec3
 from ..materials import ASPHALT, DIRT, MEDIAN
 from ..mesh import Mesh, plan_uvs
@@ -48,7 +49,33 @@ def road_surfaces(road: Road, roads: Roads) -> Iterator[RoadSurface]:
             yield _surface(kind, type_, vertices, _strip_uvs(vertices), faces)
 
 
-def junction_surface(middle: Vec3, arms: list[Arm]) -> RoadSurface:
+class Fan:
+    """A junction's ground: triangles from its middle to its outline, made on demand."""
+
+    def __init__(self, middle: Vec3, arms: list[Arm]) -> None:
+        self._middle, self._arms = middle, arms
+
+    @cached_property
+    def surface(self) -> RoadSurface:
+        return _junction_surface(self._middle, self._arms)
+
+    @cached_property
+    def level(self) -> bool:
+        return all(abs(arm.mouth[2] - self._middle[2]) < paths.TINY for arm in self._arms)
+
+    def heights(self, points: Floats) -> Floats:
+        """Of its top, at XY points in any shape. NaN beside it."""
+        triangles = self.surface.vertices[self.surface.corners].reshape(-1, 3, 3)
+        a, b, c = (triangles[:, i, :2] - points[..., None, :] for i in range(3))
+        areas = np.stack([cross(b, c), cross(c, a), cross(a, b)], axis=-1)
+        total = areas.sum(axis=-1)
+        inside = (areas >= -1e-9).all(axis=-1) & (total > 1e-9)
+        heights = (areas * triangles[:, :, 2]).sum(axis=-1) / np.where(inside, total, np.nan)
+        top: Floats = np.fmax.reduce(heights, axis=-1)
+        return top
+
+
+def _junction_surface(middle: Vec3, arms: list[Arm]) -> RoadSurface:
     arms = sorted(arms, key=lambda arm: arm.bearing % math.tau)
     outline: list[PathPoint] = []
     for arm, following in zip(arms, [*arms[1:], arms[0]], strict=True):

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from ..arrays import Floats
 from . import paths
 from .driving import LATERAL_LIMIT
 from .graph import ROAD_TYPES, strong_components
 from .layout import Arm, Lane
 from .paths import Path
+from .surfaces import Fan
 
 TurnKind = Literal["straight", "left", "right", "u_turn"]
 
@@ -43,6 +46,7 @@ class Turn:
     """The lower of the two roads' limits."""
     path: Path = field(repr=False)
     point_count: int = field(repr=False)
+    _fan: Fan | None = field(default=None, repr=False)
 
     @cached_property
     def length(self) -> float:
@@ -60,8 +64,13 @@ class Turn:
 
     @cached_property
     def points(self) -> Floats:
-        """(Roads.turn_points, 3), evenly spaced."""
-        return paths.positions_of(paths.spaced_points(self.path, self.point_count))
+        """(Roads.turn_points, 3), evenly spaced in plan, on the junction's surface."""
+        points = paths.positions_of(paths.spaced_points(self.path, self.point_count))
+        if self._fan is not None and not self._fan.level:
+            inner = points[1:-1]  # The ends are the lanes' own.
+            heights = self._fan.heights(inner[:, :2])
+            inner[:, 2] = np.where(np.isnan(heights), inner[:, 2], heights)
+        return points
 
 
 def deflection(entry: Arm, exit_: Arm) -> float:
@@ -77,7 +86,9 @@ def classify(entry: Arm, exit_: Arm) -> TurnKind:
     return "straight" if dot > _STRAIGHT_DOT else ("left" if cross > 0.0 else "right")
 
 
-def build_turns(junctions: Mapping[int, list[Arm]], side: float, points: int) -> tuple[Turn, ...]:
+def build_turns(
+    junctions: Mapping[int, list[Arm]], fans: Mapping[int, Fan], side: float, points: int
+) -> tuple[Turn, ...]:
     exits = {
         entry: [arm for arm in arms if arm.leaving and arm is not entry]
         or ([entry] if entry.leaving else [])
@@ -114,6 +125,7 @@ def build_turns(junctions: Mapping[int, list[Arm]], side: float, points: int) ->
                     speed_limit=min(entry.link.speed_limit, exit_.link.speed_limit),
                     path=_path(start, end, entry, exit_, junctions[entry.waypoint]),
                     point_count=points,
+                    _fan=fans[entry.waypoint],
                 )
             )
     return tuple(turns)

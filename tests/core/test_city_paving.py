@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from support.towns import TOWNS, road, star, town
+from support.towns import TOWNS, grid, road, star, town
 from trackwright import compile_roads
 from trackwright.arrays import cross
 from trackwright.city.paving import paving
@@ -45,6 +47,37 @@ def test_cars_and_paint_stay_on_the_paving(name, side):
     assert 0.0 < clearance.min() <= clearance.max() < 0.1
     lanes = np.concatenate([each.points for each in network.lanes])[::5]
     assert heights_under(lanes, ground) - lanes[:, 2] == pytest.approx(0.01, abs=0.01)
+
+
+def on_hills(roads):
+    points = [replace(x, position=(*x.position[:2], x.id * 7 % 5 * 3)) for x in roads.waypoints]
+    return replace(roads, waypoints=tuple(points))
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_turns_lie_on_a_hilly_junction_and_meet_their_lanes(side):
+    roads = on_hills(grid(3, 80.0, side=side))
+    network = compile_roads(roads)
+    points = np.concatenate([turn.points for turn in network.turns])
+    gaps = heights_under(points, polygons(roads, "Asphalt")) - points[:, 2]
+    assert gaps == pytest.approx(0.006, abs=1e-4)
+    for turn in network.turns:
+        assert turn.points[0] == pytest.approx(network.lanes[turn.from_lane].points[-1])
+        assert turn.points[-1] == pytest.approx(network.lanes[turn.to_lane].points[0])
+
+
+def test_turns_in_a_level_town_have_its_height_exactly():
+    roads = grid(3)
+    points = [replace(x, position=(*x.position[:2], 7.3)) for x in roads.waypoints]
+    turns = compile_roads(replace(roads, waypoints=tuple(points))).turns
+    assert {z for turn in turns for z in turn.points[:, 2]} == {7.3}
+
+
+def test_crossings_stay_above_the_folds_of_a_hilly_junction():
+    roads = on_hills(grid(3, 80.0, control="light"))
+    paint = np.concatenate(polygons(roads, "White Paint"))
+    points = np.concatenate([paint[:, corners].mean(axis=1) for corners in ([0, 2], [1, 3])])
+    assert (points[:, 2] > heights_under(points, polygons(roads, "Asphalt"))).all()
 
 
 def test_the_materials_come_in_one_order_whatever_is_paved():
