@@ -66,7 +66,7 @@ def geometry_of(scene: bpy.types.Scene, bake: Bake) -> TrackGeometry | None:
 
 def bores(geometry: TrackGeometry | None, path: Floats) -> Floats:
     """The room over each point of a car's path: infinite, but for a tunnel."""
-    if geometry is None or not len(sectors := Stances(geometry).sectors(path)):
+    if geometry is None or not len(sectors := Stances(geometry, meshed=True).sectors(path)):
         return np.full(len(path), np.inf)
     inside = stretches(geometry, "span")[sectors] == TUNNEL
     return np.where(inside, _ARCH * section_of(geometry).headroom, np.inf)

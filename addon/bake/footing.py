@@ -1,4 +1,4 @@
-"""The road's true height under a car's tyres, on a track and in a town."""
+"""The road's height under a car's tyres, on a track and in a town."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats, cross, norm
 from ...core.city.network import RoadNetwork
+from ...core.recording import Recording
 from ...core.track.geometry import TrackGeometry
 from ...core.track.grid import Grid
 from ...core.track.stance import Stances
@@ -26,7 +27,14 @@ def no_footing(_path: Floats, points: Floats) -> Floats:
 def track_footing(geometry: TrackGeometry | None) -> Footing:
     if geometry is None or not geometry.sectors.routed.any():
         return no_footing
-    return _level(geometry.sectors.corners[..., 2]) or Stances(geometry).heights
+    return _level(geometry.sectors.corners[..., 2]) or Stances(geometry, meshed=True).heights
+
+
+def seated(recording: Recording, geometry: TrackGeometry | None) -> Recording:
+    """The simulation drives over a ledge at a fork. A bake follows the mesh, which closes it."""
+    if geometry is None or not geometry.sectors.routed.any():
+        return recording
+    return Stances(geometry, meshed=True).seat(recording)
 
 
 def town_footing(network: RoadNetwork) -> Footing:

@@ -24,7 +24,7 @@ from ..wording import counted
 from .cars import GLOSS, Car, Garage, artists_model
 from .draft import Draft, Job
 from .driving import CLOSE, CROWD, Detail, key_car
-from .footing import Footing, town_footing, track_footing
+from .footing import Footing, seated, town_footing, track_footing
 from .freshness import roads_digest, track_digest
 from .keys import frame_rate
 from .models import paint_of, racing_car, town_cars
@@ -49,7 +49,7 @@ def bake_race(
     lap = speed_profile(race.geometry).lap_time
     _refuse_too_long(scene, race.laps * lap, race.settings.cars)
     yield from _simulate(race)
-    recording, results = race.recording(), race.results()
+    recording, results = seated(race.recording(), race.geometry), race.results()
     with Draft(scene, "race") as draft:
         bake = draft.bake
         bake.track, bake.digest = part, track_digest(part, track)
@@ -96,6 +96,7 @@ def bake_ghost(
 ) -> Job[None]:
     """`part` is the track that it was driven on, unless that is gone, and `geometry` is of that."""
     vehicle = geometry.track.vehicle if geometry else Vehicle()
+    recording = seated(recording, geometry)
     with Draft(scene, "ghost") as draft:
         draft.bake.track = part
         garage = Garage(draft, {"Ghost Car": racing_car(vehicle)}, vehicle.length)

@@ -22,9 +22,11 @@ _EASE = 10.0  # In times the height of the ledge.
 _HEADROOM = 0.3, 0.5  # Between these gaps a mouth becomes a bridge.
 _TOUCH = 0.002
 _LEVEL = 1e-4
+_STRIDE = 0.25  # Between the probes for a ledge.
 _TUCK = 0.005  # How far a branch goes in under the other road, so that no crack opens on a curve.
 
 _PROBES = np.linspace(0.02, 0.98, 4)
+_MOST_PROBES = 100
 
 
 class Mouth(NamedTuple):
@@ -38,6 +40,10 @@ class Mouth(NamedTuple):
     """Metres from that road's edge to where the branch has its own height."""
     fade: tuple[float, float]
     """The marks at which the overlap is over, and at which the mouth is."""
+
+    def has_ledge(self, width: float) -> bool:
+        """Whether the true heights have one, so that the mesh must leave them to close it."""
+        return self.blend > _BLEND[0] * width
 
 
 def find_mouths(
@@ -69,7 +75,9 @@ def find_mouths(
 
 def _ledge(sectors: Sectors, own: Ints, corners: Floats, terms: Floats, width: float) -> float:
     """In widths: about how far the branch's true height is from the other road's, on that road."""
-    u, v = np.meshgrid(_PROBES, _PROBES)
+    # On a long sector, the roads part within a small share of it.
+    count = np.clip(sectors.lengths[own].max() / (_STRIDE * width), len(_PROBES), _MOST_PROBES)
+    u, v = np.meshgrid(np.linspace(_PROBES[0], _PROBES[-1], int(count)), _PROBES)
     u, v = u.reshape(-1, 1), v.reshape(-1, 1)
     weights = np.hstack([(1 - u) * (1 - v), (1 - u) * v, u * v, u * (1 - v)])
     points = (weights @ sectors.corners[own]).reshape(-1, 3)

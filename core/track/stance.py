@@ -1,25 +1,36 @@
 """How cars lie on the road: the pitch and the roll that put their four wheels on it."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, rightward
+from ..arrays import Bools, Floats, Ints, rightward
+from ..recording import Recording
 from .geometry import TrackGeometry
 from .height import road_height
-from .lookup import Locator
+from .lookup import Locations, Locator
+from .mouths import Mouth, drape
 from .quads import quads_of, side
+from .roadway import roadway_of
 from .routes import NONE
+from .strips import within
 
 _TREAD = 0.85  # From the left wheels to the right ones, in car widths.
 _MOST_GATES = 64  # Between a car's centre and one of its wheels.
+_TALLEST = 0.4  # Of the ledges that the mesh closes, in road widths.
+_SETTLING = 30  # Rows in which a simulated car comes down from a ledge.
 _BATCH = 16384  # Cars at a time.
 
 
 class Stances:
-    def __init__(self, geometry: TrackGeometry) -> None:
+    def __init__(self, geometry: TrackGeometry, *, meshed: bool = False) -> None:
+        """The road has its true heights, or if `meshed`, the mesh's where that closes a ledge."""
+        self._ledges, self._width = _ledges(geometry) if meshed else ([], 0.0)
         self._quads, self._terms = quads_of(geometry), geometry.sectors.height_terms
         self._geometry, self._vehicle = geometry, geometry.track.vehicle
+        # In height, from a car to its road. Across a ledge it is somewhere between two.
+        self._reach = max(self._vehicle.length / 4.0, _TALLEST * self._width * bool(self._ledges))
         self._before = np.array([quad.before for quad in self._quads.each])
         self._after = np.array([quad.after for quad in self._quads.each])
 
@@ -28,27 +39,46 @@ class Stances:
         angles = np.empty((2, len(points)))
         for start in range(0, len(points), _BATCH):
             batch = slice(start, start + _BATCH)
-            angles[:, batch] = self._angles(points[batch], directions[batch], sectors[batch])
+            wheels = self._wheels(points[batch], directions[batch]).reshape(-1, 2)
+            heights = self._heights(wheels, np.tile(sectors[batch], 4))
+            angles[:, batch] = self._angles(heights.reshape(4, -1))
         return angles
+
+    def seat(self, recording: Recording) -> Recording:
+        """With its cars moved from the true heights on to the surface that closes each ledge."""
+        if not self._ledges:
+            return recording
+        positions, pitches = recording.positions.copy(), recording.pitches.copy()
+        rolls = np.zeros_like(pitches) if recording.rolls is None else recording.rolls.copy()
+        near = self._near_ledges(positions[..., :2])
+        for car in np.flatnonzero(near.any(axis=0)):
+            path, rows = positions[:, car], np.flatnonzero(near[:, car])
+            if not len(sectors := self.sectors(path)):
+                continue
+            # A ghost's road may have moved since its run.
+            gaps = self._heights(path[rows, :2], sectors[rows]) - path[rows, 2]
+            rows = rows[np.abs(gaps) < self._reach]
+            headings = recording.headings[rows, car]
+            directions = np.column_stack([np.cos(headings), np.sin(headings)])
+            path[rows, 2] = self._under(path[rows, None], sectors[rows])[:, 0]
+            wheels = self._wheels(path[rows, :2], directions).swapaxes(0, 1)
+            wheels = np.dstack([wheels, np.tile(path[rows, 2:], 4)])
+            heights = self._under(wheels, sectors[rows])
+            pitches[rows, car], rolls[rows, car] = self._angles(heights.T)
+        return replace(recording, positions=positions, pitches=pitches, rolls=rolls)
 
     def heights(self, path: Floats, points: Floats) -> Floats:
         """The road's height at (poses, points, 3), which lie round a car's path of (poses, 3).
 
         Beside the road it is that of the nearer edge. All are NaN if the car is never on the road.
         """
-        sectors, flat = self.sectors(path), points.reshape(-1, 3)
-        if not len(sectors):
-            return np.full(points.shape[:-1], np.nan)
-        own = self._heights(flat[:, :2], np.repeat(sectors, points.shape[1]))
-        # In the mouth of a branch, a wheel may be on the other road.
-        found = self._locator.locate_many(flat).height
-        other = np.abs(found - own) < self._vehicle.length / 4.0
-        return np.where(other, found, own).reshape(points.shape[:-1])
+        sectors = self.sectors(path)
+        return self._under(points, sectors) if len(sectors) else np.full(points.shape[:-1], np.nan)
 
     def sectors(self, path: Floats) -> Ints:
         """For each point of a path, the last one that it was on. Empty if it is never on any."""
         found = self._locator.locate_many(path)
-        on = np.flatnonzero(np.abs(found.height - path[:, 2]) < self._vehicle.length / 4.0)
+        on = np.flatnonzero(np.abs(found.height - path[:, 2]) < self._reach)
         if not len(on):
             return on
         latest: Ints = on[(np.searchsorted(on, np.arange(len(path)), "right") - 1).clip(0)]
@@ -58,18 +88,59 @@ class Stances:
     def _locator(self) -> Locator:
         return Locator(self._geometry)
 
-    def _angles(self, points: Floats, directions: Floats, sectors: Ints) -> tuple[Floats, Floats]:
+    def _near_ledges(self, plan: Floats) -> Bools:
+        """For (rows, cars, 2): whether a car is at one, or has just been."""
+        length, corners = self._vehicle.length, self._geometry.sectors.corners[..., :2]
+        near, rows = np.zeros(plan.shape[:2], np.bool_), np.arange(len(plan))[:, None]
+        for mouth in self._ledges:
+            outline = corners[mouth.rows].reshape(-1, 2)
+            low, high = outline.min(axis=0) - length, outline.max(axis=0) + length
+            near |= ((plan > low) & (plan < high)).all(axis=-1)
+        lately: Bools = rows < np.maximum.accumulate(near * (rows + _SETTLING), axis=0)
+        return lately
+
+    def _under(self, points: Floats, sectors: Ints) -> Floats:
+        """The road's height at (cars, points, 3), from the sector that each car is on."""
+        flat = points.reshape(-1, 3)
+        own = self._heights(flat[:, :2], np.repeat(sectors, points.shape[1]))
+        # In the mouth of a branch, a wheel may be on the other road.
+        found = self._shown(flat, self._locator.locate_many(flat))
+        other = np.abs(found - own) < self._vehicle.length / 4.0
+        return np.where(other, found, own).reshape(points.shape[:-1])
+
+    def _shown(self, points: Floats, found: Locations) -> Floats:
+        """The heights that were found at these points, with the ledges closed."""
+        if not self._ledges:
+            return found.height
+        heights = found.height.copy()
+        on = np.isin(found.sector, np.concatenate([each.rows for each in self._ledges]))
+        heights[on] = self._heights(points[on, :2], found.sector[on])
+        return heights
+
+    def _wheels(self, points: Floats, directions: Floats) -> Floats:
+        """(4, cars, 2), in the order that `_angles` takes their heights."""
         wheelbase, tread = self._vehicle.wheelbase, _TREAD * self._vehicle.width
         ahead, aside = directions * (wheelbase / 2.0), rightward(directions) * (tread / 2.0)
-        wheels = points + np.stack([ahead + aside, ahead - aside, aside - ahead, -aside - ahead])
-        heights = self._heights(wheels.reshape(-1, 2), np.tile(sectors, 4))
-        front_right, front_left, rear_right, rear_left = heights.reshape(4, -1)
+        return points + np.stack([ahead + aside, ahead - aside, aside - ahead, -aside - ahead])
+
+    def _angles(self, heights: Floats) -> tuple[Floats, Floats]:
+        wheelbase, tread = self._vehicle.wheelbase, _TREAD * self._vehicle.width
+        front_right, front_left, rear_right, rear_left = heights
         grades = ((front_right - rear_right) + (front_left - rear_left)) / (2.0 * wheelbase)
         tilts = ((front_right - front_left) + (rear_right - rear_left)) / (2.0 * tread)
         return np.arctan(grades), np.arctan2(tilts, np.hypot(1.0, grades))
 
     def _heights(self, points: Floats, rows: Ints) -> Floats:
         """The road's height at each point, which is found from a sector near it."""
+        heights, along = self._true_heights(points, rows)
+        if not self._ledges:
+            return heights
+        vertices = np.column_stack([points, heights])
+        drape(self._ledges, vertices, within(rows, along.clip(0.0, 1.0)), self._width, 0)
+        return vertices[:, 2]
+
+    def _true_heights(self, points: Floats, rows: Ints) -> tuple[Floats, Floats]:
+        """And how far along its sector each point is. `rows` become those sectors."""
         x, y = points.T
         entries, exits = self._quads.sides[:2]
         for lines, sign, neighbours in ((exits, 1.0, self._after), (entries, -1.0, self._before)):
@@ -83,4 +154,12 @@ class Stances:
         entry, exit_ = side(entries, rows, x, y), side(exits, rows, x, y)
         with np.errstate(all="ignore"):  # Beside the road, two gates' lines meet.
             u, across = self._quads.place(rows, x, y, entry.clip(0.0), exit_.clip(None, 0.0))
-        return road_height(self._terms[rows].T, u, across)
+        return road_height(self._terms[rows].T, u, across), u
+
+
+def _ledges(geometry: TrackGeometry) -> tuple[list[Mouth], float]:
+    """The mouths that have one, and the road's width."""
+    if not geometry.topology.branches:
+        return [], 0.0
+    road = roadway_of(geometry)
+    return [each for each in road.mouths if each.has_ledge(road.width)], road.width

@@ -14,7 +14,7 @@ from support.blender import bpy, installed, ops
 from support.drawings import drawing
 from support.filming import tree_of, wheels_of
 from support.state import file_state, keys
-from support.tracks import ring, sprint
+from support.tracks import circuit, ring, sprint, with_branch
 from trackwright import (
     VEHICLES,
     Level,
@@ -71,6 +71,37 @@ def test_all_four_tyres_touch_a_road_that_climbs_banks_and_twists(
     ops.bake_race(cars=2, laps=1)
     gaps = tyre_gaps(blender.level().track(), 3) / VEHICLES[preset].length
     assert np.nanmax(gaps) < 0.02 / 4.5
+
+
+@pytest.mark.parametrize(("kind", "slope"), [("race", 0.12), ("race", -0.12), ("ghost", 0.12)])
+def test_cars_ride_the_mesh_over_the_ledge_of_a_straight_fork_on_a_hillside(kind, slope):
+    main = [(-100, -50), (30, -60), (100, -45), (125, 0), (100, 50), (20, 60), (-110, 40)]
+    main, branch = ([(x, y, slope * y) for x, y in way] for way in (main, [(62, -25), (60, 25)]))
+    (part,) = blender.add(Level((with_branch(circuit(main), 2, branch, 6, mode="chance"),)))
+    race = Race(blender.level().track(), RaceSettings(cars=4, laps=1))
+    assert "ledge" in [each.code for each in race.geometry.diagnostics]
+    race.run()
+    taker = next(each.car for each in race.recording().events if each.kind == "branch")
+    if kind == "ghost":
+        keep_run = installed("addon.scene.runs").keep_run
+        keep_run(bpy.context.scene, part, race.recording(), taker, None)
+    ops.bake_ghost() if kind == "ghost" else ops.bake_race(cars=4, laps=1)
+    ops.build_track_mesh()
+    (tree,) = tree_of(bpy.data.objects["Circuit Surface"])
+
+    def over(points):
+        hits = [tree.ray_cast((x, y, 99), (0, 0, -1))[0] for x, y, _ in points]
+        return points[:, 2] - [hit.z if hit else np.nan for hit in hits]
+
+    for car in cars(kind):
+        played = matrices([car, *wheels_of(car)], frames())
+        path = played[:, 0, :3, 3]
+        assert np.nanmax(abs(over(path))) < 0.05
+        assert abs(np.diff(path[:, 2], 2)).max() < 0.1
+        for i, wheel in enumerate(wheels_of(car), 1):
+            tyres = in_world(wheel, played[(path[:, 0] > 20) & (path[:, 0] < 60), i][::2])
+            gaps = [over(x[x[:, 2] < x[:, 2].min() + 0.15][::2]).min() for x in tyres]
+            assert np.nanmax(np.abs(gaps)) < 0.06
 
 
 def test_town_cars_keep_their_tyres_on_hilly_junctions():
