@@ -36,6 +36,7 @@ class Detail(NamedTuple):
     """How closely a car is keyed, beside its path."""
 
     leans: bool
+    """Whether its body leans in bends, and its wheels with the road."""
     travel: float
     """Of its wheels, up and down, as a share of the tolerance."""
     spin: float
@@ -45,7 +46,10 @@ class Detail(NamedTuple):
 
 CLOSE = Detail(True, 0.15, 0.05, 0.005)
 CROWD = Detail(False, 0.7, 0.4, 0.06)
-"""Town cars drive too gently for a lean to show, and it would double their keys."""
+"""Town cars drive too gently for a lean to show, and it would double their keys.
+
+On hills, leaning wheels would take four more curves a car.
+"""
 
 
 def tolerance_of(length: float) -> float:
@@ -78,7 +82,8 @@ def key_car(
         played = np.column_stack([each.played for each in curves]) * units
         steering = _steering(steps, turns, motion, draft.rate, length, wheelbase_of(wheels))
         steers = np.array(steered(wheels))[:, None] * steering
-        lifts, cambers = _suspension(wheels, steers, played, motion.positions, road_axes, footing)
+        edges = _suspension(wheels, steers, played, motion.positions, road_axes, footing)
+        lifts, cambers = _cambered(edges, wheels, steers, _CAMBER if detail.leans else 0.0)
         _key_wheels(draft, car, motion, (lifts, cambers, running_total(steps), steers), detail)
     return keys
 
@@ -115,10 +120,10 @@ def _suspension(
     path: Floats,
     road: Floats,
     footing: Footing,
-) -> tuple[Floats, Floats]:
-    """(wheels, frames): the lift and the camber that put both edges of each tread on the road."""
-    centres, radii, widths = (np.array(each) for each in zip(*wheels, strict=True))
-    widths = np.maximum(widths, radii / 4.0)
+) -> Floats:
+    """(2 * wheels, frames): the lifts that put the left edges on the road, then the right."""
+    centres, radii, _ = (np.array(each) for each in zip(*wheels, strict=True))
+    widths = np.array([_width_of(each) for each in wheels])
     axles = np.stack([-np.sin(steers.T), np.cos(steers.T), np.zeros_like(steers.T)], axis=-1)
     spans, reach = axles * widths[:, None] / 2.0, np.tile(radii, 2)[:, None]
     edges, body = np.hstack([centres + spans, centres - spans]), axes_of(poses[:, 3:])
@@ -139,9 +144,20 @@ def _suspension(
     rough = np.flatnonzero((np.abs(lifts - level) > _ROUGH * reach.T).any(axis=1))
     for _ in range(2 if len(rough) else 0):
         lifts[rough] += np.max([gaps(rough, lifts[rough], each)[0] for each in _TREAD], axis=0)
-    left, right = np.split(lifts.T, 2)
-    across = widths[:, None] * np.cos(steers)
-    cambers = np.arctan((left - right) / across).clip(-_CAMBER, _CAMBER)
+    return lifts.T
+
+
+def _width_of(wheel: Wheel) -> float:
+    return max(wheel.width, wheel.radius / 4.0)
+
+
+def _cambered(
+    edges: Floats, wheels: Sequence[Wheel], steers: Floats, most: float
+) -> tuple[Floats, Floats]:
+    """(wheels, frames): the lift and the camber that come nearest to both edges' lifts."""
+    left, right = np.split(edges, 2)
+    across = np.array([[_width_of(each)] for each in wheels]) * np.cos(steers)
+    cambers = np.arctan((left - right) / across).clip(-most, most)
     return np.maximum(left, right) - np.abs(np.sin(cambers)) * across / 2.0, cambers
 
 
@@ -156,7 +172,7 @@ def _key_wheels(
     for i, wheel in enumerate(car.wheels):
         rests = wheel.centre[2] / draft.scale, 0.0, 0.0, 0.0
         changes = lifts[i] / draft.scale, cambers[i], rolled / wheel.radius, steers[i]
-        tilt = travel / max(wheel.width, wheel.radius / 4.0)
+        tilt = travel / _width_of(wheel)
         tolerances = travel / draft.scale, tilt, detail.spin, detail.steering
         own = {}
         for channel, rest, change, tolerance in zip(

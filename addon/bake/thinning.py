@@ -8,7 +8,8 @@ from ...core.arrays import Bools, Floats, Ints
 
 _AT_REST = 0.002  # Of the tolerance, in a frame.
 _SHORTEST_REST = 8  # Frames.
-_PRUNINGS = 4
+_PRUNINGS, _MERGINGS = 4, 6
+_PLACES = np.array([0.25, 0.5, 0.75])  # Between two keys, where one is tried in their stead.
 _LEEWAY = 0.95  # Of the tolerance: how far from the truth a key may lie.
 
 
@@ -54,6 +55,20 @@ def thin(
             starts, stops = keys[tried - 1], keys[tried + 1]
             errors = _errors(truth, *_between(values, slopes, starts, stops), stops - starts)[0]
             keyed[keys[tried[errors <= 1.0]]] = False
+    for turn in range(_MERGINGS):  # One key between two neighbours may do for both.
+        keys = np.flatnonzero(keyed)
+        tried = np.arange(1 + turn % 3, len(keys) - 2, 3)
+        tried = tried[~fixed[keys[tried]] & ~fixed[keys[tried + 1]]]
+        if len(tried):
+            before, first, second, after = (keys[tried + i] for i in range(-1, 3))
+            middles = first + np.round((second - first) * _PLACES[:, None]).astype(np.int64)
+            starts = np.stack([np.broadcast_to(before, middles.shape), middles]).ravel()
+            stops = np.stack([middles, np.broadcast_to(after, middles.shape)]).ravel()
+            errors = _errors(truth, *_between(values, slopes, starts, stops), stops - starts)[0]
+            errors = errors.reshape(2, *middles.shape).max(axis=0)
+            fits = errors.min(axis=0) <= 1.0
+            keyed[first[fits]] = keyed[second[fits]] = False
+            keyed[middles[errors.argmin(axis=0)[fits], fits]] = True
     keys = np.flatnonzero(keyed)
     played = np.append(_between(values, slopes, keys[:-1], keys[1:])[1], values[-1])
     return [

@@ -128,6 +128,8 @@ def test_town_cars_keep_their_tyres_on_hilly_junctions():
         ]
     )
     assert abs(gaps).max() < 0.02
+    moves = {(curve.data_path, curve.array_index) for x in wheels for curve in curves_of(x)}
+    assert moves == {("location", 2), ("rotation_euler", 1), ("rotation_euler", 2)}
 
 
 @pytest.mark.parametrize("kind", ["race", "ghost"])
@@ -300,6 +302,18 @@ def test_a_thinned_curve_plays_within_its_tolerance(seed, length, resets):
         played = np.array([curve.evaluate(first + at) for at in range(length)])
         assert abs(played - values).max() < 0.011 + 5e-7 * values.max()
         assert all(curve.evaluate(first + at + 0.5) == played[at] for at in np.flatnonzero(holds))
+
+
+def test_merging_neighbouring_keys_leaves_fewer_on_a_bumpy_road(monkeypatch):
+    thinning, dice = installed("addon.bake.thinning"), np.random.default_rng(0)
+    bumps = np.interp(np.arange(3000), np.arange(0, 3000, 30), dice.uniform(size=100))[None]
+    counts = []
+    for mergings in (thinning._MERGINGS, 0):
+        monkeypatch.setattr(thinning, "_MERGINGS", mergings)
+        (curve,) = thinning.thin(bumps, np.array([0.014]), np.zeros(3000, bool))
+        assert abs(curve.played - bumps).max() <= 0.014
+        counts.append(len(curve.frames))
+    assert counts[0] < 0.95 * counts[1]
 
 
 def strays(kind, recording, vehicle):
