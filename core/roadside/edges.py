@@ -22,6 +22,7 @@ _FACING = 0.5  # An edge faces another if the cosine between their outward direc
 _SHEAR = 0.3
 _THINNED = 8
 _STOREY = 0.1  # In road widths. Roads that are further apart in height are on two levels.
+_LAP = 0.001  # In road widths.
 _STEEP = 0.5  # Ground between two roads that would be steeper gives way to a wall.
 
 
@@ -248,6 +249,8 @@ def _share_ground(
         marks = other + np.clip([along - step, along + step], 1e-6, 1.0 - 1e-6)
         left, right = ((np.searchsorted(each, marks) % 2 == 0).any(axis=0) for each in hidden)
         meets &= np.where(corner == 1, right, left)
+        # Two routes lie at different lifts, so they can overlap a little, and leave no crack.
+        radii += _LAP * road.width * (sectors.routes[rungs.rows[own]] != sectors.routes[other])
         own, radii, rises = own[meets], radii[meets], rises[meets]
         order = np.lexsort((radii, own))
         least = order[np.diff(own[order], prepend=-1) != 0]
