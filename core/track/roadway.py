@@ -132,7 +132,8 @@ class Roadway:
         after = np.searchsorted(marks, more)
         room = np.minimum(marks[after] - more, more - marks[after - 1])
         room *= self.geometry.sectors.lengths[more.astype(np.int64)]
-        return np.unique(np.concatenate([marks, more[room > _SLIVER * self.width]]))
+        marks = np.sort(np.concatenate([marks, more[room > _SLIVER * self.width]]), kind="stable")
+        return marks.compress(np.append(True, marks[1:] != marks[:-1]))
 
     def rooms(self, rows: Ints, side: int) -> Floats:
         """(2, rows): how far each gate can go on past that edge, in its own lengths.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints, norm
+from ..arrays import Bools, Floats, Ints
 from ..materials import TRACK_MATERIALS
 from ..mesh import Mesh, plan_uvs, trimmed
 from .mouths import drape
@@ -60,7 +60,7 @@ def strip_mesh(road: Roadway, surface: Sequence[Strip], paint: Sequence[Strip]) 
     for side in range(2):
         vertices[side::2, 2] += rungs.lifts
     uvs = _uvs(road, rungs, vertices, paved).take(corners.ravel(), axis=0)
-    places = _places(road, quads, rungs.across.T.take(corners))
+    places = _places(road, rungs, corners)
 
     same = specks = _specks(vertices, rungs.exits, SPECK * road.width)
     if road.mouths:  # Each column's left side is the right side of the one before.
@@ -129,26 +129,34 @@ def rungs_of(sectors: Sectors, quads: Strip, firsts: Ints) -> _Rungs:
 def _uvs(road: Roadway, rungs: _Rungs, vertices: Floats, paved: int) -> Floats:
     """Of each vertex. The first `paved` rungs are the surface's."""
     track, rows, along = road.geometry.track, rungs.rows, rungs.along
-    distances, uvs = road.distances(rows, along), plan_uvs(vertices)
+    distances = road.distances(rows, along)
     if track.look.uvs == "metres" or (track.look.uvs == "auto" and track.shape == "smooth"):
-        gates = road.geometry.gates.halves
-        entry, exit_ = 2.0 * np.hypot(norm(gates), gates[:, 2]).take(road.gates.take(rows, axis=1))
-        uvs[:, 0] = ((rungs.across - 0.5) * (entry + along * (exit_ - entry))).T.ravel()
-        uvs[:, 1] = np.repeat(distances, 2)
-    else:
-        mean_width = max(float(road.geometry.widths[: len(track.nodes)].mean()), 1e-6)
-        uvs[: 2 * paved, 0] = rungs.across[:, :paved].T.ravel()
-        uvs[: 2 * paved, 1] = np.repeat(distances[:paved] / mean_width, 2)
+        halves, uvs = road.geometry.gates.halves, np.empty((len(vertices), 2))
+        entry, exit_ = 2.0 * np.sqrt(np.einsum("ij,ij->i", halves, halves)).take(road.gates)
+        widths = entry.take(rows) + along * (exit_ - entry).take(rows)
+        for side in range(2):
+            np.multiply(rungs.across[side] - 0.5, widths, out=uvs[side::2, 0])
+            uvs[side::2, 1] = distances
+        return uvs
+    uvs = plan_uvs(vertices)
+    mean_width = max(float(road.geometry.widths[: len(track.nodes)].mean()), 1e-6)
+    for side in range(2):
+        uvs[side : 2 * paved : 2, 0] = rungs.across[side, :paved]
+        uvs[side : 2 * paved : 2, 1] = distances[:paved] / mean_width
     return uvs
 
 
-def _places(road: Roadway, quads: Strip, across: Floats) -> NDArray[np.float32]:
-    places = np.empty((len(quads.rows), 4, 3), np.float32)
-    keys, starts, lengths = (each.take(quads.rows) for each in road.links)
-    shares = (road.distances(quads.rows, quads.along) - starts) / lengths
-    for corner in range(4):
-        places[:, corner, 0], places[:, corner, 2] = shares[corner // 2], keys
-    places[..., 1] = across
+def _places(road: Roadway, rungs: _Rungs, corners: Ints) -> NDArray[np.float32]:
+    """Of each corner. Two links share a rung, which ends the one and begins the other."""
+    places = np.empty((2 * len(rungs.rows), 3), np.float32)
+    keys, starts, lengths = (each.take(rungs.rows) for each in road.links)
+    shares = (road.distances(rungs.rows, rungs.along) - starts) / lengths
+    for side in range(2):
+        for axis, values in enumerate((shares, rungs.across[side], keys)):
+            places[side::2, axis] = values
+    places = places.take(corners, axis=0)
+    firsts = np.flatnonzero(places[:, 0, 2] != places[:, 2, 2])
+    places[firsts, :2, 0], places[firsts, :2, 2] = 0.0, places[firsts, 2:, 2]
     return places.reshape(-1, 3)
 
 
