@@ -71,9 +71,6 @@ class Garage:
                 for number, size in enumerate(sizes, 1)
             }
 
-    def car(self, name: str, number: int, paint: Material) -> bpy.types.Object:
-        return self.build(name, number, paint).body
-
     def build(self, name: str, number: int, paint: Material) -> Car:
         draft, model = self._draft, self._model
         mesh, wheels = (
