@@ -15,7 +15,7 @@ from .footing import Footing
 from .keys import Keys
 from .sampling import Motion, axes_of, smoothed
 from .thinning import thin
-from .wheels import Wheel, steered, wheelbase_of
+from .wheels import LOCK, Wheel, steered, wheelbase_of
 
 _TOLERANCE = 0.02  # Metres that any corner of a touring car may stray. A shorter car has less.
 # The shares of that for x, y and z, and for roll, pitch and heading at the body's furthest corner.
@@ -24,7 +24,7 @@ _TYRES = 0.045  # Seconds: the deviation of the blur that takes the kinks out of
 _ROLL, _DIVE = math.radians(2.5), math.radians(1.2)  # Of a touring car that uses all of its grip.
 _FULL_BANK = math.radians(30.0)  # It presses the springs flat, and leaves no travel to lean with.
 _SPRINGS, _HANDS = 0.18, 0.1  # Seconds: the deviations of the blurs of lean and of steering.
-_LOCK, _CAMBER = math.radians(40.0), math.radians(20.0)  # The most of each.
+_CAMBER = math.radians(20.0)  # At most.
 _CRAWL = 0.02  # Car lengths a second, below which the steering stays as it is.
 _ROUGH, _MOST_TRAVEL = 0.08, 4.0  # In a wheel's radii.
 _TREAD = (-0.8, -0.5, -0.25, 0.0, 0.25, 0.5, 0.8)  # Radians from straight down.
@@ -108,7 +108,7 @@ def _steering(
     moving = np.flatnonzero(driven > (_CRAWL * length / rate) ** 2)
     if not len(moving):
         return np.zeros(len(driven))
-    angles = np.arctan(wheelbase * turned[moving] / driven[moving]).clip(-_LOCK, _LOCK)
+    angles = np.arctan(wheelbase * turned[moving] / driven[moving]).clip(-LOCK, LOCK)
     steering: Floats = np.interp(np.arange(len(driven)), moving, angles)
     return steering
 

@@ -1,5 +1,6 @@
 """A car's wheels, and finding them in the artist's model."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from ...core.arrays import Floats
 from ...core.level import Vec3
 from ..scene.transforms import lineage
 
+LOCK = math.radians(40.0)
+"""The furthest that a wheel is shown to steer."""
 _NAMES = re.compile("wheel|t[iy]re|(?<![a-z])rim", re.IGNORECASE)
 _SLACK = 0.25  # Of a radius: how far a wheel may be from round, from the ground, or from its axle.
 

@@ -14,7 +14,7 @@ from ..bake.draft import Draft
 from ..bake.jobs import race_garage
 from ..bake.models import paint_of
 from ..bake.stored import RaceBakeSettings, last_bake
-from ..bake.wheels import steered, wheelbase_of
+from ..bake.wheels import LOCK, steered, wheelbase_of
 from ..operators.bakes import RUNNING, busy, play
 from ..operators.base import Action, Outcome
 from ..operators.race import cars_to_start, new_race, no_track
@@ -31,7 +31,6 @@ from .standings import Standing, paint_board, swatch
 
 _HELP = "Arrows or WASD: Drive      R: Back on Track      Esc: Leave"
 _CRAWL = 1e-4  # Wheelbases in a step, below which the wheels stay as they are.
-_LOCK = math.radians(40.0)
 _SIGHT = 3000.0  # Metres.
 _SHORTEST_RUN = 0.22  # Car lengths.
 
@@ -43,7 +42,7 @@ def _move(car: Car, position: Vector, rotation: Euler, scale: float) -> None:
     turn = math.remainder(rotation.z - body.rotation_euler.z, math.tau)
     body.location, body.rotation_euler = position / scale, rotation
     if abs(step) > _CRAWL * (wheelbase := wheelbase_of(wheels)):
-        angle = max(-_LOCK, min(math.atan(wheelbase * turn / step), _LOCK))
+        angle = max(-LOCK, min(math.atan(wheelbase * turn / step), LOCK))
         for (wheel, hub), steers in zip(car.wheels.items(), steered(wheels), strict=True):
             hub.rotation_euler.y = (hub.rotation_euler.y + step / wheel.radius) % math.tau
             hub.rotation_euler.z += (angle * steers - hub.rotation_euler.z) / 2.0

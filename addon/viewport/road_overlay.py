@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, rightward
+from ...core.arrays import Floats, Ints, counted, rightward
 from ...core.city.edits import positions
 from ...core.city.layout import Lane
 from ...core.city.network import RoadNetwork
@@ -69,8 +69,7 @@ def _trace(paths: Sequence[Path]) -> _Traced:
         return _Traced(np.empty((0, 2, 3)), np.empty((0, 2, 3)), np.empty(0, dtype=np.int64))
     table = PathTable(paths)
     counts = np.array([1 + int(abs(piece.turn) / _STEP) for path in paths for piece in path])
-    pieces = np.repeat(np.arange(len(counts)), counts)
-    steps = np.arange(len(pieces)) - np.repeat(np.cumsum(counts) - counts, counts)
+    pieces, steps = counted(counts)
     reach = (steps[:, None] + np.array((0, 1))) * (table.lengths / counts)[pieces, None]
     points, headings, _ = table.poses(table.starts[pieces, None] + reach)
     return _Traced(points, shapes.flat(rightward(_directions(headings))), table.owners[pieces])
