@@ -6,7 +6,7 @@ This is the one place where a field is declared: `fields.Field` explains the opt
 # ruff: noqa: RUF009 - `declare` makes a dataclass field.
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 from operator import neg
 from typing import Any, Literal
 
@@ -263,7 +263,6 @@ class Node:
         "asphalt",
         "What the road is made of, as far as the next node",
         along="stretch",
-        baked=False,
         since=2,
     )
     span: Span = declare(
@@ -276,7 +275,6 @@ class Node:
             "jump": ("Jump", "A gap with no road"),
         },
         along="stretch",
-        baked=False,
         since=2,
     )
     barrier: Barrier = declare(
@@ -285,9 +283,40 @@ class Node:
         along="stretch",
         reverse=_other_side,
         mirror=_other_side,
-        baked=False,
         since=2,
     )
+    speed_limit: float | None = declare(
+        None,
+        "The speed that cars keep to, as far as the next node",
+        unit="m/s",
+        range=POSITIVE,
+        along="stretch",
+        since=2,
+    )
+    checkpoint: bool = declare(
+        False, "Cars must pass this gate, where the cut rule is Checkpoints", since=2
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Marker:
+    """A thing of the game's on a track, such as an item box."""
+
+    id: int
+    """Its own among the track's markers. A node may have the same."""
+    kind: str = declare(
+        MISSING, "A boost speeds cars up. An item, or any other word, is for the game", since=2
+    )
+    position: Vec3 = (0.0, 0.0, 0.0)
+    heading: float = declare(
+        0.0,
+        "Which way it faces, anticlockwise from +X as seen from above",
+        unit="°",
+        range=Range(-FARTHEST),
+        since=2,
+    )
+    size: float = declare(3.0, "How wide it is", unit="m", range=POSITIVE, since=2)
+    properties: Properties = declare({}, "The artist's own values", baked=False, since=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -345,6 +374,9 @@ class Track:
         since=2,
     )
     look: Look = declare(Look(), "What the road's mesh shows", baked=False, since=2)
+    off_road: Surface = declare(
+        "grass", "What the ground beside the road is like to drive on", label="Off Road", since=2
+    )
 
 
 def _has_lights(waypoint: "Waypoint") -> bool:

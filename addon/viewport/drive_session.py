@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from ...core.level import Vec3
-from ...core.line.gravity import limits
+from ...core.motion.gravity import limits
+from ...core.motion.rules import tightest_curvature
 from ...core.race.simulation import CarState, Controls, Race
-from ...core.race.vehicle import tightest_curvature
 from ...core.scale import scale_of
 
 KEYS = {

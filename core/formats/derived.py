@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..city.network import RoadNetwork
-from ..line.gravity import tilts_of
 from ..line.speed import speed_profile
+from ..motion.gravity import tilts_of
 from ..track.geometry import TrackGeometry
 from ..track.poses import grid_slots, pose_in
 from ..track.routes import NONE

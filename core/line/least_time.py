@@ -12,10 +12,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints, running_total
 from ..level import Vehicle
+from ..motion.pace import Samples, arc_reach, fastest, sample_path, traction, travel_time
 from ..scale import scale_of
 from ..solver.interior import Box, longest_share
 from ..solver.shape import Gates, Shape, behind
-from .pace import Samples, arc_reach, fastest, sample_path, traction, travel_time
 
 _TOLERANCE = 2e-5  # The share of the time that may be left to gain.
 _MOST_ITERATIONS = 120

@@ -12,12 +12,12 @@ from ..diagnostics import Diagnostic, Severity, refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import FARTHEST
+from ..motion.gravity import tilts_of
 from ..track.geometry import TrackGeometry, compile_track
 from ..track.layout import nearest_nodes
 from ..track.names import node_names
 from ..track.search import BLOCKING, Route, Search, usual_clearance
 from ..track.stored_line import with_line
-from .gravity import tilts_of
 from .least_time import Lap, least_time
 
 Objective = Literal["curvature", "time"]

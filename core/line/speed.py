@@ -9,11 +9,11 @@ from ..arrays import Floats, Ints
 from ..errors import TrackwrightError
 from ..level import Vehicle
 from ..limits import FARTHEST
+from ..motion.gravity import tilts_of
+from ..motion.pace import Samples, fastest, lap_time, sample_path, travel_time
 from ..track.geometry import TrackGeometry, require_geometry
 from ..track.quads import quads_of
 from ..track.routes import with_approaches
-from .gravity import tilts_of
-from .pace import Samples, fastest, lap_time, sample_path, travel_time
 
 _LEAST_LIMIT = 1e-9
 _BRAKING_LOSS = 0.05  # Losing less of the speed than this is a lift, and no braking point.

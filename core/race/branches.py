@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..level import BranchMode
+from ..track.course import Course
 from ..track.geometry import TrackGeometry
 from ..track.routes import NONE
 from .navigator import Passage
 from .racer import Racer
-from .ways import ideal_time
 
 _DECIMALS = 3
 
@@ -146,4 +146,4 @@ def _ideal(geometry: TrackGeometry, onward: list[int]) -> float:
     path = before[:0:-1] + onward
     if topology.closed:
         path = topology.main + path + topology.main[1:]
-    return ideal_time(geometry, path)
+    return Course(geometry, geometry.line, path).time

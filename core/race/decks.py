@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..line.gravity import tilts_of
+from ..motion.gravity import tilts_of
 from ..track.geometry import TrackGeometry
 from .racer import Racer
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..motion.path import snapped
 from ..progress.tracker import Tracker
 from ..recording import Event
 from ..track.poses import Pose
 from .driver import Driver
 from .navigator import Navigator
-from .rounding import snapped
 from .settings import RaceSettings, competence_of
 from .vehicle import Body
 from .ways import Roadmap

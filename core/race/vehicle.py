@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from .. import inputs
 from ..errors import TrackwrightError
 from ..level import Track, Vehicle
-from ..line.gravity import limits, pull
-from ..precision import stored, stored_number
+from ..motion.gravity import limits, pull
+from ..motion.rules import tightest_curvature
+from ..precision import stored
 from ..scale import scale_of
 from ..track.shapes import suited
 
@@ -41,12 +42,6 @@ def with_a_car_that_fits(track: Track) -> Track:
     return suited(track) if tiny and car == stored(Vehicle()) else track
 
 
-def tightest_curvature(vehicle: Vehicle) -> float:
-    """1/m at full lock."""
-    tangent = math.tan(math.radians(vehicle.steering))
-    return max(stored_number(tangent), 1e-5) / vehicle.wheelbase
-
-
 class Body:
     """A bicycle model within a circle of grip, which bank and slope stretch.
 
@@ -56,7 +51,7 @@ class Body:
 
     __slots__ = (
         *("dx", "dy", "grade", "left", "lock", "pull", "right", "scale", "speed", "tick"),
-        *("vehicle", "x", "y", "z"),
+        *("airborne", "grip", "vehicle", "x", "y", "z"),
     )
 
     def __init__(self, vehicle: Vehicle) -> None:
@@ -70,6 +65,9 @@ class Body:
         self.tick = STEP * self.scale.seconds
         """The seconds that one move takes: a step, or for a model a part of one."""
         self.grade = self.pull = 0.0
+        self.grip = vehicle.grip
+        """What the tyres give on the surface that it is on, before bank and slope."""
+        self.airborne = False
         self.left = self.right = vehicle.grip
         """The hardest that it can turn to each side where it is, in m/s²."""
 

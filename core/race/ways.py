@@ -6,30 +6,23 @@ Offsets and curvatures in the race are positive to the left.
 import math
 from bisect import bisect_right
 from collections import Counter
-from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints, cross, running_total
 from ..level import Vehicle
-from ..line.gravity import pull, tilts_of
-from ..line.pace import Samples, fastest, lap_time, sample_path
+from ..motion.gravity import pull
+from ..motion.path import GRID, lengths, snapped
+from ..motion.rules import tightest_curvature
 from ..scale import scale_of
+from ..track.course import EXPERT, NOVICE, Course
 from ..track.geometry import TrackGeometry
 from ..track.quads import quads_of
 from ..track.routes import NONE
-from .rounding import GRID, lengths, rounded_line, snapped
-from .vehicle import tightest_curvature
 
-# The shares of grip, braking and top speed that drivers plan with. An expert keeps some in hand,
-# to steer round other cars.
-_NOVICE = (0.52, 0.45, 0.80)
-_EXPERT = (0.88, 0.85, 1.0)
 # Metres, seconds and speeds are those of a full-size car, and shrink with a model.
-_SPEED_GRID = 64.0  # Per m/s.
 _SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
 _LAG = 0.7  # Seconds by which a car trails a lane that moves.
 _EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that uses the whole road.
@@ -72,51 +65,41 @@ class Way:
         self.nodes = nodes
         self.decision = decision
         """Where in `nodes` the next choice is open. Beyond it the way is only a guess."""
-        left, right, line, centres = roadmap.gates(nodes)
-        vehicle, scale = roadmap.vehicle, roadmap.scale
-        places, self.spacing, gates = rounded_line(
-            left[:, :2], right[:, :2], line[:, :2], vehicle, roadmap.curved
+        vehicle, stops = roadmap.vehicle, nodes[-1] == NONE
+        course = Course(
+            roadmap.geometry,
+            roadmap.geometry.line,
+            nodes[: len(nodes) - stops],
+            roadmap.run_out * stops,
         )
-        self.curved = roadmap.curved
-        self.gates: list[float] = gates.tolist()
+        self.spacing, self.curved, self.boosts = course.spacing, course.curved, course.boosts
+        self.gates: list[float] = course.gates.tolist()
         """How far along the way each node is."""
-        along = np.arange(len(places)) * self.spacing
-        directions, curvatures = _bearings(places)
-        links = np.clip(np.searchsorted(gates, along, "right") - 1, 0, len(nodes) - 2)
-        self._quads, self._sectors = roadmap.quads, roadmap.sectors_along(nodes)
-        middles = np.interp(along, gates, centres[:, 2])
-        tilts = np.interp(along, gates, tilts_of(left, right))
-        heights = middles
-        if roadmap.tilted:
-            lifts = self._quads.lifts(np.array(self._sectors)[links], places)
-            heights = middles + snapped(lifts, roadmap.grid)
-        axle = vehicle.wheelbase / 2.0
-        front, rear = (np.interp(along + each, along, heights) for each in (axle, -axle))
-        samples = sample_path(
-            np.column_stack([places, (front + rear) / 2.0]), vehicle, False, tilts
-        )
-        novice, expert = (_speeds(samples, vehicle, shares) for shares in (_NOVICE, _EXPERT))
-        if nodes[-1] == NONE:
-            stopping = roadmap.gentle_braking * np.maximum(along[-1] - along - vehicle.length, 0.0)
-            novice, expert = np.minimum(novice, 2.0 * stopping), np.minimum(expert, 2.0 * stopping)
-        sidestep = _SIDESTEP * scale.speed
-        slopes = np.minimum(sidestep / np.sqrt(expert + scale.metres), 0.3) * self.spacing
+        self._quads, self._sectors = roadmap.quads, course.sectors
+        novice, expert = (np.square(course.targets(each)) for each in (NOVICE, EXPERT))
+        if stops:
+            left = np.maximum(course.along[-1] - course.along - vehicle.length, 0.0)
+            stopping = 2.0 * roadmap.gentle_braking * left
+            novice, expert = np.minimum(novice, stopping), np.minimum(expert, stopping)
+        sidestep = _SIDESTEP * roadmap.scale.speed
+        slopes = np.minimum(sidestep / np.sqrt(expert + roadmap.scale.metres), 0.3) * self.spacing
         lowest, highest = (
-            side * _room(side, edge, links, places, curvatures, slopes, vehicle)
-            for side, edge in ((-1.0, right), (1.0, left))
+            side
+            * _room(side, edge, course.links, course.places, course.curvatures, slopes, vehicle)
+            for side, edge in ((-1.0, course.right), (1.0, course.left))
         )
         columns = (
-            *places.T,
-            *directions.T,
-            curvatures,
+            *course.places.T,
+            *course.directions.T,
+            course.curvatures,
             novice,
             expert,
-            _bends(curvatures, self.spacing / scale.metres),
+            _bends(course.curvatures, self.spacing / roadmap.scale.metres),
             lowest,
             highest,
-            middles,
-            (front - rear) / vehicle.wheelbase,
-            tilts,
+            course.middles,
+            course.grades,
+            course.tilts,
         )
         self.points = list(map(Point._make, np.stack(columns, axis=1).tolist()))
         self.links: dict[tuple[int, ...], list[int]] = {}
@@ -193,38 +176,19 @@ class Roadmap:
         self._merges = {node for node, count in merges.items() if count > 1}
         self.junctions = self.forks | self._merges
         self._partings: dict[int, float] = {}
-        self._edges = snapped(
-            np.stack([geometry.left, geometry.right, geometry.line, geometry.centres]), self.grid
-        )
-        links = self._edges[3, sectors.target] - self._edges[3, sectors.source]
+        centres = snapped(geometry.centres, self.grid)
+        links = centres[sectors.target] - centres[sectors.source]
         descent = pull(vehicle, float((links[:, 2] / lengths(links)).min(initial=0.0)))
-        self.gentle_braking = _NOVICE[1] * (min(vehicle.braking, vehicle.grip) + descent)
+        self.gentle_braking = NOVICE.braking * (min(vehicle.braking, vehicle.grip) + descent)
         """m/s² that every driver is sure of."""
         stopping = vehicle.top_speed * vehicle.top_speed / (2.0 * self.gentle_braking)
         self.quads = quads_of(geometry)
-        self.curved = _curved(geometry)
-        """Whether the track has derived gates."""
-        self.tilted = bool(sectors.tilted.any())
-        self._centres: list[list[float]] = self._edges[3, :, :2].tolist()
+        self._centres: list[list[float]] = centres[:, :2].tolist()
         lap = round(geometry.length / self.scale.metres) * self.scale.metres
         self.sight = min(stopping, lap, _FARTHEST_SIGHT) + 5.0 * vehicle.length
         """The farthest that a driver looks."""
-        self._run_out = min(stopping, _FARTHEST_SIGHT) + (cars + 1) * 2.5 * vehicle.length
+        self.run_out = min(stopping, _FARTHEST_SIGHT) + (cars + 1) * 2.5 * vehicle.length
         self._way = lru_cache(_MOST_WAYS_KEPT)(lambda nodes, decision: Way(self, nodes, decision))
-
-    def gates(self, nodes: tuple[int, ...]) -> Floats:
-        """(4, nodes, 3): the left edge, the right edge, the racing line and the middle."""
-        gates: Floats = self._edges[:, list(nodes)]
-        if nodes[-1] == NONE:
-            link = np.subtract(self._centres[nodes[-2]], self._centres[nodes[-3]])
-            gates[:, -1] = gates[:, -2]
-            gates[:, -1, :2] += link * (self._run_out / lengths(link))
-        return gates
-
-    def sectors_along(self, nodes: tuple[int, ...]) -> list[int]:
-        """The sector of each link. The straight after a sprint carries its last one on."""
-        rows = [self.sectors[link] for link in pairwise(nodes) if link[1] != NONE]
-        return [*rows, rows[-1]] if nodes[-1] == NONE else rows
 
     def way_through(self, source: int, target: int) -> tuple[Way, int]:
         """A way with that link and no choice left open before it, and where the link begins."""
@@ -306,51 +270,6 @@ class Roadmap:
     def _span(self, a: int, b: int) -> float:
         (ax, ay), (bx, by) = self._centres[a], self._centres[b]
         return max(math.sqrt((ax - bx) * (ax - bx) + (ay - by) * (ay - by)), 1e-4)
-
-
-def ideal_time(geometry: TrackGeometry, gates: list[int]) -> float:
-    """From a standstill through those gates, at the vehicle's limits on the line that cars take."""
-    vehicle = geometry.track.vehicle
-    grid = GRID / scale_of(vehicle.length).metres
-    left, right, line = (
-        snapped(each[gates], grid) for each in (geometry.left, geometry.right, geometry.line)
-    )
-    places, spacing, at = rounded_line(
-        left[:, :2], right[:, :2], line[:, :2], vehicle, _curved(geometry)
-    )
-    along = np.arange(len(places)) * spacing
-    heights, tilts = (np.interp(along, at, each) for each in (line[:, 2], tilts_of(left, right)))
-    return lap_time(sample_path(np.column_stack([places, heights]), vehicle, False, tilts), vehicle)
-
-
-def _curved(geometry: TrackGeometry) -> bool:
-    return len(geometry.centres) > len(geometry.track.nodes)
-
-
-def _bearings(places: Floats) -> tuple[Floats, Floats]:
-    """The direction and the curvature at each point."""
-    steps = np.diff(places, axis=0)
-    spans = lengths(steps)
-    units = np.pad(steps / spans[:, None], ((1, 1), (0, 0)), "edge")
-    spans = np.pad(spans, 1, "edge")
-    directions = units[:-1] + units[1:]
-    curvatures = 2.0 * cross(units[:-1], units[1:]) / (spans[:-1] + spans[1:])
-    return directions / lengths(directions)[:, None], curvatures
-
-
-def _speeds(samples: Samples, vehicle: Vehicle, shares: tuple[float, float, float]) -> Floats:
-    """Squared. They limit only braking and cornering: a car speeds up as fast as it can."""
-    grip, braking, top_speed = shares
-    planned = replace(
-        vehicle,
-        grip=vehicle.grip * grip,
-        acceleration=vehicle.grip,
-        braking=min(vehicle.braking, vehicle.grip) * braking,
-        top_speed=vehicle.top_speed * top_speed,
-    )
-    grid = _SPEED_GRID / scale_of(vehicle.length).speed
-    speeds = snapped(fastest(samples, planned)[samples.rows], grid)
-    return speeds * speeds
 
 
 def _room(

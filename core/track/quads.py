@@ -9,9 +9,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, clamped, cross, dot, norm, rightward, running_total
 from ..level import Vec3
-from .geometry import TrackGeometry
 from .grid import Grid, gather
 from .height import road_height
+from .layout import Layout
 from .routes import NONE
 
 _ROUNDING = 1e-14  # Of the largest coordinate: what an inclusive side lets in.
@@ -135,7 +135,7 @@ class Quad:
 class Quads:
     """The tables of one geometry's routed sectors. Get them from `quads_of`."""
 
-    def __init__(self, geometry: TrackGeometry) -> None:
+    def __init__(self, geometry: Layout) -> None:
         sectors = self._sectors = geometry.sectors
         self._topology = geometry.topology
         self._run_off = geometry.track.run_off
@@ -290,10 +290,10 @@ def _lines(normals: Floats, points: Floats) -> Floats:
     return np.column_stack([normals, -dot(normals, points)])
 
 
-_SHARED: WeakKeyDictionary[TrackGeometry, Quads] = WeakKeyDictionary()
+_SHARED: WeakKeyDictionary[Layout, Quads] = WeakKeyDictionary()
 
 
-def quads_of(geometry: TrackGeometry) -> Quads:
+def quads_of(geometry: Layout) -> Quads:
     """The tables that all of a geometry's locators and trackers share."""
     if geometry not in _SHARED:
         _SHARED[geometry] = Quads(geometry)

@@ -20,7 +20,7 @@ from trackwright import (
     optimise_line,
     speed_profile,
 )
-from trackwright.line.gravity import limits
+from trackwright.motion.gravity import limits
 from trackwright.race.vehicle import Body
 from trackwright.track.shapes import oval
 

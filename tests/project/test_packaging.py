@@ -17,6 +17,7 @@ BLENDERS = {"bpy", "bpy_extras", "blf", "bmesh", "gpu", "gpu_extras", "mathutils
 # A folder may import those before it.
 LAYERS = {
     "core": [
+        "motion",
         "solver",
         "track",
         "roadside",

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, cross, dot, running_total
 from ..level import Vehicle
-from .vehicle import tightest_curvature
+from .rules import tightest_curvature
 
 GRID = 4096.0  # Per metre.
 _STRAIGHT = 2e-4  # The sine of a turn that is no corner.
