@@ -7,7 +7,20 @@ from .diagnostics import Diagnostic
 from .errors import TrackwrightError
 from .formats import MapFrame, load, map_frame, save
 from .formats.runs import read_run, write_run, write_trace
-from .level import LOOKS, VEHICLES, Branch, Level, Link, Look, Node, Roads, Track, Vehicle, Waypoint
+from .level import (
+    LOOKS,
+    VEHICLES,
+    Branch,
+    Level,
+    Link,
+    Look,
+    Marker,
+    Node,
+    Roads,
+    Track,
+    Vehicle,
+    Waypoint,
+)
 from .line.learn import LearnedLap, LearnedLine, learn_line
 from .line.optimise import OptimisedLine, optimise_line
 from .line.speed import SpeedProfile, speed_profile
@@ -51,6 +64,7 @@ __all__ = [
     "Locator",
     "Look",
     "MapFrame",
+    "Marker",
     "Node",
     "Obstacle",
     "OptimisedLine",

@@ -6,9 +6,9 @@ This is the one place where a field is declared: `fields.Field` explains the opt
 # ruff: noqa: RUF009 - `declare` makes a dataclass field.
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, field
 from operator import neg
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from . import inputs
 from .errors import TrackwrightError
@@ -20,7 +20,7 @@ from .ranges import NOT_NEGATIVE, POSITIVE, Range
 Vec3 = tuple[float, float, float]
 BranchMode = Literal["lever", "lead", "chance"]
 Metric = Literal["station", "classic"]
-CutRule = Literal["distance", "classic"]
+CutRule = Literal["distance", "classic", "checkpoints"]
 TrackShape = Literal["straight", "smooth"]
 Surface = Literal["asphalt", "dirt", "grass", "ice"]
 Span = Literal["ground", "bridge", "tunnel", "jump"]
@@ -305,18 +305,17 @@ class Marker:
     id: int
     """Its own among the track's markers. A node may have the same."""
     kind: str = declare(
-        MISSING, "A boost speeds cars up. An item, or any other word, is for the game", since=2
+        cast(str, MISSING), "A boost speeds cars up. An item, or any other word, is for the game"
     )
-    position: Vec3 = (0.0, 0.0, 0.0)
+    position: Vec3 = field()
     heading: float = declare(
         0.0,
         "Which way it faces, anticlockwise from +X as seen from above",
         unit="°",
         range=Range(-FARTHEST),
-        since=2,
     )
-    size: float = declare(3.0, "How wide it is", unit="m", range=POSITIVE, since=2)
-    properties: Properties = declare({}, "The artist's own values", baked=False, since=2)
+    size: float = declare(3.0, "How wide it is", unit="m", range=POSITIVE)
+    properties: Properties = declare({}, "The artist's own values", baked=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -355,6 +354,7 @@ class Track:
         wording={
             "distance": ("Distance", "Gaining more progress than the distance driven off track"),
             "classic": ("Classic", "Touching a node that is no neighbour of the last"),
+            "checkpoints": ("Checkpoints", "Missing a checkpoint. Any way between them counts"),
         },
     )
     vehicle: Vehicle = Vehicle()
@@ -377,6 +377,7 @@ class Track:
     off_road: Surface = declare(
         "grass", "What the ground beside the road is like to drive on", label="Off Road", since=2
     )
+    markers: tuple[Marker, ...] = declare((), "The game's things on and beside the road", since=2)
 
 
 def _has_lights(waypoint: "Waypoint") -> bool:

@@ -4,6 +4,7 @@ The rest of that file, such as the derived data, is written by hand.
 """
 
 import json
+from dataclasses import MISSING
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,9 @@ def _entry(field: Field) -> dict[str, Any]:
     entry: dict[str, Any] = (
         {"enum": [*field.words, None]} if field.words else {"type": [_TYPES[field.type], "null"]}
     )
-    if field.default is not None:
+    if field.default is MISSING:
+        entry["type"] = _TYPES[field.type]
+    elif field.default is not None:
         entry["default"] = field.default
     sentences = [field.about, *(f"{word}: {about}" for word, (_, about) in field.wording.items())]
     if field.type in (float, int) and field.allowed != "finite":

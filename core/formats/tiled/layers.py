@@ -104,7 +104,7 @@ def _track_layers(geometry: TrackGeometry, frame: MapFrame, version: int) -> lis
         if version > 1:
             record |= {"pitch": rounded(pose.pitch), "roll": rounded(pose.roll)}
         slots.append(_point("grid_slot", f"P{place}", frame.to_pixels(pose.position), record))
-    settings = own_record(track, nodes=())
+    settings = own_record(track, nodes=(), markers=())
     settings |= {"closed": topology.closed, "length": rounded(geometry.length)}
     if track.start is not None:
         settings["start"] = gates[topology.main[0]]
