@@ -8,7 +8,9 @@ from typing import Any
 from ..errors import TrackwrightError
 from ..level import Branch, Node, Track, Vec3
 from . import along, stored_line
+from .geometry import compile_track
 from .insertion import inserted, unsteered
+from .markers import follow_road
 from .names import node_label, node_name
 from .routes import trace
 
@@ -28,6 +30,18 @@ def with_nodes(track: Track, *nodes: Node) -> Track:
     """The track with these nodes added, or in place of those with their ids."""
     merged = {node.id: node for node in (*track.nodes, *nodes)}
     return replace(track, nodes=tuple(merged.values()))
+
+
+def markers_carried(old: Track, new: Track) -> Track:
+    """The new track with the old one's markers, each at its place on the road."""
+    if not old.markers or (new.nodes == old.nodes and new.shape == old.shape):
+        return new
+    return replace(new, markers=follow_road(compile_track(old), compile_track(new)))
+
+
+def carried(old: Track, new: Track) -> Track:
+    """The new track, whose nodes are others, with the old one's racing line and markers."""
+    return markers_carried(old, stored_line.carried(old, new))
 
 
 def targets(node: Node) -> list[int]:
@@ -145,7 +159,7 @@ def insert(track: Track, links: Mapping[tuple[int, int], int], share: float | No
             nodes[source] = redirect(a, target, new_id)
         return replace(track, nodes=tuple(nodes.values()))
 
-    return stored_line.carried(track, inserted(track, links, with_rows, share))
+    return carried(track, inserted(track, links, with_rows, share))
 
 
 def dissolve(track: Track, ids: Collection[int]) -> Track:
@@ -154,7 +168,7 @@ def dissolve(track: Track, ids: Collection[int]) -> Track:
     nodes = unsteered(track, gone).nodes
     kept = replace(track, nodes=tuple(node for node in nodes if node.id not in gone))
     bridged = bridge_gaps(kept, lambda: {node.id: node.next for node in track.nodes})
-    return stored_line.carried(track, bridged)
+    return carried(track, bridged)
 
 
 def remove_branch(track: Track, source: int) -> Track:
@@ -162,7 +176,8 @@ def remove_branch(track: Track, source: int) -> Track:
     node = node_of(track, source)
     cut = with_nodes(track, stored_line.relinked(node, replace(node, branch=None)))
     lost = zip(track.nodes, trace(track).reached, trace(cut).reached, strict=True)
-    return dissolve(cut, [node.id for node, before, after in lost if before and not after])
+    gone = [node.id for node, before, after in lost if before and not after]
+    return markers_carried(track, dissolve(cut, gone))
 
 
 def bridge_gaps(track: Track, former_links: Callable[[], Mapping[int, int | None]]) -> Track:
@@ -212,10 +227,10 @@ def reverse(track: Track, new_ids: Iterator[int] | None = None) -> Track:
         for a, b in lasts
         if along.stretch(new[b], new[a]) != along.stretch_back(old[a], old[b])
     ]
-    if not lost:
-        return turned
-    new_ids = new_ids or count(max(old) + 1)
-    return _reversed(insert(track, {link: next(new_ids) for link in lost}))
+    if lost:
+        new_ids = new_ids or count(max(old) + 1)
+        turned = _reversed(insert(track, {link: next(new_ids) for link in lost}))
+    return markers_carried(track, turned)
 
 
 def _reversed(track: Track) -> Track:

@@ -11,12 +11,11 @@ from ..arrays import Bools, Floats, dot, norm, unit
 from ..errors import TrackwrightError
 from ..level import Track
 from . import along
-from .edits import redirect
+from .edits import carried, markers_carried, redirect
 from .geometry import TrackGeometry, compile_track
 from .insertion import unsteered
 from .routes import NONE, trace
 from .shapes import polyline_length, spread
-from .stored_line import carried
 
 MOST_NEW_NODES = 50_000
 _STEPS_PER_LINK = 16
@@ -37,7 +36,7 @@ def smooth(track: Track, ids: Collection[int], *, factor: float, repeat: int) ->
     nodes = list(track.nodes)
     for i, (x, y, z) in zip(moving.tolist(), points[moving].tolist(), strict=True):
         nodes[i] = replace(nodes[i], position=(x, y, z))
-    return replace(track, nodes=tuple(nodes))
+    return markers_carried(track, replace(track, nodes=tuple(nodes)))
 
 
 def resample(

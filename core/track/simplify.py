@@ -12,14 +12,13 @@ from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Node, Track
 from . import along
-from .edits import redirect
+from .edits import carried, redirect
 from .geometry import TrackGeometry, compile_track
 from .insertion import unsteered
 from .reshape import anchored
 from .routes import NONE
 from .search import BLOCKING
 from .spacing import BANK, WIDTH, Z
-from .stored_line import carried
 
 _CORNER = math.radians(20.0)  # A straight track's lesser turns are rounded.
 _FACET = math.radians(50.0)  # The same on a polygon that stands for a curve.
@@ -93,7 +92,8 @@ class _Fit:
     ) -> None:
         self._height_share, self._full_width = height_share, full_width
         track, links = _prepared(geometry, chosen, tolerance), geometry.links
-        self._track, self._tolerance, self._links = track, _MARGIN * tolerance, links
+        self._track = replace(track, markers=())  # Each trial would check them again.
+        self._tolerance, self._links = _MARGIN * tolerance, links
         inside = np.array([node.id in chosen for node in track.nodes], np.bool_)
         fixed = anchored(replace(geometry, track=track), inside, keep)
         for _, first, *rest in geometry.node_topology.branches:

@@ -1,0 +1,211 @@
+"""Markers know their place on the road, and keep it through every edit."""
+
+import math
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pytest
+
+from support.drawings import drawing
+from support.tracks import circuit, ring, sprint, with_branch, with_node
+from trackwright import Locator, Marker, TrackwrightError, compile_track
+from trackwright.track import edits
+from trackwright.track.geometry import recompile
+from trackwright.track.markers import follow_road, marker_places, markers_at
+from trackwright.track.reshape import resample, smooth
+from trackwright.track.simplify import simplify
+
+STRAIGHT = sprint([(0, 0, 0), (100, 0, 0), (200, 0, 0)])
+
+
+def marked(track, *points, **values):
+    markers = (Marker(i, "item", point, **values) for i, point in enumerate(points, 1))
+    return replace(track, markers=tuple(markers))
+
+
+def scattered(track, seed, number=40):
+    """With markers on random places of its road, hovering a little."""
+    geometry, rng = compile_track(track), np.random.default_rng(seed)
+    lengths = geometry.sectors.lengths
+    corners = geometry.sectors.corners[rng.choice(len(lengths), number, p=lengths / lengths.sum())]
+    points = (corners * rng.dirichlet(np.ones(4), number)[..., None]).sum(axis=1)
+    points[:, 2] += 0.02 * geometry.widths[0]
+    return marked(track, *map(tuple, points.tolist()), heading=20.0)
+
+
+def followed(old, new):
+    return follow_road(compile_track(old), compile_track(new))
+
+
+def positions(markers):
+    return np.array([each.position for each in markers])
+
+
+def turn(a, b):
+    return abs((a - b + 180.0) % 360.0 - 180.0)
+
+
+def test_places_on_beside_and_beyond_a_road():
+    track = marked(STRAIGHT, (25, -2.5, 1), (150, 8, 0), (204, 0, 0), (100, 0, 0), (math.nan, 0, 0))
+    places = marker_places(compile_track(track))
+    assert places.sectors.tolist() == [0, 1, 1, 1, -1]
+    assert places.along[:4] == pytest.approx([0.25, 0.5, 1, 0])
+    assert places.across[:4] == pytest.approx([0.5, -1.6, 0, 0])
+    assert places.progress[:4] == pytest.approx([25, 150, 200, 100])
+    assert places.beside[:4] == pytest.approx([0, 3, 4, 0])
+    assert places.above[:4] == pytest.approx([1, 0, 0, 0])
+    assert marker_places(compile_track(replace(track, nodes=()))).sectors.tolist() == [-1] * 5
+
+
+@pytest.mark.parametrize("metric", ["station", "classic"])
+@pytest.mark.parametrize("seed", range(4))
+def test_progress_is_that_of_a_car_on_the_marker(seed, metric):
+    track = replace(drawing(seed, hills=0.08, banks=15, branch=True), metric=metric)
+    geometry = compile_track(scattered(track, seed, 300))
+    cars = Locator(geometry).locate_many(positions(geometry.track.markers))
+    places = marker_places(geometry)
+    same = places.sectors == cars.sector
+    assert same.mean() > 0.9  # In a fork's mouth, either road is right.
+    assert places.progress[same] == pytest.approx(cars.progress[same], abs=1e-6)
+    assert not places.beside.any()
+
+
+def test_a_marker_belongs_to_the_deck_that_it_stands_on():
+    points = [(-60, 0, 0), (60, 0, 0), (60, 60, 3), (0, 60, 6), (0, -60, 6)]
+    track = marked(sprint(points), (0, 0, 0), (0, 0, 3.5), (0, 0, 5.9), (6, 0, 6), (40, 0, 6))
+    assert marker_places(compile_track(track)).sectors.tolist() == [0, 0, 3, 3, 0]
+
+
+def test_a_marker_keeps_its_place_when_the_road_moves_widens_and_turns():
+    old = marked(sprint([(0, 0, 0), (100, 0, 0)]), (25, -2.5, 1), (50, 7, 0), heading=30.0)
+    new = sprint([(0, 0, 4), (0, 200, 12)], width=20.0)
+    on, beside = followed(old, new)
+    assert on.position == pytest.approx((5, 50, 7))
+    assert beside.position == pytest.approx((-12, 100, 8))
+    assert (on.heading, on.size) == (120.0, 3.0)
+
+
+def test_a_marker_rises_with_a_bank():
+    old = marked(sprint([(0, 0, 0), (100, 0, 0)]), (50, -4, 0.5))
+    (marker,) = followed(old, sprint([(0, 0, 0), (100, 0, 0)], bank=45.0))
+    assert marker.position == pytest.approx((50, -4, 4.5))
+
+
+@pytest.mark.parametrize("preset", ["touring", "model"])
+@pytest.mark.parametrize("seed", range(3))
+def test_markers_go_with_a_whole_track_that_is_moved_and_turned(seed, preset):
+    def moved(point):
+        return 7.0 - point[1], point[0] - 3.0, point[2] + 2.0
+
+    old = scattered(drawing(seed, preset, hills=0.08, banks=15, corners=0.2, branch=True), seed)
+    new = replace(old, nodes=tuple(replace(x, position=moved(x.position)) for x in old.nodes))
+    found = followed(old, new)
+    wanted = np.array([moved(each.position) for each in old.markers])
+    assert positions(found) == pytest.approx(wanted, abs=1e-4)
+    assert [each.heading for each in found] == pytest.approx([110.0] * len(found), abs=0.01)
+
+
+def test_a_drag_touches_only_the_markers_near_it_and_dragging_back_returns_them():
+    track = scattered(replace(ring(), shape="smooth"), 1)
+    old = compile_track(track)
+    new = recompile(old, with_node(track, 1, position=(115.0, 0.0, 3.0)))
+    found = follow_road(old, new)
+    still = [a is b for a, b in zip(found, track.markers, strict=True)]
+    assert 0 < still.count(False) < 15
+    assert positions(follow_road(new, old, found)) == pytest.approx(positions(track.markers))
+
+
+def test_markers_that_are_far_off_or_have_lost_their_road_stay():
+    track = marked(STRAIGHT, (50, 80, 0), (150, 0, 0))
+    assert followed(track, with_node(track, 1, position=(0, 30, 0)))[0] is track.markers[0]
+    assert edits.dissolve(track, [3]).markers == track.markers
+    assert edits.dissolve(track, [1, 2, 3]).markers == track.markers
+    forked = marked(with_branch(STRAIGHT, 1, [(50, 30, 0)], 2), (50, 30, 0))
+    assert edits.remove_branch(forked, 1).markers == forked.markers
+
+
+def test_markers_move_onto_the_road_that_replaces_a_deleted_node_or_passes_a_new_one():
+    bent = marked(sprint([(0, 0, 0), (40, 30, 0), (80, 0, 0)]), (20, 15, 1), heading=36.87)
+    (marker,) = edits.dissolve(bent, [2]).markers
+    assert (*marker.position, marker.heading) == pytest.approx((20, 0, 1, 0), abs=1e-3)
+    (back,) = followed(edits.dissolve(bent, [2]), bent)
+    assert back.position == pytest.approx((20, 15, 1))
+
+
+def test_markers_on_an_unfinished_branch_follow_it():
+    track = marked(edits.fork(STRAIGHT, 1, (60, 60, 0), 9), (45, 45, 0))
+    (marker,) = followed(track, with_node(track, 9, position=(60, 100, 0)))
+    assert marker.position == pytest.approx((45, 75, 0))
+
+
+def all_ids(track):
+    return [node.id for node in track.nodes]
+
+
+SAME_ROAD = {
+    "insert": lambda x: edits.insert(x, {(x.nodes[1].id, x.nodes[1].next): 900}),
+    "resample": lambda x: resample(x, all_ids(x), 1.5 * x.nodes[0].width, count(900)),
+    "renumber": lambda x: edits.markers_carried(x, edits.renumber(replace(x, start=x.nodes[2].id))),
+    "reverse": edits.reverse,
+}
+
+
+@pytest.mark.parametrize("edit", SAME_ROAD)
+@pytest.mark.parametrize("seed", range(3))
+def test_edits_that_keep_the_road_keep_the_markers(seed, edit):
+    track = scattered(drawing(seed, hills=0.08, banks=10, branch=True), seed)
+    new = SAME_ROAD[edit](track)
+    found, width = new.markers, track.nodes[0].width
+    moves = np.abs(positions(found) - positions(track.markers)).max(axis=1)
+    assert np.median(moves) < 0.01 * width
+    # Resample shifts the road itself by up to a tenth of its width, where it is tight.
+    assert moves.max() < (0.12 if edit == "resample" else 0.04) * width
+    assert not marker_places(compile_track(new)).beside.any()
+    if edit != "reverse":
+        assert max(turn(each.heading, 20.0) for each in found) < 10.0
+
+
+def test_simplify_keeps_markers_limits_and_checkpoints():
+    track = with_node(ring(60), 14, checkpoint=True)
+    track = scattered(with_node(with_node(track, 31, speed_limit=9.0), 32, speed_limit=9.0), 2)
+    for new in simplify(track, 0.3), resample(track, all_ids(track), 60.0, count(900)):
+        assert len(new.nodes) < 20
+        assert [x.id for x in new.nodes if x.checkpoint] == [14]
+        assert [(x.id, x.speed_limit) for x in new.nodes if x.id in (31, 33)] == [
+            (31, 9.0),
+            (33, None),
+        ]
+        assert not marker_places(compile_track(new)).beside.any()
+    found = simplify(track, 0.3).markers
+    assert np.abs(positions(found) - positions(track.markers)).max() < 0.4
+
+
+def test_reverse_turns_what_faces_along_the_road_and_keeps_the_limited_stretch():
+    markers = Marker(1, "boost", (30, 2, 0)), Marker(2, "stand", (150, 9, 0), -90.0)
+    track = with_node(replace(STRAIGHT, markers=markers), 1, speed_limit=8.0, checkpoint=True)
+    new = edits.reverse(track)
+    assert new.markers == (replace(markers[0], heading=180.0), markers[1])
+    assert (new.nodes[1].speed_limit, new.nodes[2].speed_limit) == (8.0, None)
+    assert [node.checkpoint for node in new.nodes] == [True, False, False]
+    assert edits.reverse(new).markers == markers
+
+
+def test_smoothing_takes_markers_along():
+    track = scattered(circuit([(0, 0, 0), (200, 0, 0), (200, 200, 0), (0, 200, 0)]), 3)
+    before = marker_places(compile_track(track))
+    after = marker_places(compile_track(smooth(track, all_ids(track), factor=0.5, repeat=1)))
+    assert np.stack(after[:3]) == pytest.approx(np.stack(before[:3]))
+
+
+def test_a_click_makes_a_marker_or_a_row_that_suits_the_road():
+    geometry = compile_track(sprint([(0, 0, 0), (0, 10, 1)], width=0.8))
+    assert markers_at(geometry, (0.1, 5, 0), "boost", count(7)) == (
+        Marker(7, "boost", (0.1, 5.0, 0.5), 90.0, 0.24),
+    )
+    assert markers_at(geometry, (2, 5, 0.2), "tree", count(1))[0].position == (2, 5, 0.2)
+    row = markers_at(geometry, (2, 5, 0), "item", count(1), 4)
+    assert [x.position for x in row] == [(x, 5.0, 0.5) for x in (-0.3, -0.1, 0.1, 0.3)]
+    assert {x.size for x in row} == {0.16}
+    with pytest.raises(TrackwrightError, match="has no road"):
+        markers_at(compile_track(sprint([(0, 0, 0)])), (0, 0, 0), "item", count(1))
