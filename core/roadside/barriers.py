@@ -60,21 +60,37 @@ def _blocks(road: Roadway, rows: Ints) -> tuple[Floats, Floats]:
     return starts, lengths / np.maximum(np.round(lengths / (2.0 * _BLOCK * road.width)), 1.0) / 2.0
 
 
-def barriers(edges: Edges) -> Iterator[Mesh]:
-    road, width = edges.road, edges.road.width
+def barrier_size(road: Roadway) -> tuple[float, float]:
+    """Its thickness, with any posts, and its height, in metres."""
+    style = _style_of(road)
+    out, up = np.concatenate(style.outlines).max(axis=0).tolist()
+    return max(out, 1.4 * _POST) * road.width, max(up, style.posts) * road.width
+
+
+def barrier_runs(edges: Edges) -> Iterator[tuple[int, Edges, Floats]]:
+    """For each side that has any: the pieces with a barrier, and how far out its front is."""
+    road = edges.road
     # The words of `barrier` count in binary: left is 1, right is 2, and both is 3.
     sides = (stretches(road.geometry, "barrier") * (road.spans == GROUND))[edges.rows]
-    style = _STYLES.get(road.geometry.track.look.barrier_style, _STYLES["rail"])
     for side in SIDES:
-        roomy = edges.rungs.rooms[side] > _THICKNESS * width
+        roomy = edges.rungs.rooms[side] > _THICKNESS * road.width
         wanted = (sides >> side & 1 > 0) & edges.free[side]
         wanted &= roomy[edges.exits] & roomy[edges.exits - 1]
         if wanted.any():
             wanted &= ~_in_corner(edges, side)
-        if not wanted.any():
-            continue
-        own = edges.only(wanted)
-        fronts, (starts, blocks) = _fronts(road, own.rungs, side), _blocks(road, own.rows)
+        if wanted.any():
+            own = edges.only(wanted)
+            yield side, own, _fronts(road, own.rungs, side)
+
+
+def _style_of(road: Roadway) -> _Style:
+    return _STYLES.get(road.geometry.track.look.barrier_style, _STYLES["rail"])
+
+
+def barriers(edges: Edges) -> Iterator[Mesh]:
+    road, width, style = edges.road, edges.road.width, _style_of(edges.road)
+    for side, own, fronts in barrier_runs(edges):
+        starts, blocks = _blocks(road, own.rows)
         blue = (own.middles - starts) // blocks % 2 > 0
         finish = style.finish or np.where(blue, slot_of(BLUE_PAINT), slot_of(WHITE_PAINT))
         for outline in style.outlines:

@@ -17,7 +17,7 @@ from .verges import underside
 Ground = Callable[[Floats], Floats]
 """Gives the height of the ground under each of some points, or NaN where there is none."""
 
-_PARAPET = 0.035, 0.08  # Its thickness and its height.
+PARAPET = 0.035, 0.08  # Its thickness and its height.
 _BAY = 2.2  # From pier to pier.
 _PIER = 0.55, 0.11  # A share of the road's own width across it, and its thickness.
 _FOOTING = 0.5  # How far a pier goes into the ground, which may slope or be sculpted later.
@@ -30,7 +30,7 @@ def bridges(edges: Edges, ground: Ground | None) -> Iterator[Mesh]:
     if not aloft.any():
         return
     inner, depth = section.shoulder, section.deck
-    outer, height = inner + _PARAPET[0] * road.width, _PARAPET[1] * road.width
+    outer, height = inner + PARAPET[0] * road.width, PARAPET[1] * road.width
     outline = (0.0, 0.0), (inner, 0.0), (inner, height), (outer, height), (outer, -0.4 * depth)
     for side in SIDES:
         own = edges.only(aloft & edges.free[side])

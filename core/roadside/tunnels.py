@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..materials import CONCRETE, LAMP, STONE
 from ..mesh import Mesh
 from ..track.roadway import Roadway
@@ -28,6 +28,12 @@ def portals(road: Roadway) -> Floats:
     return np.column_stack([np.sort(begins), np.sort(begins) + depth])
 
 
+def in_portal(edges: Edges) -> Bools:
+    """Which of a tunnel's pieces are in the block at a mouth."""
+    begins, stops = portals(edges.road).T
+    return np.searchsorted(begins, edges.middles) > np.searchsorted(stops, edges.middles)
+
+
 def tunnels(edges: Edges) -> Iterator[Mesh]:
     road, section = edges.road, edges.road.section
     inside = road.spans[edges.rows] == TUNNEL
@@ -40,8 +46,7 @@ def tunnels(edges: Edges) -> Iterator[Mesh]:
         rails = [own.rungs.beside(side, *each) for each in outline]
         yield from prism(own, side, rails, [CONCRETE] * 3)
     yield from underside(edges, depth)
-    begins, stops = portals(road).T
-    at_mouth = np.searchsorted(begins, edges.middles) > np.searchsorted(stops, edges.middles)
+    at_mouth = in_portal(edges)
     yield from _tube(edges.only(~at_mouth))
     yield from _portal(edges.only(at_mouth))
     at = edges.at(edges.spread(_LAMP_SPACING * road.width, section.portal)[1])
