@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from .forks import draw
+from .lanes import LANE
 from .navigator import Navigator
 from .vehicle import STEP, Body
 
@@ -68,12 +69,16 @@ class Plan:
     """What the tactics decide for one driver, a few times a second."""
 
     lane: float
-    """The offset to steer for."""
+    """The place to steer for, from the divide."""
     spot: float
-    """The offset that it would choose if no car were beside it."""
+    """The place that it would choose if no car were beside it."""
+    offset: float | None = None
+    """For a car with the road to itself, which follows the line: its offset from that."""
     crowded: bool = False
     """Whether a car is alongside."""
     leader: Leader | None = None
+    rival: Body | None = None
+    """The car that it has pulled out to pass."""
 
 
 class Driver:
@@ -103,11 +108,15 @@ class Driver:
         self._aim = _Drift(_DRIFT_SECONDS[0], seed, "aim", car)
         self._form = _Drift(_DRIFT_SECONDS[1], seed, "form", car)
         self._hold = round((_REACTION[0] + (_REACTION[1] - _REACTION[0]) * competence) / STEP)
-        self._reversing, self._steering, self._eased = 0, 0.0, navigator.offset
-        self.plan = Plan(navigator.offset, navigator.offset)
+        self._reversing, self._steering = 0, 0.0
+        self._eased = across = navigator.offset - navigator.point.divide
+        self.plan = Plan(across, across)
         self._room = 0.0  # The metres that it may still close on the leader.
 
     def adopt(self, plan: Plan) -> None:
+        if (plan.offset is None) != (self.plan.offset is None):
+            divide = self._navigator.point.divide
+            self._eased += -divide if plan.offset is None else divide
         self.plan = plan
         if plan.leader:
             self._room = plan.leader.room
@@ -134,14 +143,14 @@ class Driver:
         spare = body.vehicle.width / 2.0
         return (
             navigator.way.curved
-            and not point.lowest - spare < offset < point.highest + spare
+            and not point.lowest - spare < offset - point.divide < point.highest + spare
             and point.bend * offset > _TOO_FAR_IN * (1.0 - abs(point.bend) / body.lock)
         )
 
     def _following_brakes(self) -> float:
         """It counts on no hill to go on rising."""
         body = self._body
-        level = min(body.vehicle.braking, body.vehicle.grip)
+        level = min(body.vehicle.braking, body.grip)
         return _FOLLOWING_BRAKES * (level + min(body.pull, 0.0))
 
     def back_up(self) -> None:
@@ -149,8 +158,8 @@ class Driver:
 
     def restart(self) -> None:
         """Forget the traffic, after a reset."""
-        self._eased = offset = self._navigator.offset
-        self.plan, self._reversing = Plan(offset, offset, self.plan.crowded), 0
+        self._eased = across = self._navigator.offset - self._navigator.point.divide
+        self.plan, self._reversing = Plan(across, across, None, self.plan.crowded), 0
 
     def controls(self) -> tuple[float, float, float]:
         """Throttle, brake and steering for this tick."""
@@ -159,28 +168,36 @@ class Driver:
             return 0.0, 1.0, 0.0
         body, navigator = self._body, self._navigator
         vehicle, speed, offset = body.vehicle, body.speed, navigator.offset
-        grip, square = vehicle.grip, speed * speed + 1e-6
+        grip, square = body.grip, speed * speed + 1e-6
 
         # Steer by the line's own curvature, and correct towards a point ahead in the lane.
         way = navigator.way
         points, spacing = way.points, way.spacing
-        last = len(points) - 2
+        last = way.last - 1
         place = (navigator.distance + speed * (body.tick / 2.0)) / spacing
         place = 0.0 if place < 0.0 else last if place > last else place
         row = int(place)
-        curvature = points[row].curvature
-        curvature += (points[row + 1].curvature - curvature) * (place - row)
+        here, there, share, plan = points[row], points[row + 1], place - row, self.plan
+        curvature = here.curvature + (there.curvature - here.curvature) * share
         stretch = 1.0 - curvature * offset
         curvature /= stretch if stretch > 0.4 else 0.4
         reach = speed * self._lane_seconds
         if reach < vehicle.wheelbase:
             reach = vehicle.wheelbase
-        self._eased += (self.plan.lane - self._eased) * _EASING
-        aim = (self._eased - offset) / reach
+        if plan.offset is None:
+            curvature += here.bow + (there.bow - here.bow) * share
+            veer = here.veer + (there.veer - here.veer) * share
+            across = offset - here.divide - veer * (navigator.distance - row * spacing)
+            self._eased += (plan.lane - self._eased) * _EASING
+            aim = (self._eased - across) / reach
+        else:
+            veer = 0.0
+            self._eased += (plan.offset - self._eased) * _EASING
+            aim = (self._eased - offset) / reach
         sidestep = self._sidestep
         steepest = sidestep / speed if speed > sidestep / 0.7 else 0.7
         aim = steepest if aim > steepest else -steepest if aim < -steepest else aim
-        error = aim - navigator.sin
+        error = aim + veer - navigator.sin
         if navigator.cos < 0.0:
             error = -2.0 if navigator.sin > 0.0 else 2.0
         correction = error * 3.5 / reach
@@ -210,9 +227,14 @@ class Driver:
         if self.reckless and wanted < square:  # It brakes too late, and goes no faster.
             rash = math.sqrt(expert) + _OVERSPEED * vehicle.top_speed
             wanted = min(rash * rash, square)
-        inside = here.bend * offset  # The inside of a bend is tighter than the line.
-        if inside > 0.0:
-            wanted *= 1.0 - inside if inside < 0.7 else 0.3
+        if plan.offset is None:
+            lanes = across / (LANE * vehicle.width)
+            loss = here.left_loss if lanes > 0.0 else here.right_loss
+            loss *= lanes if lanes > 1.0 else -lanes if lanes < -1.0 else 1.0
+        else:
+            loss = here.bend * offset  # The inside of a bend is tighter than the line.
+        if loss > 0.0:
+            wanted *= 1.0 - loss if loss < 0.7 else 0.3
         # It can turn no tighter than its tyres allow, so it slows down to get back to its lane.
         sideways = abs(curvature) * square
         turning = body.left if curvature > 0.0 else body.right

@@ -99,8 +99,8 @@ class Marshal:
             if there < 0.0:
                 return
             point = way.point_at(there)
-            for offset in (point.lowest, point.highest):
-                yield self._pose(legal, way, there, offset)
+            for lane in (point.lowest, point.highest):
+                yield self._pose(legal, way, there, point.divide + lane)
 
     def _pose(self, legal: Pose, way: Way, distance: float, offset: float) -> Pose:
         point, row = way.point_at(distance), way.link_at(distance)

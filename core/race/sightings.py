@@ -1,11 +1,11 @@
 """Seeing every car from one way, including those on the roads that leave it and join it."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from .racer import Racer
-from .ways import Way
+from .ways import Point, Way
 
 # In car lengths.
 _MERGE_ZONE = 30.0  # Before a merge, where two streams sort themselves into one.
@@ -13,11 +13,18 @@ _FORK_ZONE = 60.0  # After a fork, where the two roads may still overlap.
 _BESIDE_THE_ROAD = 2.0  # A car further out than this is in nobody's way.
 _PARTING = 4.0  # After a fork, where it shows to which side a road leaves.
 _SIGNAL_SECONDS = 3.0  # Before a fork, from when others know which way a car goes.
+_GUESS_SECONDS = 0.5  # For which a human is expected to go straight on.
 
 
-class Sighting(NamedTuple):
+@dataclass(slots=True)
+class Sighting:
     distance: float
-    offset: float
+    point: Point
+    """The way's, at that distance."""
+    across: float
+    """From the divide."""
+    shift: float
+    """How far to the left it is about to move."""
     pace: float
     """Its speed along the way."""
     breadth: float
@@ -29,38 +36,47 @@ class Sighting(NamedTuple):
     """For a car still on a road that joins this way: the distance of the merge."""
 
 
-def sightings(way: Way, racers: Sequence[Racer]) -> Iterator[Sighting]:
+def sightings(way: Way, racers: Sequence[Racer]) -> list[Sighting]:
     """A car appears once for each time that the way passes it."""
     vehicle = racers[0].body.vehicle
     length, width = vehicle.length, vehicle.width
+    seen = []
     for racer in racers:
         navigator, body = racer.navigator, racer.body
-        own, travelled = navigator.way, navigator.distance
+        own, travelled, point = navigator.way, navigator.distance, navigator.point
+        across, sin = navigator.offset - point.divide, navigator.sin - point.veer
+        if racer.driver:
+            shift = racer.driver.plan.lane - across
+        else:
+            shift = body.speed * sin * _GUESS_SECONDS * body.scale.seconds
         row = own.link_at(travelled)
         rows = way.links.get(own.nodes[row : row + 2], ())
         if own is way:
-            breadth = (width + length * abs(navigator.sin)) / 2.0
+            pace, breadth = body.speed * navigator.cos, (width + length * abs(sin)) / 2.0
             for each in rows:
                 distance = travelled + (way.gates[each] - way.gates[row])
-                yield Sighting(
-                    distance, navigator.offset, body.speed * navigator.cos, breadth, racer
-                )
+                seen.append(Sighting(distance, point, across, shift, pace, breadth, racer))
             continue
         for mine, theirs in [(each, row) for each in rows] or _junctions(
             way, own, travelled, length
         ):
             near = way.gates[mine] + travelled - own.gates[theirs]
             distance, offset, dx, dy, point = way.project(body.x, body.y, near)
-            margin = _BESIDE_THE_ROAD * length
+            across, margin = offset - point.divide, _BESIDE_THE_ROAD * length
             if not rows and near < way.gates[mine] and abs(offset - navigator.offset) > width / 2.0:
-                yield Sighting(near, 0.0, body.speed, width / 2.0, racer, merge=way.gates[mine])
-            elif point.lowest - margin < offset < point.highest + margin and (
+                merge = way.gates[mine]
+                point = way.point_at(near)
+                seen.append(
+                    Sighting(near, point, 0.0, 0.0, body.speed, width / 2.0, racer, merge=merge)
+                )
+            elif point.lowest - margin < across < point.highest + margin and (
                 rows or abs(point.middle + way.lift(distance, body.x, body.y) - body.z) < width
             ):
                 pace = body.speed * (dx * body.dx + dy * body.dy)
-                breadth = (width + length * abs(dx * body.dy - dy * body.dx)) / 2.0
+                breadth = (width + length * abs(dx * body.dy - dy * body.dx - point.veer)) / 2.0
                 leaving = _leaving(way, mine - theirs, racer) if own.junctions else 0.0
-                yield Sighting(distance, offset, pace, breadth, racer, leaving)
+                seen.append(Sighting(distance, point, across, shift, pace, breadth, racer, leaving))
+    return seen
 
 
 def _junctions(way: Way, own: Way, travelled: float, length: float) -> list[tuple[int, int]]:

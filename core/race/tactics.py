@@ -1,10 +1,14 @@
-"""Racecraft: whom each AI driver follows, whom it passes, and on which side."""
+"""Racecraft: whom each AI driver follows, whom it passes, on which side, and who is left room.
+
+Places across the road are measured from the divide between its two lanes.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from .driver import Driver, Leader, Plan
+from .lanes import LANE
 from .racer import Racer
 from .sightings import Sighting, sightings
 
@@ -20,6 +24,9 @@ _CREEP = 0.5  # Car lengths a second.
 _QUICKER = 0.015  # The edge in competence that is worth an attack.
 _CRAWLING = 0.55  # Below this share of a novice's speed squared, any driver passes a car.
 _MERGE_LEAD = 1.0  # Seconds by which a car must be sure to reach a merge first, not to give way.
+_FORESIGHT = 0.6  # Seconds ahead at which others expect a car that follows the line.
+_STRIKE = 1.5  # In car lengths: how close to being held up a driver pulls out.
+_SWITCH = 0.05  # Seconds that the other lane must gain, to be worth crossing to.
 
 
 def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
@@ -29,174 +36,236 @@ def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
     next, or two cars would move into one gap.
     """
     for way in {racer.navigator.way: None for racer in racers if racer.driver}:
-        seen = sorted(sightings(way, racers), key=attrgetter("distance"))
+        seen = sightings(way, racers)
+        seen.sort(key=attrgetter("distance"))
         for row, own in enumerate(seen):
-            racer = own.racer
-            navigator = racer.navigator
-            if racer.driver and navigator.way is way and navigator.distance == own.distance:
-                view = _View(racer, racer.driver)
+            navigator, driver = own.racer.navigator, own.racer.driver
+            if driver and navigator.way is way and navigator.distance == own.distance:
+                view = _View(own, driver)
                 view.look_ahead(seen[row + 1 : row + 1 + _MOST_AHEAD])
-                view.look_behind(seen[max(row - _MOST_BEHIND, 0) : row])
-                yield racer.driver, view.decide()
+                view.look_behind(seen[row - _MOST_BEHIND if row > _MOST_BEHIND else 0 : row])
+                plan = view.decide()
+                own.shift = plan.lane - own.across
+                yield driver, plan
 
 
 class _View:
     """The traffic around one driver."""
 
-    __slots__ = ("beside", "driver", "in_line", "left", "racer", "right", "targets", "verge")
+    __slots__ = (
+        *("attacker", "beside", "driver", "in_line", "left", "obstacles", "own", "racer"),
+        *("right", "rival", "rival_gap", "verge", "attacker_gap"),
+    )
 
-    def __init__(self, racer: Racer, driver: Driver) -> None:
-        self.racer, self.driver = racer, driver
+    def __init__(self, own: Sighting, driver: Driver) -> None:
+        self.own, self.racer, self.driver = own, own.racer, driver
         self.right, self.left = -math.inf, math.inf
-        """The offsets between which the cars on either side leave it."""
+        """The places between which the cars on either side leave it."""
         self.in_line: list[tuple[float, Sighting]] = []
         """The cars that it must stay behind, each after the gap to it."""
         self.beside: list[tuple[float, Sighting]] = []
         """Those that it must drop behind if the road is too narrow."""
-        self.targets: list[tuple[float, float, float, bool]] = []
-        """The cars to pass: an offset, how far from it to pass, how urgently, and whether it is
-        too close to change sides behind."""
+        self.obstacles: list[tuple[float, float, float, bool]] = []
+        """The cars to steer round: a place, how far from it to pass, how urgently, and whether it
+        is too close to change sides behind."""
+        self.rival: Sighting | None = None
+        """The nearest slower driver that it has caught."""
+        self.attacker: Sighting | None = None
+        """The nearest driver that has pulled out to pass it."""
+        self.rival_gap = self.attacker_gap = 0.0
         self.verge = 0.0
         """How far beyond its room on the road it may go, to get round a human who has stopped."""
 
     def look_ahead(self, seen: list[Sighting]) -> None:
-        racer, driver = self.racer, self.driver
-        navigator, speed = racer.navigator, racer.body.speed
-        length, width = racer.body.vehicle.length, racer.body.vehicle.width
-        offset, creep = navigator.offset, _CREEP * length * racer.body.scale.ticks
-        shrink = min(1.0 - navigator.point.curvature * offset, 1.0)  # Inside a bend, gaps shrink.
-        soon = speed * racer.body.scale.seconds
+        racer, driver, own = self.racer, self.driver, self.own
+        body = racer.body
+        speed, length, width = body.speed, body.vehicle.length, body.vehicle.width
+        shrink = 1.0 - own.point.curvature * racer.navigator.offset  # Inside a bend, gaps shrink.
+        shrink = shrink if shrink < 1.0 else 1.0
+        far, brakes = 3.0 * length + speed * body.scale.seconds, 2.0 * driver.brakes
+        stopping = speed * driver.headway + speed * speed / brakes
         for sighting in seen:
-            distance, across, pace, breadth, other, leaving, merge = sighting
-            gap = (distance - navigator.distance) * shrink - length
-            pace = pace if pace > 0.0 else 0.0
-            # The gap that would be left after slowing to that car's speed.
-            spare = (
-                gap - speed * driver.headway - (speed * speed - pace * pace) / (2.0 * driver.brakes)
-            )
-            if other is racer or (gap > 2.0 * length and spare > 3.0 * length + soon):
+            gap = (sighting.distance - own.distance) * shrink - length
+            pace = sighting.pace if sighting.pace > 0.0 else 0.0
+            spare = gap - stopping + pace * pace / brakes  # After slowing to that car's speed.
+            if spare > far and gap > 2.0 * length:
+                if gap > stopping + far:
+                    break
                 continue
-            if merge is not None:
-                if not self._first_to(merge, sighting):
+            other = sighting.racer
+            if other is racer:
+                continue
+            if sighting.merge is not None:
+                if not self._first_to(sighting.merge, sighting):
                     self.in_line.append((gap, sighting))
                 continue
-            there = navigator.way.point_at(distance)
-            aside, close = across - offset, _IN_LINE * width + breadth
-            if not other.driver and pace < creep:
+            there, across = sighting.point, sighting.across
+            aside, close = across - own.across, _IN_LINE * width + sighting.breadth
+            stopped = pace < _CREEP * length * body.scale.ticks
+            if stopped and not other.driver:
                 self.verge = width / 2.0 + _VERGE * racer.tracker.geometry.track.run_off
-            single_file = not driver.launching and (
+            single_file = (
                 there.highest - there.lowest + 2.0 * self.verge < (_IN_LINE + 0.5) * width
                 and there.lowest - width < across < there.highest + width
+                and not driver.launching
             )
-            if abs(aside) < close or single_file or aside * leaving < 0.0:
+            abreast = not -close < aside < close
+            if not abreast or single_file or aside * sighting.leaving < 0.0:
                 self.in_line.append((gap, sighting))
-            elif spare < 0.0 or abs(aside + other.sidestep()) < close:
+            elif spare < 0.0 or -close < aside + sighting.shift < close:
                 self.beside.append((gap, sighting))
-            if gap < 0.0 or (spare < 0.0 and abs(aside) >= close):
-                self._keep_clear(sighting, other.sidestep())
-            quicker = not other.driver or driver.boldness > other.driver.boldness + _QUICKER
-            slow = _CRAWLING * there.novice
-            if quicker or pace < creep or pace * pace < slow < speed * speed:
+            if gap < 0.0 or (abreast and spare < _STANDING_GAP * length):
+                self._keep_clear(sighting, sighting.shift)
+            if (
+                stopped
+                or not other.driver
+                or pace * pace < _CRAWLING * there.novice < speed * speed
+            ):
                 urgency = 1.0 / (1.0 + max(spare, 0.0) / (4.0 * length))
-                self.targets.append(
-                    (across, _PASSING * width + breadth, urgency, gap < _PULLING_OUT * length)
-                )
+                reach = _PASSING * width + sighting.breadth
+                self.obstacles.append((across, reach, urgency, gap < _PULLING_OUT * length))
+            elif (
+                self.rival is None
+                and spare < _STRIKE * length
+                and driver.boldness > other.driver.boldness + _QUICKER
+            ):
+                self.rival, self.rival_gap = sighting, gap
 
     def look_behind(self, seen: list[Sighting]) -> None:
         """A driver moves in front of no car that could not slow for it."""
-        racer = self.racer
-        navigator, speed, vehicle = racer.navigator, racer.body.speed, racer.body.vehicle
+        racer, own = self.racer, self.own
+        body = racer.body
+        speed, length, brakes = body.speed, body.vehicle.length, 2.0 * self.driver.brakes
         for sighting in seen:
-            distance, across, pace, breadth, other, _, merge = sighting
-            if other is racer or merge is not None:
+            other, pace = sighting.racer, sighting.pace
+            if other is racer or sighting.merge is not None:
                 continue
-            gap = navigator.distance - distance - vehicle.length
-            spare = gap - (pace * pace - speed * speed) / (2.0 * self.driver.brakes)
-            apart = abs(across - navigator.offset) >= _IN_LINE * vehicle.width + breadth
-            if gap < 0.1 * vehicle.length or (apart and spare < _STANDING_GAP * vehicle.length):
-                self._keep_clear(sighting, other.sidestep() if gap < 0.0 else 0.0)
+            gap = own.distance - sighting.distance - length
+            if other.driver and other.driver.plan.rival is body:
+                self.attacker, self.attacker_gap = sighting, gap
+            if gap < 0.1 * length:
+                self._keep_clear(sighting, sighting.shift if gap < 0.0 else 0.0)
+            elif (
+                gap - (pace * pace - speed * speed) / brakes < _STANDING_GAP * length
+                and abs(sighting.across - own.across)
+                >= _IN_LINE * body.vehicle.width + sighting.breadth
+            ):
+                self._keep_clear(sighting, 0.0)
 
     def decide(self) -> Plan:
-        driver, point = self.driver, self.racer.navigator.point
-        width = self.racer.body.vehicle.width
+        racer, driver, point = self.racer, self.driver, self.own.point
+        width = racer.body.vehicle.width
         right, left = self.right, self.left
-        spot = 0.0
+        crowded = right > -math.inf or left < math.inf
+        beyond = _VERGE * racer.tracker.geometry.track.run_off
+        beyond = self.verge or (beyond if beyond < _KERB * width else _KERB * width)
+        lowest, highest = point.lowest - beyond, point.highest + beyond
+        rival = offset = None
         if driver.launching:
             spot = self._column()
-        elif self.targets:
-            spot = self._passing_lane()
-        run_off = self.racer.tracker.geometry.track.run_off
-        beyond = max(min(_KERB * width, _VERGE * run_off), self.verge)
-        lowest, highest = point.lowest - beyond, point.highest + beyond
-        if driver.launching:  # At this pace there is time to move over later.
+            # At this pace there is time to move over later.
             lowest, highest = min(lowest, spot), max(highest, spot)
-        lane = spot if self.targets or driver.launching else driver.aim_error
-        lane = min(max(lane, lowest), highest)
-        lane = (right + left) / 2.0 if right > left else min(max(lane, right), left)
-        on_road = min(max(lane, lowest), highest)
-        squeezed = on_road != lane or right - left > (_PASSING - _IN_LINE) * width
-        in_the_way = self.in_line + self.beside if squeezed else self.in_line
-        leader = self._leader(on_road, in_the_way) if in_the_way else None
-        return Plan(on_road, spot, right > -math.inf or left < math.inf, leader)
+        elif self.obstacles:
+            spot = self._way_round()
+        elif self.attacker and not (self.rival and self.rival_gap < 0.0):
+            spot = -self._side_of(self.attacker) * LANE * width
+        elif self.rival:
+            spot, rival = self._passing_side(self.rival) * LANE * width, self.rival.racer.body
+        else:
+            navigator = racer.navigator
+            soon = racer.body.speed * _FORESIGHT * racer.body.scale.seconds
+            spot = driver.aim_error - navigator.way.point_at(navigator.distance + soon).divide
+            if not crowded:
+                offset = driver.aim_error
+                if offset > 0.0:
+                    offset = min(offset, max(highest + point.divide, 0.0))
+                elif offset < 0.0:
+                    offset = max(offset, min(lowest + point.divide, 0.0))
+        lane = lowest if spot < lowest else highest if spot > highest else spot
+        in_the_way = self.in_line
+        if crowded:
+            wanted = (right + left) / 2.0 if right > left else min(max(lane, right), left)
+            lane = lowest if wanted < lowest else highest if wanted > highest else wanted
+            if lane != wanted or right - left > (_PASSING - _IN_LINE) * width:
+                in_the_way = in_the_way + self.beside
+        leader = self._leader(lane, in_the_way) if in_the_way else None
+        return Plan(lane, spot, offset, crowded, leader, rival)
+
+    def _side_of(self, attacker: Sighting) -> float:
+        """1 if it is coming by on the left, and -1 on the right."""
+        if self.attacker_gap < 0.0:
+            return 1.0 if attacker.across > self.own.across else -1.0
+        assert attacker.racer.driver
+        return 1.0 if attacker.racer.driver.plan.spot > 0.0 else -1.0
+
+    def _passing_side(self, rival: Sighting) -> float:
+        """The quicker lane, unless it is too late to cross behind the other car."""
+        own, plan, body = self.own, self.driver.plan, self.racer.body
+        side = 1.0 if own.across > rival.across else -1.0
+        if self.rival_gap < 0.1 * body.vehicle.length:
+            return side
+        if plan.rival:
+            side = 1.0 if plan.spot > 0.0 else -1.0
+        return -side if side * own.point.favour < -_SWITCH * body.scale.seconds else side
 
     def _column(self) -> float:
-        """The offset of its column of the grid, which the racing line may cut across."""
+        """The place of its column of the grid, which the racing line may cut across."""
         racer, tracker = self.racer, self.racer.tracker
         width = float(tracker.geometry.widths[tracker.geometry.sectors.source[tracker.sector]])
         # Rounded, since the tracker's last digit varies with numpy and a race would magnify it.
         size = racer.body.scale.metres
         aside = round((tracker.across - racer.column) * width / 2.0 / size, 2) * size
-        return racer.navigator.offset + aside
+        return self.own.across + aside
 
     def _nose(self) -> float:
-        navigator = self.racer.navigator
-        return navigator.offset + navigator.sin * self.racer.body.vehicle.length / 2.0
+        return self.own.across + self.racer.navigator.sin * self.racer.body.vehicle.length / 2.0
 
     def _first_to(self, merge: float, other: Sighting) -> bool:
         navigator = self.racer.navigator
         usual = math.sqrt(navigator.way.point_at(merge).novice)
-        own = navigator.way.point_at(other.distance).expert
         slowest = min(self.racer.body.speed, usual)
-        fastest = max(other.pace, (other.pace + math.sqrt(own)) / 2.0, 1e-6)
+        fastest = max(other.pace, (other.pace + math.sqrt(other.point.expert)) / 2.0, 1e-6)
         arrival = (merge - other.distance) / fastest
         lead = _MERGE_LEAD * self.racer.body.scale.seconds
         return merge - navigator.distance < slowest * (arrival - lead)
 
-    def _keep_clear(self, other: Sighting, sidestep: float) -> None:
+    def _keep_clear(self, other: Sighting, shift: float) -> None:
         """Leave that car its place, and its room on the road if the road is about to take it."""
-        navigator = self.racer.navigator
+        point, across = self.own.point, other.across
         reach = _PASSING * self.racer.body.vehicle.width + other.breadth
         spare = math.inf if self.driver.launching else self.verge
-        if other.offset > navigator.offset:
-            edge = min(other.offset, other.offset + sidestep, navigator.point.highest + spare)
-            self.left = min(self.left, edge - reach)
+        if across > self.own.across:
+            edge = across + shift if shift < 0.0 else across
+            edge = (edge if edge < point.highest + spare else point.highest + spare) - reach
+            self.left = edge if edge < self.left else self.left
         else:
-            edge = max(other.offset, other.offset + sidestep, navigator.point.lowest - spare)
-            self.right = max(self.right, edge + reach)
+            edge = across + shift if shift > 0.0 else across
+            edge = (edge if edge > point.lowest - spare else point.lowest - spare) + reach
+            self.right = edge if edge > self.right else self.right
 
-    def _passing_lane(self) -> float:
-        """The offset that is clearest of the cars to be passed."""
-        navigator, width = self.racer.navigator, self.racer.body.vehicle.width
-        point, offset, last = navigator.point, navigator.offset, self.driver.plan.spot
+    def _way_round(self) -> float:
+        """The place that is clearest of the obstacles."""
+        point, place, last = self.own.point, self.own.across, self.driver.plan.spot
+        width = self.racer.body.vehicle.width
         lowest, highest = point.lowest - self.verge, point.highest + self.verge
         lowest, highest = (
             max(lowest, min(self.right, highest)),
             min(highest, max(self.left, lowest)),
         )
-        nose = self._nose()
-        lanes = [0.0, offset]
-        for across, reach, _, _ in self.targets[:3]:
+        nose, line = self._nose(), -point.divide
+        lanes = [line, place]
+        for across, reach, _, _ in self.obstacles[:3]:
             lanes += (across - reach, across + reach)
-        best, least = offset, math.inf
+        best, least = place, math.inf
         for lane in lanes:
             lane = lowest if lane < lowest else highest if lane > highest else lane
             # Among free lanes: near the line, near the car, as before, and inside the next bend.
-            cost = 0.04 * (abs(lane) + abs(lane - offset) + abs(lane - last) / 2.0) / width
-            if lane * point.bend < 0.0:
+            cost = 0.04 * (abs(lane - line) + abs(lane - place) + abs(lane - last) / 2.0) / width
+            if (lane - line) * point.bend < 0.0:
                 cost += 0.02
             if not point.lowest <= lane <= point.highest:
                 cost += 0.1
-            for across, reach, urgency, close in self.targets:
+            for across, reach, urgency, close in self.obstacles:
                 if abs(lane - across) < 0.88 * reach:
                     cost += urgency
                 elif close and (lane - across) * (nose - across) < 0.0:
@@ -207,27 +276,32 @@ class _View:
 
     def _leader(self, lane: float, candidates: list[tuple[float, Sighting]]) -> Leader | None:
         """Of the cars in the way, the one that allows the least speed."""
-        driver, vehicle = self.driver, self.racer.body.vehicle
-        length, width = vehicle.length, vehicle.width
-        nose, walk = self._nose(), length * self.racer.body.scale.ticks
+        body, brakes = self.racer.body, 2.0 * self.driver.brakes
+        length, width = body.vehicle.length, body.vehicle.width
+        walk = length * body.scale.ticks
         leader, least = None, math.inf
-        for gap, (_, across, pace, breadth, other, _, merge) in candidates:
-            pace = max(pace, 0.0)
-            stopped = max(1.0 - pace / walk, 0.0)
-            room = gap - length * (_STANDING_GAP + (_PULLING_OUT - _STANDING_GAP) * stopped)
-            way_round = merge is None and abs(lane - across) >= _IN_LINE * width + breadth
-            fits = gap > 0.25 * length or abs(nose - across) > breadth + _IN_LINE * width
-            creep = _CREEP * walk if way_round and fits else 0.0
-            safe = max(pace * pace + 2.0 * driver.brakes * room, creep * creep)
+        for gap, sighting in candidates:
+            pace = sighting.pace if sighting.pace > 0.0 else 0.0
+            room = gap - length * _STANDING_GAP
+            if pace < walk:
+                room -= length * (_PULLING_OUT - _STANDING_GAP) * (1.0 - pace / walk)
+            safe = pace * pace + brakes * room
+            if safe >= least:
+                continue
+            across, close = sighting.across, _IN_LINE * width + sighting.breadth
+            way_round = sighting.merge is None and not -close < lane - across < close
+            creep = 0.0
+            if way_round and (gap > 0.25 * length or abs(self._nose() - across) > close):
+                creep = _CREEP * walk
+            safe = safe if safe > creep * creep else creep * creep
             if safe < least:
-                least = safe
-                blocks = not (way_round or self._gap_beside(other, across, breadth))
-                leader = Leader(other.body, room, other.body.speed - pace, creep, blocks)
+                least, other = safe, sighting.racer.body
+                blocks = not (way_round or (self.verge and self._gap_beside(sighting)))
+                leader = Leader(other, room, other.speed - pace, creep, blocks)
         return leader
 
-    def _gap_beside(self, other: Racer, across: float, breadth: float) -> bool:
+    def _gap_beside(self, other: Sighting) -> bool:
         """Whether backing up would open a way round a human who has stopped."""
-        point = self.racer.navigator.point
-        room = max(point.highest - across, across - point.lowest) + self.verge
-        free = not other.driver and self.verge > 0.0
-        return free and room > _PASSING * other.body.vehicle.width + breadth
+        point, width = self.own.point, self.racer.body.vehicle.width
+        room = max(point.highest - other.across, other.across - point.lowest) + self.verge
+        return not other.racer.driver and room > _PASSING * width + other.breadth

@@ -6,33 +6,34 @@ Offsets and curvatures in the race are positive to the left.
 import math
 from bisect import bisect_right
 from collections import Counter
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, running_total
-from ..level import Vehicle
+from ..arrays import Floats
 from ..motion.gravity import pull
 from ..motion.path import GRID, lengths, snapped
-from ..motion.rules import tightest_curvature
+from ..motion.rules import SURFACES
 from ..scale import scale_of
 from ..track.course import EXPERT, NOVICE, Course
 from ..track.geometry import TrackGeometry
 from ..track.quads import quads_of
 from ..track.routes import NONE
+from ..track.section import stretches
+from .lanes import lanes_of
 
 # Metres, seconds and speeds are those of a full-size car, and shrink with a model.
-_SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
-_LAG = 0.7  # Seconds by which a car trails a lane that moves.
-_EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that uses the whole road.
 _BEND_MEMORY = 80.0  # m over which a bend ahead loses most of its weight.
 _FARTHEST_SIGHT = 2000.0  # m.
 _SPARE = 15.0  # Car lengths at each end of a way, which are rounded without knowing what is beyond.
 _MOST_WAYS_KEPT = 256
 
 
-class Point(NamedTuple):
+@dataclass(slots=True)
+class Point:
+    """A place on the line. `Lanes` explains the members from `divide` on."""
+
     x: float
     y: float
     dx: float
@@ -43,14 +44,19 @@ class Point(NamedTuple):
     expert: float
     bend: float
     """The curvature of the bend that matters most from here on."""
-    lowest: float
-    """The offsets between which a car stays on the road, here and in time for what is ahead."""
-    highest: float
     middle: float
     """The height of the middle of the road."""
     grade: float
     tilt: float
     """The road's rise per metre to the right, as `grade` is ahead."""
+    divide: float
+    veer: float
+    bow: float
+    lowest: float
+    highest: float
+    right_loss: float
+    left_loss: float
+    favour: float
 
 
 class Way:
@@ -81,13 +87,7 @@ class Way:
             left = np.maximum(course.along[-1] - course.along - vehicle.length, 0.0)
             stopping = 2.0 * roadmap.gentle_braking * left
             novice, expert = np.minimum(novice, stopping), np.minimum(expert, stopping)
-        sidestep = _SIDESTEP * roadmap.scale.speed
-        slopes = np.minimum(sidestep / np.sqrt(expert + roadmap.scale.metres), 0.3) * self.spacing
-        lowest, highest = (
-            side
-            * _room(side, edge, course.links, course.places, course.curvatures, slopes, vehicle)
-            for side, edge in ((-1.0, course.right), (1.0, course.left))
-        )
+        grips = roadmap.grips[np.array(course.sectors)[course.links]]
         columns = (
             *course.places.T,
             *course.directions.T,
@@ -95,13 +95,13 @@ class Way:
             novice,
             expert,
             _bends(course.curvatures, self.spacing / roadmap.scale.metres),
-            lowest,
-            highest,
             course.middles,
             course.grades,
             course.tilts,
+            *lanes_of(course, expert, grips),
         )
-        self.points = list(map(Point._make, np.stack(columns, axis=1).tolist()))
+        self.points = list(map(Point, *(each.tolist() for each in columns)))
+        self.last = len(self.points) - 1
         self.links: dict[tuple[int, ...], list[int]] = {}
         """Where in `nodes` each link begins: more than once on a way that goes round again."""
         for row in range(len(nodes) - 1):
@@ -118,7 +118,8 @@ class Way:
         return bisect_right(self.gates, distance, 1, len(self.gates) - 1) - 1
 
     def point_at(self, distance: float) -> Point:
-        return self.points[min(max(int(distance / self.spacing + 0.5), 0), len(self.points) - 1)]
+        row = int(distance / self.spacing + 0.5)
+        return self.points[0 if row < 0 else row if row < self.last else self.last]
 
     def sector_at(self, distance: float) -> int:
         return self._sectors[self.link_at(distance)]
@@ -137,15 +138,14 @@ class Way:
 
     def project(self, x: float, y: float, near: float) -> tuple[float, float, float, float, Point]:
         """A place's distance and offset, the way's direction beside it, and the nearest point."""
-        points, spacing = self.points, self.spacing
-        last = len(points) - 1
+        points, spacing, last = self.points, self.spacing, self.last
         row = int(near / spacing + 0.5)
         tries = 6
         while True:
             row = 0 if row < 0 else last if row > last else row
             point = points[row]
-            from_x, from_y, dx, dy, curvature = point[:5]
-            from_x, from_y = x - from_x, y - from_y
+            dx, dy, curvature = point.dx, point.dy, point.curvature
+            from_x, from_y = x - point.x, y - point.y
             offset = from_y * dx - from_x * dy
             stretch = 1.0 - curvature * offset
             ahead = (from_x * dx + from_y * dy) / (stretch if stretch > 0.4 else 0.4)
@@ -175,6 +175,9 @@ class Roadmap:
         merges = Counter(sectors.target[sectors.routed].tolist())
         self._merges = {node for node, count in merges.items() if count > 1}
         self.junctions = self.forks | self._merges
+        shares = np.array([each.grip for each in SURFACES.values()])
+        self.grips = vehicle.grip * shares[stretches(geometry, "surface")]
+        """By sector, in m/s²."""
         self._partings: dict[int, float] = {}
         centres = snapped(geometry.centres, self.grid)
         links = centres[sectors.target] - centres[sectors.source]
@@ -270,28 +273,6 @@ class Roadmap:
     def _span(self, a: int, b: int) -> float:
         (ax, ay), (bx, by) = self._centres[a], self._centres[b]
         return max(math.sqrt((ax - bx) * (ax - bx) + (ay - by) * (ay - by)), 1e-4)
-
-
-def _room(
-    side: float,
-    edge: Floats,
-    links: Ints,
-    places: Floats,
-    curvatures: Floats,
-    slopes: Floats,
-    vehicle: Vehicle,
-) -> Floats:
-    """How far a car may move towards one edge: 1 is the left side, and -1 the right."""
-    runs = np.diff(edge, axis=0)[links]
-    room = side * cross(runs, edge[links, :2] - places) / lengths(runs) - _EDGE_GAP * vehicle.width
-    # On the inside of a tight bend, the car's lock ends before the road does.
-    radii = 1.0 / np.maximum(side * curvatures, 1e-6)
-    room = np.maximum(np.minimum(room, radii - 1.2 / tightest_curvature(vehicle)), 0.0)
-    allowance = running_total(slopes[:-1])
-    eased = np.minimum.accumulate((room + allowance)[::-1])[::-1] - allowance
-    trail = _SIDESTEP * _LAG * scale_of(vehicle.length).metres
-    early: Floats = np.minimum(eased, np.interp(allowance + trail, allowance, eased))
-    return early
 
 
 def _bends(curvatures: Floats, spacing: float) -> Floats:
