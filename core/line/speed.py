@@ -3,17 +3,16 @@
 from dataclasses import astuple, dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
-from ..errors import TrackwrightError
 from ..level import Vehicle
 from ..limits import FARTHEST
-from ..motion.gravity import tilts_of
-from ..motion.pace import Samples, fastest, lap_time, sample_path, travel_time
+from ..motion.flight import Flight
+from ..motion.rules import travel
+from ..scale import GRAVITY
+from ..track.course import Course, route_course
 from ..track.geometry import TrackGeometry, require_geometry
 from ..track.quads import quads_of
-from ..track.routes import with_approaches
 
 _LEAST_LIMIT = 1e-9
 _BRAKING_LOSS = 0.05  # Losing less of the speed than this is a lift, and no braking point.
@@ -24,7 +23,7 @@ _NO_SPEED = (0.6, 0.6, 0.6)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RouteSpeeds:
-    """One route's racing line, with points added along long links. A circuit's is closed."""
+    """The path that cars drive along one route, through the air too. A circuit's is closed."""
 
     points: Floats
     """(points, 3), from the start or the fork to the finish or the merge."""
@@ -45,22 +44,6 @@ class SpeedProfile:
     """The main route, then each branch."""
 
 
-def path_speeds(points: ArrayLike, vehicle: Vehicle, closed: bool) -> Floats:
-    """The highest speed at each of a polyline's points, given as rows of x, y and optionally z.
-
-    An open path is entered and left at any speed.
-    """
-    path = np.asarray(points, dtype=np.float64)
-    if not path.size:
-        return np.zeros(0)
-    if path.ndim != 2 or path.shape[1] not in (2, 3) or not np.all(np.abs(path) < 1e15):
-        raise TrackwrightError("A path needs rows of two or three finite coordinates.")
-    if not _drivable(vehicle):
-        raise TrackwrightError("The vehicle needs sizes and limits above 0.")
-    samples = sample_path(np.concatenate([path, path[:1]]) if closed else path, vehicle, closed)
-    return fastest(samples, vehicle)[samples.rows[: len(path)]]
-
-
 def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
     """The profile of whatever routes are complete. A track may have errors.
 
@@ -72,24 +55,20 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
     speeds = np.full(len(geometry.line), np.nan)
     if len(topology.main) < 2 or not _drivable(vehicle):
         return SpeedProfile(speeds=speeds, braking_points=(), lap_time=0.0, routes=())
-    main = topology.main + topology.main[:1] if topology.closed else topology.main
     routes, braking, time = [], [], 0.0
-    for route, path in enumerate((main, *topology.branches)):
-        indices = np.array(path)
-        if path is main:
-            samples = _sample(geometry, indices, topology.closed)
-            along = fastest(samples, vehicle)
-            speeds[indices] = along[samples.rows]
-            time = travel_time(samples, along) if topology.closed else lap_time(samples, vehicle)
-        else:
-            samples = _sample_branch(geometry, path)
-            ends = np.nan_to_num(speeds[[path[0], path[-1]]], nan=vehicle.top_speed)
-            along = fastest(samples, vehicle, *ends.tolist())
-            speeds[indices[1:-1]] = along[samples.rows[1:-1]]
-        braking += indices[_braking_points(samples, along)].tolist()
-        routes.append(
-            RouteSpeeds(points=_drawn(geometry, route, indices, samples.rows), speeds=along)
-        )
+    for route in range(len(topology.branches) + 1):
+        course, gates, own = route_course(geometry, geometry.line, route)
+        along, flights = course.drive()
+        rows, distances = np.array(gates[own]), course.gates[own]
+        inner = slice(1, -1) if route else slice(None)
+        speeds[rows[inner]] = np.sqrt(np.interp(distances[inner], course.along, along * along))
+        if not route:
+            time = float(course.times(along)[-1]) if course.closed else course.time
+        places = _places(course, distances, gates.index(topology.main[0]) if course.closed else 0)
+        begins = places[_braking_points(along[places], course.closed)] * course.spacing
+        before = np.searchsorted(distances[1:], begins + course.spacing / 2.0)
+        braking += rows[np.minimum(before, len(rows) - 1)].tolist()
+        routes.append(RouteSpeeds(points=_drawn(course, flights)[places], speeds=along[places]))
     ids = tuple(geometry.ids[i] for i in dict.fromkeys(braking))
     return SpeedProfile(speeds=speeds, braking_points=ids, lap_time=time, routes=tuple(routes))
 
@@ -102,16 +81,23 @@ def speed_colours(speeds: Floats, top_speed: float) -> Floats:
     return np.where(np.isnan(colours), _NO_SPEED, colours)
 
 
-def _drawn(geometry: TrackGeometry, route: int, nodes: Ints, rows: Ints) -> Floats:
-    """The racing line's points along a route, whose nodes are at those rows among them."""
-    every = np.arange(rows[-1] + 1)
-    x, y, _ = geometry.line[nodes].T
-    columns = x, y, geometry.centres[nodes, 2]
-    points = np.stack([np.interp(every, rows, each) for each in columns], axis=1)
-    if geometry.sectors.tilted.any() or np.ptp(points[:, 2]):
-        links = np.searchsorted(rows[1:-1], every, "right")
-        sectors = np.flatnonzero(geometry.sectors.routes == route)[links]
-        points[:, 2] = quads_of(geometry).heights(sectors, points)
+def _places(course: Course, gates: Floats, start: int) -> Ints:
+    """The course's places along a route with these gates. A lap begins at the `start` gate."""
+    first, last = np.rint(gates[[start, -1]] / course.spacing).astype(np.int64).tolist()
+    if course.closed:
+        return (first + np.arange(last + 1)) % last
+    return np.arange(first, last + 1)
+
+
+def _drawn(course: Course, flights: list[Flight]) -> Floats:
+    points = np.column_stack([course.places, course.heights])
+    if np.ptp(course.heights):
+        points[:, 2] = quads_of(course.layout).heights(np.array(course.sectors)[course.links], points)
+    for start, end, speed, grade in flights:
+        flown = np.arange(end - start) * course.spacing
+        arc = points[start, 2] + flown * (grade - GRAVITY * flown / (2.0 * speed * speed))
+        rows = np.arange(start, end) % (len(points) - course.closed)
+        points[rows, 2] = np.maximum(points[rows, 2], arc - travel(course.vehicle))
     return points
 
 
@@ -119,35 +105,14 @@ def _drivable(vehicle: Vehicle) -> bool:
     return all(_LEAST_LIMIT < each <= FARTHEST for each in astuple(vehicle))
 
 
-def _sample(geometry: TrackGeometry, gates: Ints, closed: bool) -> Samples:
-    tilts = tilts_of(geometry.left[gates], geometry.right[gates])
-    return sample_path(geometry.line[gates], geometry.track.vehicle, closed, tilts)
-
-
-def _sample_branch(geometry: TrackGeometry, path: list[int]) -> Samples:
-    """From the fork to the merge, with the turns off the road before and onto the road after."""
-    nodes, own = with_approaches(geometry.topology, path)
-    whole = _sample(geometry, np.array(nodes), closed=False)
-    rows = whole.rows[own]
-    inner = slice(rows[0], rows[-1] + 1)
-    return Samples(
-        distances=whole.distances[inner],
-        curvatures=whole.curvatures[inner],
-        rows=rows - rows[0],
-        closed=False,
-        footing=None if whole.footing is None else whole.footing[:, inner],
-    )
-
-
-def _braking_points(samples: Samples, speeds: Floats) -> list[int]:
-    """The polyline's last point at or before the start of each real loss of speed."""
+def _braking_points(speeds: Floats, closed: bool) -> Ints:
+    """The place at which each real loss of speed begins."""
     count = len(speeds) - 1
     # From its slowest place, no stretch of braking runs over a closed path's seam.
-    first = int(np.argmin(speeds)) if samples.closed else 0
-    order = (np.arange(count + 1) + first) % (count if samples.closed else count + 1)
+    first = int(np.argmin(speeds)) if closed else 0
+    order = (np.arange(count + 1) + first) % (count if closed else count + 1)
     ordered = speeds[order]
     slowing = np.concatenate([[False], np.diff(ordered) < 0.0, [False]])
     starts, ends = np.flatnonzero(slowing[1:] != slowing[:-1]).reshape(-1, 2).T
     real = ordered[ends] < (1.0 - _BRAKING_LOSS) * ordered[starts]
-    found: list[int] = (np.searchsorted(samples.rows, order[starts[real]], "right") - 1).tolist()
-    return sorted(found)
+    return np.sort(order[starts[real]])

@@ -48,3 +48,19 @@ def limits(vehicle: Vehicle, grade: float, tilt: float) -> tuple[float, float, f
     if up < _LEAST_GRIP * grip:
         up = _LEAST_GRIP * grip
     return (down, up, back) if tilt > 0.0 else (up, down, back)
+
+
+def limits_along(
+    vehicle: Vehicle, grades: Floats, tilts: Floats, grips: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """`limits` at many places, at each of which the vehicle has a grip of its own."""
+    if not (grades.any() or tilts.any()):
+        return grips, grips, np.zeros_like(grips)
+    pedals = np.where(grades > 0.0, vehicle.acceleration, vehicle.braking)
+    most = _MOST_TAKEN * np.minimum(pedals, grips)
+    back = np.clip(GRAVITY * grades / np.sqrt(1.0 + grades * grades), -most, most)
+    grip, lean = np.sqrt(grips * grips - back * back), np.abs(tilts)
+    divisor = 1.0 - grip * lean / GRAVITY
+    down = (grip + GRAVITY * lean) / np.maximum(divisor, _LEAST_DIVISOR)
+    up = np.maximum((grip - GRAVITY * lean) / (2.0 - divisor), _LEAST_GRIP * grip)
+    return np.where(tilts > 0.0, down, up), np.where(tilts > 0.0, up, down), back

@@ -1,4 +1,4 @@
-"""Rounding the corners of the piecewise-linear racing line, so that a car can drive it.
+"""From the racing line's points on the gates to the path that a car drives through them.
 
 A race magnifies the last digit of everything here. So the input is snapped to a grid, and after
 that there is only arithmetic that every version of numpy rounds alike: no trigonometry, no `hypot`
@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Floats, Ints, cross, dot, running_total
 from ..level import Vehicle
 from .rules import tightest_curvature
+from .steadying import steadied
 
 GRID = 4096.0  # Per metre.
 _STRAIGHT = 2e-4  # The sine of a turn that is no corner.
@@ -19,6 +20,10 @@ _EDGE_MARGIN = 0.4  # In car widths, from the edge to a car's centre.
 _APEX_MARGIN = 0.75  # The same at the inside of a corner that is being rounded.
 _DEEPEST_CUT = 2.0  # In car widths, from a corner of the line to the arc that rounds it.
 _LEAST_CUT = 0.15
+_FREE_SWING = 0.3  # In car widths: how far a line in the middle of the road swings out for a corner.
+_SWING_MARGIN = 0.65  # The same, from the outer edge to a car that has swung out.
+_SWING_ROUNDS = 6
+_LEEWAY = (0.08, 0.4)  # In car widths: how far steadying moves a path at an edge, and in the open.
 _SPARE_LOCK = 1.25  # The tightest arc's radius, in turning radii.
 _ARC_POINTS = 9
 _SPACING = 0.3  # In car lengths.
@@ -42,20 +47,17 @@ def lengths(vectors: Floats) -> Floats:
 
 
 def rounded_line(
-    left: Floats, right: Floats, line: Floats, vehicle: Vehicle, curved: bool
+    left: Floats, right: Floats, line: Floats, vehicle: Vehicle, width: float, curved: bool
 ) -> tuple[Floats, float, Floats]:
     """Evenly spaced XY points, their spacing, and how far along them each gate is.
 
-    A `curved` track has derived gates, so many of them can lie within one car's length.
+    `width` is the road's usual one. A `curved` track has derived gates, so many of them can lie
+    within one car's length.
     """
     radius = _SPARE_LOCK / tightest_curvature(vehicle)
-    corners, room_left, room_right = _within_the_road(left, right, line, vehicle, radius)
+    corners, rooms = _within_the_road(left, right, line, vehicle, radius)
     kept = _corner_rows(corners, 0.8 * vehicle.length, curved)
-    sides, tangents = _turns(corners[kept])
-    room = np.where(sides > 0.0, room_left[kept], room_right[kept]) / vehicle.width
-    cuts = np.clip(room - _APEX_MARGIN, _LEAST_CUT, _DEEPEST_CUT) * vehicle.width
-    radii = np.maximum(cuts / np.maximum(_secants(tangents) - 1.0, 1e-12), radius)
-    arcs = _Arcs(corners[kept], tangents, radii)
+    arcs = _arcs_through(corners, left - right, rooms, kept, vehicle.width, radius)
 
     # The arcs are measured on a few points each, and then drawn exactly where they are wanted:
     # chords of a long arc would read as a row of bumps.
@@ -65,13 +67,63 @@ def rounded_line(
     count = min(max(math.ceil(along[-1] / (_SPACING * vehicle.length)), 4), _MOST_POINTS)
     spacing = float(along[-1]) / count
     points = arcs.along(np.interp(np.arange(count + 1) * spacing, along, marks))
-    for _ in range(_SMOOTHING_PASSES):  # No wheel turns at once from straight ahead to an arc.
-        points[1:-1] = (points[:-2] + points[2:]) / 4.0 + points[1:-1] / 2.0
     straight = running_total(lengths(np.diff(corners, axis=0)))
     gates = np.interp(straight, straight[kept], along[_ARC_POINTS // 2 :: _ARC_POINTS])
+    along = np.arange(count + 1) * spacing
+    spare = np.interp(along, gates, rooms.min(axis=0)) / vehicle.width - _APEX_MARGIN
+    points = steadied(points, spacing, width, np.clip(spare, *_LEEWAY) * vehicle.width)
+    points, spacing, gates = _evened(points, along, gates)
+    for _ in range(_SMOOTHING_PASSES):  # No wheel turns at once from straight ahead to an arc.
+        points[1:-1] = (points[:-2] + points[2:]) / 4.0 + points[1:-1] / 2.0
     if curved:
         return _round_the_apexes(points, spacing, gates, left, right, vehicle)
     return points, spacing, gates
+
+
+def _arcs_through(
+    corners: Floats, gates: Floats, rooms: Floats, kept: Ints, width: float, radius: float
+) -> "_Arcs":
+    """An arc at each kept corner. `gates` point to the left, and `width` is the car's.
+
+    An arc passes through its corner by swinging out before and after it: as far beyond the middle
+    of the road as the corner is inside that. For the rest of its depth it cuts inside the corner.
+    """
+    points, leftward = corners[kept], gates[kept] / lengths(gates[kept])[:, None]
+    _, tangents = _turns(points)
+    # A swing carries the straights on both sides along, with all the gates on them.
+    between = rooms.copy()
+    between[:, kept] = np.inf
+    between = np.minimum.reduceat(between, kept, axis=1)
+    between[:, 1:] = np.minimum(between[:, 1:], between[:, :-1])
+    own, margin = rooms[:, kept], _SWING_MARGIN * width
+    free = np.minimum(own - margin * _secants(tangents), between - margin)
+    most = np.maximum(np.minimum(free, _FREE_SWING * width + np.maximum(own - own[::-1], 0.0)), 0.0)
+    cuts = np.clip(own - _APEX_MARGIN * width, 0.0, _DEEPEST_CUT * width)
+    swings = np.zeros(len(kept))  # To the left.
+    for _ in range(_SWING_ROUNDS):
+        sides, tangents = _turns(moved := points + leftward * swings[:, None])
+        depths = _widest(moved, tangents) * (_secants(tangents) - 1.0)
+        swings = np.where(sides > 0.0, -np.minimum(depths, most[1]), np.minimum(depths, most[0]))
+    sides, tangents = _turns(moved := points + leftward * swings[:, None])
+    depths = np.maximum(np.where(sides > 0.0, cuts[0] - swings, cuts[1] + swings), _LEAST_CUT * width)
+    radii = np.maximum(depths / np.maximum(_secants(tangents) - 1.0, 1e-12), radius)
+    return _Arcs(moved, tangents, np.minimum(radii, _widest(moved, tangents)))
+
+
+def _widest(corners: Floats, tangents: Floats) -> Floats:
+    """The radius that fits each corner. Two share the link between them so that theirs are equal."""
+    shared = lengths(corners[1:] - corners[:-1]) / np.maximum(tangents[:-1] + tangents[1:], 1e-12)
+    radii = np.zeros(len(corners))
+    np.minimum(shared[:-1], shared[1:], out=radii[1:-1])
+    return radii
+
+
+def _evened(points: Floats, along: Floats, gates: Floats) -> tuple[Floats, float, Floats]:
+    """Spaced evenly again, after points that were at those distances have moved."""
+    moved = running_total(lengths(np.diff(points, axis=0)))
+    spacing = float(moved[-1]) / (len(points) - 1)
+    even = _between(np.arange(len(points)) * spacing, moved, points)
+    return even, spacing, np.interp(gates, along, moved)
 
 
 def _round_the_apexes(
@@ -93,10 +145,7 @@ def _round_the_apexes(
         for _ in range(_SMOOTHING_PASSES):
             shifts[1:-1] = (shifts[:-2] + shifts[2:]) / 4.0 + shifts[1:-1] / 2.0
         points = points + shifts
-    moved = running_total(lengths(np.diff(points, axis=0)))
-    spacing = float(moved[-1]) / (len(points) - 1)
-    even = _between(np.arange(len(points)) * spacing, moved, points)
-    return even, spacing, np.interp(gates, along, moved)
+    return _evened(points, along, gates)
 
 
 def _between(wanted: Floats, known: Floats, points: Floats) -> Floats:
@@ -105,11 +154,12 @@ def _between(wanted: Floats, known: Floats, points: Floats) -> Floats:
 
 def _turns(corners: Floats) -> tuple[Floats, Floats]:
     """At each point, the turn's sine (positive to the left) and the tangent of half of it."""
-    links = np.diff(corners, axis=0)
-    links = links / lengths(links)[:, None]
-    sines = cross(links[:-1], links[1:])
-    tangents = np.abs(sines) / np.maximum(1.0 + dot(links[:-1], links[1:]), 1e-3)
-    return np.pad(sines, 1), np.pad(tangents, 1)
+    links = corners[1:] - corners[:-1]
+    links /= lengths(links)[:, None]
+    sines, tangents = np.zeros((2, len(corners)))
+    sines[1:-1] = cross(links[:-1], links[1:])
+    tangents[1:-1] = np.abs(sines[1:-1]) / np.maximum(1.0 + dot(links[:-1], links[1:]), 1e-3)
+    return sines, tangents
 
 
 def _secants(tangents: Floats) -> Floats:
@@ -118,8 +168,8 @@ def _secants(tangents: Floats) -> Floats:
 
 def _within_the_road(
     left: Floats, right: Floats, line: Floats, vehicle: Vehicle, radius: float
-) -> tuple[Floats, Floats, Floats]:
-    """The line, moved in where a car would not fit or not turn, and the room on its two sides."""
+) -> tuple[Floats, Floats]:
+    """The line, moved in where a car would not fit or not turn, and the room to its left and right."""
     gates = right - left
     widths = lengths(gates)
     sides, tangents = _turns((left + right) / 2.0)
@@ -131,7 +181,7 @@ def _within_the_road(
     most = widths - np.where(sides > 0.0, margin, inside)
     room = np.minimum(np.maximum(lengths(line - left), least), most)
     room = np.where(widths < 2.0 * margin, widths / 2.0, room)
-    return left + gates * (room / widths)[:, None], room, widths - room
+    return left + gates * (room / widths)[:, None], np.stack([room, widths - room])
 
 
 def _corner_rows(points: Floats, shortest: float, curved: bool) -> Ints:
@@ -150,14 +200,11 @@ def _corner_rows(points: Floats, shortest: float, curved: bool) -> Ints:
 
 
 class _Arcs:
-    """A circular arc at each corner, as wide as its radius and its links allow."""
+    """A circular arc at each corner, of a radius that its links have room for."""
 
     def __init__(self, corners: Floats, tangents: Floats, radii: Floats) -> None:
         links = np.diff(corners, axis=0)
         spans = lengths(links)
-        # Two corners share the link between them so that their radii are the same.
-        widest = spans / np.maximum(tangents[:-1] + tangents[1:], 1e-12)
-        radii = np.minimum(radii, np.minimum(np.pad(widest, (1, 0)), np.pad(widest, (0, 1))))
         reach = (radii * tangents)[:, None]
         units = links / spans[:, None]
         self._corners = corners

@@ -1,33 +1,46 @@
-"""The path that cars drive through a row of gates, what the road is like there, and its speeds."""
+"""The path that cars drive through a row of gates, what the road is like there, and its speeds.
 
+The speed profile, the fastest line and the drivers all go by this.
+"""
+
+import math
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross
+from ..arrays import Floats, Ints, cross, dot
+from ..motion.flight import Flight, Relief
 from ..motion.gravity import tilts_of
-from ..motion.pace import fastest, lap_time, sample_path
+from ..motion.pace import Limits, elapsed, fastest, limits_of
 from ..motion.path import GRID, lengths, rounded_line, snapped
-from ..scale import scale_of
+from ..motion.rules import BOOST_PUSH, BOOST_SPEED, boost_reach
+from ..scale import GRAVITY, scale_of
+from .going import going_of
 from .layout import Layout
 from .quads import quads_of
+from .routes import NONE
+from .section import JUMP, stretches, usual_width
 
 _SPEED_GRID = 64.0  # Per m/s.
+# A lap is rounded with so much of its other end before and after it: both gates and road widths.
+_OVERLAP = 12
+_MOST_ROUNDS = 4  # Of slowing for crests. Each can bring braking into the flight before it.
 
 
 class Shares(NamedTuple):
     """How much of its car's limits a driver plans with."""
 
-    grip: float
-    braking: float
-    top_speed: float
+    grip: float = 1.0
+    braking: float = 1.0
+    top_speed: float = 1.0
+    throttle: float = 1.0
 
 
-NOVICE = Shares(0.52, 0.45, 0.80)
-EXPERT = Shares(0.88, 0.85, 1.0)
+IDEAL = Shares()
+NOVICE = Shares(0.52, 0.45, 0.80, 0.75)
+EXPERT = Shares(0.88, 0.85)
 """It keeps some in hand, to steer round other cars."""
 
 
@@ -39,77 +52,220 @@ class Boost(NamedTuple):
 
 
 class Course:
-    """Arrays have a row for each of its evenly spaced points, unless they say otherwise."""
+    """Arrays have a row for each of its evenly spaced places, unless they say otherwise."""
 
     def __init__(
-        self, layout: Layout, line: Floats, gates: Sequence[int], run_out: float = 0.0
+        self,
+        layout: Layout,
+        line: Floats,
+        gates: Sequence[int],
+        run_out: float = 0.0,
+        *,
+        closed: bool = False,
     ) -> None:
         """`line` has the racing line's point on every gate of the layout.
 
-        `run_out` adds a straight of that length after a sprint's last gate.
+        `run_out` adds a straight of that length after a sprint's last gate. The gates of a
+        `closed` course end with its first again, as do its places.
         """
-        self.vehicle = vehicle = layout.track.vehicle
-        grid, rows = GRID / scale_of(vehicle.length).metres, list(gates)
-        ends = snapped(np.stack([x[rows] for x in (layout.left, layout.right, line)]), grid)
-        ends = np.concatenate([ends, snapped(layout.centres[None, rows], grid)])
-        links = zip(layout.sectors.source.tolist(), layout.sectors.target.tolist(), strict=True)
-        sectors = {link: i for i, link in enumerate(links)}
-        self.sectors = [sectors[link] for link in pairwise(rows)]
-        """The sector of each link. A run-out carries the last one on."""
-        if run_out:
-            link = ends[3, -1, :2] - ends[3, -2, :2]
-            ends = np.concatenate([ends, ends[:, -1:]], axis=1)
-            ends[:, -1, :2] += link * (run_out / lengths(link))
-            self.sectors.append(self.sectors[-1])
-        self.left, self.right, line, centres = ends
-        """(gates, 3)."""
+        self.layout, self.vehicle, self.closed = layout, layout.track.vehicle, closed
         self.curved = len(layout.centres) > len(layout.track.nodes)
+        rows = np.array(gates)
+        self._rows = _sectors_between(layout, rows)
+        extra = _overlap(layout, self._rows) if closed else 0
+        if closed:
+            rows = rows[np.arange(-extra, len(rows) + extra) % (len(rows) - 1)]
+        self._grid = GRID / scale_of(self.vehicle.length).metres
+        ends = [each.take(rows, axis=0) for each in (layout.left, layout.right, line, layout.centres)]
+        points = snapped(np.stack(ends), self._grid)
+        if run_out:
+            link = points[3, -1, :2] - points[3, -2, :2]
+            points = np.concatenate([points, points[:, -1:]], axis=1)
+            points[:, -1, :2] += link * (run_out / lengths(link))
+            self._rows = np.append(self._rows, self._rows[-1])
+        self.sectors: list[int] = self._rows.tolist()
+        """The sector of each link. A run-out carries the last one on."""
+        left, right, line, _ = points[..., :2]
         self.places, self.spacing, self.gates = rounded_line(
-            self.left[:, :2], self.right[:, :2], line[:, :2], vehicle, self.curved
+            left, right, line, self.vehicle, usual_width(layout), self.curved
         )
-        self.along = along = np.arange(len(self.places)) * self.spacing
         self.directions, self.curvatures = _bearings(self.places)
-        self.links: Ints = np.clip(
-            np.searchsorted(self.gates, along, "right") - 1, 0, len(self.gates) - 2
-        )
-        self.middles = heights = np.interp(along, self.gates, centres[:, 2])
+        own = slice(extra, len(self.gates) - extra)
+        self.left, self.right, _, centres = points[:, own]
+        """(gates, 3)."""
+        if closed:
+            self._keep(self.gates[own])
+        self.along = np.arange(len(self.places)) * self.spacing
+        self.links: Ints = np.searchsorted(self.gates[1:-1], self.along, "right")
+        self._lay_on_road(centres[:, 2])
+
+    def _keep(self, gates: Floats) -> None:
+        """Only the part from the first of these gates to the last."""
+        known = np.arange(len(self.places)) * self.spacing
+        count = max(math.ceil((gates[-1] - gates[0]) / self.spacing), 4)
+        self.spacing, self.gates = max(float(gates[-1] - gates[0]), 1e-9) / count, gates - gates[0]
+        wanted = gates[0] + np.append(np.arange(count), 0) * self.spacing
+        columns = (*self.places.T, *self.directions.T, self.curvatures)
+        table = np.stack([np.interp(wanted, known, each) for each in columns], axis=1)
+        self.places, self.directions, self.curvatures = table[:, :2], table[:, 2:4], table[:, 4]
+
+    def _lay_on_road(self, middles: Floats) -> None:
+        along, wheelbase = self.along, self.vehicle.wheelbase
+        self.middles = self.heights = np.interp(along, self.gates, middles)
         self.tilts = np.interp(along, self.gates, tilts_of(self.left, self.right))
-        if layout.sectors.tilted.any():
-            lifts = quads_of(layout).lifts(np.array(self.sectors)[self.links], self.places)
-            heights = heights + snapped(lifts, grid)
-        axle = vehicle.wheelbase / 2.0
-        front, rear = (np.interp(along + each, along, heights) for each in (axle, -axle))
-        self.grades = (front - rear) / vehicle.wheelbase
-        self.boosts: list[Boost] = []
-        self._samples = sample_path(
-            np.column_stack([self.places, (front + rear) / 2.0]), vehicle, False, self.tilts
-        )
+        if self.layout.sectors.tilted.any():
+            lifts = quads_of(self.layout).lifts(self._rows[self.links], self.places)
+            self.heights = self.middles + snapped(lifts, self._grid)
+        self.grades = np.zeros_like(along)
+        if np.ptp(self.heights):
+            axles = along + wheelbase / 2.0, along - wheelbase / 2.0
+            front, rear = (
+                np.interp(each % along[-1] if self.closed else each, along, self.heights)
+                for each in axles
+            )
+            self.grades = (front - rear) / wheelbase
+
+    @cached_property
+    def boosts(self) -> list[Boost]:
+        """Those on its road, once for each time that it passes."""
+        found = []
+        for sector, point, size in going_of(self.layout).boosts:
+            for link in np.flatnonzero(self._rows == sector).tolist():
+                first, last = np.searchsorted(self.along, self.gates[link : link + 2]).tolist()
+                near = slice(max(first - 1, 0), last + 1)
+                place = near.start + int(lengths(self.places[near] - point).argmin())
+                offset, direction = point - self.places[place], self.directions[place]
+                ahead, aside = float(dot(direction, offset)), float(cross(direction, offset))
+                found.append(Boost(place * self.spacing + ahead, aside, size / 2.0))
+        return sorted(found)
+
+    @cached_property
+    def relief(self) -> Relief | None:
+        """None where no car can leave the ground."""
+        gaps = (stretches(self.layout, "span") == JUMP)[self._rows[self.links]]
+        fastest_ = (1.0 + BOOST_SPEED) * self.vehicle.top_speed / self.spacing
+        if not gaps.any() and -np.diff(self.heights, 2).min() * fastest_ * fastest_ < GRAVITY:
+            return None
+        return Relief(self.vehicle, self.spacing, self.heights, self.curvatures, gaps, self.closed)
 
     def targets(self, shares: Shares) -> Floats:
         """The speeds to aim for, which limit only braking and cornering."""
-        vehicle = self.vehicle
-        planned = replace(
-            vehicle,
-            grip=vehicle.grip * shares.grip,
-            acceleration=vehicle.grip,
-            braking=min(vehicle.braking, vehicle.grip) * shares.braking,
-            top_speed=vehicle.top_speed * shares.top_speed,
-        )
-        grid = _SPEED_GRID / scale_of(vehicle.length).speed
-        return snapped(fastest(self._samples, planned)[self._samples.rows], grid)
+        limits = self._shared(shares)
+        speeds, _ = self._drive(limits._replace(engine=limits.drive), math.inf, coasting=False)
+        return snapped(speeds, _SPEED_GRID / scale_of(self.vehicle.length).speed)
+
+    def drive(self, shares: Shares = IDEAL, first: float = math.inf) -> tuple[Floats, list[Flight]]:
+        """The speeds that a car reaches, and its flights. `first` caps an open course's first."""
+        return self._drive(self._shared(shares), first, coasting=True)
+
+    def times(self, speeds: Floats) -> Floats:
+        """Seconds from its start to each gate."""
+        return np.interp(self.gates, self.along, elapsed(np.diff(self.along), speeds))
 
     @property
     def time(self) -> float:
-        """From a standstill, at the vehicle's limits."""
-        return lap_time(self._samples, self.vehicle)
+        """At the vehicle's limits: a flying lap if it is closed, and else from a standstill."""
+        return float(self.times(self.drive(first=0.0)[0])[-1])
+
+    @cached_property
+    def _limits(self) -> Limits:
+        """`top` leaves the speed limits out, which every driver uses to the full."""
+        going, rows, vehicle = going_of(self.layout), self._rows[self.links], self.vehicle
+        limits = limits_of(vehicle, self.grades, self.tilts, going.grips[rows], going.tops[rows])
+        if not self.boosts:
+            return limits
+        left = np.zeros_like(self.along)
+        for boost in self.boosts:
+            since = self.along - (boost.distance - boost.radius - vehicle.width / 2.0)
+            since = since % self.along[-1] if self.closed else since
+            fading = 1.0 - (since - 2.0 * boost.radius - vehicle.width) / boost_reach(vehicle)
+            left = np.maximum(left, np.clip(fading, 0.0, 1.0) * (since >= 0.0))
+        push = BOOST_PUSH * vehicle.acceleration * left
+        return limits._replace(boost=push, top=limits.top * (1.0 + BOOST_SPEED * left))
+
+    def _shared(self, shares: Shares) -> Limits:
+        full, allowed = self._limits, going_of(self.layout).limits[self._rows[self.links]]
+        # It is timid only with what a hill leaves.
+        return Limits(
+            *(shares.grip * each for each in (full.left, full.right, full.drive)),
+            shares.braking * full.brake,
+            shares.throttle * full.engine,
+            shares.throttle * full.boost,
+            np.minimum(shares.top_speed * full.top, allowed),
+        )
+
+    def _drive(self, limits: Limits, first: float, *, coasting: bool) -> tuple[Floats, list[Flight]]:
+        steps, count = np.diff(self.along), len(self.along) - self.closed
+        speeds = fastest(steps, self.curvatures, limits, closed=self.closed, first=first)
+        flights: list[Flight] = []
+        for _ in range(_MOST_ROUNDS if self.relief else 0):
+            flights = self.relief.flights(speeds) if self.relief else []
+            top, grounded = limits.top.copy(), np.ones_like(speeds)
+            for flight in flights:
+                top[flight.start] = min(top[flight.start], flight.speed)
+                grounded[np.arange(flight.start, flight.end) % count] = not coasting
+            if not flights:
+                break
+            limits, before = limits._replace(top=top), speeds
+            pedals = limits._replace(engine=limits.engine * grounded, boost=limits.boost * grounded)
+            speeds = fastest(steps, self.curvatures, pedals, closed=self.closed, first=first)
+            if np.all(np.abs(speeds - before) <= 0.005 * before):
+                break
+        return speeds, flights
+
+
+def route_course(layout: Layout, line: Floats, route: int) -> tuple[Course, list[int], slice]:
+    """The main route, which is 0, or a branch with enough road before and after it to set its speeds.
+
+    With it come its gates, and the route's own part of those.
+    """
+    topology = layout.topology
+    if route:
+        path = topology.branches[route - 1]
+        before, after = _beyond(layout, path[0], topology.prev), _beyond(layout, path[-1], topology.next)
+        gates = [*before[::-1], *path, *after]
+        return Course(layout, line, gates), gates, slice(len(before), len(before) + len(path))
+    gates = topology.main
+    if topology.closed:
+        # From a gate that the shape decides, so that moving the start line changes no speed.
+        first = int(np.lexsort(layout.centres[gates].T)[0])
+        gates = gates[first:] + gates[: first + 1]
+    return Course(layout, line, gates, closed=topology.closed), gates, slice(0, len(gates))
+
+
+def _beyond(layout: Layout, gate: int, onward: list[int]) -> list[int]:
+    """The gates after one, as far as a car needs to reach its top speed or to stop from it."""
+    vehicle = layout.track.vehicle
+    gentlest = min(vehicle.acceleration, vehicle.braking, vehicle.grip)
+    left = min(vehicle.top_speed * vehicle.top_speed / (2.0 * gentlest), layout.length)
+    gates = [gate]
+    while onward[gates[-1]] != NONE and (left > 0.0 or len(gates) < 4) and len(gates) <= len(onward):
+        gates.append(onward[gates[-1]])
+        left -= math.dist(layout.centres[gates[-2], :2], layout.centres[gates[-1], :2])
+    return gates[1:]
+
+
+def _sectors_between(layout: Layout, gates: Ints) -> Ints:
+    sectors, count = layout.sectors, len(layout.centres)
+    keys = sectors.source * count + sectors.target
+    order = np.argsort(keys, kind="stable")
+    return order[np.searchsorted(keys[order], gates[:-1] * count + gates[1:])]
+
+
+def _overlap(layout: Layout, sectors: Ints) -> int:
+    """How many gates of a lap's other end reach far enough beyond both of its ends."""
+    spans, reach = layout.sectors.lengths[sectors], _OVERLAP * usual_width(layout)
+    needed = max(int(np.searchsorted(np.cumsum(each), reach)) for each in (spans, spans[::-1]))
+    return max(needed + 1, _OVERLAP)
 
 
 def _bearings(places: Floats) -> tuple[Floats, Floats]:
     """The direction and the curvature at each point."""
     steps = np.diff(places, axis=0)
     spans = lengths(steps)
-    units = np.pad(steps / spans[:, None], ((1, 1), (0, 0)), "edge")
-    spans = np.pad(spans, 1, "edge")
+    units = steps / spans[:, None]
+    units = np.concatenate([units[:1], units, units[-1:]])
+    spans = np.concatenate([spans[:1], spans, spans[-1:]])
     directions = units[:-1] + units[1:]
     curvatures = 2.0 * cross(units[:-1], units[1:]) / (spans[:-1] + spans[1:])
     return directions / lengths(directions)[:, None], curvatures

@@ -1,0 +1,43 @@
+"""What each sector of a track lets its car do."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..fields import field_of
+from ..level import Node
+from ..motion.rules import SURFACES
+from .layout import Layout
+from .section import stretches
+
+
+class Goings(NamedTuple):
+    """By sector."""
+
+    grips: Floats
+    """m/s², before bank and slope."""
+    tops: Floats
+    """The top speed on its surface."""
+    limits: Floats
+    """Its speed limit, or infinity."""
+    boosts: list[tuple[int, Floats, float]]
+    """Each boost's sector, its place in plan, and its size."""
+
+
+@lru_cache(3)
+def going_of(layout: Layout) -> Goings:
+    vehicle = layout.track.vehicle
+    shares = np.array([SURFACES[word] for word in field_of(Node, "surface").words])
+    grips, speeds = shares.T.take(stretches(layout, "surface"), axis=1)
+    return Goings(vehicle.grip * grips, vehicle.top_speed * speeds, speed_limits(layout), [])
+
+
+def speed_limits(layout: Layout) -> Floats:
+    """m/s by sector. It is infinite where there is none, or one that is out of range."""
+    given, links = [node.speed_limit for node in layout.track.nodes], layout.links
+    if given.count(None) == len(given):
+        return np.full(len(layout.sectors), np.inf)
+    own = np.array([each if each is not None and each > 1e-9 else np.inf for each in given])
+    return np.repeat(own[np.where(links.leads_on, links.source, links.target)], layout.gates.counts + 1)
