@@ -4,21 +4,26 @@ Lap time as a function of the line alone has a kink wherever a corner's slowest 
 descent stalls on those. So speed² at each sample is an unknown beside the offsets, and the
 vehicle's limits, as in `pace`, are smooth constraints. In driving order each touches only a few
 neighbouring unknowns, so every Gauss-Newton step is again one banded solve.
+
+Each gate's turn is spread along an arc. Between close gates that is the path that cars drive.
+Between far ones it is only near it, and `quickening` goes on from there.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, running_total
+from ..arrays import Floats, Ints
 from ..level import Vehicle
-from ..motion.pace import Samples, arc_reach, fastest, sample_path, traction, travel_time
+from ..motion.pace import Limits, elapsed, fastest, limits_of
 from ..scale import scale_of
 from ..solver.interior import Box, longest_share
-from ..solver.shape import Gates, Shape, behind
+from ..solver.shape import Gates, Shape, ahead, behind
 
 _TOLERANCE = 2e-5  # The share of the time that may be left to gain.
 _MOST_ITERATIONS = 120
+_LONGEST_STEP = 8.0  # m, or less for a model. A car speeds up and brakes along a longer link.
+_DEPTH = 2.0  # In car widths: how far an arc passes inside its corner, at most.
 _MOST_STEPS = 12  # Per link. The matrix is as wide as two links' unknowns.
 _SMOOTHING = 0.003  # What bending costs, as a share of the time: it rules where grip is to spare.
 _STRAIGHT = 1e-3  # rad². A line with less bending * length turns by under 2 degrees in all.
@@ -27,27 +32,17 @@ _CRAWL = 0.01  # m²/s². The time's slope is infinite at a standstill.
 _SHARPNESS = 12.0  # Of the smooth stand-in for the lesser of two lengths.
 
 
+@dataclass(frozen=True, eq=False)
 class Lap:
-    """A line as the vehicle drives it. `ends` caps the speeds at an open route's ends.
+    """A line to start from, and who drives it on what."""
 
-    `ground` is (2, gates): the height of each gate's middle, and its rise per metre to the right.
-    """
-
-    def __init__(
-        self,
-        gates: Gates,
-        offsets: Floats,
-        vehicle: Vehicle,
-        ends: tuple[float, float],
-        ground: Floats,
-    ) -> None:
-        self.gates, self.offsets, self.vehicle, self.ends = gates, offsets, vehicle, ends
-        heights, tilts = ground
-        points = np.column_stack([gates.points(offsets), heights + tilts * offsets, tilts])
-        path = np.concatenate([points, points[:1]]) if gates.closed else points
-        self.samples: Samples = sample_path(path[:, :3], vehicle, gates.closed, path[:, 3])
-        self.speeds = fastest(self.samples, vehicle, *ends)
-        self.time = travel_time(self.samples, self.speeds)
+    gates: Gates
+    offsets: Floats
+    vehicle: Vehicle
+    ends: tuple[float, float]
+    """The highest speeds at an open route's ends."""
+    ground: Floats
+    """(4, gates): each gate's height and tilt, and the grip and the top speed after it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +65,12 @@ def least_time(lap: Lap, bounds: Floats) -> Floats:
     start = np.empty(problem.count)
     start[problem.offset_at] = offsets = _drawn_in(lap.offsets, bounds, 0.02 * _CAUTION)
     start[problem.square_at] = (1.0 - _CAUTION) * problem.speeds(offsets) ** 2
-    barrier = 0.2 * _CAUTION * lap.time / problem.count
+    barrier = 0.2 * _CAUTION * problem.time / problem.count
     box = Box(problem.bounds(bounds), start, 1e-6, barrier)
     gradient, bands, limits = problem.linearise(box.values)
     slacks = np.maximum(-np.stack([limit.excess for limit in limits]), _CAUTION / 2.0)
     forces = barrier / slacks
-    pairs, enough = box.pairs + slacks.size, _TOLERANCE * lap.time
+    pairs, enough = box.pairs + slacks.size, _TOLERANCE * problem.time
     for _ in range(_MOST_ITERATIONS):
         misfits = np.stack([limit.excess for limit in limits]) + slacks
         pushes = (barrier + forces * misfits) / slacks
@@ -108,8 +103,10 @@ class _Problem:
         self.lap = lap
         gates, closed = len(lap.offsets), lap.gates.closed
         shape = Shape(lap.gates, lap.offsets)
-        pieces = np.minimum(np.diff(lap.samples.rows), _MOST_STEPS)
-        self.pieces = pieces if closed else np.append(pieces, 1)
+        longest = _LONGEST_STEP * scale_of(lap.vehicle.length).metres
+        self.pieces = np.clip(np.ceil(shape.lengths / longest), 1, _MOST_STEPS).astype(np.int64)
+        if not closed:
+            self.pieces[-1] = 1
         firsts = np.cumsum(self.pieces) - self.pieces
         self.link = np.repeat(np.arange(gates), self.pieces)
         """Each sample's link, as `corner` is the gate whose turn it feels."""
@@ -117,41 +114,53 @@ class _Problem:
         along = (sample - firsts[self.link]) / self.pieces[self.link]
         self.corner = (self.link + (along > 0.5)) % gates
         from_corner = np.minimum(along, 1.0 - along) * shape.lengths[self.link]
-        self.on_arc = from_corner <= arc_reach(shape.turns, lap.vehicle)[self.corner]
+        self.on_arc = from_corner <= _reach(shape.turns, lap.vehicle)[self.corner]
         self.steps = sample if closed else sample[:-1]
-        rows, footing = lap.samples.rows, lap.samples.footing
-        spans = np.append(np.diff(rows), 0)[self.link]
-        nearest = rows[self.link] + (along * spans + 1e-9).astype(np.int64)
-        self.footing = np.ones((5, len(sample))) if footing is None else footing[:, nearest]
-        """That of the lap, since a move across the road hardly changes the slope ahead."""
+        middles, tilts, grips, tops = lap.ground
+        heights = middles + tilts * lap.offsets
+        grades = (ahead(heights) - heights) / shape.lengths
+        tilts = tilts[self.link] + along * (ahead(tilts) - tilts)[self.link]
+        self.limits = limits_of(
+            lap.vehicle, grades[self.link], tilts, grips[self.link], tops[self.link]
+        )
+        """Those of the lap, since a move across the road hardly changes the slope ahead."""
 
         self.offset_at, self.square_at = firsts + np.arange(gates), sample + self.link + 1
         self.count = gates + len(sample)
         self.width = int((self.pieces + np.roll(self.pieces, 1)).max()) + 3
+        speeds = np.resize(self.speeds(lap.offsets), len(self.steps) + 1)
+        self.time = float(elapsed(self._lengths(shape), speeds)[-1])
         # A straight line has no bending to set a price by. At the price for a bent one, it would
         # bow by metres to start and end on the nearer side of a gate that is askew.
         length = shape.lengths.sum()
         least = _STRAIGHT if shape.bending * length < _STRAIGHT else 1.0
-        self.smoothing = _SMOOTHING * lap.time / (shape.bending + least / length)
+        self.smoothing = _SMOOTHING * self.time / (shape.bending + least / length)
 
     def speeds(self, offsets: Floats) -> Floats:
         """The highest that the limits allow at each sample."""
         lap = self.lap
         shape = Shape(lap.gates, offsets)
         curvatures = _curvatures(shape, lap.vehicle)[0][self.corner] * self.on_arc
-        samples = Samples(
-            distances=running_total((shape.lengths / self.pieces)[self.link[self.steps]]),
-            curvatures=np.resize(curvatures, len(self.steps) + 1),
-            rows=self.offset_at - np.arange(len(offsets)),
+        rows = np.arange(len(self.steps) + 1) % len(self.link)
+        limits, (first, last) = Limits(*(each[rows] for each in self.limits)), lap.ends
+        speeds = fastest(
+            self._lengths(shape),
+            curvatures[rows],
+            limits,
             closed=lap.gates.closed,
-            footing=self.footing[:, np.arange(len(self.steps) + 1) % len(self.link)],
+            first=first,
+            last=last,
         )
-        return fastest(samples, lap.vehicle, *lap.ends)[: len(self.link)]
+        return speeds[: len(self.link)]
+
+    def _lengths(self, shape: Shape) -> Floats:
+        lengths: Floats = (shape.lengths / self.pieces)[self.link[self.steps]]
+        return lengths
 
     def bounds(self, offsets: Floats) -> Floats:
         bounds = np.empty((2, self.count))
         crawl = _CRAWL * scale_of(self.lap.vehicle.length).metres
-        bounds[0], bounds[1] = crawl, max(self.lap.vehicle.top_speed**2, crawl)
+        bounds[0], bounds[1, self.square_at] = crawl, np.maximum(self.limits.top**2, crawl)
         bounds[:, self.offset_at] = offsets
         if not self.lap.gates.closed:
             ends = self.square_at[[0, -1]]
@@ -189,11 +198,10 @@ class _Problem:
         gains = (squares[1] - squares[0]) / (2.0 * steps)
         limits = []
         # Speeding up shares the grip at a step's start, and braking that at its end.
-        for end, level in enumerate(np.array(traction(vehicle)) * (1.0, -1.0)):
-            corner, tyres = self.corner[samples[end]], level * self.footing[2 + end, self.steps]
-            left, right = self.footing[:2, samples[end]]
-            banked = np.where(curvatures[corner] > 0.0, left, right)
-            felt = self.on_arc[samples[end]] / (vehicle.grip * banked)
+        for end, pedal in enumerate((self.limits.drive, -self.limits.brake)):
+            corner, tyres = self.corner[samples[end]], pedal[self.steps]
+            turning = np.where(curvatures[self.corner] > 0.0, self.limits.left, self.limits.right)
+            felt = (self.on_arc / turning)[samples[end]]
             around = self.offset_at[(corner + np.array([[-1], [0], [1]])) % gates]
             unknowns = np.concatenate([around, speed_at])
             by_gain, by_side = np.zeros((2, *unknowns.shape))
@@ -209,7 +217,7 @@ class _Problem:
             slopes = 2.0 * (side * by_side + push * by_push)
             limits.append(_Limit(side**2 + push**2 - 1.0, unknowns, slopes, (by_side, by_push)))
             if not end:
-                power = vehicle.acceleration * self.footing[4, self.steps]
+                power = self.limits.engine[self.steps]
                 limits.append(_Limit(gains / power - 1.0, unknowns, by_gain / power))
         return gradient, bands, limits
 
@@ -226,10 +234,16 @@ def _drawn_in(offsets: Floats, bounds: Floats, share: float) -> Floats:
     return drawn
 
 
+def _reach(turns: Floats, vehicle: Vehicle) -> Floats:
+    """How far along its links the arc that rounds each corner may begin and end."""
+    reach: Floats = _DEPTH * vehicle.width / np.maximum(np.tan(np.abs(turns) / 4.0), 1e-12)
+    return reach
+
+
 def _curvatures(shape: Shape, vehicle: Vehicle) -> tuple[Floats, Floats]:
     """Each gate's turn over the length of its arc, and the slopes of that by three offsets."""
     lengths = np.stack([behind(shape.lengths), shape.lengths])
-    ratios = (lengths / (2.0 * arc_reach(shape.turns, vehicle))) ** _SHARPNESS
+    ratios = (lengths / (2.0 * _reach(shape.turns, vehicle))) ** _SHARPNESS
     halves = lengths / 2.0 * (1.0 + ratios) ** (-1.0 / _SHARPNESS)
     arcs = halves.sum(axis=0)
     curvatures = shape.turns / arcs

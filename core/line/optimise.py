@@ -1,24 +1,21 @@
 """Finding the racing line of least curvature or least time inside a clearance."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
 
 from .. import inputs
-from ..arrays import Floats
 from ..diagnostics import Diagnostic, Severity, refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import FARTHEST
-from ..motion.gravity import tilts_of
-from ..track.geometry import TrackGeometry, compile_track
+from ..track.geometry import compile_track
 from ..track.layout import nearest_nodes
 from ..track.names import node_names
-from ..track.search import BLOCKING, Route, Search, usual_clearance
+from ..track.search import BLOCKING, Search, usual_clearance
 from ..track.stored_line import with_line
-from .least_time import Lap, least_time
+from .quickening import Quickening
 
 Objective = Literal["curvature", "time"]
 
@@ -59,9 +56,9 @@ def optimise_line(
     if clearance is None:
         clearance = usual_clearance(track.vehicle)
 
-    search = _Quickening(geometry, clearance)
+    search = (Quickening if objective == "time" else Search)(geometry, clearance)
     search.smooth()
-    if objective == "time":
+    if isinstance(search, Quickening):
         search.quicken()
     faulty = search.faulty
 
@@ -83,36 +80,3 @@ def optimise_line(
     )
     found = with_line(geometry, search.across())
     return OptimisedLine(replace(found, keep_optimal=track.keep_optimal and usual), diagnostics)
-
-
-class _Quickening(Search):
-    def __init__(self, geometry: TrackGeometry, clearance: float) -> None:
-        super().__init__(geometry, clearance)
-        self.vehicle = geometry.track.vehicle
-        self.ground = np.stack([geometry.centres[:, 2], tilts_of(geometry.left, geometry.right)])
-        self.speeds = np.full(len(geometry.centres), math.inf)
-
-    def quicken(self) -> None:
-        """Go on from the line of least curvature to the fastest."""
-        main = self.routes[0]
-        smooth = self._lap(main)
-
-        def solve(route: Route, _warm: bool) -> Floats:
-            return least_time(self._lap(route), self._bounds(route))
-
-        self.bounds = self.room.copy()
-        self._settle(solve)
-        # On a few far-apart gates, what the clearance takes back can outweigh the gain.
-        if self._lap(main).time > smooth.time:
-            self.bounds[:, main.nodes] = self.offsets[main.nodes] = smooth.offsets
-            self._settle(solve)
-
-    def _lap(self, route: Route) -> Lap:
-        """Drive a route, between the speeds that the routes before it were driven at."""
-        first, last = self.speeds[route.nodes[[0, -1]]].tolist()
-        ends = (0.0, math.inf) if route.is_main else (first, last)
-        offsets, ground = self.offsets[route.nodes], self.ground[:, route.nodes]
-        lap = Lap(route.gates, offsets, self.vehicle, ends, ground)
-        at_gates = lap.speeds[lap.samples.rows[: len(route.nodes)]]
-        self.speeds[route.nodes[route.owned]] = at_gates[route.owned]
-        return lap

@@ -56,7 +56,13 @@ class Quickening(Search):
 
     def _solve(self, route: Route, warm: bool) -> Floats:
         bounds, offsets = self._bounds(route), self.offsets[route.nodes]
-        lap = Lap(route.gates, offsets, self.geometry.track.vehicle, self._ends(route), self._ground[:, route.nodes])
+        lap = Lap(
+            route.gates,
+            offsets,
+            self.geometry.track.vehicle,
+            self._ends(route),
+            self._ground[:, route.nodes],
+        )
         found = least_time(lap, bounds)
         movable = self._lone[route.nodes] & (bounds[1] > bounds[0])
         if not movable.any():

@@ -92,7 +92,9 @@ def _places(course: Course, gates: Floats, start: int) -> Ints:
 def _drawn(course: Course, flights: list[Flight]) -> Floats:
     points = np.column_stack([course.places, course.heights])
     if np.ptp(course.heights):
-        points[:, 2] = quads_of(course.layout).heights(np.array(course.sectors)[course.links], points)
+        points[:, 2] = quads_of(course.layout).heights(
+            np.array(course.sectors)[course.links], points
+        )
     for start, end, speed, grade in flights:
         flown = np.arange(end - start) * course.spacing
         arc = points[start, 2] + flown * (grade - GRAVITY * flown / (2.0 * speed * speed))

@@ -1,7 +1,7 @@
 """Where a car leaves the ground, and how fast it may be going when it does.
 
-In the air it can neither steer nor brake. So it takes a crest no faster than lands it near its path,
-at a speed that it can have there.
+In the air it can neither steer nor brake. So it takes a crest no faster than lands it near its
+path, at a speed that it can have there.
 """
 
 from typing import NamedTuple
@@ -39,6 +39,7 @@ class Relief:
         spacing: float,
         heights: Floats,
         curvatures: Floats,
+        tilts: Floats,
         gaps: Bools,
         closed: bool,
     ) -> None:
@@ -48,8 +49,11 @@ class Relief:
         heights, self._gaps = self._laps(heights), self._laps(gaps) > 0.0
         rises = np.diff(heights) / spacing
         rises = np.concatenate([[rises[self._count - 1 if closed else 0]], rises])
-        self._falls = np.append(-np.diff(rises) / spacing, 0.0)[: self._count]
+        # A bank presses a turning car onto the road by this times its speed².
+        presses = np.maximum(self._laps(curvatures * tilts), 0.0) * ~self._gaps
+        self._falls = (np.append(-np.diff(rises) / spacing, 0.0) - presses)[: self._count]
         """1/m: how sharply the road curves down."""
+        self._presses: list[float] = (presses * spacing * spacing).tolist()
         # A lip lies somewhere in the step after the last place on the road.
         self._lips = (np.append(self._gaps[1:], False) & ~self._gaps)[: self._count]
         self._heights: list[float] = heights.tolist()
@@ -110,7 +114,7 @@ class Relief:
         height, rise = heights[start], self._grades[start] * spacing + sinking / 2.0
         place, hop, flies, angle, aside = start, _HOP * self._travel, False, 0.0, 0.0
         for place in range(start + 1, min(len(heights), start + self._count)):
-            rise -= sinking
+            rise -= sinking + self._presses[place]
             height += rise
             above = height - heights[place]
             if void[place] or above > hop:

@@ -48,7 +48,7 @@ def fastest(
 ) -> Floats:
     """The highest speed at each place. A closed path's last place repeats its first.
 
-    `steps` are the distances between them. `first` and `last` cap the speeds at an open path's ends.
+    `steps` are the distances between them. `first` and `last` cap the speeds at an open one's ends.
     """
     # Times speed², this is the share of the grip that is in use.
     demand = np.abs(curvatures) / np.where(curvatures > 0.0, limits.left, limits.right)

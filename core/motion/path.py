@@ -20,9 +20,14 @@ _EDGE_MARGIN = 0.4  # In car widths, from the edge to a car's centre.
 _APEX_MARGIN = 0.75  # The same at the inside of a corner that is being rounded.
 _DEEPEST_CUT = 2.0  # In car widths, from a corner of the line to the arc that rounds it.
 _LEAST_CUT = 0.15
-_FREE_SWING = 0.3  # In car widths: how far a line in the middle of the road swings out for a corner.
+_FREE_SWING = (
+    0.3  # In car widths: how far a line in the middle of the road swings out for a corner.
+)
 _SWING_MARGIN = 0.65  # The same, from the outer edge to a car that has swung out.
 _SWING_ROUNDS = 6
+_CROSSING_ROUNDS = 2
+_GLANCING = 0.3  # The sine of the least angle at which a path can be said to cross a gate.
+_WIDEST_WOBBLE = 7.0  # In car widths, for a road that is wider than that.
 _LEEWAY = (0.08, 0.4)  # In car widths: how far steadying moves a path at an edge, and in the open.
 _SPARE_LOCK = 1.25  # The tightest arc's radius, in turning radii.
 _ARC_POINTS = 9
@@ -71,13 +76,30 @@ def rounded_line(
     gates = np.interp(straight, straight[kept], along[_ARC_POINTS // 2 :: _ARC_POINTS])
     along = np.arange(count + 1) * spacing
     spare = np.interp(along, gates, rooms.min(axis=0)) / vehicle.width - _APEX_MARGIN
+    width = min(width, _WIDEST_WOBBLE * vehicle.width)
     points = steadied(points, spacing, width, np.clip(spare, *_LEEWAY) * vehicle.width)
     points, spacing, gates = _evened(points, along, gates)
     for _ in range(_SMOOTHING_PASSES):  # No wheel turns at once from straight ahead to an arc.
         points[1:-1] = (points[:-2] + points[2:]) / 4.0 + points[1:-1] / 2.0
+    gates = _crossings(points, spacing, gates, left, right)
     if curved:
         return _round_the_apexes(points, spacing, gates, left, right, vehicle)
     return points, spacing, gates
+
+
+def _crossings(points: Floats, spacing: float, near: Floats, left: Floats, right: Floats) -> Floats:
+    """How far along the points each gate is crossed, from a distance that is near that."""
+    spans, found = right - left, near
+    widths = lengths(spans)
+    for _ in range(_CROSSING_ROUNDS):
+        rows = np.clip(found / spacing, 0.0, len(points) - 2.0).astype(np.int64)
+        starts = points.take(rows, axis=0)
+        forward = cross(spans, points.take(rows + 1, axis=0) - starts)
+        square = forward > _GLANCING * widths * spacing
+        crossed = rows + cross(spans, left - starts) / np.where(square, forward, 1.0)
+        found = np.where(square, np.clip(crossed * spacing, near - widths, near + widths), near)
+    found[[0, -1]] = near[[0, -1]]
+    return np.maximum.accumulate(np.clip(found, near[0], near[-1]))
 
 
 def _arcs_through(
@@ -105,13 +127,15 @@ def _arcs_through(
         depths = _widest(moved, tangents) * (_secants(tangents) - 1.0)
         swings = np.where(sides > 0.0, -np.minimum(depths, most[1]), np.minimum(depths, most[0]))
     sides, tangents = _turns(moved := points + leftward * swings[:, None])
-    depths = np.maximum(np.where(sides > 0.0, cuts[0] - swings, cuts[1] + swings), _LEAST_CUT * width)
+    depths = np.maximum(
+        np.where(sides > 0.0, cuts[0] - swings, cuts[1] + swings), _LEAST_CUT * width
+    )
     radii = np.maximum(depths / np.maximum(_secants(tangents) - 1.0, 1e-12), radius)
     return _Arcs(moved, tangents, np.minimum(radii, _widest(moved, tangents)))
 
 
 def _widest(corners: Floats, tangents: Floats) -> Floats:
-    """The radius that fits each corner. Two share the link between them so that theirs are equal."""
+    """The radius that fits each corner. Two share their link so that their radii are equal."""
     shared = lengths(corners[1:] - corners[:-1]) / np.maximum(tangents[:-1] + tangents[1:], 1e-12)
     radii = np.zeros(len(corners))
     np.minimum(shared[:-1], shared[1:], out=radii[1:-1])
@@ -169,7 +193,7 @@ def _secants(tangents: Floats) -> Floats:
 def _within_the_road(
     left: Floats, right: Floats, line: Floats, vehicle: Vehicle, radius: float
 ) -> tuple[Floats, Floats]:
-    """The line, moved in where a car would not fit or not turn, and the room to its left and right."""
+    """The line, moved in where a car would not fit or not turn, and its room, left and right."""
     gates = right - left
     widths = lengths(gates)
     sides, tangents = _turns((left + right) / 2.0)

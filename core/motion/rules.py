@@ -28,6 +28,7 @@ BOOST_PUSH = 2.0  # Times the engine's acceleration. It is added, and needs no g
 BOOST_SPEED = 0.3  # The share that is added to the top speed, but not to a speed limit.
 _BOOST_SECONDS = 1.5  # At top speed.
 
+KERB = 0.25  # In car widths: so far beyond the edge, a car's centre is still on the road.
 _TRAVEL = 0.1  # In car widths.
 
 

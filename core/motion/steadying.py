@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, cross, dot
 
-_WINDOW = 1.4  # In road widths. Wiggles that are shorter than twice this go.
+_WINDOW = 1.2  # In road widths. Wiggles that are shorter than twice this go.
 _MOST_SHARE = 100.0
 
 

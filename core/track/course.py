@@ -15,7 +15,7 @@ from ..motion.flight import Flight, Relief
 from ..motion.gravity import tilts_of
 from ..motion.pace import Limits, elapsed, fastest, limits_of
 from ..motion.path import GRID, lengths, rounded_line, snapped
-from ..motion.rules import BOOST_PUSH, BOOST_SPEED, boost_reach
+from ..motion.rules import BOOST_PUSH, BOOST_SPEED, KERB, SURFACES, boost_reach
 from ..scale import GRAVITY, scale_of
 from .going import going_of
 from .layout import Layout
@@ -26,6 +26,7 @@ from .section import JUMP, stretches, usual_width
 _SPEED_GRID = 64.0  # Per m/s.
 # A lap is rounded with so much of its other end before and after it: both gates and road widths.
 _OVERLAP = 12
+_PIVOT = 0.02  # In gate lengths. An edge that leads less far from its gate is a point.
 _MOST_ROUNDS = 4  # Of slowing for crests. Each can bring braking into the flight before it.
 
 
@@ -40,7 +41,7 @@ class Shares(NamedTuple):
 
 IDEAL = Shares()
 NOVICE = Shares(0.52, 0.45, 0.80, 0.75)
-EXPERT = Shares(0.88, 0.85)
+EXPERT = Shares(0.88, 0.85, 0.995)
 """It keeps some in hand, to steer round other cars."""
 
 
@@ -76,7 +77,9 @@ class Course:
         if closed:
             rows = rows[np.arange(-extra, len(rows) + extra) % (len(rows) - 1)]
         self._grid = GRID / scale_of(self.vehicle.length).metres
-        ends = [each.take(rows, axis=0) for each in (layout.left, layout.right, line, layout.centres)]
+        ends = [
+            each.take(rows, axis=0) for each in (layout.left, layout.right, line, layout.centres)
+        ]
         points = snapped(np.stack(ends), self._grid)
         if run_out:
             link = points[3, -1, :2] - points[3, -2, :2]
@@ -118,12 +121,13 @@ class Course:
             self.heights = self.middles + snapped(lifts, self._grid)
         self.grades = np.zeros_like(along)
         if np.ptp(self.heights):
-            axles = along + wheelbase / 2.0, along - wheelbase / 2.0
-            front, rear = (
-                np.interp(each % along[-1] if self.closed else each, along, self.heights)
-                for each in axles
+            axles = along + np.array([[0.5], [-0.5]]) * wheelbase
+            if not self.closed:
+                axles = np.clip(axles, 0.0, along[-1])
+            front, rear = np.interp(
+                axles % along[-1] if self.closed else axles, along, self.heights
             )
-            self.grades = (front - rear) / wheelbase
+            self.grades = (front - rear) / (axles[0] - axles[1])
 
     @cached_property
     def boosts(self) -> list[Boost]:
@@ -146,7 +150,9 @@ class Course:
         fastest_ = (1.0 + BOOST_SPEED) * self.vehicle.top_speed / self.spacing
         if not gaps.any() and -np.diff(self.heights, 2).min() * fastest_ * fastest_ < GRAVITY:
             return None
-        return Relief(self.vehicle, self.spacing, self.heights, self.curvatures, gaps, self.closed)
+        return Relief(
+            self.vehicle, self.spacing, self.heights, self.curvatures, self.tilts, gaps, self.closed
+        )
 
     def targets(self, shares: Shares) -> Floats:
         """The speeds to aim for, which limit only braking and cornering."""
@@ -171,7 +177,15 @@ class Course:
     def _limits(self) -> Limits:
         """`top` leaves the speed limits out, which every driver uses to the full."""
         going, rows, vehicle = going_of(self.layout), self._rows[self.links], self.vehicle
-        limits = limits_of(vehicle, self.grades, self.tilts, going.grips[rows], going.tops[rows])
+        grips, tops = going.grips[rows], going.tops[rows]
+        # A corner can be too sharp for the car to keep to the road.
+        if (astray := self._beside() > KERB * vehicle.width).any():
+            ground = SURFACES.get(self.layout.track.off_road, SURFACES["grass"])
+            grips[astray], tops[astray] = (
+                vehicle.grip * ground.grip,
+                vehicle.top_speed * ground.speed,
+            )
+        limits = limits_of(vehicle, self.grades, self.tilts, grips, tops)
         if not self.boosts:
             return limits
         left = np.zeros_like(self.along)
@@ -182,6 +196,19 @@ class Course:
             left = np.maximum(left, np.clip(fading, 0.0, 1.0) * (since >= 0.0))
         push = BOOST_PUSH * vehicle.acceleration * left
         return limits._replace(boost=push, top=limits.top * (1.0 + BOOST_SPEED * left))
+
+    def _beside(self) -> Floats:
+        """How far each place is beyond the nearer edge of its link."""
+        beyond = []
+        for outward, edge in ((1.0, self.left[:, :2]), (-1.0, self.right[:, :2])):
+            runs, spans = np.diff(edge, axis=0), (self.right - self.left)[:-1]
+            # Where the road pivots on a point, that edge has no direction of its own.
+            pivots = cross(spans, runs) < _PIVOT * dot(spans, spans)
+            runs[pivots] = spans[pivots, 1::-1] * (-1.0, 1.0)
+            runs *= (outward / lengths(runs))[:, None]
+            offsets = self.places - edge.take(self.links, axis=0)
+            beyond.append(cross(runs.take(self.links, axis=0), offsets))
+        return np.maximum(*beyond)
 
     def _shared(self, shares: Shares) -> Limits:
         full, allowed = self._limits, going_of(self.layout).limits[self._rows[self.links]]
@@ -194,7 +221,9 @@ class Course:
             np.minimum(shares.top_speed * full.top, allowed),
         )
 
-    def _drive(self, limits: Limits, first: float, *, coasting: bool) -> tuple[Floats, list[Flight]]:
+    def _drive(
+        self, limits: Limits, first: float, *, coasting: bool
+    ) -> tuple[Floats, list[Flight]]:
         steps, count = np.diff(self.along), len(self.along) - self.closed
         speeds = fastest(steps, self.curvatures, limits, closed=self.closed, first=first)
         flights: list[Flight] = []
@@ -215,14 +244,17 @@ class Course:
 
 
 def route_course(layout: Layout, line: Floats, route: int) -> tuple[Course, list[int], slice]:
-    """The main route, which is 0, or a branch with enough road before and after it to set its speeds.
+    """The main route, which is 0, or a branch with the road round it that sets its speeds.
 
     With it come its gates, and the route's own part of those.
     """
     topology = layout.topology
     if route:
         path = topology.branches[route - 1]
-        before, after = _beyond(layout, path[0], topology.prev), _beyond(layout, path[-1], topology.next)
+        before, after = (
+            _beyond(layout, path[0], topology.prev),
+            _beyond(layout, path[-1], topology.next),
+        )
         gates = [*before[::-1], *path, *after]
         return Course(layout, line, gates), gates, slice(len(before), len(before) + len(path))
     gates = topology.main
@@ -239,7 +271,9 @@ def _beyond(layout: Layout, gate: int, onward: list[int]) -> list[int]:
     gentlest = min(vehicle.acceleration, vehicle.braking, vehicle.grip)
     left = min(vehicle.top_speed * vehicle.top_speed / (2.0 * gentlest), layout.length)
     gates = [gate]
-    while onward[gates[-1]] != NONE and (left > 0.0 or len(gates) < 4) and len(gates) <= len(onward):
+    while (
+        onward[gates[-1]] != NONE and (left > 0.0 or len(gates) < 4) and len(gates) <= len(onward)
+    ):
         gates.append(onward[gates[-1]])
         left -= math.dist(layout.centres[gates[-2], :2], layout.centres[gates[-1], :2])
     return gates[1:]

@@ -8,8 +8,10 @@ import numpy as np
 from ..arrays import Floats
 from ..fields import field_of
 from ..level import Node
+from ..limits import FARTHEST
 from ..motion.rules import SURFACES
 from .layout import Layout
+from .markers import marker_places
 from .section import stretches
 
 
@@ -31,7 +33,9 @@ def going_of(layout: Layout) -> Goings:
     vehicle = layout.track.vehicle
     shares = np.array([SURFACES[word] for word in field_of(Node, "surface").words])
     grips, speeds = shares.T.take(stretches(layout, "surface"), axis=1)
-    return Goings(vehicle.grip * grips, vehicle.top_speed * speeds, speed_limits(layout), [])
+    return Goings(
+        vehicle.grip * grips, vehicle.top_speed * speeds, speed_limits(layout), _boosts(layout)
+    )
 
 
 def speed_limits(layout: Layout) -> Floats:
@@ -40,4 +44,21 @@ def speed_limits(layout: Layout) -> Floats:
     if given.count(None) == len(given):
         return np.full(len(layout.sectors), np.inf)
     own = np.array([each if each is not None and each > 1e-9 else np.inf for each in given])
-    return np.repeat(own[np.where(links.leads_on, links.source, links.target)], layout.gates.counts + 1)
+    return np.repeat(
+        own[np.where(links.leads_on, links.source, links.target)], layout.gates.counts + 1
+    )
+
+
+def _boosts(layout: Layout) -> list[tuple[int, Floats, float]]:
+    """Those that a car on the road can touch."""
+    markers, reach = layout.track.markers, layout.track.vehicle.width / 2.0
+    if all(each.kind != "boost" for each in markers):
+        return []
+    places = marker_places(layout)
+    return [
+        (sector, np.array(marker.position[:2]), marker.size)
+        for marker, sector, beside in zip(
+            markers, places.sectors.tolist(), places.beside.tolist(), strict=True
+        )
+        if marker.kind == "boost" and sector >= 0 and beside < marker.size / 2.0 + reach < FARTHEST
+    ]

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from support import lines
+from support.lines import path_speeds
 from support.shared import CIRCUITS, circuit_path, slow_except
 from support.tracks import circuit
 from trackwright import Run, Vehicle, compile_track, learn_line, load, optimise_line, speed_profile
-from trackwright.line.speed import path_speeds
 
 every_circuit = pytest.mark.parametrize("name", slow_except(CIRCUITS, "Norisring"))
 

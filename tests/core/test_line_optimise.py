@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import lines
+from support.lines import path_speeds
 from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import VEHICLES, Node, Track, TrackwrightError, compile_track, speed_profile
 from trackwright.line.optimise import optimise_line
-from trackwright.line.speed import path_speeds
 from trackwright.solver.banded import solve_banded
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -8,7 +8,7 @@ import pytest
 
 from support.towns import TOWNS
 from support.tracks import circuit, ring, sprint, with_branch, with_node
-from trackwright import Level, Roads, Track, Waypoint, compile_track, save
+from trackwright import Level, Roads, Track, Waypoint, compile_track, save, speed_profile
 from trackwright.formats.svg import render_svg
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -30,9 +30,11 @@ def points_in(element):
 def test_every_route_has_its_line_with_north_up():
     track = with_branch(ring(racing_line=0.5), 2, [(70, 55), (35, 80)], 7)
     main, branch = (points_in(each) for each in of_class(parsed(track), "racing-line"))
-    line = compile_track(track).line[:, :2] * (1.0, -1.0)
-    for drawn, nodes in ((main, line[:24]), (branch, line[24:])):
-        assert np.linalg.norm(drawn - nodes[:, None], axis=2).min(axis=1).max() < 0.01
+    for drawn, route in zip(
+        (main, branch), speed_profile(compile_track(track)).routes, strict=True
+    ):
+        points = route.points[:, :2] * (1.0, -1.0)
+        assert np.linalg.norm(drawn - points[:, None], axis=2).min(axis=1).max() < 0.01
 
 
 def test_the_line_is_red_in_corners_and_blue_on_straights():

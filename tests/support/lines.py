@@ -5,6 +5,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from support.shared import circuit_path, require
+from trackwright.motion.pace import fastest, limits_of
 
 
 def _shapely():
@@ -71,3 +72,15 @@ def polyline_clearance(points, edges):
 def distances_from(points, line):
     shapely = _shapely()
     return shapely.distance(shapely.points(points[:, :2]), shapely.LineString(line[:, :2]))
+
+
+def path_speeds(points, vehicle, closed):
+    """The speed model on a bare polyline, with each point's turn spread over its two links."""
+    points = np.asarray(points)[:, :2] @ (1, 1j)
+    links = np.diff(np.append(points, points[:1]) if closed else points)
+    arriving = np.append(links[-1 if closed else 0], links)
+    leaving = np.append(links, links[0 if closed else -1])
+    curvatures = 2.0 * np.angle(leaving / arriving) / (np.abs(leaving) + np.abs(arriving))
+    level, whole = np.zeros_like(curvatures), np.ones_like(curvatures)
+    limits = limits_of(vehicle, level, level, vehicle.grip * whole, vehicle.top_speed * whole)
+    return fastest(np.abs(links), curvatures, limits, closed=closed)[: len(points)]
