@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from .fields import fields_of
+from .level import Marker
 
 
 def canonical(parts: Sequence[Any]) -> dict[str, Any]:
@@ -18,6 +19,8 @@ def canonical(parts: Sequence[Any]) -> dict[str, Any]:
     record: dict[str, Any] = {}
     for each in fields_of(parts[0].__class__) if parts else ():
         values = list(map(attrgetter(each.name), parts)) if each.baked else []
+        if each.type is Marker:  # The other kinds are the game's, and move no car.
+            values = [tuple(x for x in group if x.kind == "boost") for group in values]
         default = each.default
         if places := [i for i, value in enumerate(values) if value != default]:
             found: Any = [values[i] for i in places]

@@ -17,7 +17,7 @@ from . import inputs
 from .diagnostics import Finding
 from .errors import TrackwrightError
 from .fields import Field, fields_of
-from .level import Level, Properties, Roads, Track, Vec3
+from .level import Level, Marker, Properties, Roads, Track, Vec3
 
 T = TypeVar("T")
 
@@ -125,7 +125,10 @@ def _are_plain(values: Iterable[Any], rule: _Rule, optional: bool) -> bool:
 def _finding(part: Any, path: str, need: str, value: Any) -> Finding:
     ids: list[Any] = [getattr(part, name, None) for name in ("id", "source", "target")]
     message = f"The value of {path} must be {need}, not {inputs.shown(value)}."
-    return "bad_value", [int(each) for each in ids if inputs.is_whole(each)], message
+    ids = [int(each) for each in ids if inputs.is_whole(each)]
+    if ids and inputs.is_a(part, Marker):  # Its id is no node's.
+        return "bad_value", (), f"In marker {ids[0]}, t{message[1:]}"
+    return "bad_value", ids, message
 
 
 def _position(value: Any) -> Any:

@@ -16,6 +16,7 @@ from ..precision import stored
 from .gates import SHORTEST_LINK
 from .gradients import climbs, steepest_allowed
 from .layout import HEADING, STEER, Layout, nearest_nodes
+from .marker_checks import check_markers
 from .meetings import meetings
 from .names import branch_name, node_label, node_name, node_names
 from .routes import NONE
@@ -34,6 +35,7 @@ CODES: dict[str, Severity] = {
     "zero_length_sector": "error",
     "concave_sector": "error",
     "twisted_sector": "error",
+    "duplicate_marker_id": "error",
     "pinched_bend": "warning",
     "branch_bypasses_start": "warning",
     "branch_rejoins_earlier": "warning",
@@ -44,6 +46,7 @@ CODES: dict[str, Severity] = {
     "too_steep": "warning",
     "low_headroom": "warning",
     "ledge": "warning",
+    "marker_far_from_road": "warning",
 }
 
 
@@ -53,6 +56,7 @@ def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
         _identity(layout),
         _node_values(layout.track.nodes, measures),
         *(check(layout) for check in (_track_values, _links, _routes, _sectors, _pinches)),
+        check_markers(layout),
     )
     found = diagnose(findings, CODES, layout.track.name)
     if found and found[0].severity == "error":  # The heights of a broken road mean little.

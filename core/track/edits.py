@@ -35,8 +35,11 @@ def with_nodes(track: Track, *nodes: Node) -> Track:
 def markers_carried(old: Track, new: Track) -> Track:
     """The new track with the old one's markers, each at its place on the road."""
     if not old.markers or (new.nodes == old.nodes and new.shape == old.shape):
-        return new
-    return replace(new, markers=follow_road(compile_track(old), compile_track(new)))
+        return new if new.markers is old.markers else replace(new, markers=old.markers)
+    before = compile_track(old)
+    if len(before.track.markers) < len(old.markers):  # One is too malformed to have a place.
+        return replace(new, markers=old.markers)
+    return replace(new, markers=follow_road(before, compile_track(new)))
 
 
 def carried(old: Track, new: Track) -> Track:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 
@@ -133,6 +133,8 @@ def _ease(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
 def _dissolve_twin(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     """Of two nodes in one place, keep the one that forks, with the road that leads on from both."""
     first, second = (edits.node_of(track, each) for each in ids)
+    if first.checkpoint or second.checkpoint:
+        track = edits.with_nodes(track, *(replace(x, checkpoint=True) for x in (first, second)))
     if second.branch:
         return edits.dissolve(track, ids[:1])
     if first.next == second.id:
@@ -151,7 +153,26 @@ def _widen(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     )
 
 
-FIXES: dict[str, Fix[Track]] = {
+def _renumber_markers(track: Track, _ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
+    first = {marker.id: i for i, marker in reversed(list(enumerate(track.markers)))}
+    unused = (each for each in count(1) if each not in first)
+    markers = (
+        marker if first[marker.id] == i else replace(marker, id=next(unused))
+        for i, marker in enumerate(track.markers)
+    )
+    return replace(track, markers=tuple(markers))
+
+
+def _with_markers_carried(fix: Fix[Track]) -> Fix[Track]:
+    """It weighs the road's problems alone, and the markers then follow whatever it chose."""
+
+    def mend(track: Track, ids: Sequence[int], new_ids: Iterator[int]) -> Track:
+        return edits.markers_carried(track, fix.mend(replace(track, markers=()), ids, new_ids))
+
+    return fix._replace(mend=mend)
+
+
+_OF_THE_ROAD: dict[str, Fix[Track]] = {
     "missing_start": Fix("Set a Start", _start_at_head),
     "dangling_link": Fix("Remove the Link", _remove_bad_links),
     "self_link": Fix("Remove the Link", _remove_bad_links),
@@ -169,5 +190,9 @@ FIXES: dict[str, Fix[Track]] = {
     "too_steep": Fix("Ease the Gradient", height_fixes.ease_gradient),
     "low_headroom": Fix("Make Room", height_fixes.make_room),
     "ledge": Fix("Close the Ledge", height_fixes.close_ledge),
+}
+FIXES: dict[str, Fix[Track]] = {
+    **{code: _with_markers_carried(fix) for code, fix in _OF_THE_ROAD.items()},
+    "duplicate_marker_id": Fix("Renumber the Copies", _renumber_markers),
 }
 """By diagnostic code."""

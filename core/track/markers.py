@@ -42,7 +42,7 @@ _PLACES: WeakKeyDictionary[Layout, MarkerPlaces] = WeakKeyDictionary()
 def marker_places(layout: Layout) -> MarkerPlaces:
     """Each marker's place by the nearest routed sector on its deck."""
     if layout not in _PLACES:
-        sectors, points = layout.sectors, _positions(layout.track.markers)
+        sectors, points = layout.sectors, positions_of(layout.track.markers)
         found = nearest_road(layout, points, int(np.count_nonzero(sectors.routed)))
         progress, placed = np.full(len(points), np.nan), found.sectors != NONE
         rows, shares = found.sectors[placed], found.along[placed]
@@ -68,7 +68,7 @@ def road_under(layout: Layout) -> Nearest:
     """As `marker_places`, but among all sectors: a road that is half drawn has markers too."""
     if layout.sectors.routed.all():
         return Nearest(*marker_places(layout)[:-1])
-    return nearest_road(layout, _positions(layout.track.markers), len(layout.sectors))
+    return nearest_road(layout, positions_of(layout.track.markers), len(layout.sectors))
 
 
 def follow_road(
@@ -84,7 +84,7 @@ def follow_road(
     found = list(old.track.markers if markers is None else markers)
     if not found or not len(new.sectors):
         return tuple(found)
-    points = _positions(found)
+    points = positions_of(found)
     places = road_under(old) if markers is None else nearest_road(old, points, len(old.sectors))
     rows = np.flatnonzero(~out_of_reach(old, places))
     spots = same_spots(old, new, places.sectors[rows], places.along[rows])
@@ -150,5 +150,5 @@ def _frames(layout: Layout, rows: Ints, along: Floats, across: Floats) -> tuple[
     return points, ways[:, 0] + 1j * ways[:, 1]
 
 
-def _positions(markers: Sequence[Marker]) -> Floats:
+def positions_of(markers: Sequence[Marker]) -> Floats:
     return np.array([each.position for each in markers], np.float64).reshape(-1, 3)

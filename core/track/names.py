@@ -1,9 +1,9 @@
-"""How messages speak of nodes and branches."""
+"""How messages speak of nodes, branches and markers."""
 
 from collections.abc import Sequence
 
 from ..diagnostics import name_ids
-from ..level import Node, Track
+from ..level import Marker, Node, Track
 
 
 def labelled(id_: int, name: str) -> str:
@@ -29,3 +29,7 @@ def branch_name(fork: Node) -> str:
     """Words such as "branch from node 3" or "branch Pit Lane from node 3"."""
     name = f" {fork.branch.name}" if fork.branch and fork.branch.name else ""
     return f"branch{name} from {node_name(fork)}"
+
+
+def marker_label(marker: Marker) -> str:
+    return labelled(marker.id, marker.kind.strip())

@@ -1,10 +1,11 @@
 """The nearest piece of road to points that may lie anywhere: on it, beside it or over it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, dot
+from ..arrays import Bools, Floats, Ints, cross, dot
 from .height import road_height
 from .layout import Layout
 from .routes import NONE
@@ -38,10 +39,8 @@ def nearest_road(layout: Layout, points: Floats, count: int) -> Nearest:
         return found
     sectors, width = layout.sectors, usual_width(layout)
     boxes = _Boxes(sectors.columns[:2, :, :count])
-    for batch in np.array_split(usable, 1 + len(usable) * boxes.run * 2 // _MOST_PAIRS):
-        if not len(batch):
-            continue
-        owners, rows = boxes.near(points[batch], width)
+    for among, owners, rows in boxes.near(points[usable], width):
+        batch = usable[among]
         at, corners = points[batch[owners]], sectors.corners[rows]
         along, across, _, beyond = place_in(corners, at)
         beside = _distances(corners, at)
@@ -67,22 +66,31 @@ class _Boxes:
     def __init__(self, columns: Floats) -> None:
         self._lows, self._highs = columns.min(axis=1), columns.max(axis=1)
         self._corners, self._count = columns[:, 0], columns.shape[-1]
-        self.run = int(self._count**0.5) + 1
-        self._firsts = np.arange(0, self._count, self.run)
+        self._run = int(self._count**0.5) + 1
+        self._firsts = np.arange(0, self._count, self._run)
         self._run_lows = np.minimum.reduceat(self._lows, self._firsts, axis=1)
         self._run_highs = np.maximum.reduceat(self._highs, self._firsts, axis=1)
 
-    def near(self, points: Floats, margin: float) -> tuple[Ints, Ints]:
-        """Points in order, each beside the sectors that may be within `margin` of its nearest."""
-        at = points.T[:2, :, None]
-        corners = self._corners[:, None, self._firsts]
-        reach = _gaps(at, corners, corners).min(axis=1) + margin
-        gaps = _gaps(at, self._run_lows[:, None], self._run_highs[:, None])
-        owners, runs = np.nonzero(gaps <= reach[:, None])
-        rows = (self._firsts[runs, None] + np.arange(self.run)).ravel()
+    def near(self, points: Floats, margin: float) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """The sectors that may be within `margin` of each point's nearest, in batches.
+
+        A batch has the rows of its points, and then pairs in order: which of those, and a sector.
+        """
+        corners, step = self._corners[:, None, self._firsts], max(_MOST_PAIRS // self._run, 1)
+        for start in range(0, len(points), step):
+            at = points[start : start + step].T[:2, :, None]
+            reach = _gaps(at, corners, corners).min(axis=1) + margin
+            near = _gaps(at, self._run_lows[:, None], self._run_highs[:, None]) <= reach[:, None]
+            cuts = np.flatnonzero(np.diff(np.cumsum(near.sum(axis=1)) // step)) + 1
+            for batch in np.split(np.arange(len(near)), cuts):
+                yield start + batch, *self._in_runs(at[:, batch, 0], near[batch], margin)
+
+    def _in_runs(self, points: Floats, near: Bools, margin: float) -> tuple[Ints, Ints]:
+        owners, runs = np.nonzero(near)
+        rows = (self._firsts[runs, None] + np.arange(self._run)).ravel()
         real = rows < self._count
-        owners, rows = np.repeat(owners, self.run)[real], rows[real]
-        at, corners = points.T[:2, owners], self._corners[:, rows]
+        owners, rows = np.repeat(owners, self._run)[real], rows[real]
+        at, corners = points[:, owners], self._corners[:, rows]
         firsts = np.flatnonzero(np.diff(owners, prepend=NONE))
         reach = np.minimum.reduceat(_gaps(at, corners, corners), firsts) + margin
         kept = _gaps(at, self._lows[:, rows], self._highs[:, rows]) <= reach[owners]

@@ -10,7 +10,9 @@ import pytest
 from support.drawings import drawing
 from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import Locator, Marker, TrackwrightError, compile_track
+from trackwright.canonical import canonical
 from trackwright.track import edits
+from trackwright.track.fixes import FIXES
 from trackwright.track.geometry import recompile
 from trackwright.track.markers import follow_road, marker_places, markers_at
 from trackwright.track.reshape import resample, smooth
@@ -159,9 +161,10 @@ def test_edits_that_keep_the_road_keep_the_markers(seed, edit):
     found, width = new.markers, track.nodes[0].width
     moves = np.abs(positions(found) - positions(track.markers)).max(axis=1)
     assert np.median(moves) < 0.01 * width
-    # Resample shifts the road itself by up to a tenth of its width, where it is tight.
-    assert moves.max() < (0.12 if edit == "resample" else 0.04) * width
-    assert not marker_places(compile_track(new)).beside.any()
+    assert moves.max() < 0.12 * width  # Insert and Resample shift a tight bend by about so much.
+    before, after = (marker_places(compile_track(each)) for each in (track, new))
+    assert np.isclose(np.abs(before.across), np.abs(after.across), atol=1e-3).mean() > 0.9
+    assert not after.beside.any()
     if edit != "reverse":
         assert max(turn(each.heading, 20.0) for each in found) < 10.0
 
@@ -209,3 +212,70 @@ def test_a_click_makes_a_marker_or_a_row_that_suits_the_road():
     assert {x.size for x in row} == {0.16}
     with pytest.raises(TrackwrightError, match="has no road"):
         markers_at(compile_track(sprint([(0, 0, 0)])), (0, 0, 0), "item", count(1))
+
+
+def test_many_markers_find_the_same_road_as_one_at_a_time():
+    rng = np.random.default_rng(5)
+    points = [(*each, 0.0) for each in rng.uniform(-1500, 1500, (1500, 2)).tolist()]
+    geometry = compile_track(marked(ring(400, 1000.0), *points, *[(0.0, 0.0, 0.0)] * 500))
+    gaps = np.maximum(np.abs(np.hypot(*positions(geometry.track.markers).T[:2]) - 1000.0) - 5.0, 0)
+    assert marker_places(geometry).beside == pytest.approx(gaps, abs=0.05)
+
+
+def test_a_fix_takes_markers_along_and_keeps_a_checkpoint():
+    track = marked(with_node(ring(), 7, position=(0, 100, 12)), (0, 100, 13))
+    (problem, *_) = compile_track(track).diagnostics
+    mended = compile_track(FIXES["too_steep"].mend(track, problem.nodes, count(100)))
+    assert mended.track.markers[0].position[2] < 12.0
+    assert marker_places(mended).above == pytest.approx([1.0])
+    twins = with_node(sprint([(0, 0), (20, 0), (20, 0), (40, 0)]), 3, checkpoint=True)
+    mended = FIXES["zero_length_sector"].mend(twins, (2, 3), iter(()))
+    assert [node.checkpoint for node in mended.nodes] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "words"),
+    [
+        ({"kind": " "}, "bad_value", "Marker 7 has no kind"),
+        ({"kind": None}, "bad_value", "In marker 7, the value of markers[1].kind must be text"),
+        ({"size": 0.0}, "bad_value", "Marker 7 (item) is out of range; give it a size above 0"),
+        ({"size": 1e-9}, "bad_value", "give it a size above 0"),
+        ({"size": math.nan}, "bad_value", "give it a size above 0"),
+        ({"heading": math.inf}, "bad_value", "give it a finite heading"),
+        ({"position": (0, math.nan, 0)}, "bad_value", "give it a position within"),
+        ({"position": (1e300, 0, 0)}, "bad_value", "give it a position within"),
+        ({"position": (1, 2)}, "bad_value", "markers[1].position must be 3 numbers"),
+        ({"id": 1}, "duplicate_marker_id", "Marker 1 (item) has the id of another"),
+        ({"position": (50, 45, 0)}, "marker_far_from_road", "Marker 7 (item) is 40 m from the"),
+        ({"position": (50, 0, -30)}, "marker_far_from_road", "is 30 m under the nearest road"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_faulty_marker_is_named_and_no_node_is(change, code, words):
+    faulty = replace(Marker(7, "item", (50, 1, 0)), **change)
+    track = replace(STRAIGHT, markers=(Marker(1, "tree", (10, 20, 0)), faulty))
+    (found,) = compile_track(track).diagnostics
+    assert (found.code, found.nodes) == (code, ())
+    assert words in found.message
+    assert found.position in (None, faulty.position)
+    assert len(edits.reverse(track).markers) == 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *({"speed_limit": each} for each in (0.0, -5.0, math.nan, math.inf, "fast")),
+        {"surface": "lava"},
+        {"checkpoint": "yes"},
+    ],
+)
+def test_a_bad_value_of_gameplay_names_its_node(change):
+    (found,) = compile_track(with_node(STRAIGHT, 2, **change)).diagnostics
+    assert (found.code, found.nodes) == ("bad_value", (2,))
+    assert next(iter(change))[:5] in found.message
+
+
+def test_only_a_boost_outdates_a_bake():
+    item = marked(STRAIGHT, (50, 0, 0))
+    boost = replace(item, markers=(replace(item.markers[0], kind="boost"),))
+    assert canonical([item]) == canonical([STRAIGHT]) != canonical([boost])

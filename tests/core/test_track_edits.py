@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.ledges import crossing
 from support.tracks import chain, circuit, ring, sprint, with_branch, with_node
-from trackwright import TrackwrightError
+from trackwright import Marker, TrackwrightError
 from trackwright.level import Branch, Track
 from trackwright.track import edits, reshape, shapes
 from trackwright.track.checks import CODES
@@ -137,6 +137,7 @@ FAULTS = {
     "twisted_sector": circuit([(0, 0), (60, 0), (63, 2), (60, 4), (0, 50)]),
     "branch_without_fork": edits.dissolve(with_branch(ring(), 2, [(60, 58), (20, 72)], 9), [2]),
     "unreachable_nodes": Track("T", 1, ring().nodes + chain([(0, 0), (20, 0)], 50)),
+    "duplicate_marker_id": replace(ring(), markers=(Marker(1, "item", (100, 0, 0)),) * 3),
     "too_narrow": with_node(ring(), 3, width=1.0),
     "too_steep": with_node(ring(), 7, position=(0, 100, 12)),
     "low_headroom": crossing(0, "smooth", 0.22),

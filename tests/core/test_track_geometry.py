@@ -12,7 +12,7 @@ from support.driving import straight
 from support.ledges import crossing
 from support.shared import circuit_path
 from support.tracks import chain, circuit, ring, sprint, with_branch, with_node
-from trackwright import Branch, Locator, Node, Track, compile_track, load
+from trackwright import Branch, Locator, Marker, Node, Track, compile_track, load
 from trackwright.track.checks import CODES
 
 
@@ -93,6 +93,8 @@ FAULTS = {
     "branch_rejoins_earlier": with_branch(ring(), 8, [(0, 130), (90, 130), (130, 0)], 2),
     "redundant_branch": with_node(ring(), 3, branch=Branch(4)),
     "unreachable_nodes": replace(ring(), nodes=ring().nodes + chain([(0, 0), (20, 0)], 50)),
+    "duplicate_marker_id": replace(ring(), markers=(Marker(1, "item", (100, 0, 0)),) * 2),
+    "marker_far_from_road": replace(ring(), markers=(Marker(1, "item", (0, 0, 0)),)),
     "too_narrow": with_node(ring(), 3, width=1.0),
     "too_steep": with_node(ring(), 7, position=(0, 100, 12)),
     "low_headroom": crossing(0, "smooth", 0.22),
