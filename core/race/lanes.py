@@ -22,7 +22,7 @@ LANE = 0.75
 _SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
 _LAG = 0.7  # Seconds by which a car trails a lane that moves.
 _EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that uses the whole road.
-_HAIRPIN = 1.6  # In car lengths: the radius within which corners swing across the other lane.
+_CRAWL = 3.0  # Car lengths a second. In a slower bend, the divide changes as gently as at this pace.
 _BLURS = (1.0, 0.8, 0.6, 0.5, 0.5)  # Seconds to each side, over which the divide gives way.
 _OVERSHOOT = 1.6  # A blurred push falls short where it is needed most.
 _SPARE_BRAKES = 0.3  # The share of its grip with which a car slows early for a tighter lane.
@@ -55,24 +55,23 @@ def lanes_of(course: Course, squares: Floats, grips: Floats) -> Lanes:
     ticks = spacing / np.sqrt(squares + scale.metres)
     clock = running_total(ticks[:-1])
     right, left = _room(course, -1.0, course.right), _room(course, 1.0, course.left)
-    open_road = np.abs(course.curvatures) * _HAIRPIN * vehicle.length < 1.0
-    right, left = right * open_road, left * open_road
 
     middle = (left - right) / 2.0
     least, most = np.minimum(half - right, middle), np.maximum(left - half, middle)
-    divide = np.zeros_like(clock)
+    divide, crawl = np.zeros_like(clock), _CRAWL * vehicle.length / scale.seconds
+    brisk = running_total(spacing / np.sqrt(squares[:-1] + crawl * crawl))
     for seconds in _BLURS:
         push = np.minimum(np.maximum(divide, least), most) - divide
         if push.any():
             reach = seconds * scale.seconds
-            divide += _OVERSHOOT * _blurred(_blurred(push, clock, reach), clock, reach)
+            divide += _OVERSHOOT * _blurred(_blurred(push, brisk, reach), brisk, reach)
     veer = np.gradient(divide, spacing)
     bow = np.gradient(veer, spacing)
 
     allowance = running_total(np.minimum(_SIDESTEP * scale.speed * ticks, 0.3 * spacing)[:-1])
     trail = _SIDESTEP * _LAG * scale.metres
-    lowest = -_in_time(np.maximum(right + divide, 0.0) * open_road, allowance, trail)
-    highest = _in_time(np.maximum(left - divide, 0.0) * open_road, allowance, trail)
+    lowest = -_in_time(np.maximum(right + divide, 0.0), allowance, trail)
+    highest = _in_time(np.maximum(left - divide, 0.0), allowance, trail)
 
     turning = np.maximum(np.abs(course.curvatures) * squares, EXPERT.grip * grips)
     slowing = np.maximum(-np.diff(squares), 2.0 * spacing * _SPARE_BRAKES * grips[:-1])

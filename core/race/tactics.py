@@ -26,6 +26,8 @@ _CRAWLING = 0.55  # Below this share of a novice's speed squared, any driver pas
 _MERGE_LEAD = 1.0  # Seconds by which a car must be sure to reach a merge first, not to give way.
 _FORESIGHT = 0.6  # Seconds ahead at which others expect a car that follows the line.
 _STRIKE = 1.5  # In car lengths: how close to being held up a driver pulls out.
+_STRIKE_SECONDS = 0.5
+_KEEP_AT_IT = 1.5
 _SWITCH = 0.05  # Seconds that the other lane must gain, to be worth crossing to.
 
 
@@ -84,6 +86,8 @@ class _View:
         shrink = shrink if shrink < 1.0 else 1.0
         far, brakes = 3.0 * length + speed * body.scale.seconds, 2.0 * driver.brakes
         stopping = speed * driver.headway + speed * speed / brakes
+        seconds = _STRIKE_SECONDS * (_KEEP_AT_IT if driver.plan.rival else 1.0)
+        striking = length + speed * seconds * body.scale.seconds
         for sighting in seen:
             gap = (sighting.distance - own.distance) * shrink - length
             pace = sighting.pace if sighting.pace > 0.0 else 0.0
@@ -126,7 +130,7 @@ class _View:
                 self.obstacles.append((across, reach, urgency, gap < _PULLING_OUT * length))
             elif (
                 self.rival is None
-                and spare < _STRIKE * length
+                and (spare < _STRIKE * length or gap < striking)
                 and driver.boldness > other.driver.boldness + _QUICKER
             ):
                 self.rival, self.rival_gap = sighting, gap
@@ -232,7 +236,10 @@ class _View:
     def _keep_clear(self, other: Sighting, shift: float) -> None:
         """Leave that car its place, and its room on the road if the road is about to take it."""
         point, across = self.own.point, other.across
-        reach = _PASSING * self.racer.body.vehicle.width + other.breadth
+        vehicle = self.racer.body.vehicle
+        # In a bend, a car's corners stand out from its lane.
+        swing = abs(point.curvature) * vehicle.length * vehicle.length / 8.0
+        reach = _PASSING * vehicle.width + other.breadth + swing
         spare = math.inf if self.driver.launching else self.verge
         if across > self.own.across:
             edge = across + shift if shift < 0.0 else across
