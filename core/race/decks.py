@@ -8,9 +8,9 @@ import numpy as np
 
 from ..motion.gravity import tilts_of
 from ..track.geometry import TrackGeometry
+from .ground import HEADROOM
 from .racer import Racer
 
-_HEADROOM = 1.2  # In car widths: a car passes under one that is this much higher.
 _SAME_ROAD = 8.0  # In car lengths by road: cars that are this near are not at a crossing.
 _PARALLEL = 0.95  # The cosine between two roads that run together.
 _CONVERGING = 0.5  # The same for a branch, which can share tarmac with its neighbour for long.
@@ -21,7 +21,7 @@ class Decks:
 
     def __init__(self, geometry: TrackGeometry) -> None:
         sectors, vehicle = geometry.sectors, geometry.track.vehicle
-        self._headroom = _HEADROOM * vehicle.width
+        self._headroom = HEADROOM * vehicle.width
         grades = np.abs(sectors.height_terms[:, 1]) / np.maximum(sectors.lengths, vehicle.length)
         tilts = np.abs(tilts_of(geometry.left, geometry.right))
         self._tilt = math.hypot(grades.max(), tilts.max())

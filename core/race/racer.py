@@ -10,6 +10,7 @@ from ..progress.tracker import Tracker
 from ..recording import Event
 from ..track.poses import Pose
 from .driver import Driver
+from .ground import Ground
 from .navigator import Navigator
 from .settings import RaceSettings, competence_of
 from .vehicle import Body
@@ -21,11 +22,13 @@ _SETTLING = 0.8  # What is left after a tick of a jump in the road's height, as 
 class Racer:
     __slots__ = (
         *("_jump", "_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
-        *("column", "place", "resets", "tracker"),
+        *("_ground", "column", "place", "resets", "tracker"),
     )
 
-    def __init__(self, roadmap: Roadmap, settings: RaceSettings, car: int, slot: Pose) -> None:
-        self._roadmap = roadmap
+    def __init__(
+        self, roadmap: Roadmap, ground: Ground, settings: RaceSettings, car: int, slot: Pose
+    ) -> None:
+        self._roadmap, self._ground = roadmap, ground
         self.car, self.place, self.resets = car, car + 1, 0
         self.body = Body(roadmap.vehicle)
         self.tracker = Tracker(roadmap.geometry, car=car, laps=settings.laps)
@@ -36,6 +39,7 @@ class Racer:
         """Where its grid slot is across the road."""
         self.navigator = Navigator(roadmap, self.body, slot.sector)
         self._lean()
+        self.feel_ground()
         self.competence: float | None = None
         self.driver: Driver | None = None
         if not (settings.human and car == settings.player):
@@ -60,9 +64,25 @@ class Racer:
         self._stand(pose)
         lost = self.navigator.move_to(pose.sector)
         self._lean()
+        self.feel_ground()
         if self.driver:
             self.driver.restart()
         return lost
+
+    def feel_ground(self) -> None:
+        """Give the body its footing, once the tracker has caught up with it."""
+        body, tracker, ground = self.body, self.tracker, self._ground
+        x, y, row, edge = body.x, body.y, tracker.sector, -ground.kerb
+        quad, footing = ground.quads[row], ground.within[row]
+        (a, b, c), (d, e, f) = quad.left, quad.right
+        if tracker.off_track:
+            footing = ground.under(
+                self.navigator.way.sector_at(self.navigator.distance), x, y, body.z
+            )
+        elif footing is None or a * x + b * y + c < edge or d * x + e * y + f < edge:
+            footing = ground.under(row, x, y, body.z)
+        if footing is not body.footing:
+            body.stand_on(footing)
 
     def follow_height(self, events: tuple[Event, ...]) -> None:
         """Keep to the road's surface, given the tracker's events of this tick."""

@@ -11,7 +11,7 @@ from .. import inputs
 from ..arrays import Floats
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
-from ..level import Track, Vec3
+from ..level import Surface, Track, Vec3
 from ..limits import MOST_RACED_METRES, RACE_POSES, limit_length
 from ..line.speed import speed_profile
 from ..precision import stored
@@ -24,6 +24,7 @@ from .branches import branch_results, branches_taken, ideal_gains
 from .contact import separate
 from .decks import Decks
 from .forks import Forks, Levers
+from .ground import Ground
 from .marshal import Marshal
 from .racer import Racer
 from .results import Results, car_results
@@ -65,6 +66,12 @@ class CarState:
     wrong_way: bool
     roll: float = 0.0
     """Degrees about the car's length, positive with its right side up."""
+    surface: Surface | None = "asphalt"
+    """What is under it: the road's, or the ground's beside that. None over a gap."""
+    speed_limit: float | None = None
+    boost: float = 0.0
+    """The share of a boost that is left."""
+    airborne: bool = False
 
 
 class Race:
@@ -93,7 +100,8 @@ class Race:
         self.laps = settings.laps if geometry.closed else 1
         self._forks = Forks(geometry.track, settings.seed, {} if levers is None else levers)
         roadmap = Roadmap(geometry, settings.cars)
-        self._racers = [Racer(roadmap, settings, car, slot) for car, slot in enumerate(slots)]
+        ground = Ground(geometry)
+        self._racers = [Racer(roadmap, ground, settings, *each) for each in enumerate(slots)]
         self._bodies = [each.body for each in self._racers]
         self._trackers = [each.tracker for each in self._racers]
         self._decks = Decks(geometry)
@@ -177,6 +185,7 @@ class Race:
             body = racer.body
             racer.navigator.follow()
             events = racer.tracker.update(time, body.x, body.y, body.z)
+            racer.feel_ground()
             if self._hilly:
                 racer.follow_height(events)
             if events:
@@ -224,6 +233,10 @@ class Race:
             finished=finished,
             off_track=tracker.off_track,
             wrong_way=tracker.wrong_way,
+            surface=body.footing.surface,
+            speed_limit=body.footing.limit if body.footing.limit < math.inf else None,
+            boost=body.boost,
+            airborne=body.airborne,
         )
 
     def results(self) -> Results:

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from support.tracks import circuit, with_branch
-from trackwright import Race, RaceSettings
+from trackwright import Controls, Race, RaceSettings
 
 BLOCKS = (
     *((60, 0), (120, 0), (200, 0), (200, 60), (150, 60), (150, 110), (200, 110), (200, 170)),
@@ -17,6 +17,17 @@ def raced(track, levers=None, **settings):
     race = Race(track, RaceSettings(**settings), levers=levers)
     race.run()
     return race
+
+
+def alone(track, **settings):
+    """A race of one car, which a human drives."""
+    return Race(track, RaceSettings(human=True, **{"cars": 1, "laps": 1} | settings))
+
+
+def hold(race, seconds, **controls):
+    for _ in range(round(seconds / race.step_seconds)):
+        race.step(Controls(**controls))
+    return race.state(race.settings.player)
 
 
 def horseshoe(**settings):
