@@ -4,7 +4,7 @@ Edits, checks, files, the schema, Blender's properties and a bake's digest all f
 """
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import MISSING, dataclass, replace
 from functools import cache
@@ -44,6 +44,7 @@ class _Options(TypedDict, total=False):
     mirror: Callable[[Any], Any]
     baked: bool
     since: int
+    words_since: Mapping[str, int]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,6 +82,13 @@ class Field:
     """Whether a change outdates a bake."""
     since: int = 1
     """The version of the format that brought it."""
+    words_since: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    """The version that brought each word that came later than the field."""
+
+    @property
+    def latest(self) -> int:
+        """The version that brought it, or its newest word."""
+        return max([self.since, *self.words_since.values()])
 
     @property
     def is_plain(self) -> bool:
@@ -94,6 +102,13 @@ class Field:
     def is_set(self, value: Any) -> bool:
         """Whether a value says something that the default does not."""
         return value is not None and bool(value != self.default)
+
+    def version_of(self, values: Iterable[Any]) -> int:
+        """The lowest version of the format that holds these values."""
+        given = filter(self.is_set, values)
+        if self.words_since:
+            return max((self.words_since.get(str(x), self.since) for x in given), default=1)
+        return next((self.since for _ in given), 1)
 
     def matters_in(self, part: Any) -> bool:
         return self.applies is None or self.applies(part)
@@ -161,20 +176,24 @@ def _resolve(kind: Any, given: dataclasses.Field[Any], hint: Any) -> Field:
 def latest_version(kind: Any) -> int:
     """The version that brought the newest field of a dataclass, or of a part of it."""
     fields = fields_of(kind)
-    return max([x.since for x in fields] + [latest_version(x.type) for x in fields if x.is_part])
+    return max([x.latest for x in fields] + [latest_version(x.type) for x in fields if x.is_part])
 
 
 def version_needed(part: Any) -> int:
     """The lowest version of the format that holds a level, or a part of one."""
-    return max((each.since for each in newer_fields_in_use([part])), default=1)
+    return max((version for _, version in _newer_in_use([part])), default=1)
 
 
 def newer_fields_in_use(parts: Sequence[Any]) -> Iterator[Field]:
-    """Those that came after version 1, and are set somewhere in these parts of one type."""
+    """Those with a value that version 1 lacks, somewhere in these parts of one type."""
+    return (each for each, _ in _newer_in_use(parts))
+
+
+def _newer_in_use(parts: Sequence[Any]) -> Iterator[tuple[Field, int]]:
     for each in fields_of(parts[0].__class__) if parts else ():
         get = attrgetter(each.name)
-        if each.since > 1 and any(map(each.is_set, map(get, parts))):
-            yield each
+        if each.latest > 1 and (version := each.version_of(map(get, parts))) > 1:
+            yield each, version
         if each.is_part and latest_version(each.type) > 1:
             inner = [x for value in map(get, parts) for x in (value if each.many else [value]) if x]
-            yield from newer_fields_in_use(inner)
+            yield from _newer_in_use(inner)

@@ -335,7 +335,7 @@ class Track:
     )
     cut_tolerance: float | None = declare(
         None,
-        "The progress that a car may gain by leaving the road. The default is one track width",
+        "The distance that a car may save by leaving the road. The default is one track width",
         unit="m",
         range=NOT_NEGATIVE,
     )
@@ -352,10 +352,11 @@ class Track:
         "distance",
         "What counts as cutting the track",
         wording={
-            "distance": ("Distance", "Gaining more progress than the distance driven off track"),
+            "distance": ("Distance", "Saving more than the tolerance by leaving the road"),
             "classic": ("Classic", "Touching a node that is no neighbour of the last"),
             "checkpoints": ("Checkpoints", "Missing a checkpoint. Any way between them counts"),
         },
+        words_since={"checkpoints": 2},
     )
     vehicle: Vehicle = Vehicle()
     """The car that races here, whose limits give the speed profile."""

@@ -46,6 +46,7 @@ def _entry(field: Field) -> dict[str, Any]:
         sentences.append("In degrees" if field.unit == "°" else f"In {field.unit}")
     if field.since > 1:
         sentences.append(f"From version {field.since}")
+    sentences += [f"The word {word} is from version {n}" for word, n in field.words_since.items()]
     return entry | {"description": ". ".join(sentences) + "."}
 
 

@@ -9,6 +9,7 @@ from ..level import Vec3, Vehicle
 from ..limits import MOST_RACERS
 from .geometry import TrackGeometry, require_geometry
 from .height import road_height
+from .layout import Layout
 
 _SLOT_GAP = 0.8  # Free road between a car and the next one in its column, in car lengths.
 _TWO_ABREAST = 3.0  # The least width of a road that takes two columns, in car widths.
@@ -43,23 +44,29 @@ class Pose:
         return ahead * dx - left * dy, ahead * dy + left * dx, math.cos(pitch) * math.cos(roll)
 
 
+def point_in(layout: Layout, sector: int, u: float, across: float) -> Vec3:
+    """The point in a sector, `u` from 0 at its entry gate to 1 at its exit."""
+    sectors, v = layout.sectors, (across + 1.0) / 2.0
+    x, y, _ = (
+        (1.0 - u) * (a + v * (b - a)) + u * (d + v * (c - d))
+        for a, b, c, d in zip(*sectors.corners[sector].tolist(), strict=True)
+    )
+    return x, y, road_height(sectors.height_terms[sector].tolist(), u, across)
+
+
 def pose_in(
     geometry: TrackGeometry, sector: int, u: float, progress: float, across: float = 0.0
 ) -> Pose:
-    """The pose in a sector, `u` from 0 at its entry gate to 1 at its exit."""
+    """The pose at that point."""
     sectors, u, across = geometry.sectors, float(u), float(across)
     corners, v = sectors.corners[sector].tolist(), (across + 1.0) / 2.0
-    x, y, _ = (
-        (1.0 - u) * (a + v * (b - a)) + u * (d + v * (c - d))
-        for a, b, c, d in zip(*corners, strict=True)
-    )
-    z = road_height(sectors.height_terms[sector].tolist(), u, across)
     dx, dy = sectors.directions[sector].tolist()
     up_x, up_y, up_z = _upward(corners, u, v)
     back, left = -(up_x * dx + up_y * dy), up_y * dx - up_x * dy
     pitch, roll = math.atan2(back, up_z), math.atan2(left, math.hypot(back, up_z))
     angles = math.degrees(pitch) + 0.0, math.degrees(roll) + 0.0
-    return Pose((x, y, z), _heading(geometry, sector), progress, sector, *angles)
+    position = point_in(geometry, sector, u, across)
+    return Pose(position, _heading(geometry, sector), progress, sector, *angles)
 
 
 def _heading(geometry: TrackGeometry, sector: int) -> float:

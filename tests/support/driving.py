@@ -93,3 +93,9 @@ def subdivided(track, parts):
         for i, (centre, width, heading) in enumerate(rows)
     )
     return replace(track, start=0, nodes=nodes)
+
+
+def checkpointed(track, *marked):
+    """Its geometry under the checkpoint rule, with these nodes marked."""
+    nodes = tuple(replace(node, checkpoint=node.id in marked) for node in track.nodes)
+    return compile_track(replace(track, nodes=nodes, cut_rule="checkpoints"))
