@@ -23,11 +23,13 @@ _NO_SPEED = (0.6, 0.6, 0.6)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RouteSpeeds:
-    """The path that cars drive along one route, through the air too. A circuit's is closed."""
+    """The path that cars drive along one route. A circuit's is closed."""
 
     points: Floats
-    """(points, 3), from the start or the fork to the finish or the merge."""
+    """(points, 3), from the start or the fork to the finish or the merge. They are on the road."""
     speeds: Floats
+    lifts: Floats
+    """How far above each point a car flies there."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,7 +70,9 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
         begins = places[_braking_points(along[places], course.closed)] * course.spacing
         before = np.searchsorted(distances[1:], begins + course.spacing / 2.0)
         braking += rows[np.minimum(before, len(rows) - 1)].tolist()
-        routes.append(RouteSpeeds(points=_drawn(course, flights)[places], speeds=along[places]))
+        points = _on_the_road(course)
+        lifts = _lifts(course, points[:, 2], flights)
+        routes.append(RouteSpeeds(points=points[places], speeds=along[places], lifts=lifts[places]))
     ids = tuple(geometry.ids[i] for i in dict.fromkeys(braking))
     return SpeedProfile(speeds=speeds, braking_points=ids, lap_time=time, routes=tuple(routes))
 
@@ -89,18 +93,23 @@ def _places(course: Course, gates: Floats, start: int) -> Ints:
     return np.arange(first, last + 1)
 
 
-def _drawn(course: Course, flights: list[Flight]) -> Floats:
+def _on_the_road(course: Course) -> Floats:
     points = np.column_stack([course.places, course.heights])
     if np.ptp(course.heights):
         points[:, 2] = quads_of(course.layout).heights(
             np.array(course.sectors)[course.links], points
         )
+    return points
+
+
+def _lifts(course: Course, heights: Floats, flights: list[Flight]) -> Floats:
+    lifts = np.zeros_like(heights)
     for start, end, speed, grade in flights:
         flown = np.arange(end - start) * course.spacing
-        arc = points[start, 2] + flown * (grade - GRAVITY * flown / (2.0 * speed * speed))
-        rows = np.arange(start, end) % (len(points) - course.closed)
-        points[rows, 2] = np.maximum(points[rows, 2], arc - travel(course.vehicle))
-    return points
+        arc = heights[start] + flown * (grade - GRAVITY * flown / (2.0 * speed * speed))
+        rows = np.arange(start, end) % (len(heights) - course.closed)
+        lifts[rows] = np.maximum(arc - heights[rows] - travel(course.vehicle), 0.0)
+    return lifts
 
 
 def _drivable(vehicle: Vehicle) -> bool:

@@ -30,6 +30,16 @@ class Flight(NamedTuple):
     """At which it leaves."""
 
 
+class Jump(NamedTuple):
+    lip: int
+    """The last place on the road."""
+    speed: float
+    needed: float
+    """The least speed that clears the gap, which may be infinite."""
+    aside: float
+    """How far the path has turned away by the gap's end, in metres."""
+
+
 class Relief:
     """A path seen from the side. Its places are evenly spaced."""
 
@@ -84,14 +94,22 @@ class Relief:
             found.append(Flight(start, landed if flies else start, speed, self._grades[start]))
         return found
 
-    def jumps(self) -> list[tuple[int, float]]:
-        """Each gap's lip, and the least speed that clears it from there, which may be infinite."""
-        return [(lip, self._least(lip)) for lip in np.flatnonzero(self._lips).tolist()]
+    def jumps(self, speeds: Floats) -> list[Jump]:
+        found = []
+        for lip in np.flatnonzero(self._lips).tolist():
+            angles = np.cumsum(self._curvatures[lip : self._landing(lip)]) * self._spacing
+            aside = abs(float(angles.sum())) * self._spacing
+            found.append(Jump(lip, float(speeds[lip]), self._least(lip), aside))
+        return found
 
-    def _least(self, lip: int) -> float:
+    def _landing(self, lip: int) -> int:
         end = lip + 1
         while end < len(self._void) - 1 and self._void[end]:
             end += 1
+        return end
+
+    def _least(self, lip: int) -> float:
+        end = self._landing(lip)
         length = (end - lip) * self._spacing
         drop = self._heights[lip] + self._grades[lip] * length - self._heights[end] + self._travel
         return length * float(np.sqrt(GRAVITY / (2.0 * drop))) if drop > 0.0 else np.inf

@@ -39,7 +39,7 @@ _CLOSE_ENOUGH = 0.2  # In car widths, by which a rounded line may miss its margi
 _SHARP = 0.25  # The sine of a turn that is rounded by itself, however close the next one is.
 
 
-def snapped(values: Floats, grid: float = GRID) -> Floats:
+def snapped(values: Floats, grid: Floats | float = GRID) -> Floats:
     """The values on a grid. The odd offset keeps round numbers away from a tie."""
     on_grid: Floats = np.floor(values * grid + 0.4871) / grid
     return on_grid

@@ -46,6 +46,7 @@ CODES: dict[str, Severity] = {
     "too_steep": "warning",
     "low_headroom": "warning",
     "ledge": "warning",
+    "jump_not_cleared": "warning",
     "marker_far_from_road": "warning",
 }
 

@@ -23,6 +23,7 @@ from .quads import quads_of
 from .routes import NONE
 from .section import JUMP, stretches, usual_width
 
+_GRIDS = GRID * np.array([1.0, 1.0, 16.0])  # Per metre of x, y and z. A crest magnifies heights.
 _SPEED_GRID = 64.0  # Per m/s.
 # A lap is rounded with so much of its other end before and after it: both gates and road widths.
 _OVERLAP = 12
@@ -76,7 +77,7 @@ class Course:
         extra = _overlap(layout, self._rows) if closed else 0
         if closed:
             rows = rows[np.arange(-extra, len(rows) + extra) % (len(rows) - 1)]
-        self._grid = GRID / scale_of(self.vehicle.length).metres
+        self._grid = _GRIDS / scale_of(self.vehicle.length).metres
         ends = [
             each.take(rows, axis=0) for each in (layout.left, layout.right, line, layout.centres)
         ]
@@ -118,7 +119,7 @@ class Course:
         self.tilts = np.interp(along, self.gates, tilts_of(self.left, self.right))
         if self.layout.sectors.tilted.any():
             lifts = quads_of(self.layout).lifts(self._rows[self.links], self.places)
-            self.heights = self.middles + snapped(lifts, self._grid)
+            self.heights = self.middles + snapped(lifts, self._grid[2])
         self.grades = np.zeros_like(along)
         if np.ptp(self.heights):
             axles = along + np.array([[0.5], [-0.5]]) * wheelbase
@@ -244,25 +245,25 @@ class Course:
 
 
 def route_course(layout: Layout, line: Floats, route: int) -> tuple[Course, list[int], slice]:
-    """The main route, which is 0, or a branch with the road round it that sets its speeds.
+    """A route's course, and its `route_gates`. The main route is 0."""
+    gates, own = route_gates(layout, route)
+    return Course(layout, line, gates, closed=layout.topology.closed and not route), gates, own
 
-    With it come its gates, and the route's own part of those.
-    """
+
+def route_gates(layout: Layout, route: int) -> tuple[list[int], slice]:
+    """The gates that decide a route's speeds, and its own part of those."""
     topology = layout.topology
     if route:
         path = topology.branches[route - 1]
-        before, after = (
-            _beyond(layout, path[0], topology.prev),
-            _beyond(layout, path[-1], topology.next),
-        )
-        gates = [*before[::-1], *path, *after]
-        return Course(layout, line, gates), gates, slice(len(before), len(before) + len(path))
+        before = _beyond(layout, path[0], topology.prev)
+        gates = [*before[::-1], *path, *_beyond(layout, path[-1], topology.next)]
+        return gates, slice(len(before), len(before) + len(path))
     gates = topology.main
     if topology.closed:
         # From a gate that the shape decides, so that moving the start line changes no speed.
         first = int(np.lexsort(layout.centres[gates].T)[0])
         gates = gates[first:] + gates[: first + 1]
-    return Course(layout, line, gates, closed=topology.closed), gates, slice(0, len(gates))
+    return gates, slice(0, len(gates))
 
 
 def _beyond(layout: Layout, gate: int, onward: list[int]) -> list[int]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from .links import Links
 from .routes import NONE
 
@@ -15,8 +15,11 @@ class Easing:
     A branch leaves and joins at the slope of the other road, as far as that allows.
     """
 
-    def __init__(self, values: Floats, links: Links, lengths: Floats) -> None:
-        """`values` is (measures, nodes), and begins with the height, the width and the bank."""
+    def __init__(self, values: Floats, links: Links, lengths: Floats, jumps: Bools) -> None:
+        """`values` is (measures, nodes), and begins with the height, the width and the bank.
+
+        `jumps` marks the links that are gaps.
+        """
         lengths = np.maximum(lengths, 1e-9)
         starts = values.take(links.source, axis=1)
         rises = values.take(links.target, axis=1) - starts
@@ -32,6 +35,14 @@ class Easing:
             _rest_on_low_edges(
                 values, slopes, np.array([links.source[arriving], links.target[leaving]])
             )
+        for road, gap, far in (
+            (arriving, leaving, links.source),
+            (leaving, arriving, links.target),
+        ):
+            # A ramp does not level off for the gap: it ends with no curve up or down.
+            lips = np.flatnonzero(jumps[gap] & ~jumps[road])
+            own = rises[0, road[lips]] / lengths[road[lips]]
+            slopes[0, lips] = 1.5 * own - 0.5 * _gentle(slopes[0, far[road[lips]]], own)
         first, last = (
             _gentle(slopes.take(nodes, axis=1) * lengths, rises)
             for nodes in (links.source, links.target)

@@ -61,14 +61,19 @@ def straight_gates(nodes: Floats, links: Links, given: Floats) -> Gates:
         return gates
     headings = np.arctan2(forward[:, 1], forward[:, 0])
     return _curved_gates(
-        nodes, links, Aims(headings, 0.0 * headings, np.zeros(len(centres), np.bool_)), curved
+        nodes,
+        links,
+        Aims(headings, 0.0 * headings, np.zeros(len(centres), np.bool_)),
+        curved,
+        np.zeros_like(curved),
     )
 
 
-def smooth_gates(nodes: Floats, links: Links, aims: Aims) -> Gates:
+def smooth_gates(nodes: Floats, links: Links, aims: Aims, jumps: Bools) -> Gates:
+    """`jumps` marks the links that are gaps."""
     if not len(links):
         return straight_gates(nodes, links, aims.given)
-    gates = _curved_gates(nodes, links, aims, np.ones(len(links), np.bool_))
+    gates = _curved_gates(nodes, links, aims, np.ones(len(links), np.bool_), jumps)
     if not aims.corners.any():
         return gates
     # A corner with too little room for its gate is rounded, which pinching can always make fit.
@@ -77,7 +82,7 @@ def smooth_gates(nodes: Floats, links: Links, aims: Aims) -> Gates:
     corners[links.source[dented]] = corners[links.target[dented]] = False
     if np.array_equal(corners, aims.corners):
         return gates
-    return smooth_gates(nodes, links, replace(aims, corners=corners))
+    return smooth_gates(nodes, links, replace(aims, corners=corners), jumps)
 
 
 def with_gates(gates: Gates, links: Links, rows: Ints, shares: Floats) -> Gates:
@@ -117,13 +122,13 @@ def with_gates(gates: Gates, links: Links, rows: Ints, shares: Floats) -> Gates:
     )
 
 
-def _curved_gates(nodes: Floats, links: Links, aims: Aims, curved: Bools) -> Gates:
+def _curved_gates(nodes: Floats, links: Links, aims: Aims, curved: Bools, jumps: Bools) -> Gates:
     points, count = nodes[X] + 1j * nodes[Y], nodes.shape[1]
     sound = nodes.copy()
     sound[WIDTH] = np.where(nodes[WIDTH] > 1e-12, nodes[WIDTH], 1.0)  # Checks tell of the rest.
     long_enough = np.abs(points[links.target] - points[links.source]) >= SHORTEST_LINK
     curve = curve_through(points, sound[WIDTH], links, aims)
-    places = places_along(curve, links, sound, curved & long_enough)
+    places = places_along(curve, links, sound, curved & long_enough, jumps)
     counts = np.bincount(places.link, minlength=len(links))
     sectors, measures = links.divided(counts, count), np.hstack([nodes, places.measures])
 

@@ -17,10 +17,12 @@ from ..line_text import DECIMALS
 from ..malformed import well_formed
 from ..precision import stored_headings, stored_numbers
 from .checks import CODES, check_track
+from .jumps import check_jumps
 from .layout import CORNER, HEADING, STEER, TURNED, Layout, lay_out, points_at
 from .links import links_of
 from .routes import trace
 from .search import BLOCKING, Search, usual_clearance
+from .section import JUMP, stretches
 from .spacing import BANK, LINE, WIDTH
 from .stations import line_stations
 
@@ -40,6 +42,14 @@ class TrackGeometry(Layout):
 
     @cached_property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
+        found = self._faults
+        if (found and found[0].severity == "error") or JUMP not in stretches(self, "span"):
+            return found
+        return found + diagnose(check_jumps(self, self.line), CODES, self.track.name)
+
+    @cached_property
+    def _faults(self) -> tuple[Diagnostic, ...]:
+        """The diagnostics that need no racing line, and so all of the errors."""
         return self._malformed or check_track(*_as_stored(self))
 
     @cached_property
@@ -48,7 +58,7 @@ class TrackGeometry(Layout):
 
         On a track that keeps its line optimal, the first look at the line finds it.
         """
-        if not self.track.keep_optimal or any(x.code in BLOCKING for x in self.diagnostics):
+        if not self.track.keep_optimal or any(x.code in BLOCKING for x in self._faults):
             return self.authored_across
         search = Search(self, usual_clearance(self.track.vehicle))
         search.smooth()

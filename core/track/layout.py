@@ -130,7 +130,9 @@ def lay_out(track: Track, topology: Topology, measures: Floats, links: Links) ->
     given = np.where(tame[TURNED] > 0.0, np.radians(tame[HEADING]), np.nan)
     if track.shape == "smooth":
         corners = tame[CORNER] > 0.0
-        gates = smooth_gates(tame[:STEER], links, Aims(given, np.radians(tame[STEER]), corners))
+        jumps = np.array([node.span == "jump" for node in track.nodes], np.bool_)
+        aims = Aims(given, np.radians(tame[STEER]), corners)
+        gates = smooth_gates(tame[:STEER], links, aims, jumps[links.source] & links.leads_on)
     else:
         gates = straight_gates(tame[:STEER], links, given)
     gates = seated(gates, links, smooth=track.shape == "smooth")

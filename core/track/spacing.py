@@ -42,7 +42,7 @@ def mitres(half_turns: Floats) -> Floats:
     return ratios
 
 
-def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools) -> Places:
+def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools, jumps: Bools) -> Places:
     """`nodes` is the nodes' table of measures. Only the links in `curved` get gates."""
     velocities = curve.terms[:, 1:2] + _T * (
         2.0 * curve.terms[:, 2:3] + 3.0 * curve.terms[:, 3:] * _T
@@ -56,7 +56,7 @@ def places_along(curve: Curve, links: Links, nodes: Floats, curved: Bools) -> Pl
     later = np.append(False, link[1:] == link[:-1])  # Pieces that begin within their link.
     for piece in np.flatnonzero(later):
         covered[piece] += covered[piece - 1, -1]
-    easing = Easing(nodes[Z:], links, lengths)
+    easing = Easing(nodes[Z:], links, lengths, jumps)
     totals = np.maximum(lengths, 1e-9)[link, None]
     middles = (covered[:, :-1] + covered[:, 1:]) / 2.0
 

@@ -172,7 +172,12 @@ class TrackWork(Work):
         found = installed("addon.scene.problems").problems(bpy.context.scene)
         assert compile_track(self.data()).closed
         allowed = {"unreachable_nodes", "concave_sector", "twisted_sector"}
-        allowed |= {"too_steep", "low_headroom", "ledge"}  # Nodes move to any height.
+        allowed |= {
+            "jump_not_cleared",
+            "too_steep",
+            "low_headroom",
+            "ledge",
+        }  # Nodes move to any height.
         assert {each.diagnostic.code for each in found} <= allowed
 
 

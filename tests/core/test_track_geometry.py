@@ -96,6 +96,7 @@ FAULTS = {
     "duplicate_marker_id": replace(ring(), markers=(Marker(1, "item", (100, 0, 0)),) * 2),
     "marker_far_from_road": replace(ring(), markers=(Marker(1, "item", (0, 0, 0)),)),
     "too_narrow": with_node(ring(), 3, width=1.0),
+    "jump_not_cleared": with_node(sprint([(x, 0) for x in range(0, 201, 40)]), 3, span="jump"),
     "too_steep": with_node(ring(), 7, position=(0, 100, 12)),
     "low_headroom": crossing(0, "smooth", 0.22),
     "ledge": with_branch(sprint([(x, 0) for x in range(0, 201, 40)]), 2, [(100, 30, 3)], 5),

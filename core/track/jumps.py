@@ -1,0 +1,62 @@
+"""Finding the jumps that the slowest driver does not get over."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats
+from ..diagnostics import Finding
+from .course import NOVICE, Course, route_gates
+from .layout import Layout
+from .names import node_name
+from .section import JUMP, stretches
+
+_OFF_FORM = 0.93  # The share of a novice's speed that it has on a bad day.
+
+
+def check_jumps(layout: Layout, line: Floats) -> Iterator[Finding]:
+    """Each jump is taken as on the first lap, when the cars come from a standing start."""
+    sectors, nodes = layout.sectors, layout.track.nodes
+    gaps = (stretches(layout, "span") == JUMP) & sectors.routed
+    for route in np.unique(sectors.routes[gaps]).tolist():
+        course = Course(layout, line, _from_the_start(layout, route))
+        if course.relief is None:
+            continue
+        speeds, seen = _OFF_FORM * course.drive(NOVICE, 0.0)[0], set()
+        for jump in course.relief.jumps(speeds):
+            row = course.sectors[course.links[jump.lip + 1]]
+            if sectors.routes[row] != route or row in seen:
+                continue
+            seen.add(row)
+            if jump.needed == math.inf:
+                fault = "lands higher than its ramp points; lower the landing, or raise the ramp"
+            elif jump.speed < jump.needed:
+                fault = (
+                    f"needs {jump.needed:.3g} m/s, and the slowest driver has {jump.speed:.3g}; "
+                    "shorten the gap, lower the landing, or give it a steeper ramp or more run-up"
+                )
+            elif jump.aside > layout.widths[sectors.target[row]] / 2.0:
+                fault = "is in a bend, and cars cannot steer in the air; straighten it"
+            else:
+                continue
+            link = nodes[sectors.from_nodes[row]], nodes[sectors.to_nodes[row]]
+            owner = link[link[0].next != link[1].id]
+            x, y, z = layout.centres[sectors.source[row]].tolist()
+            yield (
+                "jump_not_cleared",
+                [owner.id],
+                f"The jump at {node_name(owner)} {fault}.",
+                (x, y, z),
+            )
+
+
+def _from_the_start(layout: Layout, route: int) -> list[int]:
+    topology = layout.topology
+    if not route:
+        return topology.main * (1 + topology.closed)
+    gates, own = route_gates(layout, route)
+    before = [gates[own.start]]
+    while before[-1] != topology.main[0]:
+        before.append(topology.prev[before[-1]])
+    return before[:0:-1] + gates[own.start :]
