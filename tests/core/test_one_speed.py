@@ -79,7 +79,7 @@ def test_so_is_a_real_circuit(name):
 
 
 def test_a_dozen_nodes_on_a_circle_are_driven_as_a_circle():
-    track = ring(12, 120.0)
+    track = ring(12, 120.0, width=14.0)
     assert driven(optimise_line(track, objective="time").track) < driven(track)
     assert profile(track).lap_time == pytest.approx(
         math.tau * math.sqrt(120.0 / CAR.grip), rel=0.02
@@ -166,7 +166,7 @@ def test_the_slowest_driver_clears_every_jump_that_is_not_listed(shape, gap):
     [
         (with_jump(25, run_up=40), r"needs 3"),
         (with_jump(20, ramp=0, landing=1), "lands higher"),
-        (with_jump(30, ramp=3, bend=16, shape="smooth"), "is in a bend"),
+        (with_jump(50, ramp=3, landing=-30, bend=25, shape="smooth"), "is in a bend"),
     ],
 )
 def test_a_jump_that_cannot_be_cleared_says_why_and_where(track, words):
