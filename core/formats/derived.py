@@ -36,16 +36,16 @@ def headings(vectors: Floats) -> Floats:
     return degrees
 
 
-def _records(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+def records_of(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def _measures(metres: ArrayLike, axes: Axes) -> Any:
+def in_units(metres: ArrayLike, axes: Axes) -> Any:
     return rounded(np.asarray(metres) * axes.units_per_metre)
 
 
-def _points(positions: Floats, axes: Axes) -> Any:
-    return _measures(axes.turn(positions), axes)
+def on_axes(positions: Floats, axes: Axes) -> Any:
+    return in_units(axes.turn(positions), axes)
 
 
 def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
@@ -61,17 +61,17 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
         "node": ids,
         "prev": named(topology.prev),
         "forward": rounded(axes.turn(geometry.forward)),
-        "left": _points(geometry.left, axes),
-        "right": _points(geometry.right, axes),
-        "line": _points(geometry.line, axes),
+        "left": on_axes(geometry.left, axes),
+        "right": on_axes(geometry.right, axes),
+        "line": on_axes(geometry.line, axes),
     }
     quads = {
         "from": named(sectors.source),
         "to": named(sectors.target),
         "route": sectors.routes.tolist(),
         "direction": rounded(axes.turn(sectors.directions)),
-        "length": _measures(sectors.lengths, axes),
-        "corners": _points(sectors.corners, axes),
+        "length": in_units(sectors.lengths, axes),
+        "corners": on_axes(sectors.corners, axes),
     }
     stations = np.stack([sectors.entry_stations, sectors.exit_stations], axis=-1)
     forks: list[dict[str, Any]] = [
@@ -86,10 +86,10 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
         axes,
     )
     respawns = _poses(geometry.centres[sectors.source], sectors.directions, axes)
-    records = _records(quads)
+    records = records_of(quads)
     if version > 1:
         for row, sides in sectors.creased().items():
-            records[row]["crease"] = _points(sides, axes)
+            records[row]["crease"] = on_axes(sides, axes)
         gates["bank"] = rounded(np.degrees(np.arctan(tilts_of(geometry.left, geometry.right))))
         entries = [pose_in(geometry, row, 0.0, 0.0) for row in range(len(sectors))]
         for poses, stances in ((grid, slots), (respawns, entries)):
@@ -101,26 +101,26 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
             fork["name"] = branch.name if branch else ""
     return Block(
         closed=topology.closed,
-        length=_measures(geometry.length, axes),
-        line_length=_measures(geometry.line_length, axes),
-        length_3d=_measures(geometry.length_3d, axes),
+        length=in_units(geometry.length, axes),
+        line_length=in_units(geometry.line_length, axes),
+        length_3d=in_units(geometry.length_3d, axes),
         lap_time=rounded(profile.lap_time),
         routes=[named(path) for path in (topology.main, *topology.branches)],
         forks=forks,
-        gates=_records(gates),
-        stations=_measures(geometry.stations, axes),
-        line_stations=_measures(geometry.line_stations, axes),
-        speeds=_measures(profile.speeds, axes),
+        gates=records_of(gates),
+        stations=in_units(geometry.stations, axes),
+        line_stations=in_units(geometry.line_stations, axes),
+        speeds=in_units(profile.speeds, axes),
         braking_points=list(profile.braking_points),
         sectors=records,
-        sector_stations=_measures(stations, axes),
+        sector_stations=in_units(stations, axes),
         respawns=respawns,
         grid=[pose | {"sector": slot.sector} for pose, slot in zip(grid, slots, strict=True)],
     )
 
 
 def _poses(positions: Floats, forward: Floats, axes: Axes) -> list[dict[str, Any]]:
-    return _records({"point": _points(positions, axes), "forward": rounded(axes.turn(forward))})
+    return records_of({"point": on_axes(positions, axes), "forward": rounded(axes.turn(forward))})
 
 
 def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
@@ -149,17 +149,17 @@ def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
     ]
     links = [
         {"from": link.source, "to": link.target, "length": length}
-        for link, length in zip(roads.links, _measures(network.link_lengths, axes), strict=True)
+        for link, length in zip(roads.links, in_units(network.link_lengths, axes), strict=True)
     ]
     lanes = [
         {
             "name": name,
             "waypoints": list(lane.waypoints),
             "number": lane.number,
-            "width": _measures(lane.width, axes),
-            "length": _measures(lane.length, axes),
-            "speed_limit": _measures(min(roads.links[i].speed_limit for i in lane.links), axes),
-            "points": _points(lane.points, axes),
+            "width": in_units(lane.width, axes),
+            "length": in_units(lane.length, axes),
+            "speed_limit": in_units(min(roads.links[i].speed_limit for i in lane.links), axes),
+            "points": on_axes(lane.points, axes),
         }
         for name, lane in zip(names, network.lanes, strict=True)
     ]
@@ -172,9 +172,9 @@ def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
             "minor": bool(turn.minor),
             "across": bool(turn.across),
             "circulates": bool(turn.circulates),
-            "length": _measures(turn.length, axes),
-            "speed": _measures(turn.speed, axes),
-            "points": _points(turn.points, axes),
+            "length": in_units(turn.length, axes),
+            "speed": in_units(turn.speed, axes),
+            "points": on_axes(turn.points, axes),
         }
         for turn in network.turns
     ]
@@ -184,8 +184,8 @@ def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
             "control": line.control,
             "lanes": [names[lane] for lane in line.lanes],
             "light": None if line.group is None else lights[line.group]["name"],
-            "points": _points(np.array(line.ends), axes),
-            "post": _points(np.array(line.post), axes),
+            "points": on_axes(np.array(line.ends), axes),
+            "post": on_axes(np.array(line.post), axes),
             "forward": rounded(axes.turn(np.array([np.cos(line.heading), np.sin(line.heading)]))),
         }
         for line in network.stop_lines

@@ -11,6 +11,7 @@ from . import values
 from .axes import AXES
 from .derived import derive_roads, derive_track
 from .format import Export, FileType, Format, Loaded, Output, Reader, Source, Writer
+from .gameplay import add_gameplay
 from .json_text import Block, format_json
 from .kinds import LEVEL_MARK, FileKind
 from .limits import MOST_BYTES, limit
@@ -69,6 +70,8 @@ def _write(export: Export) -> Output:
     if options["derived"] and all(each.severity != "error" for each in compiled.diagnostics):
         for track, geometry in zip(tracks, compiled.tracks, strict=True):
             track["derived"] = derive_track(geometry, axes, version)
+            if version > 1:
+                add_gameplay(track["derived"], geometry, axes)
         roads["derived"] = derive_roads(compiled.roads, axes)
     head = {"format": LEVEL_MARK, "version": version, "axes": options["axes"]}
     data = format_json(Block(head | record, tracks=tracks, roads=roads))
@@ -80,6 +83,8 @@ def _refuse_repeated_ids(level: Level) -> None:
     for i, track in enumerate(level.tracks):
         place = partial("tracks[{}].nodes[{}]".format, i)
         refuse_repeats((node.id for node in track.nodes), place)
+        place = partial("tracks[{}].markers[{}]".format, i)
+        refuse_repeats((marker.id for marker in track.markers), place)
     refuse_repeats((each.id for each in level.roads.waypoints), "roads.waypoints[{}]".format)
 
 

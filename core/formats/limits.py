@@ -5,7 +5,7 @@ from ..level import Level
 
 MOST_BYTES = 200_000_000
 MOST_NODES = 200_000
-"""Nodes and waypoints together."""
+"""Nodes, markers and waypoints together."""
 MOST_MAP_NODES = 100_000
 """In a map that we write: so many fill it to the limit on bytes."""
 MOST_ROWS = 5_000_000
@@ -23,8 +23,9 @@ def limit(count: int, most: int, what: str) -> None:
 
 
 def limit_nodes(count: int) -> None:
-    limit(count, MOST_NODES, "nodes and waypoints")
+    limit(count, MOST_NODES, "nodes and waypoints, counting markers")
 
 
 def count_nodes(level: Level) -> int:
-    return sum(len(track.nodes) for track in level.tracks) + len(level.roads.waypoints)
+    on_tracks = sum(len(track.nodes) + len(track.markers) for track in level.tracks)
+    return on_tracks + len(level.roads.waypoints)

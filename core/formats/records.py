@@ -53,7 +53,7 @@ def to_record(part: Any, where: str, axes: Axes) -> dict[str, Any]:
         each.key: each.write(value, where + each.key, axes)
         for each in _entries(part.__class__)
         if (value := getattr(part, each.name)) is not None
-        and (each.unsaid is None or value != each.unsaid)
+        and (each.unsaid is None or (len(value) if each.unsaid == () else value != each.unsaid))
     }
 
 

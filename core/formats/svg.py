@@ -9,9 +9,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..city.network import compile_roads
-from ..level import Level
+from ..level import Level, Marker, Track
+from ..limits import FARTHEST
 from ..line.speed import speed_colours, speed_profile
 from ..track.geometry import TrackGeometry, compile_track
+from ..track.markers import positions_of
 from .format import FileType, Format, Output, Writer
 from .kinds import FileKind
 from .xml_text import Document, format_xml
@@ -23,6 +25,8 @@ _BLANK = 10.0
 _SHADES = 32  # Steps of one colour join into one path, which keeps the file small.
 _TARMAC = "#30343b"
 _GROUND = {"dirt": "#9c8468", "street": "#6b717a", "highway": "#50565f"}
+_MARKERS = {"boost": "#ff8b1f", "item": "#4cc3ff"}
+_OTHER_MARKER = "#d6409f"
 _MEDIAN = "#8fae7e"
 
 
@@ -31,6 +35,7 @@ def render_svg(level: Level) -> str:
     tracks = [compile_track(track) for track in level.tracks]
     surfaces = compile_roads(level.roads).surfaces
     drawn = [edge for track in tracks for edge in (track.left, track.right)]
+    drawn += [positions_of(_drawable(track.track)) for track in tracks]
     points = np.concatenate([np.zeros((0, 3)), *drawn, *(each.vertices for each in surfaces)])
     plan = points[:, :2] * (1.0, -1.0) if len(points) else np.zeros((1, 2))
     extent = float(np.ptp(plan, axis=0).max())
@@ -86,6 +91,16 @@ def _track(group: Element, geometry: TrackGeometry, pixel: float) -> None:
             colour = "#" + "".join(f"{round(255.0 * channel):02x}" for channel in rgb)
             _path(line, None, [route.points[first : last + 1]], colour, 3.0 * pixel, pixel)
             first = last
+    for marker in _drawable(track):
+        x, y = marker.position[0], 0.0 - marker.position[1]
+        measures = {"cx": x, "cy": y, "r": max(marker.size / 2.0, 2.5 * pixel)}
+        attributes = {"class": "marker", "fill": _MARKERS.get(marker.kind, _OTHER_MARKER)}
+        attributes |= {key: f"{value:{_digits(pixel)}}" for key, value in measures.items()}
+        SubElement(SubElement(group, "circle", attributes), "title").text = marker.kind
+
+
+def _drawable(track: Track) -> list[Marker]:
+    return [x for x in track.markers if all(abs(n) <= FARTHEST for n in (*x.position, x.size))]
 
 
 def _digits(pixel: float) -> str:

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import trackwright as tw
+from support.gameplay import gameplay_level
 from support.levels import HOSTILE_NAMES, moved, rich_level
 from support.towns import TOWNS, star
 from support.tracks import ring, sprint, with_branch, with_node
@@ -119,14 +120,16 @@ def closed_schema(part):
     return closed | {"additionalProperties": False} if describes_object else closed
 
 
-@pytest.mark.parametrize("level", [rich_level(), Level(), Level((), TOWNS["highway"]())])
+@pytest.mark.parametrize(
+    "level", [rich_level(), gameplay_level(), Level(), Level((), TOWNS["highway"]())]
+)
 def test_the_schema_describes_all_of_an_export(path, level):
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
     jsonschema.validate(exported(level, path), closed_schema(SCHEMA))
 
 
 @pytest.mark.parametrize(
-    "kind", [tw.Track, tw.Node, tw.Branch, tw.Vehicle, tw.Roads, tw.Waypoint, tw.Link]
+    "kind", [tw.Track, tw.Node, tw.Branch, tw.Marker, tw.Vehicle, tw.Roads, tw.Waypoint, tw.Link]
 )
 def test_the_schema_has_the_models_fields_and_defaults(kind):
     described = SCHEMA["$defs"][kind.__name__.lower()]

@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> Report:
         "nodes {nodes}, sectors {sectors}, branches {branches}".format(
             kind="circuit" if track["closed"] else "sprint", **track
         )
+        + (f", markers {track['markers']}" if track["markers"] else "")
         for track in tracks
     ]
     network = compiled.roads
@@ -53,6 +54,7 @@ def _track(geometry: TrackGeometry) -> dict[str, Any]:
         "nodes": len(geometry.track.nodes),
         "sectors": len(geometry.sectors),
         "branches": len(geometry.topology.branches),
+        "markers": len(geometry.track.markers),
         "length": geometry.length,
         "line_length": geometry.line_length,
         "length_3d": geometry.length_3d,

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...check import CompiledLevel
 from ...errors import TrackwrightError
-from ...level import Roads
+from ...inputs import either
+from ...level import Level, Roads
 from ...track.geometry import TrackGeometry
 from ..derived import headings, rounded
 from ..limits import MOST_MAP_NODES, count_nodes, limit
@@ -34,7 +35,8 @@ def revise(
     below: list[Layer],
 ) -> Revision:
     if profile == "full":
-        limit(count_nodes(compiled.level), MOST_MAP_NODES, "nodes and waypoints in a map")
+        count = count_nodes(compiled.level)
+        limit(count, MOST_MAP_NODES, "nodes and waypoints in a map, counting markers")
         layers = [*below, *level_layers(compiled, frame)]
     elif not compiled.tracks:
         raise TrackwrightError("the numbered profile needs a track")
@@ -45,6 +47,24 @@ def revise(
     record |= own_record(level.roads, waypoints=(), links=())
     size = frame.width // earlier.tile[0], frame.height // earlier.tile[1]
     return merge(layers, earlier, size, to_properties(record | frame_record(frame)))
+
+
+def loss_warnings(level: Level, profile: Profile) -> tuple[str, ...]:
+    """What of the first track's gameplay the numbered rectangles cannot hold."""
+    if profile == "full":
+        return ()
+    track = level.track()
+    held = {
+        "markers": track.markers,
+        "checkpoints": track.cut_rule == "checkpoints",
+        "surfaces": any(x.surface != "asphalt" for x in track.nodes),
+        "speed limits": any(x.speed_limit for x in track.nodes),
+        "jumps": any(x.span == "jump" for x in track.nodes),
+        "barriers": any(x.barrier != "none" for x in track.nodes),
+    }
+    if not (lost := [name for name, there in held.items() if there]):
+        return ()
+    return (f"Numbered rectangles hold no {either(lost)}; use the full profile to keep them.",)
 
 
 def refuse_picture(earlier: TiledMap) -> None:

@@ -103,13 +103,14 @@ def shifted(frame: MapFrame, shift: Pixel) -> MapFrame:
 
 
 def footprint(level: Level) -> tuple[Floats, Floats]:
-    """The south west and north east corners of the box round the roads' edges."""
+    """The south west and north east corners of the box round the roads and the markers."""
     links = level.roads.links
     widest = max((each.lanes * each.lane_width + each.median / 2.0 for each in links), default=0.0)
     discs = [(*each.position[:2], each.width / 2.0) for t in level.tracks for each in t.nodes]
     for track in (each for each in level.tracks if each.shape == "smooth"):
         geometry = compile_track(track)  # Its curve swings out between the nodes.
         discs += np.column_stack([geometry.centres[:, :2], geometry.widths / 2.0]).tolist()
+    discs += [(*each.position[:2], each.size / 2.0) for t in level.tracks for each in t.markers]
     discs += [(*each.position[:2], widest) for each in level.roads.waypoints]
     table = np.array(discs or [(0.0, 0.0, 0.0)], dtype=np.float64)
     if not np.all(np.abs(table) <= FARTHEST):

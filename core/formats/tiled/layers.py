@@ -16,6 +16,7 @@ from ...track.poses import grid_slots
 from ...track.routes import NONE
 from ..axes import AXES
 from ..derived import GRID_SLOTS, derive_roads, headings, rounded
+from ..gameplay import derive_checkpoints, derive_markers, derive_walls, sector_rules, track_rules
 from ..migrations import version_to_write
 from ..records import to_record
 from .frame import MapFrame
@@ -27,6 +28,9 @@ _LAYERS = {
     "links": ("Links", "#f2c14e"),
     "racing_line": ("Racing Line", "#e5484d"),
     "grid": ("Grid", "#30a46c"),
+    "walls": ("Walls", "#e0e1e6"),
+    "checkpoints": ("Checkpoints", "#00a2c7"),
+    "markers": ("Markers", "#d6409f"),
     "gates": ("Gates", "#9ec5ff"),
     "nodes": ("Nodes", "#3e8bff"),
     "lanes": ("Lanes", "#8a9bb0"),
@@ -108,14 +112,57 @@ def _track_layers(geometry: TrackGeometry, frame: MapFrame, version: int) -> lis
     settings |= {"closed": topology.closed, "length": rounded(geometry.length)}
     if track.start is not None:
         settings["start"] = gates[topology.main[0]]
+    if version > 1:
+        for sector, rules in zip(sectors, sector_rules(geometry, _AXES), strict=True):
+            sector.properties |= to_properties(rules)
+        for group, rules in track_rules(geometry, _AXES).items():
+            settings |= {f"{group}_{key}": value for key, value in rules.items()}
     return [
         _layer("sectors", sectors),
         _layer("links", links),
         _layer("racing_line", lines),
         _layer("grid", slots),
+        _layer("walls", _walls(geometry, frame)),
+        _layer("checkpoints", _checkpoints(geometry, frame, sectors, gates)),
         _layer("gates", gates[count:]),
         _layer("nodes", gates[:count], **settings),
+        _layer("markers", _markers(geometry, frame, sectors)),
     ]
+
+
+def _walls(geometry: TrackGeometry, frame: MapFrame) -> list[MapObject]:
+    found = []
+    for number, wall in enumerate(derive_walls(geometry, _AXES), 1):
+        record = {key: wall[key] for key in ("kind", "side", "height")}
+        record["heights"] = _words(z for _, _, z in wall["points"])
+        found.append(_path("wall", number, frame.to_pixels(wall["points"]), record))
+    return found
+
+
+def _checkpoints(
+    geometry: TrackGeometry, frame: MapFrame, sectors: list[MapObject], gates: list[MapObject]
+) -> list[MapObject]:
+    """A line for each road that a checkpoint lies on."""
+    found = []
+    for order, each in enumerate(derive_checkpoints(geometry, _AXES), 1):
+        node = NOTHING if each["node"] is None else gates[geometry.rows[each["node"]]]
+        for line in each["lines"]:
+            record = {"order": order, "station": each["station"], "node": node}
+            record["sector"] = sectors[line["sector"]]
+            record["heights"] = _words(z for _, _, z in line["points"])
+            found.append(_path("checkpoint", order, frame.to_pixels(line["points"]), record))
+    return found
+
+
+def _markers(geometry: TrackGeometry, frame: MapFrame, sectors: list[MapObject]) -> list[MapObject]:
+    found = []
+    for marker, more in zip(geometry.track.markers, derive_markers(geometry, _AXES), strict=True):
+        record = to_record(marker, f"marker {marker.id}'s ", _AXES)
+        record |= {key: more[key] for key in ("progress", "across", "above")}
+        record["road_z"] = rounded(marker.position[2] - more["above"])
+        record["sector"] = sectors[more["sector"]]
+        found.append(_point("marker", marker.id, frame.to_pixels(marker.position), record))
+    return found
 
 
 def _gates(geometry: TrackGeometry, frame: MapFrame, speeds: Floats) -> list[MapObject]:

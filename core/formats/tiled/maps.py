@@ -13,9 +13,10 @@ from ..format import Export, FileType, Format, Loaded, Output, Reader, Source, W
 from ..kinds import FileKind
 from ..limits import MOST_BYTES, limit
 from ..options import Option
-from .export import image_layer, revise
+from .export import image_layer, loss_warnings, revise
 from .frame import frame_of, recorded_scale
 from .hand_made import read_foreign_level
+from .markers import number_markers
 from .model import Revision, TiledMap
 from .origin import export_frame, off_map_warnings
 from .own_level import AUTHORED_ROLES, read_own_level
@@ -93,6 +94,7 @@ def earlier_map(file: Path) -> EarlierMap:
         data = read_bytes(file)
         tiled = read_map(parse_document(data, file.suffix.lower()), file.parent, merging=True)
         migrate_map(tiled)
+        number_markers(tiled)
     except TrackwrightError as error:
         raise TrackwrightError(f"the file there cannot be merged into, because {error}") from None
     return EarlierMap(data, tiled)
@@ -101,6 +103,7 @@ def earlier_map(file: Path) -> EarlierMap:
 def _read(source: Source, options: Mapping[str, Any]) -> Loaded:
     tiled = read_map(source.document, source.path.parent)
     migrate_map(tiled)
+    number_markers(tiled)
     frame = frame_of(tiled, recorded_scale(tiled), options["pixels_per_metre"])
     if any(layer.role in AUTHORED_ROLES for layer in tiled.layers) or (
         tiled.properties.get(VERSION_KEY) and not tiled.layers
@@ -118,7 +121,8 @@ def _write(encode: Callable[[Revision, bytes | None], bytes], export: Export) ->
     data = encode(revise(compiled, tiled, frame, options["profile"], below), earlier.source)
     data = with_line_ends_of(earlier.source, data)
     limit(len(data), MOST_BYTES, "bytes")
-    return Output(data, off_map_warnings(export.level, tiled, frame))
+    losses = loss_warnings(export.level, options["profile"])
+    return Output(data, off_map_warnings(export.level, tiled, frame) + losses)
 
 
 def _file_type(kind: FileKind, suffix: str, *others: str) -> FileType:

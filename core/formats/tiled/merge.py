@@ -10,13 +10,14 @@ from typing import Any
 from ...errors import TrackwrightError
 from ..values import LARGEST_INTEGER
 from .hand_made import is_waypoints
+from .markers import is_marker
 from .model import PREFIX, TRACK, Layer, MapObject, Revision, TiledMap
 from .own_level import AUTHORED_ROLES
 from .properties import inherit
 
 _ID = f"{PREFIX}id"
 _ID_NAME = re.compile(r"(-?\d+(--?\d+)?)?")
-"""The name that we give a node, a waypoint, or what joins two of them."""
+"""The name that we give a node, a marker, a waypoint, or what joins two of them."""
 
 
 def merge(
@@ -60,6 +61,7 @@ def artists_objects(layer: Layer) -> list[int]:
         i
         for i, each in enumerate(layer.objects)
         if each.type != AUTHORED_ROLES.get(layer.role)
+        and not is_marker(layer, each)
         and not any(name.startswith(PREFIX) for name in each.properties)
     ]
 
@@ -123,7 +125,8 @@ class _Heirs:
         kept = set(layer.kept_objects)
         spare: defaultdict[str, deque[int]] = defaultdict(deque)
         for index, each in enumerate(old.objects):
-            if index not in kept:
+            # A marker among the nodes moves to its own layer, and may have a node's id.
+            if index not in kept and not (old.role == "nodes" and is_marker(old, each)):
                 spare[self._known_as(each) or each.name].append(index)
         for each in layer.objects:
             if spare[each.name]:

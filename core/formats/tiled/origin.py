@@ -50,7 +50,8 @@ def off_map_warnings(level: Level, earlier: TiledMap, frame: MapFrame) -> tuple[
     off = _off(level, frame)
     if earlier.infinite or not off.any():
         return ()
-    nouns = ["nodes"] * bool(level.tracks) + ["waypoints"] * bool(level.roads.waypoints)
+    nouns = ["nodes"] * bool(level.tracks) + ["markers"] * any(x.markers for x in level.tracks)
+    nouns += ["waypoints"] * bool(level.roads.waypoints)
     count = int(off.sum())
     fault = f"{count} of {len(off)} {' and '.join(nouns)} {'lies' if count == 1 else 'lie'}"
     centred = _centred(level, frame)
@@ -85,8 +86,8 @@ def _centred(level: Level, frame: MapFrame) -> MapFrame:
 
 
 def _off(level: Level, frame: MapFrame) -> Bools:
-    """For each node and waypoint, whether it lies off the map."""
-    places = [node.position[:2] for track in level.tracks for node in track.nodes]
+    """For each node, marker and waypoint, whether it lies off the map."""
+    places = [x.position[:2] for track in level.tracks for x in (*track.nodes, *track.markers)]
     places += [each.position[:2] for each in level.roads.waypoints]
     pixels = frame.to_pixels(np.reshape(places, (-1, 2)))
     return np.asarray(((pixels < 0.0) | (pixels > (frame.width, frame.height))).any(axis=1))

@@ -11,11 +11,12 @@ from .. import values
 from ..axes import AXES
 from ..records import from_record, refuse_repeats
 from .frame import MapFrame, shifted
+from .markers import markers_by_track, with_markers
 from .model import PREFIX, TRACK, Layer, MapObject, Pixel, TiledMap, describe
 from .properties import field_properties, from_properties
 from .shift import rounding, shared_shift
 
-AUTHORED_ROLES = {"nodes": "node", "waypoints": "waypoint", "roads": "road"}
+AUTHORED_ROLES = {"nodes": "node", "markers": "marker", "waypoints": "waypoint", "roads": "road"}
 """The layers that an import reads, and the type of the objects that it reads in each."""
 _AXES = AXES["blender"]
 
@@ -32,8 +33,12 @@ def read_own_level(tiled: TiledMap, frame: MapFrame) -> Level:
     layers.sort(key=lambda each: values.integer(each.properties.get(TRACK, 0), TRACK))
     shift = shared_shift(tiled, frame)
     place = partial(_placed_record, shifted(frame, shift), shift)
-    tracks, roads = tuple(_track(layer, place) for layer in layers), _roads(tiled, place)
-    return _on_map(Level, tiled, tracks=tracks, roads=roads)
+    tracks, markers = [], markers_by_track(tiled)
+    for layer in layers:
+        placed = markers.pop(str(layer.properties.get(TRACK, 0)), [])
+        records = [place(*each) for each in placed]
+        tracks.append(with_markers(_track(layer, place), placed, records, frame.pixels_per_metre))
+    return _on_map(Level, tiled, tracks=tuple(tracks), roads=_roads(tiled, place))
 
 
 def _on_map(kind: type[_Part], tiled: TiledMap, **inner: Any) -> _Part:
@@ -56,7 +61,8 @@ def _track(layer: Layer, place: _Place) -> Track:
         nodes.append(from_record(Node, record, f"in {owner}, {PREFIX}", _AXES))
     owner = f"layer {layer.name[:60]!r}"
     record = from_properties(layer.properties, owner)
-    record |= {"start": ids.follow(record.get("start"), "start", owner), "nodes": None}
+    record["start"] = ids.follow(record.get("start"), "start", owner)
+    record |= {"nodes": None, "markers": None}
     return replace(from_record(Track, record, f"in {owner}, {PREFIX}", _AXES), nodes=tuple(nodes))
 
 

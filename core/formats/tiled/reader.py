@@ -13,7 +13,7 @@ from .linked_files import SideFiles
 from .model import PREFIX, Colour, Layer, MapObject, Pixel, Reference, Shape, TiledMap
 from .tile_objects import Tilesets
 
-_IDENTITY = [PREFIX + key for key in ("id", "x", "y", "from", "to")]
+_IDENTITY = [PREFIX + key for key in ("id", "x", "y", "from", "to", "kind")]
 
 
 def read_map(document: Any, folder: Path, *, merging: bool = False) -> TiledMap:

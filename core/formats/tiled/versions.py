@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ...level import Level, Link, Node, Roads, Track, Waypoint
+from ...level import Level, Link, Marker, Node, Roads, Track, Waypoint
 from ..migrations import Step, check_version, migrate, steps_from
 from .model import PREFIX, TiledMap
 from .own_level import AUTHORED_ROLES
 from .properties import field_properties, from_properties, to_properties
 
 VERSION_KEY = f"{PREFIX}version"
-_PARTS = {"node": Node, "waypoint": Waypoint, "road": Link}
+_PARTS = {"node": Node, "marker": Marker, "waypoint": Waypoint, "road": Link}
 
 
 def migrate_map(tiled: TiledMap) -> None:
