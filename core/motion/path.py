@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, cross, dot, running_total
 from ..level import Vehicle
+from .arcs import Arcs
 from .rules import tightest_curvature
 from .steadying import steadied
 
@@ -30,8 +31,9 @@ _GLANCING = 0.3  # The sine of the least angle at which a path can be said to cr
 _WIDEST_WOBBLE = 7.0  # In car widths, for a road that is wider than that.
 _LEEWAY = (0.08, 0.4)  # In car widths: how far steadying moves a path at an edge, and in the open.
 _SPARE_LOCK = 1.25  # The tightest arc's radius, in turning radii.
-_ARC_POINTS = 9
 _SPACING = 0.3  # In car lengths.
+_MANY_GATES = 400  # Thinning begins here,
+_THINNEST = 3.0  # and goes up to this many times the spacing.
 _MOST_POINTS = 200_000
 _SMOOTHING_PASSES = 4
 _WIDENING_PASSES = 8
@@ -52,35 +54,43 @@ def lengths(vectors: Floats) -> Floats:
 
 
 def rounded_line(
-    left: Floats, right: Floats, line: Floats, vehicle: Vehicle, width: float, curved: bool
+    left: Floats,
+    right: Floats,
+    line: Floats,
+    vehicle: Vehicle,
+    width: float,
+    *,
+    curved: bool,
+    thinned: bool,
 ) -> tuple[Floats, float, Floats]:
     """Evenly spaced XY points, their spacing, and how far along them each gate is.
 
     `width` is the road's usual one. A `curved` track has derived gates, so many of them can lie
-    within one car's length.
+    within one car's length. A long path that is `thinned` has fewer points: enough to time it,
+    though not to steer by.
     """
     radius = _SPARE_LOCK / tightest_curvature(vehicle)
     corners, rooms = _within_the_road(left, right, line, vehicle, radius)
     kept = _corner_rows(corners, 0.8 * vehicle.length, curved)
     arcs = _arcs_through(corners, left - right, rooms, kept, vehicle.width, radius)
-
-    # The arcs are measured on a few points each, and then drawn exactly where they are wanted:
-    # chords of a long arc would read as a row of bumps.
-    marks = np.arange(len(kept) * _ARC_POINTS)
-    shares = marks % _ARC_POINTS / (_ARC_POINTS - 1.0)
-    along = running_total(lengths(np.diff(arcs.at(marks // _ARC_POINTS, shares), axis=0)))
-    count = min(max(math.ceil(along[-1] / (_SPACING * vehicle.length)), 4), _MOST_POINTS)
-    spacing = float(along[-1]) / count
-    points = arcs.along(np.interp(np.arange(count + 1) * spacing, along, marks))
     straight = running_total(lengths(np.diff(corners, axis=0)))
-    gates = np.interp(straight, straight[kept], along[_ARC_POINTS // 2 :: _ARC_POINTS])
+    gates = np.interp(straight, straight[kept], arcs.middles)
+
+    fine = _SPACING * vehicle.length
+    spacing = min(max(len(corners) / _MANY_GATES, 1.0), _THINNEST) * fine if thinned else fine
+    count = min(max(math.ceil(arcs.length / spacing), 4), _MOST_POINTS)
+    spacing = arcs.length / count
     along = np.arange(count + 1) * spacing
     spare = np.interp(along, gates, rooms.min(axis=0)) / vehicle.width - _APEX_MARGIN
-    width = min(width, _WIDEST_WOBBLE * vehicle.width)
-    points = steadied(points, spacing, width, np.clip(spare, *_LEEWAY) * vehicle.width)
-    points, spacing, gates = _evened(points, along, gates)
-    for _ in range(_SMOOTHING_PASSES):  # No wheel turns at once from straight ahead to an arc.
-        points[1:-1] = (points[:-2] + points[2:]) / 4.0 + points[1:-1] / 2.0
+    leeway, width = (
+        np.clip(spare, *_LEEWAY) * vehicle.width,
+        min(width, _WIDEST_WOBBLE * vehicle.width),
+    )
+    points, spacing, gates = _evened(steadied(arcs.at(along), spacing, width, leeway), along, gates)
+    # No wheel turns at once from straight ahead to an arc. The blur is as long at any spacing.
+    share = min(fine / spacing, 1.0) * min(fine / spacing, 1.0) / 4.0
+    for _ in range(_SMOOTHING_PASSES):
+        points[1:-1] += (points[:-2] + points[2:] - 2.0 * points[1:-1]) * share
     gates = _crossings(points, spacing, gates, left, right)
     if curved:
         return _round_the_apexes(points, spacing, gates, left, right, vehicle)
@@ -104,7 +114,7 @@ def _crossings(points: Floats, spacing: float, near: Floats, left: Floats, right
 
 def _arcs_through(
     corners: Floats, gates: Floats, rooms: Floats, kept: Ints, width: float, radius: float
-) -> "_Arcs":
+) -> Arcs:
     """An arc at each kept corner. `gates` point to the left, and `width` is the car's.
 
     An arc passes through its corner by swinging out before and after it: as far beyond the middle
@@ -131,7 +141,7 @@ def _arcs_through(
         np.where(sides > 0.0, cuts[0] - swings, cuts[1] + swings), _LEAST_CUT * width
     )
     radii = np.maximum(depths / np.maximum(_secants(tangents) - 1.0, 1e-12), radius)
-    return _Arcs(moved, tangents, np.minimum(radii, _widest(moved, tangents)))
+    return Arcs(moved, tangents, np.minimum(radii, _widest(moved, tangents)))
 
 
 def _widest(corners: Floats, tangents: Floats) -> Floats:
@@ -210,46 +220,27 @@ def _within_the_road(
 
 def _corner_rows(points: Floats, shortest: float, curved: bool) -> Ints:
     """Both ends, and the points that turn and are not too close to round one by one."""
-    rows, places = [0], points.tolist()
-    last_x, last_y = places[0]
-    for row in range(1, len(places) - 1):
-        (x, y), (next_x, next_y) = places[row], places[row + 1]
-        ax, ay, bx, by = x - last_x, y - last_y, next_x - x, next_y - y
-        behind, ahead = math.sqrt(ax * ax + ay * ay), math.sqrt(bx * bx + by * by)
-        least = _STRAIGHT if max(behind, ahead) >= shortest else _SHARP if curved else math.inf
-        if abs(ax * by - ay * bx) > least * behind * ahead:
-            rows.append(row)
-            last_x, last_y = x, y
-    return np.array([*rows, len(places) - 1], dtype=np.int64)
-
-
-class _Arcs:
-    """A circular arc at each corner, of a radius that its links have room for."""
-
-    def __init__(self, corners: Floats, tangents: Floats, radii: Floats) -> None:
-        links = np.diff(corners, axis=0)
-        spans = lengths(links)
-        reach = (radii * tangents)[:, None]
-        units = links / spans[:, None]
-        self._corners = corners
-        self._starts = -np.pad(units, ((1, 0), (0, 0))) * reach
-        self._ends = np.pad(units, ((0, 1), (0, 0))) * reach
-        self._weights = 1.0 / _secants(tangents)  # These make rational Bézier curves circles.
-
-    def at(self, rows: Ints, shares: Floats) -> Floats:
-        """The points at those shares, from 0 to 1, of those arcs."""
-        first, last = (1.0 - shares) * (1.0 - shares), shares * shares
-        total = first + last + 2.0 * shares * (1.0 - shares) * self._weights[rows]
-        offsets = first[:, None] * self._starts[rows] + last[:, None] * self._ends[rows]
-        points: Floats = self._corners[rows] + offsets / total[:, None]
-        return points
-
-    def along(self, marks: Floats) -> Floats:
-        """Points by mark: each arc has `_ARC_POINTS`, and a straight leads to the next arc's."""
-        rows = (marks // _ARC_POINTS).astype(np.int64)
-        steps = marks - rows * _ARC_POINTS
-        on_arc = self.at(rows, np.minimum(steps / (_ARC_POINTS - 1.0), 1.0))
-        following = np.minimum(rows + 1, len(self._corners) - 1)
-        straight = self._corners[following] + self._starts[following] - on_arc
-        points: Floats = on_arc + straight * np.maximum(steps - (_ARC_POINTS - 1.0), 0.0)[:, None]
-        return points
+    links = np.diff(points, axis=0)
+    spans, kept = lengths(links), np.ones(len(points), np.bool_)
+    # Nearly all are corners beside the point before them. Only the rest need a walk.
+    sines = np.abs(cross(links[:-1], links[1:])) / (spans[:-1] * spans[1:])
+    doubtful = (sines <= _STRAIGHT) | (np.maximum(spans[:-1], spans[1:]) < shortest)
+    xs, ys = points.T.tolist()
+    row, dropped = 0, []
+    for first in (np.flatnonzero(doubtful) + 1).tolist():
+        if first <= row:
+            continue
+        last_x, last_y = xs[first - 1], ys[first - 1]
+        for row in range(first, len(xs) - 1):
+            x, y = xs[row], ys[row]
+            ax, ay, bx, by = x - last_x, y - last_y, xs[row + 1] - x, ys[row + 1] - y
+            behind, ahead = math.sqrt(ax * ax + ay * ay), math.sqrt(bx * bx + by * by)
+            far = behind >= shortest or ahead >= shortest
+            if (
+                abs(ax * by - ay * bx)
+                > (_STRAIGHT if far else _SHARP if curved else 2.0) * behind * ahead
+            ):
+                break
+            dropped.append(row)
+    kept[dropped] = False
+    return np.flatnonzero(kept)

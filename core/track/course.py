@@ -64,11 +64,13 @@ class Course:
         run_out: float = 0.0,
         *,
         closed: bool = False,
+        thinned: bool = False,
     ) -> None:
         """`line` has the racing line's point on every gate of the layout.
 
         `run_out` adds a straight of that length after a sprint's last gate. The gates of a
-        `closed` course end with its first again, as do its places.
+        `closed` course end with its first again, as do its places. A `thinned` one is for
+        timing only.
         """
         self.layout, self.vehicle, self.closed = layout, layout.track.vehicle, closed
         self.curved = len(layout.centres) > len(layout.track.nodes)
@@ -91,7 +93,13 @@ class Course:
         """The sector of each link. A run-out carries the last one on."""
         left, right, line, _ = points[..., :2]
         self.places, self.spacing, self.gates = rounded_line(
-            left, right, line, self.vehicle, usual_width(layout), self.curved
+            left,
+            right,
+            line,
+            self.vehicle,
+            usual_width(layout),
+            curved=self.curved,
+            thinned=thinned,
         )
         self.directions, self.curvatures = _bearings(self.places)
         own = slice(extra, len(self.gates) - extra)
@@ -247,7 +255,8 @@ class Course:
 def route_course(layout: Layout, line: Floats, route: int) -> tuple[Course, list[int], slice]:
     """A route's course, and its `route_gates`. The main route is 0."""
     gates, own = route_gates(layout, route)
-    return Course(layout, line, gates, closed=layout.topology.closed and not route), gates, own
+    closed = layout.topology.closed and not route
+    return Course(layout, line, gates, closed=closed, thinned=True), gates, own
 
 
 def route_gates(layout: Layout, route: int) -> tuple[list[int], slice]:

@@ -29,15 +29,15 @@ def check_jumps(layout: Layout, line: Floats) -> Iterator[Finding]:
             if sectors.routes[row] != route or row in seen:
                 continue
             seen.add(row)
-            if jump.needed == math.inf:
+            if jump.aside > layout.widths[sectors.target[row]] / 2.0:
+                fault = "is in a bend, and cars cannot steer in the air; straighten it"
+            elif jump.needed == math.inf:
                 fault = "lands higher than its ramp points; lower the landing, or raise the ramp"
             elif jump.speed < jump.needed:
                 fault = (
                     f"needs {jump.needed:.3g} m/s, and the slowest driver has {jump.speed:.3g}; "
                     "shorten the gap, lower the landing, or give it a steeper ramp or more run-up"
                 )
-            elif jump.aside > layout.widths[sectors.target[row]] / 2.0:
-                fault = "is in a bend, and cars cannot steer in the air; straighten it"
             else:
                 continue
             link = nodes[sectors.from_nodes[row]], nodes[sectors.to_nodes[row]]

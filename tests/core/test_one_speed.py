@@ -53,12 +53,12 @@ def cases(count):
             yield pytest.param(seed, kind, marks=marks)
 
 
-@pytest.mark.parametrize(("seed", "kind"), cases(12))
+@pytest.mark.parametrize(("seed", "kind"), list(cases(12)))
 def test_a_drawing_is_driven_as_promised_and_fastest_is_never_slower(seed, kind):
     assert_one_truth(sketch(seed, kind, PRESETS[seed % 4]))
 
 
-@pytest.mark.parametrize(("seed", "kind"), cases(4))
+@pytest.mark.parametrize(("seed", "kind"), list(cases(4)))
 def test_so_is_one_with_hills_banks_surfaces_and_limits(seed, kind):
     track = sketch(100 + seed, kind, PRESETS[seed % 4], hills=1.0, banks=10.0)
     dice, count = np.random.default_rng(seed), len(track.nodes)
