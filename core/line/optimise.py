@@ -10,10 +10,10 @@ from ..diagnostics import Diagnostic, Severity, refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import FARTHEST
-from ..track.geometry import compile_track
+from ..track.geometry import blocking, compile_track
 from ..track.layout import nearest_nodes
 from ..track.names import node_names
-from ..track.search import BLOCKING, Search, usual_clearance
+from ..track.search import Search, usual_clearance
 from ..track.stored_line import with_line
 from .quickening import Quickening
 
@@ -50,7 +50,7 @@ def optimise_line(
     if clearance is not None and not 0.0 <= clearance <= FARTHEST:
         raise TrackwrightError(f"The clearance is {clearance:g} m; use a distance of 0 or more.")
     geometry = compile_track(track)
-    refuse_errors((d for d in geometry.diagnostics if d.code in BLOCKING), "optimise the line")
+    refuse_errors(blocking(geometry), "optimise the line")
     track = geometry.track
     usual = clearance is None and objective == "curvature"
     if clearance is None:

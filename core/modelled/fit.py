@@ -13,10 +13,10 @@ from ..errors import TrackwrightError
 from ..level import Node, Track
 from ..limits import STEEPEST_BANK
 from ..track import along
+from ..track.checks import BLOCKING
 from ..track.edits import redirect
 from ..track.geometry import compile_track
 from ..track.names import node_name
-from ..track.search import BLOCKING
 from ..track.shapes import suited
 from ..track.stored_line import carried
 from .choice import Choice, Survey

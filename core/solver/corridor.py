@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot, norm, running_total, unit
-from .shape import Gates, Shape, ahead, behind
+from ..arrays import Bools, Complexes, Floats, Ints, running_total
+from .shape import Gates, Shape, ahead, behind, in_plan
 
-_ALONG_LINK = np.array([0.1, 0.3, 0.5, 0.7, 0.9])  # Where the curve is checked.
-_RIGHT = np.array([[1.0], [-1.0]])  # Turns (y, x) into a quarter turn clockwise of (x, y).
+_ALONG_LINK = np.array([[0.1], [0.3], [0.5], [0.7], [0.9]])  # Where the curve is checked.
+_SHORTEST = 1e-9  # m.
 _CURVE_SAG = 0.01  # m of the clearance that a curve through the points may lack between them.
 _MOST_BULGE = 0.25  # The share of a gate's width that is given up to keep a curve on the road.
 
@@ -25,7 +25,13 @@ class Corridor:
         """
         self._sag = _CURVE_SAG * scale
         self._gates, self._widths, self._own, self._clearance = gates, widths, own, clearance
-        self._edges = [_Edge(gates, outward, widths, clearance) for outward in (-1.0, 1.0)]
+        self._centres, self._across = in_plan(gates.centres), in_plan(gates.across)
+        self._edges = [
+            _Edge(self._centres, self._across * widths / 2.0, outward, clearance)
+            for outward in (-1.0, 1.0)
+        ]
+        room = np.minimum(widths, ahead(widths)) - 2.0 * clearance
+        self._most_bulge = _MOST_BULGE * np.maximum(room, 0.0)
 
     def bounds(self) -> Floats:
         """(2, gates): the offsets between which a point on a gate keeps the clearance.
@@ -35,13 +41,9 @@ class Corridor:
         bounds = np.tile(self._widths / 2.0 - self._clearance, (2, 1))
         for edge, reach in zip(self._edges, bounds, strict=True):
             for gate, link in edge.nearby(self._own):
-                centres = self._gates.centres[gate]
-                entries = _entry(
-                    edge.outward * self._gates.across[gate],
-                    edge.firsts[link] - centres,
-                    edge.lasts[link] - centres,
-                    self._clearance,
-                )
+                turned = edge.outward * self._across[gate].conj()
+                first = (edge.firsts[link] - self._centres[gate]) * turned
+                entries = _entry(first, edge.spans[link] * turned, self._clearance)
                 reach[gate] = np.minimum(reach[gate], entries)
             reach *= edge.outward
         return bounds
@@ -53,82 +55,84 @@ class Corridor:
         So the links in `curved` must clear the edges both ways.
         """
         shape = Shape(self._gates, offsets)
-        ends, bulges = ahead(shape.points), self._bulges(shape)
+        points, curvatures = self._centres + self._across * offsets, _spline_curvatures(shape)
         moves = np.zeros((2, len(offsets)))
         for edge, move in zip(self._edges, moves, strict=True):
             beside = edge.outward * offsets > 0.0
             # Both ends of a straight link are clear, so only a corner of the edge can be nearer.
             for gate, link in edge.nearby(links):
-                distances, along = to_segment(
-                    _rows(edge.firsts, gate), _rows(shape.points, link), _rows(ends, link)
-                )
+                distances, along = _nearest(edge.firsts[gate] - points[link], shape.links[link])
                 _share(move, beside, link, along, self._clearance - distances)
             if curved is None:
                 continue
-            towards = np.any(edge.outward * bulges > 0.0, axis=1)
-            link = np.flatnonzero(curved & towards & (beside | ahead(beside)))
-            # One row for each place along each link.
-            along, bulge = np.tile(_ALONG_LINK, len(link)), bulges[link].ravel()
-            link = np.repeat(link, len(_ALONG_LINK))
-            first, last, start, span = (
-                _rows(each, link) for each in (edge.firsts, edge.lasts, shape.points, shape.links)
-            )
-            curve = start + (span.T * along + span.T[::-1] * _RIGHT * bulge / shape.lengths[link]).T
-            inside = np.sign(edge.outward * cross(last - first, curve - first))
-            lacking = self._clearance - self._sag - inside * to_segment(curve, first, last)[0]
-            _share(move, beside, link, along, lacking)
+            # No curve bulges further than an arc of its greater curvature does.
+            most = shape.lengths**2 * np.maximum(abs(curvatures), abs(ahead(curvatures))) / 8.0
+            start = points - edge.firsts
+            near = np.minimum(edge.depths(start), edge.depths(start + shape.links)) - most
+            link = np.flatnonzero(curved & (beside | ahead(beside)) & (near < self._clearance))
+            bulges = self._bulges(shape, curvatures, link)
+            towards = np.any(edge.outward * bulges > 0.0, axis=0)
+            link, bulges = link[towards], bulges[:, towards]
+            places = _ALONG_LINK - 1j * bulges / shape.lengths[link]
+            curve = start[link] + shape.links[link] * places
+            inside = np.sign(edge.depths(curve, link)) * _nearest(curve, edge.spans[link])[0]
+            link, along = np.tile(link, len(_ALONG_LINK)), _ALONG_LINK.repeat(len(link))
+            _share(move, beside, link, along, self._clearance - self._sag - inside.ravel())
         return moves
 
-    def _bulges(self, shape: Shape) -> Floats:
-        """(links, places): how far right of each link a cubic spline through the points runs."""
-        turns = shape.turns
-        # Each Jacobi round on the spline's equations halves the error of the curvatures.
-        curvatures = turns / shape.spans
-        for _ in range(4):
-            pulled = behind(shape.lengths * curvatures) + shape.lengths * ahead(curvatures)
-            curvatures = (6.0 * turns - pulled) / (4.0 * shape.spans)
+    def _bulges(self, shape: Shape, curvatures: Floats, link: Ints) -> Floats:
+        """(places, links): how far right of these links a cubic spline through the points runs."""
         t = _ALONG_LINK
-        blend = curvatures[:, None] * (2.0 - t) + ahead(curvatures)[:, None] * (1.0 + t)
-        bulges = shape.lengths[:, None] ** 2 * t * (1.0 - t) * blend / 6.0
+        blend = curvatures[link] * (2.0 - t) + ahead(curvatures)[link] * (1.0 + t)
+        bulges = shape.lengths[link] ** 2 * (t * (1.0 - t) / 6.0) * blend
         # Between far-apart gates no curve stays on the road, and straight links are what counts.
-        room = np.maximum(
-            np.minimum(self._widths, ahead(self._widths)) - 2.0 * self._clearance, 0.0
-        )
-        return np.where((np.abs(bulges).max(axis=1) <= _MOST_BULGE * room)[:, None], bulges, 0.0)
+        return np.where(np.abs(bulges).max(axis=0) <= self._most_bulge[link], bulges, 0.0)
 
 
 class _Edge:
     """One side of a route: a segment for each link."""
 
-    def __init__(self, gates: Gates, outward: float, widths: Floats, clearance: float) -> None:
+    def __init__(
+        self, centres: Complexes, halves: Complexes, outward: float, clearance: float
+    ) -> None:
         self.outward = outward
         """The sign of an offset towards this edge."""
-        self.firsts = gates.points(outward * widths / 2.0)
-        self.lasts = ahead(self.firsts)
-        count = len(widths)
-        steps = np.minimum(
-            norm(self.lasts - self.firsts), norm(ahead(gates.centres) - gates.centres)
-        )
+        self.firsts = centres + outward * halves
+        self.spans = ahead(self.firsts) - self.firsts
+        count, lengths = len(centres), np.abs(self.spans)
+        self._turned = self.spans.conj() * (outward / np.maximum(lengths, _SHORTEST))
+        steps = np.minimum(lengths, np.abs(ahead(centres) - centres))
         # Three laps, so that the middle one sees across the seam.
         stations = running_total(np.tile(steps, 3))
         here, reach, own = stations[count : 2 * count], 1.5 * clearance, np.arange(count) + count
         self._from = np.maximum(np.searchsorted(stations, here - reach) - 1, own - count)
         self._stop = np.minimum(np.searchsorted(stations, here + reach, "right"), own + count)
+        self._wrapped = np.tile(np.arange(count), 3)
+
+    def depths(self, points: Complexes, links: Ints | slice = slice(None)) -> Floats:
+        """How far inside a segment's line each point is, given from that segment's first end."""
+        return (points * self._turned[links]).imag
 
     def nearby(self, links: Bools) -> Iterator[tuple[Ints, Ints]]:
         """In batches, every pair of a gate and one of `links` that may be within the clearance."""
-        gate, link = np.arange(len(links)), self._from
+        gate, link, stop = np.arange(len(links)), self._from, self._stop
+        everywhere = np.tile(links, 3)
         while len(gate):
-            wrapped = link % len(links)
-            wanted = links[wrapped]
-            yield gate[wanted], wrapped[wanted]
-            more = link + 1 < self._stop[gate]
-            gate, link = gate[more], link[more] + 1
+            wanted = everywhere[link]
+            yield gate[wanted], self._wrapped[link[wanted]]
+            more = link + 1 < stop
+            gate, link, stop = gate[more], link[more] + 1, stop[more]
 
 
-def _rows(points: Floats, indices: Ints) -> Floats:
-    """`points[indices]`, stored by columns, which is several times as quick to take and to use."""
-    return points.T.take(indices, axis=1).T
+def _spline_curvatures(shape: Shape) -> Floats:
+    """At each gate, of a cubic spline through the points."""
+    curvatures = shape.turns / shape.spans
+    alone, leaving = 1.5 * curvatures, shape.lengths / (4.0 * shape.spans)
+    arriving = 0.5 - leaving
+    # Each Jacobi round on the spline's equations halves the error.
+    for _ in range(4):
+        curvatures = alone - arriving * behind(curvatures) - leaving * ahead(curvatures)
+    return curvatures
 
 
 def _share(move: Floats, beside: Bools, link: Ints, along: Floats, lacking: Floats) -> None:
@@ -136,7 +140,9 @@ def _share(move: Floats, beside: Bools, link: Ints, along: Floats, lacking: Floa
 
     A far end on the road's other half is left alone: it may be needed there, as in a chicane.
     """
-    short = lacking > 0.0
+    short = np.flatnonzero(lacking > 0.0)
+    if not len(short):
+        return
     link, along = link[short], along[short]
     scaled = lacking[short] / (along**2 + (1.0 - along) ** 2)
     for end, part in ((link, 1.0 - along), ((link + 1) % len(move), along)):
@@ -145,24 +151,30 @@ def _share(move: Floats, beside: Bools, link: Ints, along: Floats, lacking: Floa
 
 def to_segment(points: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]:
     """Each point's distance from its segment, and how far along it, from 0 to 1, that is."""
-    span, offset = last - first, points - first
-    along = np.clip(dot(offset, span) / np.maximum(dot(span, span), 1e-18), 0.0, 1.0)
-    gap = offset - (along * span.T).T
-    return np.sqrt(dot(gap, gap)), along
+    return _nearest(in_plan(points - first), in_plan(last - first))
 
 
-def _entry(direction: Floats, first: Floats, last: Floats, radius: float) -> Floats:
-    """Where a line through the origin first comes within `radius` of a segment, or infinity."""
-    entries = np.full(len(direction), np.inf)
-    for end in (first, last):
-        depth = radius**2 - cross(direction, end) ** 2
-        entry = dot(direction, end) - np.sqrt(np.abs(depth))
+def _nearest(points: Complexes, spans: Complexes) -> tuple[Floats, Floats]:
+    """`to_segment`, for segments that start at the origin."""
+    turned = spans.conj()
+    along = ((points * turned).real / np.maximum((spans * turned).real, _SHORTEST**2)).clip(
+        0.0, 1.0
+    )
+    return np.abs(points - along * spans), along
+
+
+def _entry(first: Complexes, span: Complexes, radius: float) -> Floats:
+    """Where the X axis first comes within `radius` of a segment, or infinity."""
+    entries = np.full(len(first), np.inf)
+    for end in (first, first + span):
+        depth = radius**2 - end.imag**2
+        entry = end.real - np.sqrt(np.abs(depth))
         entries = np.minimum(entries, np.where(depth >= 0.0, entry, np.inf))
-    side = unit(last - first)
-    slope = cross(direction, side)
-    crossing = np.abs(slope) > 1e-9
-    slope = np.where(crossing, slope, 1.0)
-    entry = cross(first, side) / slope - radius / np.abs(slope)
-    along = entry * dot(direction, side) - dot(first, side)
-    beside = crossing & (along >= 0.0) & (along <= norm(last - first))
+    length = np.abs(span)
+    side = span * (1.0 / np.maximum(length, _SHORTEST))
+    crossing = np.abs(side.imag) > 1e-9
+    slope, seen = np.where(crossing, side.imag, 1.0), first.conj() * side
+    entry = seen.imag / slope - radius / np.abs(slope)
+    along = entry * side.real - seen.real
+    beside = crossing & (along >= 0.0) & (along <= length)
     return np.where(beside & (entry < entries), entry, entries)

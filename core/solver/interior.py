@@ -8,6 +8,7 @@ from .shape import ahead
 
 _TO_BOUND = 0.995  # How much of the way to a bound one step may go.
 _LEAST_ROOM = 1e-6  # Between the bounds of an unknown that can move.
+_LEAST_FORCE = 0.5  # Of what the barrier asks of a bound at its distance.
 _INWARD = np.array([[1.0], [-1.0]])
 
 
@@ -19,6 +20,7 @@ class Box:
         low, high = self._bounds = np.ascontiguousarray(bounds)  # Or numpy would loop by twos.
         self._free = high - low > _LEAST_ROOM
         self._mask = self._free.astype(np.float64)
+        self._inward, self._held = _INWARD * self._mask, 1.0 - self._mask
         self.pairs = 2 * int(np.count_nonzero(self._free))
         """How many bounds can push."""
         margin = inset * (high - low)
@@ -27,27 +29,28 @@ class Box:
         self._forces = self._mask * barrier / self._slacks
 
     def slacks(self, values: Floats) -> Floats:
-        return np.where(self._free, _INWARD * (values - self._bounds), 1.0)
+        return self._inward * (values - self._bounds) + self._held
 
     @property
     def gap(self) -> float:
         """The sum of slack * force, which is what the barrier still costs."""
-        return float(np.sum(self._slacks * self._forces))
+        return float((self._slacks * self._forces).sum())
 
     def newton(self, gradient: Floats, bands: Floats, barrier: float) -> tuple[Floats, float]:
         """The step for a cost with that gradient and banded Hessian, and the gain it predicts."""
-        mask, slacks = self._mask, self._slacks
-        downhill = mask * (barrier * (1.0 / slacks[0] - 1.0 / slacks[1]) - gradient)
+        mask, nearness = self._mask, 1.0 / self._slacks
+        downhill = mask * (barrier * (nearness[0] - nearness[1]) - gradient)
+        stiffness = self._forces * nearness
         if self.pairs < 2 * len(mask):
             bands = bands * mask * np.stack([ahead(mask, k % len(mask)) for k in range(len(bands))])
         # The factor keeps the matrix positive definite through rounding.
-        bands[0] = bands[0] * (1.0 + 1e-14) + (self._forces / slacks).sum(axis=0) + (1.0 - mask)
+        bands[0] = bands[0] * (1.0 + 1e-14) + stiffness[0] + stiffness[1] + self._held
         step = solve_banded(bands, downhill)
-        return step, float(np.sum(downhill * step))
+        return step, float((downhill * step).sum())
 
     def longest(self, step: Floats) -> float:
         """The share of a step that stays between the bounds."""
-        return longest_share(_INWARD * step / self._slacks)
+        return longest_share(self._inward * step / self._slacks)
 
     def advance(self, step: Floats, share: float, barrier: float) -> float:
         """Take a share of the step. The forces follow as far as they can, which is the result."""
@@ -58,6 +61,17 @@ class Box:
         self.values = self.values + share * step
         self._slacks = self.slacks(self.values)
         return followed
+
+    def leap(self, step: Floats, share: float, barrier: float) -> None:
+        """Take a share of the step, and all of the forces' step.
+
+        Each force stops at its own least value, so that none holds the others back. That saves a
+        quarter of the iterations, where a line search keeps the values from going astray.
+        """
+        forces = (barrier - self._forces * self._inward * step) / self._slacks
+        self.values = self.values + share * step
+        self._slacks = self.slacks(self.values)
+        self._forces = self._mask * np.maximum(forces, _LEAST_FORCE * barrier / self._slacks)
 
 
 def longest_share(changes: Floats) -> float:

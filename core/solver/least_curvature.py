@@ -7,13 +7,16 @@ from .interior import Box
 from .shape import Gates, Shape
 
 _TOLERANCE = 2e-5  # The share of the bending that may be left to gain.
+_ROUGH = 1e-3  # The same, for a line that only has to show where it will touch the edges.
 _MOST_ITERATIONS = 80
 _MOST_HALVINGS = 20
 
 
-def least_curvature(gates: Gates, start: Floats, bounds: Floats, *, warm: bool) -> Floats:
+def least_curvature(
+    gates: Gates, start: Floats, bounds: Floats, *, warm: bool, rough: bool = False
+) -> Floats:
     """The offsets. A `warm` start was the answer for similar bounds, which saves iterations."""
-    inset, share_of_cost = (1e-4, 3e-3) if warm else (0.25, 0.3)
+    inset, share_of_cost = (1e-4, 3e-4) if warm else (0.25, 2.0)
     shape = Shape(gates, np.clip(start, *bounds))
     # A straight has no bending to measure progress against.
     least_scale = 1e-4 / float(shape.lengths.sum())
@@ -34,10 +37,13 @@ def least_curvature(gates: Gates, start: Floats, bounds: Floats, *, warm: bool) 
             share /= 2.0
         else:
             break
-        followed = min(share, box.advance(step, share, barrier))
-        enough = _TOLERANCE * (shape.bending + least_scale)
-        if box.gap < 20.0 * enough and abs(gain) < enough:
+        box.leap(step, share, barrier)
+        gap, scale = box.gap, shape.bending + least_scale
+        enough = _TOLERANCE * scale
+        if gap < 20.0 * enough and abs(gain) < enough:
+            break
+        if rough and max(gap, abs(gain)) < _ROUGH * scale:
             break
         # The barrier falls only as far as the step was able to follow it.
-        barrier = max(max(0.1, (1.0 - followed) ** 2) * box.gap, 2.0 * enough) / box.pairs
+        barrier = max(max(0.1, (1.0 - share) ** 2) * gap, 2.0 * enough) / box.pairs
     return box.values

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, cross, dot
+from ..arrays import Complexes, Floats
 
 Value = TypeVar("Value", bound=np.generic)
 
@@ -19,8 +19,12 @@ def ahead(values: NDArray[Value], rows: int = 1) -> NDArray[Value]:
     return np.concatenate([values[rows:], values[:rows]])
 
 
-def behind(values: Floats) -> Floats:
-    return ahead(values, -1)
+def behind(values: NDArray[Value]) -> NDArray[Value]:
+    return np.concatenate([values[-1:], values[:-1]])
+
+
+def in_plan(points: Floats) -> Complexes:
+    return points[..., 0] + 1j * points[..., 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,62 +50,67 @@ class Gates:
         turning[[0, -1]] = self.closed
         return turning
 
+    @cached_property
+    def link_terms(self) -> Complexes:
+        """(3, links): from centre to centre, and what an offset at the tail or the head adds."""
+        centres, across = in_plan(self.centres), in_plan(self.across)
+        return np.array([ahead(centres) - centres, -across, ahead(across)])
+
 
 class Shape:
     """The polyline through the gates at some offsets."""
 
     def __init__(self, gates: Gates, offsets: Floats) -> None:
         self.gates = gates
-        self.points = gates.points(offsets)
-        self.links = ahead(self.points) - self.points
-        self.lengths: Floats = np.maximum(np.sqrt(dot(self.links, self.links)), _SHORTEST)
-        arriving = behind(self.links)
-        angles = np.arctan2(cross(arriving, self.links), dot(arriving, self.links))
+        between, by_tail, by_head = gates.link_terms
+        self.links: Complexes = between + by_tail * offsets + by_head * ahead(offsets)
+        self.lengths: Floats = np.maximum(np.abs(self.links), _SHORTEST)
+        turned = self.links * behind(self.links).conj()
+        angles = np.arctan2(turned.imag, turned.real)
         self.turns = gates.turning * angles
         """Radians to the left at each gate."""
         self.spans = (behind(self.lengths) + self.lengths) / 2.0
-        self.bending = float(np.sum(self.turns**2 / self.spans))
+        self.bending = float((self.turns**2 / self.spans).sum())
         """The sum of curvature² * ds."""
 
     @cached_property
+    def _growth(self) -> Complexes:
+        """(2, links): the logarithm of each link, differentiated by the offsets at its ends."""
+        return self.gates.link_terms[1:] * (self.links.conj() * (1.0 / self.lengths**2))
+
+    @property
     def stretch(self) -> Floats:
         """(2, links): each link's length, differentiated by the offsets at its tail and head."""
-        across = self.gates.across
-        along: Floats = np.stack([-dot(self.links, across), dot(self.links, ahead(across))])
-        return along / self.lengths
+        return self._growth.real * self.lengths
 
-    @cached_property
+    @property
     def swing(self) -> Floats:
         """(2, links): the same for its heading."""
-        across = self.gates.across
-        sideways: Floats = np.stack([-cross(self.links, across), cross(self.links, ahead(across))])
-        return sideways / self.lengths**2
+        return self._growth.imag
 
     def slopes(self, by_turn: Floats, by_arriving: Floats, by_leaving: Floats) -> Floats:
         """(3, gates): a gate's quantity, differentiated by the offsets before, at and after it.
 
         The arguments are its derivatives by the gate's turn and by the lengths of its two links.
         """
-        (tail_swing, head_swing), (tail_stretch, head_stretch) = self.swing, self.stretch
-        slopes = [
-            by_arriving * behind(tail_stretch) - by_turn * behind(tail_swing),
-            by_turn * (tail_swing - behind(head_swing))
-            + by_arriving * behind(head_stretch)
-            + by_leaving * tail_stretch,
-            by_turn * head_swing + by_leaving * head_stretch,
-        ]
-        return self.gates.turning * np.stack(slopes)
+        swing, stretch = self.swing.copy(), self.stretch
+        leaving = by_turn * swing + by_leaving * stretch
+        arriving = ahead(by_arriving) * stretch - ahead(by_turn) * swing
+        slopes = np.array([behind(arriving[0]), behind(arriving[1]) + leaving[0], leaving[1]])
+        return slopes if self.gates.closed else self.gates.turning * slopes
 
     def linearise_bending(self) -> tuple[Floats, Floats]:
         """The gradient of `bending`, and the three bands of its Gauss-Newton matrix."""
         scale = np.sqrt(2.0 / self.spans)
         residuals = scale * self.turns
-        by_length = -residuals / (4.0 * self.spans)
+        by_length = residuals / (-4.0 * self.spans)
         before, at, after = self.slopes(scale, by_length, by_length)
-        gradient = ahead(before * residuals) + at * residuals + behind(after * residuals)
+        # From here on, each is by the offset at one gate: of the residual after it, or before it.
+        following, previous = ahead(before), behind(after)
+        gradient = following * ahead(residuals) + at * residuals + previous * behind(residuals)
         bands = [
-            ahead(before**2) + at**2 + behind(after**2),
-            ahead(before * at) + at * after,
-            ahead(before * after),
+            following**2 + at**2 + previous**2,
+            following * ahead(at) + at * after,
+            following * ahead(after),
         ]
-        return gradient, np.stack(bands)
+        return gradient, np.array(bands)

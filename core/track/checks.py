@@ -49,6 +49,10 @@ CODES: dict[str, Severity] = {
     "jump_not_cleared": "warning",
     "marker_far_from_road": "warning",
 }
+BLOCKING = {"too_few_nodes", "missing_start", "duplicate_id", "bad_value", "zero_length_sector"}
+"""A line can be found round every other error, such as a branch that is not finished yet."""
+
+_ROUNDING = 2e-6  # The most that storing changes a link's length, as a share of its coordinates.
 
 
 def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
@@ -63,6 +67,21 @@ def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
     if found and found[0].severity == "error":  # The heights of a broken road mean little.
         return found
     return found + diagnose(chain(_slopes(layout), _meetings(layout)), CODES, layout.track.name)
+
+
+def may_block(layout: Layout, measures: Floats) -> bool:
+    """Whether `check_track` might find one of `BLOCKING`, once the measures are rounded."""
+    findings = chain(
+        _identity(layout),
+        _node_values(layout.track.nodes, measures),
+        _track_values(layout),
+        check_markers(layout),
+    )
+    if any(finding[0] in BLOCKING for finding in findings):
+        return True
+    # Rounding puts nothing out of range but a size that it takes to nothing, or next to it.
+    doubtful = 2.0 * SHORTEST_LINK + _ROUNDING * np.abs(measures[:2]).max()
+    return bool(min(layout.sectors.lengths.min(), measures[WIDTH].min()) < doubtful)
 
 
 def _identity(layout: Layout) -> Iterator[Finding]:

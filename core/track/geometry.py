@@ -16,12 +16,12 @@ from ..limits import FARTHEST
 from ..line_text import DECIMALS
 from ..malformed import well_formed
 from ..precision import stored_headings, stored_numbers
-from .checks import CODES, check_track
+from .checks import BLOCKING, CODES, check_track, may_block
 from .jumps import check_jumps
 from .layout import CORNER, HEADING, STEER, TURNED, Layout, lay_out, points_at
 from .links import links_of
 from .routes import trace
-from .search import BLOCKING, Search, usual_clearance
+from .search import Search, usual_clearance
 from .section import JUMP, stretches
 from .spacing import BANK, LINE, WIDTH
 from .stations import line_stations
@@ -58,7 +58,7 @@ class TrackGeometry(Layout):
 
         On a track that keeps its line optimal, the first look at the line finds it.
         """
-        if not self.track.keep_optimal or any(x.code in BLOCKING for x in self._faults):
+        if not self.track.keep_optimal or blocking(self):
             return self.authored_across
         search = Search(self, usual_clearance(self.track.vehicle))
         search.smooth()
@@ -127,6 +127,13 @@ def _measures_of(nodes: Sequence[Node]) -> Floats:
     measures[TURNED] = [node.heading is not None for node in nodes]
     measures[CORNER] = [node.corner for node in nodes]
     return measures
+
+
+def blocking(geometry: TrackGeometry) -> list[Diagnostic]:
+    """The errors that no line can be found round. On a sound track it skips most checks."""
+    if not geometry._malformed and not may_block(geometry, geometry._measures):
+        return []
+    return [each for each in geometry._faults if each.code in BLOCKING]
 
 
 def require_geometry(geometry: TrackGeometry, action: str) -> None:

@@ -14,9 +14,6 @@ from .checks import sector_faults
 from .layout import Layout
 from .routes import with_approaches
 
-BLOCKING = {"too_few_nodes", "missing_start", "duplicate_id", "bad_value", "zero_length_sector"}
-"""A line can be found round every other error, such as a branch that is not finished yet."""
-
 _MARGIN = 0.25  # m between the car's side and the edge, where no clearance is given.
 _SETTLED = 0.004  # m. A smaller move of a gate's point is not worth solving again for.
 _NOTICEABLE = 0.02  # m. Where more is missing in the end, the artist is told.
@@ -93,11 +90,17 @@ class Search:
 
     def smooth(self) -> None:
         """Find the line of least curvature."""
-        self._settle(
-            lambda route, warm: least_curvature(
-                route.gates, self.offsets[route.nodes], self._bounds(route), warm=warm
-            )
-        )
+
+        def solve(route: Route, warm: bool) -> Floats:
+            start, bounds = self.offsets[route.nodes], self._bounds(route)
+            return least_curvature(route.gates, start, bounds, warm=warm, rough=not warm)
+
+        # A rough line shows most of what the bounds must give, so one fine search usually does.
+        for route in self.routes:
+            self.offsets[route.nodes[route.owned]] = solve(route, False)[route.owned]
+        for route in self.routes:
+            self._tighten(route, rounds=1)
+        self._settle(lambda route, _: solve(route, True))
 
     def across(self) -> Floats:
         """Where the line crosses each gate, from -1 to 1, and NaN where it has not been placed."""
@@ -128,14 +131,14 @@ class Search:
     def _bounds(self, route: Route) -> Floats:
         return np.where(route.owned, self.bounds[:, route.nodes], self.offsets[route.nodes])
 
-    def _tighten(self, route: Route) -> float:
+    def _tighten(self, route: Route, rounds: int = _MOST_ROUNDS) -> float:
         """Draw in the bounds where the route lacks clearance. The result is the largest move."""
         nodes, links = route.nodes, self._clear_links(route)
         # The sides of a branch's first and last sectors cross the road that it joins.
         curved = links & route.owned & ahead(route.owned)
         offsets, (low, high) = self.offsets[nodes], self.bounds[:, nodes]
         # A move along a gate that is askew to its link gains only part of what was lacking.
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(rounds):
             left, right = route.corridor.shortfalls(offsets, links, curved)
             raised = np.clip(np.where(left > self.settled / 4.0, offsets + left, low), low, high)
             lowered = np.clip(

@@ -12,12 +12,12 @@ from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Node, Track
 from . import along
+from .checks import BLOCKING
 from .edits import carried, redirect
 from .geometry import TrackGeometry, compile_track
 from .insertion import unsteered
 from .reshape import anchored
 from .routes import NONE
-from .search import BLOCKING
 from .spacing import BANK, WIDTH, Z
 
 _CORNER = math.radians(20.0)  # A straight track's lesser turns are rounded.

@@ -1,6 +1,6 @@
 """Writing a racing line into a track's nodes, and keeping it through edits."""
 
-from dataclasses import fields, replace
+from dataclasses import fields, make_dataclass, replace
 from operator import attrgetter
 
 import numpy as np
@@ -17,7 +17,7 @@ from .stations import distances
 _CROSSING_ROUNDS = 8
 _SLIGHT = 0.4  # Of the road's half: a road that has moved further takes its line along.
 _NAMES = [each.name for each in fields(Node)]
-_VALUES, _LINE = attrgetter(*_NAMES), _NAMES.index("racing_line")
+_VALUES, _Draft = attrgetter(*_NAMES), make_dataclass("_Draft", _NAMES, slots=True)
 
 
 def with_line(geometry: TrackGeometry, across: Floats) -> Track:
@@ -147,7 +147,8 @@ def _shares(geometry: TrackGeometry, run: list[int]) -> Floats:
 
 
 def _placed(node: Node, position: float) -> Node:
-    """`replace` at twice its speed: on a real circuit that is a twentieth of an optimisation."""
-    values = list(_VALUES(node))
-    values[_LINE] = position
-    return Node(*values)
+    """`replace` at several times its speed: a frozen class is slow to fill, so a twin is filled."""
+    draft = _Draft(*_VALUES(node))
+    draft.racing_line, draft.__class__ = position, Node
+    placed: Node = draft
+    return placed
