@@ -21,6 +21,7 @@ from ...core.formats.tiled.origin import export_frame
 from ...core.level import Level
 from ..scene.problems import scene_problems
 from ..scene.reader import read_level
+from .left_out import left_out
 from .picture import is_signed, render_top_down
 
 
@@ -49,7 +50,8 @@ def export(
                 frame = export_frame(level, earlier, scale, origin)
             undo.enter_context(_provisionally(image, render_top_down(scene, frame)))
         warnings = target.write(level, image=image)
-    return [*(str(each.diagnostic) for each in scene_problems(scene)), *warnings]
+    found = [str(each.diagnostic) for each in scene_problems(scene)]
+    return [*found, *left_out(scene, root), *warnings]
 
 
 def _check_before_render(level: Level, path: Path, earlier: TiledMap, image: Path) -> None:

@@ -161,7 +161,7 @@ class Edit(Generic[Data]):
         self.selected = [kind.marker(obj).id for obj in selected_markers(context, part, kind)]
         """The selected ids, the active one last."""
         self.new_ids: Iterator[int] = itertools.count(kind.settings(part).next_id)
-        check_ids(self.items, kind)
+        check_ids(self.items, kind.noun)
 
     def write(
         self, data: Data, *, then_select: Iterable[int] | None = None, spared: Collection[int] = ()

@@ -12,6 +12,7 @@ from ..scene.adoption import adopt
 from ..scene.claims import claimed
 from ..scene.fields import unit_scale
 from ..scene.framing import USUAL_WIDTH, frame
+from ..scene.game_markers import game_markers
 from ..scene.ownership import is_local, require_local
 from ..scene.parts import markers, select
 from ..scene.problems import Problem, problems, strays
@@ -97,16 +98,19 @@ class TRACKWRIGHT_OT_show_problem(_OnProblem):
     def run(self, context: bpy.types.Context) -> None:
         problem = self.problem(context)
         kind, ids = problem.kind, problem.diagnostic.nodes
+        scale, spot = unit_scale(context.scene), problem.diagnostic.position
         if not problem.part:
-            objects = strays(context.scene, kind)
+            objects = found = strays(context.scene, kind)
         else:
             found = markers(_part(problem), kind)
             objects = [obj for obj in found if not ids or kind.marker(obj).id in ids]
+            # A game marker's id is no node's, so its diagnostic has only its position.
+            placed = game_markers(_part(problem), kind) if spot and not ids else []
+            objects = [x for x in placed if position_of(world_matrix(x), scale) == spot] or objects
         select(context, objects)
-        scale = unit_scale(context.scene)
-        spot = problem.diagnostic.position
         points = [spot] if spot else [position_of(world_matrix(x), scale) for x in objects]
-        widths = [getattr(kind.marker(obj), "width", 0.0) * scale for obj in objects]
+        sized = objects if ids or not spot else found
+        widths = [getattr(kind.marker(obj), "width", 0.0) * scale for obj in sized]
         frame(context, points, width=max(widths, default=0.0) or USUAL_WIDTH)
 
 

@@ -1,7 +1,7 @@
 """Which markers the artist has made their own."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import bpy
 
@@ -9,7 +9,8 @@ from .animation import is_animated
 from .custom import custom_names
 from .kind import AnyKind
 from .ownership import dependents, plain_name, shared_parent
-from .parts import markers
+from .parts import KINDS, markers
+from .properties import MarkerSettings
 
 
 def marker_name(part: bpy.types.Collection, marker_id: int) -> str:
@@ -33,13 +34,25 @@ def usual_prefixes(part: bpy.types.Collection, objects: Iterable[bpy.types.Objec
 def claimed(part: bpy.types.Collection, kind: AnyKind) -> set[int]:
     """The ids of the markers that the artist has named, keyed, given properties or tied to."""
     objects = markers(part, kind)
-    prefixes, needed = usual_prefixes(part, objects), dependents(objects)
-    usual_parents = {None, shared_parent(objects), *objects}
+    prefixes = usual_prefixes(part, objects)
+    own = worked_on(part, objects, kind.marker, shared_parent(objects))
+    return {kind.marker(obj).id for obj in objects if obj in own or is_renamed(obj, kind, prefixes)}
+
+
+def worked_on(
+    part: bpy.types.Collection,
+    objects: Collection[bpy.types.Object],
+    settings_of: Callable[[bpy.types.Object], MarkerSettings],
+    usual_parent: bpy.types.Object | None,
+) -> set[bpy.types.Object]:
+    """Those that the artist has keyed, given properties or tied to."""
+    needed, usual_parents = dependents(objects), {None, usual_parent, *objects}
     homes = {part, *part.children_recursive}
-    others = (each for each in bpy.data.collections if each not in homes and not kind.is_part(each))
-    listed = {obj for each in others for obj in each.objects}
+    others = (each for each in bpy.data.collections if each not in homes)
+    plain = (each for each in others if not any(kind.is_part(each) for kind in KINDS))
+    listed = {obj for each in plain for obj in each.objects}
     return {
-        kind.marker(obj).id
+        obj
         for obj in objects
         if obj in needed
         or obj in listed
@@ -47,7 +60,6 @@ def claimed(part: bpy.types.Collection, kind: AnyKind) -> set[int]:
         or obj.constraints
         or obj.parent not in usual_parents
         or custom_names(obj)
-        or kind.marker(obj).extra
+        or settings_of(obj).extra
         or is_animated(obj)
-        or is_renamed(obj, kind, prefixes)
     }

@@ -46,6 +46,7 @@ Group = TypeVar("Group", bound=Declared)
 
 def holds(
     kind: Any,
+    /,
     *,
     but: Collection[str] = (),
     on_change: Callable[[Field], Callable[..., None]] = lambda _: touch,

@@ -1,6 +1,7 @@
 """All that differs between a track and roads in a scene, for the code that serves both.
 
 A part is a collection that holds a track or roads. Its markers are empties: nodes or waypoints.
+What the artist calls markers, such as items and boosts, are game markers in this code.
 """
 
 from abc import ABC, abstractmethod
@@ -11,7 +12,7 @@ import bpy
 
 from ...core.city.network import RoadNetwork
 from ...core.fix import Data, Fix
-from ...core.level import Node, Vec3, Waypoint
+from ...core.level import Marker, Node, Vec3, Waypoint
 from ...core.terrain.works import Works
 from ...core.track.geometry import TrackGeometry
 from .fields import NO_ID
@@ -32,6 +33,7 @@ class Kind(ABC, Generic[Data, Compiled]):
     marker_settings: type[MarkerSettings]
     fixes: Mapping[str, Fix[Data]]
     """By diagnostic code."""
+    has_game_markers = False
 
     def is_part(self, collection: bpy.types.Collection) -> bool:
         return self.part_settings.is_on(collection) and self.settings(collection).version > 0
@@ -85,6 +87,12 @@ class Kind(ABC, Generic[Data, Compiled]):
         ids: Mapping[int, int],
     ) -> None:
         """For markers whose old ids have become `ids`: keep their links, or cut those to others."""
+
+    def game_markers(self, data: Data) -> Sequence[Marker]:
+        return ()
+
+    def with_game_markers(self, data: Data, markers: tuple[Marker, ...]) -> Data:
+        return data
 
     def begin_part(self, part: bpy.types.Collection, name: str) -> None:
         """Set what a new collection needs beyond its version and token."""

@@ -21,6 +21,14 @@ from . import drags, migrations
 from .adoption import adopt_everywhere
 from .changes import CHANGES
 from .fields import unit_scale
+from .game_markers import (
+    Held,
+    adopt_game_markers,
+    is_game_marker,
+    numbered,
+    read_game_marker,
+)
+from .game_settings import NEWLY_MARKED
 from .kind import AnyKind, Compiled, Kind
 from .ownership import is_local
 from .parts import KINDS, members, parts
@@ -64,6 +72,7 @@ AnyView = View[Any, Any]
 class _Entry:
     items: dict[int, Any] = field(default_factory=dict)
     """What each member read as, by `session_uid`. None for an object that is no marker."""
+    game_markers: dict[int, Held] = field(default_factory=dict)
     ancestors: set[int] = field(default_factory=set)
     revision: int = -1
     view: AnyView | None = None
@@ -126,7 +135,14 @@ def _refreshed(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: 
             entry.ancestors.update(each.session_uid for each in lineage(obj.parent))
         else:
             items[uid] = None
+            entry.game_markers.pop(uid, None)
+            if kind.has_game_markers and is_game_marker(obj):
+                entry.game_markers[uid] = read_game_marker(obj, scale)
+                entry.ancestors.update(each.session_uid for each in lineage(obj.parent))
     data = kind.assemble(part, filter(None, items.values()), scale)
+    if entry.game_markers:
+        held = [x for uid, x in entry.game_markers.items() if items.get(uid, x) is None]
+        data = kind.with_game_markers(data, numbered(part, held))
     entry.items, entry.revision = items, CHANGES.revision
     if entry.view is None:
         return View(kind, data, kind.compile(data))
@@ -153,6 +169,8 @@ def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
     CHANGES.arrangement += collections or depsgraph.id_type_updated("SCENE")
     if collections:
         adopt_everywhere(_state.oldest_copy)
+    if collections or NEWLY_MARKED:
+        adopt_game_markers()
 
 
 @handlers.persistent
@@ -161,6 +179,7 @@ def _after_undo(*_arguments: object) -> None:
     forget()
     migrations.migrate_all(retry=True)
     adopt_everywhere(_state.oldest_copy)  # A paste's undo step was stored before its adoption.
+    adopt_game_markers()
     _settle(bpy.data.objects)
 
 

@@ -27,6 +27,7 @@ from . import drags, journal, live, live_terrain
 from .fields import unit_scale
 from .first_mesh import first_vertices
 from .ground import cast
+from .live_markers import follow_roads
 from .migrations import DATA_VERSION
 from .ownership import is_local
 from .parts import TRACK, parts
@@ -100,11 +101,12 @@ def catch_up(context: bpy.types.Context) -> None:
 
 
 def follow(scene: bpy.types.Scene) -> None:
-    """Bring the scene's live meshes up to date. One that cannot be written stays outdated."""
+    """Bring game markers and live meshes up to date. A mesh that cannot be written is left."""
     if _state.busy:
         return
     _state.busy = True
     try:
+        follow_roads(scene)
         for part in parts(scene.collection, TRACK):
             if _is_live(part):
                 with suppress(TrackwrightError):

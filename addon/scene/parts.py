@@ -6,6 +6,7 @@ import bpy
 
 from ...core.errors import TrackwrightError
 from . import journal
+from .game_settings import GameMarkerSettings
 from .kind import AnyKind
 from .roads_kind import RoadsKind
 from .track_kind import TrackKind
@@ -68,6 +69,8 @@ def active_part(context: bpy.types.Context, kind: AnyKind) -> bpy.types.Collecti
     found = parts(context.scene.collection, kind)
     chosen = layer.active_layer_collection.collection
     ranked = sorted(found, key=lambda each: each != chosen)
+    if len(found) > 1 and (obj := layer.objects.active) and GameMarkerSettings.is_on(obj):
+        ranked.sort(key=lambda each: each.all_objects.get(obj.name) != obj)
     return next((each for each in ranked if any(map(kind.is_marker, each.all_objects))), None)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix, Quaternion, Vector
 
 from ...core.errors import TrackwrightError
 from ...core.level import Vec3
@@ -65,6 +65,28 @@ def place(spots: Mapping[bpy.types.Object, Spot], scale: float) -> None:
                 held.append(obj.name)
     if held:
         journal.warn(f"Constraints hold back {listed(held)}")
+
+
+def swing(obj: bpy.types.Object, heading: float) -> None:
+    """Turn it about the vertical, with its children. It keeps its tilt and its rotation mode."""
+    if is_animated(obj, ROTATION_PATHS):
+        journal.warn(f"The rotation of {obj.name} is animated, so it keeps its heading")
+        return
+    angle, inward = math.radians(heading), parent_space(obj).to_3x3().inverted_safe()
+    up = (inward @ Vector((0.0, 0.0, 1.0))).normalized()
+    aims = obj.matrix_basis.col[0].xyz, inward @ Vector((math.cos(angle), math.sin(angle), 0.0))
+    now, goal = (each - each.project(up) for each in aims)
+    by, mode = math.atan2(now.cross(goal).dot(up), now.dot(goal)), obj.rotation_mode
+    if mode == "AXIS_ANGLE":
+        own, *axis = obj.rotation_axis_angle
+        axis, own = (Quaternion(up, by) @ Quaternion(axis, own)).to_axis_angle()
+        journal.put(obj, rotation_axis_angle=(own, *axis))
+    else:
+        name = "rotation_quaternion" if mode == "QUATERNION" else "rotation_euler"
+        delta, rotation = getattr(obj, f"delta_{name}"), getattr(obj, name).copy()
+        rotation.rotate(Quaternion(up @ delta.to_matrix(), by))
+        journal.put(obj, **{name: rotation})
+    CHANGES.add(obj.session_uid)
 
 
 def unlocked(obj: bpy.types.Object, old: Vec3, new: Vec3) -> Vec3:

@@ -11,6 +11,7 @@ from ...core.level import (
     VEHICLES,
     Branch,
     BranchMode,
+    CutRule,
     Link,
     Look,
     Node,
@@ -30,7 +31,7 @@ from .typed import Attached, Items
 
 
 class MarkerSettings(Attached[bpy.types.Object]):
-    """What nodes and waypoints share."""
+    """What nodes, waypoints and the game's markers share."""
 
     id: int = integer("Id", "Identity within the collection, or -1 for an ordinary object", NO_ID)
     owner: int = integer("Owner", "The token of the collection that gave out the id", 0)
@@ -49,7 +50,7 @@ class PartSettings(Attached[bpy.types.Collection]):
     token: int = integer(
         "Token", "Tells this collection's markers from ones that were pasted in", 0
     )
-    next_id: int = integer("Next Id", "The id that the next new marker gets", 1)
+    next_id: int = integer("Next Id", "The id that the next new node or waypoint gets", 1)
     mesh: bpy.types.Object | None = PointerProperty(
         type=bpy.types.Object, name="Road Mesh", description="The object that a rebuild refreshes"
     )
@@ -88,6 +89,7 @@ class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, BankRecord, Declare
     bank: float
     pinned: bool
     corner: bool
+    speed_limit: float
     manual_heading: bool = switch(
         "Manual Heading", "Face along the empty's X axis, not along the road"
     )
@@ -118,6 +120,7 @@ class VehicleSettings(Declared):
     preset: str = choice(
         "Vehicle", "The kind of car that races here", *_PRESETS, get=_get_preset, set=_set_preset
     )
+    top_speed: float
 
 
 _LOOKS = (
@@ -158,6 +161,9 @@ class TrackSettings(PartSettings, Declared):
     attached = bpy.types.Collection, "trackwright_track"
 
     start: int = reference("Start", "The id of the start node")
+    next_marker_id: int = integer(
+        "Next Marker Id", "The next new marker's id, once there are any", 0
+    )
     full_name: str = StringProperty(
         name="Full Name", description="An imported name that is too long for a collection"
     )
@@ -169,6 +175,7 @@ class TrackSettings(PartSettings, Declared):
         "Had Mesh", "Tells a road mesh that was deleted from one yet to be built"
     )
     shape: TrackShape
+    cut_rule: CutRule
     keep_optimal: bool
     use_cut_tolerance: bool
     vehicle: VehicleSettings = PointerProperty(

@@ -9,6 +9,7 @@ from ...core.errors import TrackwrightError
 from ...core.fix import Data
 from ...core.level import Level, Roads
 from .fields import unit_scale
+from .game_markers import game_markers, numbered, read_game_marker
 from .kind import Kind
 from .migrations import why_behind
 from .parts import ROADS, TRACK, markers, parts
@@ -27,7 +28,9 @@ def read_level(scene: bpy.types.Scene, root: bpy.types.Collection | None = None)
 def read_part(part: bpy.types.Collection, kind: Kind[Data, Any], scale: float) -> Data:
     if reason := why_behind(part, kind):
         raise TrackwrightError(f"{part.name}: {reason}")
-    return kind.assemble(part, [kind.read_marker(obj, scale) for obj in markers(part, kind)], scale)
+    data = kind.assemble(part, [kind.read_marker(obj, scale) for obj in markers(part, kind)], scale)
+    held = [read_game_marker(obj, scale) for obj in game_markers(part, kind)]
+    return kind.with_game_markers(data, numbered(part, held))
 
 
 def merge_roads(networks: list[Roads]) -> Roads:

@@ -1,6 +1,6 @@
 """Removing markers, so that nothing of the artist's moves or loses its target."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import takewhile
 
 import bpy
@@ -11,8 +11,6 @@ from ..wording import listed
 from . import journal
 from .animation import TRANSFORM_PATHS, is_animated
 from .changes import CHANGES
-from .fields import NO_ID
-from .kind import AnyKind
 from .ownership import dependents, is_local
 from .transforms import is_constrained, lineage, set_parent
 
@@ -20,13 +18,15 @@ _FLOAT32 = 1e-5
 
 
 def remove_markers(
-    kind: AnyKind, objects: Collection[bpy.types.Object], spared: Collection[int] = ()
+    objects: Collection[bpy.types.Object],
+    spared: Collection[bpy.types.Object],
+    unmark: Callable[[bpy.types.Object], None],
 ) -> None:
-    """One that something depends on, or whose id is `spared`, stays as a plain empty.
+    """One that something depends on, or that is `spared`, stays as a plain empty.
 
     A child needs no such empty if it can be set free exactly where it is, at every frame.
     """
-    doomed = {obj for obj in objects if kind.marker(obj).id not in spared}
+    doomed = {obj for obj in objects if obj not in spared}
     while needed := dependents(doomed):
         staying = {
             obj
@@ -39,7 +39,7 @@ def remove_markers(
                 if child not in doomed:
                     _lift(child, doomed)
     for obj in objects:
-        journal.put(kind.marker(obj), id=NO_ID)
+        unmark(obj)
         CHANGES.add(obj.session_uid)
     if kept := [obj for obj in objects if obj not in doomed]:
         for obj in kept:

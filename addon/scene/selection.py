@@ -5,13 +5,17 @@ from typing import Any, TypeVar
 
 import bpy
 import numpy as np
+from bpy.props import FloatProperty
 
+from ..wording import speed_unit
 from . import live
 from .animation import ROTATION_PATHS, is_animated
 from .bank_limit import refuse
 from .changes import redraw
 from .declared import Declared, add_property
-from .fields import unit_scale
+from .fields import read_fields, unit_scale, write_fields
+from .game_markers import selected_game_markers
+from .game_settings import GameMarkerSettings
 from .kind import AnyKind
 from .line_points import line_point, set_line_point
 from .ownership import is_local
@@ -22,6 +26,7 @@ from .resting import resting
 from .typed import Attached, declaration
 
 _Shared = TypeVar("_Shared")
+_PIT_SPEED = 0.3  # Of top speed.
 
 
 def selected(kind: AnyKind) -> list[bpy.types.Object]:
@@ -161,12 +166,61 @@ def _set_bank(_self: object, radians: float) -> None:
         _set_gates("bank", radians)
 
 
+def _get_limit(_self: object) -> float:
+    scale = unit_scale(bpy.context.scene)
+    limits = (read_fields(node, ["speed_limit"], scale)["speed_limit"] for node in _nodes())
+    return float(next(limits, 0.0)) / speed_unit()[1]
+
+
+def _set_limit(_self: object, value: float) -> None:
+    values, scale = {"speed_limit": value * speed_unit()[1]}, unit_scale(bpy.context.scene)
+    for node in _nodes():
+        if is_local(node.id_data):
+            write_fields(node, values, scale)
+
+
+def _suggest_limit(on: bool) -> None:
+    """A node that has never had a limit takes the active one's, or else a share of top speed."""
+    scene, nodes = bpy.context.scene, _nodes()
+    given = [x.speed_limit for x in nodes if x.is_property_set("speed_limit")]
+    for node in nodes if on else ():
+        part = part_of(scene, node.id_data, TRACK)
+        if part and is_local(node.id_data) and not node.is_property_set("speed_limit"):
+            step = speed_unit()[1] / unit_scale(scene)
+            usual = _PIT_SPEED * TrackSettings.of(part).vehicle.top_speed / step
+            node.speed_limit = given[0] if given else float(f"{usual:.1g}") * step
+
+
 @stands_for(NodeSettings, _nodes, but=["name", "line_between"])
 class SelectedNodes(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_selected_nodes"
 
     racing_line: float = mirror(NodeSettings, "racing_line", _nodes, get=_get_line, set=_set_line)
+    checkpoint: bool
     pinned: bool = mirror(NodeSettings, "pinned", _nodes, _keep_line)
     width: float = mirror(NodeSettings, "width", _nodes, set=_set_width)
     bank: float = mirror(NodeSettings, "bank", _nodes, set=_set_bank)
     manual_heading: bool = mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)
+    use_speed_limit: bool = mirror(NodeSettings, "use_speed_limit", _nodes, _suggest_limit)
+    # Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
+    speed_limit: float = FloatProperty(
+        name="Speed Limit",
+        description="The speed that cars keep to, in km/h, or in mph with imperial units",
+        min=1.0,
+        soft_max=300.0,
+        step=500,
+        precision=0,
+        options=set(),
+        get=_get_limit,
+        set=_set_limit,
+        update=redraw,
+    )
+
+
+def _game_markers() -> list[GameMarkerSettings]:
+    return [GameMarkerSettings.of(obj) for obj in selected_game_markers(bpy.context)]
+
+
+@stands_for(GameMarkerSettings, _game_markers)
+class SelectedGameMarkers(Attached[bpy.types.Scene]):
+    attached = bpy.types.Scene, "trackwright_selected_markers"

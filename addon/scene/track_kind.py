@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import bpy
 
-from ...core.level import Branch, Look, Node, Track, Vec3, Vehicle
+from ...core.level import Branch, Look, Marker, Node, Track, Vec3, Vehicle
 from ...core.precision import stored as rounded
 from ...core.terrain.works import Works, track_works
 from ...core.track.edits import bridge_gaps
@@ -33,6 +33,7 @@ class TrackKind(Kind[Track, TrackGeometry]):
     part_settings = TrackSettings
     marker_settings = NodeSettings
     fixes = FIXES
+    has_game_markers = True
 
     def items(self, data: Track) -> Sequence[Node]:
         return data.nodes
@@ -65,7 +66,7 @@ class TrackKind(Kind[Track, TrackGeometry]):
             look=Look(**read_declared(settings.look, scale)),
             **read_declared(settings, scale),
         )
-        return bridge_gaps(track, lambda: _remembered_links(part))
+        return bridge_gaps(track, lambda: remembered_links(part))
 
     def compile(self, data: Track) -> TrackGeometry:
         return compile_track(data)
@@ -116,7 +117,13 @@ class TrackKind(Kind[Track, TrackGeometry]):
             journal.put(node, next=ids.get(node.next, NO_ID))
             journal.put(node.branch, to=ids.get(node.branch.to, NO_ID))
         links = {node.id: None if node.next == NO_ID else node.next for node in nodes}
-        _remember_links(part, _remembered_links(part) | links)
+        _remember_links(part, remembered_links(part) | links)
+
+    def game_markers(self, data: Track) -> Sequence[Marker]:
+        return data.markers
+
+    def with_game_markers(self, data: Track, markers: tuple[Marker, ...]) -> Track:
+        return replace(data, markers=markers) if markers or data.markers else data
 
     def begin_part(self, part: bpy.types.Collection, name: str) -> None:
         if len(name.encode()) > _LONGEST_NAME:
@@ -140,7 +147,7 @@ def track_name(part: bpy.types.Collection) -> str:
     return full_name if full_name.startswith(part.name) else part.name
 
 
-def _remembered_links(part: bpy.types.Collection) -> dict[int, int | None]:
+def remembered_links(part: bpy.types.Collection) -> dict[int, int | None]:
     return dict(json.loads(TrackSettings.of(part).links or "[]"))
 
 

@@ -2,20 +2,24 @@
 
 import random
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
 
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
-from ...core.level import Level, Node, Roads, Track, Waypoint
+from ...core.level import Level, Marker, Node, Roads, Track, Waypoint
 from ...core.precision import stored as rounded
 from ...core.precision import stored_heading
 from ..wording import listed
 from . import journal, migrations
 from .claims import claimed, marker_name
 from .custom import custom_names
-from .fields import LARGEST_ID, unit_scale
+from .fields import LARGEST_ID, NO_ID, unit_scale
+from .following import cast_off, keep_on_road
+from .game_markers import game_markers_by_id
+from .game_writer import write_game_markers
 from .kind import AnyKind, ById, Kind
 from .ownership import is_local, shared_parent, why_fixed
 from .parts import ROADS, TRACK, markers, markers_by_id, parts
@@ -23,7 +27,7 @@ from .placing import Spot, place
 from .reader import read_part
 from .removal import remove_markers
 from .sizing import PLAIN_SIZE
-from .track_kind import track_name
+from .track_kind import remembered_links, track_name
 from .transforms import set_parent, world_matrix
 
 
@@ -49,6 +53,8 @@ def add_level(
         for kind, name, data, part in jobs:
             if part:
                 _warn_of_lost_properties(markers_by_id(part, kind), kind.items(data))
+                _warn_of_lost_properties(game_markers_by_id(part, kind), kind.game_markers(data))
+                cast_off(part, kind)
             written.append(part or new_part(scene, kind, name))
             write_part(written[-1], kind, data, scale, claimed(part, kind) if part else ())
     return written
@@ -63,7 +69,10 @@ def write_part(
 ) -> None:
     """A marker that goes stays as a plain empty if its id is `spared`."""
     items, present = kind.items(data), markers(part, kind)
-    check_ids(items, kind)
+    on_road, placed = kind.game_markers(data), game_markers_by_id(part, kind)
+    check_ids(items, kind.noun)
+    check_ids(on_road, "marker")
+    former = remembered_links(part) if on_road else {}
     fixed = [each for each in (part, *present) if not is_local(each)]
     if fixed and (
         any(each.library for each in fixed)
@@ -74,6 +83,9 @@ def write_part(
     place({objects[item.id]: _spot(item) for item in items}, scale)
     if not fixed:
         kind.write(part, objects, data, scale)
+    if on_road or placed:
+        write_game_markers(part, placed, on_road, scale)
+        keep_on_road(part, kind.compile(read_part(part, kind, scale)), former, scale)
 
 
 def new_token() -> int:
@@ -91,21 +103,21 @@ def new_part(scene: bpy.types.Scene, kind: AnyKind, name: str) -> bpy.types.Coll
     return part
 
 
-def check_ids(items: Iterable[Node | Waypoint], kind: AnyKind) -> None:
+def check_ids(items: Iterable[Node | Waypoint | Marker], noun: str) -> None:
     seen = set()
     for item in items:
         if not 0 <= item.id <= LARGEST_ID:
             raise TrackwrightError(
-                f"A scene cannot hold {kind.noun} {item.id}; use ids from 0 to {LARGEST_ID}."
+                f"A scene cannot hold {noun} {item.id}; use ids from 0 to {LARGEST_ID}."
             )
         if item.id in seen:
             raise TrackwrightError(
-                f"Two {kind.noun}s have the id {item.id}; mend that in the Problems panel first."
+                f"Two {noun}s have the id {item.id}; mend that in the Problems panel first."
             )
         seen.add(item.id)
 
 
-def _warn_of_lost_properties(objects: ById, items: Sequence[Node | Waypoint]) -> None:
+def _warn_of_lost_properties(objects: ById, items: Sequence[Node | Waypoint | Marker]) -> None:
     """An update cannot tell one that the file has dropped from one that is newer than the file."""
     lost = [
         f"{name!r} from {objects[item.id].name}"
@@ -125,7 +137,10 @@ def _spot(item: Node | Waypoint) -> Spot:
 
 def _unplaced(data: Data, kind: Kind[Data, Any]) -> Data:
     """All but where the markers stand."""
-    return rounded(kind.moved(data, {each.id: (0.0, 0.0, 0.0) for each in kind.items(data)}))
+    origin = 0.0, 0.0, 0.0
+    on_road = tuple(replace(x, position=origin, heading=0.0) for x in kind.game_markers(data))
+    data = kind.with_game_markers(data, on_road)
+    return rounded(kind.moved(data, {each.id: origin for each in kind.items(data)}))
 
 
 def _match(
@@ -142,7 +157,9 @@ def _match(
     parent = shared_parent(present)
     space = world_matrix(parent) if parent else None
     inverse = space.inverted() if space and space.determinant() else None
-    remove_markers(kind, [obj for obj in present if kind.marker(obj).id not in wanted], spared)
+    gone = [obj for obj in present if kind.marker(obj).id not in wanted]
+    kept = [obj for obj in gone if kind.marker(obj).id in spared]
+    remove_markers(gone, kept, lambda obj: journal.put(kind.marker(obj), id=NO_ID))
     for item in items:
         if item.id not in objects:
             name = marker_name(part, item.id)

@@ -27,6 +27,15 @@ def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
     return column
 
 
+def optional(layout: bpy.types.UILayout, group: object, name: str, heading: str) -> None:
+    """A field that may be left unset: its switch, and then its value."""
+    row = layout.row(heading=heading, align=True)
+    row.prop(group, f"use_{name}", text="")
+    value = row.row()
+    value.active = getattr(group, f"use_{name}")
+    value.prop(group, name, text="")
+
+
 def facts(layout: bpy.types.UILayout, rows: Iterable[tuple[str, str]]) -> None:
     column = layout.column(align=True)
     for name, value in rows:

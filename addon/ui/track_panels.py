@@ -4,6 +4,7 @@ import math
 
 import bpy
 
+from ...core.track.checkpoints import checkpoints_of
 from ...core.track.names import node_name
 from ..operators.track_shape import usual_width
 from ..scene import live
@@ -15,8 +16,8 @@ from ..scene.properties import BranchSettings, NodeSettings, TrackSettings
 from ..scene.selection import SelectedNodes, refusal, selected
 from ..viewport.track_options import TrackOptions
 from ..viewport.track_overlay import profile_of
-from ..wording import counted, distance, lap_time, speed
-from .layout import Sidebar, buttons, draw_or_add, facts, form, paragraph
+from ..wording import counted, distance, lap_time, speed, speed_unit
+from .layout import Sidebar, buttons, draw_or_add, facts, form, optional, paragraph
 
 _EASY = 12.0  # Percent: the steepest gradient that Drop and Ease leaves.
 
@@ -147,10 +148,15 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
         column.row(heading="Heading").prop(shared, "manual_heading", text="Manual")
         if shared.manual_heading:
             column.prop(obj, "rotation_euler", index=2, text="Rotation")
+        column.row(heading="Gate").prop(shared, "checkpoint")
+        if shared.checkpoint and view.data.cut_rule != "checkpoints":
+            paragraph(context, column, "This counts once the Cut Rule is Checkpoints.")
+            column.prop(TrackSettings.of(part), "cut_rule")
         column.separator()
         column.label(text="As Far as the Next Node")
         for name in ("surface", "span", "barrier"):
             column.prop(shared, name)
+        optional(column, shared, "speed_limit", f"Limit, {speed_unit()[0]}")
         if not math.isnan(station := view.compiled.stations[row]):
             rested = view.at_rest()
             at = rested.compiled.topology.index.get(NodeSettings.of(obj).id)
@@ -233,14 +239,16 @@ class TRACKWRIGHT_PT_racing_line(TrackSubpanel):
         rested, on = view.at_rest(), view.data.keep_optimal
         lap, length = rested.derive(profile_of).lap_time, rested.compiled.line_length
         facts(layout, [("Length", distance(length, 1)), ("Ideal Lap", lap_time(lap))])
+        main = layout.row()
+        main.scale_y = 1.3
+        main.operator("trackwright.optimise_line", text="Fastest", icon="AUTO").objective = "time"
         keep = layout.operator(
             "trackwright.keep_optimal", icon="CHECKBOX_HLT" if on else "CHECKBOX_DEHLT", depress=on
         )
         keep.on = not on
         row = layout.row(align=True)
         if not on:
-            row.operator("trackwright.optimise_line", text="Optimise").objective = "curvature"
-        row.operator("trackwright.optimise_line", text="Fastest").objective = "time"
+            row.operator("trackwright.optimise_line", text="Smoothest").objective = "curvature"
         row.operator("trackwright.centre_line", text="Centre")
         buttons(layout, ["learn_from_runs"], ["learn_from_object"], ["learn_from_files"])
 
@@ -264,10 +272,14 @@ class TRACKWRIGHT_PT_rules(TrackSubpanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         settings, column = TrackSettings.of(required_part(context, TRACK)), form(self.layout)
-        for name in ("metric", "cut_rule", "run_off"):
+        for name in ("metric", "cut_rule", "run_off", "off_road"):
             column.prop(settings, name)
-        row = column.row(heading="Tolerance", align=True)
-        row.prop(settings, "use_cut_tolerance", text="")
-        value = row.row()
-        value.active = settings.use_cut_tolerance
-        value.prop(settings, "cut_tolerance", text="")
+        optional(column, settings, "cut_tolerance", "Tolerance")
+        if settings.cut_rule != "checkpoints":
+            return
+        view = live.view_of(context.scene, required_part(context, TRACK), TRACK)
+        found = checkpoints_of(view.at_rest().compiled)
+        automatic = any(each.automatic for each in found)
+        facts(self.layout, [("Checkpoints", f"{len(found):,}{', automatic' * automatic}")])
+        if automatic:
+            paragraph(context, self.layout, "To set your own, tick Checkpoint on some nodes.")

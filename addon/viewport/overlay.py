@@ -10,6 +10,7 @@ from ..bake.clear_view import is_filming
 from ..scene import live
 from ..scene.changes import redraw
 from ..scene.fields import switch, unit_scale
+from ..scene.game_markers import selected_game_markers
 from ..scene.parts import KINDS, visible_collections
 from ..scene.screen import space_of
 from ..scene.selection import selected
@@ -23,6 +24,7 @@ from .tools import TOOLS
 from .track_overlay import IN_A_DRAG
 
 _WHILE_WATCHING = {"edges", "racing_line", "start", "faults"}
+_WHILE_WATCHING |= {"speed_limits", "barriers", "checkpoints", "markers"}
 _SELECTED = (1.0, 0.45, 0.0, 1.0)
 
 _handles: list[object] = []
@@ -46,6 +48,14 @@ class OverlaySettings(Attached[bpy.types.Scene]):
     start: bool = _toggle("Start", "Draw the start line, the finish line and the grid")
     branches: bool = _toggle("Branches", "Label each branch with its name and mode")
     banks: bool = _toggle("Banks", "Show how steeply each banked node tilts the road")
+    surfaces: bool = _toggle("Surfaces", "Tint and name the stretches of dirt, grass and ice")
+    speed_limits: bool = _toggle("Limits", "Dash the stretches that have a speed limit")
+    jumps: bool = _toggle("Jumps", "Mark the lip and the landing of each jump")
+    barriers: bool = _toggle("Barriers", "Draw the barriers that stop a car")
+    checkpoints: bool = _toggle(
+        "Checkpoints", "Draw an arch at each checkpoint, and a dashed line at an automatic one"
+    )
+    markers: bool = _toggle("Markers", "Draw items, boosts and the game's own markers")
     lanes: bool = _toggle("Lanes", "Draw the roads' lanes and waypoints. One-way lanes are pink")
     turns: bool = _toggle("Turns", "Draw the ways through junctions. Those that yield are amber")
     signs: bool = _toggle(
@@ -74,7 +84,8 @@ def _selection(context: bpy.types.Context) -> Drawing:
     """Zoomed out, Blender's own highlight on a small empty is lost under the overlay."""
     if is_watching(context) or not OverlaySettings.of(context.scene).show:
         return []
-    places = [obj.matrix_world.translation[:] for kind in KINDS for obj in selected(kind)]
+    chosen = [obj for kind in KINDS for obj in selected(kind)] + selected_game_markers(context)
+    places = [obj.matrix_world.translation[:] for obj in chosen]
     return [Dots(np.reshape(places, (-1, 3)) * unit_scale(context.scene), _SELECTED, 8.0)]
 
 

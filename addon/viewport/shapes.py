@@ -14,6 +14,8 @@ Colour = tuple[float, float, float, float]
 WHITE: Colour = (1.0, 1.0, 1.0, 1.0)
 FAULT: Colour = (1.0, 0.16, 0.12, 1.0)
 PREVIEW: Colour = (1.0, 0.75, 0.2, 1.0)
+LIFT = 0.012
+"""In road widths: clear of a track's mesh and its paint."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +90,10 @@ def sides(corners: Floats, colour: ArrayLike, width: float) -> Shape:
 
 def quads(corners: Floats, colour: ArrayLike) -> Shape:
     return _shape(corners.take([0, 1, 2, 0, 2, 3], axis=1), colour, 0.0)
+
+
+def triangles(corners: Floats, colour: ArrayLike) -> Shape:
+    return _shape(corners, colour, 0.0)
 
 
 def chevrons(

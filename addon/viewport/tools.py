@@ -14,6 +14,7 @@ from ..scene.ownership import is_local
 from ..scene.parts import TRACK, active_marker, part_of, select
 from ..scene.screen import is_playing, viewport_in
 from .gestures import PenTool
+from .marker_tool import MarkerTool
 from .pen import AnyPen
 from .pointer import active_tool
 from .road_tool import RoadTool
@@ -103,8 +104,9 @@ def _tool_for_selection(context: bpy.types.Context) -> type[PenTool] | None:
 def register() -> None:
     for place, tool in enumerate(TOOLS.values()):
         bpy.utils.register_tool(tool, separator=place == 0)
+    bpy.utils.register_tool(MarkerTool, after={TrackTool.bl_idname})
 
 
 def unregister() -> None:
-    for tool in TOOLS.values():
+    for tool in (*TOOLS.values(), MarkerTool):
         bpy.utils.unregister_tool(tool)

@@ -2,21 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total
-from ...core.level import Branch, Span
+from ...core.level import Branch
 from ...core.line.speed import SpeedProfile, speed_colours, speed_profile
 from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
 from ...core.track.height import height_terms, road_height
 from ...core.track.poses import grid_slots
-from ...core.track.section import stretches, usual_width
+from ...core.track.section import usual_width
 from ..scene.live import TrackView
 from ..wording import distance
-from . import shapes
+from . import marker_overlay, shapes, stretch_overlay
 from .shapes import FAULT, WHITE, Colour, Dots, Drawing, Labels, Shape
 
 MODE_COLOURS: dict[str, Colour] = {
@@ -30,7 +29,6 @@ _BANK: Colour = (0.55, 0.9, 1.0, 1.0)
 _WAITING: Colour = (0.8, 0.8, 0.8, 0.55)
 _GRID_SLOTS = 12
 _GRID_SHARE = 0.2  # Of a lap: how far back slots are drawn, beyond the first two.
-_LIFT = 0.012  # Clear of the road mesh and its paint.
 _ARROW_SPACING = 4.0
 _ARROW = 0.35
 _BRAKING_MARK = 0.1
@@ -111,19 +109,7 @@ def _chevrons(geometry: TrackGeometry, rows: Ints, colours: Floats) -> Shape:
 
 def edges(view: TrackView) -> Drawing:
     sides = shapes.sides(view.compiled.sectors.corners, view.derive(_route_colours), 2.0)
-    return [sides, *_span_labels(view.compiled)]
-
-
-def _span_labels(geometry: TrackGeometry) -> Drawing:
-    """At the middle of each bridge, tunnel and jump."""
-    spans = stretches(geometry, "span")
-    if not spans.any():
-        return []
-    bounds = np.flatnonzero(np.diff(spans, prepend=-1, append=-1))
-    rows = (bounds[:-1] + bounds[1:] - 1) // 2
-    rows = rows[spans[rows] > 0]
-    left, right = (geometry.sectors.corners[rows][:, x].mean(axis=1) for x in ([0, 3], [1, 2]))
-    return [Labels(left, lambda i: get_args(Span)[spans[rows[i]]].title(), away_from=right)]
+    return [sides, *stretch_overlay.span_labels(view)]
 
 
 def sectors(view: TrackView) -> Drawing:
@@ -174,6 +160,10 @@ def _grey_line(view: TrackView) -> Drawing:
     line, links = view.compiled.line, view.compiled.sectors
     starts, ends = (line.take(each[links.routed], axis=0) for each in (links.source, links.target))
     return _lifted([shapes.segments(starts, ends, _WAITING, 2.0)], view.derive(_width_of))
+
+
+def _nothing(_view: TrackView) -> Drawing:
+    return []
 
 
 def start(view: TrackView) -> Drawing:
@@ -320,7 +310,7 @@ def _links(geometry: TrackGeometry) -> tuple[dict[tuple[int, int], tuple[Floats,
 
 
 def _lifted(drawing: Drawing, width: float) -> Drawing:
-    lift = _LIFT * width
+    lift = shapes.LIFT * width
     return [replace(each, lift=lift) if isinstance(each, Shape) else each for each in drawing]
 
 
@@ -328,8 +318,13 @@ def _on_the_mesh(layer: Layer) -> Layer:
     return lambda view: _lifted(layer(view), view.derive(_width_of))
 
 
-_ALL = sectors, gates, edges, arrows, racing_line, start, branches, banks, numbers, faults
+_ALL = (
+    *(sectors, gates, edges, arrows, racing_line, start, branches, banks),
+    *(stretch_overlay.surfaces, stretch_overlay.speed_limits, stretch_overlay.jumps),
+    *(stretch_overlay.barriers, stretch_overlay.checkpoints, marker_overlay.markers),
+    *(numbers, faults),
+)
 
 LAYERS = {each.__name__: _on_the_mesh(each) for each in _ALL}
-IN_A_DRAG = {LAYERS["racing_line"]: _line_in_a_drag}
+IN_A_DRAG = {LAYERS["racing_line"]: _line_in_a_drag, LAYERS["barriers"]: _nothing}
 """What stands in for a slow layer until the drag ends."""

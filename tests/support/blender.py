@@ -47,6 +47,12 @@ def markers(kind=parts.TRACK, part=None):
     return parts.markers_by_id(part or parts.active_part(bpy.context, kind), kind)
 
 
+def game_markers(part=None):
+    """The empties of a track's items, boosts and the like, by id."""
+    part = part or parts.active_part(bpy.context, parts.TRACK)
+    return installed("addon.scene.game_markers").game_markers_by_id(part)
+
+
 def select(*ids, kind=parts.TRACK, part=None):
     found = markers(kind, part)
     parts.select(bpy.context, [found[each] for each in ids])
