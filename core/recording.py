@@ -13,7 +13,7 @@ from .errors import TrackwrightError
 TrackerEventKind = Literal[
     "lap", "finish", "off_track", "rejoin", "cut", "wrong_way", "route_changed"
 ]
-RaceEventKind = Literal["contact", "reset", "branch"]
+RaceEventKind = Literal["contact", "reset", "branch", "barrier", "boost", "fall"]
 """What a race adds to the events of its trackers."""
 TrafficEventKind = Literal["gridlock"]
 EventKind = Literal[TrackerEventKind, RaceEventKind, TrafficEventKind]
@@ -27,7 +27,7 @@ class Event:
     kind: EventKind
     car: int = 0
     detail: int | None = None
-    """The lap's number, or the id of the node or waypoint concerned."""
+    """The lap's number, or the id of the node, marker or waypoint concerned."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,7 +36,7 @@ class Recording:
 
     step: float
     positions: Floats
-    """(rows, cars, 3): the point of the road under the car's centre."""
+    """(rows, cars, 3): the middle of the car's underside, which is on the road unless it flies."""
     headings: Floats
     """Radians, anticlockwise from +X."""
     pitches: Floats
@@ -51,6 +51,8 @@ class Recording:
     events: tuple[Event, ...] = ()
     rolls: Floats | None = None
     """Radians about the car's length, positive with its right side up. Traffic has none."""
+    airborne: Bools | None = None
+    """True where a car is in the air. Traffic has none."""
 
     @property
     def cars(self) -> int:

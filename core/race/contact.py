@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from .vehicle import Body
+from .vehicle import Body, Place
 
 _MOST_PASSES = 40  # A push can cause the next overlap, all the way along a queue.
 _SLACK = 0.005  # m of overlap that is left alone, so that the passes end.
@@ -12,15 +12,27 @@ _BOUNCE = 0.1  # The share of the closing speed that comes back.
 _SWEEP_X, _SWEEP_Y = 0.96, 0.28
 
 
-def separate(bodies: Sequence[Body], same_deck: Callable[[int, int], bool]) -> set[tuple[int, int]]:
-    """Push overlapping bodies apart, and give the pairs of indices that touched."""
+def separate(
+    bodies: Sequence[Body],
+    same_deck: Callable[[int, int], bool],
+    confine: Callable[[int, Place], object] | None = None,
+) -> set[tuple[int, int]]:
+    """Push overlapping bodies apart, and give the pairs of indices that touched.
+
+    `confine` is told of each body that is pushed, and from where, and may move it back.
+    """
     touched: set[tuple[int, int]] = set()
     for _ in range(_MOST_PASSES):
         pushed = False
         for i, j in _close_pairs(bodies):
-            push = _overlap(bodies[i], bodies[j])
+            a, b = bodies[i], bodies[j]
+            push = _overlap(a, b)
             if push and same_deck(i, j):
-                _collide(bodies[i], bodies[j], *push)
+                starts = (a.x, a.y, a.dx, a.dy), (b.x, b.y, b.dx, b.dy)
+                _collide(a, b, *push)
+                if confine:
+                    confine(i, starts[0])
+                    confine(j, starts[1])
                 touched.add((i, j) if i < j else (j, i))
                 pushed = True
         if not pushed:

@@ -3,20 +3,23 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import compress
+from operator import attrgetter
 
 import numpy as np
 
-from ..arrays import Floats
 from ..fields import field_of
 from ..level import Node, Surface, Vehicle
-from ..motion.rules import SURFACES
+from ..motion.rules import KERB, SURFACES
 from ..roadside.bridges import PARAPET
+from ..scale import scale_of
 from ..track.geometry import TrackGeometry
+from ..track.going import speed_limits
 from ..track.quads import Quad, quads_of
 from ..track.routes import NONE
 from ..track.section import BRIDGE, JUMP, section_of, stretches
 
-_KERB = 0.25  # In car widths: a car's centre may be so far beyond the edge, and still on the road.
+_LOOKOUT = 0.25  # Seconds at top speed: several moves, since the inside of a bend is short.
 HEADROOM = 1.2
 """In car widths: a car passes under what is this much higher."""
 
@@ -37,26 +40,24 @@ def footing_on(vehicle: Vehicle, surface: Surface | None, limit: float = math.in
     return Footing(surface, limit, replace(vehicle, grip=grip, top_speed=top_speed))
 
 
-def speed_limits(geometry: TrackGeometry) -> Floats:
-    links = geometry.links
-    own = np.array([node.speed_limit or math.inf for node in geometry.track.nodes])
-    owners = np.where(links.leads_on, links.source, links.target)
-    return np.repeat(own[owners], geometry.gates.counts + 1)
-
-
 class Ground:
     """Equal footings are one object, so that a car sees a change at a glance."""
 
     def __init__(self, geometry: TrackGeometry) -> None:
         track, section, self._tables = geometry.track, section_of(geometry), quads_of(geometry)
         self.quads = self._tables.each
-        self.kerb = _KERB * track.vehicle.width
+        self.kerb = KERB * track.vehicle.width
         self._headroom, self._off_road = HEADROOM * track.vehicle.width, track.off_road
         self._deck = section.shoulder + PARAPET[0] * section.width
         self._chasm = track.run_off + section.width
         self._footing = cache(lambda surface, limit: footing_on(track.vehicle, surface, limit))
         self._spans: list[int] = stretches(geometry, "span").tolist()
+        self.gaps = [span == JUMP for span in self._spans]
+        self.near_gap = _near_gaps(geometry, self.gaps)
+        """By sector: whether a car may pass the edge of a gap in its next move."""
         self.has_drops = JUMP in self._spans or BRIDGE in self._spans
+        self.floors = _floors(geometry, self.gaps) if self.has_drops else []
+        """By sector: the lowest road that a car can land on from there."""
         words = field_of(Node, "surface").words
         surfaces, limits = stretches(geometry, "surface").tolist(), speed_limits(geometry).tolist()
         self._roads = [
@@ -96,3 +97,29 @@ class Ground:
             return False
         entry, exit_ = quad.ahead(x, y)
         return entry >= 0.0 > exit_ and quad.distance(x, y) <= kerb
+
+
+def _floors(geometry: TrackGeometry, gaps: list[bool]) -> list[float]:
+    floors: list[float] = geometry.sectors.corners[..., 2].min(axis=1).tolist()
+    quads = quads_of(geometry).each
+    for quad in quads:
+        if gaps[quad.row] and (quad.before == NONE or not gaps[quad.before]):
+            rows = [quad.row]
+            while (row := quads[rows[-1]].after) != NONE and gaps[row] and len(rows) < len(quads):
+                rows.append(row)
+            lowest = min(floors[row] for row in rows)
+            for row in rows:
+                floors[row] = lowest
+    return floors
+
+
+def _near_gaps(geometry: TrackGeometry, gaps: list[bool]) -> list[bool]:
+    quads, vehicle, near = quads_of(geometry).each, geometry.track.vehicle, gaps.copy()
+    reach = _LOOKOUT * scale_of(vehicle.length).seconds * vehicle.top_speed
+    for gap in compress(quads, gaps):
+        for onward in (attrgetter("after"), attrgetter("before")):
+            row, covered = onward(gap), 0.0
+            while row != NONE and not gaps[row] and covered < reach:
+                near[row], covered = True, covered + quads[row].length
+                row = onward(quads[row])
+    return near

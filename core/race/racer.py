@@ -10,19 +10,18 @@ from ..progress.tracker import Tracker
 from ..recording import Event
 from ..track.poses import Pose
 from .driver import Driver
+from .flight import Flight
 from .ground import Ground
 from .navigator import Navigator
 from .settings import RaceSettings, competence_of
 from .vehicle import Body
 from .ways import Roadmap
 
-_SETTLING = 0.8  # What is left after a tick of a jump in the road's height, as between two routes.
-
 
 class Racer:
     __slots__ = (
-        *("_jump", "_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
-        *("_ground", "column", "place", "resets", "tracker"),
+        *("_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
+        *("_ground", "column", "flight", "place", "resets", "tracker"),
     )
 
     def __init__(
@@ -32,7 +31,8 @@ class Racer:
         self.car, self.place, self.resets = car, car + 1, 0
         self.body = Body(roadmap.vehicle)
         self.tracker = Tracker(roadmap.geometry, car=car, laps=settings.laps)
-        self._jump, self._on_way = 0.0, False
+        self.flight = Flight(self.body, ground)
+        self._on_way = False
         self._stand(slot)
         self.tracker.update(0.0, self.body.x, self.body.y, self.body.z)
         self.column = self.tracker.across
@@ -85,20 +85,24 @@ class Racer:
             body.stand_on(footing)
 
     def follow_height(self, events: tuple[Event, ...]) -> None:
-        """Keep to the road's surface, given the tracker's events of this tick."""
+        """Keep to the road's surface or fly over it, given the tracker's events of this tick."""
         tracker, navigator, body = self.tracker, self.navigator, self.body
-        roadmap, way = self._roadmap, navigator.way
+        way, row = navigator.way, tracker.sector
         # Where routes overlap, the tracker can be on the road that the car is leaving.
         on_way = tracker.off_track or (
-            bool(way.junctions) and roadmap.links[tracker.sector] not in way.links
+            bool(way.junctions) and self._roadmap.links[row] not in way.links
         )
         middle = self._lean()
-        height = middle + way.lift(navigator.distance, body.x, body.y) if on_way else tracker.height
-        rerouted = events and any(each.kind == "route_changed" for each in events)
-        if rerouted or on_way != self._on_way:
-            self._jump = body.z + body.grade * body.speed * body.tick - height
-        self._jump *= _SETTLING
-        self._on_way, body.z = on_way, height + self._jump
+        if on_way:
+            height = middle + way.lift(navigator.distance, body.x, body.y)
+            row = way.sector_at(navigator.distance)
+        else:
+            height = tracker.height
+        ledge = on_way != self._on_way
+        if events and any(each.kind == "route_changed" for each in events):
+            ledge = True
+        self._on_way = on_way
+        self.flight.follow(height, row, ledge)
 
     def _lean(self) -> float:
         """Give the body the road's slope, and return the height of the road's middle.
@@ -106,14 +110,18 @@ class Racer:
         These come from the car's way, since the tracker's last digit varies with numpy.
         """
         navigator = self.navigator
-        points = navigator.way.points
-        place = min(max(navigator.distance / navigator.way.spacing, 0.0), len(points) - 1.001)
-        before, after, share = points[int(place)], points[int(place) + 1], place % 1.0
-        grade = before.grade + (after.grade - before.grade) * share
-        tilt = 0.0 if self.tracker.off_track else before.tilt + (after.tilt - before.tilt) * share
+        way = navigator.way
+        points = way.points
+        place, last = navigator.distance / way.spacing, len(points) - 1.001
+        place = 0.0 if place < 0.0 else last if place > last else place
+        row = int(place)
+        before, after, share = points[row], points[row + 1], place - row
+        grade, tilt, middle = before.grade, before.tilt, before.middle
+        grade += (after.grade - grade) * share
+        tilt = 0.0 if self.tracker.off_track else tilt + (after.tilt - tilt) * share
         cos, sin = navigator.cos, navigator.sin
         self.body.lean(grade * cos - tilt * sin, tilt * cos + grade * sin)
-        return before.middle + (after.middle - before.middle) * share
+        return middle + (after.middle - middle) * share
 
     def _stand(self, pose: Pose) -> None:
         body, angle = self.body, math.radians(pose.heading)
@@ -121,5 +129,7 @@ class Racer:
         body.x, body.y, dx, dy = snapped(place, self._roadmap.grid).tolist()
         size = math.sqrt(dx * dx + dy * dy)
         body.dx, body.dy, body.z, body.speed = dx / size, dy / size, pose.position[2], 0.0
-        self._jump, self._on_way = 0.0, False
+        self._on_way = False
+        self.flight.restart()
+        body.set_boost(0.0)
         self.tracker.reset(replace(pose, position=(body.x, body.y, body.z)))

@@ -16,10 +16,12 @@ from ..limits import MOST_RACED_METRES, RACE_POSES, limit_length
 from ..line.speed import speed_profile
 from ..precision import stored
 from ..progress.standings import standings
-from ..recording import Event, Recording
+from ..recording import Event, RaceEventKind, Recording
+from ..roadside.walls import wall_lines
 from ..track.geometry import compile_track
 from ..track.poses import grid_slots
 from ..track.stance import Stances
+from .boosts import Boosts, has_boosts
 from .branches import branch_results, branches_taken, ideal_gains
 from .contact import separate
 from .decks import Decks
@@ -30,7 +32,8 @@ from .racer import Racer
 from .results import Results, car_results
 from .settings import RaceSettings
 from .tactics import plans
-from .vehicle import STEP, Controls, with_a_car_that_fits
+from .vehicle import STEP, Controls, Place, with_a_car_that_fits
+from .walls import Walls
 from .ways import Roadmap
 
 __all__ = ["CarState", "Controls", "Race", "RaceSettings"]
@@ -100,14 +103,18 @@ class Race:
         self.laps = settings.laps if geometry.closed else 1
         self._forks = Forks(geometry.track, settings.seed, {} if levers is None else levers)
         roadmap = Roadmap(geometry, settings.cars)
-        ground = Ground(geometry)
+        self._ground = ground = Ground(geometry)
         self._racers = [Racer(roadmap, ground, settings, *each) for each in enumerate(slots)]
         self._bodies = [each.body for each in self._racers]
         self._trackers = [each.tracker for each in self._racers]
         self._decks = Decks(geometry)
         self._marshal = Marshal(roadmap, self._racers)
         self._hilly = bool(np.ptp([geometry.left[:, 2], geometry.right[:, 2]]) > _LEVEL)
-        self._stances = Stances(geometry)
+        self._hilly |= ground.has_drops
+        walls = wall_lines(geometry)
+        self._walls = Walls(geometry, walls, roadmap.grid) if walls else None
+        self._boosts = Boosts(geometry, self._bodies[0].tick) if has_boosts(geometry) else None
+        self._has_gaps = any(ground.gaps)
         self._angles: list[list[float]] | None = None
         self._scale = roadmap.scale
 
@@ -124,6 +131,8 @@ class Race:
         self._contacts: dict[tuple[int, int], float] = {}
         self._called_back: set[int] = set()
         self._jumps: list[tuple[int, int]] = []
+        self._flights: list[tuple[int, int, float]] = []
+        """The step, the car and the slope of its nose, whenever one is in the air."""
         self._rows = array("d")
         self._record()
 
@@ -173,23 +182,67 @@ class Race:
         if self._ticks % _STEPS_PER_PLAN == 0:
             self._plan()
         self._ticks += 1
-        time = self.time
-        for racer in self._racers:
+        time, racers, bodies = self.time, self._racers, self._bodies
+        swept = self._walls or self._boosts or self._has_gaps
+        starts = [(each.x, each.y, each.dx, each.dy) for each in bodies] if swept else None
+        for racer in racers:
             driver = racer.driver
-            racer.body.drive(*(driver.controls() if driver else _in_range(controls)))
-        for pair in sorted(separate(self._bodies, self._same_deck)):
-            if time - self._contacts.get(pair, -math.inf) > _SAME_CONTACT * self._scale.seconds:
-                self._events.append(Event(time, "contact", *pair))
-            self._contacts[pair] = time
-        for racer in self._racers:
+            throttle, brake, steering = driver.controls() if driver else _in_range(controls)
+            racer.body.drive(throttle, brake, steering)
+        confine = self._confine if self._walls else None
+        if starts and confine:
+            for car, start in enumerate(starts):
+                confine(car, start)
+        if touched := separate(bodies, self._same_deck, confine):
+            for pair in sorted(touched):
+                self._touch(pair, Event(time, "contact", *pair))
+        if starts:
+            self._pass_over(starts)
+        hilly = self._hilly
+        for racer in racers:
             body = racer.body
             racer.navigator.follow()
             events = racer.tracker.update(time, body.x, body.y, body.z)
             racer.feel_ground()
-            if self._hilly:
+            if hilly:
                 racer.follow_height(events)
+                if racer.flight.fallen:
+                    self._called_back.add(racer.car)
             if events:
                 self._judge(racer, events)
+
+    def _confine(self, car: int, start: Place) -> None:
+        if self._walls and (sector := self._walls.confine(self._bodies[car], start)) is not None:
+            self._touch((car, car), Event(self.time, "barrier", car, self._node_of(sector)))
+
+    def _touch(self, pair: tuple[int, int], event: Event) -> None:
+        """Two cars are in contact. A car that is paired with itself has met a wall."""
+        since = event.time - self._contacts.get(pair, -math.inf)
+        if since > _SAME_CONTACT * self._scale.seconds:
+            self._events.append(event)
+        self._contacts[pair] = event.time
+
+    def _pass_over(self, starts: list[Place]) -> None:
+        """Boosts and gaps, which a fast car could skip between one tick's place and the next."""
+        boosts, ground = self._boosts, self._ground
+        for racer, (x, y, _, _) in zip(self._racers, starts, strict=True):
+            tracker = racer.tracker
+            if self._has_gaps and ground.near_gap[row := tracker.sector] and not tracker.off_track:
+                racer.flight.cross_gaps(ground.quads[row], x, y)
+            if boosts and (marker := boosts.collect(racer.body, x, y)) is not None:
+                self._note(racer, "boost", marker)
+
+    def _note(self, racer: Racer, kind: RaceEventKind, detail: int | None = None) -> None:
+        if racer.tracker.finish_time is None:
+            self._events.append(Event(self.time, kind, racer.car, detail))
+
+    def _node_of(self, sector: int) -> int:
+        """The id of the node whose settings hold in that sector."""
+        geometry, links, sectors = self.geometry, self.geometry.links, self.geometry.sectors
+        link = geometry.link_rows[int(sectors.from_nodes[sector]), int(sectors.to_nodes[sector])]
+        return geometry.track.nodes[
+            (links.source if links.leads_on[link] else links.target)[link]
+        ].id
 
     def check_limits(self) -> None:
         """Raise if the race is too long to run to its end. Stepping it has no limit."""
@@ -220,7 +273,7 @@ class Race:
         return CarState(
             position=(body.x, body.y, body.z),
             heading=math.degrees(math.atan2(body.dy, body.dx)),
-            pitch=pitch,
+            pitch=math.degrees(math.atan(racer.flight.nose)) if body.airborne else pitch,
             roll=roll,
             speed=body.speed,
             place=racer.place,
@@ -257,6 +310,9 @@ class Race:
         jumps = np.zeros(speeds.shape, dtype=np.bool_)
         for row, car in self._jumps:
             jumps[row, car] = True
+        airborne = np.zeros_like(jumps)
+        for row, car, nose in self._flights:
+            airborne[row, car], pitches[row, car] = True, math.atan(nose)
         events = self._events + [
             Event(time, "branch", racer.car, fork)
             for racer in self._racers
@@ -277,6 +333,7 @@ class Race:
             rolls=rolls,
             speeds=speeds,
             jumps=jumps,
+            airborne=airborne,
             channels={"place": places, "lap": laps, "progress": progress},
             events=tuple(sorted(events, key=lambda each: each.time)),
         )
@@ -284,6 +341,10 @@ class Race:
     @cached_property
     def _ideal_gains(self) -> list[float]:
         return ideal_gains(self.geometry)
+
+    @cached_property
+    def _stances(self) -> Stances:
+        return Stances(self.geometry)
 
     def _stance(self, rows: Floats) -> Floats:
         """(2, rows): the pitch and the roll of recorded cars."""
@@ -346,20 +407,26 @@ class Race:
                     racer.driver.competence = 1.0
 
     def _put_back(self, racer: Racer) -> None:
+        if racer.flight.fallen:
+            self._note(racer, "fall", self._node_of(racer.flight.gap))
         for node in racer.put(self._marshal.safe_place(racer)):
             self._forks.withdraw(racer.car, self.geometry.track.nodes[node].id)
         self._jumps.append((self._steps, racer.car))
         if racer.tracker.finish_time is None:
             racer.resets += 1
-            self._events.append(Event(self.time, "reset", racer.car))
+        self._note(racer, "reset")
 
     def _record(self) -> None:
         for place, tracker in enumerate(standings(self._trackers), 1):
             self._racers[tracker.car].place = place
         if not (self.settings.record and RACE_POSES.keeps(self._steps, len(self._racers))):
-            del self._rows[:], self._events[:], self._jumps[:]
+            del self._rows[:], self._events[:], self._jumps[:], self._flights[:]
             return
         self._rows.fromlist(self._row())
+        if self._hilly:
+            for racer in self._racers:
+                if racer.body.airborne:
+                    self._flights.append((self._steps, racer.car, racer.flight.nose))
 
     def _row(self) -> list[float]:
         row: list[float] = []

@@ -17,6 +17,9 @@ from .ground import Footing, footing_on
 STEP = 0.05
 """Seconds. Short enough that no two preset cars pass through each other within one step."""
 
+Place = tuple[float, float, float, float]
+"""A body's `x`, `y`, `dx` and `dy`."""
+
 _REVERSE_SHARE = 0.1  # Of the top speed.
 _LIMITER = 0.5  # The share of its excess over a speed limit that a car still has after a tick.
 

@@ -99,7 +99,8 @@ def barriers(edges: Edges) -> Iterator[Mesh]:
         if style.finish:
             post = _POST * width
             at = own.at(own.spread(_POST_SPACING * width, post)[1])
-            tops = at.beside(side, _fronts(road, at, side) + 0.9 * post, style.posts * width)
+            out = np.interp(at.distances, own.rungs.distances, fronts) + 0.9 * post
+            tops = at.beside(side, out, style.posts * width)
             yield boxes(
                 road, at, tops, (post, post, (style.posts + _FOOTING) * width), style.finish
             )

@@ -14,6 +14,7 @@ from .mouths import Mouth, drape
 from .quads import quads_of, side
 from .roadway import roadway_of
 from .routes import NONE
+from .section import JUMP, stretches
 from .strips import within
 
 _TREAD = 0.85  # From the left wheels to the right ones, in car widths.
@@ -33,6 +34,11 @@ class Stances:
         self._reach = max(self._vehicle.length / 4.0, _TALLEST * self._width * bool(self._ledges))
         self._before = np.array([quad.before for quad in self._quads.each])
         self._after = np.array([quad.after for quad in self._quads.each])
+        # A wheel that is over a gap stays in line with the road that its car is on.
+        self._gaps = stretches(geometry, "span") == JUMP
+        own = self._gaps[: len(self._after)]
+        self._lips = [self._gaps[x] & ~own & (x != NONE) for x in (self._before, self._after)]
+        self._before[self._lips[0]] = self._after[self._lips[1]] = NONE
 
     def angles(self, points: Floats, directions: Floats, sectors: Ints) -> Floats:
         """(2, cars): radians of pitch and of roll, from XY points, unit vectors and sectors."""
@@ -51,6 +57,8 @@ class Stances:
         positions, pitches = recording.positions.copy(), recording.pitches.copy()
         rolls = np.zeros_like(pitches) if recording.rolls is None else recording.rolls.copy()
         near = self._near_ledges(positions[..., :2])
+        if recording.airborne is not None:
+            near &= ~recording.airborne
         for car in np.flatnonzero(near.any(axis=0)):
             path, rows = positions[:, car], np.flatnonzero(near[:, car])
             if not len(sectors := self.sectors(path)):
@@ -104,8 +112,9 @@ class Stances:
         flat = points.reshape(-1, 3)
         own = self._heights(flat[:, :2], np.repeat(sectors, points.shape[1]))
         # In the mouth of a branch, a wheel may be on the other road.
-        found = self._shown(flat, self._locator.locate_many(flat))
-        other = np.abs(found - own) < self._vehicle.length / 4.0
+        located = self._locator.locate_many(flat)
+        found = self._shown(flat, located)
+        other = (np.abs(found - own) < self._vehicle.length / 4.0) & ~self._gaps[located.sector]
         return np.where(other, found, own).reshape(points.shape[:-1])
 
     def _shown(self, points: Floats, found: Locations) -> Floats:
@@ -154,7 +163,13 @@ class Stances:
         entry, exit_ = side(entries, rows, x, y), side(exits, rows, x, y)
         with np.errstate(all="ignore"):  # Beside the road, two gates' lines meet.
             u, across = self._quads.place(rows, x, y, entry.clip(0.0), exit_.clip(None, 0.0))
-        return road_height(self._terms[rows].T, u, across), u
+        heights = road_height(self._terms[rows].T, u, across)
+        if self._gaps.any():
+            sectors, widths = self._geometry.sectors, self._geometry.widths
+            beyond = self._lips[0][rows] * entry.clip(None, 0.0) / widths[sectors.source[rows]]
+            beyond += self._lips[1][rows] * exit_.clip(0.0) / widths[sectors.target[rows]]
+            heights += beyond * self._terms[rows, 1] / sectors.lengths[rows].clip(1e-9)
+        return heights, u
 
 
 def _ledges(geometry: TrackGeometry) -> tuple[list[Mouth], float]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support.races import alone, hold
+from support.races import alone, events, hold
 from support.tracks import sprint, with_branch, with_node
-from trackwright import VEHICLES, Vehicle
+from trackwright import VEHICLES, Marker, Vehicle
 
 CAR = Vehicle()
 STRAIGHT = [(0, 0), (1000, 0), (2000, 0), (4000, 0)]
@@ -77,3 +77,56 @@ def test_a_speed_limit_holds_a_human_on_the_road_and_beside_it(steering):
     assert speeds[x < 1000].max() == speeds[-1] == 70
     assert set(speeds[(x > 1015) & (x < 2000)]) == {20}
     assert (abs(race.state(0).position[1]) > 6) == bool(steering)
+
+
+def with_boosts(track, *places, kind="boost", size=3.0):
+    markers = (Marker(7 + i, kind, (*x, 0.0)[:3], size=size) for i, x in enumerate(places))
+    return replace(track, markers=tuple(markers))
+
+
+def test_a_boost_pushes_beyond_the_grip_and_fades_along_its_reach():
+    race = alone(with_boosts(sprint(STRAIGHT, surface="ice"), (50, 0)))
+    hold(race, 12, throttle=1)
+    recording = race.recording()
+    x, speeds = recording.positions[:, 0, 0], recording.speeds[:, 0]
+    shares = np.where(x >= 50, (1 - (x - 50) / 105).clip(0), 0)
+    assert np.diff(speeds) / 0.05 == pytest.approx(3 + 2 * 6 * shares[:-1], abs=1e-3)
+    assert [each.detail for each in events(recording, "boost")] == [7]
+
+
+def test_a_boost_raises_the_top_speed_but_not_a_speed_limit_and_needs_the_throttle():
+    track = with_node(sprint(STRAIGHT), 2, speed_limit=30)
+    race = alone(with_boosts(track, (700, 0), (1500, 0), (2300, 0)))
+    while (state := race.state(0)).position[0] < 2500:
+        assert state.speed <= 70 * (1 + 0.3 * state.boost) + 1e-9
+        hold(race, 0.05, throttle=state.position[0] < 2100)
+    x, speeds = race.recording().positions[:, 0, 0], race.recording().speeds[:, 0]
+    assert speeds[x < 1000].max() > 77
+    assert speeds[(x > 1100) & (x < 2000)].max() == 30
+    assert np.ptp(speeds[x > 2110]) == 0
+    assert len(events(race.recording(), "boost")) == 3
+
+
+@pytest.mark.parametrize(("aside", "boosts"), [(0, 1), (0.95, 1), (-0.95, 1), (1.05, 0)])
+def test_no_speed_skips_a_small_boost_that_the_car_touches(aside, boosts):
+    track = sprint(STRAIGHT, width=5)
+    for x in (800, 801, 802):
+        race = alone(with_boosts(track, (x, aside), size=0.2))
+        hold(race, 18, throttle=1)
+        assert len(events(race.recording(), "boost")) == boosts
+
+
+def test_a_row_is_one_boost_and_an_item_is_none():
+    row = [(100, y, 1.0) for y in (-3, -1, 1, 3)]
+    for kind, count in (("boost", 1), ("item", 0)):
+        race = alone(with_boosts(sprint(STRAIGHT), *row, kind=kind))
+        assert (hold(race, 7, throttle=1).speed > 43) == bool(count)
+        assert len(events(race.recording(), "boost")) == count
+
+
+@pytest.mark.parametrize(("height", "boosts"), [(0, 1), (8, 0)])
+def test_a_boost_on_a_bridge_leaves_the_cars_under_it_alone(height, boosts):
+    points = [(0, 0), (200, 0), (250, 50, 3), (200, 100, 6), (100, 60, 8), (100, -100, 8)]
+    race = alone(with_boosts(sprint(points, width=5), (100, 0, height)))
+    hold(race, 7, throttle=1)
+    assert len(events(race.recording(), "boost")) == boosts

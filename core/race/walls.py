@@ -1,0 +1,189 @@
+"""Keeping cars out of barriers, parapets and the walls of tunnels."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, counted, dot, rightward
+from ..motion.path import lengths, snapped
+from ..roadside.walls import Wall
+from ..track.geometry import TrackGeometry
+from ..track.grid import Grid
+from ..track.section import usual_width
+from .ground import HEADROOM
+from .vehicle import Body, Place
+
+_STRIDE = 0.4  # In car widths. Under a half, so that no centre gets across a wall between looks.
+_MOST_STRIDES = 256
+_MOST_PUSHES = 8  # In a corner, a push out of one wall is a push into the other.
+_CLEARANCE = 0.001  # In car widths: what a push leaves between the car and the wall.
+_HEAD_ON = 0.82  # The sine of the angle, 55°, from which a hit stops a car.
+_FRICTION = 0.5  # Scraping takes this share of the speed for each radian that it turns a car.
+_DECK = 0.15  # In road widths. Roads that are nearer in height open each other's walls.
+_LONGEST = 4.0  # In car lengths, so that the grid's cells are small beside the road's width.
+_MOST_PARTS = 64  # Of one piece.
+
+
+class _Block(NamedTuple):
+    """A straight piece of wall. Its sizes in plan are measured from its middle."""
+
+    x: float
+    y: float
+    dx: float
+    dy: float
+    length: float
+    thickness: float
+    foot: float
+    grade: float
+    height: float
+    sector: int
+
+
+class _Hit(NamedTuple):
+    depth: float
+    nx: float
+    """The direction in which the car gets free soonest."""
+    ny: float
+    sector: int
+
+
+class Walls:
+    def __init__(self, geometry: TrackGeometry, walls: list[Wall], grid: float) -> None:
+        """`grid` is what places are `snapped` to, so that walls push alike on every machine."""
+        vehicle = geometry.track.vehicle
+        self._length, self._width = vehicle.length / 2.0, vehicle.width / 2.0
+        self._radius = math.sqrt(self._length * self._length + self._width * self._width)
+        self._least = min(self._length, self._width)
+        self._deck = min(HEADROOM * vehicle.width, _DECK * usual_width(geometry))
+        table = np.concatenate([_blocks(x, grid, _LONGEST * vehicle.length) for x in walls])
+        self._blocks = [_Block._make([*row[:-1], int(row[-1])]) for row in table.tolist()]
+        self._near = _grid_of(table, self._radius).near
+
+    def confine(self, body: Body, start: Place) -> int | None:
+        """Let a body that has moved from a clear place go only as far as the walls allow.
+
+        The result is the sector of a wall that it hit.
+        """
+        x, y, near = body.x, body.y, self._near
+        dx, dy, rows = x - start[0], y - start[1], near(x, y)
+        # What a shorter move passes through is still within reach at its end.
+        reach = self._radius + self._least
+        if dx * dx + dy * dy > reach * reach:
+            looks = min(int(math.sqrt(dx * dx + dy * dy) / reach) + 1, _MOST_STRIDES)
+            for look in range(1, looks):
+                rows = rows + near(x - dx * look / looks, y - dy * look / looks)
+        for row in rows:
+            at_x, at_y, along_x, along_y, _, thickness, _, _, _, _ = self._blocks[row]
+            aside = (y - at_y) * along_x - (x - at_x) * along_y
+            before = aside - (dy * along_x - dx * along_y)
+            sin = body.dy * along_x - body.dx * along_y
+            extent = thickness + self._width + self._length * (sin if sin > 0.0 else -sin)
+            if -extent < aside < extent or aside * before <= 0.0:
+                return self._slide(body, start, dx, dy)
+        return None
+
+    def _slide(self, body: Body, start: Place, dx: float, dy: float) -> int | None:
+        """Make the move again, in strides."""
+        distance, end = math.sqrt(dx * dx + dy * dy), (body.x, body.y)
+        strides = min(int(distance / (2.0 * _STRIDE * self._least)) + 1, _MOST_STRIDES)
+        dx, dy, z, clear, first = dx / strides, dy / strides, body.z, start, None
+        body.x, body.y = start[:2]
+        for _ in range(strides):
+            body.x, body.y = body.x + dx, body.y + dy
+            if not body.airborne:
+                z += body.grade * (dx * body.dx + dy * body.dy)
+            if hit := self._deepest(body, z):
+                first, kept = first or hit, self._deflect(body, hit)
+                into = min(dx * hit.nx + dy * hit.ny, 0.0)
+                dx, dy = (dx - into * hit.nx) * kept, (dy - into * hit.ny) * kept
+                if not self._push_out(body, z):
+                    body.x, body.y, body.dx, body.dy = clear
+                    body.speed = 0.0
+                    break
+            clear = body.x, body.y, body.dx, body.dy
+        if first is None:
+            body.x, body.y = end
+            return None
+        return first.sector
+
+    def _deflect(self, body: Body, hit: _Hit) -> float:
+        """Turn the car along the wall, or stop it. The result is the share of its speed left."""
+        way = 1.0 if body.speed > 0.0 else -1.0
+        into = -way * (body.dx * hit.nx + body.dy * hit.ny)
+        if into <= 0.0 or not body.speed:
+            return 1.0
+        kept = 0.0
+        if into < _HEAD_ON:
+            # The wall pushes its leading corner aside, which turns it about its centre.
+            cos, turn = math.sqrt(1.0 - into * into), min(into, hit.depth / self._length)
+            kept = max(1.0 - turn * (_FRICTION + into / cos), 0.0)
+            side = way * turn if body.dx * hit.ny > body.dy * hit.nx else -way * turn
+            dx, dy = body.dx - side * body.dy, body.dy + side * body.dx
+            size = math.sqrt(dx * dx + dy * dy)
+            body.dx, body.dy = dx / size, dy / size
+        body.speed *= kept
+        return kept
+
+    def _push_out(self, body: Body, z: float) -> bool:
+        for _ in range(_MOST_PUSHES):
+            if not (hit := self._deepest(body, z)):
+                return True
+            shift = hit.depth + 2.0 * _CLEARANCE * self._width
+            body.x, body.y = body.x + hit.nx * shift, body.y + hit.ny * shift
+        return False
+
+    def _deepest(self, body: Body, z: float) -> _Hit | None:
+        """Only the deepest counts, or a car that scrapes along would catch on the next block."""
+        half, wide, dx, dy = self._length, self._width, body.dx, body.dy
+        slope = self._radius * (abs(body.grade) + abs(body.tilt))
+        found, most = None, 0.0
+        for row in self._near(body.x, body.y):
+            x, y, tx, ty, length, thickness, foot, grade, height, sector = self._blocks[row]
+            x, y = body.x - x, body.y - y
+            cos, sin, aside = abs(dx * tx + dy * ty), abs(dy * tx - dx * ty), y * tx - x * ty
+            if (depth := thickness + half * sin + wide * cos - abs(aside)) <= most:
+                continue
+            along, ahead, abreast = x * tx + y * ty, x * dx + y * dy, y * dx - x * dy
+            depth, offset, nx, ny = min(
+                (depth, aside, -ty, tx),
+                (length + half * cos + wide * sin - abs(along), along, tx, ty),
+                (half + length * cos + thickness * sin - abs(ahead), ahead, dx, dy),
+                (wide + length * sin + thickness * cos - abs(abreast), abreast, -dy, dx),
+            )
+            if depth <= most:
+                continue
+            above = z - foot - grade * min(max(along, -length), length)
+            top = height if body.airborne else self._deck
+            if -self._deck - slope < above < top + slope:
+                sign = 1.0 if offset > 0.0 else -1.0
+                found, most = _Hit(depth, sign * nx, sign * ny, sector), depth
+        return found
+
+
+def _blocks(wall: Wall, grid: float, longest: float) -> Floats:
+    """(blocks, 10), as in `_Block`."""
+    fronts, backs = snapped(wall.points, grid), snapped(wall.backs, grid)
+    parts = (
+        np.ceil(lengths(np.diff(fronts, axis=0)) / longest).clip(1, _MOST_PARTS).astype(np.int64)
+    )
+    pieces, steps = counted(parts)
+    runs = np.diff(fronts, axis=0)[pieces] / parts[pieces, None]
+    middles, sizes = fronts[pieces] + (steps[:, None] + 0.5) * runs, lengths(runs)
+    directions = runs[:, :2] / sizes[:, None]
+    normals, depths = rightward(directions), backs - fronts
+    halves = dot(depths[pieces] + depths[pieces + 1], normals) / 4.0
+    middles[:, :2] += halves[:, None] * normals
+    columns = (middles[:, :2], directions, sizes / 2.0, np.abs(halves), middles[:, 2])
+    rest = runs[:, 2] / sizes, np.full(len(sizes), wall.height), wall.sectors[pieces]
+    return np.column_stack([*columns, *rest])[sizes > 2.0 / grid]
+
+
+def _grid_of(table: Floats, margin: float) -> Grid:
+    middles, along, sizes = table[:, :2], table[:, 2:4], table[:, 4:6]
+    axes = np.stack([along, rightward(along)], axis=1)
+    signs = np.array([(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0)])
+    corners = middles[:, None] + (signs[..., None] * (axes * sizes[..., None])[:, None]).sum(axis=2)
+    normals = np.concatenate([axes, -axes], axis=1)
+    offsets = np.tile(sizes, 2) - dot(normals, middles[:, None])
+    return Grid(np.arange(len(table)), corners, np.dstack([normals, offsets]), margin)
