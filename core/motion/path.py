@@ -32,7 +32,7 @@ _WIDEST_WOBBLE = 7.0  # In car widths, for a road that is wider than that.
 _LEEWAY = (0.08, 0.4)  # In car widths: how far steadying moves a path at an edge, and in the open.
 _SPARE_LOCK = 1.25  # The tightest arc's radius, in turning radii.
 _SPACING = 0.3  # In car lengths.
-_MANY_GATES = 400  # Thinning begins here,
+_MANY_GATES, _MANY_POINTS = 400, 1500  # Thinning begins here,
 _THINNEST = 3.0  # and goes up to this many times the spacing.
 _MOST_POINTS = 200_000
 _SMOOTHING_PASSES = 4
@@ -77,7 +77,8 @@ def rounded_line(
     gates = np.interp(straight, straight[kept], arcs.middles)
 
     fine = _SPACING * vehicle.length
-    spacing = min(max(len(corners) / _MANY_GATES, 1.0), _THINNEST) * fine if thinned else fine
+    plenty = min(len(corners) / _MANY_GATES, arcs.length / (fine * _MANY_POINTS), _THINNEST)
+    spacing = fine * max(plenty, 1.0) if thinned else fine
     count = min(max(math.ceil(arcs.length / spacing), 4), _MOST_POINTS)
     spacing = arcs.length / count
     along = np.arange(count + 1) * spacing

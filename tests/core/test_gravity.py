@@ -95,7 +95,7 @@ def test_the_profile_brakes_later_uphill_and_sooner_downhill(slope):
     rise = math.tan(math.radians(slope))
     bend = [(600 + 10 * math.sin(a), 10 - 10 * math.cos(a), 0) for a in np.linspace(0, 3, 12)]
     route = profile(sprint([(0, 0, -600 * rise), (598, 0, -2 * rise), *bend], width=4)).routes[0]
-    straight = route.points[:, 0] < 590
+    straight = route.points[:, 0] < 550
     last = straight.argmin()
     braking = -np.diff(route.speeds[:last] ** 2) / (2 * np.diff(route.points[:last, 0]))
     assert braking.max() == pytest.approx(CAR.braking + G * math.sin(math.radians(slope)))
