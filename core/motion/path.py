@@ -209,12 +209,11 @@ def _within_the_road(
     widths = lengths(gates)
     sides, tangents = _turns((left + right) / 2.0)
     margin = _EDGE_MARGIN * vehicle.width
-    inside = margin + radius * (_secants(tangents) - 1.0)
+    depths = _secants(tangents) - 1.0
     # A corner too sharp for the road is taken with a swing that runs a little wide of it.
-    inside = np.minimum(inside, widths - margin + margin * 2.0 * (_secants(tangents) - 1.0))
-    least = np.where(sides > 0.0, inside, margin)
-    most = widths - np.where(sides > 0.0, margin, inside)
-    room = np.minimum(np.maximum(lengths(line - left), least), most)
+    inside = np.minimum(margin + radius * depths, widths - margin + margin * 2.0 * depths)
+    room = np.minimum(np.maximum(lengths(line - left), margin), widths - margin)
+    room = np.where(sides > 0.0, np.maximum(room, inside), np.minimum(room, widths - inside))
     room = np.where(widths < 2.0 * margin, widths / 2.0, room)
     return left + gates * (room / widths)[:, None], np.stack([room, widths - room])
 
