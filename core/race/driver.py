@@ -1,8 +1,10 @@
 """The AI driver: from a lane and a car to follow, to controls."""
 
-import math
 from dataclasses import dataclass
+from math import inf, sqrt
 
+from ..motion.rules import BOOST_PUSH
+from ..track.course import NOVICE
 from .forks import draw
 from .lanes import LANE
 from .navigator import Navigator
@@ -15,7 +17,6 @@ _FOLLOWING_BRAKES = 0.55  # The share of its brakes that a driver counts on behi
 _AIM_ERROR = 1.2  # In car widths, at competence 0.
 _FORM = 0.25  # How far competence 0 drifts on a good spell or a bad one. Competence 1 is steady.
 _DRIFT_SECONDS = (3.0, 14.0)  # Between the turning points of the aim, and of the form.
-_TIMID_THROTTLE = 0.75  # The most that competence 0 uses.
 _SOUND = 0.6  # From this competence up, a driver never misjudges a corner.
 _BLUNDERS = 0.15  # The share of its spells in which competence 0 does.
 _BLUNDER_SECONDS = 5.0
@@ -28,6 +29,7 @@ _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
 _SIDESTEP = 2.2  # m/s sideways, at most.
 _HANDS = 3.0 * STEP  # How far it turns the wheel in a tick, where 1 is full lock.
 _EASING = 0.35  # The share of a change of lane that it takes up in a tick.
+_IN_HAND = 0.08  # The share of its grip, beyond its usual, with which an attacker keeps its pace.
 _REVERSE_SECONDS = 1.5
 
 
@@ -79,6 +81,9 @@ class Plan:
     leader: Leader | None = None
     rival: Body | None = None
     """The car that it has pulled out to pass."""
+    least: float = 0.0
+    """The square of the speed that it must keep up, to clear a jump."""
+    most: float = inf
 
 
 class Driver:
@@ -88,6 +93,7 @@ class Driver:
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
         *("_eased", "_key", "_room", "_steering", "brakes", "competence", "launching", "plan"),
         *("_cornered", "_lane_seconds", "_pedal_seconds", "_sidestep", "headway", "reckless"),
+        *("_caution", "_grip", "_lanes", "_throttle"),
     )
 
     def __init__(
@@ -100,10 +106,12 @@ class Driver:
         self.reckless = self._cornered = False
         self.launching = True
         """Whether it still keeps to its column of the grid."""
-        self.brakes = self._following_brakes()
-        seconds = body.scale.seconds
-        self.headway, self._sidestep = _HEADWAY * seconds, _SIDESTEP * body.scale.speed
-        self._lane_seconds, self._pedal_seconds = _LANE_SECONDS * seconds, _PEDAL_SECONDS * seconds
+        self.brakes = self._grip = self._sidestep = self._lane_seconds = 0.0
+        self._caution = self._throttle = 1.0
+        self._feel_road()
+        self.headway = _HEADWAY * body.scale.seconds
+        self._pedal_seconds = _PEDAL_SECONDS * body.scale.seconds
+        self._lanes = 1.0 / (LANE * body.vehicle.width)
         self._key = seed, "blunder", car
         self._aim = _Drift(_DRIFT_SECONDS[0], seed, "aim", car)
         self._form = _Drift(_DRIFT_SECONDS[1], seed, "form", car)
@@ -123,18 +131,32 @@ class Driver:
 
     def drift(self, time: float) -> None:
         time *= self._body.scale.ticks
-        self.brakes = self._following_brakes()
+        self._feel_road()
         self._cornered = self._inside_a_hairpin()
         self.launching = self.launching and time < _LAUNCH_SECONDS and not self._cornered
         flaw = 1.0 - self.competence
         self.aim_error = flaw * _AIM_ERROR * self._body.vehicle.width * self._aim.at(time)
         self.boldness = self.competence + flaw * _FORM * self._form.at(time)
-        risk = _BLUNDERS * (1.0 - self.competence / _SOUND)
+        self._throttle = NOVICE.throttle + (1.0 - NOVICE.throttle) * self.boldness
         self.reckless = (
-            risk > 0.0
+            self.competence < _SOUND
             and not self.plan.crowded
-            and draw(*self._key, int(time / _BLUNDER_SECONDS)) < risk
+            and draw(*self._key, int(time / _BLUNDER_SECONDS))
+            < _BLUNDERS * (1.0 - self.competence / _SOUND)
         )
+
+    def _feel_road(self) -> None:
+        """Suit its brakes and its steering to the surface. It counts on no hill to go on rising."""
+        body, ahead = self._body, self._navigator.point.grip
+        grip = body.grip if body.grip < ahead else ahead
+        level = grip if grip < body.vehicle.braking else body.vehicle.braking
+        downhill = body.pull * grip / body.grip if body.pull < 0.0 else 0.0
+        self.brakes = _FOLLOWING_BRAKES * (level + downhill)
+        self._caution = grip / ahead  # Under 1 on ground that is worse than the road.
+        if grip != self._grip:
+            self._grip, nimble = grip, sqrt(grip / body.vehicle.grip)
+            self._sidestep = _SIDESTEP * body.scale.speed * nimble
+            self._lane_seconds = _LANE_SECONDS * body.scale.seconds / nimble
 
     def _inside_a_hairpin(self) -> bool:
         """Whether it heads for a bend on a side that has no room, as it may from the grid."""
@@ -142,16 +164,10 @@ class Driver:
         point, offset = navigator.point, navigator.offset
         spare = body.vehicle.width / 2.0
         return (
-            navigator.way.curved
-            and not point.lowest - spare < offset - point.divide < point.highest + spare
+            not point.lowest - spare < offset - point.divide < point.highest + spare
+            and navigator.way.curved
             and point.bend * offset > _TOO_FAR_IN * (1.0 - abs(point.bend) / body.lock)
         )
-
-    def _following_brakes(self) -> float:
-        """It counts on no hill to go on rising."""
-        body = self._body
-        level = min(body.vehicle.braking, body.grip)
-        return _FOLLOWING_BRAKES * (level + min(body.pull, 0.0))
 
     def back_up(self) -> None:
         self._reversing = round(_REVERSE_SECONDS / STEP)
@@ -166,51 +182,53 @@ class Driver:
         if self._hold:
             self._hold -= 1
             return 0.0, 1.0, 0.0
-        body, navigator = self._body, self._navigator
+        body, navigator, plan = self._body, self._navigator, self.plan
         vehicle, speed, offset = body.vehicle, body.speed, navigator.offset
         grip, square = body.grip, speed * speed + 1e-6
 
-        # Steer by the line's own curvature, and correct towards a point ahead in the lane.
+        # Steer by the lane's own curvature, and correct towards a point ahead in it.
         way = navigator.way
-        points, spacing = way.points, way.spacing
-        last = way.last - 1
-        place = (navigator.distance + speed * (body.tick / 2.0)) / spacing
+        points, spacing, last = way.points, way.spacing, way.last - 1.0
+        place = (navigator.distance + speed * body.tick * 0.5) / spacing
         place = 0.0 if place < 0.0 else last if place > last else place
         row = int(place)
-        here, there, share, plan = points[row], points[row + 1], place - row, self.plan
-        curvature = here.curvature + (there.curvature - here.curvature) * share
+        here, there, share = points[row], points[row + 1], place - row
+        curvature = here.curvature
+        curvature += (there.curvature - curvature) * share
         stretch = 1.0 - curvature * offset
         curvature /= stretch if stretch > 0.4 else 0.4
         reach = speed * self._lane_seconds
         if reach < vehicle.wheelbase:
             reach = vehicle.wheelbase
-        if plan.offset is None:
+        eased, goal = self._eased, plan.offset
+        if goal is None:
             curvature += here.bow + (there.bow - here.bow) * share
             veer = here.veer + (there.veer - here.veer) * share
             across = offset - here.divide - veer * (navigator.distance - row * spacing)
-            self._eased += (plan.lane - self._eased) * _EASING
-            aim = (self._eased - across) / reach
+            self._eased = eased = eased + (plan.lane - eased) * _EASING
         else:
-            veer = 0.0
-            self._eased += (plan.offset - self._eased) * _EASING
-            aim = (self._eased - offset) / reach
-        sidestep = self._sidestep
-        steepest = sidestep / speed if speed > sidestep / 0.7 else 0.7
+            veer, across = 0.0, offset
+            self._eased = eased = eased + (goal - eased) * _EASING
+        aim, sidestep = (eased - across) / reach, self._sidestep
+        steepest = sidestep / speed if speed * 0.7 > sidestep else 0.7
         aim = steepest if aim > steepest else -steepest if aim < -steepest else aim
         error = aim + veer - navigator.sin
         if navigator.cos < 0.0:
             error = -2.0 if navigator.sin > 0.0 else 2.0
         correction = error * 3.5 / reach
-        most = 0.4 * grip / square
-        if body.left != body.right:
-            most = 0.4 * _in_hand(body, curvature * square) / square
+        most = 0.4 * (grip if body.left == body.right else _in_hand(body, curvature * square))
+        most /= square
         curvature += most if correction > most else -most if correction < -most else correction
         steering = -curvature / body.lock
         steering = 1.0 if steering > 1.0 else -1.0 if steering < -1.0 else steering
         held = self._steering
-        if not -_HANDS < steering - held < _HANDS:
-            steering = held + _HANDS if steering > held else held - _HANDS
+        if steering > held + _HANDS:
+            steering = held + _HANDS
+        elif steering < held - _HANDS:
+            steering = held - _HANDS
         self._steering = steering
+        if body.airborne:  # The wheels are turned for the landing, and the pedals can wait.
+            return 0.0, 0.0, steering
         if self._reversing:
             self._reversing -= 1
             return (-0.5 if speed > -sidestep else 0.0), 0.0, -steering
@@ -218,52 +236,65 @@ class Driver:
         if speed > 0.0:
             place += speed * self._pedal_seconds / spacing
             place = place if place < last else last
-        row = int(place)
-        here, there = points[row], points[row + 1]
+            row = int(place)
+            here, there, share = points[row], points[row + 1], place - row
         novice, expert = here.novice, here.expert
-        novice += (there.novice - novice) * (place - row)
-        expert += (there.expert - expert) * (place - row)
-        wanted = novice + (expert - novice) * self.boldness
+        novice += (there.novice - novice) * share
+        expert += (there.expert - expert) * share
+        wanted = (novice + (expert - novice) * self.boldness) * self._caution
         if self.reckless and wanted < square:  # It brakes too late, and goes no faster.
-            rash = math.sqrt(expert) + _OVERSPEED * vehicle.top_speed
+            rash = sqrt(expert) + _OVERSPEED * vehicle.top_speed
             wanted = min(rash * rash, square)
-        if plan.offset is None:
-            lanes = across / (LANE * vehicle.width)
-            loss = here.left_loss if lanes > 0.0 else here.right_loss
-            loss *= lanes if lanes > 1.0 else -lanes if lanes < -1.0 else 1.0
+        if goal is None:
+            lanes = across * self._lanes
+            if lanes > 0.0:
+                loss = here.left_loss * lanes if lanes > 1.0 else here.left_loss
+            else:
+                loss = here.right_loss * -lanes if lanes < -1.0 else here.right_loss
+            if plan.rival:
+                loss -= _IN_HAND
         else:
             loss = here.bend * offset  # The inside of a bend is tighter than the line.
         if loss > 0.0:
             wanted *= 1.0 - loss if loss < 0.7 else 0.3
         # It can turn no tighter than its tyres allow, so it slows down to get back to its lane.
-        sideways = abs(curvature) * square
-        turning = body.left if curvature > 0.0 else body.right
+        if curvature > 0.0:
+            sideways, turning = curvature * square, body.left
+        else:
+            sideways, turning = -curvature * square, body.right
         if sideways > turning:
             wanted = min(wanted, square * turning / sideways)
         if error > 0.3 or error < -0.3:
             wanted = min(wanted, turning / body.lock)
+        if wanted > plan.most:
+            wanted = plan.most
         if self._cornered:  # Slowly enough to move over steeply.
             wanted = min(wanted, 9.0 * sidestep * sidestep)
-        if (leader := self.plan.leader) is not None:
+        if (leader := plan.leader) is not None:
             ahead = leader.body.speed - leader.askew
             ahead = 0.0 if ahead < 0.0 else ahead
             safe = ahead * ahead + 2.0 * self.brakes * (self._room - speed * self.headway)
             self._room += (ahead - speed) * body.tick
             if safe < wanted:
-                wanted = max(safe, leader.creep * leader.creep)
+                creep = leader.creep * leader.creep
+                wanted = safe if safe > creep else creep
+        if wanted < plan.least:
+            wanted = plan.least
 
-        change = (math.sqrt(wanted) - speed) / self._pedal_seconds
-        sideways *= grip / turning
-        spare = math.sqrt(grip * grip - sideways * sideways) if sideways < grip else 0.0
+        change = (sqrt(wanted) - speed) / self._pedal_seconds
+        used = sideways / turning
+        spare = sqrt(1.0 - used * used) if used < 1.0 else 0.0  # As a share of the grip.
         pull = body.pull
         if change >= 0.0:
-            spare *= 1.0 - pull / grip
+            if body.boost:
+                change /= 1.0 + BOOST_PUSH * body.boost
+            spare *= grip - pull
             force = (change if change < spare else spare) + pull
         else:
-            force = pull - min(-change, max(spare, 0.45 * grip) * (1.0 + pull / grip))
+            spare = (spare if spare > 0.45 else 0.45) * (grip + pull)
+            force = pull + (change if change > -spare else -spare)
         if force >= 0.0:
-            throttle = force / vehicle.acceleration
-            most = _TIMID_THROTTLE + (1.0 - _TIMID_THROTTLE) * self.boldness
+            throttle, most = force / vehicle.acceleration, self._throttle
             if pull > 0.0:  # It is timid only with what the hill leaves.
                 most += (1.0 - most) * pull / vehicle.acceleration
             return (throttle if throttle < most else most), 0.0, steering

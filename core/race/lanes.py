@@ -54,14 +54,16 @@ def lanes_of(course: Course, squares: Floats, grips: Floats) -> Lanes:
     """`squares` are an expert's speeds squared, and `grips` what the surface gives, in m/s²."""
     vehicle, spacing = course.vehicle, course.spacing
     scale, half = scale_of(vehicle.length), LANE * vehicle.width
-    ticks = spacing / np.sqrt(squares + scale.metres)
+    # With less grip, a car takes longer to move over.
+    nimble = spacing * np.sqrt(grips / vehicle.grip)
+    ticks = nimble / np.sqrt(squares + scale.metres)
     clock = running_total(ticks[:-1])
     right, left = _room(course, -1.0, course.right), _room(course, 1.0, course.left)
 
     middle = (left - right) / 2.0
     least, most = np.minimum(half - right, middle), np.maximum(left - half, middle)
     divide, crawl = np.zeros_like(clock), _CRAWL * vehicle.length / scale.seconds
-    brisk = running_total(spacing / np.sqrt(squares[:-1] + crawl * crawl))
+    brisk = running_total((nimble / np.sqrt(squares + crawl * crawl))[:-1])
     for seconds in _BLURS:
         push = np.minimum(np.maximum(divide, least), most) - divide
         if push.any():

@@ -4,7 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..track.poses import Pose
+from ..track.section import JUMP, stretches
 from .racer import Racer
 from .vehicle import Body
 from .ways import Roadmap, Way
@@ -36,6 +39,7 @@ class Marshal:
     def __init__(self, roadmap: Roadmap, racers: Sequence[Racer]) -> None:
         self._roadmap, self._racers = roadmap, racers
         self._watches = [_Watch(0.0, each.body.x, each.body.y) for each in racers]
+        self._gaps = set(np.flatnonzero(stretches(roadmap.geometry, "span") == JUMP).tolist())
         self._owners = {each.body: each for each in racers}
 
     def stuck(self, time: float) -> Iterator[Racer]:
@@ -45,9 +49,12 @@ class Marshal:
             if not driver or racer.tracker.finish_time is not None:
                 continue
             point, length = navigator.point, body.vehicle.length
-            seconds = body.scale.seconds
-            gained = (body.x - watch.x) * point.dx + (body.y - watch.y) * point.dy
-            moving = gained > length / 4.0 or body.speed * navigator.cos * seconds > length
+            seconds, pace = body.scale.seconds, body.speed * navigator.cos
+            moving = (
+                pace * seconds > length
+                or pace > body.footing.limit / 2.0
+                or (body.x - watch.x) * point.dx + (body.y - watch.y) * point.dy > length / 4.0
+            )
             if (moving and not racer.tracker.off_track) or driver.launching or self._queuing(racer):
                 watch.restart(time, body)
             elif time - watch.time > _RESET_AFTER * seconds:
@@ -78,7 +85,10 @@ class Marshal:
         return ahead is not racer and not racer.tracker.off_track
 
     def safe_place(self, racer: Racer) -> Pose:
-        """The last legal place, or the nearest one beside or behind it that traffic leaves free."""
+        """The last legal place, or the nearest one beside or behind it that traffic leaves free.
+
+        A car that was in a jump's gap goes beyond it, and one on the run-up to where that begins.
+        """
         others = [each.body for each in self._racers if each is not racer]
         poses = list(self._places(racer))
         for warning in (_WARNING * racer.body.scale.seconds, 0.0):
@@ -93,11 +103,20 @@ class Marshal:
         way, row = roadmap.way_through(*roadmap.links[legal.sector])
         distance = way.find(*legal.position[:2], row)
         beyond = _past_the_undrivable(way, distance, racer.body) if racer.driver else distance
+        length, jump = roadmap.vehicle.length, way.jump_after(beyond)
+        step = -1.3 * length
+        if jump and (legal.sector in self._gaps or beyond > jump.lip + way.spacing):
+            beyond = min(jump.end + length, way.gates[-2] if way.decision is None else math.inf)
+            step = -step
+        elif jump:
+            beyond = min(beyond, jump.start)
         yield legal if beyond == distance else self._pose(legal, way, beyond, 0.0)
         for place in range(_MOST_PLACES_BACK):
-            there = beyond - place * 1.3 * roadmap.vehicle.length
-            if there < 0.0:
+            there = beyond + place * step
+            if not 0.0 <= there <= way.gates[-1]:
                 return
+            if way.sector_at(there) in self._gaps:
+                continue
             point = way.point_at(there)
             for lane in (point.lowest, point.highest):
                 yield self._pose(legal, way, there, point.divide + lane)

@@ -43,10 +43,9 @@ class Navigator:
 
     def follow(self) -> None:
         """Catch up with the body, once a tick."""
-        body = self._body
-        self.distance, self.offset, dx, dy, self.point = self.way.project(
-            body.x, body.y, self.distance + body.speed * self.cos * body.tick
-        )
+        body, way = self._body, self.way
+        near = self.distance + body.speed * self.cos * body.tick
+        self.distance, self.offset, dx, dy, self.point = way.project(body.x, body.y, near)
         self.sin, self.cos = dx * body.dy - dy * body.dx, dx * body.dx + dy * body.dy
 
     def row_of(self, sector: int) -> int | None:
@@ -86,11 +85,16 @@ class Navigator:
 
     def look_ahead(self, takes_branch: Callable[[int], bool]) -> None:
         """Choose at each fork as late as leaves time to brake, and to move over, for either way."""
-        roadmap, speed = self._roadmap, self._body.speed
+        roadmap, speed, way = self._roadmap, self._body.speed, self.way
+        if way.decision is None:
+            return
         braking = speed * speed / (2.0 * roadmap.gentle_braking)
-        sight = min(braking + 5.0 * roadmap.vehicle.length, roadmap.sight)
-        second = speed * self._body.scale.seconds
-        notice = min(second * _NOTICE + 5.0 * roadmap.vehicle.length, roadmap.sight)
+        second, near = speed * self._body.scale.seconds, 5.0 * roadmap.vehicle.length
+        beyond = way.gates[way.decision] - self.distance - near
+        if beyond > braking and beyond > second * _NOTICE:
+            return
+        sight = min(braking + near, roadmap.sight)
+        notice = min(second * _NOTICE + near, roadmap.sight)
         topology = roadmap.geometry.topology
         for _ in range(_MOST_CHOICES):
             old = self.way

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from .driver import Driver, Leader, Plan
+from .features import RunUp
 from .lanes import LANE
 from .racer import Racer
 from .sightings import Sighting, sightings
@@ -28,6 +29,9 @@ _FORESIGHT = 0.6  # Seconds ahead at which others expect a car that follows the 
 _STRIKE = 1.5  # In car lengths: how close to being held up a driver pulls out.
 _STRIKE_SECONDS = 0.5
 _KEEP_AT_IT = 1.5
+_CONCEDE = -9
+_LIFT = 0.92
+_SLOW = 0.9  # The share of the speed squared for a jump, below which a car holds others up.
 _SWITCH = 0.05  # Seconds that the other lane must gain, to be worth crossing to.
 
 
@@ -56,7 +60,7 @@ class _View:
 
     __slots__ = (
         *("attacker", "beside", "driver", "in_line", "left", "obstacles", "own", "racer"),
-        *("right", "rival", "rival_gap", "verge", "attacker_gap"),
+        *("right", "rival", "rival_gap", "verge", "attacker_gap", "jump"),
     )
 
     def __init__(self, own: Sighting, driver: Driver) -> None:
@@ -77,6 +81,8 @@ class _View:
         self.rival_gap = self.attacker_gap = 0.0
         self.verge = 0.0
         """How far beyond its room on the road it may go, to get round a human who has stopped."""
+        way = own.racer.navigator.way
+        self.jump = way.jump_after(own.distance) if way.jumps else None
 
     def look_ahead(self, seen: list[Sighting]) -> None:
         racer, driver, own = self.racer, self.driver, self.own
@@ -85,7 +91,10 @@ class _View:
         shrink = 1.0 - own.point.curvature * racer.navigator.offset  # Inside a bend, gaps shrink.
         shrink = shrink if shrink < 1.0 else 1.0
         far, brakes = 3.0 * length + speed * body.scale.seconds, 2.0 * driver.brakes
+        if self.jump:  # A car beyond the gap may be a reason to stop before the run-up.
+            far += self.jump.end - self.jump.start
         stopping = speed * driver.headway + speed * speed / brakes
+        creep = _CREEP * length * body.scale.ticks
         seconds = _STRIKE_SECONDS * (_KEEP_AT_IT if driver.plan.rival else 1.0)
         striking = length + speed * seconds * body.scale.seconds
         for sighting in seen:
@@ -105,7 +114,7 @@ class _View:
                 continue
             there, across = sighting.point, sighting.across
             aside, close = across - own.across, _IN_LINE * width + sighting.breadth
-            stopped = pace < _CREEP * length * body.scale.ticks
+            stopped = pace < creep and pace < other.body.top / 2.0
             if stopped and not other.driver:
                 self.verge = width / 2.0 + _VERGE * racer.tracker.geometry.track.run_off
             single_file = (
@@ -132,6 +141,7 @@ class _View:
                 self.rival is None
                 and (spare < _STRIKE * length or gap < striking)
                 and driver.boldness > other.driver.boldness + _QUICKER
+                and there.expert > there.novice  # Under a speed limit, nobody is quicker.
             ):
                 self.rival, self.rival_gap = sighting, gap
 
@@ -165,6 +175,10 @@ class _View:
         beyond = self.verge or (beyond if beyond < _KERB * width else _KERB * width)
         lowest, highest = point.lowest - beyond, point.highest + beyond
         rival = offset = None
+        least, jump, distance = 0.0, self.jump, self.own.distance
+        if jump and distance > jump.start:
+            least = jump.needed(distance + racer.body.vehicle.length)
+            self.rival = None
         if driver.launching:
             spot = self._column()
             # At this pace there is time to move over later.
@@ -176,15 +190,17 @@ class _View:
         elif self.rival:
             spot, rival = self._passing_side(self.rival) * LANE * width, self.rival.racer.body
         else:
-            navigator = racer.navigator
+            way, aim = racer.navigator.way, driver.aim_error
+            if way.detours and (detour := way.detour_at(distance)):
+                aim = min(max(aim, detour.right), detour.left)
             soon = racer.body.speed * _FORESIGHT * racer.body.scale.seconds
-            spot = driver.aim_error - navigator.way.point_at(navigator.distance + soon).divide
+            spot = aim - way.point_at(distance + soon).divide
             if not crowded:
-                offset = driver.aim_error
-                if offset > 0.0:
-                    offset = min(offset, max(highest + point.divide, 0.0))
-                elif offset < 0.0:
-                    offset = max(offset, min(lowest + point.divide, 0.0))
+                right_edge, left_edge = lowest + point.divide, highest + point.divide
+                if aim > 0.0:
+                    offset = aim if aim < left_edge else left_edge if left_edge > 0.0 else 0.0
+                else:
+                    offset = aim if aim > right_edge else right_edge if right_edge < 0.0 else 0.0
         lane = lowest if spot < lowest else highest if spot > highest else spot
         in_the_way = self.in_line
         if crowded:
@@ -193,7 +209,16 @@ class _View:
             if lane != wanted or right - left > (_PASSING - _IN_LINE) * width:
                 in_the_way = in_the_way + self.beside
         leader = self._leader(lane, in_the_way) if in_the_way else None
-        return Plan(lane, spot, offset, crowded, leader, rival)
+        if (
+            least
+            and jump
+            and any(x.distance < jump.lip and x.pace * x.pace < least for _, x in in_the_way)
+        ):
+            least = 0.0  # Better to fall in than to ram a car that is still on the run-up.
+        plan = Plan(lane, spot, offset, crowded, leader, rival, least)
+        if self.attacker and self.attacker_gap < _CONCEDE * racer.body.vehicle.length:
+            plan.most = (_LIFT * self.attacker.pace) ** 2
+        return plan
 
     def _side_of(self, attacker: Sighting) -> float:
         """1 if it is coming by on the left, and -1 on the right."""
@@ -292,11 +317,13 @@ class _View:
             room = gap - length * _STANDING_GAP
             if pace < walk:
                 room -= length * (_PULLING_OUT - _STANDING_GAP) * (1.0 - pace / walk)
+            across, close = sighting.across, _IN_LINE * width + sighting.breadth
+            way_round = sighting.merge is None and not -close < lane - across < close
+            if self.jump and (wait := self._wait(self.jump, sighting, way_round)) is not None:
+                room, pace, way_round = min(room, wait), 0.0, False
             safe = pace * pace + brakes * room
             if safe >= least:
                 continue
-            across, close = sighting.across, _IN_LINE * width + sighting.breadth
-            way_round = sighting.merge is None and not -close < lane - across < close
             creep = 0.0
             if way_round and (gap > 0.25 * length or abs(self._nose() - across) > close):
                 creep = _CREEP * walk
@@ -306,6 +333,18 @@ class _View:
                 blocks = not (way_round or (self.verge and self._gap_beside(sighting)))
                 leader = Leader(other, room, other.speed - pace, creep, blocks)
         return leader
+
+    def _wait(self, jump: RunUp, other: Sighting, way_round: bool) -> float | None:
+        """The metres to the run-up, if it must stop there and can, for a car that is too slow."""
+        body, room = self.racer.body, jump.start - self.own.distance
+        if (way_round and not other.racer.driver) or other.distance < jump.start:
+            return None
+        # Beyond the gap, there is some road in which to slow for it.
+        landing = max(other.distance - jump.end - 2.0 * body.vehicle.length, 0.0)
+        brakes = 2.0 * self.driver.brakes
+        slow = other.pace * other.pace + brakes * landing < _SLOW * jump.needed(other.distance)
+        able = body.speed * body.speed < 1.5 * brakes * (room + body.vehicle.length)
+        return room if slow and able else None
 
     def _gap_beside(self, other: Sighting) -> bool:
         """Whether backing up would open a way round a human who has stopped."""

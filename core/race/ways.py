@@ -8,19 +8,20 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 
 import numpy as np
 
 from ..arrays import Floats
 from ..motion.gravity import pull
 from ..motion.path import GRID, lengths, snapped
-from ..motion.rules import SURFACES
 from ..scale import scale_of
 from ..track.course import EXPERT, NOVICE, Course
 from ..track.geometry import TrackGeometry
+from ..track.going import going_of
 from ..track.quads import quads_of
 from ..track.routes import NONE
-from ..track.section import stretches
+from .features import Detour, RunUp, detours_of, jumps_of
 from .lanes import lanes_of
 
 # Metres, seconds and speeds are those of a full-size car, and shrink with a model.
@@ -49,6 +50,8 @@ class Point:
     grade: float
     tilt: float
     """The road's rise per metre to the right, as `grade` is ahead."""
+    grip: float
+    """The least that the surface gives, from here to where a car could have stopped."""
     divide: float
     veer: float
     bow: float
@@ -78,7 +81,7 @@ class Way:
             nodes[: len(nodes) - stops],
             roadmap.run_out * stops,
         )
-        self.spacing, self.curved, self.boosts = course.spacing, course.curved, course.boosts
+        self.spacing, self.curved = course.spacing, course.curved
         self.gates: list[float] = course.gates.tolist()
         """How far along the way each node is."""
         self._quads, self._sectors = roadmap.quads, course.sectors
@@ -87,7 +90,10 @@ class Way:
             left = np.maximum(course.along[-1] - course.along - vehicle.length, 0.0)
             stopping = 2.0 * roadmap.gentle_braking * left
             novice, expert = np.minimum(novice, stopping), np.minimum(expert, stopping)
-        grips = roadmap.grips[np.array(course.sectors)[course.links]]
+        grips = going_of(roadmap.geometry).grips[np.array(course.sectors)[course.links]]
+        lanes = lanes_of(course, expert, grips)
+        self.jumps = jumps_of(course, novice, grips)
+        self.detours = detours_of(course, expert, grips, lanes)
         columns = (
             *course.places.T,
             *course.directions.T,
@@ -98,7 +104,8 @@ class Way:
             course.middles,
             course.grades,
             course.tilts,
-            *lanes_of(course, expert, grips),
+            _least_grips(grips, expert, self.spacing),
+            *lanes,
         )
         self.points = list(map(Point, *(each.tolist() for each in columns)))
         self.last = len(self.points) - 1
@@ -120,6 +127,16 @@ class Way:
     def point_at(self, distance: float) -> Point:
         row = int(distance / self.spacing + 0.5)
         return self.points[0 if row < 0 else row if row < self.last else self.last]
+
+    def jump_after(self, distance: float) -> RunUp | None:
+        """The first whose gap ends beyond that distance."""
+        row = bisect_right(self.jumps, distance, key=attrgetter("end"))
+        return self.jumps[row] if row < len(self.jumps) else None
+
+    def detour_at(self, distance: float) -> Detour | None:
+        row = bisect_right(self.detours, distance, key=attrgetter("end"))
+        found = row < len(self.detours) and self.detours[row].start < distance
+        return self.detours[row] if found else None
 
     def sector_at(self, distance: float) -> int:
         return self._sectors[self.link_at(distance)]
@@ -175,9 +192,6 @@ class Roadmap:
         merges = Counter(sectors.target[sectors.routed].tolist())
         self._merges = {node for node, count in merges.items() if count > 1}
         self.junctions = self.forks | self._merges
-        shares = np.array([each.grip for each in SURFACES.values()])
-        self.grips = vehicle.grip * shares[stretches(geometry, "surface")]
-        """By sector, in m/s²."""
         self._partings: dict[int, float] = {}
         centres = snapped(geometry.centres, self.grid)
         links = centres[sectors.target] - centres[sectors.source]
@@ -191,7 +205,7 @@ class Roadmap:
         self.sight = min(stopping, lap, _FARTHEST_SIGHT) + 5.0 * vehicle.length
         """The farthest that a driver looks."""
         self.run_out = min(stopping, _FARTHEST_SIGHT) + (cars + 1) * 2.5 * vehicle.length
-        self._way = lru_cache(_MOST_WAYS_KEPT)(lambda nodes, decision: Way(self, nodes, decision))
+        self._way = lru_cache(_MOST_WAYS_KEPT)(self._continued)
 
     def way_through(self, source: int, target: int) -> tuple[Way, int]:
         """A way with that link and no choice left open before it, and where the link begins."""
@@ -204,7 +218,7 @@ class Roadmap:
         while prev[history[-1]] != NONE and not self._far_enough(covered, len(history)):
             covered += self._span(history[-1], prev[history[-1]])
             history.append(prev[history[-1]])
-        return self._continued(history[::-1], since[-2]), len(history) + len(since) - 3
+        return self._way(tuple(history[::-1]), since[-2]), len(history) + len(since) - 3
 
     def way_after(self, way: Way, following: int, distance: float) -> tuple[Way, int]:
         """For a car at that distance: the way that settles this one's open choice, and where in
@@ -218,7 +232,7 @@ class Roadmap:
                 break
             covered += self._span(way.nodes[first], way.nodes[first - 1])
             first -= 1
-        return self._continued(list(way.nodes[first : way.decision + 1]), following), first
+        return self._way(way.nodes[first : way.decision + 1], following), first
 
     def parting(self, node: int) -> float:
         """How far before a node it begins to matter which way a car goes there."""
@@ -246,9 +260,9 @@ class Roadmap:
             distance += normal.spacing
         return normal.gates[row] - distance
 
-    def _continued(self, nodes: list[int], node: int) -> Way:
+    def _continued(self, history: tuple[int, ...], node: int) -> Way:
         """From `node` on by `next`, to the following choice and out of sight beyond it."""
-        following = self.geometry.topology.next
+        following, nodes = self.geometry.topology.next, list(history)
         decision, covered = None, 0.0
         while True:
             nodes.append(node)
@@ -261,7 +275,7 @@ class Roadmap:
             elif self._decides(node):
                 decision = len(nodes) - 1
             node = following[node]
-        return self._way(tuple(nodes), decision)
+        return Way(self, tuple(nodes), decision)
 
     def _decides(self, node: int) -> bool:
         """The start counts as a fork with one way on, so that every way ends."""
@@ -273,6 +287,14 @@ class Roadmap:
     def _span(self, a: int, b: int) -> float:
         (ax, ay), (bx, by) = self._centres[a], self._centres[b]
         return max(math.sqrt((ax - bx) * (ax - bx) + (ay - by) * (ay - by)), 1e-4)
+
+
+def _least_grips(grips: Floats, squares: Floats, spacing: float) -> Floats:
+    least = grips.copy()
+    for row in (np.flatnonzero(np.diff(grips) < 0.0) + 1).tolist():
+        before = slice(max(row - int(squares[row] / (2.0 * grips[row - 1] * spacing)), 0), row)
+        least[before] = np.minimum(least[before], grips[row])
+    return least
 
 
 def _bends(curvatures: Floats, spacing: float) -> Floats:
