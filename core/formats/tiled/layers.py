@@ -28,7 +28,7 @@ _LAYERS = {
     "links": ("Links", "#f2c14e"),
     "racing_line": ("Racing Line", "#e5484d"),
     "grid": ("Grid", "#30a46c"),
-    "walls": ("Walls", "#e0e1e6"),
+    "walls": ("Walls", "#ad7f58"),
     "checkpoints": ("Checkpoints", "#00a2c7"),
     "markers": ("Markers", "#d6409f"),
     "gates": ("Gates", "#9ec5ff"),
