@@ -170,7 +170,8 @@ class TRACKWRIGHT_OT_place_markers(AddMarkers):
     track: str = StringProperty(name="Track", options={"HIDDEN", "SKIP_SAVE"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        if context.region_data is None or (found := _road_at(context, event)) is None:
+        free = context.region_data is not None and not _marker_at(context, event)
+        if not free or (found := _road_at(context, event)) is None:
             return {"PASS_THROUGH"}
         options, scale = MarkerOptions.of(context.scene), unit_scale(context.scene)
         self.kind, self.count = options.kind, options.how_many(other=event.ctrl)
@@ -259,11 +260,11 @@ class MarkerTool(bpy.types.WorkSpaceTool):
     bl_space_type = "VIEW_3D"
     bl_context_mode = "OBJECT"
     bl_cursor = "CROSSHAIR"
-    # Each of the three clicks passes on what is not for it.
+    # Blender tries these from the last to the first, and each passes on what is not for it.
     bl_keymap = (
+        ("view3d.select", {"type": "LEFTMOUSE", "value": "CLICK"}, _OR_NOTHING),
         ("trackwright.slide_markers", {"type": "LEFTMOUSE", "value": "PRESS", "shift": -1}, None),
         ("trackwright.place_markers", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": -1}, None),
-        ("view3d.select", {"type": "LEFTMOUSE", "value": "CLICK"}, _OR_NOTHING),
         ("trackwright.preview_markers", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints, cross, dot, norm, rightward, running_total
 from ...core.level import Branch
-from ...core.line.speed import SpeedProfile, speed_colours, speed_profile
+from ...core.line.speed import RouteSpeeds, SpeedProfile, speed_colours, speed_profile
 from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
 from ...core.track.height import height_terms, road_height
@@ -32,6 +32,7 @@ _GRID_SHARE = 0.2  # Of a lap: how far back slots are drawn, beyond the first tw
 _ARROW_SPACING = 4.0
 _ARROW = 0.35
 _BRAKING_MARK = 0.1
+_PLUMB_SPACING = 0.25
 _NOTICEABLE = 0.01  # How far a click must shift a link for the preview to show it.
 _LEAST_BANK = 0.5  # Degrees.
 _NUMBER_ROOM = 55.0  # Pixels.
@@ -144,11 +145,22 @@ def racing_line(view: TrackView) -> Drawing:
     for route in profile.routes:
         colours = np.ones((len(route.speeds) - 1, 4))
         colours[:, :3] = speed_colours(route.speeds[1:], geometry.track.vehicle.top_speed)
-        drawn.append(shapes.segments(route.points[:-1], route.points[1:], colours, 3.0))
+        path = route.points
+        if route.lifts.any():
+            path = path + np.outer(route.lifts, (0.0, 0.0, 1.0))
+            drawn.append(_flight_marks(route, path, view.derive(_width_of)))
+        drawn.append(shapes.segments(path[:-1], path[1:], colours, 3.0))
     braking = [geometry.rows[each] for each in profile.braking_points]
     at, spans = geometry.line[braking], geometry.right[braking] - geometry.left[braking]
     across = spans * (_BRAKING_MARK * view.derive(_width_of) / norm(spans).clip(1e-9))[:, None]
     return [*drawn, shapes.segments(at - across, at + across, (1.0, 0.55, 0.1, 1.0), 4.0)]
+
+
+def _flight_marks(route: RouteSpeeds, path: Floats, width: float) -> Shape:
+    """Plumb lines from a car in the air down to the road, by which the eye judges its height."""
+    marks = np.floor(running_total(norm(np.diff(path, axis=0))) / (_PLUMB_SPACING * width))
+    rows = np.flatnonzero((np.diff(marks, prepend=-1.0) > 0.0) & (route.lifts > 0.0))
+    return shapes.segments(path[rows], route.points[rows], stretch_overlay.JUMP_COLOUR, 1.5)
 
 
 def _line_in_a_drag(view: TrackView) -> Drawing:
