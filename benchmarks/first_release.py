@@ -1,5 +1,6 @@
-"""The first release's overlay as a yardstick, taken from Git and run in a Blender of its own."""
+"""The first release as a yardstick, taken from Git."""
 
+import importlib
 import subprocess
 import sys
 import tempfile
@@ -7,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 
 from measure import ROOT
 
@@ -21,27 +23,47 @@ for _ in sys.stdin:
 
 
 @contextmanager
-def overlay_timer(circuit: Path) -> Iterator[Callable[[], float]]:
-    """Each call times that release's own overlay.py, and gives the seconds that a move takes."""
+def _checked_out() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if subprocess.call(["git", "archive", "-o", folder / "all.zip", _COMMIT], cwd=ROOT):
             sys.exit(f"This benchmark needs a Git clone that has commit {_COMMIT}.")
         with zipfile.ZipFile(folder / "all.zip") as archive:
             archive.extractall(folder)
-        with subprocess.Popen(
+        yield folder
+
+
+@contextmanager
+def first_core() -> Iterator[ModuleType]:
+    """That release's core, imported beside today's."""
+    with _checked_out() as folder:
+        (folder / "core").rename(folder / "first_trackwright")
+        sys.path.append(str(folder))
+        try:
+            yield importlib.import_module("first_trackwright")
+        finally:
+            sys.path.remove(str(folder))
+
+
+@contextmanager
+def overlay_timer(circuit: Path) -> Iterator[Callable[[], float]]:
+    """Each call times that release's own overlay.py in a Blender of its own: a move's seconds."""
+    with (
+        _checked_out() as folder,
+        subprocess.Popen(
             [sys.executable, "-c", _SERVER, circuit.resolve()],
             cwd=folder / "benchmarks",
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-        ) as server:
+        ) as server,
+    ):
 
-            def seconds() -> float:
-                print(file=server.stdin, flush=True)
-                for line in server.stdout or ():
-                    if line.startswith("seconds "):
-                        return float(line.split()[1])
-                raise RuntimeError("The first release stopped; its output says why.")
+        def seconds() -> float:
+            print(file=server.stdin, flush=True)
+            for line in server.stdout or ():
+                if line.startswith("seconds "):
+                    return float(line.split()[1])
+            raise RuntimeError("The first release stopped; its output says why.")
 
-            yield seconds
+        yield seconds

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, running_total
 from ...core.level import Vehicle
+from ...core.motion import rules
 from ...core.scale import scale_of
 from .cars import Car
 from .draft import Draft
@@ -83,6 +84,7 @@ def key_car(
         steering = _steering(steps, turns, motion, draft.rate, length, wheelbase_of(wheels))
         steers = np.array(steered(wheels))[:, None] * steering
         edges = _suspension(wheels, steers, played, motion.positions, road_axes, footing)
+        edges = _hanging(edges, motion.aloft, rules.travel(vehicle))
         lifts, cambers = _cambered(edges, wheels, steers, _CAMBER if detail.leans else 0.0)
         _key_wheels(draft, car, motion, (lifts, cambers, running_total(steps), steers), detail)
     return keys
@@ -145,6 +147,13 @@ def _suspension(
     for _ in range(2 if len(rough) else 0):
         lifts[rough] += np.max([gaps(rough, lifts[rough], each)[0] for each in _TREAD], axis=0)
     return lifts.T
+
+
+def _hanging(edges: Floats, aloft: Floats, reach: float) -> Floats:
+    """In the air the wheels let go of the road. Just before and after, they reach only so far."""
+    flying = np.flatnonzero(aloft)
+    edges[:, flying] = (1.0 - aloft[flying]) * edges[:, flying].clip(-reach, reach)
+    return edges
 
 
 def _width_of(wheel: Wheel) -> float:

@@ -24,6 +24,8 @@ class Motion:
     speeds: Floats
     holds: Bools
     """True at the last frame before a reset."""
+    aloft: Floats
+    """From 0 on the road to 1 in the air."""
 
 
 def frame_times(recording: Recording, rate: float) -> Floats:
@@ -55,7 +57,9 @@ def motion_of(recording: Recording, car: int, times: Floats, tempo: float = 1.0)
         poses[frames] = _spline(rows, times[frames] / recording.step - starts[stint])
     holds = np.diff(stints, append=stints[-1]) > 0
     headings, speeds, pitches, rolls = poses[:, 3:].T
-    return Motion(poses[:, :3], headings, pitches, rolls, speeds, holds)
+    flying = np.zeros(len(table)) if recording.airborne is None else recording.airborne[:, car]
+    aloft = np.interp(times, recording.times, flying.astype(np.float64))
+    return Motion(poses[:, :3], headings, pitches, rolls, speeds, holds, aloft)
 
 
 def axes_of(angles: Floats) -> Floats:

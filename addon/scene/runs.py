@@ -18,7 +18,7 @@ from ...core.arrays import Floats
 from ...core.recording import Recording, Run
 from .typed import Attached, Items
 
-_COLUMNS = 7  # x, y, z, heading, pitch, speed, and 1 after a reset.
+_COLUMNS = 7  # x, y, z, heading, pitch, speed, and 1 after a reset or -1 in the air.
 _NUMBER = np.dtype("<f4")
 
 
@@ -71,6 +71,8 @@ def keep_run(
     name = next(each for each in names if each not in kept.runs)
     columns = ("positions", "headings", "pitches", "speeds", "jumps")
     table = np.column_stack([getattr(recording, each)[:, car] for each in columns])
+    if recording.airborne is not None:
+        table[recording.airborne[:, car], -1] = -1.0
     run = kept.runs.add()
     run.name, run.track, run.step, run.best_lap = name, part, recording.step, best_lap or 0.0
     run.rows = _packed(table)
@@ -90,6 +92,7 @@ def recording_of(run: KeptRun) -> Recording:
         rolls=_unpacked(run.rolls)[:, None] if run.rolls else None,
         speeds=table[..., 5],
         jumps=table[..., 6] > 0.0,
+        airborne=table[..., 6] < 0.0,
     )
 
 

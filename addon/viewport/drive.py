@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 
 import bpy
@@ -31,6 +32,7 @@ from .standings import Standing, paint_board, swatch
 
 _HELP = "Arrows or WASD: Drive      R: Back on Track      Esc: Leave"
 _CRAWL = 1e-4  # Wheelbases in a step, below which the wheels stay as they are.
+_DIAL = 108.0  # Pixels.
 _SIGHT = 3000.0  # Metres.
 _SHORTEST_RUN = 0.22  # Car lengths.
 
@@ -197,24 +199,42 @@ class TRACKWRIGHT_OT_test_drive(Action):
 
 
 def _paint_dashboard(context: bpy.types.Context, drive: Drive) -> None:
-    state, scale, middle = drive.state, ui_scale(context), region_of(context).width / 2.0
-
-    def write(text: str, x: float, y: float, size: float) -> None:
-        paint_text(context, text, x - text_width(context, text, size) / 2.0, y, size=size)
-
+    state, scale = drive.state, ui_scale(context)
     dials = (
         ("Place", f"{state.place} / {len(drive.states)}"),
         ("Lap", f"{state.lap} / {drive.race.laps}"),
         ("Lap Time", lap_time(state.lap_time)),
         ("Best Lap", lap_time(min(state.lap_times)) if state.lap_times else "-"),
         ("Speed", speed(abs(state.speed))),
+        ("Surface", drive.road()),
     )
-    paint_plate(middle - 280.0 * scale, 12.0 * scale, 560.0 * scale, 84.0 * scale)
-    for column, (name, value) in enumerate(dials, -2):
-        write(name, middle + 108.0 * scale * column, 76.0 * scale, 11.0)
-        write(value, middle + 108.0 * scale * column, 49.0 * scale, 21.0)
-    write(_HELP, middle, 23.0 * scale, 11.0)
-    write(drive.banner(), middle, 0.72 * region_of(context).height, 48.0)
+    _paint_dials(context, dials, 49.0, 84.0)
+    extras = [("Speed Limit", speed(state.speed_limit))] if state.speed_limit else []
+    extras += [("Boost", f"{math.ceil(100.0 * state.boost)}%")] if state.boost else []
+    if extras:
+        _paint_dials(context, extras, 115.0, 58.0)
+    _write(context, _HELP, 0.0, 23.0 * scale, 11.0)
+    _write(context, drive.banner(), 0.0, 0.72 * region_of(context).height, 48.0)
+
+
+def _paint_dials(
+    context: bpy.types.Context, dials: Sequence[tuple[str, str]], y: float, height: float
+) -> None:
+    """A row of names over values, on a plate of that height. `y` is the values' baseline."""
+    scale = ui_scale(context)
+    width = (_DIAL * len(dials) + 20.0) * scale
+    left = (region_of(context).width - width) / 2.0
+    paint_plate(left, (y + 47.0 - height) * scale, width, height * scale)
+    for column, (name, value) in enumerate(dials):
+        x = _DIAL * scale * (column - (len(dials) - 1) / 2.0)
+        _write(context, name, x, (y + 27.0) * scale, 11.0)
+        _write(context, value, x, y * scale, 21.0)
+
+
+def _write(context: bpy.types.Context, text: str, x: float, y: float, size: float) -> None:
+    """Centred so far to the right of the view's middle."""
+    left = x + (region_of(context).width - text_width(context, text, size)) / 2.0
+    paint_text(context, text, left, y, size=size)
 
 
 def _borrow(cleanup: ExitStack, owner: bpy.types.bpy_struct, **values: object) -> None:

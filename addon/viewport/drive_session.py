@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...core.level import Vec3
 from ...core.motion.gravity import limits
 from ...core.motion.rules import tightest_curvature
+from ...core.race.ground import footing_on
 from ...core.race.simulation import CarState, Controls, Race
 from ...core.scale import scale_of
 
@@ -21,6 +22,7 @@ _LONGEST_WAIT = 0.25  # After a longer pause the race slows down, so that it doe
 _TO_FULL_LOCK = 0.3
 _TO_CENTRE = 0.1
 _NOTICE = 2.0
+_NOTICES = {"cut": "You cut the track", "fall": "You fell"}
 _CRAWL = 0.5  # m/s, below which the brake key reverses.
 _BITE = 1.2  # Full lock asks this much of the grip, so that a turn wins over the throttle.
 
@@ -70,8 +72,8 @@ class Drive:
             for event in events:
                 if event.kind == "reset":
                     self._before[event.car] = self.states[event.car]
-                if event.car == self.player and event.kind == "cut":
-                    self._notice = "You cut the track", self.clock
+                if event.car == self.player and event.kind in _NOTICES:
+                    self._notice = _NOTICES[event.kind], self.clock
 
     def glimpse(self, car: int) -> Glimpse:
         """Where the car is at `clock`, which is within the last step."""
@@ -94,6 +96,11 @@ class Drive:
             return notice
         return "Wrong way" if state.wrong_way else "Off track" if state.off_track else ""
 
+    def road(self) -> str:
+        """What the car is on."""
+        state = self.state
+        return "In the Air" if state.airborne else (state.surface or "").title()
+
     def _read_states(self) -> list[CarState]:
         return [self.race.state(car) for car in range(self.race.settings.cars)]
 
@@ -104,7 +111,7 @@ class Drive:
         turning_in = aim != 0 and aim * self._wheel >= 0.0
         most = self.race.step_seconds / (_TO_FULL_LOCK if turning_in else _TO_CENTRE)
         self._wheel += min(max(aim - self._wheel, -most), most)
-        vehicle = self.vehicle
+        vehicle = footing_on(self.vehicle, self.state.surface).vehicle
         pitch, roll = math.radians(self.state.pitch), math.radians(self.state.roll)
         left, right, _ = limits(vehicle, math.tan(pitch), math.tan(roll) / math.cos(pitch))
         grip = right if self._wheel > 0.0 else left

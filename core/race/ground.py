@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import compress
 from operator import attrgetter
 
@@ -18,6 +18,7 @@ from ..track.going import speed_limits
 from ..track.quads import Quad, quads_of
 from ..track.routes import NONE
 from ..track.section import BRIDGE, JUMP, section_of, stretches
+from .infield import Infield
 
 _LOOKOUT = 0.25  # Seconds at top speed: several moves, since the inside of a bend is short.
 HEADROOM = 1.2
@@ -45,7 +46,7 @@ class Ground:
 
     def __init__(self, geometry: TrackGeometry) -> None:
         track, section, self._tables = geometry.track, section_of(geometry), quads_of(geometry)
-        self.quads = self._tables.each
+        self._geometry, self.quads = geometry, self._tables.each
         self.kerb = KERB * track.vehicle.width
         self._headroom, self._off_road = HEADROOM * track.vehicle.width, track.off_road
         self._deck = section.shoulder + PARAPET[0] * section.width
@@ -70,6 +71,10 @@ class Ground:
         for row in (*pivots, *(quad.row for quad in self.quads if quad.after == NONE)):
             self.within[row] = None
 
+    @cached_property
+    def infield(self) -> Infield:
+        return Infield(self._geometry, self._headroom)
+
     def under(self, row: int, x: float, y: float, z: float) -> Footing:
         """For a car that is on that sector, or beside it."""
         quad, road, span = self.quads[row], self._roads[row], self._spans[row]
@@ -85,8 +90,10 @@ class Ground:
                 and abs(other.height(other.along(x, y), x, y) - z) < self._headroom
             ):
                 return self._roads[near]
-        drops = span in (BRIDGE, JUMP) and (
-            (self._deck if span == BRIDGE else 0.0) <= quad.distance(x, y) < self._chasm
+        drops = (
+            span in (BRIDGE, JUMP)
+            and (self._deck if span == BRIDGE else 0.0) <= quad.distance(x, y) < self._chasm
+            and z > self.floors[row] - 2.0 * road.vehicle.length  # Or it drives along below.
         )
         return self._footing(None if drops else self._off_road, road.limit)
 

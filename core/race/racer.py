@@ -17,6 +17,8 @@ from .settings import RaceSettings, competence_of
 from .vehicle import Body
 from .ways import Roadmap
 
+_CHANGES_OF_ROAD = {"route_changed", "off_track", "rejoin"}
+
 
 class Racer:
     __slots__ = (
@@ -93,13 +95,15 @@ class Racer:
             bool(way.junctions) and self._roadmap.links[row] not in way.links
         )
         middle = self._lean()
-        if on_way:
-            height = middle + way.lift(navigator.distance, body.x, body.y)
+        if not on_way:
+            height = tracker.height
+        elif tracker.off_track:
+            height = self._ground.infield.height(body.x, body.y, body.z)
             row = way.sector_at(navigator.distance)
         else:
-            height = tracker.height
+            height = middle + way.lift(navigator.distance, body.x, body.y)
         ledge = on_way != self._on_way
-        if events and any(each.kind == "route_changed" for each in events):
+        if events and any(each.kind in _CHANGES_OF_ROAD for each in events):
             ledge = True
         self._on_way = on_way
         self.flight.follow(height, row, ledge)

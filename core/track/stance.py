@@ -78,14 +78,22 @@ class Stances:
     def heights(self, path: Floats, points: Floats) -> Floats:
         """The road's height at (poses, points, 3), which lie round a car's path of (poses, 3).
 
-        Beside the road it is that of the nearer edge. All are NaN if the car is never on the road.
+        Beside the road it is that of the nearer edge, moved to the height of a car that is there.
+        All are NaN if the car is never on the road.
         """
-        sectors = self.sectors(path)
-        return self._under(points, sectors) if len(sectors) else np.full(points.shape[:-1], np.nan)
+        found = self._locator.locate_many(path)
+        if not len(sectors := self._last_sectors(path, found)):
+            return np.full(points.shape[:-1], np.nan)
+        heights, off = self._under(points, sectors), np.flatnonzero(found.sector == NONE)
+        if len(off):
+            heights[off] += path[off, 2:] - self._under(path[off, None], sectors[off])
+        return heights
 
     def sectors(self, path: Floats) -> Ints:
         """For each point of a path, the last one that it was on. Empty if it is never on any."""
-        found = self._locator.locate_many(path)
+        return self._last_sectors(path, self._locator.locate_many(path))
+
+    def _last_sectors(self, path: Floats, found: Locations) -> Ints:
         on = np.flatnonzero(np.abs(found.height - path[:, 2]) < self._reach)
         if not len(on):
             return on
