@@ -1,6 +1,6 @@
 """Tying markers to the road, so that they can follow it when it moves.
 
-`markers.follow_road` needs the road as it was. An anchor does not, so a scene can store one.
+`follow_road` needs the road as it was. An anchor does not, so a scene can store one.
 """
 
 from collections.abc import Mapping, Sequence

@@ -8,9 +8,9 @@ from typing import Any
 from ..errors import TrackwrightError
 from ..level import Branch, Node, Track, Vec3
 from . import along, stored_line
+from .following import follow_road
 from .geometry import compile_track
 from .insertion import inserted, unsteered
-from .markers import follow_road
 from .names import node_label, node_name
 from .routes import trace
 

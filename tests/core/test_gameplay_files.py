@@ -17,7 +17,8 @@ from trackwright.cli import main
 from trackwright.formats import limits
 from trackwright.formats.axes import AXES
 from trackwright.precision import stored
-from trackwright.track.markers import markers_at
+from trackwright.track.anchors import Road
+from trackwright.track.marker_rows import laid
 
 LEVEL = gameplay_level()
 BOOST, ITEM, DRUM = LEVEL.track().markers
@@ -104,10 +105,10 @@ def test_seeded_levels_come_back_whole(tmp_path, suffix):
         dice, tracks = np.random.default_rng(seed), []
         for number in range(1 + seed % 2):
             track = stored(drawing(seed + number, "model" if seed == 2 else "kart", hills=0.3))
-            ids, geometry, markers = iter(dice.permutation(50).tolist()), compile_track(track), ()
+            ids, road, markers = iter(dice.permutation(50).tolist()), Road(compile_track(track)), ()
             for node in track.nodes[: (3 * seed + 2) % 5]:
                 kind = HOSTILE_NAMES[dice.integers(len(HOSTILE_NAMES))]
-                markers += markers_at(geometry, node.position, kind, ids, int(dice.integers(1, 5)))
+                markers += stored(laid(road, node.position, kind, ids, int(dice.integers(1, 5))))
             tracks.append(replace(track, name=str(number), markers=markers, cut_rule="checkpoints"))
         save(level := Level(tuple(tracks)), path)
         assert load(path) == level

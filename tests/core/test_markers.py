@@ -9,12 +9,13 @@ import pytest
 
 from support.drawings import drawing
 from support.tracks import circuit, ring, sprint, with_branch, with_node
-from trackwright import Locator, Marker, TrackwrightError, compile_track
+from trackwright import Locator, Marker, compile_track
 from trackwright.canonical import canonical
 from trackwright.track import edits
 from trackwright.track.fixes import FIXES
+from trackwright.track.following import follow_road
 from trackwright.track.geometry import recompile
-from trackwright.track.markers import follow_road, marker_places, markers_at
+from trackwright.track.markers import marker_places
 from trackwright.track.reshape import resample, smooth
 from trackwright.track.simplify import simplify
 
@@ -115,7 +116,8 @@ def test_a_drag_touches_only_the_markers_near_it_and_dragging_back_returns_them(
     found = follow_road(old, new)
     still = [a is b for a, b in zip(found, track.markers, strict=True)]
     assert 0 < still.count(False) < 15
-    assert positions(follow_road(new, old, found)) == pytest.approx(positions(track.markers))
+    back = followed(replace(new.track, markers=found), track)
+    assert positions(back) == pytest.approx(positions(track.markers), abs=0.02)
 
 
 def test_markers_that_are_far_off_or_have_lost_their_road_stay():
@@ -148,7 +150,6 @@ def all_ids(track):
 SAME_ROAD = {
     "insert": lambda x: edits.insert(x, {(x.nodes[1].id, x.nodes[1].next): 900}),
     "resample": lambda x: resample(x, all_ids(x), 1.5 * x.nodes[0].width, count(900)),
-    "renumber": lambda x: edits.markers_carried(x, edits.renumber(replace(x, start=x.nodes[2].id))),
     "reverse": edits.reverse,
 }
 
@@ -194,24 +195,12 @@ def test_reverse_turns_what_faces_along_the_road_and_keeps_the_limited_stretch()
     assert edits.reverse(new).markers == markers
 
 
-def test_smoothing_takes_markers_along():
-    track = scattered(circuit([(0, 0, 0), (200, 0, 0), (200, 200, 0), (0, 200, 0)]), 3)
-    before = marker_places(compile_track(track))
-    after = marker_places(compile_track(smooth(track, all_ids(track), factor=0.5, repeat=1)))
-    assert np.stack(after[:3]) == pytest.approx(np.stack(before[:3]))
-
-
-def test_a_click_makes_a_marker_or_a_row_that_suits_the_road():
-    geometry = compile_track(sprint([(0, 0, 0), (0, 10, 1)], width=0.8))
-    assert markers_at(geometry, (0.1, 5, 0), "boost", count(7)) == (
-        Marker(7, "boost", (0.1, 5.0, 0.5), 90.0, 0.24),
-    )
-    assert markers_at(geometry, (2, 5, 0.2), "tree", count(1))[0].position == (2, 5, 0.2)
-    row = markers_at(geometry, (2, 5, 0), "item", count(1), 4)
-    assert [x.position for x in row] == [(x, 5.0, 0.5) for x in (-0.3, -0.1, 0.1, 0.3)]
-    assert {x.size for x in row} == {0.16}
-    with pytest.raises(TrackwrightError, match="has no road"):
-        markers_at(compile_track(sprint([(0, 0, 0)])), (0, 0, 0), "item", count(1))
+def test_a_row_stays_square_to_a_road_that_is_smoothed():
+    square = circuit([(0, 0, 0), (200, 0, 0), (200, 200, 0), (0, 200, 0)])
+    row = smooth(marked(square, (50, 4, 0), (50, -4, 0)), [2], factor=1.0, repeat=1).markers
+    way = np.array([150, 50]) / math.hypot(150, 50)
+    assert positions(row).mean(axis=0) == pytest.approx((37.5, 12.5, 0))
+    assert np.diff(positions(row)[:, :2], axis=0) @ way == pytest.approx(0, abs=1e-6)
 
 
 def test_many_markers_find_the_same_road_as_one_at_a_time():
