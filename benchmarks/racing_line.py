@@ -151,7 +151,7 @@ def speed(track: Track) -> Figure:
     (theirs,) = best_times(partial(reference_line, rows), repeats=1)
     ours = min(before, *best_times(job))
     detail = f"{ours * 1e3:.1f} ms against {theirs:.1f} s"
-    return Figure("Times as fast as the reference on Spa", theirs / ours, detail, at_least=500)
+    return Figure("Times as fast as the reference on Spa", theirs / ours, detail, at_least=1000)
 
 
 def figures() -> Iterator[Figure]:

@@ -24,7 +24,7 @@ def solve_banded(bands: Floats, right: Floats) -> Floats:
     """`bands[k, i]` is the matrix's entry in row `i` and column `i + k`, which wraps around."""
     size, count = len(bands) - 1, len(right)
     if count <= max(_DENSE, 3 * size):
-        return _solve_ring(np.empty((0, 0)), bands, right)[1]
+        return _solve_ring(np.empty((0, 0)), bands, right)
 
     # The rows from the last whole block on reach round the ring. They wait for the dense solve.
     tied, places = (count // size - 1) * size, _places(2 * size + 1)
@@ -33,21 +33,26 @@ def solve_banded(bands: Floats, right: Floats) -> Floats:
         ties[places[row, row] : places[row, row + size] + 1] = bands[:, row:tied:size]
         ties[places[row, -1]] = right[row:tied:size]
 
-    rounds = []
+    rounds, (first, second) = [], _joining(size)
     while ties.shape[1] > max(1, _LEFT // size):
         paired = ties.shape[1] // 2 * 2
-        first, second = _joining(size)
         ties[-1] = 0.0  # Nothing reads a table's last entry, so it can stand for a missing one.
         pairs = ties[:, :paired:2].take(first, axis=0)
         pairs += ties[:, 1:paired:2].take(second, axis=0)
         joined, terms = _eliminate(pairs, size)
-        ties = np.concatenate([joined, ties[:, paired:]], axis=1)
+        ties = np.concatenate([joined, ties[:, -1:]], axis=1) if ties.shape[1] % 2 else joined
         rounds.append(terms)
 
-    known, rest = _solve_ring(ties, bands[:, tied:], right[tied:])
+    solved, kept = _solve_ring(ties, bands[:, tied:], right[tied:]), size * ties.shape[1]
+    # The last tie may span fewer blocks than the others, so its end stands for all beyond it too.
+    apart = 2 ** len(rounds)
+    blocks = np.empty((size, apart * ties.shape[1] + 1))
+    blocks[:, :-1:apart] = solved[:kept].reshape(-1, size).T
+    blocks[:, tied // size :] = solved[kept : kept + size, None]
     for terms in reversed(rounds):
-        known = _substitute(known, terms)
-    return np.concatenate([known[:size].T.ravel(), rest])
+        apart //= 2
+        _substitute(blocks[:, ::apart], terms)
+    return np.concatenate([blocks.T.ravel()[:tied], solved[kept:]])
 
 
 def _eliminate(tables: Floats, size: int) -> tuple[Floats, list[Floats]]:
@@ -72,28 +77,26 @@ def _eliminate(tables: Floats, size: int) -> tuple[Floats, list[Floats]]:
     return tables, terms
 
 
-def _substitute(known: Floats, terms: list[Floats]) -> Floats:
-    """From the unknowns of the ties that a round left to those of the ties that it began with."""
-    size, pairs = len(terms), terms[0].shape[1]
-    values = np.empty((3 * size + 1, pairs))
-    values[size:] = known[:, :pairs]
+def _substitute(blocks: Floats, terms: list[Floats]) -> None:
+    """Fill in the middle block of each pair of ties, from the blocks at its ends."""
+    size, end = len(terms), 2 * terms[0].shape[1]
+    values = np.empty((3 * size + 1, end // 2))
+    values[size : 2 * size], values[2 * size : -1] = blocks[:, :end:2], blocks[:, 2 : end + 1 : 2]
+    values[-1] = -1.0
     for row in reversed(range(size)):
         np.add.reduce(terms[row] * values[-len(terms[row]) :], out=values[row])
-    before = np.empty((len(known), known.shape[1] + pairs))
-    before[:, : 2 * pairs : 2], before[:, 1 : 2 * pairs : 2] = values.take(_halves(size), axis=0)
-    before[:, 2 * pairs :] = known[:, pairs:]
-    return before
+    blocks[:, 1:end:2] = values[:size]
 
 
-def _solve_ring(ties: Floats, bands: Floats, right: Floats) -> tuple[Floats, Floats]:
-    """Close a chain of ties with the rows that follow it. The result is the unknowns of each."""
-    size, side = len(bands) - 1, (len(bands) - 1) * ties.shape[1] + len(right) + 1
-    rows, places, shares = _ring(size, ties.shape[1], len(right))
+def _solve_ring(ties: Floats, bands: Floats, right: Floats) -> Floats:
+    """The unknowns of each tie's first block, then those of the rows that close the ring."""
+    size = len(bands) - 1
+    side = size * ties.shape[1] + len(right) + 1
+    places, shares = _ring(size, ties.shape[1], len(right))
     entries = np.concatenate([ties.ravel(), bands.ravel(), right])
     half = np.bincount(places, entries * shares, side * side).reshape(side, side)
     table = half + half.T
-    solved = np.concatenate([_solve_dense(table[:-1, :-1], table[-1, :-1]), [-1.0]])
-    return solved[rows], solved[-1 - len(right) : -1]
+    return _solve_dense(table[:-1, :-1], table[-1, :-1])
 
 
 def _solve_dense(matrix: Floats, right: Floats) -> Floats:
@@ -101,20 +104,17 @@ def _solve_dense(matrix: Floats, right: Floats) -> Floats:
 
 
 @lru_cache(64)
-def _ring(size: int, ties: int, following: int) -> tuple[Ints, Ints, Floats]:
-    """In the table of a whole ring: each tie's rows, and the place of each entry in half of it.
-
-    The last is the share of each entry that this half holds, and not its mirror image.
-    """
-    count = size * ties + following
+def _ring(size: int, ties: int, closing: int) -> tuple[Ints, Floats]:
+    """Each entry's place in the table of a whole ring, and the share that its mirror leaves it."""
+    count = size * ties + closing
     tied = size * np.arange(ties) + np.arange(2 * size + 1)[:, None]
     tied[-1] = count
     own, (first, second) = np.arange(size * ties, count), _triangle(2 * size + 1)
     reached = (own + np.arange(size + 1)[:, None]) % count
     rows = np.concatenate([tied[first].ravel(), np.tile(own, size + 2)])
-    columns = np.concatenate([tied[second].ravel(), reached.ravel(), np.full(following, count)])
-    diagonal = np.append((first == second).repeat(ties), np.arange(size + 2).repeat(following) == 0)
-    return tied, rows * (count + 1) + columns, np.where(diagonal, 0.5, 1.0)
+    columns = np.concatenate([tied[second].ravel(), reached.ravel(), np.full(closing, count)])
+    diagonal = np.append((first == second).repeat(ties), np.arange(size + 2).repeat(closing) == 0)
+    return rows * (count + 1) + columns, np.where(diagonal, 0.5, 1.0)
 
 
 @cache
@@ -133,17 +133,12 @@ def _places(side: int) -> Ints:
 
 
 @cache
-def _halves(size: int) -> Ints:
-    """Each tie's rows in a pair's table: middle block, first block, last block and right side."""
-    middle, first, last = np.arange(3 * size).reshape(3, size)
-    return np.array([[*first, *middle, 3 * size], [*middle, *last, 3 * size]])
-
-
-@cache
 def _joining(size: int) -> Ints:
     """For each tie of a pair, which of its entries goes into each entry of the pair's table."""
-    places = _places(3 * size + 1)
+    # A pair's table is over the middle block, the first, the last and the right side.
+    places, (middle, first, last) = _places(3 * size + 1), np.arange(3 * size).reshape(3, size)
     entries = np.full((2, places[-1, -1] + 1), -1)
-    for own, rows in zip(entries, _halves(size), strict=True):
+    for own, blocks in zip(entries, ((first, middle), (middle, last)), strict=True):
+        rows = np.append(blocks, 3 * size)
         own[places[rows[:, None], rows]] = _places(2 * size + 1)
     return entries

@@ -44,7 +44,7 @@ class Corridor:
                 turned = edge.outward * self._across[gate].conj()
                 first = (edge.firsts[link] - self._centres[gate]) * turned
                 entries = _entry(first, edge.spans[link] * turned, self._clearance)
-                reach[gate] = np.minimum(reach[gate], entries)
+                np.minimum.at(reach, gate, entries)
             reach *= edge.outward
         return bounds
 
@@ -55,38 +55,56 @@ class Corridor:
         So the links in `curved` must clear the edges both ways.
         """
         shape = Shape(self._gates, offsets)
-        points, curvatures = self._centres + self._across * offsets, _spline_curvatures(shape)
+        points = self._centres + self._across * offsets
+        spline = None if curved is None else _Spline(shape, curved, self._most_bulge)
         moves = np.zeros((2, len(offsets)))
         for edge, move in zip(self._edges, moves, strict=True):
-            beside = edge.outward * offsets > 0.0
+            beside, start = edge.outward * offsets > 0.0, points - edge.firsts
+            # Most links lie too far inside their segment's line to need a closer look.
+            spare = np.minimum(edge.depths(start), edge.depths(start + shape.links))
+            spare -= self._clearance
             # Both ends of a straight link are clear, so only a corner of the edge can be nearer.
-            for gate, link in edge.nearby(links):
+            for gate, link in edge.nearby(links & (spare < edge.jut)):
                 distances, along = _nearest(edge.firsts[gate] - points[link], shape.links[link])
                 _share(move, beside, link, along, self._clearance - distances)
-            if curved is None:
+            if spline is None:
                 continue
-            # No curve bulges further than an arc of its greater curvature does.
-            most = shape.lengths**2 * np.maximum(abs(curvatures), abs(ahead(curvatures))) / 8.0
-            start = points - edge.firsts
-            near = np.minimum(edge.depths(start), edge.depths(start + shape.links)) - most
-            link = np.flatnonzero(curved & (beside | ahead(beside)) & (near < self._clearance))
-            bulges = self._bulges(shape, curvatures, link)
-            towards = np.any(edge.outward * bulges > 0.0, axis=0)
-            link, bulges = link[towards], bulges[:, towards]
-            places = _ALONG_LINK - 1j * bulges / shape.lengths[link]
-            curve = start[link] + shape.links[link] * places
+            link, curve = spline.bulging(edge.outward, spare, beside | ahead(beside))
+            curve += start[link]
             inside = np.sign(edge.depths(curve, link)) * _nearest(curve, edge.spans[link])[0]
             link, along = np.tile(link, len(_ALONG_LINK)), _ALONG_LINK.repeat(len(link))
             _share(move, beside, link, along, self._clearance - self._sag - inside.ravel())
         return moves
 
-    def _bulges(self, shape: Shape, curvatures: Floats, link: Ints) -> Floats:
-        """(places, links): how far right of these links a cubic spline through the points runs."""
-        t = _ALONG_LINK
-        blend = curvatures[link] * (2.0 - t) + ahead(curvatures)[link] * (1.0 + t)
-        bulges = shape.lengths[link] ** 2 * (t * (1.0 - t) / 6.0) * blend
+
+class _Spline:
+    """A cubic spline through a line's points, along some of its links."""
+
+    def __init__(self, shape: Shape, links: Bools, most_bulge: Floats) -> None:
+        self._shape, self._links, self._most_bulge = shape, links, most_bulge
+        curvatures = shape.turns / shape.spans
+        alone, leaving = 1.5 * curvatures, shape.lengths / (4.0 * shape.spans)
+        arriving = 0.5 - leaving
+        # Each Jacobi round on the spline's equations halves the error of the curvatures.
+        for _ in range(4):
+            curvatures = alone - arriving * behind(curvatures) - leaving * ahead(curvatures)
+        self._bends = np.array([curvatures, ahead(curvatures)]) * shape.lengths**2
+        # No curve bulges further than an arc of its greater curvature does.
+        self._reach = np.abs(self._bends).max(axis=0) / 8.0
+
+    def bulging(self, outward: float, spare: Floats, among: Bools) -> tuple[Ints, Complexes]:
+        """The links whose curve may bulge outward by more than they have to spare.
+
+        With them comes (places, links): points on each one's curve, seen from its start.
+        """
+        link = np.flatnonzero(self._links & among & (spare < self._reach))
+        t, (tail, head) = _ALONG_LINK, self._bends[:, link]
+        rightward = t * (1.0 - t) / 6.0 * (tail * (2.0 - t) + head * (1.0 + t))
         # Between far-apart gates no curve stays on the road, and straight links are what counts.
-        return np.where(np.abs(bulges).max(axis=0) <= self._most_bulge[link], bulges, 0.0)
+        counts = np.abs(rightward).max(axis=0) <= self._most_bulge[link]
+        counts &= (outward * rightward > 0.0).any(axis=0)
+        link, rightward = link[counts], rightward[:, counts]
+        return link, self._shape.links[link] * (t - 1j * rightward / self._shape.lengths[link])
 
 
 class _Edge:
@@ -103,11 +121,20 @@ class _Edge:
         self._turned = self.spans.conj() * (outward / np.maximum(lengths, _SHORTEST))
         steps = np.minimum(lengths, np.abs(ahead(centres) - centres))
         # Three laps, so that the middle one sees across the seam.
-        stations = running_total(np.tile(steps, 3))
-        here, reach, own = stations[count : 2 * count], 1.5 * clearance, np.arange(count) + count
-        self._from = np.maximum(np.searchsorted(stations, here - reach) - 1, own - count)
-        self._stop = np.minimum(np.searchsorted(stations, here + reach, "right"), own + count)
-        self._wrapped = np.tile(np.arange(count), 3)
+        stations = running_total(np.concatenate([steps] * 3))
+        here, reach = stations[count : 2 * count + 1], 1.5 * clearance
+        own = np.arange(count)
+        first = np.searchsorted(stations, here[:-1] - reach) - count
+        stop = np.searchsorted(stations, here[1:] + reach, "right") - count
+        self._from, self._stop = (
+            np.maximum(first, own + 1 - count),
+            np.minimum(stop, own + count + 1),
+        )
+        self.jut = np.zeros(count)
+        """How far inside each segment's line the corners near it lie."""
+        for gate, link in self.nearby(np.ones(count, np.bool_)):
+            depths = self.depths(self.firsts[gate] - self.firsts[link], link)
+            self.jut[link] = np.maximum(self.jut[link], depths)
 
     def depths(self, points: Complexes, links: Ints | slice = slice(None)) -> Floats:
         """How far inside a segment's line each point is, given from that segment's first end."""
@@ -115,24 +142,12 @@ class _Edge:
 
     def nearby(self, links: Bools) -> Iterator[tuple[Ints, Ints]]:
         """In batches, every pair of a gate and one of `links` that may be within the clearance."""
-        gate, link, stop = np.arange(len(links)), self._from, self._stop
-        everywhere = np.tile(links, 3)
-        while len(gate):
-            wanted = everywhere[link]
-            yield gate[wanted], self._wrapped[link[wanted]]
-            more = link + 1 < stop
-            gate, link, stop = gate[more], link[more] + 1, stop[more]
-
-
-def _spline_curvatures(shape: Shape) -> Floats:
-    """At each gate, of a cubic spline through the points."""
-    curvatures = shape.turns / shape.spans
-    alone, leaving = 1.5 * curvatures, shape.lengths / (4.0 * shape.spans)
-    arriving = 0.5 - leaving
-    # Each Jacobi round on the spline's equations halves the error.
-    for _ in range(4):
-        curvatures = alone - arriving * behind(curvatures) - leaving * ahead(curvatures)
-    return curvatures
+        link = np.flatnonzero(links)
+        gate, stop = self._from[link], self._stop[link]
+        while len(link):
+            yield gate % len(links), link
+            more = np.flatnonzero(gate + 1 < stop)
+            gate, link, stop = gate[more] + 1, link[more], stop[more]
 
 
 def _share(move: Floats, beside: Bools, link: Ints, along: Floats, lacking: Floats) -> None:

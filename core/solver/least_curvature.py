@@ -25,13 +25,13 @@ def least_curvature(
     if not box.pairs:
         return box.values
     shape = Shape(gates, box.values)
-    logs = float(np.log(box.slacks(box.values)).sum())
+    logs = _logs(box.slacks(box.values))
     for _ in range(_MOST_ITERATIONS):
         step, gain = box.newton(*shape.linearise_bending(), barrier)
         share, merit = box.longest(step), shape.bending - barrier * logs
         for _ in range(_MOST_HALVINGS):
             trial = box.values + share * step
-            shape, logs = Shape(gates, trial), float(np.log(box.slacks(trial)).sum())
+            shape, logs = Shape(gates, trial), _logs(box.slacks(trial))
             if shape.bending - barrier * logs <= merit - 0.1 * share * gain:
                 break
             share /= 2.0
@@ -47,3 +47,7 @@ def least_curvature(
         # The barrier falls only as far as the step was able to follow it.
         barrier = max(max(0.1, (1.0 - share) ** 2) * gap, 2.0 * enough) / box.pairs
     return box.values
+
+
+def _logs(slacks: Floats) -> float:
+    return float(np.log(slacks[0] * slacks[1]).sum())

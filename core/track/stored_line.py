@@ -1,6 +1,8 @@
 """Writing a racing line into a track's nodes, and keeping it through edits."""
 
+from collections.abc import Sequence
 from dataclasses import fields, make_dataclass, replace
+from itertools import starmap
 from operator import attrgetter
 
 import numpy as np
@@ -30,10 +32,8 @@ def with_line(geometry: TrackGeometry, across: Floats) -> Track:
     if unset.any():
         across = np.where(unset, geometry.across, across)
     kept = unset & (not track.keep_optimal)
-    columns = track.nodes, across[:count].tolist(), kept[:count].tolist()
-    nodes = [
-        x if x.pinned or keep else _placed(x, at) for x, at, keep in zip(*columns, strict=True)
-    ]
+    columns = track.nodes, _placed(track.nodes, across[:count].tolist()), kept[:count].tolist()
+    nodes = [x if x.pinned or keep else new for x, new, keep in zip(*columns, strict=True)]
     track = replace(track, nodes=tuple(nodes), keep_optimal=False)
     ways: dict[int, list[list[float]]] = {
         i: [[], []] for i, x in enumerate(nodes) if x.line_between
@@ -146,9 +146,10 @@ def _shares(geometry: TrackGeometry, run: list[int]) -> Floats:
     return shares
 
 
-def _placed(node: Node, position: float) -> Node:
+def _placed(nodes: Sequence[Node], positions: list[float]) -> list[Node]:
     """`replace` at several times its speed: a frozen class is slow to fill, so a twin is filled."""
-    draft = _Draft(*_VALUES(node))
-    draft.racing_line, draft.__class__ = position, Node
-    placed: Node = draft
-    return placed
+    drafts = list(starmap(_Draft, map(_VALUES, nodes)))
+    for draft, position in zip(drafts, positions, strict=True):
+        draft.racing_line = position
+        draft.__class__ = Node
+    return drafts
