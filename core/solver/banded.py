@@ -94,7 +94,8 @@ def _solve_ring(ties: Floats, bands: Floats, right: Floats) -> Floats:
     side = size * ties.shape[1] + len(right) + 1
     places, shares = _ring(size, ties.shape[1], len(right))
     entries = np.concatenate([ties.ravel(), bands.ravel(), right])
-    half = np.bincount(places, entries * shares, side * side).reshape(side, side)
+    sums = np.bincount(places, entries * shares, side * side)
+    half = np.asarray(sums, dtype=np.float64).reshape(side, side)
     table = half + half.T
     return _solve_dense(table[:-1, :-1], table[-1, :-1])
 

@@ -138,7 +138,8 @@ class _Edge:
 
     def depths(self, points: Complexes, links: Ints | slice = slice(None)) -> Floats:
         """How far inside a segment's line each point is, given from that segment's first end."""
-        return (points * self._turned[links]).imag
+        depths: Floats = (points * self._turned[links]).imag
+        return depths
 
     def nearby(self, links: Bools) -> Iterator[tuple[Ints, Ints]]:
         """In batches, every pair of a gate and one of `links` that may be within the clearance."""

@@ -29,7 +29,8 @@ class Box:
         self._forces = self._mask * barrier / self._slacks
 
     def slacks(self, values: Floats) -> Floats:
-        return self._inward * (values - self._bounds) + self._held
+        slacks: Floats = self._inward * (values - self._bounds) + self._held
+        return slacks
 
     @property
     def gap(self) -> float:
