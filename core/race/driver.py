@@ -13,7 +13,7 @@ from .vehicle import STEP, Body
 # Seconds and speeds are those of a full-size car, and shrink with a model.
 _HEADWAY = 0.08  # Seconds behind the car ahead, on top of the standing gap.
 
-_FOLLOWING_BRAKES = 0.55  # The share of its brakes that a driver counts on behind another car.
+_FOLLOWING_BRAKES = 0.6  # The share of its brakes that a driver counts on behind another car.
 _AIM_ERROR = 1.2  # In car widths, at competence 0.
 _FORM = 0.25  # How far competence 0 drifts on a good spell or a bad one. Competence 1 is steady.
 _DRIFT_SECONDS = (3.0, 14.0)  # Between the turning points of the aim, and of the form.

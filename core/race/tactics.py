@@ -29,10 +29,11 @@ _FORESIGHT = 0.6  # Seconds ahead at which others expect a car that follows the 
 _STRIKE = 1.5  # In car lengths: how close to being held up a driver pulls out.
 _STRIKE_SECONDS = 0.5
 _KEEP_AT_IT = 1.5
-_CONCEDE = -9
-_LIFT = 0.92
+_BEATEN = 0.5  # In car lengths: how nearly level an attacker must be, to have won the place.
+_LIFT = 0.95  # The share of the attacker's speed to which the beaten driver eases off,
+_EASING_OFF = 0.4  # by at most these m/s from one plan to the next.
 _SLOW = 0.9  # The share of the speed squared for a jump, below which a car holds others up.
-_SWITCH = 0.05  # Seconds that the other lane must gain, to be worth crossing to.
+_SWITCH = 0.1  # Seconds that the other lane must gain, to be worth crossing to.
 
 
 def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
@@ -60,7 +61,7 @@ class _View:
 
     __slots__ = (
         *("attacker", "beside", "driver", "in_line", "left", "obstacles", "own", "racer"),
-        *("right", "rival", "rival_gap", "verge", "attacker_gap", "jump"),
+        *("right", "rival", "verge", "jump"),
     )
 
     def __init__(self, own: Sighting, driver: Driver) -> None:
@@ -78,7 +79,6 @@ class _View:
         """The nearest slower driver that it has caught."""
         self.attacker: Sighting | None = None
         """The nearest driver that has pulled out to pass it."""
-        self.rival_gap = self.attacker_gap = 0.0
         self.verge = 0.0
         """How far beyond its room on the road it may go, to get round a human who has stopped."""
         way = own.racer.navigator.way
@@ -127,6 +127,8 @@ class _View:
                 self.in_line.append((gap, sighting))
             elif spare < 0.0 or -close < aside + sighting.shift < close:
                 self.beside.append((gap, sighting))
+            if gap < 0.0 and other.driver and other.driver.plan.rival is body:
+                self.attacker = sighting
             if gap < 0.0 or (abreast and spare < _STANDING_GAP * length):
                 self._keep_clear(sighting, sighting.shift)
             if (
@@ -143,7 +145,7 @@ class _View:
                 and driver.boldness > other.driver.boldness + _QUICKER
                 and there.expert > there.novice  # Under a speed limit, nobody is quicker.
             ):
-                self.rival, self.rival_gap = sighting, gap
+                self.rival = sighting
 
     def look_behind(self, seen: list[Sighting]) -> None:
         """A driver moves in front of no car that could not slow for it."""
@@ -156,7 +158,10 @@ class _View:
                 continue
             gap = own.distance - sighting.distance - length
             if other.driver and other.driver.plan.rival is body:
-                self.attacker, self.attacker_gap = sighting, gap
+                if not self._alongside(self.attacker, 1.0):
+                    self.attacker = sighting
+            elif gap < 0.0 and self.driver.plan.rival is other.body:  # It is not by yet.
+                self.rival = sighting
             if gap < 0.1 * length:
                 self._keep_clear(sighting, sighting.shift if gap < 0.0 else 0.0)
             elif (
@@ -185,7 +190,7 @@ class _View:
             lowest, highest = min(lowest, spot), max(highest, spot)
         elif self.obstacles:
             spot = self._way_round()
-        elif self.attacker and not (self.rival and self.rival_gap < 0.0):
+        elif self.attacker and not self._alongside(self.rival, 1.0):
             spot = -self._side_of(self.attacker) * LANE * width
         elif self.rival:
             spot, rival = self._passing_side(self.rival) * LANE * width, self.rival.racer.body
@@ -215,14 +220,29 @@ class _View:
             and any(x.distance < jump.lip and x.pace * x.pace < least for _, x in in_the_way)
         ):
             least = 0.0  # Better to fall in than to ram a car that is still on the run-up.
-        plan = Plan(lane, spot, offset, crowded, leader, rival, least)
-        if self.attacker and self.attacker_gap < _CONCEDE * racer.body.vehicle.length:
-            plan.most = (_LIFT * self.attacker.pace) ** 2
-        return plan
+        most = self._lift(self.attacker) if self.attacker else math.inf
+        return Plan(lane, spot, offset, crowded, leader, rival, least, most)
+
+    def _alongside(self, other: Sighting | None, lengths: float) -> bool:
+        """Whether there is such a car, within so many car lengths of being level."""
+        reach = lengths * self.racer.body.vehicle.length
+        return other is not None and -reach < other.distance - self.own.distance < reach
+
+    def _lift(self, attacker: Sighting) -> float:
+        """Beaten, a driver eases off to get back to the line. This is its most speed, squared."""
+        body = self.racer.body
+        if attacker.distance < self.own.distance - _BEATEN * body.vehicle.length:
+            return math.inf
+        most = max(_LIFT * attacker.pace, body.speed - _EASING_OFF * body.scale.speed, 0.0)
+        return (
+            most * most
+            if attacker.pace > _CREEP * body.vehicle.length * body.scale.ticks
+            else math.inf
+        )
 
     def _side_of(self, attacker: Sighting) -> float:
         """1 if it is coming by on the left, and -1 on the right."""
-        if self.attacker_gap < 0.0:
+        if self._alongside(attacker, 1.0):
             return 1.0 if attacker.across > self.own.across else -1.0
         assert attacker.racer.driver
         return 1.0 if attacker.racer.driver.plan.spot > 0.0 else -1.0
@@ -231,7 +251,7 @@ class _View:
         """The quicker lane, unless it is too late to cross behind the other car."""
         own, plan, body = self.own, self.driver.plan, self.racer.body
         side = 1.0 if own.across > rival.across else -1.0
-        if self.rival_gap < 0.1 * body.vehicle.length:
+        if self._alongside(rival, 1.1):
             return side
         if plan.rival:
             side = 1.0 if plan.spot > 0.0 else -1.0
