@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from ..motion.rules import BOOST_SPEED, boost_reach
 from ..track.geometry import TrackGeometry
 from ..track.markers import marker_places
 from .ground import HEADROOM
-from .vehicle import Body
+from .vehicle import Body, Place
 
 _FRESH = 0.9  # A car with this much of a boost left is still on the same row of markers.
 
@@ -49,12 +50,17 @@ class Boosts:
         self._used: defaultdict[Body, set[int]] = defaultdict(set)
         """The markers that each car has had its boost from, and is still on."""
 
-    def collect(self, body: Body, from_x: float, from_y: float) -> int | None:
-        """Boost a car that has come abreast of a marker. The result is its id, for a new boost."""
+    def collect(self, bodies: Sequence[Body], starts: Sequence[Place]) -> list[tuple[int, int]]:
+        """Boost the cars that have come abreast of a marker: each new boost's car and marker."""
+        cells, size, found = self._cells, self._cell, []
+        for car, body in enumerate(bodies):
+            pads = cells.get((body.x // size, body.y // size))
+            if pads and (marker := self._pass(body, pads, *starts[car][:2])) is not None:
+                found.append((car, marker))
+        return found
+
+    def _pass(self, body: Body, pads: list[_Pad], from_x: float, from_y: float) -> int | None:
         x, y = body.x, body.y
-        pads = self._cells.get((x // self._cell, y // self._cell))
-        if pads is None:
-            return None
         dx, dy, used, found = x - from_x, y - from_y, self._used[body], None
         squared = dx * dx + dy * dy
         for marker, pad_x, pad_y, z, radius in pads if squared else ():

@@ -1,7 +1,7 @@
 """Keeping cars out of each other."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from .vehicle import Body, Place
 
@@ -40,32 +40,35 @@ def separate(
     return touched
 
 
-def _close_pairs(bodies: Sequence[Body]) -> Iterator[tuple[int, int]]:
+def _close_pairs(bodies: Sequence[Body]) -> list[tuple[int, int]]:
     vehicle = bodies[0].vehicle
     squared = vehicle.length * vehicle.length + vehicle.width * vehicle.width
     reach = math.sqrt(squared)
-    rows = [
-        (each.x * _SWEEP_X + each.y * _SWEEP_Y, each.x, each.y, i) for i, each in enumerate(bodies)
-    ]
-    rows.sort()
-    first = 0
-    for last, (key, x, y, i) in enumerate(rows):
-        while rows[first][0] < key - reach:
-            first += 1
-        if first < last:
-            for _, other_x, other_y, j in rows[first:last]:
-                dx, dy = x - other_x, y - other_y
+    keys = [each.x * _SWEEP_X + each.y * _SWEEP_Y for each in bodies]
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    pairs, first, before = [], 0, -math.inf
+    for last, i in enumerate(order):
+        least, near, before = keys[i] - reach, before, keys[i]
+        if near >= least:
+            while keys[order[first]] < least:
+                first += 1
+            x, y = bodies[i].x, bodies[i].y
+            for j in order[first:last]:
+                dx, dy = x - bodies[j].x, y - bodies[j].y
                 if dx * dx + dy * dy < squared:
-                    yield i, j
+                    pairs.append((i, j))
+    return pairs
 
 
 def _overlap(a: Body, b: Body) -> tuple[float, float, float] | None:
     """The direction from `a` to `b` in which they met, and how far they are into each other."""
-    length, width = a.vehicle.length / 2.0, a.vehicle.width / 2.0
-    cos, sin = abs(a.dx * b.dx + a.dy * b.dy), abs(a.dx * b.dy - a.dy * b.dx)
-    abreast, in_line = width + width * cos + length * sin, length + length * cos + width * sin
-    x, y = b.x - a.x, b.y - a.y
-    if abs(y * a.dx - x * a.dy) >= abreast:
+    length, width, dx, dy = a.vehicle.length / 2.0, a.vehicle.width / 2.0, a.dx, a.dy
+    cos, sin = abs(dx * b.dx + dy * b.dy), abs(dx * b.dy - dy * b.dx)
+    x, y, abreast = b.x - a.x, b.y - a.y, width + width * cos + length * sin
+    if abs(y * dx - x * dy) >= abreast:
+        return None
+    in_line = length + length * cos + width * sin
+    if abs(x * dx + y * dy) >= in_line:
         return None
     moved_x = (b.dx * b.speed - a.dx * a.speed) * a.tick
     moved_y = (b.dy * b.speed - a.dy * a.speed) * a.tick

@@ -21,6 +21,7 @@ from ..track.section import BRIDGE, JUMP, section_of, stretches
 from .infield import Infield
 
 _LOOKOUT = 0.25  # Seconds at top speed: several moves, since the inside of a bend is short.
+_LEVEL = 1e-9  # m. A smaller difference in height is rounding.
 HEADROOM = 1.2
 """In car widths: a car passes under what is this much higher."""
 
@@ -47,7 +48,7 @@ class Ground:
     def __init__(self, geometry: TrackGeometry) -> None:
         track, section, self._tables = geometry.track, section_of(geometry), quads_of(geometry)
         self._geometry, self.quads = geometry, self._tables.each
-        self.kerb = KERB * track.vehicle.width
+        self._kerb = KERB * track.vehicle.width
         self._headroom, self._off_road = HEADROOM * track.vehicle.width, track.off_road
         self._deck = section.shoulder + PARAPET[0] * section.width
         self._chasm = track.run_off + section.width
@@ -57,6 +58,9 @@ class Ground:
         self.near_gap = _near_gaps(geometry, self.gaps)
         """By sector: whether a car may pass the edge of a gap in its next move."""
         self.has_drops = JUMP in self._spans or BRIDGE in self._spans
+        heights = [geometry.left[:, 2], geometry.right[:, 2]]
+        self.hilly = self.has_drops or bool(np.ptp(heights) > _LEVEL)
+        """Whether a car's height can ever change."""
         self.floors = _floors(geometry, self.gaps) if self.has_drops else []
         """By sector: the lowest road that a car can land on from there."""
         words = field_of(Node, "surface").words
@@ -65,15 +69,27 @@ class Ground:
             self._footing(None if span == JUMP else words[surface], limit)
             for span, surface, limit in zip(self._spans, surfaces, limits, strict=True)
         ]
-        self.within: list[Footing | None] = [x if x.surface else None for x in self._roads]
-        """By sector, the footing between its edges' lines, if there is no more to know."""
-        pivots = np.flatnonzero(~geometry.sectors.sides.any(axis=2).all(axis=1)).tolist()
-        for row in (*pivots, *(quad.row for quad in self.quads if quad.after == NONE)):
-            self.within[row] = None
+        pivots = (~geometry.sectors.sides.any(axis=2).all(axis=1)).tolist()
+        self.within: list[tuple[float, float, float, float, float, float, Footing | None]] = []
+        """By sector: its kerbs' lines as `a x + b y >= c`, and the footing between them.
+
+        That is None where only `under` can tell.
+        """
+        for quad, road, pivot in zip(self.quads, self._roads, pivots, strict=False):
+            (a, b, c), (d, e, f) = quad.left, quad.right
+            known = road if road.surface and not pivot and quad.after != NONE else None
+            self.within.append((a, b, -c - self._kerb, d, e, -f - self._kerb, known))
 
     @cached_property
     def infield(self) -> Infield:
         return Infield(self._geometry, self._headroom)
+
+    def node_of(self, sector: int) -> int:
+        """The id of the node whose settings hold in that sector."""
+        geometry, links, sectors = self._geometry, self._geometry.links, self._geometry.sectors
+        link = geometry.link_rows[int(sectors.from_nodes[sector]), int(sectors.to_nodes[sector])]
+        owners = links.source if links.leads_on[link] else links.target
+        return geometry.track.nodes[int(owners[link])].id
 
     def under(self, row: int, x: float, y: float, z: float) -> Footing:
         """For a car that is on that sector, or beside it."""
@@ -99,7 +115,7 @@ class Ground:
 
     def _carries(self, quad: Quad, x: float, y: float) -> bool:
         """Whether the point is on the sector or on its kerbs."""
-        (a, b, c), (d, e, f), kerb = quad.left, quad.right, self.kerb
+        (a, b, c), (d, e, f), kerb = quad.left, quad.right, self._kerb
         if a * x + b * y + c < -kerb or d * x + e * y + f < -kerb:
             return False
         entry, exit_ = quad.ahead(x, y)

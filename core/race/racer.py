@@ -15,15 +15,18 @@ from .ground import Ground
 from .navigator import Navigator
 from .settings import RaceSettings, competence_of
 from .vehicle import Body
-from .ways import Roadmap
+from .ways import Roadmap, Way
 
 _CHANGES_OF_ROAD = {"route_changed", "off_track", "rejoin"}
+# A car's limits are worked out again once its grade and tilt have changed by so much together,
+_NEW_SLOPE = 0.02
+_SAME_SLOPE = 4  # or else after so many ticks.
 
 
 class Racer:
     __slots__ = (
-        *("_on_way", "_roadmap", "body", "car", "competence", "driver", "navigator"),
-        *("_ground", "column", "flight", "place", "resets", "tracker"),
+        *("_ground", "_leaned", "_leaning", "_on_way", "_roadmap", "body", "car", "column"),
+        *("competence", "driver", "flight", "navigator", "place", "resets", "sector", "tracker"),
     )
 
     def __init__(
@@ -34,26 +37,20 @@ class Racer:
         self.body = Body(roadmap.vehicle)
         self.tracker = Tracker(roadmap.geometry, car=car, laps=settings.laps)
         self.flight = Flight(self.body, ground)
-        self._on_way = False
+        self._on_way, self._leaned, self._leaning = False, 0, 0.0
         self._stand(slot)
         self.tracker.update(0.0, self.body.x, self.body.y, self.body.z)
         self.column = self.tracker.across
         """Where its grid slot is across the road."""
         self.navigator = Navigator(roadmap, self.body, slot.sector)
-        self._lean()
-        self.feel_ground()
+        self.sector = slot.sector
+        """The one that the car takes its footing and its height from."""
+        self._settle()
         self.competence: float | None = None
         self.driver: Driver | None = None
         if not (settings.human and car == settings.player):
             self.competence = competence_of(settings, car)
             self.driver = Driver(self.body, self.navigator, self.competence, settings.seed, car)
-
-    @property
-    def sector(self) -> int:
-        """The one that the car takes its height from."""
-        if self._on_way:
-            return self.navigator.way.sector_at(self.navigator.distance)
-        return self.tracker.sector
 
     def sidestep(self) -> float:
         """How far to the left the car is about to move."""
@@ -65,67 +62,66 @@ class Racer:
         """Stand the car there. The result is the forks whose choices it has lost."""
         self._stand(pose)
         lost = self.navigator.move_to(pose.sector)
-        self._lean()
-        self.feel_ground()
+        self._settle()
         if self.driver:
             self.driver.restart()
         return lost
 
-    def feel_ground(self) -> None:
-        """Give the body its footing, once the tracker has caught up with it."""
-        body, tracker, ground = self.body, self.tracker, self._ground
-        x, y, row, edge = body.x, body.y, tracker.sector, -ground.kerb
-        quad, footing = ground.quads[row], ground.within[row]
-        (a, b, c), (d, e, f) = quad.left, quad.right
-        if tracker.off_track:
-            footing = ground.under(
-                self.navigator.way.sector_at(self.navigator.distance), x, y, body.z
-            )
-        elif footing is None or a * x + b * y + c < edge or d * x + e * y + f < edge:
+    def follow(self, time: float) -> tuple[Event, ...]:
+        """Catch up with the body, and give it the ground that it is now on. Once a tick."""
+        body, tracker, navigator, ground = self.body, self.tracker, self.navigator, self._ground
+        x, y = body.x, body.y
+        navigator.follow()
+        events = tracker.update(time, x, y, body.z)
+        if off_track := tracker.off_track:
+            row = navigator.way.sector_at(navigator.distance)
             footing = ground.under(row, x, y, body.z)
+        else:
+            a, b, c, d, e, f, known = ground.within[row := tracker.sector]
+            if known is None or a * x + b * y < c or d * x + e * y < f:
+                footing = ground.under(row, x, y, body.z)
+            else:
+                footing = known
         if footing is not body.footing:
             body.stand_on(footing)
+        if not ground.hilly:
+            return events
 
-    def follow_height(self, events: tuple[Event, ...]) -> None:
-        """Keep to the road's surface or fly over it, given the tracker's events of this tick."""
-        tracker, navigator, body = self.tracker, self.navigator, self.body
-        way, row = navigator.way, tracker.sector
+        # The slope comes from the car's way, since the tracker's last digit varies with numpy.
+        point, cos, sin = navigator.point, navigator.cos, navigator.sin
+        ahead, aside = point.grade, 0.0 if off_track else point.tilt
+        grade, tilt = ahead * cos - aside * sin, aside * cos + ahead * sin
+        change = self._leaning + abs(grade - body.grade) + abs(tilt - body.tilt)
+        if change > _NEW_SLOPE or not self._leaned:
+            body.lean(grade, tilt)
+            self._leaned, self._leaning = _SAME_SLOPE, 0.0
+        else:
+            body.grade, body.tilt = grade, tilt
+            self._leaned, self._leaning = self._leaned - 1, change
+
         # Where routes overlap, the tracker can be on the road that the car is leaving.
-        on_way = tracker.off_track or (
-            bool(way.junctions) and self._roadmap.links[row] not in way.links
-        )
-        middle = self._lean()
+        way = navigator.way
+        on_way = off_track or (bool(way.junctions) and self._roadmap.links[row] not in way.links)
         if not on_way:
             height = tracker.height
-        elif tracker.off_track:
-            height = self._ground.infield.height(body.x, body.y, body.z)
-            row = way.sector_at(navigator.distance)
+        elif off_track:
+            height = ground.infield.height(x, y, body.z)
         else:
-            height = middle + way.lift(navigator.distance, body.x, body.y)
+            row = way.sector_at(navigator.distance)
+            height = _middle(way, navigator.distance) + way.lift(navigator.distance, x, y)
         ledge = on_way != self._on_way
         if events and any(each.kind in _CHANGES_OF_ROAD for each in events):
             ledge = True
-        self._on_way = on_way
+        self._on_way, self.sector = on_way, row
         self.flight.follow(height, row, ledge)
+        return events
 
-    def _lean(self) -> float:
-        """Give the body the road's slope, and return the height of the road's middle.
-
-        These come from the car's way, since the tracker's last digit varies with numpy.
-        """
-        navigator = self.navigator
-        way = navigator.way
-        points = way.points
-        place, last = navigator.distance / way.spacing, len(points) - 1.001
-        place = 0.0 if place < 0.0 else last if place > last else place
-        row = int(place)
-        before, after, share = points[row], points[row + 1], place - row
-        grade, tilt, middle = before.grade, before.tilt, before.middle
-        grade += (after.grade - grade) * share
-        tilt = 0.0 if self.tracker.off_track else tilt + (after.tilt - tilt) * share
-        cos, sin = navigator.cos, navigator.sin
-        self.body.lean(grade * cos - tilt * sin, tilt * cos + grade * sin)
-        return middle + (after.middle - middle) * share
+    def _settle(self) -> None:
+        """For a car that has just been stood on the road."""
+        body, point, self.sector = self.body, self.navigator.point, self.tracker.sector
+        cos, sin = self.navigator.cos, self.navigator.sin
+        body.lean(point.grade * cos - point.tilt * sin, point.tilt * cos + point.grade * sin)
+        body.stand_on(self._ground.under(self.sector, body.x, body.y, body.z))
 
     def _stand(self, pose: Pose) -> None:
         body, angle = self.body, math.radians(pose.heading)
@@ -137,3 +133,10 @@ class Racer:
         self.flight.restart()
         body.set_boost(0.0)
         self.tracker.reset(replace(pose, position=(body.x, body.y, body.z)))
+
+
+def _middle(way: Way, distance: float) -> float:
+    """The height of the road's middle."""
+    place = min(max(distance / way.spacing, 0.0), len(way.points) - 1.001)
+    before, after = way.points[int(place)].middle, way.points[int(place) + 1].middle
+    return before + (after - before) * (place % 1.0)

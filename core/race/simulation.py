@@ -1,14 +1,12 @@
 """A race, step by step."""
 
 import math
-from array import array
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
 from .. import inputs
-from ..arrays import Floats
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Surface, Track, Vec3
@@ -16,11 +14,11 @@ from ..limits import MOST_RACED_METRES, RACE_POSES, limit_length
 from ..line.speed import speed_profile
 from ..precision import stored
 from ..progress.standings import standings
+from ..progress.tracker import Tracker
 from ..recording import Event, RaceEventKind, Recording
 from ..roadside.walls import wall_lines
 from ..track.geometry import compile_track
 from ..track.poses import grid_slots
-from ..track.stance import Stances
 from .boosts import Boosts, has_boosts
 from .branches import branch_results, branches_taken, ideal_gains
 from .contact import separate
@@ -29,6 +27,7 @@ from .forks import Forks, Levers
 from .ground import Ground
 from .marshal import Marshal
 from .racer import Racer
+from .recorder import Recorder
 from .results import Results, car_results
 from .settings import RaceSettings
 from .tactics import plans
@@ -43,8 +42,6 @@ _STEPS_PER_LOOK = 1000  # At the limits.
 _PATIENCE = 120.0  # Seconds in which some car must get a length further than it has ever been.
 _DETOUR_PACE = 0.1  # The share of top speed at which the time for every detour is added to that.
 _SAME_CONTACT = 1.0  # Seconds. Two cars that touch again so soon are still in one contact.
-_LEVEL = 1e-9  # m. A smaller difference in height is rounding.
-_COLUMNS = 9
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -109,8 +106,7 @@ class Race:
         self._trackers = [each.tracker for each in self._racers]
         self._decks = Decks(geometry)
         self._marshal = Marshal(roadmap, self._racers)
-        self._hilly = bool(np.ptp([geometry.left[:, 2], geometry.right[:, 2]]) > _LEVEL)
-        self._hilly |= ground.has_drops
+        self._recorder = Recorder(geometry, self._racers, ground.hilly)
         walls = wall_lines(geometry)
         self._walls = Walls(geometry, walls, roadmap.grid) if walls else None
         self._boosts = Boosts(geometry, self._bodies[0].tick) if has_boosts(geometry) else None
@@ -130,10 +126,8 @@ class Race:
         self._events: list[Event] = []
         self._contacts: dict[tuple[int, int], float] = {}
         self._called_back: set[int] = set()
-        self._jumps: list[tuple[int, int]] = []
-        self._flights: list[tuple[int, int, float]] = []
-        """The step, the car and the slope of its nose, whenever one is in the air."""
-        self._rows = array("d")
+        self._order: list[Tracker] = []
+        """Those that are still racing, by their places."""
         self._record()
 
     @property
@@ -171,9 +165,14 @@ class Race:
         for _ in range(self._scale.ticks):
             self._tick(controls)
         self._steps, self._angles = self._steps + 1, None
-        for car in sorted(self._called_back):
-            self._put_back(self._racers[car])
-        self._called_back.clear()
+        for racer in self._racers if self._ground.has_drops else ():
+            if racer.flight.fallen:
+                self._note(racer, "fall", self._ground.node_of(racer.flight.gap))
+                self._called_back.add(racer.car)
+        if self._called_back:
+            for car in sorted(self._called_back):
+                self._put_back(self._racers[car])
+            self._called_back.clear()
         events = tuple(self._events[first:])
         self._record()
         return events
@@ -189,31 +188,23 @@ class Race:
             driver = racer.driver
             throttle, brake, steering = driver.controls() if driver else _in_range(controls)
             racer.body.drive(throttle, brake, steering)
-        confine = self._confine if self._walls else None
-        if starts and confine:
-            for car, start in enumerate(starts):
-                confine(car, start)
+        confine = None
+        if starts and (walls := self._walls):
+            confine = self._confine
+            for car in walls.touching(bodies, starts):
+                confine(car, starts[car])
         if touched := separate(bodies, self._same_deck, confine):
             for pair in sorted(touched):
                 self._touch(pair, Event(time, "contact", *pair))
         if starts:
             self._pass_over(starts)
-        hilly = self._hilly
         for racer in racers:
-            body = racer.body
-            racer.navigator.follow()
-            events = racer.tracker.update(time, body.x, body.y, body.z)
-            racer.feel_ground()
-            if hilly:
-                racer.follow_height(events)
-                if racer.flight.fallen:
-                    self._called_back.add(racer.car)
-            if events:
+            if events := racer.follow(time):
                 self._judge(racer, events)
 
     def _confine(self, car: int, start: Place) -> None:
         if self._walls and (sector := self._walls.confine(self._bodies[car], start)) is not None:
-            self._touch((car, car), Event(self.time, "barrier", car, self._node_of(sector)))
+            self._touch((car, car), Event(self.time, "barrier", car, self._ground.node_of(sector)))
 
     def _touch(self, pair: tuple[int, int], event: Event) -> None:
         """Two cars are in contact. A car that is paired with itself has met a wall."""
@@ -224,25 +215,16 @@ class Race:
 
     def _pass_over(self, starts: list[Place]) -> None:
         """Boosts and gaps, which a fast car could skip between one tick's place and the next."""
-        boosts, ground = self._boosts, self._ground
-        for racer, (x, y, _, _) in zip(self._racers, starts, strict=True):
-            tracker = racer.tracker
-            if self._has_gaps and ground.near_gap[row := tracker.sector] and not tracker.off_track:
-                racer.flight.cross_gaps(ground.quads[row], x, y)
-            if boosts and (marker := boosts.collect(racer.body, x, y)) is not None:
-                self._note(racer, "boost", marker)
+        boosts, ground, racers = self._boosts, self._ground, self._racers
+        for racer in racers if self._has_gaps else ():
+            if ground.near_gap[racer.sector] and not racer.tracker.off_track:
+                racer.flight.cross_gaps(ground.quads[racer.sector], *starts[racer.car][:2])
+        for car, marker in boosts.collect(self._bodies, starts) if boosts else ():
+            self._note(racers[car], "boost", marker)
 
     def _note(self, racer: Racer, kind: RaceEventKind, detail: int | None = None) -> None:
         if racer.tracker.finish_time is None:
             self._events.append(Event(self.time, kind, racer.car, detail))
-
-    def _node_of(self, sector: int) -> int:
-        """The id of the node whose settings hold in that sector."""
-        geometry, links, sectors = self.geometry, self.geometry.links, self.geometry.sectors
-        link = geometry.link_rows[int(sectors.from_nodes[sector]), int(sectors.to_nodes[sector])]
-        return geometry.track.nodes[
-            (links.source if links.leads_on[link] else links.target)[link]
-        ].id
 
     def check_limits(self) -> None:
         """Raise if the race is too long to run to its end. Stepping it has no limit."""
@@ -267,13 +249,12 @@ class Race:
         body, tracker = racer.body, racer.tracker
         finished = tracker.finish_time is not None
         if self._angles is None:  # For all cars at once, which takes no longer than for one.
-            rows = np.array(self._row()).reshape(-1, _COLUMNS)
-            self._angles = np.degrees(self._stance(rows)).T.tolist()
+            self._angles = self._recorder.angles()
         pitch, roll = self._angles[racer.car]
         return CarState(
             position=(body.x, body.y, body.z),
             heading=math.degrees(math.atan2(body.dy, body.dx)),
-            pitch=math.degrees(math.atan(racer.flight.nose)) if body.airborne else pitch,
+            pitch=pitch,
             roll=roll,
             speed=body.speed,
             place=racer.place,
@@ -304,53 +285,16 @@ class Race:
         if not self.settings.record:
             raise TrackwrightError("This race keeps no recording; run it with record=True.")
         RACE_POSES.require_recording(self._steps, len(self._racers))
-        rows = np.array(self._rows).reshape(-1, len(self._racers), _COLUMNS)
-        dx, dy, speeds, _, progress, places = np.moveaxis(rows[..., 3:], -1, 0)
-        pitches, rolls = self._stance(rows.reshape(-1, _COLUMNS)).reshape(2, *speeds.shape)
-        jumps = np.zeros(speeds.shape, dtype=np.bool_)
-        for row, car in self._jumps:
-            jumps[row, car] = True
-        airborne = np.zeros_like(jumps)
-        for row, car, nose in self._flights:
-            airborne[row, car], pitches[row, car] = True, math.atan(nose)
         events = self._events + [
             Event(time, "branch", racer.car, fork)
             for racer in self._racers
             for time, fork in branches_taken(racer)
         ]
-        laps = np.ones(speeds.shape)
-        for event in events:
-            since = math.ceil(event.time / STEP - 1e-9)
-            if event.kind == "lap" and event.detail is not None:
-                laps[since:, event.car] = min(event.detail + 1, self.laps)
-            elif event.kind == "finish":
-                progress[since:, event.car] = self.laps * self.geometry.length
-        return Recording(
-            step=STEP,
-            positions=rows[..., :3],
-            headings=np.unwrap(np.arctan2(dy, dx), axis=0),
-            pitches=pitches,
-            rolls=rolls,
-            speeds=speeds,
-            jumps=jumps,
-            airborne=airborne,
-            channels={"place": places, "lap": laps, "progress": progress},
-            events=tuple(sorted(events, key=lambda each: each.time)),
-        )
+        return self._recorder.recording(events, self.laps)
 
     @cached_property
     def _ideal_gains(self) -> list[float]:
         return ideal_gains(self.geometry)
-
-    @cached_property
-    def _stances(self) -> Stances:
-        return Stances(self.geometry)
-
-    def _stance(self, rows: Floats) -> Floats:
-        """(2, rows): the pitch and the roll of recorded cars."""
-        if not self._hilly:
-            return np.zeros((2, len(rows)))
-        return self._stances.angles(rows[:, :2], rows[:, 3:5], rows[:, 6].astype(np.int64))
 
     def _require(self, run: str, seconds: float, *, record: bool = False) -> None:
         advice = "race fewer laps, fewer cars or a faster vehicle"
@@ -407,34 +351,30 @@ class Race:
                     racer.driver.competence = 1.0
 
     def _put_back(self, racer: Racer) -> None:
-        if racer.flight.fallen:
-            self._note(racer, "fall", self._node_of(racer.flight.gap))
         for node in racer.put(self._marshal.safe_place(racer)):
             self._forks.withdraw(racer.car, self.geometry.track.nodes[node].id)
-        self._jumps.append((self._steps, racer.car))
+        self._recorder.note_reset(racer.car)
         if racer.tracker.finish_time is None:
             racer.resets += 1
         self._note(racer, "reset")
 
     def _record(self) -> None:
-        for place, tracker in enumerate(standings(self._trackers), 1):
-            self._racers[tracker.car].place = place
-        if not (self.settings.record and RACE_POSES.keeps(self._steps, len(self._racers))):
-            del self._rows[:], self._events[:], self._jumps[:], self._flights[:]
-            return
-        self._rows.fromlist(self._row())
-        if self._hilly:
-            for racer in self._racers:
-                if racer.body.airborne:
-                    self._flights.append((self._steps, racer.car, racer.flight.nose))
-
-    def _row(self) -> list[float]:
-        row: list[float] = []
-        for racer in self._racers:
-            body, sector = racer.body, racer.sector if self._hilly else 0
-            row += (body.x, body.y, body.z, body.dx, body.dy, body.speed, sector)
-            row += (racer.tracker.progress, racer.place)
-        return row
+        last, settled = math.inf, len(self._order) == self._running
+        for tracker in self._order:
+            if tracker.progress >= last:
+                settled = False
+                break
+            last = tracker.progress
+        if not settled:
+            ranked = standings(self._trackers)
+            for place, tracker in enumerate(ranked, 1):
+                self._racers[tracker.car].place = place
+            self._order = [each for each in ranked if each.finish_time is None]
+        if self.settings.record and RACE_POSES.keeps(self._steps, len(self._racers)):
+            self._recorder.record()
+        else:
+            self._recorder.forget()
+            self._events.clear()
 
 
 def _in_range(controls: Controls | None) -> tuple[float, float, float]:

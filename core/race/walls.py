@@ -1,6 +1,7 @@
 """Keeping cars out of barriers, parapets and the walls of tunnels."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -58,33 +59,40 @@ class Walls:
         self._deck = min(HEADROOM * vehicle.width, _DECK * usual_width(geometry))
         table = np.concatenate([_blocks(x, grid, _LONGEST * vehicle.length) for x in walls])
         self._blocks = [_Block._make([*row[:-1], int(row[-1])]) for row in table.tolist()]
+        self._lines = [
+            (-x.dy, x.dx, x.x * x.dy - x.y * x.dx, x.thickness + self._width) for x in self._blocks
+        ]
+        """`a x + b y + c` is the distance from each, which must be the last number at least."""
         self._near = _grid_of(table, self._radius).near
 
+    def touching(self, bodies: Sequence[Body], starts: Sequence[Place]) -> list[int]:
+        """The cars that may have met a wall on their way from those places."""
+        near, lines, half, found = self._near, self._lines, self._length, []
+        # What a shorter move passes through is still within reach at its end.
+        reach = (self._radius + self._least) * (self._radius + self._least)
+        for car, body in enumerate(bodies):
+            x, y = body.x, body.y
+            from_x, from_y, _, _ = starts[car]
+            dx, dy, rows = x - from_x, y - from_y, near(x, y)
+            if dx * dx + dy * dy > reach:
+                looks = min(int(math.sqrt((dx * dx + dy * dy) / reach)) + 1, _MOST_STRIDES)
+                for look in range(1, looks):
+                    rows = rows + near(x - dx * look / looks, y - dy * look / looks)
+            for row in rows:
+                a, b, c, extent = lines[row]
+                aside, sin = a * x + b * y + c, a * body.dx + b * body.dy
+                extent += half * sin if sin > 0.0 else -half * sin
+                if -extent < aside < extent or aside * (aside - a * dx - b * dy) <= 0.0:
+                    found.append(car)
+                    break
+        return found
+
     def confine(self, body: Body, start: Place) -> int | None:
-        """Let a body that has moved from a clear place go only as far as the walls allow.
+        """Make a body's move from a clear place again, in strides, as far as the walls allow.
 
         The result is the sector of a wall that it hit.
         """
-        x, y, near = body.x, body.y, self._near
-        dx, dy, rows = x - start[0], y - start[1], near(x, y)
-        # What a shorter move passes through is still within reach at its end.
-        reach = self._radius + self._least
-        if dx * dx + dy * dy > reach * reach:
-            looks = min(int(math.sqrt(dx * dx + dy * dy) / reach) + 1, _MOST_STRIDES)
-            for look in range(1, looks):
-                rows = rows + near(x - dx * look / looks, y - dy * look / looks)
-        for row in rows:
-            at_x, at_y, along_x, along_y, _, thickness, _, _, _, _ = self._blocks[row]
-            aside = (y - at_y) * along_x - (x - at_x) * along_y
-            before = aside - (dy * along_x - dx * along_y)
-            sin = body.dy * along_x - body.dx * along_y
-            extent = thickness + self._width + self._length * (sin if sin > 0.0 else -sin)
-            if -extent < aside < extent or aside * before <= 0.0:
-                return self._slide(body, start, dx, dy)
-        return None
-
-    def _slide(self, body: Body, start: Place, dx: float, dy: float) -> int | None:
-        """Make the move again, in strides."""
+        dx, dy = body.x - start[0], body.y - start[1]
         distance, end = math.sqrt(dx * dx + dy * dy), (body.x, body.y)
         strides = min(int(distance / (2.0 * _STRIDE * self._least)) + 1, _MOST_STRIDES)
         dx, dy, z, clear, first = dx / strides, dy / strides, body.z, start, None
