@@ -6,7 +6,7 @@ This is the one place where a field is declared: `fields.Field` explains the opt
 # ruff: noqa: RUF009 - `declare` makes a dataclass field.
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field
+from dataclasses import MISSING, dataclass
 from operator import neg
 from typing import Any, Literal, cast
 
@@ -307,7 +307,7 @@ class Marker:
     kind: str = declare(
         cast(str, MISSING), "A boost speeds cars up. An item, or any other word, is for the game"
     )
-    position: Vec3 = field()
+    position: Vec3 = declare(cast(Vec3, MISSING), "Where its middle is")
     heading: float = declare(
         0.0,
         "Which way it faces, anticlockwise from +X as seen from above",

@@ -20,7 +20,7 @@ from .routes import NONE
 def check_markers(layout: Layout) -> Iterator[Finding]:
     if not (markers := layout.track.markers):
         return
-    placed = (np.abs(positions_of(markers)) <= FARTHEST).all(axis=1)
+    placed = np.abs(positions_of(markers)).max(axis=1) <= FARTHEST
 
     def finding(code: str, i: int, fault: str) -> Finding:
         message = f"Marker {marker_label(markers[i])} {fault}."

@@ -34,7 +34,7 @@ def is_marker(layer: Layer, found: MapObject) -> bool:
 
 def markers_by_track(tiled: TiledMap) -> dict[str, list[Placed]]:
     """By the track's number."""
-    tracks = defaultdict(list)
+    tracks: dict[str, list[Placed]] = defaultdict(list)
     for layer in tiled.layers:
         number = str(layer.properties.get(TRACK, 0))
         tracks[number] += [(layer, each) for each in layer.objects if is_marker(layer, each)]

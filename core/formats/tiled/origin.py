@@ -87,7 +87,8 @@ def _centred(level: Level, frame: MapFrame) -> MapFrame:
 
 def _off(level: Level, frame: MapFrame) -> Bools:
     """For each node, marker and waypoint, whether it lies off the map."""
-    places = [x.position[:2] for track in level.tracks for x in (*track.nodes, *track.markers)]
+    places = [node.position[:2] for track in level.tracks for node in track.nodes]
+    places += [each.position[:2] for track in level.tracks for each in track.markers]
     places += [each.position[:2] for each in level.roads.waypoints]
     pixels = frame.to_pixels(np.reshape(places, (-1, 2)))
     return np.asarray(((pixels < 0.0) | (pixels > (frame.width, frame.height))).any(axis=1))
