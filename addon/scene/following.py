@@ -48,8 +48,13 @@ def keep_on_road(
     geometry: TrackGeometry,
     former: Mapping[int, int | None],
     scale: float,
+    *,
+    gather: bool = False,
 ) -> None:
-    """`former` says where each node led before the road lost any links."""
+    """`former` says where each node led before the road lost any links.
+
+    `gather` also anchors those that the road has come near. Only an operator's undo reverses that.
+    """
     objects, token = game_markers_by_id(part), TrackSettings.of(part).token
     markers = {
         obj: each
@@ -61,19 +66,19 @@ def keep_on_road(
     if not (markers and abs(geometry.sectors.corners).max(initial=0) <= FARTHEST):
         return
     road, records = Road(geometry), {obj: _recorded(obj, each) for obj, each in markers.items()}
-    moved = [obj for obj, record in records.items() if record is None]
+    moved = [obj for obj, x in records.items() if x is None or (gather and x.anchors == [None])]
     fresh = road.anchors([markers[obj] for obj in moved]) if moved else []
     anchors = {obj: [anchor] for obj, anchor in zip(moved, fresh, strict=True)}
     tied = {}
     for obj, record in records.items():
-        if record:
+        if record and obj not in anchors:
             anchors[obj] = _valid(road, record.anchors, markers[obj], former)
             if anchor := anchors[obj][-1]:
                 tied[obj] = anchor
     goals = dict(zip(tied, road.stands(list(tied.values())), strict=True))
     poses = {obj: (stored(x.position), stored_heading(x.heading)) for obj, x in goals.items()}
     poses = {obj: pose for obj, pose in poses.items() if pose != _pose_of(markers[obj])}
-    stand(_allowed(part, poses, markers), scale)
+    stand(allowed(part, poses, markers), scale)
     for obj, marker in markers.items():
         pose = _read_pose(obj, scale) if obj in poses or obj.parent else _pose_of(marker)
         if (record := _Record(pose, anchors[obj])) != records[obj]:
@@ -106,7 +111,7 @@ def _valid(
     return [*anchors, road.heir(lost, marker, former)][-_MOST_ANCHORS:]
 
 
-def _allowed(
+def allowed(
     part: bpy.types.Collection,
     poses: Mapping[bpy.types.Object, Pose],
     markers: Mapping[bpy.types.Object, Marker],
@@ -114,13 +119,13 @@ def _allowed(
     """Keys, constraints and locks are the artist's. A node's parent would chase its own road."""
     nodes = [obj for obj in members(part) if obj.parent and TRACK.is_marker(obj)] if poses else []
     carriers = {each for parent in {obj.parent for obj in nodes} for each in lineage(parent)}
-    allowed = {}
+    free = {}
     for obj, (position, heading) in poses.items():
         if not (obj in carriers or is_constrained(obj) or is_animated(obj, _PLACE_PATHS)):
             held = obj.lock_rotation[2] or is_animated(obj, ROTATION_PATHS)
             old = markers[obj]
-            allowed[obj] = unlocked(obj, old.position, position), old.heading if held else heading
-    return allowed
+            free[obj] = unlocked(obj, old.position, position), old.heading if held else heading
+    return free
 
 
 def _recorded(obj: bpy.types.Object, marker: Marker) -> _Record | None:

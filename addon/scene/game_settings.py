@@ -18,7 +18,7 @@ from .properties import MarkerSettings
 KNOWN_KINDS = {"item": "For the game to hand out", "boost": "Speeds cars up"}
 NEWLY_MARKED: set[int] = set()
 """The `session_uid` of each empty that has been given a kind, and has yet to get an id."""
-_SHARE = 0.25  # Of the marker's size. The overlay draws all of it.
+_SHARE = 0.15  # Of the marker's size. The overlay draws all of it.
 
 
 def kinds_in_use(_owner: object, _context: object, _typed: str) -> Iterator[tuple[str, str]]:
@@ -49,7 +49,7 @@ def fit_size(settings: "GameMarkerSettings") -> None:
         journal.put(settings, given_size=obj.empty_display_size)
 
 
-def _follow(settings: "GameMarkerSettings", context: bpy.types.Context) -> None:
+def _follow_fields(settings: "GameMarkerSettings", context: bpy.types.Context) -> None:
     """An operator fits the empty itself, where a failure can take that back."""
     if not journal.is_open():
         fit_name(settings)
@@ -63,7 +63,7 @@ def _follow(settings: "GameMarkerSettings", context: bpy.types.Context) -> None:
 @holds(
     Marker,
     but=["heading"],
-    on_change=lambda _: _follow,
+    on_change=lambda _: _follow_fields,
     kind={"default": "", "search": kinds_in_use, "search_options": {"SUGGESTION"}},
     size={"step": 10},
 )

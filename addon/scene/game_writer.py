@@ -12,7 +12,7 @@ from .claims import worked_on
 from .custom import write_custom
 from .declared import write_declared
 from .fields import NO_ID
-from .following import stand
+from .following import allowed, stand
 from .game_markers import free_id, read_game_marker
 from .game_settings import GameMarkerSettings, fit_name, fit_size, usual_name
 from .kind import ById
@@ -31,15 +31,19 @@ def write_game_markers(
     _remove(part, {id_: obj for id_, obj in present.items() if id_ not in ids and is_local(obj)})
     objects = {**present, **_added(part, [each for each in wanted if each.id not in present])}
     written = {objects[each.id]: rounded(each) for each in wanted if not objects[each.id].library}
+    found = {obj: read_game_marker(obj, scale).marker for obj in written}
     for obj, marker in written.items():
-        old, settings = read_game_marker(obj, scale).marker, GameMarkerSettings.of(obj)
+        old, settings = found[obj], GameMarkerSettings.of(obj)
         if is_local(obj) and old != marker:
             if old.properties != marker.properties:
                 write_custom(obj, settings, marker.properties)
             write_declared(settings, marker, scale)
             fit_name(settings)
             fit_size(settings)
-    stand({obj: (each.position, each.heading) for obj, each in written.items()}, scale)
+    poses = {obj: (each.position, each.heading) for obj, each in written.items()}
+    # An edit only carries a marker with its road. A new one, or an import's, has no anchor yet.
+    carried = {obj: poses.pop(obj) for obj in written if GameMarkerSettings.of(obj).anchors}
+    stand(poses | allowed(part, carried, found), scale)
     if (free := free_id(part, ids)) != TrackSettings.of(part).next_marker_id and is_local(part):
         journal.put(TrackSettings.of(part), next_marker_id=free)
 

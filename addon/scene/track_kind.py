@@ -75,6 +75,9 @@ class TrackKind(Kind[Track, TrackGeometry]):
         return track_works(compiled)
 
     def recompile(self, before: TrackGeometry, data: Track, /) -> TrackGeometry:
+        """Markers that follow the road are the second change in each step of a drag."""
+        if data.markers and _but_for_poses(data) == _but_for_poses(before.track):
+            return replace(before, track=data)
         return recompile(before, data)
 
     def write(self, part: bpy.types.Collection, objects: ById, data: Track, scale: float) -> None:
@@ -140,6 +143,10 @@ class TrackKind(Kind[Track, TrackGeometry]):
 
     def gathered(self, data: Track) -> Track:
         return FIXES["missing_start"].mend(data, (), iter(()))
+
+
+def _but_for_poses(track: Track) -> object:
+    return replace(track, markers=()), [(x.id, x.kind, x.size, x.properties) for x in track.markers]
 
 
 def track_name(part: bpy.types.Collection) -> str:

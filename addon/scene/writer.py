@@ -80,12 +80,13 @@ def write_part(
     ):
         raise TrackwrightError(f"{why_fixed(fixed[0])}.")
     objects = _match(part, kind, present, items, scale, spared)
-    place({objects[item.id]: _spot(item) for item in items}, scale)
+    place(spots := {objects[item.id]: _spot(item) for item in items}, scale)
     if not fixed:
         kind.write(part, objects, data, scale)
     if on_road or placed:
         write_game_markers(part, placed, on_road, scale)
-        keep_on_road(part, kind.compile(read_part(part, kind, scale)), former, scale)
+        place(spots, scale)  # A node may hang from one of those.
+        keep_on_road(part, kind.compile(read_part(part, kind, scale)), former, scale, gather=True)
 
 
 def new_token() -> int:

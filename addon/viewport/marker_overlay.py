@@ -18,7 +18,7 @@ from . import shapes
 from .shapes import LIFT, Colour, Dots, Drawing, Labels, Shape
 
 _COLOURS: dict[str, Colour] = {"item": (1.0, 0.85, 0.15, 1.0), "boost": (0.1, 0.95, 1.0, 1.0)}
-_LABEL_ROOM = 40.0  # Pixels.
+_LABEL_ROOM = 15.0  # Pixels.
 _LEAST_UP = 0.3  # Of a sector's normal. A steeper one is a fault.
 
 
@@ -32,7 +32,7 @@ _PAD = (-0.5, -0.5, 0.0), (-0.5, 0.5, 0.0), (0.5, 0.5, 0.0), (0.5, -0.5, 0.0)
 _WAIST = (0.5, 0.0, 0.55), (0.0, 0.5, 0.55), (-0.5, 0.0, 0.55), (0.0, -0.5, 0.55)
 _POLES = (0.0, 0.0, 0.0), (0.0, 0.0, 1.1)
 _RING = [(np.cos(a) / 2.0, np.sin(a) / 2.0, 0.0) for a in np.linspace(0.0, 2.0 * np.pi, 17)]
-_CHEVRONS = [[(x - 0.3, -0.32, 0.0), (x, 0.0, 0.0), (x - 0.3, 0.32, 0.0)] for x in (0.04, 0.38)]
+_CHEVRONS = [[(x - 0.5, -0.5, 0.0), (x, 0.0, 0.0), (x - 0.5, 0.5, 0.0)] for x in (1.0, 1.5, 2.0)]
 _FLAG = (0.0, 0.0, 1.0), (0.5, 0.0, 0.8), (0.0, 0.0, 0.6)
 
 _SYMBOLS = {  # Segments, and triangles.

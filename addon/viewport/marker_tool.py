@@ -256,7 +256,7 @@ class MarkerTool(bpy.types.WorkSpaceTool):
     bl_idname = "trackwright.marker"
     bl_label = "Marker"
     bl_description = "Click a track to put an item, a boost or a marker of the game's own on it"
-    bl_icon = "ops.mesh.primitive_cube_add_gizmo"
+    bl_icon = "ops.mesh.primitive_cone_add_gizmo"
     bl_space_type = "VIEW_3D"
     bl_context_mode = "OBJECT"
     bl_cursor = "CROSSHAIR"

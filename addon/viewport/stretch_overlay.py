@@ -30,7 +30,6 @@ _DASH = 0.3
 _MOST_DASHES = 4000  # For one stretch.
 _INSET = 0.85  # Where a speed limit's dashes run, from the middle of the road to its edge.
 _ARCH = 0.35
-_LABEL_ROOM = 10.0  # Pixels.
 
 
 def _special(view: TrackView) -> list[Node]:
@@ -131,11 +130,7 @@ def jumps(view: TrackView) -> Drawing:
     if not _has(view, lambda node: node.span == "jump"):
         return []
     gaps = (stretches(view.compiled, "span") == JUMP).astype(np.int64)
-    drawn: list[Drawn] = []
-    for run, _ in _runs(view.compiled, gaps):
-        drawn += [shapes.quads(run.corners, shapes.faded(JUMP_COLOUR, 0.12))]
-        drawn += [run.ends(JUMP_COLOUR, 4.0)]
-    return drawn
+    return [run.ends(JUMP_COLOUR, 4.0) for run, _ in _runs(view.compiled, gaps)]
 
 
 def barriers(view: TrackView) -> Drawing:
@@ -176,4 +171,4 @@ def checkpoints(view: TrackView) -> Drawing:
 
 
 def _checkpoint_label(left: Floats, right: Floats, text: str) -> Labels:
-    return Labels(left, lambda _: text, _CHECKPOINT, _LABEL_ROOM, right)
+    return Labels(left, lambda _: text, _CHECKPOINT, away_from=right)

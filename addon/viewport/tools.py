@@ -104,7 +104,7 @@ def _tool_for_selection(context: bpy.types.Context) -> type[PenTool] | None:
 def register() -> None:
     for place, tool in enumerate(TOOLS.values()):
         bpy.utils.register_tool(tool, separator=place == 0)
-    bpy.utils.register_tool(MarkerTool, after={TrackTool.bl_idname})
+    bpy.utils.register_tool(MarkerTool)
 
 
 def unregister() -> None:

@@ -332,8 +332,8 @@ def _on_the_mesh(layer: Layer) -> Layer:
 
 _ALL = (
     *(sectors, gates, edges, arrows, racing_line, start, branches, banks),
-    *(stretch_overlay.surfaces, stretch_overlay.speed_limits, stretch_overlay.jumps),
-    *(stretch_overlay.barriers, stretch_overlay.checkpoints, marker_overlay.markers),
+    *(stretch_overlay.checkpoints, stretch_overlay.speed_limits, stretch_overlay.surfaces),
+    *(stretch_overlay.jumps, stretch_overlay.barriers, marker_overlay.markers),
     *(numbers, faults),
 )
 

@@ -56,10 +56,9 @@ class Road:
 
     def link_of(self, anchor: Anchor) -> int | None:
         """Its row in `layout.links`, unless the track has no such link any more."""
-        index, links = self.layout.topology.index, self.layout.links
-        source, target = index.get(anchor.source, NONE), index.get(anchor.target, NONE)
-        rows = np.flatnonzero((links.source == source) & (links.target == target))
-        return int(rows[0]) if len(rows) else None
+        index = self.layout.topology.index
+        ends = index.get(anchor.source, NONE), index.get(anchor.target, NONE)
+        return self.layout.link_rows.get(ends)
 
     def anchors(self, markers: Sequence[Marker], *, anywhere: bool = False) -> list[Anchor | None]:
         """Each on the nearest road of its deck. One far from the road has None, or else any."""

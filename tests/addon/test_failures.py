@@ -25,6 +25,7 @@ _CALLBACKS = {
     "get_bank",
     "set_bank",
     "follow_width",
+    "_follow_fields",
 }
 
 
@@ -71,6 +72,28 @@ def lived_in_track(_folder):
     select(1)
     bpy.context.scene.trackwright_selected_nodes.manual_heading = True
     select(7, 8)
+
+
+def marked_track(folder):
+    lived_in_track(folder)
+    ops.add_markers(count=3, location=(-38, -10, 0))
+    ops.add_markers(kind="boost", location=(-10, -38, 0))
+    things.thing("Box", parent=blender.game_markers()[1])
+    things.hang(blender.game_markers()[2], blender.markers()[7])
+    select(7, 8)
+
+
+def own_empties(folder):
+    marked_track(folder)
+    parts.select(bpy.context, [bpy.data.objects["Gantry"], blender.game_markers()[4]])
+
+
+def edited_markers(folder):
+    marked_track(folder)
+    track = blender.level().track()
+    kept = replace(track.markers[1], kind="coin", size=1.0, properties={"worth": 2})
+    markers = (kept, replace(kept, id=9, heading=20.0))
+    save(Level((replace(track, markers=markers),)), folder / "level.json")
 
 
 def lived_in_town(_folder):
@@ -143,6 +166,15 @@ CASES = {
     "from mesh": (edited_mesh, lambda _: ops.track_from_mesh()),
     "import": (
         edited_export,
+        lambda folder: ops.import_level(filepath=str(folder / "level.json"), mode="UPDATE"),
+    ),
+    "add markers": (marked_track, lambda _: ops.add_markers(count=2)),
+    "make marker": (own_empties, lambda _: ops.make_marker()),
+    "unmake marker": (own_empties, lambda _: ops.unmake_marker()),
+    "move markers": (marked_track, lambda _: ops.move_nodes(offset=(3, 0, 1))),
+    "carry markers": (marked_track, lambda _: ops.dissolve_nodes()),
+    "import markers": (
+        edited_markers,
         lambda folder: ops.import_level(filepath=str(folder / "level.json"), mode="UPDATE"),
     ),
     "trackside": (filmed_race, lambda _: ops.trackside_cameras()),

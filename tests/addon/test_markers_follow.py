@@ -189,6 +189,19 @@ def test_what_the_artist_holds_in_place_stays(hold):
     before = markers()
     nodes[2].location.z = 10
     assert markers() == before
+    ops.reverse_track()
+    select(1)
+    ops.move_nodes(offset=(0, 0, 3))
+    assert markers()[0].position == before[0].position
+    assert [node.position[2] for node in blender.level().track().nodes][0] == pytest.approx(3)
+
+
+def test_a_road_that_is_drawn_up_to_a_marker_takes_it_along():
+    _, nodes = one_marker((250.0, 0.0, 0.0))
+    select(2)
+    ops.extend_track(location=(400, 0, 0))
+    nodes[2].location.z = 10
+    assert markers()[0].position == (250, 0, 5)
 
 
 def test_a_hidden_one_follows_and_so_does_one_that_hangs_from_another():

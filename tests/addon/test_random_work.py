@@ -38,6 +38,23 @@ def _take_heading():
     bpy.context.scene.trackwright_selected_nodes.manual_heading = True
 
 
+def _copy_markers():
+    parts.select(bpy.context, list(blender.game_markers().values())[-2:])
+    bpy.ops.object.duplicate()
+    bpy.ops.transform.translate(value=(0.5, 0.5, 0))
+
+
+def _delete_markers():
+    parts.select(bpy.context, list(blender.game_markers().values())[:2])
+    bpy.ops.object.delete()
+
+
+def _remake_marker(_work):
+    parts.select(bpy.context, list(blender.game_markers().values())[-1:])
+    ops.unmake_marker()
+    ops.make_marker(kind="coin")
+
+
 class Work:
     """One artist's day. `HABITS` are Blender's own edits, and `EDITS` are Trackwright's."""
 
@@ -122,6 +139,8 @@ class TrackWork(Work):
         "parent": _parent,
         "rename": _rename,
         "hide": _hide,
+        "copy markers": _copy_markers,
+        "delete markers": _delete_markers,
     }
     EDITS = {  # noqa: RUF012
         "insert": lambda _: ops.insert_node(),
@@ -132,6 +151,8 @@ class TrackWork(Work):
         "heading": lambda _: _take_heading(),
         "resample": lambda w: ops.resample_track(spacing=w.rng.uniform(8, 14) / w.scale),
         "drop": lambda w: ops.drop_track(offset=w.rng.random() / w.scale),
+        "markers": lambda w: ops.add_markers(kind="boost", count=w.rng.randint(1, 3)),
+        "remake": _remake_marker,
         "mesh": lambda _: ops.build_track_mesh(),
         "bake": lambda w: ops.bake_race(cars=w.rng.randint(1, 2), laps=1, seed=w.rng.randrange(9)),
         "clear": lambda _: ops.clear_bake(kind="race"),
@@ -139,6 +160,8 @@ class TrackWork(Work):
 
     def begin(self):
         blender.add(Level((ring(36, 60),)))
+        for x, y in ((60, 5), (0, 60), (-60, 5), (5, -60)):
+            ops.add_markers(count=2, location=(x / self.scale, y / self.scale, 0))
         ops.build_track_mesh()
         ops.bake_race(cars=2, laps=1)
 
