@@ -20,7 +20,9 @@ def left_out(scene: bpy.types.Scene, root: bpy.types.Collection | None = None) -
             exported.update(game_markers(part, kind) if own else ())
             rig = {each for obj in (*own, *game_markers(part, kind)) for each in lineage(obj)}
             if plain := [obj for obj in members(part) if obj not in rig and _is_plain(obj)]:
-                advice = "Make Marker puts one in" if kind.has_game_markers else "it is no waypoint"
+                advice = f"only {kind.noun}s are exported"
+                if kind.has_game_markers:
+                    advice = "to export an empty, select it and press Make Marker"
                 yield f"{part.name}: The export leaves out {_named(plain)}; {advice}."
     if lost := [obj for obj in root.all_objects if is_game_marker(obj) and obj not in exported]:
         yield f"The export leaves out {_named(lost)}; a marker must be in a track's collection."

@@ -7,6 +7,9 @@ import numpy as np
 
 from ...core.level import Branch, Control, Level, Link, Node, Roads, Track, Vec3, Waypoint
 from ...core.track import edits
+from ...core.track.anchors import Road
+from ...core.track.geometry import compile_track
+from ...core.track.marker_rows import laid
 from ...core.track.shapes import track_through
 
 # fmt: off
@@ -29,6 +32,12 @@ _FAILURE = ((-128, -8, 0.5), (-140, 24, 2), (-166, 50, 3.4), (-196, 44, 3.4))
 _WIDTH, _BRANCH_WIDTH = 12.0, 8.0
 _BANKS = {3: 6, 4: 16, 5: 10, 8: -6, 9: -18, 10: -12, 13: -14, 14: -25, 15: -14, 23: 12}
 _NAMES = {1: "Start", 4: "Town Bend", 7: "Bridge", 9: "Hilltop", 14: "Hairpin"}
+_DIRT = {102}
+_MARKERS = (
+    ("item", 4, (25.0, -110.0, 0.0)),
+    ("item", 4, (95.0, 99.0, 1.0)),
+    ("boost", 1, (5.0, 158.0, 2.0)),
+)
 
 TOWN_CORNER = (205.0, -135.0)
 BLOCK = 65.0
@@ -44,10 +53,18 @@ def _circuit() -> Track:
     track = _with_branch(track, 20, Branch(101, "lead", lead=25.0, name="Shortcut"), _SHORTCUT, 27)
     track = _with_branch(track, 101, Branch(111, "chance", 0.3, name="Detour"), _FAILURE, 25)
     nodes = tuple(
-        replace(node, bank=float(_BANKS.get(node.id, 0)), name=_NAMES.get(node.id, ""))
+        replace(
+            node,
+            bank=float(_BANKS.get(node.id, 0)),
+            name=_NAMES.get(node.id, ""),
+            surface="dirt" if node.id in _DIRT else "asphalt",
+        )
         for node in track.nodes
     )
-    return edits.renumber(replace(track, nodes=nodes, shape="smooth", keep_optimal=True))
+    track = edits.renumber(replace(track, nodes=nodes, shape="smooth", keep_optimal=True))
+    road, ids = Road(compile_track(track)), itertools.count(1)
+    rows = (laid(road, point, kind, ids, count) for kind, count, point in _MARKERS)
+    return replace(track, markers=tuple(itertools.chain(*rows)))
 
 
 def _with_branch(

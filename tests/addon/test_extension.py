@@ -49,6 +49,7 @@ def assert_is_the_sample():
     assert check(level) == ()
     assert installed("addon.scene.problems").problems(scene) == []
     assert [node.branch.mode for node in level.track().nodes if node.branch] == ["lead", "chance"]
+    assert {each.kind for each in level.track().markers} == {"item", "boost"}
     assert {each.control for each in level.roads.waypoints} == {"none", "stop", "light"}
     assert any(link.one_way for link in level.roads.links)
     cars = [obj for obj in scene.objects if obj.trackwright_role == "car" and not obj.parent]

@@ -193,7 +193,7 @@ def test_what_the_artist_holds_in_place_stays(hold):
     select(1)
     ops.move_nodes(offset=(0, 0, 3))
     assert markers()[0].position == before[0].position
-    assert [node.position[2] for node in blender.level().track().nodes][0] == pytest.approx(3)
+    assert blender.level().track().nodes[0].position[2] == pytest.approx(3)
 
 
 def test_a_road_that_is_drawn_up_to_a_marker_takes_it_along():

@@ -67,7 +67,8 @@ def scenario_place_and_slide_markers(stage):
     placed = markers(stage)
     yield from stage.drag(stage.pixel(placed[4].position), stage.pixel((74, 15, 0.3)))
     boost = markers(stage)[4]
-    assert abs(boost.position[1] - 15) < 3 and abs(places(stage).above[4]) < 0.01
+    assert abs(boost.position[1] - 15) < 3
+    assert abs(places(stage).above[4]) < 0.01
     assert 90 < boost.heading < 125, "it turns with the road"
     yield from stage.press("Z", ctrl=True)
     assert markers(stage) == placed
