@@ -13,7 +13,7 @@ from ..scene.transforms import lineage
 
 def left_out(scene: bpy.types.Scene, root: bpy.types.Collection | None = None) -> Iterator[str]:
     """A warning for each part that has such empties, and one for markers that are in no track."""
-    root, exported = root or scene.collection, set()
+    root, exported = root or scene.collection, set[bpy.types.Object]()
     for kind in KINDS:
         for part in parts(root, kind):
             own = markers(part, kind)

@@ -79,8 +79,8 @@ def swing(obj: bpy.types.Object, heading: float) -> None:
     by, mode = math.atan2(now.cross(goal).dot(up), now.dot(goal)), obj.rotation_mode
     if mode == "AXIS_ANGLE":
         own, *axis = obj.rotation_axis_angle
-        axis, own = (Quaternion(up, by) @ Quaternion(axis, own)).to_axis_angle()
-        journal.put(obj, rotation_axis_angle=(own, *axis))
+        turned = Quaternion(up, by) @ Quaternion(axis, own)
+        journal.put(obj, rotation_axis_angle=(turned.angle, *turned.axis[:]))
     else:
         name = "rotation_quaternion" if mode == "QUATERNION" else "rotation_euler"
         delta, rotation = getattr(obj, f"delta_{name}"), getattr(obj, name).copy()

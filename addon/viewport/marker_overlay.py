@@ -63,9 +63,10 @@ def symbols(
     for kind in dict.fromkeys(each.kind for each in shown):
         rows, own = np.flatnonzero([x.kind == kind for x in shown]), colour or _colour_of(kind)
         lines, faces = (points[rows, None] + x @ axes[rows] for x in _SYMBOLS.get(kind, _OTHER))
+        starts, ends = lines.reshape(-1, 2, 3).swapaxes(0, 1)
         drawn += [
             replace(shapes.triangles(faces, shapes.faded(own, 0.3)), lift=lift),
-            replace(shapes.segments(*lines.reshape(-1, 2, 3).swapaxes(0, 1), own, 2.0), lift=lift),
+            replace(shapes.segments(starts, ends, own, 2.0), lift=lift),
         ]
         if kind not in _SYMBOLS and colour is None:
             drawn.append(_named(points[rows] + axes[rows, 2], kind, own))
@@ -94,4 +95,5 @@ def _axes(geometry: TrackGeometry, shown: Sequence[Marker], points: Floats) -> F
     up = np.cross((b - a) * (1.0 - u) + (c - d) * u, (d - a) * (1.0 - v) + (c - b) * v)
     least = _LEAST_UP * np.linalg.norm(up, axis=1, keepdims=True) + 1e-12
     axes[on, :2, 2] = -(axes[on, :2] * up[:, None]).sum(axis=2) / np.maximum(up[:, 2:], least)
-    return axes * np.array([each.size for each in shown])[:, None, None]
+    axes *= np.array([each.size for each in shown])[:, None, None]
+    return axes

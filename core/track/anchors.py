@@ -183,7 +183,8 @@ class Road:
     def _heights(self, rows: Ints, points: Floats) -> Floats:
         sectors = self.layout.sectors
         along, across, *_ = place_in(sectors.corners[rows], points)
-        return road_height(sectors.height_terms[rows].T, along, across)
+        heights: Floats = road_height(sectors.height_terms[rows].T, along, across)
+        return heights
 
 
 def _degrees(directions: Floats) -> Floats:
