@@ -82,10 +82,10 @@ def _write(export: Export) -> Output:
 def _refuse_repeated_ids(level: Level) -> None:
     for i, track in enumerate(level.tracks):
         place = partial("tracks[{}].nodes[{}]".format, i)
-        refuse_repeats((node.id for node in track.nodes), place)
+        refuse_repeats((int(node.id) for node in track.nodes), place)
         place = partial("tracks[{}].markers[{}]".format, i)
-        refuse_repeats((marker.id for marker in track.markers), place)
-    refuse_repeats((each.id for each in level.roads.waypoints), "roads.waypoints[{}]".format)
+        refuse_repeats((int(marker.id) for marker in track.markers), place)
+    refuse_repeats((int(x.id) for x in level.roads.waypoints), "roads.waypoints[{}]".format)
 
 
 FORMAT = Format(

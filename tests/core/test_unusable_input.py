@@ -156,6 +156,11 @@ def in_node(**changes):
     return with_node(TRACK, 2, **changes)
 
 
+def in_marker(**changes):
+    marker = tw.Marker(**{"id": 1, "kind": "boost", "position": (60.0, 0.0, 0.0), **changes})
+    return replace(TRACK, markers=(marker,))
+
+
 def in_roads(name, **changes):
     first, *rest = getattr(ROADS, name)
     return replace(ROADS, **{name: (replace(first, **changes), *rest)})
@@ -166,6 +171,7 @@ PARTS = {
     "Track": lambda **changes: tw.Level((replace(TRACK, **changes),)),
     "Node": lambda **changes: tw.Level((in_node(**changes),)),
     "Branch": lambda **changes: tw.Level((in_node(branch=tw.Branch(**{"to": 13, **changes})),)),
+    "Marker": lambda **changes: tw.Level((in_marker(**changes),)),
     "Look": lambda **changes: tw.Level((replace(TRACK, look=tw.Look(**changes)),)),
     "Vehicle": lambda **changes: tw.Level((replace(TRACK, vehicle=tw.Vehicle(**changes)),)),
     "Roads": lambda **changes: tw.Level(roads=replace(ROADS, **changes)),
