@@ -7,9 +7,6 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..level import Vehicle
 from ..limits import FARTHEST
-from ..motion.flight import Flight
-from ..motion.rules import travel
-from ..scale import GRAVITY
 from ..track.course import Course, route_course
 from ..track.geometry import TrackGeometry, require_geometry
 from ..track.quads import quads_of
@@ -60,7 +57,7 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
     routes, braking, time = [], [], 0.0
     for route in range(len(topology.branches) + 1):
         course, gates, own = route_course(geometry, geometry.line, route)
-        along, flights = course.drive()
+        along, lifts = course.drive()
         rows, distances = np.array(gates[own]), course.gates[own]
         inner = slice(1, -1) if route else slice(None)
         speeds[rows[inner]] = np.sqrt(np.interp(distances[inner], course.along, along * along))
@@ -71,7 +68,6 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
         before = np.searchsorted(distances[1:], begins + course.spacing / 2.0)
         braking += rows[np.minimum(before, len(rows) - 1)].tolist()
         points = _on_the_road(course)
-        lifts = _lifts(course, points[:, 2], flights)
         routes.append(RouteSpeeds(points=points[places], speeds=along[places], lifts=lifts[places]))
     ids = tuple(geometry.ids[i] for i in dict.fromkeys(braking))
     return SpeedProfile(speeds=speeds, braking_points=ids, lap_time=time, routes=tuple(routes))
@@ -100,16 +96,6 @@ def _on_the_road(course: Course) -> Floats:
             np.array(course.sectors)[course.links], points
         )
     return points
-
-
-def _lifts(course: Course, heights: Floats, flights: list[Flight]) -> Floats:
-    lifts = np.zeros_like(heights)
-    for start, end, speed, grade in flights:
-        flown = np.arange(end - start) * course.spacing
-        arc = heights[start] + flown * (grade - GRAVITY * flown / (2.0 * speed * speed))
-        rows = np.arange(start, end) % (len(heights) - course.closed)
-        lifts[rows] = np.maximum(arc - heights[rows] - travel(course.vehicle), 0.0)
-    return lifts
 
 
 def _drivable(vehicle: Vehicle) -> bool:

@@ -13,7 +13,6 @@ from ..level import Vehicle
 from ..scale import GRAVITY
 from .rules import travel
 
-_HOP = 0.6  # The share of the suspension's travel that is counted on. A car is not always on line.
 _DRIFT = 0.4  # In car widths: how far beside its path a car may land.
 _OVERSPEED = 1.01  # By how much it may be too fast there.
 _SPARE = 1.06  # Times the least speed that clears a gap. Running wide is better than falling in.
@@ -75,24 +74,40 @@ class Relief:
         own = values.astype(np.float64)
         return np.tile(own[:-1], 2) if self._closed else own
 
-    def flights(self, speeds: Floats) -> list[Flight]:
-        """Those of a car that means to drive at these speeds, each slowed as much as it must be."""
+    def flights(self, speeds: Floats, nerve: float) -> list[Flight]:
+        """Those of a car that means to drive at these speeds, each slowed as much as it must be.
+
+        With a `nerve` under 1, it plans as if it were that much lighter.
+        """
+        gravity = GRAVITY * nerve
         count, planned = self._count, self._laps(speeds).tolist()
-        light = self._falls * speeds[:count] * speeds[:count] > GRAVITY
+        light = self._falls * speeds[:count] * speeds[:count] > gravity
         found: list[Flight] = []
         landed = 0
         for start in np.flatnonzero((light | self._lips) & ~self._gaps[:count]).tolist():
             if start < landed:
                 continue
             speed = planned[start]
-            landed, flies, safe = self._fly(start, speed, planned)
+            landed, flies, safe = self._fly(start, speed, planned, gravity)
             if not flies:
                 continue
             if not safe:
-                speed = min(self._safest(start, speed, planned), speed)
-                landed, flies, _ = self._fly(start, speed, planned)
+                speed = min(self._safest(start, speed, planned, gravity), speed)
+                landed, flies, _ = self._fly(start, speed, planned, gravity)
             found.append(Flight(start, landed if flies else start, speed, self._grades[start]))
         return found
+
+    def lifts(self, flights: list[Flight]) -> Floats:
+        """How far the wheels are off the road at each place. Over a gap it is never quite 0."""
+        lifts = np.zeros(self._count)
+        for start, end, speed, grade in flights:
+            flown = np.arange(end - start) * self._spacing
+            arc = self._heights[start] + flown * (grade - GRAVITY * flown / (2.0 * speed * speed))
+            above = arc - self._heights[start:end] - self._travel
+            lifts[np.arange(start, end) % self._count] = np.maximum(
+                above, 1e-9 * self._gaps[start:end]
+            )
+        return np.append(lifts, lifts[: self._closed])
 
     def jumps(self, speeds: Floats) -> list[Jump]:
         found = []
@@ -114,28 +129,32 @@ class Relief:
         drop = self._heights[lip] + self._grades[lip] * length - self._heights[end] + self._travel
         return length * float(np.sqrt(GRAVITY / (2.0 * drop))) if drop > 0.0 else np.inf
 
-    def _safest(self, start: int, speed: float, planned: list[float]) -> float:
+    def _safest(self, start: int, speed: float, planned: list[float], gravity: float) -> float:
         slow, fast = 0.0, speed
         for _ in range(_HALVINGS):
             middle = (slow + fast) / 2.0
-            slow, fast = (middle, fast) if self._fly(start, middle, planned)[2] else (slow, middle)
-        reach = self._fly(start, speed, planned)[0]
+            slow, fast = (
+                (middle, fast) if self._fly(start, middle, planned, gravity)[2] else (slow, middle)
+            )
+        reach = self._fly(start, speed, planned, gravity)[0]
         lips = [each for each in range(start, reach) if self._lips[each % self._count]]
         if lips:
             return max(slow, _SPARE * self._least(lips[0]))
         return slow or fast
 
-    def _fly(self, start: int, speed: float, planned: list[float]) -> tuple[int, bool, bool]:
+    def _fly(
+        self, start: int, speed: float, planned: list[float], gravity: float
+    ) -> tuple[int, bool, bool]:
         """Where it comes down, whether it was in the air, and whether it lands well."""
         heights, spacing, void = self._heights, self._spacing, self._void
-        sinking = GRAVITY * spacing * spacing / max(speed * speed, 1e-12)
+        sinking = gravity * spacing * spacing / max(speed * speed, 1e-12)
         height, rise = heights[start], self._grades[start] * spacing + sinking / 2.0
-        place, hop, flies, angle, aside = start, _HOP * self._travel, False, 0.0, 0.0
+        place, flies, angle, aside = start, False, 0.0, 0.0
         for place in range(start + 1, min(len(heights), start + self._count)):
             rise -= sinking + self._presses[place]
             height += rise
             above = height - heights[place]
-            if void[place] or above > hop:
+            if void[place] or above > self._travel:
                 flies = True
                 angle += self._curvatures[place] * spacing
                 aside += angle * spacing

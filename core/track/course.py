@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, cross, dot
-from ..motion.flight import Flight, Relief
+from ..motion.flight import Relief
 from ..motion.gravity import tilts_of
 from ..motion.pace import Limits, elapsed, fastest, limits_of
 from ..motion.path import GRID, lengths, rounded_line, snapped
@@ -38,11 +38,13 @@ class Shares(NamedTuple):
     braking: float = 1.0
     top_speed: float = 1.0
     throttle: float = 1.0
+    nerve: float = 1.0
+    """The share of gravity that it counts on to keep it down at a crest."""
 
 
 IDEAL = Shares()
-NOVICE = Shares(0.52, 0.45, 0.80, 0.75)
-EXPERT = Shares(0.88, 0.85, 0.995)
+NOVICE = Shares(0.52, 0.45, 0.80, 0.75, 0.7)
+EXPERT = Shares(0.88, 0.85, 0.995, nerve=0.85)
 """It keeps some in hand, to steer round other cars."""
 
 
@@ -157,7 +159,10 @@ class Course:
         """None where no car can leave the ground."""
         gaps = (stretches(self.layout, "span") == JUMP)[self._rows[self.links]]
         fastest_ = (1.0 + BOOST_SPEED) * self.vehicle.top_speed / self.spacing
-        if not gaps.any() and -np.diff(self.heights, 2).min() * fastest_ * fastest_ < GRAVITY:
+        if (
+            not gaps.any()
+            and -np.diff(self.heights, 2).min() * fastest_ * fastest_ < NOVICE.nerve * GRAVITY
+        ):
             return None
         return Relief(
             self.vehicle, self.spacing, self.heights, self.curvatures, self.tilts, gaps, self.closed
@@ -166,12 +171,12 @@ class Course:
     def targets(self, shares: Shares) -> Floats:
         """The speeds to aim for, which limit only braking and cornering."""
         limits = self._shared(shares)
-        speeds, _ = self._drive(limits._replace(engine=limits.drive), math.inf, coasting=False)
+        speeds, _ = self._drive(limits._replace(engine=limits.drive), shares.nerve, math.inf)
         return snapped(speeds, _SPEED_GRID / scale_of(self.vehicle.length).speed)
 
-    def drive(self, shares: Shares = IDEAL, first: float = math.inf) -> tuple[Floats, list[Flight]]:
-        """The speeds that a car reaches, and its flights. `first` caps an open course's first."""
-        return self._drive(self._shared(shares), first, coasting=True)
+    def drive(self, shares: Shares = IDEAL, first: float = math.inf) -> tuple[Floats, Floats]:
+        """The speeds that a car reaches, and how high it flies. `first` caps the first speed."""
+        return self._drive(self._shared(shares), shares.nerve, first)
 
     def times(self, speeds: Floats) -> Floats:
         """Seconds from its start to each gate."""
@@ -230,26 +235,22 @@ class Course:
             np.minimum(shares.top_speed * full.top, allowed),
         )
 
-    def _drive(
-        self, limits: Limits, first: float, *, coasting: bool
-    ) -> tuple[Floats, list[Flight]]:
-        steps, count = np.diff(self.along), len(self.along) - self.closed
+    def _drive(self, limits: Limits, nerve: float, first: float) -> tuple[Floats, Floats]:
+        steps = np.diff(self.along)
         speeds = fastest(steps, self.curvatures, limits, closed=self.closed, first=first)
-        flights: list[Flight] = []
-        for _ in range(_MOST_ROUNDS if self.relief else 0):
-            flights = self.relief.flights(speeds) if self.relief else []
-            top, grounded = limits.top.copy(), np.ones_like(speeds)
+        lifts = np.zeros_like(speeds)
+        for _ in range(_MOST_ROUNDS):
+            if not (self.relief and (flights := self.relief.flights(speeds, nerve))):
+                break
+            top, lifts, before = limits.top.copy(), self.relief.lifts(flights), speeds
             for flight in flights:
                 top[flight.start] = min(top[flight.start], flight.speed)
-                grounded[np.arange(flight.start, flight.end) % count] = not coasting
-            if not flights:
-                break
-            limits, before = limits._replace(top=top), speeds
+            limits, grounded = limits._replace(top=top), lifts == 0.0
             pedals = limits._replace(engine=limits.engine * grounded, boost=limits.boost * grounded)
             speeds = fastest(steps, self.curvatures, pedals, closed=self.closed, first=first)
             if np.all(np.abs(speeds - before) <= 0.005 * before):
                 break
-        return speeds, flights
+        return speeds, lifts
 
 
 def route_course(layout: Layout, line: Floats, route: int) -> tuple[Course, list[int], slice]:
