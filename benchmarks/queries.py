@@ -8,8 +8,12 @@ three sets: on the road, in a band twice as wide, and anywhere in the circuit's 
 Tracking: a lap at 50 m/s and 60 frames a second, weaving across the road, through
 `Tracker.update`, against `line_locate_point(centre_line, Point(x, y))`. The same lap is then
 tracked with every sector cut into ten.
+
+Off the road: a lap along each side, 0.5 m, 1.5 m and 2.5 m into the 3 m run-off, and 0.5 m, 3 m and
+20 m beyond it, against laps 2 m inside the edges. The figure is that of the worst distance.
 """
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 
@@ -26,6 +30,8 @@ POINTS = 100_000
 SPEED = 50.0
 RATE = 60.0
 SAME_COST = 1.25  # The most that still counts as "the same", given the noise of timing.
+OFF_THE_ROAD = {"in the run-off": (0.5, 1.5, 2.5), "beyond the run-off": (3.5, 6.0, 23.0)}
+"""Metres from the road's edge."""
 
 Lap = list[tuple[float, float, float]]
 
@@ -92,6 +98,39 @@ def tracking(geometry: TrackGeometry) -> Iterator[Figure]:
     )
 
 
+def beside(geometry: TrackGeometry, metres: float, side: float) -> Lap:
+    """A lap that leaves the road at the start, and stays that far from one edge."""
+    lap = []
+    for station in np.arange(0.0, geometry.length, SPEED / RATE).tolist():
+        middle, edge = (np.array(pose_at(geometry, station, x).position[:2]) for x in (0.0, side))
+        reach = (1.0 + metres / math.dist(middle, edge)) * min(station / 50.0, 1.0)
+        lap.append((station / SPEED, *(middle + reach * (edge - middle)).tolist()))
+    return lap
+
+
+def straying(geometry: TrackGeometry, laps: list[Lap], off_track: bool) -> Callable[[], None]:
+    def drive() -> None:
+        for lap in laps:
+            tracker = Tracker(geometry)
+            for time, x, y in lap:
+                tracker.update(time, x, y)
+            if tracker.off_track != off_track:
+                sys.exit("The car is not where it is meant to be.")
+
+    return drive
+
+
+def off_the_road(geometry: TrackGeometry) -> Iterator[Figure]:
+    for name, gaps in OFF_THE_ROAD.items():
+        jobs = []
+        for gap in (-2.0, *gaps):
+            laps = [beside(geometry, gap, side) for side in (-1.0, 1.0)]
+            jobs.append(straying(geometry, laps, gap > geometry.track.run_off))
+        road, *others = (each / (2 * len(laps[0])) * 1e6 for each in best_times(*jobs, repeats=9))
+        detail = f"{', '.join(f'{each:.2f}' for each in others)} µs against {road:.2f} µs"
+        yield Figure(f"Tracker update, cost {name}", max(others) / road, detail, at_most=6.0)
+
+
 def figures() -> Iterator[Figure]:
     geometry = compile_track(load(circuit_path("Spa")).track())
     yield locating(geometry, "points on the road", scatter(geometry, 1.0))
@@ -100,6 +139,7 @@ def figures() -> Iterator[Figure]:
     anywhere = np.random.default_rng(1).uniform(low, high, (POINTS, 2))
     yield locating(geometry, "points anywhere on the map", anywhere)
     yield from tracking(geometry)
+    yield from off_the_road(geometry)
 
 
 if __name__ == "__main__":

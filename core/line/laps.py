@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,8 @@ class DrivenLap:
 
 def whole_laps(geometry: TrackGeometry, run: Run) -> Iterator[DrivenLap]:
     """The laps with no cut and no driving the wrong way, in order."""
+    if geometry.track.cut_rule == "checkpoints":  # Its legal shortcuts are still no racing line.
+        geometry = replace(geometry, track=replace(geometry.track, cut_rule="distance"))
     # A game may log the time of day, whose size would swamp the intervals.
     size = scale_of(geometry.track.vehicle.length).metres
     path = smoothed(Run(run.times - run.times[0], run.points), size)

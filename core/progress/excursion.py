@@ -3,19 +3,19 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from ..arrays import norm
 from ..recording import TrackerEventKind
-from ..scale import scale_of
 from ..track.adjacency import adjacency_of
+from ..track.checkpoints import checkpoints_of
 from ..track.geometry import TrackGeometry
 from ..track.quads import Quad
-from .sweep import Sample
+from .history import History
+from .places import Place, deck_gap, nearest_station, on_deck, place_near, turns_near
+from .shortest_way import shortest_way
 
-_DECK_GAP = 2.0  # Metres, or less for a model. Roads nearer than this in height are one deck.
 _BEARINGS_PER_LAP = 16
 _ALONG = 0.5  # The cosine of the widest angle at which a car is driving along a road.
+
+_Point = tuple[float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,141 +23,143 @@ class Verdict:
     """A change in how a car is tracked. `kind` is the event's."""
 
     kind: TrackerEventKind
-    quad: Quad | None = None
-    """The sector that tracks the car from here, if one does."""
-    turns: int = 0
-    """The signed count of start-gate crossings that goes with it."""
-
-
-@dataclass(frozen=True, slots=True)
-class _Return:
-    """A stretch of road within reach, and the progress that coming back to it would gain."""
-
-    quad: Quad
-    turns: int
-    gain: float
-    height: float
-
-
-def nearest_station(geometry: TrackGeometry, x: float, y: float) -> float:
-    """The station of the main route's nearest node."""
-    main = geometry.topology.main
-    nearest = int(np.argmin(norm(geometry.centres[main] - (x, y, 0.0))))
-    return float(geometry.stations[main[nearest]])
-
-
-def turns_near(geometry: TrackGeometry, station: float, progress: float) -> int:
-    """The whole laps that bring a station nearest to a progress."""
-    return math.ceil((progress - station) / geometry.length - 0.5) if geometry.closed else 0
-
-
-def _deck_gap(geometry: TrackGeometry) -> float:
-    return _DECK_GAP * scale_of(geometry.track.vehicle.length).metres
-
-
-def on_deck(
-    geometry: TrackGeometry, quads: list[Quad], x: float, y: float, z: float | None
-) -> list[Quad]:
-    """Of overlapping sectors, those that the height cannot tell from the nearest."""
-    if z is None or len(quads) < 2:
-        return quads
-    misses = [abs(z - quad.height(quad.along(x, y), x, y)) for quad in quads]
-    most = min(misses) + _deck_gap(geometry)
-    return [quad for quad, miss in zip(quads, misses, strict=True) if miss < most]
+    place: Place | None = None
+    """Where the car is tracked from here, if it is."""
+    saved: float = 0.0
+    """The metres that count against its tolerance."""
 
 
 class Excursion:
-    """One spell away from the track, from the last legal place until the car is back."""
+    """One spell away from the track, from the last legal place until the car is back.
+
+    This judges by distance, and a subclass by each other rule. Get one from `excursion_from`.
+    """
 
     def __init__(
-        self, geometry: TrackGeometry, quad: Quad, turns: int, node: int, left: Sample
+        self, geometry: TrackGeometry, history: History, left: Place, z: float | None, node: int
     ) -> None:
-        """`node` is the last one touched, and `left` where the car left the run-off."""
-        _, self.left_x, self.left_y, z = left
-        u = quad.along(self.left_x, self.left_y)
-        self._classic = geometry.track.cut_rule == "classic"
-        self._geometry = geometry
+        """`left` is where the car left the run-off, and `node` the last one that it touched."""
+        self.left, self.cut = left, False
+        self._geometry, self._history, self._node = geometry, history, node
         self._adjacency = adjacency_of(geometry)
-        self._left_at = turns * geometry.length + quad.station(u)
-        self._node = node
         # A log's heights may have another zero than the track's.
-        above = 0.0 if z is None else z - quad.height(u, self.left_x, self.left_y)
-        self._floor = min(above, 0.0) - _deck_gap(geometry)
-        entry, exit_ = geometry.widths[[quad.source, quad.target]].tolist()
-        self._width = entry + u * (exit_ - entry)
+        above = 0.0 if z is None else z - left.height
+        self._floor = min(above, 0.0) - deck_gap(geometry)
+        self._ceiling = max(above, 0.0) + deck_gap(geometry)
+        entry, exit_ = geometry.widths[[left.quad.source, left.quad.target]].tolist()
+        self._width = entry + left.u * (exit_ - entry)
         tolerance = geometry.track.cut_tolerance
-        self._tolerance = self._width if tolerance is None else tolerance
+        self.tolerance = self._width if tolerance is None else tolerance
+        self._allowance = history.allowance(self.tolerance)
         self._driven = 0.0
-        # Which way round a circuit the car has gone, from a look at the nearest node now and then.
-        self._bearing, self._bearing_driven = self._left_at, 0.0
-        self.cut = False
+        # Which way round a circuit the car has gone, from a look at the nearest gate now and then.
+        self._bearing, self._next_look = left.progress, geometry.length / _BEARINGS_PER_LAP
+        self._ways: dict[tuple[int, int], tuple[Place, float]] = {}
+        """The last that was measured to each route and lap."""
 
     def drive(self, distance: float, x: float, y: float) -> None:
         self._driven += distance
-        geometry = self._geometry
-        if (
-            not self.cut
-            and self._driven > self._bearing_driven + geometry.length / _BEARINGS_PER_LAP
-        ):
+        if self._driven > self._next_look and not self.cut:
+            geometry = self._geometry
             station = nearest_station(geometry, x, y)
             self._bearing = station + geometry.length * turns_near(geometry, station, self._bearing)
-            self._bearing_driven = self._driven
+            self._next_look = self._driven + geometry.length / _BEARINGS_PER_LAP
 
-    def judge(self, x0: float, y0: float, x: float, y: float, z: float | None) -> Verdict | None:
-        """What a short move to (x, y) would bring about. It changes nothing."""
+    def judge(self, start: _Point, x: float, y: float, z: float | None) -> Verdict | None:
+        """What a short move from `start` to (x, y) would bring about."""
         quads = on_deck(self._geometry, self._adjacency.around(x, y), x, y, z)
-        returns = sorted((self._return(quad, x, y) for quad in quads), key=lambda r: abs(r.gain))
-        for each in returns:
-            if self._is_back(each, x0, y0, x, y):
-                return Verdict("rejoin", each.quad, each.turns)
+        roads = [laps for quad in quads if (laps := self._places(quad, x, y))]
+        roads.sort(key=lambda laps: abs(self._gain(laps[0])))
+        for laps in roads:
+            for place in laps:
+                if (saved := self._saving(place, start, z)) is not None:
+                    return Verdict("rejoin", place, max(saved, 0.0))
         if self.cut:
             return None
         # Another stretch's run-off, or the ground beneath its bridge, is not yet a return to it.
-        for each in returns:
-            beneath = z is not None and z - each.height < self._floor
-            if not beneath and each.quad.holds(x, y):
-                return self._on_other_road(each, x0, y0, x, y)
+        for place, *_ in roads:
+            if place.quad.holds(x, y) and self._is_level(place, z):
+                return self._on_other_road(place, start)
         return None
 
-    def _return(self, quad: Quad, x: float, y: float) -> _Return:
-        u = quad.along(x, y)
-        station = quad.station(u)
-        turns = turns_near(self._geometry, station, self._left_at if self.cut else self._bearing)
-        gain = turns * self._geometry.length + station - self._left_at
-        return _Return(quad, turns, gain, quad.height(u, x, y))
+    def _places(self, quad: Quad, x: float, y: float) -> list[Place]:
+        """The point on each lap that it may be on, the likeliest first."""
+        marks = dict.fromkeys(self._marks())
+        laps = {at.turns: at for at in (place_near(self._geometry, quad, x, y, m) for m in marks)}
+        return list(filter(self._history.is_road, laps.values()))
 
-    def _is_back(self, at: _Return, x0: float, y0: float, x: float, y: float) -> bool:
-        if self._classic:
-            return self._node in at.quad.nodes
+    def _marks(self) -> list[float]:
+        """A return is within half a lap of one of these. Circling can mislead the bearing."""
+        return [self.left.progress] if self.cut else [self._bearing, self.left.progress]
+
+    def _gain(self, place: Place) -> float:
+        return place.progress - self.left.progress
+
+    def _is_level(self, place: Place, z: float | None) -> bool:
+        return z is None or z - place.height >= self._floor
+
+    def _saving(self, place: Place, start: _Point, z: float | None) -> float | None:
+        """The metres that a return saves, or None if the car may not come back there."""
+        gain, driven = self._gain(place), self._driven + math.dist(start, place.point)
         if not self.cut:
-            return abs(at.gain) <= self._tolerance + self._driven + math.hypot(x - x0, y - y0)
-        if -max(self._tolerance, self._width) <= at.gain <= self._tolerance:
-            return True
+            if gain < -self.tolerance - driven:
+                return None
+            return self._within_allowance(place, driven)
+        if -max(self.tolerance, self._width) <= gain <= self._allowance:
+            return gain - driven
         # A car that only drifted over another leg comes back to its own from the side, further on.
-        direct = math.hypot(x - self.left_x, y - self.left_y)
-        return abs(at.gain) <= self._tolerance + direct and not self._adjacency.follow(
-            at.quad, x0, y0
-        )
+        direct = math.dist(self.left.point, place.point)
+        if gain < -self.tolerance - direct or self._adjacency.follow(place.quad, *start):
+            return None
+        return self._within_allowance(place, direct)
 
-    def _on_other_road(
-        self, at: _Return, x0: float, y0: float, x: float, y: float
-    ) -> Verdict | None:
-        quad = at.quad
-        rejoin = Verdict("rejoin", quad, at.turns)
-        if self._classic:
-            entry, exit_ = quad.ahead(x0, y0)
-            if entry >= 0.0 > exit_:
+    def _within_allowance(self, place: Place, driven: float) -> float | None:
+        """The lesser of the two measures of a saving, unless even that is too much."""
+        gain, most = self._gain(place), driven + self._allowance
+        if gain <= driven:
+            return 0.0
+        key = place.quad.route, place.turns
+        if gain > most and key in self._ways:  # A way changes no faster than its end moves.
+            known, way = self._ways[key]
+            along = place.quad.metres(place.u) - known.quad.metres(known.u)
+            if way - math.dist(known.point, place.point) - abs(along) > most:
                 return None
-            touched = quad.source if entry < 0.0 else quad.target
-            if touched not in quad.nodes:  # A derived gate is no node.
-                return None
-            return rejoin if self._adjoins(touched) else Verdict("cut")
-        if at.gain > 0.0:
+        way = shortest_way(self._geometry, self.left, place)
+        self._ways[key] = place, way
+        return min(gain, way) - driven if min(gain, way) <= most else None
+
+    def _on_other_road(self, place: Place, start: _Point) -> Verdict | None:
+        if self._gain(place) > 0.0:
             return Verdict("cut")
         # Drifting over an earlier leg must not cost a place: only driving along it does.
-        dx, dy = self._geometry.sectors.directions[quad.row].tolist()
-        along = dx * (x - x0) + dy * (y - y0) > _ALONG * math.hypot(x - x0, y - y0)
-        return rejoin if along else None
+        return Verdict("rejoin", place) if self._drives_along(place, start) else None
+
+    def _drives_along(self, place: Place, start: _Point) -> bool:
+        dx, dy = self._geometry.sectors.directions[place.quad.row].tolist()
+        (x0, y0), (x, y) = start, place.point
+        return bool(dx * (x - x0) + dy * (y - y0) > _ALONG * math.dist(start, place.point))
+
+
+class _ByNodes(Excursion):
+    """The classic rule: the next node that a car touches must be a neighbour of its last."""
+
+    def _marks(self) -> list[float]:
+        geometry = self._geometry
+        station = float(geometry.stations[self._node])
+        return [station + geometry.length * turns_near(geometry, station, self.left.progress)]
+
+    def _saving(self, place: Place, start: _Point, z: float | None) -> float | None:
+        return 0.0 if self._node in place.quad.nodes else None
+
+    def _on_other_road(self, place: Place, start: _Point) -> Verdict | None:
+        quad = place.quad
+        entry, exit_ = quad.ahead(*start)
+        if entry >= 0.0 > exit_:
+            return None
+        touched = quad.source if entry < 0.0 else quad.target
+        if touched not in quad.nodes:  # A derived gate is no node.
+            return None
+        return Verdict("rejoin", place) if self._adjoins(touched) else Verdict("cut")
 
     def _adjoins(self, node: int) -> bool:
         topology, last = self._geometry.node_topology, self._node
@@ -165,3 +167,57 @@ class Excursion:
             links[last] == node or links[node] == last
             for links in (topology.next, topology.alternate)
         )
+
+
+class _ByCheckpoints(Excursion):
+    """A car may come back anywhere before its next checkpoint.
+
+    To cross a checkpoint's line it must be on the road or the run-off, and so be back already.
+    That is why no line is ever tested.
+    """
+
+    def __init__(
+        self, geometry: TrackGeometry, history: History, left: Place, z: float | None, node: int
+    ) -> None:
+        super().__init__(geometry, history, left, z, node)
+        checkpoints = checkpoints_of(geometry)
+        self._next = self._first_of([0.0, *(each.station for each in checkpoints)])
+        self._next_marked = self._first_of([x.station for x in checkpoints if not x.automatic])
+
+    def _first_of(self, stations: list[float]) -> float:
+        """The progress at the first of them that the car has yet to pass."""
+        geometry, furthest = self._geometry, self._history.furthest
+        lap = math.floor(furthest / geometry.length)
+        laps = (lap, lap + 1) if geometry.closed else (0,)
+        ahead = (each * geometry.length + station for each in laps for station in stations)
+        return min((each for each in ahead if each > furthest), default=math.inf)
+
+    def _places(self, quad: Quad, x: float, y: float) -> list[Place]:
+        ahead = place_near(self._geometry, quad, x, y, self._next - self._geometry.length / 2.0)
+        if self._gain(ahead) >= 0.0 and self._history.is_road(ahead):
+            return [ahead]
+        return super()._places(quad, x, y)
+
+    def _is_level(self, place: Place, z: float | None) -> bool:
+        return z is None or self._floor <= z - place.height <= self._ceiling
+
+    def _saving(self, place: Place, start: _Point, z: float | None) -> float | None:
+        if place.progress >= self._next_marked or not super()._is_level(place, z):
+            return None
+        if self._gain(place) >= 0.0 and place.progress < self._next and self._is_level(place, z):
+            return 0.0
+        # Nobody chose the place of an automatic checkpoint, so running wide of one is no offence.
+        return super()._saving(place, start, z)
+
+    def _on_other_road(self, place: Place, start: _Point) -> Verdict | None:
+        # The way to the next checkpoint may lead across any road.
+        return super()._on_other_road(place, start) if self._drives_along(place, start) else None
+
+
+_BY_RULE = {"distance": Excursion, "classic": _ByNodes, "checkpoints": _ByCheckpoints}
+
+
+def excursion_from(
+    geometry: TrackGeometry, history: History, left: Place, z: float | None, node: int
+) -> Excursion:
+    return _BY_RULE[geometry.track.cut_rule](geometry, history, left, z, node)

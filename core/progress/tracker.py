@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import sqrt, trunc
 
-import numpy as np
-
 from .. import inputs
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
@@ -18,12 +16,16 @@ from ..track.geometry import TrackGeometry
 from ..track.poses import Pose, pose_in
 from ..track.quads import Quad
 from ..track.routes import NONE
-from .excursion import Excursion, Verdict, nearest_station, on_deck, turns_near
+from .excursion import Excursion, Verdict, excursion_from
+from .history import History
+from .places import Place, nearest_quad, on_deck, place_near
 from .sweep import Sample, between, check_sample, first_change, strides
 
 _WRONG_WAY = 2.0  # Car lengths driven against the road.
 _STRIDES_PER_WIDTH = 20.0
 _MOST_CHANGES = 4  # In one stride, so that a path along a boundary cannot hold an update up.
+# A sprint's last gate has its line a rounding error beyond it, so that its sector includes it.
+_AT_THE_END = 1.0 - 1e-9
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +45,10 @@ class Tracker:
 
     __slots__ = (
         "_adjacency", "_along", "_base", "_classic", "_events", "_excursion", "_expected",
-        "_fallen", "_goal", "_lap_start", "_lasts", "_node", "_on_gate", "_placed", "_plain",
-        "_quad", "_quads", "_short_squared", "_stride", "_time", "_turns", "_u", "_x", "_y", "_z",
-        "car", "finish_time", "geometry", "lap_times", "off_track", "progress", "wrong_way",
+        "_fallen", "_goal", "_history", "_lap_start", "_lasts", "_node", "_on_gate", "_placed",
+        "_plain", "_quad", "_quads", "_short_squared", "_steady", "_stride", "_time", "_turns",
+        "_u", "_x", "_y", "_z", "car", "finish_time", "geometry", "lap_times", "off_track",
+        "progress", "wrong_way",
     )  # fmt: skip
 
     def __init__(
@@ -78,7 +81,8 @@ class Tracker:
         self._classic = geometry.track.metric == "classic"
         self._adjacency = adjacency_of(geometry)
         self._quads = self._adjacency.quads
-        self._stride = float(np.median(geometry.widths)) / _STRIDES_PER_WIDTH
+        self._stride = self._adjacency.width / _STRIDES_PER_WIDTH
+        self._history = History(self._adjacency.width, geometry.length, self._stride)
         self._quad = self._quads[0]
         self._node = self._quad.nodes[0]
         self._turns = 0
@@ -87,7 +91,8 @@ class Tracker:
         self._time = self._lap_start = -math.inf
         self._placed = False
         self._excursion: Excursion | None = None
-        self._plain = False
+        # Whether it is tracked and going forwards, and whether it is on the road as well.
+        self._steady = self._plain = False
         self._lasts = self._adjacency.stretch_ends
         # Gates that someone watches cannot be skipped.
         self._short_squared = -1.0 if on_gate else self._adjacency.short_move**2
@@ -112,11 +117,9 @@ class Tracker:
     @property
     def height(self) -> float:
         """Of the road under the car, or of its nearer edge."""
-        if not self.off_track:
-            return self._quad.height(self._u, self._x, self._y)
-        excursion = self._excursion
-        x, y = (excursion.left_x, excursion.left_y) if excursion else self._quad.centre(self._u)[:2]
-        return self._quad.height(self._u, x, y)
+        if self._excursion:
+            return self._excursion.left.height
+        return self._quad.height(self._u, self._x, self._y)
 
     @property
     def last_legal(self) -> Pose:
@@ -126,13 +129,22 @@ class Tracker:
         return replace(pose, position=quad.centre(u))
 
     def reset(self, pose: Pose | None = None) -> Pose:
-        """Put the car at its last legal place, or at a pose such as a grid slot, with no events."""
+        """Put the car at its last legal place, or at a pose such as a grid slot.
+
+        A lap that this completes counts at once, and the next update returns its events.
+        """
         pose = self.last_legal if pose is None else pose
         quad = self._quad_of(pose)
         self._x, self._y, self._z = map(float, pose.position)
-        station = quad.station(quad.along(self._x, self._y))
-        self._enter(quad, turns_near(self.geometry, station, pose.progress))
-        self._fallen, self.wrong_way, self._plain = 0.0, False, False
+        place = place_near(self.geometry, quad, self._x, self._y, pose.progress)
+        # Checkpoints ahead of it are due again, but a failure path behind it is still road.
+        furthest = self._history.furthest if quad.loses else -math.inf
+        self._history.furthest = max(furthest, place.progress)
+        self._enter(place)
+        self._fallen = 0.0
+        self.wrong_way = self._steady = self._plain = False
+        if self._time > -math.inf:
+            self._count_laps(self._time)
         return pose
 
     def _quad_of(self, pose: Pose) -> Quad:
@@ -203,14 +215,52 @@ class Tracker:
             else:
                 self.progress = self._base + (quad.entry_station + u * quad.spanned)
             return ()
+        sound = self._time <= time < LARGEST and (z is None or -LARGEST < z < LARGEST)
+        if sound and (self._skirt(x, y) if self._steady else self._roam(x, y)):
+            self._time, self._x, self._y = time, x, y
+            self._z = z
+            return ()
         return self._sweep(check_sample(self._time, time, x, y, z))
+
+    def _skirt(self, x: float, y: float) -> bool:
+        """Take the short way through a move along the run-off, if nothing can happen on it."""
+        quad = self._quad
+        last = quad.row if self._on_gate else self._lasts[quad.row]
+        found = self._adjacency.in_run_off(quad, last, self._x, self._y, x, y)
+        if found is None:
+            return False
+        u = found.along(x, y)
+        along = found.start + u * found.length
+        if along < self._along or (found.after == NONE and u > _AT_THE_END):
+            return False
+        if found is not quad:
+            self._quad, self._node = found, found.nodes[0]
+        self._u, self._along, self._expected = u, along, along
+        self._plain = found.holds(x, y)
+        self.progress = self._base + (found.projected(x, y) if self._classic else found.station(u))
+        return True
+
+    def _roam(self, x: float, y: float) -> bool:
+        """The same for a move beyond the run-off."""
+        if self._excursion is None:
+            return False
+        length = math.hypot(x - self._x, y - self._y)
+        if not (
+            -LARGEST < x < LARGEST
+            and -LARGEST < y < LARGEST
+            and self._adjacency.in_the_open(self._x, self._y, x, y, length)
+        ):
+            return False
+        self._excursion.drive(length, x, y)
+        return True
 
     def _sweep(self, end: Sample) -> tuple[Event, ...]:
         if self._time == -math.inf:
             self._start(end)
+        self._note_furthest()  # Since the last sweep the car has only gone forwards.
         if self._parked():
             self._time, self._x, self._y, self._z = end
-        elif not self.off_track and self._adjacency.on_road(
+        elif not (self.off_track or self._quad.loses) and self._adjacency.on_road(
             self._quad, self._x, self._y, *end[1:3]
         ):
             self._advance(end)
@@ -219,9 +269,9 @@ class Tracker:
             for sample in strides(self._sample(), end, self._stride, bounds):
                 self._stride_to(sample)
         quad = self._quad
-        unusual = self.off_track or self._fallen or self._parked()
-        self._plain = not unusual and quad.holds(self._x, self._y)
-        self._along = self._expected = float(quad.start + self._u * quad.length)
+        self._steady = not (self.off_track or self._fallen or self._parked())
+        self._plain = self._steady and quad.holds(self._x, self._y)
+        self._along = self._expected = float(quad.metres(self._u))
         events = tuple(self._events)
         self._events.clear()
         return events
@@ -247,65 +297,73 @@ class Tracker:
     def _start(self, sample: Sample) -> None:
         self._time = self._lap_start = sample[0]
         if self._placed:
+            self._count_laps(self._time)
             return
-        _, self._x, self._y, self._z = sample
-        if (spawn := self._spawn(sample)) and spawn.quad:
-            self._enter(spawn.quad, spawn.turns)
-            return
-        # Until it reaches the track, the car ranks by the nearest node.
-        station = nearest_station(self.geometry, self._x, self._y)
-        self._quad = next(each for each in self._quads if each.station(1.0) >= station - 1e-6)
-        self._u = float(station > 0.0)
-        self._base = self.geometry.length * turns_near(self.geometry, station, 0.0)
-        self.progress, self.off_track = self._base + station, True
-        self._emit("off_track", self._time)
+        _, x, y, self._z = sample
+        self._x, self._y = x, y
+        spawn = self._spawn(sample)
+        # A car that is away from the track is judged as if it had left the nearest road.
+        place = spawn or place_near(self.geometry, nearest_quad(self.geometry, x, y), x, y, 0.0)
+        self._history.furthest = place.progress
+        self._enter(place)
+        if not spawn:
+            self.progress, self._placed = place.progress, False
+            self._node = place.quad.nodes[place.u > 0.5]
+            self._apply(Verdict("off_track"), sample)
 
-    def _spawn(self, sample: Sample) -> Verdict | None:
+    def _spawn(self, sample: Sample) -> Place | None:
         """Where a car with no history is: on a road if it can be, and then nearest to the start."""
         _, x, y, z = sample
-        places = []
-        for quad in on_deck(self.geometry, self._adjacency.around(x, y), x, y, z):
-            station = quad.station(quad.along(x, y))
-            turns = turns_near(self.geometry, station, 0.0)
-            from_start = abs(station + turns * self.geometry.length)
-            places.append((quad.distance(x, y), quad.route, from_start, quad.row, turns))
-        if not places:
-            return None
-        *_, row, turns = min(places)
-        return Verdict("rejoin", self._quads[row], turns)
+        quads = on_deck(self.geometry, self._adjacency.around(x, y), x, y, z)
+        return min(
+            (place_near(self.geometry, quad, x, y, 0.0) for quad in quads),
+            key=lambda at: (at.quad.distance(x, y), at.quad.route, abs(at.progress), at.quad.row),
+            default=None,
+        )
 
     def _judge(self, sample: Sample) -> Verdict | None:
         """What moving a short way would change, other than passing gates."""
         _, x, y, z = sample
-        if not self._placed:
-            return self._spawn(sample)
-        if self._excursion:
-            return self._excursion.judge(self._x, self._y, x, y, z)
-        if self._quad.holds(x, y):
+        if excursion := self._excursion:
+            # A car on its way to the start gains nothing by where it first meets the track.
+            spawn = None if self._placed else self._spawn(sample)
+            free = max(excursion.left.progress, 0.0) + excursion.tolerance
+            if spawn and spawn.progress <= free and self._history.is_road(spawn):
+                return Verdict("rejoin", spawn)
+            return excursion.judge((self._x, self._y), x, y, z)
+        if self._quad.holds(x, y) and self._is_road(self._quad, x, y):
             return None
         followed = self._adjacency.follow(self._quad, x, y)
         quad = followed[0] if followed else self._quad
+        if not self._is_road(quad, x, y):
+            followed = None
         if followed and quad.holds(x, y):
             return None
-        siblings = self._adjacency.siblings(quad)
+        siblings = [each for each in self._adjacency.siblings(quad) if self._is_road(each, x, y)]
         others = [each for each in siblings if each.holds(x, y)]
         if siblings and not (others or followed):
             others = [each for each in self._adjacency.around(x, y) if each in siblings]
-        others = on_deck(self.geometry, [*others, quad], x, y, z)
-        if others[0] is not quad:
-            station = others[0].station(others[0].along(x, y))
-            turns = turns_near(self.geometry, station, self.progress)
-            return Verdict("route_changed", others[0], turns)
+        other = on_deck(self.geometry, [*others, quad], x, y, z)[0]
+        if other is not quad:
+            return Verdict("route_changed", place_near(self.geometry, other, x, y, self.progress))
         return None if followed else Verdict("off_track")
+
+    def _is_road(self, quad: Quad, x: float, y: float) -> bool:
+        return not quad.loses or self._history.is_road(
+            place_near(self.geometry, quad, x, y, self.progress)
+        )
 
     def _apply(self, verdict: Verdict, sample: Sample) -> None:
         self._time, self._x, self._y, self._z = sample
-        time = self._time
-        if verdict.quad:
+        time, x, y, z = sample
+        if place := verdict.place:
             detail = None
             if verdict.kind == "route_changed":
-                detail = self.geometry.track.nodes[verdict.quad.nodes[1]].id
-            self._enter(verdict.quad, verdict.turns)
+                detail = self.geometry.track.nodes[place.quad.nodes[1]].id
+            if not self._placed:
+                self._history.furthest = place.progress
+            self._history.save(verdict.saved)
+            self._enter(place)
             self._emit(verdict.kind, time, detail)
             self._count_laps(time)
             return
@@ -313,13 +371,15 @@ class Tracker:
         if self._excursion:
             self._excursion.cut = True
             return
-        self._excursion = Excursion(self.geometry, self._quad, self._turns, self._node, sample)
+        left = place_near(self.geometry, self._quad, x, y, self._base + self._quad.station(self._u))
+        self._excursion = excursion_from(self.geometry, self._history, left, z, self._node)
         self.off_track = True
 
-    def _enter(self, quad: Quad, turns: int) -> None:
-        if not self._placed or self._node not in quad.nodes:
-            self._node = quad.nodes[0]
-        self._quad, self._turns, self._base = quad, turns, turns * self.geometry.length
+    def _enter(self, place: Place) -> None:
+        if not self._placed or self._node not in place.quad.nodes:
+            self._node = place.quad.nodes[0]
+        self._quad, self._turns = place.quad, place.turns
+        self._base = place.turns * self.geometry.length
         self._placed, self._excursion, self.off_track = True, None, False
         self._measure()
 
@@ -329,6 +389,12 @@ class Tracker:
         self.progress = self._base + (
             quad.projected(x, y) if self._classic else quad.station(self._u)
         )
+        self._note_furthest()
+
+    def _note_furthest(self) -> None:
+        reached = self._base + self._quad.station(self._u)
+        if reached > self._history.furthest and not self._quad.loses:
+            self._history.furthest = reached
 
     def _advance(self, end: Sample) -> None:
         """Move a short way on which there is no verdict."""
@@ -352,8 +418,7 @@ class Tracker:
                 self._count_laps(time)
         self._measure()
         self._watch_direction(gained + self._u * self._quad.length, start, end)
-        # The last gate's line lies a rounding error beyond it, so that its sector includes it.
-        if self._quad.after == NONE and self._u > 1.0 - 1e-9 and self.finish_time is None:
+        if self._quad.after == NONE and self._u > _AT_THE_END and self.finish_time is None:
             self.finish_time = self._pass(self._quad, True, start, end)
             self.lap_times.append(self.finish_time - self._lap_start)
             self.progress = self.geometry.length
@@ -373,8 +438,10 @@ class Tracker:
         return time
 
     def _count_laps(self, time: float) -> None:
+        """Laps that end at once, as after a reset far ahead, share their time."""
+        lap_time = (time - self._lap_start) / max(self._turns - self.laps, 1)
         while self._turns > self.laps and self.finish_time is None:
-            self.lap_times.append(time - self._lap_start)
+            self.lap_times.append(lap_time)
             self._lap_start = time
             self._emit("lap", time, self.laps)
             if self.laps == self._goal:

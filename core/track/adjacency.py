@@ -2,10 +2,14 @@
 
 from bisect import bisect
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import permutations
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from .geometry import TrackGeometry
+from .grid import Grid
 from .quads import Quad, quads_of
 from .routes import NONE
 
@@ -13,6 +17,8 @@ Passage = tuple[Quad, bool]
 """A sector left by one of its gates: True for the exit, and False backwards by the entry."""
 
 _TOUCHING = 1e-6  # Metres. With no run-off, a point on a gate must still be within reach.
+_HOP = 0.25  # Road widths: the longest piece of a move that one look at the grid covers.
+_MOST_HOPS = 64
 
 
 class Adjacency:
@@ -21,18 +27,21 @@ class Adjacency:
     def __init__(self, geometry: TrackGeometry) -> None:
         self.tables = quads_of(geometry)
         self.quads = self.tables.each
-        self._reach = geometry.track.run_off + _TOUCHING
+        self.reach = geometry.track.run_off + _TOUCHING
         self._siblings: dict[int, set[int]] = {}
-        leaving: dict[int, list[Quad]] = {}
-        arriving: dict[int, list[Quad]] = {}
+        self.leaving: dict[int, list[Quad]] = {}
+        """By gate, as is `arriving`."""
+        self.arriving: dict[int, list[Quad]] = {}
         for quad in self.quads:
-            leaving.setdefault(quad.source, []).append(quad)
-            arriving.setdefault(quad.target, []).append(quad)
-        for meetings, forwards in ((leaving, True), (arriving, False)):
+            self.leaving.setdefault(quad.source, []).append(quad)
+            self.arriving.setdefault(quad.target, []).append(quad)
+        for meetings, forwards in ((self.leaving, True), (self.arriving, False)):
             for meeting in meetings.values():
                 for one, other in permutations(meeting, 2):
                     self._pair(one, other, forwards)
 
+        self.width = float(np.median(geometry.widths))
+        self._hop = _HOP * self.width
         self.short_move = min(2.0 * geometry.track.run_off, float(geometry.widths.min()))
         """A move no longer than this, with both ends on the road, stays within the run-off."""
         ends = [quad.start + quad.length for quad in self.quads]
@@ -60,6 +69,47 @@ class Adjacency:
             quad = self.quads[quad.after]
         return quad.holds(x, y)
 
+    def in_run_off(
+        self, quad: Quad, last: int, x0: float, y0: float, x: float, y: float
+    ) -> Quad | None:
+        """The sector at the end of a move that plainly stays in the run-off, up to row `last`."""
+        first = quad
+        a, b, c = quad.exit
+        while a * x + b * y + c >= 0.0:
+            if quad.row == last:
+                return None
+            quad = self.quads[quad.row + 1]
+            a, b, c = quad.exit
+        # All that is within reach of one sector is convex, so the move's two ends are enough.
+        a, b, c = quad.entry
+        if not (a * x + b * y + c >= 0.0 and quad.flanks(x, y, self.reach)):
+            return None
+        if quad is not first and not quad.flanks(x0, y0, self.reach):
+            return None
+        for row in self._siblings.get(quad.row, ()):
+            if not self.quads[row].misses(x0, y0, x, y, 0.0):
+                return None
+        return quad
+
+    def in_the_open(self, x0: float, y0: float, x: float, y: float, length: float) -> bool:
+        """Whether a move of that length plainly stays beyond the run-off of every road."""
+        middle_x, middle_y = (x0 + x) / 2.0, (y0 + y) / 2.0
+        if not length <= self._hop:
+            return (
+                length < _MOST_HOPS * self._hop
+                and self.in_the_open(x0, y0, middle_x, middle_y, length / 2.0)
+                and self.in_the_open(middle_x, middle_y, x, y, length / 2.0)
+            )
+        quads, reach = self.quads, self.reach
+        for row in self._surroundings.near(middle_x, middle_y):
+            if not quads[row].misses(x0, y0, x, y, reach):
+                return False
+        return True
+
+    @cached_property
+    def _surroundings(self) -> Grid:
+        return self.tables.grid(self.reach + self._hop / 2.0)
+
     def follow(self, quad: Quad, x: float, y: float) -> tuple[Quad, list[Passage]] | None:
         """The sector that gates lead to from `quad`, and the way. None beyond the run-off."""
         at = quad
@@ -75,7 +125,7 @@ class Adjacency:
             passed.append((at, forwards))
             at = self.quads[row]
         # Inside a tight corner the gates' lines cross, and past that point they lead anywhere.
-        return (quad, []) if passed and quad.distance(x, y) <= self._reach else None
+        return (quad, []) if passed and quad.distance(x, y) <= self.reach else None
 
     def siblings(self, quad: Quad) -> list[Quad]:
         """The sectors of other routes that overlap this one, all the way from a fork or merge."""
@@ -88,7 +138,7 @@ class Adjacency:
         found: list[Quad] = []
         for row, gap in gaps.items():
             quad = self.quads[row]
-            if gap <= min(self._reach, gaps.get(quad.before, gap), gaps.get(quad.after, gap)):
+            if gap <= min(self.reach, gaps.get(quad.before, gap), gaps.get(quad.after, gap)):
                 followed = self.follow(quad, x, y)
                 if followed and followed[0] not in found:
                     found.append(followed[0])
@@ -97,20 +147,21 @@ class Adjacency:
     def _reaches(self, quad: Quad, x: float, y: float) -> bool:
         """Whether the road is near. Where gates are askew, its nearest part is further along."""
         own = quad.distance(x, y)
-        if own <= self._reach:
+        if own <= self.reach:
             return True
         for forwards in (True, False):
             least = own
-            for other in self._onwards(quad, forwards):
+            for other in self.onwards(quad, forwards):
                 gap = other.distance(x, y)
-                if gap <= self._reach:
+                if gap <= self.reach:
                     return True
                 if gap >= least:
                     break
                 least = gap
         return False
 
-    def _onwards(self, quad: Quad, forwards: bool) -> Iterator[Quad]:
+    def onwards(self, quad: Quad, forwards: bool) -> Iterator[Quad]:
+        """The sectors that follow or precede one, for ever on a circuit."""
         while (row := quad.after if forwards else quad.before) != NONE:
             quad = self.quads[row]
             yield quad
@@ -126,9 +177,9 @@ class Adjacency:
             if self._apart(one, other) or self._apart(other, one):
                 continue
             self._siblings.setdefault(one.row, set()).add(other.row)
-            if further := next(self._onwards(one, forwards), None):
+            if further := next(self.onwards(one, forwards), None):
                 waiting.append((further, other))
-            if further := next(self._onwards(other, forwards), None):
+            if further := next(self.onwards(other, forwards), None):
                 waiting.append((one, further))
 
     def _apart(self, one: Quad, other: Quad) -> bool:
@@ -136,8 +187,8 @@ class Adjacency:
         for (a, b, c), sign, margin in (
             (one.entry, 1.0, _TOUCHING),
             (one.exit, -1.0, _TOUCHING),
-            (one.left, 1.0, self._reach),
-            (one.right, 1.0, self._reach),
+            (one.left, 1.0, self.reach),
+            (one.right, 1.0, self.reach),
         ):
             if all(sign * (a * x + b * y + c) < -margin for x, y, _ in other.corners):
                 return True

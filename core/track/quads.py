@@ -86,6 +86,15 @@ class Quad:
     def station(self, u: float) -> float:
         return self.entry_station + u * self.spanned
 
+    def metres(self, u: float) -> float:
+        """The place in the measure of `start`."""
+        return self.start + u * self.length
+
+    @property
+    def loses(self) -> bool:
+        """Whether it is on a failure path, where progress runs backwards."""
+        return self.spanned < 0.0
+
     def projected(self, x: float, y: float) -> float:
         a, b, c = self.projection
         return a * x + b * y + c
@@ -130,6 +139,30 @@ class Quad:
                 least = gap
             ax, ay = bx, by
         return least
+
+    def flanks(self, x: float, y: float, reach: float) -> bool:
+        """Whether the point is that near the edge on its side: a quick bound on `distance`."""
+        a, b, c = self.left
+        if a * x + b * y + c < 0.0:
+            (ax, ay, _), _, _, (bx, by, _) = self.corners
+        else:
+            _, (ax, ay, _), (bx, by, _), _ = self.corners
+        dx, dy, x, y = bx - ax, by - ay, x - ax, y - ay
+        share = (x * dx + y * dy) / (dx * dx + dy * dy or 1.0)
+        share = 0.0 if share < 0.0 else 1.0 if share > 1.0 else share
+        x, y = x - share * dx, y - share * dy
+        return x * x + y * y <= reach * reach
+
+    def misses(self, x0: float, y0: float, x: float, y: float, margin: float) -> bool:
+        """True only if all of a straight move is further away than the margin."""
+        a, b, c = self.left
+        if a * x + b * y + c < -margin and a * x0 + b * y0 + c < -margin:
+            return True
+        a, b, c = self.right
+        if a * x + b * y + c < -margin and a * x0 + b * y0 + c < -margin:
+            return True
+        half = math.hypot(x - x0, y - y0) / 2.0
+        return self.distance((x0 + x) / 2.0, (y0 + y) / 2.0) > margin + half
 
 
 class Quads:
@@ -254,13 +287,15 @@ class Quads:
 
     @cached_property
     def road(self) -> Grid:
-        return self._grid(2.0 * self._slack)
+        return self.grid(0.0)
 
     @cached_property
     def road_and_run_off(self) -> Grid:
-        return self._grid(2.0 * self._slack + self._run_off)
+        return self.grid(self._run_off)
 
-    def _grid(self, margin: float) -> Grid:
+    def grid(self, margin: float) -> Grid:
+        """Of the sectors, and all that is within a margin of them."""
+        margin += 2.0 * self._slack
         sides = self.sides.transpose(2, 0, 1)[self._rows]
         sides[:, 1] *= -1.0
         lengths = norm(sides)

@@ -164,8 +164,8 @@ def test_subdividing_the_track_never_changes_the_verdict(parts, x, verdict):
 
 def test_the_cut_tolerance_is_the_tracks_own():
     run = path((5, 0), (50, 0), (50, 40))
-    gain = 100 + WIDE.length / 2 - 200
-    for tolerance, verdict in ((gain - 23, "rejoin"), (gain - 28, "cut")):
+    way = 100 + 12 * math.pi  # Round the inside of the run-off, against 24 m to 27 m across.
+    for tolerance, verdict in ((way - 23, "rejoin"), (way - 30, "cut")):
         geometry = compile_track(replace(WIDE.track, cut_tolerance=tolerance))
         assert kinds(score(geometry, run).events) == ["off_track", verdict]
 
