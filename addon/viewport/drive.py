@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 import bpy
 from mathutils import Euler, Quaternion, Vector
@@ -32,7 +33,7 @@ from .standings import Standing, paint_board, swatch
 
 _HELP = "Arrows or WASD: Drive      R: Back on Track      Esc: Leave"
 _CRAWL = 1e-4  # Wheelbases in a step, below which the wheels stay as they are.
-_DIAL = 108.0  # Pixels.
+_DIAL = 116.0  # Pixels.
 _SIGHT = 3000.0  # Metres.
 _SHORTEST_RUN = 0.22  # Car lengths.
 
@@ -80,7 +81,8 @@ class TRACKWRIGHT_OT_test_drive(Action):
             return {"CANCELLED"}
         play(context, False)
         self._part, self._then = part, time.perf_counter()
-        self._heading = self.drive.glimpse(self.drive.player).heading
+        first = self.drive.glimpse(self.drive.player)
+        self._heading, self._pitch = first.heading, first.pitch
         RUNNING.append(self)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -156,8 +158,9 @@ class TRACKWRIGHT_OT_test_drive(Action):
         player = drive.glimpse(drive.player)
         height, distance = boom(drive.vehicle.length)
         self._heading = swing(self._heading, player.heading, seconds, drive.vehicle.length)
-        # The view leans with the car, which keeps it out of a bank.
-        lean = Euler(player.rotation).to_quaternion()
+        self._pitch = swing(self._pitch, player.pitch, seconds, drive.vehicle.length)
+        # The view leans with the car, which keeps it out of a bank, but a landing does not jolt it.
+        lean = Euler(replace(player, pitch=self._pitch).rotation).to_quaternion()
         behind = Euler((TILT, 0.0, self._heading - player.heading - math.pi / 2.0))
         above = lean @ Vector((0.0, 0.0, height))
         self._view.view_location = (Vector(player.position) + above) / scale

@@ -99,7 +99,7 @@ class Drive:
     def road(self) -> str:
         """What the car is on."""
         state = self.state
-        return "In the Air" if state.airborne else (state.surface or "").title()
+        return "Airborne" if state.airborne else (state.surface or "").title()
 
     def _read_states(self) -> list[CarState]:
         return [self.race.state(car) for car in range(self.race.settings.cars)]

@@ -18,6 +18,7 @@ from .vehicle import Body
 from .ways import Roadmap, Way
 
 _CHANGES_OF_ROAD = {"route_changed", "off_track", "rejoin"}
+_NO_TILT = 0.003  # As a car has that is a little askew on a hill. It changes its grip by under 1%.
 # A car's limits are worked out again once its grade and tilt have changed by so much together,
 _NEW_SLOPE = 0.02
 _SAME_SLOPE = 4  # or else after so many ticks.
@@ -91,6 +92,8 @@ class Racer:
         point, cos, sin = navigator.point, navigator.cos, navigator.sin
         ahead, aside = point.grade, 0.0 if off_track else point.tilt
         grade, tilt = ahead * cos - aside * sin, aside * cos + ahead * sin
+        if -_NO_TILT < tilt < _NO_TILT:
+            tilt = 0.0
         change = self._leaning + abs(grade - body.grade) + abs(tilt - body.tilt)
         if change > _NEW_SLOPE or not self._leaned:
             body.lean(grade, tilt)
