@@ -1,5 +1,6 @@
 """The AI driver: from a lane and a car to follow, to controls."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf, sqrt
 
@@ -79,8 +80,8 @@ class Plan:
     crowded: bool = False
     """Whether a car is alongside."""
     leader: Leader | None = None
-    rival: Body | None = None
-    """The car that it has pulled out to pass."""
+    rivals: Sequence[Body] = ()
+    """The cars that it has pulled out to pass."""
     least: float = 0.0
     """The square of the speed that it must keep up, to clear a jump."""
     most: float = inf
@@ -251,7 +252,7 @@ class Driver:
                 loss = here.left_loss * lanes if lanes > 1.0 else here.left_loss
             else:
                 loss = here.right_loss * -lanes if lanes < -1.0 else here.right_loss
-            if plan.rival:
+            if plan.rivals:
                 loss -= _IN_HAND
         else:
             loss = here.bend * offset  # The inside of a bend is tighter than the line.

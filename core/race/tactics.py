@@ -12,6 +12,7 @@ from .features import RunUp
 from .lanes import LANE
 from .racer import Racer
 from .sightings import Sighting, sightings
+from .vehicle import Body
 
 _MOST_AHEAD, _MOST_BEHIND = 8, 4  # The cars that a driver heeds, however many there are.
 # In car widths, from a car's centre to the side of another: where it passes, and where it is
@@ -33,6 +34,7 @@ _BEATEN = 0.5  # In car lengths: how nearly level an attacker must be, to have w
 _LIFT = 0.95  # The share of the attacker's speed to which the beaten driver eases off,
 _EASING_OFF = 0.4  # by at most these m/s from one plan to the next.
 _SLOW = 0.9  # The share of the speed squared for a jump, below which a car holds others up.
+_FIRST = 0.2
 _SWITCH = 0.1  # Seconds that the other lane must gain, to be worth crossing to.
 
 
@@ -61,7 +63,7 @@ class _View:
 
     __slots__ = (
         *("attacker", "beside", "driver", "in_line", "left", "obstacles", "own", "racer"),
-        *("right", "rival", "verge", "jump"),
+        *("right", "rival", "rivals", "verge", "jump"),
     )
 
     def __init__(self, own: Sighting, driver: Driver) -> None:
@@ -77,6 +79,8 @@ class _View:
         is too close to change sides behind."""
         self.rival: Sighting | None = None
         """The nearest slower driver that it has caught."""
+        self.rivals: list[Body] = []
+        """All of those."""
         self.attacker: Sighting | None = None
         """The nearest driver that has pulled out to pass it."""
         self.verge = 0.0
@@ -95,7 +99,7 @@ class _View:
             far += self.jump.end - self.jump.start
         stopping = speed * driver.headway + speed * speed / brakes
         creep = _CREEP * length * body.scale.ticks
-        seconds = _STRIKE_SECONDS * (_KEEP_AT_IT if driver.plan.rival else 1.0)
+        seconds = _STRIKE_SECONDS * (_KEEP_AT_IT if driver.plan.rivals else 1.0)
         striking = length + speed * seconds * body.scale.seconds
         for sighting in seen:
             gap = (sighting.distance - own.distance) * shrink - length
@@ -127,7 +131,7 @@ class _View:
                 self.in_line.append((gap, sighting))
             elif spare < 0.0 or -close < aside + sighting.shift < close:
                 self.beside.append((gap, sighting))
-            if gap < 0.0 and other.driver and other.driver.plan.rival is body:
+            if gap < 0.0 and other.driver and body in other.driver.plan.rivals:
                 self.attacker = sighting
             if gap < 0.0 or (abreast and spare < _STANDING_GAP * length):
                 self._keep_clear(sighting, sighting.shift)
@@ -140,12 +144,12 @@ class _View:
                 reach = _PASSING * width + sighting.breadth
                 self.obstacles.append((across, reach, urgency, gap < _PULLING_OUT * length))
             elif (
-                self.rival is None
-                and (spare < _STRIKE * length or gap < striking)
+                (spare < _STRIKE * length or gap < striking)
                 and driver.boldness > other.driver.boldness + _QUICKER
                 and there.expert > there.novice  # Under a speed limit, nobody is quicker.
             ):
-                self.rival = sighting
+                self.rival = self.rival or sighting
+                self.rivals.append(other.body)
 
     def look_behind(self, seen: list[Sighting]) -> None:
         """A driver moves in front of no car that could not slow for it."""
@@ -157,11 +161,12 @@ class _View:
             if other is racer or sighting.merge is not None:
                 continue
             gap = own.distance - sighting.distance - length
-            if other.driver and other.driver.plan.rival is body:
+            if other.driver and body in other.driver.plan.rivals:
                 if not self._alongside(self.attacker, 1.0):
                     self.attacker = sighting
-            elif gap < 0.0 and self.driver.plan.rival is other.body:  # It is not by yet.
+            elif gap < 0.0 and other.body in self.driver.plan.rivals:  # It is not by yet.
                 self.rival = sighting
+                self.rivals.append(other.body)
             if gap < 0.1 * length:
                 self._keep_clear(sighting, sighting.shift if gap < 0.0 else 0.0)
             elif (
@@ -179,7 +184,8 @@ class _View:
         beyond = _VERGE * racer.tracker.geometry.track.run_off
         beyond = self.verge or (beyond if beyond < _KERB * width else _KERB * width)
         lowest, highest = point.lowest - beyond, point.highest + beyond
-        rival = offset = None
+        offset = None
+        rivals: Sequence[Body] = ()
         least, jump, distance = 0.0, self.jump, self.own.distance
         if jump and distance > jump.start:
             least = jump.needed(distance + racer.body.vehicle.length)
@@ -193,7 +199,7 @@ class _View:
         elif self.attacker and not self._alongside(self.rival, 1.0):
             spot = -self._side_of(self.attacker) * LANE * width
         elif self.rival:
-            spot, rival = self._passing_side(self.rival) * LANE * width, self.rival.racer.body
+            spot, rivals = self._passing_side(self.rival) * LANE * width, self.rivals
         else:
             way, aim = racer.navigator.way, driver.aim_error
             if way.detours and (detour := way.detour_at(distance)):
@@ -221,7 +227,7 @@ class _View:
         ):
             least = 0.0  # Better to fall in than to ram a car that is still on the run-up.
         most = self._lift(self.attacker) if self.attacker else math.inf
-        return Plan(lane, spot, offset, crowded, leader, rival, least, most)
+        return Plan(lane, spot, offset, crowded, leader, rivals, least, most)
 
     def _alongside(self, other: Sighting | None, lengths: float) -> bool:
         """Whether there is such a car, within so many car lengths of being level."""
@@ -253,9 +259,12 @@ class _View:
         side = 1.0 if own.across > rival.across else -1.0
         if self._alongside(rival, 1.1):
             return side
-        if plan.rival:
+        worth = _SWITCH * body.scale.seconds
+        if plan.rivals:
             side = 1.0 if plan.spot > 0.0 else -1.0
-        return -side if side * own.point.favour < -_SWITCH * body.scale.seconds else side
+        else:
+            worth *= _FIRST
+        return -side if side * own.point.favour < -worth else side
 
     def _column(self) -> float:
         """The place of its column of the grid, which the racing line may cut across."""
