@@ -28,7 +28,7 @@ _CRAWLING = 0.55  # Below this share of a novice's speed squared, any driver pas
 _MERGE_LEAD = 1.0  # Seconds by which a car must be sure to reach a merge first, not to give way.
 _FORESIGHT = 0.6  # Seconds ahead at which others expect a car that follows the line.
 _STRIKE = 1.5  # In car lengths: how close to being held up a driver pulls out.
-_STRIKE_SECONDS = 0.5
+_STRIKE_SECONDS = 0.6
 _KEEP_AT_IT = 1.5
 _BEATEN = 0.5  # In car lengths: how nearly level an attacker must be, to have won the place.
 _LIFT = 0.95  # The share of the attacker's speed to which the beaten driver eases off,
@@ -192,8 +192,6 @@ class _View:
             self.rival = None
         if driver.launching:
             spot = self._column()
-            # At this pace there is time to move over later.
-            lowest, highest = min(lowest, spot), max(highest, spot)
         elif self.obstacles:
             spot = self._way_round()
         elif self.attacker and not self._alongside(self.rival, 1.0):
