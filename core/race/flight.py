@@ -59,13 +59,15 @@ class Flight:
         if body.airborne or body.footing.surface is None:
             self._fly(height, row)
             return
+        # The grade is that of a whole wheelbase. A car rises and drops only as far as that and the
+        # road under its centre agree, so its wheels straddle a ridge or a rut that is shorter.
+        least, most = rise / tick, body.grade * body.speed
+        if least > most:
+            least, most = most, least
         climb = body.climb - GRAVITY * tick
-        slack = self._slack + climb * tick - rise
+        slack = self._slack + (climb - most) * tick
         if slack <= 0.0:
-            # The grade is that of a wheelbase, so a bump that is shorter throws no car.
-            rise, even = rise / tick, body.grade * body.speed
-            rise = rise if rise < even else even
-            self._slack, body.climb, body.z = 0.0, climb if climb > rise else rise, height
+            self._slack, body.climb, body.z = 0.0, climb if climb > least else least, height
         elif slack <= self._travel:
             self._slack, body.climb, body.z = slack, climb, height
         else:

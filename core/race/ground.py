@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import compress
 from operator import attrgetter
 
@@ -34,12 +34,15 @@ class Footing:
     """m/s, or infinite."""
     vehicle: Vehicle
     """With the grip and the top speed that the surface leaves it."""
+    on_road: bool
 
 
-def footing_on(vehicle: Vehicle, surface: Surface | None, limit: float = math.inf) -> Footing:
+def footing_on(
+    vehicle: Vehicle, surface: Surface | None, limit: float = math.inf, on_road: bool = True
+) -> Footing:
     going = SURFACES[surface or "asphalt"]
     grip, top_speed = vehicle.grip * going.grip, vehicle.top_speed * going.speed
-    return Footing(surface, limit, replace(vehicle, grip=grip, top_speed=top_speed))
+    return Footing(surface, limit, replace(vehicle, grip=grip, top_speed=top_speed), on_road)
 
 
 class Ground:
@@ -52,7 +55,7 @@ class Ground:
         self._headroom, self._off_road = HEADROOM * track.vehicle.width, track.off_road
         self._deck = section.shoulder + PARAPET[0] * section.width
         self._chasm = track.run_off + section.width
-        self._footing = cache(lambda surface, limit: footing_on(track.vehicle, surface, limit))
+        self._footing = cache(partial(footing_on, track.vehicle))
         self._spans: list[int] = stretches(geometry, "span").tolist()
         self.gaps = [span == JUMP for span in self._spans]
         self.near_gap = _near_gaps(geometry, self.gaps)
@@ -111,7 +114,7 @@ class Ground:
             and (self._deck if span == BRIDGE else 0.0) <= quad.distance(x, y) < self._chasm
             and z > self.floors[row] - 2.0 * road.vehicle.length  # Or it drives along below.
         )
-        return self._footing(None if drops else self._off_road, road.limit)
+        return self._footing(None if drops else self._off_road, road.limit, on_road=False)
 
     def _carries(self, quad: Quad, x: float, y: float) -> bool:
         """Whether the point is on the sector or on its kerbs."""

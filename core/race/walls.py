@@ -162,7 +162,9 @@ class Walls:
             if depth <= most:
                 continue
             above = z - foot - grade * min(max(along, -length), length)
-            top = height if body.airborne else self._deck
+            top = height
+            if not body.airborne:  # A road may pass low over a tunnel, and is never closed by it.
+                top = self._deck if body.footing.on_road else max(height, self._deck)
             if -self._deck - slope < above < top + slope:
                 sign = 1.0 if offset > 0.0 else -1.0
                 found, most = _Hit(depth, sign * nx, sign * ny, sector), depth

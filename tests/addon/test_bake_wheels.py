@@ -13,8 +13,9 @@ from support.bakes import cars, matrices
 from support.blender import bpy, installed, ops
 from support.drawings import drawing
 from support.filming import tree_of, wheels_of
+from support.races import raced
 from support.state import file_state, keys
-from support.tracks import circuit, ring, sprint, with_branch
+from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import (
     VEHICLES,
     Level,
@@ -53,6 +54,13 @@ def tyre_gaps(track, step):
     return np.abs(gaps)
 
 
+def in_the_air(track, step, **settings):
+    """For each car and frame: whether it flies in the step before or in the one after."""
+    recording = raced(track, **settings).recording()
+    times = (np.array(frames(step)) - 1) / bpy.context.scene.render.fps
+    return np.array([np.interp(times, recording.times, x) > 0 for x in recording.airborne.T])
+
+
 @pytest.mark.parametrize(
     ("preset", "shape", "seed", "banks", "scale"),
     [
@@ -70,7 +78,27 @@ def test_all_four_tyres_touch_a_road_that_climbs_banks_and_twists(
     blender.add(Level((replace(drawing(seed, preset, hills=1, banks=banks), shape=shape),)))
     ops.bake_race(cars=2, laps=1)
     gaps = tyre_gaps(blender.level().track(), 3) / VEHICLES[preset].length
-    assert np.nanmax(gaps) < 0.02 / 4.5
+    flying = np.repeat(in_the_air(blender.level().track(), 3, cars=2, laps=1), 4, axis=0)
+    assert flying.mean() < 0.02
+    assert np.nanmax(gaps[~flying]) < 0.02 / 4.5
+
+
+def test_a_car_flies_its_arc_with_its_wheels_and_its_camera():
+    points = [(0, 0, 0), (150, 0, 0), (180, 0, 6), (205, 0, 6), (400, 0, 6)]
+    blender.add(Level((with_node(sprint(points), 3, span="jump"),)))
+    ops.bake_race(cars=1)
+    ops.chase_camera()
+    (car,), track = cars(), blender.level().track()
+    played = matrices([car, bpy.context.scene.camera, *wheels_of(car)], frames())[..., :3, 3]
+    x, _, z = played[:, 0].T
+    (flying,) = in_the_air(track, 1, cars=1)
+    assert flying[(x > 180) & (x < 205)].all()
+    assert z.max() > 8
+    assert np.ptp(np.linalg.norm(played[:, 2:] - played[:, :1], axis=2), axis=0).max() < 0.1
+    assert (played[:, 1, 2] > z)[x > 100].all()
+    road = np.interp(played[:, 2:, 0], *np.array(points)[:, ::2].T)
+    beyond = (played[:, 2:, 0] < 180) | (played[:, 2:, 0] > 205)
+    assert (played[:, 2:, 2] - road)[beyond].min() > 0.3  # No hub sinks towards the road.
 
 
 @pytest.mark.parametrize(("kind", "slope"), [("race", 0.12), ("race", -0.12), ("ghost", 0.12)])

@@ -1,5 +1,6 @@
 """Test Drive, as far as it needs no window."""
 
+import itertools
 import math
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from support import bakes, blender
 from support.bakes import cars, places
 from support.blender import bpy, ops
-from support.tracks import ring, sprint
+from support.tracks import ring, sprint, with_node
 from throwaway import installed
 from trackwright import Level, compile_track, learn_line, read_run, score
 
@@ -61,6 +62,20 @@ def test_the_car_moves_evenly_between_steps_and_a_pause_does_not_run_away():
     before = drive.race.time
     drive.advance(60)
     assert drive.race.time - before < 0.5
+
+
+def test_the_driver_is_told_of_the_surface_the_flight_and_the_fall_and_the_run_keeps_it():
+    track = sprint([(0, 0), (50, 0), (110, 0), (400, 0)], surface="dirt")
+    part, drive = start(with_node(track, 2, span="jump"))
+    told = [hold(drive, 0.1, "W") and (drive.road(), drive.banner()) for _ in range(120)]
+    told = [each for each, _ in itertools.groupby(told[50:])]
+    assert told[-4:] == [("Dirt", ""), ("Airborne", ""), ("Dirt", "You fell"), ("Dirt", "")]
+    assert drive.state.position[0] > 110
+    runs, recording = installed("addon.scene.runs"), drive.race.recording()
+    runs.keep_run(bpy.context.scene, part, recording, 0, None)
+    kept = runs.recording_of(runs.active_run(bpy.context.scene))
+    assert np.array_equal(kept.airborne, recording.airborne)
+    assert np.array_equal(kept.jumps, recording.jumps)
 
 
 def test_the_artists_lead_opens_a_lead_branch():

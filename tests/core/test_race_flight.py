@@ -155,3 +155,13 @@ def test_drivers_take_a_jump_lap_after_lap():
     assert recording.airborne[(x > 240) & (x < 260) & (y < 20)].all()
     assert len(events(recording, "finish")) == 4
     assert not events(recording, "reset")
+
+
+@pytest.mark.parametrize("height", [-12, 12])
+def test_the_ground_across_the_infield_meets_the_road_on_its_far_side(height):
+    points = [(0, 0), (300, 0), (340, 40, height / 2), (300, 80, height), (-100, 80, height)]
+    race = alone(sprint(points))
+    while (state := race.state(0)).position[1] < 70:
+        hold(race, 0.05, throttle=8 - state.speed, steering=(state.heading - 80) / 30)
+    assert state.position[2] == pytest.approx(height, abs=0.2)
+    assert np.abs(np.diff(race.recording().positions[:, 0, 2])).max() < 8 * 0.05  # Under 45°.
