@@ -90,6 +90,7 @@ class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, BankRecord, Declare
     pinned: bool
     corner: bool
     speed_limit: float
+    use_speed_limit: bool
     manual_heading: bool = switch(
         "Manual Heading", "Face along the empty's X axis, not along the road"
     )

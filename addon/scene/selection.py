@@ -13,7 +13,7 @@ from .animation import ROTATION_PATHS, is_animated
 from .bank_limit import refuse
 from .changes import redraw
 from .declared import Declared, add_property
-from .fields import read_fields, unit_scale, write_fields
+from .fields import unit_scale, write_fields
 from .game_markers import selected_game_markers
 from .game_settings import GameMarkerSettings
 from .kind import AnyKind
@@ -167,9 +167,14 @@ def _set_bank(_self: object, radians: float) -> None:
 
 
 def _get_limit(_self: object) -> float:
-    scale = unit_scale(bpy.context.scene)
-    limits = (read_fields(node, ["speed_limit"], scale)["speed_limit"] for node in _nodes())
-    return float(next(limits, 0.0)) / speed_unit()[1]
+    """The first that any of the nodes has had, or else one that suits the vehicle."""
+    scene, nodes, unit = bpy.context.scene, _nodes(), speed_unit()[1]
+    for node in nodes:
+        if node.use_speed_limit or node.is_property_set("speed_limit"):
+            return node.speed_limit * unit_scale(scene) / unit
+    part = part_of(scene, nodes[0].id_data, TRACK) if nodes else None
+    top = TrackSettings.of(part).vehicle.top_speed * unit_scale(scene) if part else 0.0
+    return float(f"{_PIT_SPEED * top / unit:.1g}")
 
 
 def _set_limit(_self: object, value: float) -> None:
@@ -180,15 +185,12 @@ def _set_limit(_self: object, value: float) -> None:
 
 
 def _suggest_limit(on: bool) -> None:
-    """A node that has never had a limit takes the active one's, or else a share of top speed."""
-    scene, nodes = bpy.context.scene, _nodes()
-    given = [x.speed_limit for x in nodes if x.is_property_set("speed_limit")]
-    for node in nodes if on else ():
-        part = part_of(scene, node.id_data, TRACK)
-        if part and is_local(node.id_data) and not node.is_property_set("speed_limit"):
-            step = speed_unit()[1] / unit_scale(scene)
-            usual = _PIT_SPEED * TrackSettings.of(part).vehicle.top_speed / step
-            node.speed_limit = given[0] if given else float(f"{usual:.1g}") * step
+    """A node that has never had a limit takes the one that the panel shows."""
+    limit = _get_limit(None) * speed_unit()[1] / unit_scale(bpy.context.scene)
+    for node in _nodes() if on and limit else ():
+        unset = not (node.use_speed_limit or node.is_property_set("speed_limit"))
+        if unset and is_local(node.id_data):
+            node.speed_limit = limit
 
 
 @stands_for(NodeSettings, _nodes, but=["name", "line_between"])

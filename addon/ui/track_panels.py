@@ -129,7 +129,7 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
         (part, obj), shared = found, SelectedNodes.of(context.scene)
         view = live.view_of(context.scene, part, TRACK)
         row = view.compiled.topology.index[NodeSettings.of(obj).id]
-        column = form(self.layout)
+        column = form(self.layout).column(align=True)  # Tight, to leave Problems in sight.
         self.layout.enabled = is_local(obj)
         if len(selected(TRACK)) < 2:
             column.prop(NodeSettings.of(obj), "name")
@@ -139,7 +139,7 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
             box = self.layout.box()
             box.alert = True
             paragraph(context, box, reason)
-            column = form(self.layout)
+            column = form(self.layout).column(align=True)
         line = column.row(align=True)
         line.prop(shared, "racing_line")
         line.prop(shared, "pinned", text="", icon="PINNED" if shared.pinned else "UNPINNED")
@@ -152,7 +152,6 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
         if shared.checkpoint and view.data.cut_rule != "checkpoints":
             paragraph(context, column, "This counts once the Cut Rule is Checkpoints.")
             column.prop(TrackSettings.of(part), "cut_rule")
-        column.separator()
         column.label(text="As Far as the Next Node")
         for name in ("surface", "span", "barrier"):
             column.prop(shared, name)
@@ -161,8 +160,8 @@ class TRACKWRIGHT_PT_node(TrackSubpanel):
             rested = view.at_rest()
             at = rested.compiled.topology.index.get(NodeSettings.of(obj).id)
             target = math.nan if at is None else rested.derive(profile_of).speeds[at]
-            known = [] if math.isnan(target) else [("Target Speed", speed(target))]
-            facts(self.layout, [("From Start", distance(station, 1)), *known])
+            known = "" if math.isnan(target) else f"Target {speed(target)}"
+            facts(column, [(f"At {distance(station, 1)}", known)])
         if branch := view.data.nodes[row].branch:
             first = view.compiled.topology.index.get(branch.to)
             to = f"node {branch.to}" if first is None else node_name(view.data.nodes[first])
