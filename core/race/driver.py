@@ -30,7 +30,7 @@ _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
 _SIDESTEP = 2.2  # m/s sideways, at most.
 _HANDS = 3.0 * STEP  # How far it turns the wheel in a tick, where 1 is full lock.
 _EASING = 0.35  # The share of a change of lane that it takes up in a tick.
-_IN_HAND = 0.08  # The share of its grip, beyond its usual, with which an attacker keeps its pace.
+_IN_HAND = 0.1  # The share of its grip, beyond its usual, with which an attacker keeps its pace.
 _REVERSE_SECONDS = 1.5
 
 

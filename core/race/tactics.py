@@ -30,11 +30,12 @@ _FORESIGHT = 0.6  # Seconds ahead at which others expect a car that follows the 
 _STRIKE = 1.5  # In car lengths: how close to being held up a driver pulls out.
 _STRIKE_SECONDS = 0.6
 _KEEP_AT_IT = 1.5
-_BEATEN = 0.5  # In car lengths: how nearly level an attacker must be, to have won the place.
+_BEATEN = 0.75  # In car lengths: how nearly level an attacker must be, to have won the place.
 _LIFT = 0.95  # The share of the attacker's speed to which the beaten driver eases off,
 _EASING_OFF = 0.4  # by at most these m/s from one plan to the next.
 _SLOW = 0.9  # The share of the speed squared for a jump, below which a car holds others up.
 _FIRST = 0.2
+_TOL = 0.15
 _SWITCH = 0.1  # Seconds that the other lane must gain, to be worth crossing to.
 
 
@@ -215,7 +216,7 @@ class _View:
         if crowded:
             wanted = (right + left) / 2.0 if right > left else min(max(lane, right), left)
             lane = lowest if wanted < lowest else highest if wanted > highest else wanted
-            if lane != wanted or right - left > (_PASSING - _IN_LINE) * width:
+            if abs(lane - wanted) > _TOL * width or right - left > (_PASSING - _IN_LINE) * width:
                 in_the_way = in_the_way + self.beside
         leader = self._leader(lane, in_the_way) if in_the_way else None
         if (
