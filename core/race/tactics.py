@@ -134,7 +134,7 @@ class _View:
                 self.beside.append((gap, sighting))
             if gap < 0.0 and other.driver and body in other.driver.plan.rivals:
                 self.attacker = sighting
-            if gap < 0.0 or (abreast and spare < _STANDING_GAP * length):
+            if gap < 0.0 or (abreast and (spare if spare < gap else gap) < _STANDING_GAP * length):
                 self._keep_clear(sighting, sighting.shift)
             if (
                 stopped
