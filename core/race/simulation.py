@@ -1,6 +1,7 @@
 """A race, step by step."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -18,6 +19,7 @@ from ..progress.tracker import Tracker
 from ..recording import Event, RaceEventKind, Recording
 from ..roadside.walls import wall_lines
 from ..track.geometry import compile_track
+from ..track.going import going_of
 from ..track.poses import grid_slots
 from .boosts import Boosts, has_boosts
 from .branches import branch_results, branches_taken, ideal_gains
@@ -41,6 +43,7 @@ _STEPS_PER_PLAN = 4  # Or ticks, for a model.
 _STEPS_PER_LOOK = 1000  # At the limits.
 _PATIENCE = 120.0  # Seconds in which some car must get a length further than it has ever been.
 _DETOUR_PACE = 0.1  # The share of top speed at which the time for every detour is added to that.
+_CRAWL = 0.1  # The share of a hairpin's speed, or of the lowest top speed.
 _SAME_CONTACT = 1.0  # Seconds. Two cars that touch again so soon are still in one contact.
 
 
@@ -228,6 +231,10 @@ class Race:
 
     def check_limits(self) -> None:
         """Raise if the race is too long to run to its end. Stepping it has no limit."""
+        with suppress(TrackwrightError):  # Nearly every race would fit even at a crawl.
+            crawled = float(self.laps) * self.geometry.length / self._crawl()
+            self._require("", max(crawled, self._patience), record=self.settings.record)
+            return
         laps = "1 lap" if self.laps == 1 else f"{float(self.laps):,.15g} laps"
         lap_time = speed_profile(self.geometry).lap_time
         # A race in which nobody gets anywhere lasts for as long as the patience does.
@@ -295,6 +302,13 @@ class Race:
     @cached_property
     def _ideal_gains(self) -> list[float]:
         return ideal_gains(self.geometry)
+
+    def _crawl(self) -> float:
+        """A speed far below that of any promised lap."""
+        vehicle, going = self.geometry.track.vehicle, going_of(self.geometry)
+        weakest = min(vehicle.acceleration, vehicle.braking, float(going.grips.min()))
+        slowest = float(np.minimum(going.tops, going.limits).min())
+        return _CRAWL * min(math.sqrt(weakest * vehicle.length), slowest)
 
     def _require(self, run: str, seconds: float, *, record: bool = False) -> None:
         advice = "race fewer laps, fewer cars or a faster vehicle"
