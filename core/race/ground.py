@@ -8,6 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from ..arrays import norm
 from ..fields import field_of
 from ..level import Node, Surface, Vehicle
 from ..motion.rules import KERB, SURFACES
@@ -72,7 +73,7 @@ class Ground:
             self._footing(None if span == JUMP else words[surface], limit)
             for span, surface, limit in zip(self._spans, surfaces, limits, strict=True)
         ]
-        pivots = (~geometry.sectors.sides.any(axis=2).all(axis=1)).tolist()
+        pivots = (norm(geometry.sectors.sides).min(axis=1) == 0.0).tolist()
         self.within: list[tuple[float, float, float, float, float, float, Footing | None]] = []
         """By sector: its kerbs' lines as `a x + b y >= c`, and the footing between them.
 
