@@ -85,6 +85,7 @@ class Plan:
     least: float = 0.0
     """The square of the speed that it must keep up, to clear a jump."""
     most: float = inf
+    """The square of the speed to which it eases off."""
 
 
 class Driver:
