@@ -101,6 +101,8 @@ class Field:
 
     def is_set(self, value: Any) -> bool:
         """Whether a value says something that the default does not."""
+        if self.many and isinstance(value, list):  # A script may give one for a tuple.
+            value = tuple(value)
         return value is not None and bool(value != self.default)
 
     def version_of(self, values: Iterable[Any]) -> int:

@@ -8,6 +8,7 @@ from ..track.adjacency import adjacency_of
 from ..track.checkpoints import checkpoints_of
 from ..track.geometry import TrackGeometry
 from ..track.quads import Quad
+from ..track.spacing import WIDTH
 from .history import History
 from .places import Place, deck_gap, nearest_station, on_deck, place_near, turns_near
 from .shortest_way import shortest_way
@@ -46,7 +47,12 @@ class Excursion:
         above = 0.0 if z is None else z - left.height
         self._floor = min(above, 0.0) - deck_gap(geometry)
         self._ceiling = max(above, 0.0) + deck_gap(geometry)
-        entry, exit_ = geometry.widths[[left.quad.source, left.quad.target]].tolist()
+        # A pinched gate is shorter than the road is wide, just where cars clip the apex.
+        gates = [left.quad.source, left.quad.target]
+        entry, exit_ = (
+            float(max(geometry.widths[gate], geometry.gates.measures[WIDTH, gate]))
+            for gate in gates
+        )
         self._width = entry + left.u * (exit_ - entry)
         tolerance = geometry.track.cut_tolerance
         self.tolerance = self._width if tolerance is None else tolerance

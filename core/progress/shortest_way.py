@@ -88,7 +88,7 @@ def _neighbours(
     for other in () if quad.loses else adjacency.arriving.get(quad.source, ()):
         if not other.loses:
             yield other, -other.ends_lap, _BACKWARDS
-    for other in adjacency.siblings(quad):
+    for other in adjacency.touching(quad):
         if not other.loses:
             apart = (quad.station(0.5) - other.station(0.5)) / geometry.length
             yield other, round(apart) if geometry.closed else 0, _SIDEWAYS

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from ..track.quads import Line
@@ -25,41 +26,58 @@ class _Piece(NamedTuple):
     end: Point
     metres: float
     """Along the road's edge, to its end."""
+    loose: bool = False
+    """Whether it starts inside a bend without having met the piece before."""
 
 
 def outline(edges: Sequence[Edge], reach: float) -> list[Point]:
     """Where the run-off ends, beside the start of each edge.
 
-    Inside a tight bend the run-off swallows some edges, whose points all lie where its two sides
-    meet.
+    Inside a tight bend the run-off swallows some edges. Their points all lie where its two sides
+    meet, or in the eye of a hairpin, whose sides never do.
     """
+    points: list[Point] = []
+    for loose, group in groupby(_pieces(edges, reach), lambda piece: piece.loose):
+        pieces = list(group)
+        xs, ys = zip(*(piece.start for piece in pieces), strict=True)
+        eye = math.fsum(xs) / len(xs), math.fsum(ys) / len(ys)
+        for piece in pieces:
+            points += [eye if loose else piece.start] * (piece.edge + 1 - len(points))
+    return points + [(x, y) for _, (x, y, _), _ in edges[len(points) :]]
+
+
+def _pieces(edges: Sequence[Edge], reach: float) -> list[_Piece]:
     pieces: list[_Piece] = []
-    metres, swallowed, longest = 0.0, -math.inf, LONGEST_CORNER * reach
+    metres, loose_at, longest = 0.0, -math.inf, LONGEST_CORNER * reach
     for index, ((a, b, c), first, last) in enumerate(edges):
         if not (a or b):  # The road pivots here.
             continue
         start, end = ((x - a * reach, y - b * reach) for x, y, _ in (first, last))
-        line = a, b, c + reach
-        new = _Piece(index, line, start, end, metres + math.dist(start, end))
+        new = _Piece(index, (a, b, c + reach), start, end, metres + math.dist(start, end))
         kept = len(pieces)
-        if pieces and (mitre := _meeting(pieces[-1].line, line)):
-            if _share(start, end, mitre) < 0.0:  # The outside of a bend.
-                start = mitre if math.dist(start, mitre) < longest / 2.0 else start
-            elif _crossing(pieces[-1], new):
-                start = mitre
-            else:
-                swallowed = metres
-        for depth in reversed(range(len(pieces)) if metres - swallowed < longest else ()):
+        joined = _joined(pieces[-1], new, longest / 2.0) if pieces else new
+        loose_at = metres if joined.loose else loose_at
+        for depth in reversed(range(kept) if metres - loose_at < longest else ()):
             if metres - pieces[depth].metres > longest:
                 break
             if crossing := _crossing(pieces[depth], new):
-                start, kept = crossing, depth + 1
-        pieces[kept:] = [new._replace(start=start)]
+                joined, kept = new._replace(start=crossing), depth + 1
+        pieces[kept:] = [joined]
         metres = new.metres
-    points: list[Point] = []
-    for piece in pieces:
-        points += [piece.start] * (piece.edge + 1 - len(points))
-    return points + [(x, y) for _, (x, y, _), _ in edges[len(points) :]]
+    return pieces
+
+
+def _joined(before: _Piece, piece: _Piece, longest: float) -> _Piece:
+    """The piece, starting where it meets the one before."""
+    if crossing := _crossing(before, piece):
+        return piece._replace(start=crossing)
+    if piece.edge == before.edge + 1:  # Or else the road has pivoted on this side.
+        mitre = _meeting(before.line, piece.line)
+        if mitre is None or _share(piece.start, piece.end, mitre) < 0.0:  # The outside of a bend.
+            near = mitre and math.dist(piece.start, mitre) < longest
+            return piece._replace(start=mitre if mitre and near else piece.start)
+    (ax, ay), (bx, by) = before.end, piece.start
+    return piece._replace(start=((ax + bx) / 2.0, (ay + by) / 2.0), loose=True)
 
 
 def _crossing(one: _Piece, other: _Piece) -> Point | None:
@@ -89,23 +107,28 @@ def taut_length(start: Point, runs: Sequence[Sequence[Gateway]], end: Point) -> 
 
 def _through(start: Point, gateways: Sequence[Gateway], end: Point) -> float:
     """The funnel algorithm: look on through the gateways until one side hides the other."""
-    # Where gateways fan out from one point, an end of the string may be past some already.
-    first, last = 0, len(gateways)
-    while first < last and _turn(*gateways[first], start) >= -1e-9:
-        first += 1
-    while first < last and _turn(*gateways[last - 1], end) <= 1e-9:
+    # Where gateways fan out, a corner or an end of the string may be past some already.
+    last = len(gateways)
+    while last and _turn(*gateways[last - 1], end) <= 1e-9:
         last -= 1
-    ahead = [*gateways[first:last], (end, end)]
+    ahead = [*gateways[:last], (end, end)]
     total, index = 0.0, 0
     apex, sides, rows = start, [start, start], [0, 0]
     while index < len(ahead):
+        if sides == [apex, apex] and index < last and _turn(*ahead[index], apex) >= -1e-9:
+            index += 1
+            continue
         for side, inwards in ((0, -1.0), (1, 1.0)):
             point, other = ahead[index][side], 1 - side
             if inwards * _turn(apex, sides[side], point) < 0.0:
                 continue
             if inwards * _turn(apex, sides[other], point) > 0.0:
-                total += math.dist(apex, sides[other])
-                apex, index = sides[other], rows[other]
+                # The eye of a hairpin lies behind the gateway before, and hides the far side.
+                eye = 0 < index < last and _turn(*ahead[index - 1], point) < -1e-9
+                if not eye or math.dist(apex, sides[other]) < math.dist(apex, point):
+                    point, index = sides[other], rows[other]
+                total += math.dist(apex, point)
+                apex = point
                 sides = [apex, apex]
                 break
             sides[side], rows[side] = point, index

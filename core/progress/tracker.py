@@ -119,7 +119,10 @@ class Tracker:
         """Of the road under the car, or of its nearer edge."""
         if self._excursion:
             return self._excursion.left.height
-        return self._quad.height(self._u, self._x, self._y)
+        quad = self._quad
+        if not quad.tilted and len(terms := quad.height_terms) == 4:  # A race asks at every tick.
+            return terms[0] + self._u * terms[1]
+        return quad.height(self._u, self._x, self._y)
 
     @property
     def last_legal(self) -> Pose:

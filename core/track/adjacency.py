@@ -28,17 +28,13 @@ class Adjacency:
         self.tables = quads_of(geometry)
         self.quads = self.tables.each
         self.reach = geometry.track.run_off + _TOUCHING
-        self._siblings: dict[int, set[int]] = {}
         self.leaving: dict[int, list[Quad]] = {}
         """By gate, as is `arriving`."""
         self.arriving: dict[int, list[Quad]] = {}
         for quad in self.quads:
             self.leaving.setdefault(quad.source, []).append(quad)
             self.arriving.setdefault(quad.target, []).append(quad)
-        for meetings, forwards in ((self.leaving, True), (self.arriving, False)):
-            for meeting in meetings.values():
-                for one, other in permutations(meeting, 2):
-                    self._pair(one, other, forwards)
+        self._siblings = self._overlapping(self.reach)
 
         self.width = float(np.median(geometry.widths))
         self._hop = _HOP * self.width
@@ -131,6 +127,14 @@ class Adjacency:
         """The sectors of other routes that overlap this one, all the way from a fork or merge."""
         return [self.quads[row] for row in sorted(self._siblings.get(quad.row, ()))]
 
+    def touching(self, quad: Quad) -> list[Quad]:
+        """As `siblings`, but for as long as the two run-offs overlap."""
+        return [self.quads[row] for row in sorted(self._touching.get(quad.row, ()))]
+
+    @cached_property
+    def _touching(self) -> dict[int, set[int]]:
+        return self._overlapping(2.0 * self.reach)
+
     def around(self, x: float, y: float) -> list[Quad]:
         """A sector for each stretch of road whose run-off holds the point."""
         rows = self.tables.road_and_run_off.near(x, y)
@@ -166,33 +170,42 @@ class Adjacency:
             quad = self.quads[row]
             yield quad
 
-    def _pair(self, one: Quad, other: Quad, forwards: bool) -> None:
-        """Spread from two sectors that share a gate, for as long as their routes overlap."""
-        waiting, seen = [(one, other)], set()
+    def _overlapping(self, margin: float) -> dict[int, set[int]]:
+        """Spread from each two sectors that share a gate, while their routes are that near."""
+        found: dict[int, set[int]] = {}
+        waiting = [
+            (one, other, forwards)
+            for meetings, forwards in ((self.leaving, True), (self.arriving, False))
+            for meeting in meetings.values()
+            for one, other in permutations(meeting, 2)
+        ]
+        seen = set()
         while waiting:
-            one, other = waiting.pop()
-            if one.route == other.route or (one.row, other.row) in seen:
+            one, other, forwards = pair = waiting.pop()
+            if one.route == other.route or pair in seen:
                 continue
-            seen.add((one.row, other.row))
-            if self._apart(one, other) or self._apart(other, one):
+            seen.add(pair)
+            if _apart(one, other, margin) or _apart(other, one, margin):
                 continue
-            self._siblings.setdefault(one.row, set()).add(other.row)
+            found.setdefault(one.row, set()).add(other.row)
             if further := next(self.onwards(one, forwards), None):
-                waiting.append((further, other))
+                waiting.append((further, other, forwards))
             if further := next(self.onwards(other, forwards), None):
-                waiting.append((one, further))
+                waiting.append((one, further, forwards))
+        return found
 
-    def _apart(self, one: Quad, other: Quad) -> bool:
-        """Whether `other` lies wholly behind a gate of `one`, or beyond the run-off beside it."""
-        for (a, b, c), sign, margin in (
-            (one.entry, 1.0, _TOUCHING),
-            (one.exit, -1.0, _TOUCHING),
-            (one.left, 1.0, self.reach),
-            (one.right, 1.0, self.reach),
-        ):
-            if all(sign * (a * x + b * y + c) < -margin for x, y, _ in other.corners):
-                return True
-        return False
+
+def _apart(one: Quad, other: Quad, beside: float) -> bool:
+    """Whether `other` lies wholly behind a gate of `one`, or further than that beside it."""
+    for (a, b, c), sign, margin in (
+        (one.entry, 1.0, _TOUCHING),
+        (one.exit, -1.0, _TOUCHING),
+        (one.left, 1.0, beside),
+        (one.right, 1.0, beside),
+    ):
+        if all(sign * (a * x + b * y + c) < -margin for x, y, _ in other.corners):
+            return True
+    return False
 
 
 _SHARED: WeakKeyDictionary[TrackGeometry, Adjacency] = WeakKeyDictionary()

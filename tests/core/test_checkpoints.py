@@ -100,7 +100,7 @@ def test_any_drawing_and_any_half_built_track_has_them_in_order():
 
 @pytest.mark.parametrize(("rule", "version"), [("classic", 1), ("checkpoints", 2)])
 def test_the_new_word_alone_makes_a_level_version_2(rule, version, tmp_path):
-    level = Level((replace(ring(), cut_rule=rule),))
+    level = Level((replace(ring(), cut_rule=rule, markers=[]),))
     save(level, tmp_path / "level.json")
     assert json.loads((tmp_path / "level.json").read_bytes())["version"] == version
     assert load(tmp_path / "level.json").track().cut_rule == rule
