@@ -42,6 +42,7 @@ TILT = math.radians(78.0)
 
 _LAG = 0.25  # Seconds that the view takes to swing round behind the car.
 _STEADY, _DUCKING = 0.15, 0.3  # Seconds: the deviations of the blurs of its path and its dodges.
+_LEAST_BLUR = 1.5  # Frames. A model's blur would be too short to steady anything.
 # A model is large beside its track, so its camera keeps closer, to pass under the bridges.
 _MODEL_BOOM = 0.7
 _LOWEST, _CLEARANCE = 0.6, 0.45  # Over the road, and from any surface, in heights of the boom.
@@ -105,13 +106,14 @@ def _flight(
     path, holds = course.positions, course.holds
     height, distance = boom(bake.car_length)
     second = scale_of(bake.car_length).seconds * bake.rate
-    level = smoothed(path[:, 2:], holds, _STEADY * second)[:, 0]
+    steady = max(_STEADY * second, _LEAST_BLUR)
+    level = smoothed(path[:, 2:], holds, steady)[:, 0]
 
     def place(shares: Floats) -> tuple[Floats, Floats]:
         """For a boom cut to those shares: its foot on the trail, and the camera's usual height."""
         backs, noses = shares * distance * math.sin(TILT), course.axes[..., 0]
         stints = [_trail(path[each], noses[each], backs[each]) for each in stints_of(holds)]
-        behind = smoothed(np.concatenate(stints), holds, _STEADY * second)
+        behind = smoothed(np.concatenate(stints), holds, steady)
         return path + behind, level + behind[:, 2] + shares * (height + distance * math.cos(TILT))
 
     # Where something comes between, as a rock does inside a hairpin, it closes in on the car.
