@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..level import BranchMode
-from ..track.course import Course
+from ..track.course import EXPERT, NOVICE, Course
 from ..track.geometry import TrackGeometry
 from ..track.routes import NONE
 from .navigator import Passage
@@ -26,8 +26,8 @@ class BranchResult:
     """How often a car came to the fork."""
     taken: int
     gain: float | None
-    """Between the mean times from the fork to where the two ways meet. None unless cars drove
-    both."""
+    """Between the mean times from the fork to where the two ways meet, each evened out to the
+    field's mean competence. None unless cars drove both."""
     ideal_gain: float
     """At the car's limits on a free road, counting the speed lost before and after the branch."""
     name: str = ""
@@ -49,7 +49,7 @@ def branches_taken(racer: Racer) -> list[tuple[float, int]]:
 def branch_results(
     geometry: TrackGeometry, racers: Sequence[Racer], ideal: Sequence[float]
 ) -> tuple[BranchResult, ...]:
-    logs = [_passages(each) for each in racers]
+    logs = [(each.competence, _passages(each)) for each in racers]
     paths = zip(geometry.topology.branches, ideal, strict=True)
     return tuple(_result(geometry, path, logs, gain) for path, gain in paths)
 
@@ -76,7 +76,7 @@ def _passages(racer: Racer) -> list[Passage]:
 
 
 def _result(
-    geometry: TrackGeometry, path: list[int], logs: list[list[Passage]], ideal_gain: float
+    geometry: TrackGeometry, path: list[int], logs: list[tuple[float | None, list[Passage]]], ideal_gain: float
 ) -> BranchResult:
     nodes, fork = geometry.track.nodes, path[0]
     normal, alternate = _both_ways(geometry, path)
@@ -84,21 +84,25 @@ def _result(
     meeting = next(node for node in alternate[1:] if node in common)
     # A path that rejoins earlier comes back to the fork, so all of its time is lost.
     returns = meeting == fork and fork in alternate[1:-1]
-    times: dict[bool, list[float]] = {False: [0.0] if returns else [], True: []}
+    times: dict[bool, list[tuple[float | None, float]]] = {False: [], True: []}
     visits = taken = 0
-    for log in logs:
+    for competence, log in logs:
         left: Passage | None = None
         for each in log:
             if left and each.node == meeting and (left.following == path[1] or not returns):
-                times[left.following == path[1]].append(each.time - left.time)
+                times[left.following == path[1]].append((competence, each.time - left.time))
                 left = None
             if each.node == fork and each.following != NONE:
                 left = each
                 visits += 1
                 taken += each.following == path[1]
     gain = None
-    if all(times.values()):
-        usual, branched = (math.fsum(each) / len(each) for each in times.values())
+    if times[True] and (times[False] or returns):
+        field = [each for each, _ in logs if each is not None]
+        usual, branched = (
+            _mean_time(geometry, way[: way.index(meeting, 1) + 1], runs, field) if runs else 0.0
+            for way, runs in ((normal, times[False]), (alternate, times[True]))
+        )
         gain = round(usual - branched, _DECIMALS)
     branch = nodes[fork].branch
     assert branch is not None
@@ -114,6 +118,24 @@ def _result(
         fork_name=nodes[fork].name,
         merge_name=nodes[path[-1]].name,
     )
+
+
+def _mean_time(
+    geometry: TrackGeometry,
+    way: list[int],
+    runs: list[tuple[float | None, float]],
+    field: list[float],
+) -> float:
+    """Of runs along the way, each a competence and a time, as if by the field's mean driver."""
+    if len(set(field)) < 2:
+        return math.fsum(time for _, time in runs) / len(runs)
+    course, mean = Course(geometry, geometry.line, way), math.fsum(field) / len(field)
+    novice, expert = (float(course.times(course.drive(x)[0])[-1]) for x in (NOVICE, EXPERT))
+    evened = (
+        time if competence is None else time + (novice - expert) * (competence - mean)
+        for competence, time in runs
+    )
+    return math.fsum(evened) / len(runs)
 
 
 def _both_ways(geometry: TrackGeometry, path: list[int]) -> list[list[int]]:

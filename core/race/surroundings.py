@@ -114,7 +114,6 @@ class Surroundings:
                 (spare < _STRIKE * length or gap < striking)
                 and driver.boldness > other.driver.boldness + _QUICKER
                 and there.expert > there.novice  # Under a speed limit, nobody is quicker.
-                and not single_file
             ):
                 self.rival = self.rival or sighting
                 self.rivals.append(other.body)
