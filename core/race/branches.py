@@ -76,7 +76,10 @@ def _passages(racer: Racer) -> list[Passage]:
 
 
 def _result(
-    geometry: TrackGeometry, path: list[int], logs: list[tuple[float | None, list[Passage]]], ideal_gain: float
+    geometry: TrackGeometry,
+    path: list[int],
+    logs: list[tuple[float | None, list[Passage]]],
+    ideal_gain: float,
 ) -> BranchResult:
     nodes, fork = geometry.track.nodes, path[0]
     normal, alternate = _both_ways(geometry, path)

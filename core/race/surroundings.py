@@ -111,10 +111,8 @@ class Surroundings:
                 reach = PASSING * width + sighting.breadth
                 self.obstacles.append((across, reach, urgency, gap < PULLING_OUT * length))
             elif (
-                (spare < _STRIKE * length or gap < striking)
-                and driver.boldness > other.driver.boldness + _QUICKER
-                and there.expert > there.novice  # Under a speed limit, nobody is quicker.
-            ):
+                spare < _STRIKE * length or gap < striking
+            ) and driver.boldness > other.driver.boldness + _QUICKER:
                 self.rival = self.rival or sighting
                 self.rivals.append(other.body)
 

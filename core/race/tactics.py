@@ -62,7 +62,8 @@ def _decide(view: Surroundings) -> Plan:
         spot = _way_round(view)
     elif view.attacker and not view.alongside(view.rival, 1.0):
         spot = -_attacking_side(view, view.attacker) * LANE * width
-    elif view.rival and not run_up:
+    # Under a speed limit, no driver is quicker than another.
+    elif view.rival and not run_up and point.expert > point.novice:
         spot, rivals = _passing_side(view, view.rival) * LANE * width, view.rivals
     else:
         aim, spot = _on_the_line(view)
