@@ -365,12 +365,12 @@ class Race:
                     racer.driver.competence = 1.0
 
     def _put_back(self, racer: Racer) -> None:
+        # First, since a car that is put beyond a gap may finish by that.
+        racer.resets += racer.tracker.finish_time is None
+        self._note(racer, "reset")
         for node in racer.put(self._marshal.safe_place(racer)):
             self._forks.withdraw(racer.car, self.geometry.track.nodes[node].id)
         self._recorder.note_reset(racer.car)
-        if racer.tracker.finish_time is None:
-            racer.resets += 1
-        self._note(racer, "reset")
 
     def _record(self) -> None:
         last, settled = math.inf, len(self._order) == self._running

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support.races import alone, events, hold, raced
-from support.tracks import circuit, sprint, with_branch, with_node
+from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import VEHICLES, Controls, Vehicle
 
 G, TRAVEL = 9.81, 0.18
@@ -165,3 +165,9 @@ def test_the_ground_across_the_infield_meets_the_road_on_its_far_side(height):
         hold(race, 0.05, throttle=8 - state.speed, steering=(state.heading - 80) / 30)
     assert state.position[2] == pytest.approx(height, abs=0.2)
     assert np.abs(np.diff(race.recording().positions[:, 0, 2])).max() < 8 * 0.05  # Under 45°.
+
+
+def test_a_fall_at_the_finish_line_still_counts_as_a_reset():
+    race = raced(with_node(ring(12, 80), 12, span="jump"), cars=1, laps=1)
+    recording, (car,) = race.recording(), race.results().cars
+    assert len(events(recording, "fall")) == len(events(recording, "reset")) == car.resets > 0
