@@ -38,6 +38,44 @@ def make_level() -> tw.Level:
     )
 
 
+def make_cuts() -> tuple[tw.Level, dict[str, tuple[str, tw.Run]]]:
+    """A square with round corners and a failure path, under two cut rules, and runs on it."""
+    bend = (52 - 52j) + 8 * np.exp(1j * np.radians(range(-90, 1, 15)))
+    ring = [-60j, 30 - 60j, *(each * 1j**turn for turn in range(4) for each in bend)]
+    nodes = chain([(each.real, each.imag, 0) for each in ring], 1, 1, 12.0)
+    marked = tuple(replace(each, checkpoint=each.id in (13, 20)) for each in nodes)
+    penalty = [(5, 45), (0, 20), (0, -15), (8, -42)]
+    nodes[15] = replace(nodes[15], next=31)
+    nodes.append(tw.Node(31, (25.0, 60.0, 0.0), 12.0, next=17, branch=tw.Branch(32)))
+    nodes += chain([(x, y, 0) for x, y in penalty], 32, 2, 8.0)
+    level = tw.Level(
+        (
+            tw.Track("Square", 1, tuple(nodes)),
+            tw.Track("Karts", 1, marked, cut_rule="checkpoints"),
+        )
+    )
+
+    def through(*points: complex) -> tw.Run:
+        return driven(np.array([(each.real, each.imag) for each in points]))
+
+    def chords(depth: float, turns: range) -> list[complex]:
+        chord = (55 - depth - 55j, 55 - 55j + depth * 1j)
+        return [each * 1j**turn for turn in turns for each in chord]
+
+    up = [complex(*each) for each in reversed(penalty)]
+    top = (60 + 50j, 57 + 57j, 50 + 60j)
+    return level, {
+        "apexes": ("Square", through(1 - 55j, *chords(12, range(4)), 9 - 55j)),
+        "small_cuts": ("Square", through(-20 + 55j, *chords(23, range(2, 4)), -9 - 55j)),
+        "failure_path": ("Square", through(1 - 60j, 30 - 60j, *up, 25 + 60j, 40 + 60j)),
+        "checkpoints": (
+            "Karts",
+            through(1 - 60j, 60 + 40j, *top, -50 + 60j, -57 + 57j, -60 + 45j, -25 - 60j, 9 - 60j),
+        ),
+        "missed": ("Karts", through(60, 60 + 25j, 25 + 60j, 10 + 60j, *top[::-1], *top, 60j)),
+    }
+
+
 def driven(*legs: np.ndarray) -> tw.Run:
     """A run along a polyline at a steady speed."""
     points = np.concatenate(legs)
@@ -72,13 +110,18 @@ def make_runs(level: tw.Level) -> dict[str, tuple[str, tw.Run]]:
 
 
 def main(folder: Path) -> None:
-    level, vectors = make_level(), folder / "vectors"
-    vectors.mkdir(exist_ok=True)
-    tw.save(level, vectors / "level.json")
+    level = make_level()
     circuit = tw.optimise_line(level.track(), clearance=2.0).track
     tw.save(tw.Level((circuit,)), folder / "eight.tmx", merge=False)
+    write_vectors(level, make_runs(level), folder / "vectors")
+    write_vectors(*make_cuts(), folder / "vectors" / "cuts")
+
+
+def write_vectors(level: tw.Level, runs: dict[str, tuple[str, tw.Run]], vectors: Path) -> None:
+    vectors.mkdir(exist_ok=True)
+    tw.save(level, vectors / "level.json")
     lines = []
-    for name, (track, run) in make_runs(level).items():
+    for name, (track, run) in runs.items():
         log = vectors / f"{name}.csv"
         tw.write_run(run, log)
         result = tw.score(tw.compile_track(level.track(track)), tw.read_run(log), laps=LAPS)

@@ -63,18 +63,30 @@ class Excursion:
         self._ways: dict[tuple[int, int], tuple[Place, float]] = {}
         """The last that was measured to each route and lap."""
 
-    def drive(self, distance: float, x: float, y: float) -> None:
-        self._driven += distance
-        if self._driven > self._next_look and not self.cut:
-            geometry = self._geometry
-            station = nearest_station(geometry, x, y)
-            self._bearing = station + geometry.length * turns_near(geometry, station, self._bearing)
-            self._next_look = self._driven + geometry.length / _BEARINGS_PER_LAP
+    def drive(self, start: _Point, x: float, y: float, length: float) -> None:
+        if self._driven + length > self._next_look and not self.cut:
+            self._bearing, self._next_look = self._look(start, x, y)
+        self._driven += length
+
+    def _look(self, start: _Point, x: float, y: float) -> tuple[float, float]:
+        """The bearing after a move, and the distance at which the next look is due."""
+        geometry, bearing, due = self._geometry, self._bearing, self._next_look
+        length = math.dist(start, (x, y))
+        if self.cut or not length or due >= self._driven + length:
+            return bearing, due
+        # At the very place, so that the frame rate does not change it.
+        share = (due - self._driven) / length
+        station = nearest_station(
+            geometry, start[0] + share * (x - start[0]), start[1] + share * (y - start[1])
+        )
+        bearing = station + geometry.length * turns_near(geometry, station, bearing)
+        return bearing, max(due + geometry.length / _BEARINGS_PER_LAP, self._driven + length)
 
     def judge(self, start: _Point, x: float, y: float, z: float | None) -> Verdict | None:
         """What a short move from `start` to (x, y) would bring about."""
         quads = on_deck(self._geometry, self._adjacency.around(x, y), x, y, z)
-        roads = [laps for quad in quads if (laps := self._places(quad, x, y))]
+        marks = self._marks(self._look(start, x, y)[0])
+        roads = [laps for quad in quads if (laps := self._places(quad, x, y, marks))]
         roads.sort(key=lambda laps: abs(self._gain(laps[0])))
         for laps in roads:
             for place in laps:
@@ -88,15 +100,14 @@ class Excursion:
                 return self._on_other_road(place, start)
         return None
 
-    def _places(self, quad: Quad, x: float, y: float) -> list[Place]:
+    def _places(self, quad: Quad, x: float, y: float, marks: list[float]) -> list[Place]:
         """The point on each lap that it may be on, the likeliest first."""
-        marks = dict.fromkeys(self._marks())
         laps = {at.turns: at for at in (place_near(self._geometry, quad, x, y, m) for m in marks)}
         return list(filter(self._history.is_road, laps.values()))
 
-    def _marks(self) -> list[float]:
+    def _marks(self, bearing: float) -> list[float]:
         """A return is within half a lap of one of these. Circling can mislead the bearing."""
-        return [self.left.progress] if self.cut else [self._bearing, self.left.progress]
+        return [self.left.progress] if self.cut else [bearing, self.left.progress]
 
     def _gain(self, place: Place) -> float:
         return place.progress - self.left.progress
@@ -149,7 +160,7 @@ class Excursion:
 class _ByNodes(Excursion):
     """The classic rule: the next node that a car touches must be a neighbour of its last."""
 
-    def _marks(self) -> list[float]:
+    def _marks(self, bearing: float) -> list[float]:
         geometry = self._geometry
         station = float(geometry.stations[self._node])
         return [station + geometry.length * turns_near(geometry, station, self.left.progress)]
@@ -198,11 +209,11 @@ class _ByCheckpoints(Excursion):
         ahead = (each * geometry.length + station for each in laps for station in stations)
         return min((each for each in ahead if each > furthest), default=math.inf)
 
-    def _places(self, quad: Quad, x: float, y: float) -> list[Place]:
+    def _places(self, quad: Quad, x: float, y: float, marks: list[float]) -> list[Place]:
         ahead = place_near(self._geometry, quad, x, y, self._next - self._geometry.length / 2.0)
         if self._gain(ahead) >= 0.0 and self._history.is_road(ahead):
             return [ahead]
-        return super()._places(quad, x, y)
+        return super()._places(quad, x, y, marks)
 
     def _is_level(self, place: Place, z: float | None) -> bool:
         return z is None or self._floor <= z - place.height <= self._ceiling

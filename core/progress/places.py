@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import norm
 from ..scale import scale_of
 from ..solver.corridor import to_segment
+from ..track.adjacency import adjacency_of
 from ..track.geometry import TrackGeometry
 from ..track.quads import Quad, quads_of
 
@@ -36,6 +37,16 @@ def place_near(geometry: TrackGeometry, quad: Quad, x: float, y: float, progress
     u = quad.along(x, y)
     turns = turns_near(geometry, station := quad.station(u), progress)
     return Place(quad, turns, (x, y), u, turns * geometry.length + station)
+
+
+def first_place(geometry: TrackGeometry, x: float, y: float, z: float | None) -> Place | None:
+    """Where a car with no history is: on a road if it can be, and then nearest to the start."""
+    quads = on_deck(geometry, adjacency_of(geometry).around(x, y), x, y, z)
+    return min(
+        (place_near(geometry, quad, x, y, 0.0) for quad in quads),
+        key=lambda at: (at.quad.distance(x, y), at.quad.route, abs(at.progress), at.quad.row),
+        default=None,
+    )
 
 
 def turns_near(geometry: TrackGeometry, station: float, progress: float) -> int:

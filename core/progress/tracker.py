@@ -18,7 +18,7 @@ from ..track.quads import Quad
 from ..track.routes import NONE
 from .excursion import Excursion, Verdict, excursion_from
 from .history import History
-from .places import Place, nearest_quad, on_deck, place_near
+from .places import Place, first_place, nearest_quad, on_deck, place_near
 from .sweep import Sample, between, check_sample, first_change, strides
 
 _WRONG_WAY = 2.0  # Car lengths driven against the road.
@@ -254,7 +254,7 @@ class Tracker:
             and self._adjacency.in_the_open(self._x, self._y, x, y, length)
         ):
             return False
-        self._excursion.drive(length, x, y)
+        self._excursion.drive((self._x, self._y), x, y, length)
         return True
 
     def _sweep(self, end: Sample) -> tuple[Event, ...]:
@@ -304,7 +304,7 @@ class Tracker:
             return
         _, x, y, self._z = sample
         self._x, self._y = x, y
-        spawn = self._spawn(sample)
+        spawn = first_place(self.geometry, x, y, self._z)
         # A car that is away from the track is judged as if it had left the nearest road.
         place = spawn or place_near(self.geometry, nearest_quad(self.geometry, x, y), x, y, 0.0)
         self._history.furthest = place.progress
@@ -314,22 +314,12 @@ class Tracker:
             self._node = place.quad.nodes[place.u > 0.5]
             self._apply(Verdict("off_track"), sample)
 
-    def _spawn(self, sample: Sample) -> Place | None:
-        """Where a car with no history is: on a road if it can be, and then nearest to the start."""
-        _, x, y, z = sample
-        quads = on_deck(self.geometry, self._adjacency.around(x, y), x, y, z)
-        return min(
-            (place_near(self.geometry, quad, x, y, 0.0) for quad in quads),
-            key=lambda at: (at.quad.distance(x, y), at.quad.route, abs(at.progress), at.quad.row),
-            default=None,
-        )
-
     def _judge(self, sample: Sample) -> Verdict | None:
         """What moving a short way would change, other than passing gates."""
         _, x, y, z = sample
         if excursion := self._excursion:
             # A car on its way to the start gains nothing by where it first meets the track.
-            spawn = None if self._placed else self._spawn(sample)
+            spawn = None if self._placed else first_place(self.geometry, x, y, z)
             free = max(excursion.left.progress, 0.0) + excursion.tolerance
             if spawn and spawn.progress <= free and self._history.is_road(spawn):
                 return Verdict("rejoin", spawn)
@@ -405,7 +395,7 @@ class Tracker:
         self._time, self._x, self._y, self._z = end
         _, x, y, _ = end
         if self._excursion:
-            self._excursion.drive(math.hypot(x - start[1], y - start[2]), x, y)
+            self._excursion.drive(start[1:3], x, y, math.hypot(x - start[1], y - start[2]))
         if self.off_track or not (followed := self._adjacency.follow(self._quad, x, y)):
             return
         # Metres along the road, and not progress, which runs backwards on a failure path.

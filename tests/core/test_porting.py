@@ -16,7 +16,11 @@ from trackwright import Level, Locator, compile_track, load, read_run, save, sco
 from trackwright.formats.axes import AXES
 
 VECTORS = ROOT / "examples" / "vectors"
-EXPECTED = {each["run"]: each for each in json.loads((VECTORS / "expected.json").read_bytes())}
+EXPECTED = {
+    folder + each["run"]: each
+    for folder in ("", "cuts/")
+    for each in json.loads((VECTORS / folder / "expected.json").read_bytes())
+}
 KINDS = {
     "two_laps.csv": ["lap", "lap", "finish"],
     "no_heights.csv": ["lap"],
@@ -26,7 +30,16 @@ KINDS = {
     "cut.csv": ["off_track", "cut"],
     "wrong_way.csv": ["wrong_way"],
     "sprint.csv": ["finish"],
+    "cuts/apexes.csv": [*["off_track", "rejoin"] * 4, "lap"],
+    "cuts/small_cuts.csv": ["off_track", "rejoin", "off_track", "cut"],
+    "cuts/failure_path.csv": ["wrong_way", "off_track", "cut"],
+    "cuts/checkpoints.csv": [*["off_track", "rejoin"] * 2, "lap"],
+    "cuts/missed.csv": ["off_track", "cut", "rejoin"],
 }
+
+
+def level_of(run, folder=VECTORS):
+    return (folder / run).with_name("level.json")
 
 
 @pytest.fixture
@@ -48,7 +61,7 @@ def test_each_run_shows_what_it_is_named_for():
 @pytest.mark.parametrize("run", KINDS)
 def test_the_package_gives_the_expected_values(run):
     expected = EXPECTED[run]
-    geometry = compile_track(load(VECTORS / "level.json").track(expected["track"]))
+    geometry = compile_track(load(level_of(run)).track(expected["track"]))
     result = score(geometry, read_run(VECTORS / run), laps=expected["race_laps"])
     assert result.progress == pytest.approx(expected["progress"], abs=1e-4)
     assert [(e.kind, e.time) for e in result.events] == [
@@ -58,8 +71,8 @@ def test_the_package_gives_the_expected_values(run):
 
 def test_the_script_makes_the_vectors_that_are_shipped(tmp_path):
     runpy.run_path(str(ROOT / "examples" / "make.py"))["main"](tmp_path)
-    assert load(tmp_path / "vectors" / "level.json") == load(VECTORS / "level.json")
     for run in KINDS:
+        assert load(level_of(run, tmp_path / "vectors")) == load(level_of(run))
         made = read_run(tmp_path / "vectors" / run)
         assert made.points == pytest.approx(read_run(VECTORS / run).points, abs=1e-3)
 
@@ -67,7 +80,7 @@ def test_the_script_makes_the_vectors_that_are_shipped(tmp_path):
 @pytest.mark.parametrize("axes", [None, *AXES])
 @pytest.mark.parametrize("run", KINDS)
 def test_the_port_passes_the_vectors_as_shipped_and_on_any_axes(port, run, axes, tmp_path):
-    expected, log, level = EXPECTED[run], read_run(VECTORS / run), VECTORS / "level.json"
+    expected, log, level = EXPECTED[run], read_run(VECTORS / run), level_of(run)
     if axes:
         save(load(level), level := tmp_path / "level.json", axes=axes)
     rows = list(zip(log.times.tolist(), log.points.tolist(), strict=True))

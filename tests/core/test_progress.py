@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from support.driving import (
@@ -70,6 +70,7 @@ def wanderings(seed):
 
 
 @given(st.integers(0, 10_000))
+@example(4096)
 def test_any_path_gives_the_same_events_at_any_rate(seed):
     coarse = score(WIDE, path(*wanderings(seed), step=1000))
     fine = score(WIDE, path(*wanderings(seed), step=0.9))
