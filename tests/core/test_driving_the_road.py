@@ -47,19 +47,18 @@ def test_a_driver_gets_back_from_the_ground_beside_the_road(ground):
 
 @pytest.mark.parametrize("limit", [15.0, 0.3])
 def test_under_a_speed_limit_nobody_attacks_and_nobody_is_stuck(limit):
-    points = [(0, 0), (100, 0), (100 + 25 * limit, 0), (110 + 25 * limit, 0)]
+    points = [(0, 0), (100, 0), (110 + 20 * limit, 0), (120 + 20 * limit, 0)]
     track = with_node(sprint(points), 2, speed_limit=limit)
     race = Race(track, RaceSettings(cars=2, competences=[0.9, 1.0]))
     held = 0
     while not race.done:
         race.step()
-        if all(race.state(car).speed_limit for car in (0, 1)):
+        if 105 < race.state(1).position[0] < points[2][0] - 2:
             held += 1
-            # Its last plan may be older than the limit, which it may already see the end of.
-            if held > 8 and race.state(1).position[0] < points[2][0] - CAR.length:
-                assert not race._racers[1].driver.plan.rivals
+            assert not race._racers[1].driver.plan.rivals
+            assert race.state(1).speed >= 0
     assert held > 20
-    assert kinds(race) == {"lap", "finish"}
+    assert kinds(race) == {"finish"}
 
 
 def with_jump(gap, width=10.0):

@@ -33,6 +33,7 @@ def test_places_follow_competence_on_every_kind_of_road_and_in_every_car(line):
     cases = enumerate(itertools.product(KINDS, presets), 200)
     races = [raced(hand_drawn(i, kind, line, car), **shuffled(i)) for i, (kind, car) in cases]
     by_kind = np.reshape([rank_correlation(each.results()) for each in races], (len(KINDS), -1))
+    print(line, dict(zip(KINDS, by_kind.mean(axis=1).round(2).tolist(), strict=True)))
     assert by_kind.mean(axis=1).min() >= 0.7
     # Drivers that hardly ever passed had about one contact in ten such races.
     assert count(races, "contact") <= 1
@@ -96,12 +97,10 @@ def test_a_car_leaves_its_column_of_the_grid_in_time_for_a_bend(seed):
 
 
 def test_a_branchs_gain_does_not_depend_on_who_took_it():
-    def gain(lever):
-        race = raced(with_shortcut(), {3: lever()}, cars=2, laps=1, competences=[1.0, 0.2])
+    def gain(*answers):
+        left = iter(answers)
+        race = raced(with_shortcut(), {3: lambda _: next(left)}, cars=2, laps=1, competences=[1, 0])
         assert race.results().branches[0].taken == 1
         return race.results().branches[0].gain
 
-    def open_for(*answers):
-        return lambda: lambda _, left=iter(answers): next(left)
-
-    assert gain(open_for(True, False)) == pytest.approx(gain(open_for(False, True)), rel=0.1)
+    assert gain(True, False) == pytest.approx(gain(False, True), rel=0.1)
