@@ -11,7 +11,7 @@ from ..track.quads import Quad
 from ..track.spacing import WIDTH
 from .history import History
 from .places import Place, deck_gap, nearest_station, on_deck, place_near, turns_near
-from .shortest_way import shortest_way
+from .shortest_way import ShortestWays
 
 _BEARINGS_PER_LAP = 16
 _ALONG = 0.5  # The cosine of the widest angle at which a car is driving along a road.
@@ -60,8 +60,7 @@ class Excursion:
         self._driven = 0.0
         # Which way round a circuit the car has gone, from a look at the nearest gate now and then.
         self._bearing, self._next_look = left.progress, geometry.length / _BEARINGS_PER_LAP
-        self._ways: dict[tuple[int, int], tuple[Place, float]] = {}
-        """The last that was measured to each route and lap."""
+        self._ways = ShortestWays(geometry, left)
 
     def drive(self, start: _Point, x: float, y: float, length: float) -> None:
         if self._driven + length > self._next_look and not self.cut:
@@ -135,15 +134,10 @@ class Excursion:
         gain, most = self._gain(place), driven + self._allowance
         if gain <= driven:
             return 0.0
-        key = place.quad.route, place.turns
-        if gain > most and key in self._ways:  # A way changes no faster than its end moves.
-            known, way = self._ways[key]
-            along = place.quad.metres(place.u) - known.quad.metres(known.u)
-            if way - math.dist(known.point, place.point) - abs(along) > most:
-                return None
-        way = shortest_way(self._geometry, self.left, place)
-        self._ways[key] = place, way
-        return min(gain, way) - driven if min(gain, way) <= most else None
+        if min(gain, self._ways.at_least(place)) > most:
+            return None
+        gain = min(gain, self._ways.length_to(place))
+        return gain - driven if gain <= most else None
 
     def _on_other_road(self, place: Place, start: _Point) -> Verdict | None:
         if self._gain(place) > 0.0:

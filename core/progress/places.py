@@ -66,7 +66,8 @@ def nearest_quad(geometry: TrackGeometry, x: float, y: float) -> Quad:
     sectors = geometry.sectors
     rows = np.flatnonzero(sectors.exit_stations > sectors.entry_stations)
     starts, ends = (geometry.centres[each[rows], :2] for each in (sectors.source, sectors.target))
-    return quads_of(geometry).each[rows[np.argmin(to_segment(np.array([x, y]), starts, ends)[0])]]
+    gaps = to_segment(np.array([x, y]), starts, ends)[0]
+    return quads_of(geometry).each[int(rows[np.argmin(gaps)])]
 
 
 def deck_gap(geometry: TrackGeometry) -> float:

@@ -16,12 +16,41 @@ _Step = tuple[int, int]
 _FORWARDS, _SIDEWAYS, _BACKWARDS = 1, 0, -1
 
 
-def shortest_way(geometry: TrackGeometry, start: Place, end: Place) -> float:
-    """Its length. It may go back along any road but a failure path, and change roads at a fork."""
-    adjacency = adjacency_of(geometry)
+class ShortestWays:
+    """From one place. A way may go back along any road but a failure path, and change roads where
+    the run-offs of a fork touch.
+    """
+
+    def __init__(self, geometry: TrackGeometry, start: Place) -> None:
+        self._geometry, self._start = geometry, start
+        self._gateways: dict[_Step, list[list[Gateway]] | None] = {}
+        self._latest: dict[tuple[int, int], tuple[Place, float]] = {}
+        """By route and lap."""
+
+    def length_to(self, end: Place) -> float:
+        if (step := (end.quad.row, end.turns)) not in self._gateways:
+            self._gateways[step] = _gateways_between(self._geometry, self._start, end)
+        runs = self._gateways[step]
+        length = math.inf if runs is None else taut_length(self._start.point, runs, end.point)
+        self._latest[end.quad.route, end.turns] = end, length
+        return length
+
+    def at_least(self, end: Place) -> float:
+        """A quick bound from the last that was measured: a way changes only as its end moves."""
+        if (key := (end.quad.route, end.turns)) not in self._latest:
+            return 0.0
+        known, length = self._latest[key]
+        along = end.quad.metres(end.u) - known.quad.metres(known.u)
+        return length - math.dist(known.point, end.point) - abs(along)
+
+
+def _gateways_between(
+    geometry: TrackGeometry, start: Place, end: Place
+) -> list[list[Gateway]] | None:
+    """A run of them for each road on the way."""
     moves = _moves_between(geometry, start, end)
     if moves is None:
-        return math.inf
+        return None
     runs: list[tuple[list[Quad], int]] = []
     direction = _SIDEWAYS
     for source, target, towards in moves:
@@ -30,7 +59,7 @@ def shortest_way(geometry: TrackGeometry, start: Place, end: Place) -> float:
                 runs.append(([source], towards))
             runs[-1][0].append(target)
         direction = towards
-    return taut_length(start.point, [_gateways(adjacency, *run) for run in runs], end.point)
+    return [_gateways(adjacency_of(geometry), *run) for run in runs]
 
 
 def _moves_between(

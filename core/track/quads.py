@@ -178,7 +178,7 @@ class Quads:
 
         # One line per gate, so that the sectors on both sides of it agree to the last bit.
         gates = _lines(geometry.forward * geometry.widths[:, None], geometry.centres)
-        if geometry.topology.main and not geometry.closed:
+        if geometry.topology.main and not geometry.topology.closed:
             first, last = geometry.topology.main[0], geometry.topology.main[-1]
             gates[first, 2] += slack * geometry.widths[first]
             gates[last, 2] -= slack * geometry.widths[last]

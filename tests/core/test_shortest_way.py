@@ -13,8 +13,12 @@ from support.pit_lanes import with_pit_lane
 from support.tracks import ring, sprint, with_branch
 from trackwright import compile_track, pose_at
 from trackwright.progress.places import place_near
-from trackwright.progress.shortest_way import shortest_way
+from trackwright.progress.shortest_way import ShortestWays
 from trackwright.track.adjacency import adjacency_of
+
+
+def shortest_way(geometry, start, end):
+    return ShortestWays(geometry, start).length_to(end)
 
 
 def place(geometry, x, y, progress=0.0):
