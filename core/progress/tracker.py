@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from math import sqrt, trunc
 
 from .. import inputs
-from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..inputs import LARGEST
 from ..limits import MOST_LAPS_SKIPPED
 from ..recording import Event, TrackerEventKind
 from ..track.adjacency import adjacency_of
-from ..track.geometry import TrackGeometry
+from ..track.geometry import TrackGeometry, refuse_faults
 from ..track.poses import Pose, pose_in
 from ..track.quads import Quad
 from ..track.routes import NONE
@@ -61,7 +60,7 @@ class Tracker:
     ) -> None:
         """`car` is the grid slot. A circuit finishes after `laps`, if given."""
         inputs.require(geometry, TrackGeometry, "The geometry")
-        refuse_errors(geometry.diagnostics, "track a car")
+        refuse_faults(geometry, "track a car")
         endless = laps is None or (inputs.is_number(laps) and laps == math.inf)
         if not endless and inputs.whole(laps, "The count of laps") < 1:
             raise TrackwrightError(f"A race needs at least 1 lap, not {laps}.")

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 import numpy as np
 
 from .. import inputs
-from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Surface, Track, Vec3
 from ..limits import MOST_RACED_METRES, RACE_POSES, limit_length
@@ -18,7 +17,7 @@ from ..progress.standings import standings
 from ..progress.tracker import Tracker
 from ..recording import Event, RaceEventKind, Recording
 from ..roadside.walls import wall_lines
-from ..track.geometry import compile_track
+from ..track.geometry import compile_track, refuse_faults
 from ..track.going import going_of
 from ..track.poses import grid_slots
 from .boosts import Boosts, has_boosts
@@ -89,7 +88,7 @@ class Race:
         self.settings = settings = RaceSettings() if settings is None else settings
         inputs.require(settings, RaceSettings, "The settings")
         given = compile_track(track)
-        refuse_errors(given.diagnostics, "race")
+        refuse_faults(given, "race")
         self.geometry = geometry = compile_track(stored(with_a_car_that_fits(given.track)))
         metres = geometry.sectors.lengths[geometry.sectors.routed].sum()
         limit_length(metres, MOST_RACED_METRES, "The track has {} of road to race on", "shorten it")

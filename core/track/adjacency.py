@@ -4,12 +4,12 @@ from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import permutations
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from .geometry import TrackGeometry
 from .grid import Grid
+from .layout import per_layout
 from .quads import Quad, quads_of
 from .routes import NONE
 
@@ -208,11 +208,7 @@ def _apart(one: Quad, other: Quad, beside: float) -> bool:
     return False
 
 
-_SHARED: WeakKeyDictionary[TrackGeometry, Adjacency] = WeakKeyDictionary()
-
-
+@per_layout
 def adjacency_of(geometry: TrackGeometry) -> Adjacency:
     """The adjacency that all of a geometry's trackers share."""
-    if geometry not in _SHARED:
-        _SHARED[geometry] = Adjacency(geometry)
-    return _SHARED[geometry]
+    return Adjacency(geometry)

@@ -5,13 +5,12 @@ its counterparts at forks are simply the other roads' places with that station.
 """
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..arrays import Bools, Floats, norm, running_total
 from ..level import Vec3
-from .layout import Layout
+from .layout import Layout, per_layout
 from .poses import point_in
 
 _SAVING = 1.0  # Road widths that a straight line between two automatic checkpoints may save.
@@ -39,25 +38,20 @@ class Checkpoint:
         return self.node is None
 
 
-_SHARED: WeakKeyDictionary[Layout, tuple[Checkpoint, ...]] = WeakKeyDictionary()
-
-
+@per_layout
 def checkpoints_of(layout: Layout) -> tuple[Checkpoint, ...]:
     """In driving order, and none under another cut rule. The start line is not among them,
     unless its node is marked.
     """
     if layout.track.cut_rule != "checkpoints" or not layout.length > 0.0:
         return ()
-    if layout not in _SHARED:
-        nodes: dict[float, int | None] = dict(_marked(layout))
-        # The ends of a lap say nothing about the way between them.
-        if not any(0.0 < station < layout.length for station in nodes):
-            nodes |= dict.fromkeys(_automatic(layout))
-        _SHARED[layout] = tuple(
-            Checkpoint(station, nodes[station], _lines(layout, station))
-            for station in sorted(nodes)
-        )
-    return _SHARED[layout]
+    nodes: dict[float, int | None] = dict(_marked(layout))
+    # The ends of a lap say nothing about the way between them.
+    if not any(0.0 < station < layout.length for station in nodes):
+        nodes |= dict.fromkeys(_automatic(layout))
+    return tuple(
+        Checkpoint(station, nodes[station], _lines(layout, station)) for station in sorted(nodes)
+    )
 
 
 def _leading_on(layout: Layout) -> Bools:

@@ -136,6 +136,11 @@ def blocking(geometry: TrackGeometry) -> list[Diagnostic]:
     return [each for each in geometry._faults if each.code in BLOCKING]
 
 
+def refuse_faults(geometry: TrackGeometry, action: str) -> None:
+    """Raise if it has any error. That needs no racing line, as some warnings do."""
+    refuse_errors(geometry._faults, action)
+
+
 def require_geometry(geometry: TrackGeometry, action: str) -> None:
     """Raise unless it is the geometry of a track whose values all have the right type."""
     inputs.require(geometry, TrackGeometry, "The geometry")

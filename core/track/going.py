@@ -1,6 +1,5 @@
 """What each sector of a track lets its car do."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..fields import field_of
 from ..level import Node
 from ..limits import FARTHEST
 from ..motion.rules import SURFACES
-from .layout import Layout
+from .layout import Layout, per_layout
 from .markers import marker_places
 from .section import stretches
 
@@ -28,7 +27,7 @@ class Goings(NamedTuple):
     """Each boost's sector, its place in plan, and its size."""
 
 
-@lru_cache(3)
+@per_layout
 def going_of(layout: Layout) -> Goings:
     vehicle = layout.track.vehicle
     shares = np.array([SURFACES[word] for word in field_of(Node, "surface").words])

@@ -1,8 +1,11 @@
 """Laying a track out: its gates, sectors, stations and lengths."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
 from itertools import count, islice
+from typing import TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,6 +26,8 @@ from .tangents import Aims
 STEER, HEADING, TURNED, CORNER = range(6, 10)
 """The rows that the nodes' measures have beyond those in `spacing`. The last two are 0 or 1."""
 _LARGEST_ID = 2**31 - 1
+
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -104,6 +109,20 @@ class Layout:
     @cached_property
     def authored_line(self) -> Floats:
         return points_at(self, self.authored_across)
+
+
+def per_layout(function: Function) -> Function:
+    """Keep what it gives for as long as its first argument, a layout, lives."""
+    kept: WeakKeyDictionary[Layout, dict[tuple[str, ...], object]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def remembered(layout: Layout, *names: str) -> object:
+        results = kept.setdefault(layout, {})
+        if names not in results:
+            results[names] = function(layout, *names)
+        return results[names]
+
+    return cast(Function, remembered)
 
 
 def points_at(layout: Layout, across: Floats) -> Floats:

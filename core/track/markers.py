@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, dot
 from ..level import Marker
-from .layout import Layout
+from .layout import Layout, per_layout
 from .nearest import Nearest, nearest_road
 from .routes import NONE
 
@@ -27,23 +26,19 @@ class MarkerPlaces(NamedTuple):
     """Metres from the start line, by the track's metric."""
 
 
-_PLACES: WeakKeyDictionary[Layout, MarkerPlaces] = WeakKeyDictionary()
-
-
+@per_layout
 def marker_places(layout: Layout) -> MarkerPlaces:
     """Each marker's place by the nearest routed sector on its deck."""
-    if layout not in _PLACES:
-        sectors, points = layout.sectors, positions_of(layout.track.markers)
-        found = nearest_road(layout, points, int(np.count_nonzero(sectors.routed)))
-        progress, placed = np.full(len(points), np.nan), found.sectors != NONE
-        rows, shares = found.sectors[placed], found.along[placed]
-        if layout.track.metric == "classic":
-            offsets = points[placed] - layout.centres[sectors.source[rows]]
-            shares = dot(offsets, sectors.directions[rows]) / sectors.lengths[rows].clip(1e-9)
-        entries = sectors.entry_stations[rows]
-        progress[placed] = entries + shares * (sectors.exit_stations[rows] - entries)
-        _PLACES[layout] = MarkerPlaces(*found, progress)
-    return _PLACES[layout]
+    sectors, points = layout.sectors, positions_of(layout.track.markers)
+    found = nearest_road(layout, points, int(np.count_nonzero(sectors.routed)))
+    progress, placed = np.full(len(points), np.nan), found.sectors != NONE
+    rows, shares = found.sectors[placed], found.along[placed]
+    if layout.track.metric == "classic":
+        offsets = points[placed] - layout.centres[sectors.source[rows]]
+        shares = dot(offsets, sectors.directions[rows]) / sectors.lengths[rows].clip(1e-9)
+    entries = sectors.entry_stations[rows]
+    progress[placed] = entries + shares * (sectors.exit_stations[rows] - entries)
+    return MarkerPlaces(*found, progress)
 
 
 def out_of_reach(layout: Layout, places: Nearest) -> Bools:

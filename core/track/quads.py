@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, fields
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..arrays import Floats, Ints, clamped, cross, dot, norm, rightward, running
 from ..level import Vec3
 from .grid import Grid, gather
 from .height import road_height
-from .layout import Layout
+from .layout import Layout, per_layout
 from .routes import NONE
 
 _ROUNDING = 1e-14  # Of the largest coordinate: what an inclusive side lets in.
@@ -325,11 +324,7 @@ def _lines(normals: Floats, points: Floats) -> Floats:
     return np.column_stack([normals, -dot(normals, points)])
 
 
-_SHARED: WeakKeyDictionary[Layout, Quads] = WeakKeyDictionary()
-
-
+@per_layout
 def quads_of(geometry: Layout) -> Quads:
     """The tables that all of a geometry's locators and trackers share."""
-    if geometry not in _SHARED:
-        _SHARED[geometry] = Quads(geometry)
-    return _SHARED[geometry]
+    return Quads(geometry)

@@ -3,7 +3,6 @@
 The mesh, the terrain and the checks all take their sizes from here, so that they meet.
 """
 
-from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, dot, norm
 from ..fields import field_of
 from ..level import Node
-from .layout import Layout
+from .layout import Layout, per_layout
 from .routes import NONE
 
 GROUND, BRIDGE, TUNNEL, JUMP = range(4)
@@ -63,7 +62,7 @@ def section_of(layout: Layout) -> Section:
     )
 
 
-@lru_cache(3)  # A step of a drag asks for each of them several times.
+@per_layout  # A step of a drag asks for each of them several times.
 def stretches(layout: Layout, name: str) -> Ints:
     """For each sector, the place among its words of a choice that holds from node to node."""
     words, links = field_of(Node, name).words, layout.links
