@@ -53,12 +53,6 @@ class Racer:
             self.competence = competence_of(settings, car)
             self.driver = Driver(self.body, self.navigator, self.competence, settings.seed, car)
 
-    def sidestep(self) -> float:
-        """How far to the left the car is about to move."""
-        if self.driver:
-            return self.driver.plan.lane - self.navigator.offset
-        return self.body.speed * self.navigator.sin * 0.5 * self.body.scale.seconds
-
     def put(self, pose: Pose) -> list[int]:
         """Stand the car there. The result is the forks whose choices it has lost."""
         self._stand(pose)
