@@ -28,6 +28,8 @@ _TOO_FAR_IN = 0.5  # The share of the way from the line to the tightest arc that
 _PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
 _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
 _SIDESTEP = 2.2  # m/s sideways, at most.
+_HOMING = 0.1  # From off the road it comes back faster: as this share of its grip can undo.
+_ASKEW = 0.02  # The square of the sine of an angle to its lane.
 _HANDS = 3.0 * STEP  # How far it turns the wheel in a tick, where 1 is full lock.
 _EASING = 0.35  # The share of a change of lane that it takes up in a tick.
 _IN_HAND = 0.1  # The share of its grip, beyond its usual, with which an attacker keeps its pace.
@@ -95,7 +97,7 @@ class Driver:
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
         *("_eased", "_key", "_room", "_steering", "brakes", "competence", "launching", "plan"),
         *("_cornered", "_lane_seconds", "_pedal_seconds", "_sidestep", "headway", "reckless"),
-        *("_caution", "_grip", "_lanes", "_throttle"),
+        *("_caution", "_grip", "_homing", "_lanes", "_throttle"),
     )
 
     def __init__(
@@ -111,6 +113,7 @@ class Driver:
         self.brakes = self._grip = self._sidestep = self._lane_seconds = 0.0
         self._caution = self._throttle = 1.0
         self._feel_road()
+        self._homing = self._sidestep
         self.headway = _HEADWAY * body.scale.seconds
         self._pedal_seconds = _PEDAL_SECONDS * body.scale.seconds
         self._lanes = 1.0 / (LANE * body.vehicle.width)
@@ -134,7 +137,16 @@ class Driver:
     def drift(self, time: float) -> None:
         time *= self._body.scale.ticks
         self._feel_road()
-        self._cornered = self._inside_a_hairpin()
+        navigator, body = self._navigator, self._body
+        point = navigator.point
+        across = navigator.offset - point.divide
+        astray = across - point.highest if across > 0.0 else point.lowest - across
+        astray -= body.vehicle.width / 2.0
+        self._cornered = astray > 0.0 and self._inside_a_hairpin()
+        self._homing = self._sidestep
+        if astray > body.vehicle.width and not (self.plan.crowded or self.launching):
+            far = min(astray, abs(across - self.plan.lane)) - body.vehicle.width
+            self._homing += sqrt(2.0 * _HOMING * body.grip * max(far, 0.0))
         self.launching = self.launching and time < _LAUNCH_SECONDS and not self._cornered
         flaw = 1.0 - self.competence
         self.aim_error = flaw * _AIM_ERROR * self._body.vehicle.width * self._aim.at(time)
@@ -161,15 +173,10 @@ class Driver:
             self._lane_seconds = _LANE_SECONDS * body.scale.seconds / nimble
 
     def _inside_a_hairpin(self) -> bool:
-        """Whether it heads for a bend on a side that has no room, as it may from the grid."""
-        navigator, body = self._navigator, self._body
-        point, offset = navigator.point, navigator.offset
-        spare = body.vehicle.width / 2.0
-        return (
-            not point.lowest - spare < offset - point.divide < point.highest + spare
-            and navigator.way.curved
-            and point.bend * offset > _TOO_FAR_IN * (1.0 - abs(point.bend) / body.lock)
-        )
+        """Whether the side on which it has no room is the inside of one, as from the grid."""
+        navigator, bend = self._navigator, self._navigator.point.bend
+        tightest = _TOO_FAR_IN * (1.0 - abs(bend) / self._body.lock)
+        return navigator.way.curved and bend * navigator.offset > tightest
 
     def back_up(self) -> None:
         self._reversing = round(_REVERSE_SECONDS / STEP)
@@ -211,7 +218,7 @@ class Driver:
         else:
             veer, across = 0.0, offset
             self._eased = eased = eased + (goal - eased) * _EASING
-        aim, sidestep = (eased - across) / reach, self._sidestep
+        aim, sidestep = (eased - across) / reach, self._homing
         steepest = sidestep / speed if speed * 0.7 > sidestep else 0.7
         aim = steepest if aim > steepest else -steepest if aim < -steepest else aim
         error = aim + veer - navigator.sin
@@ -233,7 +240,7 @@ class Driver:
             return 0.0, 0.0, steering
         if self._reversing:
             self._reversing -= 1
-            return (-0.5 if speed > -sidestep else 0.0), 0.0, -steering
+            return (-0.5 if speed > -self._sidestep else 0.0), 0.0, -steering
 
         if speed > 0.0:
             place += speed * self._pedal_seconds / spacing
@@ -268,10 +275,12 @@ class Driver:
             wanted = min(wanted, square * turning / sideways)
         if error > 0.3 or error < -0.3:
             wanted = min(wanted, turning / body.lock)
+        elif error * navigator.sin < -_ASKEW:  # It straightens up before it goes any faster.
+            wanted = min(wanted, max(square, turning / body.lock))
         if wanted > plan.most:
             wanted = plan.most
         if self._cornered:  # Slowly enough to move over steeply.
-            wanted = min(wanted, 9.0 * sidestep * sidestep)
+            wanted = min(wanted, 9.0 * self._sidestep * self._sidestep)
         if (leader := plan.leader) is not None:
             ahead = leader.body.speed - leader.askew
             ahead = 0.0 if ahead < 0.0 else ahead

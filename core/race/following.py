@@ -5,7 +5,7 @@ import math
 from .driver import Leader
 from .features import RunUp
 from .sightings import Sighting
-from .surroundings import CREEP, IN_LINE, PASSING, PULLING_OUT, STANDING_GAP, Surroundings
+from .surroundings import CREEP, IN_LINE, PULLING_OUT, STANDING_GAP, Surroundings
 
 _SLOW = 0.9  # The share of the speed squared for a jump, below which a car holds others up.
 _HARD_BRAKES = 1.5  # Times those that a driver counts on behind another car.
@@ -39,7 +39,9 @@ def leader_of(
         safe = safe if safe > creep * creep else creep * creep
         if safe < least:
             least, other = safe, sighting.racer.body
-            blocks = not (way_round or (view.verge and _gap_beside(view, sighting)))
+            # Backing up can open a way round a human who has stopped.
+            parked = not sighting.racer.driver and sighting.pace < CREEP * walk
+            blocks = not (way_round or (parked and view.fits_past(sighting)))
             leader = Leader(other, room, other.speed - pace, creep, blocks)
     return leader
 
@@ -66,10 +68,3 @@ def _waits(view: Surroundings, jump: RunUp, other: Sighting) -> bool:
         return False
     landing = max(other.distance - jump.end - _LANDING * body.vehicle.length, 0.0)
     return other.pace * other.pace + brakes * landing < _SLOW * jump.needed(other.distance)
-
-
-def _gap_beside(view: Surroundings, other: Sighting) -> bool:
-    """Whether backing up would open a way round a human who has stopped."""
-    point, width = view.own.point, view.racer.body.vehicle.width
-    room = max(point.highest - other.across, other.across - point.lowest) + view.verge
-    return not other.racer.driver and room > PASSING * width + other.breadth

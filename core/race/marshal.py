@@ -17,7 +17,7 @@ _RESET_AFTER = 10.0  # The same, or off the track.
 _LONGEST_DEADLOCK = 4  # Cars that each wait for the next.
 _WARNING = 2.0  # Seconds that a car coming up needs, to avoid one that is put back on the road.
 _PLACES_ABREAST = 3  # The middle of the road, and its two edges.
-_MOST_PLACES_BACK = 40
+_MOST_PLACES = 40
 _RUN_UP = 3.0  # Car lengths of drivable road that a car needs ahead of it after a reset.
 _STEEPEST = 1.0  # The rise per metre, between a place and a car, that may be one road's.
 
@@ -61,9 +61,21 @@ class Marshal:
                 yield racer
                 watch.restart(time, body)
             elif time - watch.time > _BACK_UP_AFTER * seconds and not (watch.backed_up or moving):
-                watch.backed_up = self._clear_behind(body)
-                if watch.backed_up:
+                if self._traffic_near(body):  # That will pass, so the wait is not held against it.
+                    watch.time = time - _BACK_UP_AFTER * seconds
+                elif self._clear_behind(body):
+                    watch.backed_up = True
                     driver.back_up()
+
+    def _traffic_near(self, body: Body) -> bool:
+        """Whether a moving car is about to come by."""
+        seconds, length = _WARNING * body.scale.seconds, body.vehicle.length
+        for other in self._owners:
+            x, y, reach = body.x - other.x, body.y - other.y, other.speed * seconds
+            along, across = x * other.dx + y * other.dy, y * other.dx - x * other.dy
+            if reach > length and 0.0 < along < reach + length and abs(across) < 2.0 * length:
+                return True
+        return False
 
     def _clear_behind(self, body: Body) -> bool:
         length = body.vehicle.length
@@ -85,7 +97,7 @@ class Marshal:
         return ahead is not racer and not racer.tracker.off_track
 
     def safe_place(self, racer: Racer) -> Pose:
-        """The last legal place, or the nearest one beside or behind it that traffic leaves free.
+        """The last legal place, or the nearest one to it that traffic leaves free.
 
         A car that was in a jump's gap goes beyond it, and one on the run-up to where that begins.
         """
@@ -104,16 +116,21 @@ class Marshal:
         distance = way.find(*legal.position[:2], row)
         beyond = _past_the_undrivable(way, distance, racer.body) if racer.driver else distance
         length, jump = roadmap.vehicle.length, way.jump_after(beyond)
-        step = -1.3 * length
-        if jump and (legal.sector in self._gaps or beyond > jump.lip + way.spacing):
-            beyond = min(jump.end + length, way.gates[-2] if way.decision is None else math.inf)
-            step = -step
-        elif jump:
+        finish = way.gates[-2 if way.decision is None else -1]
+        row = row if legal.sector in self._gaps else way.link_at(beyond)
+        while way.gates[row] < finish and way.sectors[row] in self._gaps:
+            row += 1
+            beyond = min(way.gates[row] + length, finish)
+        if jump and beyond < jump.lip + way.spacing:
             beyond = min(beyond, jump.start)
+        # Behind a gap or an undrivable bend, it would only fail again.
+        behind = beyond - _RUN_UP * length
+        onward = beyond > distance or _past_the_undrivable(way, behind, racer.body) > behind
+        step = 1.3 * length if onward else -1.3 * length
         yield legal if beyond == distance else self._pose(legal, way, beyond, 0.0)
-        for place in range(_MOST_PLACES_BACK):
+        for place in range(_MOST_PLACES):
             there = beyond + place * step
-            if not 0.0 <= there <= way.gates[-1]:
+            if not 0.0 <= there <= finish:
                 return
             if way.sector_at(there) in self._gaps:
                 continue

@@ -19,6 +19,8 @@ CREEP = 0.5  # Car lengths a second.
 
 _QUICKER = 0.015  # The edge in competence that is worth an attack.
 _CRAWLING = 0.55  # Below this share of a novice's speed squared, any driver passes a car.
+_CROSSING = 2.0  # Car lengths to spare, for crossing behind a slow car to its other side.
+_VERGE_PACE = 4.0  # Times a creep.
 _MERGE_LEAD = 1.0  # Seconds by which a car must be sure to reach a merge first, not to give way.
 # A driver pulls out so many car lengths before it is held up, or so many seconds behind.
 _STRIKE, _STRIKE_SECONDS = 1.5, 0.6
@@ -66,6 +68,7 @@ class Surroundings:
             far += self.jump.end - self.jump.start
         stopping = speed * driver.headway + speed * speed / brakes
         creep = CREEP * length * body.scale.ticks
+        slow = speed < _VERGE_PACE * creep
         seconds = _STRIKE_SECONDS * (_KEEP_AT_IT if driver.plan.rivals else 1.0)
         striking = length + speed * seconds * body.scale.seconds
         for sighting in seen:
@@ -86,7 +89,8 @@ class Surroundings:
             there, across = sighting.point, sighting.across
             aside, close = across - own.across, IN_LINE * width + sighting.breadth
             stopped = pace < creep and pace < other.body.top / 2.0
-            if stopped and not other.driver:
+            # At speed, the ground beside the road is a last resort.
+            if stopped and not other.driver and (slow or not self.fits_past(sighting)):
                 self.verge = width / 2.0 + VERGE * racer.tracker.geometry.track.run_off
             single_file = (
                 there.highest - there.lowest + 2.0 * self.verge < (IN_LINE + 0.5) * width
@@ -109,7 +113,8 @@ class Surroundings:
             ):
                 urgency = 1.0 / (1.0 + max(spare, 0.0) / (4.0 * length))
                 reach = PASSING * width + sighting.breadth
-                self.obstacles.append((across, reach, urgency, gap < PULLING_OUT * length))
+                late = gap < PULLING_OUT * length or (abreast and spare < _CROSSING * length)
+                self.obstacles.append((across, reach, urgency, late))
             elif (
                 spare < _STRIKE * length or gap < striking
             ) and driver.boldness > other.driver.boldness + _QUICKER:
@@ -145,6 +150,12 @@ class Surroundings:
         """Whether there is such a car, within so many car lengths of being level."""
         reach = lengths * self.racer.body.vehicle.length
         return other is not None and -reach < other.distance - self.own.distance < reach
+
+    def fits_past(self, other: Sighting) -> bool:
+        """Whether there is room on either side of that car."""
+        point, across = other.point, other.across
+        room = max(point.highest - across, across - point.lowest) + self.verge
+        return room > PASSING * self.racer.body.vehicle.width + other.breadth
 
     def nose(self) -> float:
         return self.own.across + self.racer.navigator.sin * self.racer.body.vehicle.length / 2.0

@@ -84,7 +84,7 @@ class Way:
         self.spacing, self.curved = course.spacing, course.curved
         self.gates: list[float] = course.gates.tolist()
         """How far along the way each node is."""
-        self._quads, self._sectors = roadmap.quads, course.sectors
+        self._quads, self.sectors = roadmap.quads, course.sectors
         novice, expert = (np.square(course.targets(each)) for each in (NOVICE, EXPERT))
         if stops:
             left = np.maximum(course.along[-1] - course.along - vehicle.length, 0.0)
@@ -139,7 +139,7 @@ class Way:
         return self.detours[row] if found else None
 
     def sector_at(self, distance: float) -> int:
-        return self._sectors[self.link_at(distance)]
+        return self.sectors[self.link_at(distance)]
 
     def lift(self, distance: float, x: float, y: float) -> float:
         """How much higher the road is at a place than its middle is, at that distance."""

@@ -45,6 +45,17 @@ def test_a_driver_gets_back_from_the_ground_beside_the_road(ground):
     assert kinds(race) == {"lap", "finish"}
 
 
+def test_a_driver_that_is_far_off_the_road_is_back_before_it_would_be_reset():
+    race = Race(sprint([(0, 0), (600, 0)]), RaceSettings(cars=1))
+    while race.time < 3:
+        race.step()
+    body = race._racers[0].body
+    body.dx, body.dy = 0.0, 1.0
+    race.run()
+    assert race.recording().positions[:, 0, 1].max() > 20
+    assert kinds(race) == {"off_track", "rejoin", "finish"}
+
+
 @pytest.mark.parametrize("limit", [15.0, 0.3])
 def test_under_a_speed_limit_nobody_attacks_and_nobody_is_stuck(limit):
     points = [(0, 0), (100, 0), (110 + 20 * limit, 0), (120 + 20 * limit, 0)]
@@ -89,6 +100,16 @@ def test_a_car_that_falls_into_a_gap_is_put_beyond_it_and_finishes():
     assert len(events(recording, "fall")) == 10
     assert recording.positions[recording.jumps][:, 0].max() < -110
     assert not events(recording, "contact")
+
+
+def test_cars_that_start_in_a_gap_are_put_beyond_it():
+    track = with_node(sprint([(0, 0), (100, 0), (130, 0, 4), (300, 0)]), 1, span="jump")
+    assert [(x.finished, x.resets) for x in raced(track, cars=4).results().cars] == [(True, 1)] * 4
+
+
+def test_cars_finish_a_sprint_that_ends_in_a_gap():
+    track = with_node(sprint([(0, 0), (100, 0), (300, 0)]), 2, span="jump")
+    assert all(each.finished for each in raced(track, cars=3).results().cars)
 
 
 def test_a_car_that_is_reset_on_the_ramp_gets_its_run_up_back():
