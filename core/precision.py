@@ -6,7 +6,7 @@ Blender simulates the rounded level. The checks judge it too, so that a level th
 of an error gets one verdict everywhere.
 """
 
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,11 +18,13 @@ T = TypeVar("T")
 _DECADES = np.array([1e2, 1e3, 1e4, 1e5, 1e6])
 _SCALES = np.array([1e5, 1e4, 1e3, 1e2, 1e1, 1e0])
 _NEAR_A_TIE = 0.4999
+_EXACT = str, int, dict, type(None)
 
 
 def stored_number(value: float) -> float:
     """Seven significant digits, and no more than five decimals."""
-    return float(f"{round(value, 5):.7g}") + 0.0  # Adding zero turns -0.0 into 0.0.
+    # Adding zero turns -0.0 into 0.0.
+    return float(f"{round(value, 5):.7g}") + 0.0 if value else 0.0
 
 
 def stored_numbers(values: Floats) -> Floats:
@@ -64,7 +66,8 @@ def stored(part: T) -> T:
     elif isinstance(value, tuple):
         value = tuple([stored(each) for each in value])
     elif is_dataclass(value) and not isinstance(value, type):
-        changes = {each.name: stored(getattr(value, each.name)) for each in fields(value)}
+        given = ((name, getattr(value, name)) for name in value.__dataclass_fields__)
+        changes = {name: stored(x) for name, x in given if not isinstance(x, _EXACT)}
         if (heading := getattr(value, "heading", None)) is not None:
             changes["heading"] = stored_heading(heading)
         value = replace(value, **changes)
