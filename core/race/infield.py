@@ -27,6 +27,7 @@ class Infield:
         apart = np.sqrt((to_x - shares * dx) ** 2 + (to_y - shares * dy) ** 2)
         heights = from_z + shares * dz
         reachable = np.abs(heights - z) < self._headroom + _STEEPEST * apart
+        reachable &= apart == apart.reshape(-1, 2).min(axis=1).repeat(2)  # Each sector's near edge.
         if not reachable.any():
             return z
         beyond = np.maximum(apart[reachable] - self._run_off, self._nearest)

@@ -97,7 +97,8 @@ def test_the_profile_brakes_later_uphill_and_sooner_downhill(slope):
     route = profile(sprint([(0, 0, -600 * rise), (598, 0, -2 * rise), *bend], width=4)).routes[0]
     straight = route.points[:, 0] < 550
     last = straight.argmin()
-    braking = -np.diff(route.speeds[:last] ** 2) / (2 * np.diff(route.points[:last, 0]))
+    steps = np.linalg.norm(np.diff(route.points[:last, :2], axis=0), axis=1)
+    braking = -np.diff(route.speeds[:last] ** 2) / (2 * steps)
     assert braking.max() == pytest.approx(CAR.braking + G * math.sin(math.radians(slope)))
 
 
@@ -167,13 +168,13 @@ def test_the_fastest_line_knows_the_bank_and_the_slope(height, bank):
     assert profile(aware).lap_time < profile(unaware).lap_time - 0.005
 
 
-def test_a_banked_branch_has_more_to_gain():
+def test_a_branch_gains_less_once_the_bend_that_it_skips_is_banked():
     def gain(bank):
         track = with_shortcut()
-        nodes = [replace(n, bank=bank) if 4 <= n.id <= 9 else n for n in track.nodes]
+        nodes = [replace(n, bank=bank) if 5 <= n.id <= 8 else n for n in track.nodes]
         return Race(replace(track, nodes=tuple(nodes))).results().branches[0].ideal_gain
 
-    assert gain(20) != pytest.approx(gain(0), abs=0.3)
+    assert gain(20) < gain(0) - 0.3
 
 
 def test_the_last_digit_of_numpys_functions_changes_no_banked_race(monkeypatch):

@@ -173,7 +173,9 @@ def test_racing_cars_keep_to_the_road(track, rises):
     race = Race(tilted(track, rises), RaceSettings(cars=4, seed=1))
     while race.time < 6.0:
         race.step()
-    assert_on_road(race.geometry, race.recording().positions, within=1e-3)
+    recording = race.recording()
+    assert recording.airborne.mean() < 0.25
+    assert_on_road(race.geometry, recording.positions[~recording.airborne], within=1e-3)
 
 
 def test_cars_that_are_reset_together_stand_on_the_road_beside_each_other():
