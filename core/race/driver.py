@@ -7,7 +7,7 @@ from math import inf, sqrt
 from ..motion.rules import BOOST_PUSH
 from ..track.course import NOVICE
 from .forks import draw
-from .lanes import LANE
+from .lanes import LANE, USUAL_GRIP
 from .navigator import Navigator
 from .vehicle import STEP, Body
 
@@ -168,7 +168,7 @@ class Driver:
         self.brakes = _FOLLOWING_BRAKES * (level + downhill)
         self._caution = grip / ahead  # Under 1 on ground that is worse than the road.
         if grip != self._grip:
-            self._grip, nimble = grip, sqrt(grip / body.vehicle.grip)
+            self._grip, nimble = grip, sqrt(grip / USUAL_GRIP)
             self._sidestep = _SIDESTEP * body.scale.speed * nimble
             self._lane_seconds = _LANE_SECONDS * body.scale.seconds / nimble
 

@@ -18,6 +18,9 @@ from ..track.course import EXPERT, Course
 LANE = 0.75
 """In car widths, from the divide to the middle of each lane."""
 
+USUAL_GRIP = 12.0
+"""The m/s² that the times for moving over suit. With more, a car is nimbler."""
+
 # Seconds and speeds are those of a full-size car, and shrink with a model.
 _SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
 _LAG = 0.7  # Seconds by which a car trails a lane that moves.
@@ -54,8 +57,7 @@ def lanes_of(course: Course, squares: Floats, grips: Floats) -> Lanes:
     """`squares` are an expert's speeds squared, and `grips` what the surface gives, in m/s²."""
     vehicle, spacing = course.vehicle, course.spacing
     scale, half = scale_of(vehicle.length), LANE * vehicle.width
-    # With less grip, a car takes longer to move over.
-    nimble = spacing * np.sqrt(grips / vehicle.grip)
+    nimble = spacing * np.sqrt(grips / USUAL_GRIP)
     ticks = nimble / np.sqrt(squares + scale.metres)
     clock = running_total(ticks[:-1])
     right, left = _room(course, -1.0, course.right), _room(course, 1.0, course.left)
