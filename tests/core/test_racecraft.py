@@ -35,7 +35,7 @@ def test_places_follow_competence_on_every_kind_of_road_and_in_every_car(line):
     by_kind = np.reshape([rank_correlation(each.results()) for each in races], (len(KINDS), -1))
     print(line, dict(zip(KINDS, by_kind.mean(axis=1).round(2).tolist(), strict=True)))
     assert by_kind.mean(axis=1).min() >= 0.7
-    # Drivers that hardly ever passed had about one contact in ten such races.
+    # Drivers that hardly ever passed had about one contact in twenty such races.
     assert count(races, "contact") <= 1
     assert not count(races, "reset")
 
