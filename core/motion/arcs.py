@@ -28,6 +28,7 @@ class Arcs:
         self._along = running_total(np.maximum(np.sqrt(x * x + y * y), 1e-9))
         self.middles = self._along[_MARKS // 2 :: _MARKS]
         """The distance of each arc's middle."""
+        self.tightest = float(radii[1:-1].min(initial=np.inf))
         self.length = float(self._along[-1])
 
     def at(self, distances: Floats) -> Floats:

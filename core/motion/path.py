@@ -12,13 +12,13 @@ import numpy as np
 from ..arrays import Floats, Ints, cross, dot, running_total
 from ..level import Vehicle
 from .arcs import Arcs
+from .points import evened, lengths
 from .rules import tightest_curvature
 from .steadying import steadied
+from .widening import EDGE_MARGIN, opened, round_the_apexes
 
-GRID = 4096.0  # Per metre.
 _STRAIGHT = 2e-4  # The sine of a turn that is no corner.
-_EDGE_MARGIN = 0.4  # In car widths, from the edge to a car's centre.
-_APEX_MARGIN = 0.75  # The same at the inside of a corner that is being rounded.
+_APEX_MARGIN = 0.75  # In car widths, from the inner edge to a car that is rounding a corner.
 _DEEPEST_CUT = 2.0  # In car widths, from a corner of the line to the arc that rounds it.
 _LEAST_CUT = 0.15
 _FREE_SWING = (
@@ -36,21 +36,7 @@ _MANY_GATES, _MANY_POINTS = 400, 1500  # Thinning begins here,
 _THINNEST = 3.0  # and goes up to this many times the spacing.
 _MOST_POINTS = 200_000
 _SMOOTHING_PASSES = 4
-_WIDENING_PASSES = 8
-_CLOSE_ENOUGH = 0.2  # In car widths, by which a rounded line may miss its margin.
 _SHARP = 0.25  # The sine of a turn that is rounded by itself, however close the next one is.
-
-
-def snapped(values: Floats, grid: Floats | float = GRID) -> Floats:
-    """The values on a grid. The odd offset keeps round numbers away from a tie."""
-    on_grid: Floats = np.floor(values * grid + 0.4871) / grid
-    return on_grid
-
-
-def lengths(vectors: Floats) -> Floats:
-    """Of the XY part, and never zero."""
-    found: Floats = np.maximum(np.sqrt(dot(vectors, vectors)), 1e-9)
-    return found
 
 
 def rounded_line(
@@ -87,14 +73,16 @@ def rounded_line(
         np.clip(spare, *_LEEWAY) * vehicle.width,
         min(width, _WIDEST_WOBBLE * vehicle.width),
     )
-    points, spacing, gates = _evened(steadied(arcs.at(along), spacing, width, leeway), along, gates)
+    points, spacing, gates = evened(steadied(arcs.at(along), spacing, width, leeway), along, gates)
     # No wheel turns at once from straight ahead to an arc. The blur is as long at any spacing.
     share = min(fine / spacing, 1.0) * min(fine / spacing, 1.0) / 4.0
     for _ in range(_SMOOTHING_PASSES):
         points[1:-1] += (points[:-2] + points[2:] - 2.0 * points[1:-1]) * share
     gates = _crossings(points, spacing, gates, left, right)
     if curved:
-        return _round_the_apexes(points, spacing, gates, left, right, vehicle)
+        points, spacing, gates = round_the_apexes(points, spacing, gates, left, right, vehicle)
+    if arcs.tightest < 2.0 * radius:
+        return opened(points, spacing, gates, vehicle)
     return points, spacing, gates
 
 
@@ -153,40 +141,6 @@ def _widest(corners: Floats, tangents: Floats) -> Floats:
     return radii
 
 
-def _evened(points: Floats, along: Floats, gates: Floats) -> tuple[Floats, float, Floats]:
-    """Spaced evenly again, after points that were at those distances have moved."""
-    moved = running_total(lengths(np.diff(points, axis=0)))
-    spacing = float(moved[-1]) / (len(points) - 1)
-    even = _between(np.arange(len(points)) * spacing, moved, points)
-    return even, spacing, np.interp(gates, along, moved)
-
-
-def _round_the_apexes(
-    points: Floats, spacing: float, gates: Floats, left: Floats, right: Floats, vehicle: Vehicle
-) -> tuple[Floats, float, Floats]:
-    """Rounding shrinks a hairpin. Where that took the line over the inner edge, widen it again."""
-    widths = lengths(right - left)
-    across = (right - left) / widths[:, None]
-    margins = np.minimum(_EDGE_MARGIN * vehicle.width, widths / 2.0)
-    along = np.arange(len(points)) * spacing
-    for passes in range(_WIDENING_PASSES):
-        room = dot(_between(gates, along, points) - left, across)
-        short = np.clip(room, margins, widths - margins) - room
-        if np.abs(short).max() < _CLOSE_ENOUGH * vehicle.width:
-            if not passes:
-                return points, spacing, gates
-            break
-        shifts = _between(along, gates, across * short[:, None])
-        for _ in range(_SMOOTHING_PASSES):
-            shifts[1:-1] = (shifts[:-2] + shifts[2:]) / 4.0 + shifts[1:-1] / 2.0
-        points = points + shifts
-    return _evened(points, along, gates)
-
-
-def _between(wanted: Floats, known: Floats, points: Floats) -> Floats:
-    return np.stack([np.interp(wanted, known, each) for each in points.T], axis=1)
-
-
 def _turns(corners: Floats) -> tuple[Floats, Floats]:
     """At each point, the turn's sine (positive to the left) and the tangent of half of it."""
     links = corners[1:] - corners[:-1]
@@ -208,7 +162,7 @@ def _within_the_road(
     gates = right - left
     widths = lengths(gates)
     sides, tangents = _turns((left + right) / 2.0)
-    margin = _EDGE_MARGIN * vehicle.width
+    margin = EDGE_MARGIN * vehicle.width
     depths = _secants(tangents) - 1.0
     # A corner too sharp for the road is taken with a swing that runs a little wide of it.
     inside = np.minimum(margin + radius * depths, widths - margin + margin * 2.0 * depths)

@@ -17,20 +17,20 @@ def steadied(points: Floats, spacing: float, width: float, leeway: Floats) -> Fl
     if half < 1:
         return points
     rows = (points - points[0]).T
-    lost = rows - _blurred(rows, half)
-    wobble = (lost - _blurred(lost, half)).T
+    lost = rows - blurred(rows, half)
+    wobble = (lost - blurred(lost, half)).T
     ahead = np.gradient(points, axis=0)
     aside = cross(ahead, wobble) / np.maximum(dot(ahead, ahead), 1e-18)
     # A real corner asks for more than the leeway, and gets a part. That part must change slowly.
     shares = np.minimum(np.abs(aside) * spacing / leeway, _MOST_SHARE)
     shares *= shares
-    excess = np.maximum(_blurred((shares * shares)[None], half)[0], 0.0)
+    excess = np.maximum(blurred((shares * shares)[None], half)[0], 0.0)
     aside /= np.sqrt(np.sqrt(1.0 + 4.0 * excess))
     moved: Floats = points + ahead[:, ::-1] * (1.0, -1.0) * aside[:, None]
     return moved
 
 
-def _blurred(rows: Floats, half: int) -> Floats:
+def blurred(rows: Floats, half: int) -> Floats:
     """Three running means along each row, which goes on beyond its ends as their mirror image."""
     reach, size = 3 * half, 2 * half + 1
     before, after = rows[:, reach:0:-1], rows[:, -2 : -reach - 2 : -1]

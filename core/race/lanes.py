@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, cross, running_total
-from ..motion.path import lengths
+from ..motion.points import lengths
 from ..motion.rules import tightest_curvature
 from ..scale import scale_of
 from ..track.course import EXPERT, Course

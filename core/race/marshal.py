@@ -110,8 +110,10 @@ class Marshal:
         return poses[0]
 
     def _places(self, racer: Racer) -> Iterator[Pose]:
-        legal = racer.tracker.last_legal
-        roadmap = self._roadmap
+        legal, roadmap, navigator = racer.tracker.last_legal, self._roadmap, racer.navigator
+        if racer.driver and racer.tracker.off_track and _on_its_way(racer):
+            # Its path leaves the track there, so from further back it would only fail again.
+            legal = self._pose(legal, navigator.way, navigator.distance, 0.0)
         way, row = roadmap.way_through(*roadmap.links[legal.sector])
         distance = way.find(*legal.position[:2], row)
         beyond = _past_the_undrivable(way, distance, racer.body) if racer.driver else distance
@@ -141,12 +143,21 @@ class Marshal:
     def _pose(self, legal: Pose, way: Way, distance: float, offset: float) -> Pose:
         point, row = way.point_at(distance), way.link_at(distance)
         x, y = point.x - point.dy * offset, point.y + point.dx * offset
+        # Beside the path, a gate that is askew can be passed sooner or later than on it.
+        entry, exit_ = self._roadmap.quads.each[way.sectors[row]].ahead(x, y)
+        row = min(max(row + (exit_ >= 0.0) - (entry < 0.0), 0), len(way.sectors) - 1)
+        quad = self._roadmap.quads.each[way.sectors[row]]
         return replace(
             legal,
-            position=(x, y, point.middle + way.lift(distance, x, y)),
+            position=(x, y, quad.height(quad.along(x, y), x, y)),
             heading=math.degrees(math.atan2(point.dy, point.dx)),
-            sector=self._roadmap.sectors.get(way.nodes[row : row + 2], legal.sector),
+            sector=quad.row,
         )
+
+
+def _on_its_way(racer: Racer) -> bool:
+    body, navigator = racer.body, racer.navigator
+    return abs(navigator.offset) < body.vehicle.width and navigator.cos > 0.5 and not body.airborne
 
 
 def _past_the_undrivable(way: Way, distance: float, body: Body) -> float:

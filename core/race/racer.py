@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.path import snapped
+from ..motion.points import snapped
 from ..progress.tracker import Tracker
 from ..recording import Event
 from ..track.poses import Pose

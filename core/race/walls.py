@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, counted, dot, rightward
-from ..motion.path import lengths, snapped
+from ..motion.points import lengths, snapped
 from ..roadside.walls import Wall
 from ..track.geometry import TrackGeometry
 from ..track.grid import Grid

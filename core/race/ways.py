@@ -14,7 +14,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..motion.gravity import pull
-from ..motion.path import GRID, lengths, snapped
+from ..motion.points import GRID, lengths, snapped
 from ..scale import scale_of
 from ..track.course import EXPERT, NOVICE, Course
 from ..track.geometry import TrackGeometry

@@ -14,7 +14,8 @@ from ..arrays import Floats, Ints, cross, dot
 from ..motion.flight import Relief
 from ..motion.gravity import tilts_of
 from ..motion.pace import Limits, elapsed, fastest, limits_of
-from ..motion.path import GRID, lengths, rounded_line, snapped
+from ..motion.path import rounded_line
+from ..motion.points import GRID, bearings, lengths, snapped
 from ..motion.rules import BOOST_PUSH, BOOST_SPEED, KERB, SURFACES, boost_reach
 from ..scale import GRAVITY, scale_of
 from .going import going_of
@@ -103,7 +104,7 @@ class Course:
             curved=self.curved,
             thinned=thinned,
         )
-        self.directions, self.curvatures = _bearings(self.places)
+        self.directions, self.curvatures = bearings(self.places)
         own = slice(extra, len(self.gates) - extra)
         self.left, self.right, _, centres = points[:, own]
         """(gates, 3)."""
@@ -302,15 +303,3 @@ def _overlap(layout: Layout, sectors: Ints) -> int:
     spans, reach = layout.sectors.lengths[sectors], _OVERLAP * usual_width(layout)
     needed = max(int(np.searchsorted(np.cumsum(each), reach)) for each in (spans, spans[::-1]))
     return max(needed + 1, _OVERLAP)
-
-
-def _bearings(places: Floats) -> tuple[Floats, Floats]:
-    """The direction and the curvature at each point."""
-    steps = np.diff(places, axis=0)
-    spans = lengths(steps)
-    units = steps / spans[:, None]
-    units = np.concatenate([units[:1], units, units[-1:]])
-    spans = np.concatenate([spans[:1], spans, spans[-1:]])
-    directions = units[:-1] + units[1:]
-    curvatures = 2.0 * cross(units[:-1], units[1:]) / (spans[:-1] + spans[1:])
-    return directions / lengths(directions)[:, None], curvatures

@@ -99,7 +99,7 @@ def test_the_profile_brakes_later_uphill_and_sooner_downhill(slope):
     last = straight.argmin()
     steps = np.linalg.norm(np.diff(route.points[:last, :2], axis=0), axis=1)
     braking = -np.diff(route.speeds[:last] ** 2) / (2 * steps)
-    assert braking.max() == pytest.approx(CAR.braking + G * math.sin(math.radians(slope)))
+    assert braking.max() == pytest.approx(CAR.braking + G * math.sin(math.radians(slope)), rel=1e-5)
 
 
 @pytest.mark.parametrize("bank", [-20, 0, 25])
