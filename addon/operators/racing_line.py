@@ -20,6 +20,7 @@ from ...core.track.geometry import compile_track
 from ...core.track.stored_line import centred, frozen
 from ..scene import journal
 from ..scene.fields import unit_scale
+from ..scene.game_markers import is_game_marker
 from ..scene.parts import TRACK
 from ..scene.runs import KeptRuns, stored_runs
 from ..scene.transforms import world_matrix
@@ -151,7 +152,8 @@ class TRACKWRIGHT_OT_learn_from_object(_Learn):
 
 
 def _movers(context: bpy.types.Context) -> list[bpy.types.Object]:
-    return [obj for obj in context.view_layer.objects.selected if not TRACK.is_marker(obj)]
+    selected = context.view_layer.objects.selected
+    return [obj for obj in selected if not (TRACK.is_marker(obj) or is_game_marker(obj))]
 
 
 class TRACKWRIGHT_OT_learn_from_files(_Learn):

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Ints, cross, dot, running_total
 from ..level import Vehicle
 from .arcs import Arcs
-from .points import evened, lengths
+from .points import evened, lengths, rows_of
 from .rules import tightest_curvature
 from .steadying import steadied
 from .widening import EDGE_MARGIN, opened, round_the_apexes
@@ -21,11 +21,9 @@ _STRAIGHT = 2e-4  # The sine of a turn that is no corner.
 _APEX_MARGIN = 0.75  # In car widths, from the inner edge to a car that is rounding a corner.
 _DEEPEST_CUT = 2.0  # In car widths, from a corner of the line to the arc that rounds it.
 _LEAST_CUT = 0.15
-_FREE_SWING = (
-    0.3  # In car widths: how far a line in the middle of the road swings out for a corner.
-)
+_FREE_SWING = 0.3  # In car widths: how far a line in the middle swings out for a corner.
 _SWING_MARGIN = 0.65  # The same, from the outer edge to a car that has swung out.
-_SWING_ROUNDS = 6
+_SWING_ROUNDS, _SETTLED = 6, 0.01  # The second is in car widths.
 _CROSSING_ROUNDS = 2
 _GLANCING = 0.3  # The sine of the least angle at which a path can be said to cross a gate.
 _WIDEST_WOBBLE = 7.0  # In car widths, for a road that is wider than that.
@@ -69,10 +67,8 @@ def rounded_line(
     spacing = arcs.length / count
     along = np.arange(count + 1) * spacing
     spare = np.interp(along, gates, rooms.min(axis=0)) / vehicle.width - _APEX_MARGIN
-    leeway, width = (
-        np.clip(spare, *_LEEWAY) * vehicle.width,
-        min(width, _WIDEST_WOBBLE * vehicle.width),
-    )
+    leeway = np.clip(spare, *_LEEWAY) * vehicle.width
+    width = min(width, _WIDEST_WOBBLE * vehicle.width)
     points, spacing, gates = evened(steadied(arcs.at(along), spacing, width, leeway), along, gates)
     # No wheel turns at once from straight ahead to an arc. The blur is as long at any spacing.
     share = min(fine / spacing, 1.0) * min(fine / spacing, 1.0) / 4.0
@@ -92,8 +88,8 @@ def _crossings(points: Floats, spacing: float, near: Floats, left: Floats, right
     widths = lengths(spans)
     for _ in range(_CROSSING_ROUNDS):
         rows = np.clip(found / spacing, 0.0, len(points) - 2.0).astype(np.int64)
-        starts = points.take(rows, axis=0)
-        forward = cross(spans, points.take(rows + 1, axis=0) - starts)
+        starts = rows_of(points, rows)
+        forward = cross(spans, rows_of(points, rows + 1) - starts)
         square = forward > _GLANCING * widths * spacing
         crossed = rows + cross(spans, left - starts) / np.where(square, forward, 1.0)
         found = np.where(square, np.clip(crossed * spacing, near - widths, near + widths), near)
@@ -109,26 +105,26 @@ def _arcs_through(
     An arc passes through its corner by swinging out before and after it: as far beyond the middle
     of the road as the corner is inside that. For the rest of its depth it cuts inside the corner.
     """
-    points, leftward = corners[kept], gates[kept] / lengths(gates[kept])[:, None]
-    _, tangents = _turns(points)
+    points, leftward = rows_of(corners, kept), rows_of(gates, kept)
+    leftward /= lengths(leftward)[:, None]
+    moved, (sides, tangents) = points, _turns(points)
     # A swing carries the straights on both sides along, with all the gates on them.
     between = rooms.copy()
     between[:, kept] = np.inf
     between = np.minimum.reduceat(between, kept, axis=1)
     between[:, 1:] = np.minimum(between[:, 1:], between[:, :-1])
-    own, margin = rooms[:, kept], _SWING_MARGIN * width
+    own, margin = rooms.take(kept, axis=1), _SWING_MARGIN * width
     free = np.minimum(own - margin * _secants(tangents), between - margin)
     most = np.maximum(np.minimum(free, _FREE_SWING * width + np.maximum(own - own[::-1], 0.0)), 0.0)
     cuts = np.clip(own - _APEX_MARGIN * width, 0.0, _DEEPEST_CUT * width)
     swings = np.zeros(len(kept))  # To the left.
     for _ in range(_SWING_ROUNDS):
-        sides, tangents = _turns(moved := points + leftward * swings[:, None])
-        depths = _widest(moved, tangents) * (_secants(tangents) - 1.0)
+        depths, before = _widest(moved, tangents) * (_secants(tangents) - 1.0), swings
         swings = np.where(sides > 0.0, -np.minimum(depths, most[1]), np.minimum(depths, most[0]))
-    sides, tangents = _turns(moved := points + leftward * swings[:, None])
-    depths = np.maximum(
-        np.where(sides > 0.0, cuts[0] - swings, cuts[1] + swings), _LEAST_CUT * width
-    )
+        sides, tangents = _turns(moved := points + leftward * swings[:, None])
+        if np.abs(swings - before).max() < _SETTLED * width:
+            break
+    depths = np.where(sides > 0.0, cuts[0] - swings, cuts[1] + swings).clip(_LEAST_CUT * width)
     radii = np.maximum(depths / np.maximum(_secants(tangents) - 1.0, 1e-12), radius)
     return Arcs(moved, tangents, np.minimum(radii, _widest(moved, tangents)))
 
@@ -180,7 +176,7 @@ def _corner_rows(points: Floats, shortest: float, curved: bool) -> Ints:
     sines = np.abs(cross(links[:-1], links[1:])) / (spans[:-1] * spans[1:])
     doubtful = (sines <= _STRAIGHT) | (np.maximum(spans[:-1], spans[1:]) < shortest)
     xs, ys = points.T.tolist()
-    row, dropped = 0, []
+    row, dropped, crowded = 0, [], _SHARP if curved else math.inf
     for first in (np.flatnonzero(doubtful) + 1).tolist():
         if first <= row:
             continue
@@ -189,11 +185,8 @@ def _corner_rows(points: Floats, shortest: float, curved: bool) -> Ints:
             x, y = xs[row], ys[row]
             ax, ay, bx, by = x - last_x, y - last_y, xs[row + 1] - x, ys[row + 1] - y
             behind, ahead = math.sqrt(ax * ax + ay * ay), math.sqrt(bx * bx + by * by)
-            far = behind >= shortest or ahead >= shortest
-            if (
-                abs(ax * by - ay * bx)
-                > (_STRAIGHT if far else _SHARP if curved else 2.0) * behind * ahead
-            ):
+            least = _STRAIGHT if behind >= shortest or ahead >= shortest else crowded
+            if abs(ax * by - ay * bx) > least * behind * ahead:
                 break
             dropped.append(row)
     kept[dropped] = False

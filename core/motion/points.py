@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, cross, dot, running_total
+from ..arrays import Floats, Ints, cross, dot, running_total
 
 GRID = 4096.0  # Per metre.
 
@@ -17,6 +17,11 @@ def lengths(vectors: Floats) -> Floats:
     """Of the XY part, and never zero."""
     found: Floats = np.maximum(np.sqrt(dot(vectors, vectors)), 1e-9)
     return found
+
+
+def rows_of(points: Floats, rows: Ints) -> Floats:
+    """`points[rows]`, stored by columns, so that numpy loops along the path and not over x and y."""
+    return points.T.take(rows, axis=1).T
 
 
 def bearings(places: Floats) -> tuple[Floats, Floats]:
@@ -40,4 +45,4 @@ def evened(points: Floats, along: Floats, gates: Floats) -> tuple[Floats, float,
 
 
 def between(wanted: Floats, known: Floats, points: Floats) -> Floats:
-    return np.stack([np.interp(wanted, known, each) for each in points.T], axis=1)
+    return np.stack([np.interp(wanted, known, each) for each in points.T]).T

@@ -26,7 +26,7 @@ def steadied(points: Floats, spacing: float, width: float, leeway: Floats) -> Fl
     shares *= shares
     excess = np.maximum(blurred((shares * shares)[None], half)[0], 0.0)
     aside /= np.sqrt(np.sqrt(1.0 + 4.0 * excess))
-    moved: Floats = points + ahead[:, ::-1] * (1.0, -1.0) * aside[:, None]
+    moved: Floats = points + np.stack([ahead[:, 1] * aside, -ahead[:, 0] * aside]).T
     return moved
 
 

@@ -15,7 +15,7 @@ from ..motion.flight import Relief
 from ..motion.gravity import tilts_of
 from ..motion.pace import Limits, elapsed, fastest, limits_of
 from ..motion.path import rounded_line
-from ..motion.points import GRID, bearings, lengths, snapped
+from ..motion.points import GRID, bearings, lengths, rows_of, snapped
 from ..motion.rules import BOOST_PUSH, BOOST_SPEED, KERB, SURFACES, boost_reach
 from ..scale import GRAVITY, scale_of
 from .going import going_of
@@ -25,6 +25,7 @@ from .routes import NONE
 from .section import JUMP, stretches, usual_width
 
 _GRIDS = GRID * np.array([1.0, 1.0, 16.0])  # Per metre of x, y and z. A crest magnifies heights.
+_ASKEW = np.array([0.96, 0.28])  # No straight that is drawn on a grid is square to it.
 _SPEED_GRID = 64.0  # Per m/s.
 # A lap is rounded with so much of its other end before and after it: both gates and road widths.
 _OVERLAP = 12
@@ -83,10 +84,8 @@ class Course:
         if closed:
             rows = rows[np.arange(-extra, len(rows) + extra) % (len(rows) - 1)]
         self._grid = _GRIDS / scale_of(self.vehicle.length).metres
-        ends = [
-            each.take(rows, axis=0) for each in (layout.left, layout.right, line, layout.centres)
-        ]
-        points = snapped(np.stack(ends), self._grid)
+        ends = np.concatenate([layout.left.T, layout.right.T, line.T, layout.centres.T])
+        points = snapped(ends.take(rows, axis=1).reshape(4, 3, -1).swapaxes(1, 2), self._grid)
         if run_out:
             link = points[3, -1, :2] - points[3, -2, :2]
             points = np.concatenate([points, points[:, -1:]], axis=1)
@@ -121,7 +120,7 @@ class Course:
         self.spacing, self.gates = max(float(gates[-1] - gates[0]), 1e-9) / count, gates - gates[0]
         wanted = gates[0] + np.append(np.arange(count), 0) * self.spacing
         columns = (*self.places.T, *self.directions.T, self.curvatures)
-        table = np.stack([np.interp(wanted, known, each) for each in columns], axis=1)
+        table = np.stack([np.interp(wanted, known, each) for each in columns]).T
         self.places, self.directions, self.curvatures = table[:, :2], table[:, 2:4], table[:, 4]
 
     def _lay_on_road(self, middles: Floats) -> None:
@@ -221,8 +220,8 @@ class Course:
             pivots = cross(spans, runs) < _PIVOT * dot(spans, spans)
             runs[pivots] = spans[pivots, 1::-1] * (-1.0, 1.0)
             runs *= (outward / lengths(runs))[:, None]
-            offsets = self.places - edge.take(self.links, axis=0)
-            beyond.append(cross(runs.take(self.links, axis=0), offsets))
+            offsets = self.places - rows_of(edge, self.links)
+            beyond.append(cross(rows_of(runs, self.links), offsets))
         return np.maximum(*beyond)
 
     def _shared(self, shares: Shares) -> Limits:
@@ -272,7 +271,7 @@ def route_gates(layout: Layout, route: int) -> tuple[list[int], slice]:
     gates = topology.main
     if topology.closed:
         # From a gate that the shape decides, so that moving the start line changes no speed.
-        first = int(np.lexsort(layout.centres[gates].T)[0])
+        first = int(dot(layout.centres, _ASKEW).take(gates).argmin())
         gates = gates[first:] + gates[: first + 1]
     return gates, slice(0, len(gates))
 
