@@ -20,7 +20,7 @@ def lengths(vectors: Floats) -> Floats:
 
 
 def rows_of(points: Floats, rows: Ints) -> Floats:
-    """`points[rows]`, stored by columns, so that numpy loops along the path and not over x and y."""
+    """`points[rows]`, stored by columns, so that numpy's inner loops run along the path."""
     return points.T.take(rows, axis=1).T
 
 

@@ -21,6 +21,7 @@ from trackwright import (
     optimise_line,
     speed_profile,
 )
+from trackwright.arrays import cross
 from trackwright.motion.gravity import limits, limits_along
 from trackwright.motion.rules import SURFACES
 
@@ -32,11 +33,18 @@ def profile(track):
     return speed_profile(compile_track(track))
 
 
+def narrowest(geometry):
+    """Square to the road, which at a sharp corner is far less than along the gate."""
+    sectors, gates = geometry.sectors, geometry.right - geometry.left
+    return np.abs(cross(sectors.directions, gates[sectors.source])).min()
+
+
 def driven(track):
     """The best driver's lap, having checked that it is as promised."""
     race = raced(track, cars=1, laps=2, competences=[1])
     (car,) = race.results().cars
-    assert not car.resets
+    # A corner whose road is narrower than the car may end in a reset.
+    assert not car.resets or narrowest(race.geometry) < track.vehicle.width
     assert 1.0 <= car.lap_times[-1] / profile(track).lap_time <= 1.12
     return car.lap_times[-1]
 
