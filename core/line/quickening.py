@@ -6,10 +6,11 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..motion.gravity import tilts_of
-from ..track.course import EXPERT, IDEAL, Shares, route_course
+from ..track.course import EXPERT, IDEAL, Shares
 from ..track.geometry import TrackGeometry
 from ..track.going import going_of
 from ..track.layout import points_at
+from ..track.route_courses import route_course
 from ..track.search import Route, Search
 from ..track.section import usual_width
 from .least_time import Lap, least_time
@@ -105,7 +106,7 @@ class Quickening(Search):
         if course.closed:
             start = gates.index(route.nodes[0])
             lap = np.append(times[start:], times[1 : start + 1] + times[-1])
-            return lap - times[start]
+            return lap - float(times[start])
         first = own.start - int(route.owned.argmax()) + (not route.is_main)
         return np.append(times[first : first + len(route.nodes)], times[-1])
 

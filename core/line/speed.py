@@ -7,9 +7,10 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..level import Vehicle
 from ..limits import FARTHEST
-from ..track.course import Course, route_course
+from ..track.course import Course
 from ..track.geometry import TrackGeometry, require_geometry
 from ..track.quads import quads_of
+from ..track.route_courses import route_course
 
 _LEAST_LIMIT = 1e-9
 _BRAKING_LOSS = 0.05  # Losing less of the speed than this is a lift, and no braking point.
@@ -85,7 +86,7 @@ def _places(course: Course, gates: Floats, start: int) -> Ints:
     """The course's places along a route with these gates. A lap begins at the `start` gate."""
     first, last = np.rint(gates[[start, -1]] / course.spacing).astype(np.int64).tolist()
     if course.closed:
-        return (first + np.arange(last + 1)) % last
+        return np.arange(first, first + last + 1) % int(last)
     return np.arange(first, last + 1)
 
 

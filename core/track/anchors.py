@@ -171,7 +171,8 @@ class Road:
         forward = np.where(norm(forward)[:, None] > 0.0, forward, (1.0, 0.0))
 
         def between(values: Floats) -> Floats:
-            return values[ends[0], :2] * (1.0 - u) + values[ends[1], :2] * u
+            mixed: Floats = values[ends[0], :2] * (1.0 - u) + values[ends[1], :2] * u
+            return mixed
 
         if layout.track.shape == "smooth":
             facing = np.minimum(*(dot(layout.forward[each], forward) for each in ends))

@@ -21,11 +21,9 @@ from ..scale import GRAVITY, scale_of
 from .going import going_of
 from .layout import Layout
 from .quads import quads_of
-from .routes import NONE
 from .section import JUMP, stretches, usual_width
 
 _GRIDS = GRID * np.array([1.0, 1.0, 16.0])  # Per metre of x, y and z. A crest magnifies heights.
-_ASKEW = np.array([0.96, 0.28])  # No straight that is drawn on a grid is square to it.
 _SPEED_GRID = 64.0  # Per m/s.
 # A lap is rounded with so much of its other end before and after it: both gates and road widths.
 _OVERLAP = 12
@@ -158,11 +156,9 @@ class Course:
     def relief(self) -> Relief | None:
         """None where no car can leave the ground."""
         gaps = (stretches(self.layout, "span") == JUMP)[self._rows[self.links]]
-        fastest_ = (1.0 + BOOST_SPEED) * self.vehicle.top_speed / self.spacing
-        if (
-            not gaps.any()
-            and -np.diff(self.heights, 2).min() * fastest_ * fastest_ < NOVICE.nerve * GRAVITY
-        ):
+        rate = (1.0 + BOOST_SPEED) * self.vehicle.top_speed / self.spacing
+        sharpest = -np.diff(self.heights, 2).min() * rate * rate
+        if sharpest < NOVICE.nerve * GRAVITY and not gaps.any():
             return None
         return Relief(
             self.vehicle, self.spacing, self.heights, self.curvatures, self.tilts, gaps, self.closed
@@ -194,11 +190,8 @@ class Course:
         grips, tops = going.grips[rows], going.tops[rows]
         # A corner can be too sharp for the car to keep to the road.
         if (astray := self._beside() > KERB * vehicle.width).any():
-            ground = SURFACES.get(self.layout.track.off_road, SURFACES["grass"])
-            grips[astray], tops[astray] = (
-                vehicle.grip * ground.grip,
-                vehicle.top_speed * ground.speed,
-            )
+            grip, speed = SURFACES.get(self.layout.track.off_road, SURFACES["grass"])
+            grips[astray], tops[astray] = vehicle.grip * grip, vehicle.top_speed * speed
         limits = limits_of(vehicle, self.grades, self.tilts, grips, tops)
         if not self.boosts:
             return limits
@@ -226,9 +219,10 @@ class Course:
 
     def _shared(self, shares: Shares) -> Limits:
         full, allowed = self._limits, going_of(self.layout).limits[self._rows[self.links]]
-        # It is timid only with what a hill leaves.
         return Limits(
-            *(shares.grip * each for each in (full.left, full.right, full.drive)),
+            shares.grip * full.left,
+            shares.grip * full.right,
+            shares.grip * full.drive,
             shares.braking * full.brake,
             shares.throttle * full.engine,
             shares.throttle * full.boost,
@@ -251,43 +245,6 @@ class Course:
             if np.all(np.abs(speeds - before) <= 0.005 * before):
                 break
         return speeds, lifts
-
-
-def route_course(layout: Layout, line: Floats, route: int) -> tuple[Course, list[int], slice]:
-    """A route's course, and its `route_gates`. The main route is 0."""
-    gates, own = route_gates(layout, route)
-    closed = layout.topology.closed and not route
-    return Course(layout, line, gates, closed=closed, thinned=True), gates, own
-
-
-def route_gates(layout: Layout, route: int) -> tuple[list[int], slice]:
-    """The gates that decide a route's speeds, and its own part of those."""
-    topology = layout.topology
-    if route:
-        path = topology.branches[route - 1]
-        before = _beyond(layout, path[0], topology.prev)
-        gates = [*before[::-1], *path, *_beyond(layout, path[-1], topology.next)]
-        return gates, slice(len(before), len(before) + len(path))
-    gates = topology.main
-    if topology.closed:
-        # From a gate that the shape decides, so that moving the start line changes no speed.
-        first = int(dot(layout.centres, _ASKEW).take(gates).argmin())
-        gates = gates[first:] + gates[: first + 1]
-    return gates, slice(0, len(gates))
-
-
-def _beyond(layout: Layout, gate: int, onward: list[int]) -> list[int]:
-    """The gates after one, as far as a car needs to reach its top speed or to stop from it."""
-    vehicle = layout.track.vehicle
-    gentlest = min(vehicle.acceleration, vehicle.braking, vehicle.grip)
-    left = min(vehicle.top_speed * vehicle.top_speed / (2.0 * gentlest), layout.length)
-    gates = [gate]
-    while (
-        onward[gates[-1]] != NONE and (left > 0.0 or len(gates) < 4) and len(gates) <= len(onward)
-    ):
-        gates.append(onward[gates[-1]])
-        left -= math.dist(layout.centres[gates[-2], :2], layout.centres[gates[-1], :2])
-    return gates[1:]
 
 
 def _sectors_between(layout: Layout, gates: Ints) -> Ints:

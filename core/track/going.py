@@ -1,12 +1,11 @@
 """What each sector of a track lets its car do."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from ..arrays import Floats
-from ..fields import field_of
-from ..level import Node
+from ..level import Surface
 from ..limits import FARTHEST
 from ..motion.rules import SURFACES
 from .layout import Layout, per_layout
@@ -30,7 +29,7 @@ class Goings(NamedTuple):
 @per_layout
 def going_of(layout: Layout) -> Goings:
     vehicle = layout.track.vehicle
-    shares = np.array([SURFACES[word] for word in field_of(Node, "surface").words])
+    shares = np.array([SURFACES[word] for word in get_args(Surface)])
     grips, speeds = shares.T.take(stretches(layout, "surface"), axis=1)
     return Goings(
         vehicle.grip * grips, vehicle.top_speed * speeds, speed_limits(layout), _boosts(layout)

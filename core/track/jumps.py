@@ -7,9 +7,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..diagnostics import Finding
-from .course import NOVICE, Course, route_gates
+from .course import NOVICE, Course
 from .layout import Layout
 from .names import node_name
+from .route_courses import route_gates
 from .section import JUMP, stretches
 
 _OFF_FORM = 0.93  # The share of a novice's speed that it has on a bad day.

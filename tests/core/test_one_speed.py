@@ -80,6 +80,13 @@ def test_so_is_one_with_hills_banks_surfaces_and_limits(seed, kind):
     assert_one_truth(replace(track, nodes=tuple(nodes)))
 
 
+@pytest.mark.parametrize(("seed", "kind"), list(cases(4)))
+def test_so_is_a_sprint_from_its_standing_start(seed, kind):
+    track = sketch(200 + seed, kind, PRESETS[seed % 4])
+    last = track.nodes[compile_track(track).node_topology.main[-1]]
+    assert_one_truth(with_node(track, last.id, next=None))
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", CIRCUITS)
 def test_so_is_a_real_circuit(name):
