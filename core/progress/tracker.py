@@ -47,7 +47,7 @@ class Tracker:
         "_fallen", "_goal", "_history", "_lap_start", "_lasts", "_node", "_on_gate", "_placed",
         "_plain", "_quad", "_quads", "_short_squared", "_steady", "_stride", "_time", "_turns",
         "_u", "_x", "_y", "_z", "car", "finish_time", "geometry", "lap_times", "off_track",
-        "progress", "wrong_way",
+        "progress", "sector", "wrong_way",
     )  # fmt: skip
 
     def __init__(
@@ -83,6 +83,8 @@ class Tracker:
         self._stride = self._adjacency.width / _STRIDES_PER_WIDTH
         self._history = History(self._adjacency.width, geometry.length, self._stride)
         self._quad = self._quads[0]
+        self.sector = self._quad.row
+        """A row of `geometry.sectors`. Like `height`, it holds while the car is off track."""
         self._node = self._quad.nodes[0]
         self._turns = 0
         self._base = self._u = self._fallen = self._x = self._y = 0.0
@@ -102,11 +104,6 @@ class Tracker:
     def laps(self) -> int:
         """How many are complete."""
         return len(self.lap_times)
-
-    @property
-    def sector(self) -> int:
-        """A row of `geometry.sectors`. Like `height`, it holds while the car is off track."""
-        return self._quad.row
 
     @property
     def across(self) -> float:
@@ -208,7 +205,7 @@ class Tracker:
             if z is not None and not -LARGEST < z < LARGEST:
                 break
             if quad is not self._quad:
-                self._quad, self._node = quad, quad.nodes[0]
+                self._quad, self.sector, self._node = quad, row, quad.nodes[0]
             self._time, self._x, self._y = time, x, y
             self._z, self._u = z, u
             self._along, self._expected = along, 2.0 * along - self._along
@@ -236,7 +233,7 @@ class Tracker:
         if along < self._along or (found.after == NONE and u > _AT_THE_END):
             return False
         if found is not quad:
-            self._quad, self._node = found, found.nodes[0]
+            self._quad, self.sector, self._node = found, found.row, found.nodes[0]
         self._u, self._along, self._expected = u, along, along
         self._plain = found.holds(x, y)
         self.progress = self._base + (found.projected(x, y) if self._classic else found.station(u))
@@ -370,7 +367,7 @@ class Tracker:
     def _enter(self, place: Place) -> None:
         if not self._placed or self._node not in place.quad.nodes:
             self._node = place.quad.nodes[0]
-        self._quad, self._turns = place.quad, place.turns
+        self._quad, self.sector, self._turns = place.quad, place.quad.row, place.turns
         self._base = place.turns * self.geometry.length
         self._placed, self._excursion, self.off_track = True, None, False
         self._measure()
@@ -400,6 +397,7 @@ class Tracker:
         # Metres along the road, and not progress, which runs backwards on a failure path.
         gained = -self._u * self._quad.length
         self._quad, passed = followed
+        self.sector = self._quad.row
         for quad, forward in passed:
             entered = quad if forward else self._quads[quad.before]
             gained += entered.length if forward else -entered.length

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
+from math import floor
 from typing import NamedTuple
 
 import numpy as np
@@ -42,21 +43,25 @@ class Boosts:
         ]
         self._headroom, self._reach = HEADROOM * vehicle.width, boost_reach(vehicle)
         move = (1.0 + BOOST_SPEED) * vehicle.top_speed * tick + vehicle.length
-        self._cell = max(each.radius for each in pads) + move
-        cells: defaultdict[tuple[float, float], list[_Pad]] = defaultdict(list)
+        self._scale = scale = 1.0 / (max(each.radius for each in pads) + move)
+        self._cells: dict[int, dict[int, list[_Pad]]] = {}
+        """By column and then by line."""
         for pad, (i, j) in product(pads, product((-1, 0, 1), repeat=2)):
-            cells[pad.x // self._cell + i, pad.y // self._cell + j].append(pad)
-        self._cells = dict(cells)
+            column = self._cells.setdefault(floor(pad.x * scale) + i, {})
+            column.setdefault(floor(pad.y * scale) + j, []).append(pad)
         self._used: defaultdict[Body, set[int]] = defaultdict(set)
         """The markers that each car has had its boost from, and is still on."""
 
     def collect(self, bodies: Sequence[Body], starts: Sequence[Place]) -> list[tuple[int, int]]:
         """Boost the cars that have come abreast of a marker: each new boost's car and marker."""
-        cells, size, found = self._cells, self._cell, []
+        cells, scale, found = self._cells, self._scale, []
         for car, body in enumerate(bodies):
-            pads = cells.get((body.x // size, body.y // size))
-            if pads and (marker := self._pass(body, pads, *starts[car][:2])) is not None:
-                found.append((car, marker))
+            if (column := floor(body.x * scale)) in cells and (
+                pads := cells[column].get(floor(body.y * scale))
+            ):
+                x, y, _, _ = starts[car]
+                if (marker := self._pass(body, pads, x, y)) is not None:
+                    found.append((car, marker))
         return found
 
     def _pass(self, body: Body, pads: list[_Pad], from_x: float, from_y: float) -> int | None:

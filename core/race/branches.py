@@ -164,11 +164,8 @@ def _onward(geometry: TrackGeometry, node: int) -> list[int]:
 
 
 def _ideal(geometry: TrackGeometry, onward: list[int]) -> float:
-    """The time of a run that goes that way from its fork: on a circuit, between two other laps."""
+    """The time of a run that goes that way from its fork: on a circuit, a flying lap."""
     topology, before = geometry.topology, [onward[0]]
     while before[-1] != topology.main[0]:
         before.append(topology.prev[before[-1]])
-    path = before[:0:-1] + onward
-    if topology.closed:
-        path = topology.main + path + topology.main[1:]
-    return Course(geometry, geometry.line, path).time
+    return Course(geometry, geometry.line, before[:0:-1] + onward, closed=topology.closed).time

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import inf, sqrt, trunc
 
 from ..motion.rules import BOOST_PUSH
 from ..track.course import NOVICE
@@ -46,7 +46,7 @@ class _Drift:
 
     def at(self, time: float) -> float:
         turns = time / self._period + self._phase
-        turn = int(turns)
+        turn = trunc(turns)
         if turn != self._turn:
             self._turn = turn
             self._from, self._to = (2.0 * draw(*self._key, turn + i) - 1.0 for i in (0, 1))
@@ -97,7 +97,7 @@ class Driver:
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
         *("_eased", "_key", "_room", "_steering", "brakes", "competence", "launching", "plan"),
         *("_cornered", "_lane_seconds", "_pedal_seconds", "_sidestep", "headway", "reckless"),
-        *("_caution", "_grip", "_homing", "_lanes", "_throttle"),
+        *("_caution", "_grip", "_homing", "_lanes", "_luck", "_spell", "_throttle"),
     )
 
     def __init__(
@@ -118,6 +118,7 @@ class Driver:
         self._pedal_seconds = _PEDAL_SECONDS * body.scale.seconds
         self._lanes = 1.0 / (LANE * body.vehicle.width)
         self._key = seed, "blunder", car
+        self._spell, self._luck = -1, 0.0
         self._aim = _Drift(_DRIFT_SECONDS[0], seed, "aim", car)
         self._form = _Drift(_DRIFT_SECONDS[1], seed, "form", car)
         self._hold = round((_REACTION[0] + (_REACTION[1] - _REACTION[0]) * competence) / STEP)
@@ -149,15 +150,14 @@ class Driver:
             self._homing += sqrt(2.0 * _HOMING * body.grip * max(far, 0.0))
         self.launching = self.launching and time < _LAUNCH_SECONDS and not self._cornered
         flaw = 1.0 - self.competence
-        self.aim_error = flaw * _AIM_ERROR * self._body.vehicle.width * self._aim.at(time)
+        self.aim_error = flaw * _AIM_ERROR * body.vehicle.width * self._aim.at(time)
         self.boldness = self.competence + flaw * _FORM * self._form.at(time)
         self._throttle = NOVICE.throttle + (1.0 - NOVICE.throttle) * self.boldness
-        self.reckless = (
-            self.competence < _SOUND
-            and not self.plan.crowded
-            and draw(*self._key, int(time / _BLUNDER_SECONDS))
-            < _BLUNDERS * (1.0 - self.competence / _SOUND)
-        )
+        self.reckless = False
+        if self.competence < _SOUND and not self.plan.crowded:
+            if (spell := trunc(time / _BLUNDER_SECONDS)) != self._spell:
+                self._spell, self._luck = spell, draw(*self._key, spell)
+            self.reckless = self._luck < _BLUNDERS * (1.0 - self.competence / _SOUND)
 
     def _feel_road(self) -> None:
         """Suit its brakes and its steering to the surface. It counts on no hill to go on rising."""
@@ -197,10 +197,10 @@ class Driver:
 
         # Steer by the lane's own curvature, and correct towards a point ahead in it.
         way = navigator.way
-        points, spacing, last = way.points, way.spacing, way.last - 1.0
+        points, spacing, last = way.points, way.spacing, way.last_step
         place = (navigator.distance + speed * body.tick * 0.5) / spacing
         place = 0.0 if place < 0.0 else last if place > last else place
-        row = int(place)
+        row = trunc(place)
         here, there, share = points[row], points[row + 1], place - row
         curvature = here.curvature
         curvature += (there.curvature - curvature) * share
@@ -245,7 +245,7 @@ class Driver:
         if speed > 0.0:
             place += speed * self._pedal_seconds / spacing
             place = place if place < last else last
-            row = int(place)
+            row = trunc(place)
             here, there, share = points[row], points[row + 1], place - row
         novice, expert = here.novice, here.expert
         novice += (there.novice - novice) * share
@@ -320,5 +320,9 @@ def _in_hand(body: Body, turn: float) -> float:
     bank suits, steering less catches it.
     """
     if body.left > body.right:
-        return min(body.right + max(turn, 0.0), body.left)
-    return min(body.left + max(-turn, 0.0), body.right)
+        least, most = body.right, body.left
+    else:
+        least, most, turn = body.left, body.right, -turn
+    if turn > 0.0:
+        least += turn
+    return least if least < most else most

@@ -79,6 +79,9 @@ class Flight:
         They are judged at the very moment of passing, however far a car moves in a tick.
         """
         body = self._body
+        entry, exit_ = quad.ahead(body.x, body.y)
+        if entry >= 0.0 > exit_:
+            return
         dx, dy = body.x - x, body.y - y
         for share, road, gap, leaving in self._edges(quad, x, y):
             at_x, at_y, ago = x + share * dx, y + share * dy, (1.0 - share) * body.tick

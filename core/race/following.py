@@ -27,7 +27,12 @@ def leader_of(
             room -= length * (PULLING_OUT - STANDING_GAP) * (1.0 - pace / walk)
         across, close = sighting.across, IN_LINE * width + sighting.breadth
         way_round = sighting.merge is None and not -close < lane - across < close
-        if jump and not (way_round and not sighting.racer.driver) and _waits(view, jump, sighting):
+        if (
+            jump
+            and sighting.distance >= jump.start
+            and not (way_round and not sighting.racer.driver)
+            and _waits(view, jump, sighting)
+        ):
             room = min(room, jump.start - view.own.distance - length)
             pace, way_round = 0.0, False
         safe = pace * pace + brakes * room

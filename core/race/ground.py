@@ -74,15 +74,11 @@ class Ground:
             for span, surface, limit in zip(self._spans, surfaces, limits, strict=True)
         ]
         pivots = (norm(geometry.sectors.sides).min(axis=1) == 0.0).tolist()
-        self.within: list[tuple[float, float, float, float, float, float, Footing | None]] = []
-        """By sector: its kerbs' lines as `a x + b y >= c`, and the footing between them.
-
-        That is None where only `under` can tell.
-        """
-        for quad, road, pivot in zip(self.quads, self._roads, pivots, strict=False):
-            (a, b, c), (d, e, f) = quad.left, quad.right
-            known = road if road.surface and not pivot and quad.after != NONE else None
-            self.within.append((a, b, -c - self._kerb, d, e, -f - self._kerb, known))
+        self.plain = [
+            road if road.surface and not pivot and quad.after != NONE else None
+            for quad, road, pivot in zip(self.quads, self._roads, pivots, strict=False)
+        ]
+        """By sector: the footing between its kerbs, or None where only `under` can tell."""
 
     @cached_property
     def infield(self) -> Infield:
@@ -117,13 +113,18 @@ class Ground:
         )
         return self._footing(None if drops else self._off_road, road.limit, on_road=False)
 
+    def within_kerbs(self, row: int, x: float, y: float) -> bool:
+        """Whether the point is between the lines of that sector's kerbs."""
+        quad, kerb = self.quads[row], self._kerb
+        (a, b, c), (d, e, f) = quad.left, quad.right
+        return a * x + b * y + c >= -kerb and d * x + e * y + f >= -kerb
+
     def _carries(self, quad: Quad, x: float, y: float) -> bool:
         """Whether the point is on the sector or on its kerbs."""
-        (a, b, c), (d, e, f), kerb = quad.left, quad.right, self._kerb
-        if a * x + b * y + c < -kerb or d * x + e * y + f < -kerb:
+        if not self.within_kerbs(quad.row, x, y):
             return False
         entry, exit_ = quad.ahead(x, y)
-        return entry >= 0.0 > exit_ and quad.distance(x, y) <= kerb
+        return entry >= 0.0 > exit_ and quad.distance(x, y) <= self._kerb
 
 
 def _floors(geometry: TrackGeometry, gaps: list[bool]) -> list[float]:

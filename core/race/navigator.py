@@ -1,8 +1,10 @@
 """Where a car is on its way, and the junctions that it has passed."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import trunc
 
 from .vehicle import Body
 from .ways import Roadmap, Way
@@ -45,7 +47,23 @@ class Navigator:
         """Catch up with the body, once a tick."""
         body, way = self._body, self.way
         near = self.distance + body.speed * self.cos * body.tick
-        self.distance, self.offset, dx, dy, self.point = way.project(body.x, body.y, near)
+        # Nearly always the first try of `Way.project` is right, so that is written out.
+        spacing = way.spacing
+        row = trunc(near / spacing + 0.5)
+        ahead = spacing
+        if row >= 0 and row <= way.last:
+            point = way.points[row]
+            dx, dy, curvature = point.dx, point.dy, point.curvature
+            from_x, from_y = body.x - point.x, body.y - point.y
+            offset = from_y * dx - from_x * dy
+            if (stretch := 1.0 - curvature * offset) > 0.4:
+                ahead = (from_x * dx + from_y * dy) / stretch
+        if ahead < spacing and ahead > -spacing:
+            turn = curvature * ahead
+            self.distance, self.offset = row * spacing + ahead, offset - turn * ahead * 0.5
+            self.point, dx, dy = point, dx - dy * turn, dy + dx * turn
+        else:
+            self.distance, self.offset, dx, dy, self.point = way.project(body.x, body.y, near)
         self.sin, self.cos = dx * body.dy - dy * body.dx, dx * body.dx + dy * body.dy
 
     def row_of(self, sector: int) -> int | None:
@@ -130,16 +148,14 @@ class Navigator:
         return 2.0 * ahead / max(speed + math.sqrt(min(point.expert, reachable)), 1e-6)
 
     def note_passages(self, time: float) -> None:
-        way = self.way
-        if self.distance <= self._logged:
+        way, distance = self.way, self.distance
+        if distance <= self._logged:
             return
-        for row in way.junctions:
-            if self._logged < way.gates[row] <= self.distance:
-                ago = (self.distance - way.gates[row]) / max(
-                    self._body.speed, self._body.scale.speed
-                )
-                self.passages.append(Passage(time - ago, way.nodes[row], way.nodes[row + 1]))
-        self._logged = self.distance
+        gates = way.junction_gates
+        for row in way.junctions[bisect_right(gates, self._logged) : bisect_right(gates, distance)]:
+            ago = (distance - way.gates[row]) / max(self._body.speed, self._body.scale.speed)
+            self.passages.append(Passage(time - ago, way.nodes[row], way.nodes[row + 1]))
+        self._logged = distance
 
     def _enter(self, way: Way, row: int) -> None:
         self.way = way

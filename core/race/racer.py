@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..motion.points import snapped
-from ..progress.tracker import Tracker
 from ..recording import Event
 from ..track.poses import Pose
 from .driver import Driver
 from .flight import Flight
-from .ground import Ground
+from .ground import Footing, Ground
 from .navigator import Navigator
 from .settings import RaceSettings, competence_of
+from .tracking import RaceTracker
 from .vehicle import Body
 from .ways import Roadmap, Way
 
@@ -36,7 +36,7 @@ class Racer:
         self._roadmap, self._ground = roadmap, ground
         self.car, self.place, self.resets = car, car + 1, 0
         self.body = Body(roadmap.vehicle)
-        self.tracker = Tracker(roadmap.geometry, car=car, laps=settings.laps)
+        self.tracker = RaceTracker(roadmap.geometry, car=car, laps=settings.laps)
         self.flight = Flight(self.body, ground)
         self._on_way, self._leaned, self._leaning = False, 0, 0.0
         self._stand(slot)
@@ -64,31 +64,30 @@ class Racer:
 
     def follow(self, time: float) -> tuple[Event, ...]:
         """Catch up with the body, and give it the ground that it is now on. Once a tick."""
-        body, tracker, navigator, ground = self.body, self.tracker, self.navigator, self._ground
-        x, y = body.x, body.y
+        body, tracker, navigator = self.body, self.tracker, self.navigator
         navigator.follow()
-        events = tracker.update(time, x, y, body.z)
-        if off_track := tracker.off_track:
-            row = navigator.way.sector_at(navigator.distance)
-            footing = ground.under(row, x, y, body.z)
-        else:
-            a, b, c, d, e, f, known = ground.within[row := tracker.sector]
-            if known is None or a * x + b * y < c or d * x + e * y < f:
-                footing = ground.under(row, x, y, body.z)
-            else:
-                footing = known
+        height = tracker.glide(time, body.x, body.y, body.z)
+        events = tracker.update(time, body.x, body.y, body.z) if height is None else ()
+        row, ground = tracker.sector, self._ground
+        if height is None or (footing := ground.plain[row]) is None:
+            footing = self._footing()
         if footing is not body.footing:
             body.stand_on(footing)
         if not ground.hilly:
             return events
 
         # The slope comes from the car's way, since the tracker's last digit varies with numpy.
-        point, cos, sin = navigator.point, navigator.cos, navigator.sin
-        ahead, aside = point.grade, 0.0 if off_track else point.tilt
-        grade, tilt = ahead * cos - aside * sin, aside * cos + ahead * sin
-        if -_NO_TILT < tilt < _NO_TILT:
+        point, off_track = navigator.point, tracker.off_track
+        ahead = point.grade
+        grade, tilt = ahead * navigator.cos, ahead * navigator.sin
+        if point.tilt != 0.0 and not off_track:
+            grade -= point.tilt * navigator.sin
+            tilt += point.tilt * navigator.cos
+        if tilt < _NO_TILT and tilt > -_NO_TILT:
             tilt = 0.0
-        change = self._leaning + abs(grade - body.grade) + abs(tilt - body.tilt)
+        change = self._leaning + abs(grade - body.grade)
+        if tilt != body.tilt:
+            change += abs(tilt - body.tilt)
         if change > _NEW_SLOPE or not self._leaned:
             body.lean(grade, tilt)
             self._leaned, self._leaning = _SAME_SLOPE, 0.0
@@ -98,20 +97,31 @@ class Racer:
 
         # Where routes overlap, the tracker can be on the road that the car is leaving.
         way = navigator.way
-        on_way = off_track or (bool(way.junctions) and self._roadmap.links[row] not in way.links)
-        if not on_way:
-            height = tracker.height
-        elif off_track:
-            height = ground.infield.height(x, y, body.z)
+        if off_track or (row not in way.rows and way.junctions):
+            row, height = way.sector_at(navigator.distance), self._height_on_way()
+            ledge, self._on_way = not self._on_way, True
         else:
-            row = way.sector_at(navigator.distance)
-            height = _middle(way, navigator.distance) + way.lift(navigator.distance, x, y)
-        ledge = on_way != self._on_way
+            height = tracker.height if height is None else height
+            ledge, self._on_way = self._on_way, False
         if events and any(each.kind in _CHANGES_OF_ROAD for each in events):
             ledge = True
-        self._on_way, self.sector = on_way, row
+        self.sector = row
         self.flight.follow(height, row, ledge)
         return events
+
+    def _footing(self) -> Footing:
+        body, navigator, ground, row = self.body, self.navigator, self._ground, self.tracker.sector
+        if self.tracker.off_track:
+            row = navigator.way.sector_at(navigator.distance)
+        elif (footing := ground.plain[row]) and ground.within_kerbs(row, body.x, body.y):
+            return footing
+        return ground.under(row, body.x, body.y, body.z)
+
+    def _height_on_way(self) -> float:
+        body, way, distance = self.body, self.navigator.way, self.navigator.distance
+        if self.tracker.off_track:
+            return self._ground.infield.height(body.x, body.y, body.z)
+        return _middle(way, distance) + way.lift(distance, body.x, body.y)
 
     def _settle(self) -> None:
         """For a car that has just been stood on the road."""

@@ -1,6 +1,7 @@
 """Seeing every car from one way, including those on the roads that leave it and join it."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -50,16 +51,16 @@ def sightings(way: Way, racers: Sequence[Racer]) -> list[Sighting]:
         else:
             shift = body.speed * sin * _GUESS_SECONDS * body.scale.seconds
         row = own.link_at(travelled)
-        rows = way.links.get(own.nodes[row : row + 2], ())
         if own is way:
-            pace, breadth = body.speed * navigator.cos, (width + length * abs(sin)) / 2.0
-            for each in rows:
+            pace, breadth = body.speed * navigator.cos, (width + length * abs(sin)) * 0.5
+            for each in way.passes[row]:
                 distance = travelled + (way.gates[each] - way.gates[row])
                 seen.append(Sighting(distance, point, across, shift, pace, breadth, racer))
             continue
-        for mine, theirs in [(each, row) for each in rows] or _junctions(
-            way, own, travelled, length
-        ):
+        rows, theirs = way.links.get(own.nodes[row : row + 2]), row
+        if not (meetings := rows):
+            meetings, theirs = _junction(way, own, travelled, length)
+        for mine in meetings:
             near = way.gates[mine] + travelled - own.gates[theirs]
             distance, offset, dx, dy, point = way.project(body.x, body.y, near)
             across, margin = offset - point.divide, _BESIDE_THE_ROAD * length
@@ -79,8 +80,8 @@ def sightings(way: Way, racers: Sequence[Racer]) -> list[Sighting]:
     return seen
 
 
-def _junctions(way: Way, own: Way, travelled: float, length: float) -> list[tuple[int, int]]:
-    """For a car on another road: the nearest junction of the two ways, as a row in each."""
+def _junction(way: Way, own: Way, travelled: float, length: float) -> tuple[list[int], int]:
+    """For a car on another road: the nearest junction of the two ways, as rows in each."""
     shared = [
         (abs(own.gates[row] - travelled), row)
         for row in own.junctions
@@ -88,24 +89,19 @@ def _junctions(way: Way, own: Way, travelled: float, length: float) -> list[tupl
         and own.nodes[row] in way.nodes_at
     ]
     if not shared:
-        return []
+        return [], 0
     _, row = min(shared)
-    return [(each, row) for each in way.nodes_at[own.nodes[row]]]
+    return way.nodes_at[own.nodes[row]], row
 
 
 def _leaving(way: Way, shift: int, racer: Racer) -> float:
     """The side to which the car turns off the way, whose rows are `shift` after its own."""
-    own, travelled, length = (
-        racer.navigator.way,
-        racer.navigator.distance,
-        racer.body.vehicle.length,
-    )
-    signal = _SIGNAL_SECONDS * racer.body.scale.seconds
-    horizon = travelled + racer.body.speed * signal + _PARTING * length
-    for row in own.junctions:
+    body, own, travelled = racer.body, racer.navigator.way, racer.navigator.distance
+    length, gates = body.vehicle.length, own.junction_gates
+    horizon = travelled + body.speed * (_SIGNAL_SECONDS * body.scale.seconds) + _PARTING * length
+    for row in own.junctions[bisect_right(gates, travelled - length) : bisect_left(gates, horizon)]:
         if (
-            travelled - length < own.gates[row] < horizon
-            and 0 <= row + shift < len(way.nodes) - 1
+            0 <= row + shift < len(way.nodes) - 1
             and way.nodes[row + shift] == own.nodes[row]
             and way.nodes[row + shift + 1] != own.nodes[row + 1]
         ):

@@ -125,6 +125,7 @@ class Race:
         self._running = settings.cars
 
         self._steps = self._ticks = 0
+        self._time = 0.0
         self._events: list[Event] = []
         self._contacts: dict[tuple[int, int], float] = {}
         self._called_back: set[int] = set()
@@ -134,12 +135,12 @@ class Race:
 
     @property
     def time(self) -> float:
-        return self._ticks / self._scale.ticks * STEP
+        return self._time
 
     @property
     def done(self) -> bool:
         """True once every car has finished, or the rest have long stopped getting anywhere."""
-        return not self._running or self.time - self._last_gain > self._patience
+        return not self._running or self._time - self._last_gain > self._patience
 
     @property
     def fraction(self) -> float:
@@ -183,7 +184,8 @@ class Race:
         if self._ticks % _STEPS_PER_PLAN == 0:
             self._plan()
         self._ticks += 1
-        time, racers, bodies = self.time, self._racers, self._bodies
+        self._time = time = self._ticks / self._scale.ticks * STEP
+        racers, bodies = self._racers, self._bodies
         swept = self._walls or self._boosts or self._has_gaps
         starts = [(each.x, each.y, each.dx, each.dy) for each in bodies] if swept else None
         for racer in racers:
@@ -220,7 +222,8 @@ class Race:
         boosts, ground, racers = self._boosts, self._ground, self._racers
         for racer in racers if self._has_gaps else ():
             if ground.near_gap[racer.sector] and not racer.tracker.off_track:
-                racer.flight.cross_gaps(ground.quads[racer.sector], *starts[racer.car][:2])
+                x, y, _, _ = starts[racer.car]
+                racer.flight.cross_gaps(ground.quads[racer.sector], x, y)
         for car, marker in boosts.collect(self._bodies, starts) if boosts else ():
             self._note(racers[car], "boost", marker)
 

@@ -3,8 +3,8 @@
 Places across the road are measured from the divide between its two lanes.
 """
 
-import math
 from collections.abc import Iterator, Sequence
+from math import inf
 from operator import attrgetter
 
 from ..motion.rules import KERB
@@ -39,8 +39,10 @@ def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
             navigator, driver = own.racer.navigator, own.racer.driver
             if driver and navigator.way is way and navigator.distance == own.distance:
                 view = Surroundings(own, driver)
-                view.look_ahead(seen[row + 1 : row + 1 + _MOST_AHEAD])
-                view.look_behind(seen[row - _MOST_BEHIND if row > _MOST_BEHIND else 0 : row])
+                if ahead := seen[row + 1 : row + 1 + _MOST_AHEAD]:
+                    view.look_ahead(ahead)
+                if row:
+                    view.look_behind(seen[row - _MOST_BEHIND if row > _MOST_BEHIND else 0 : row])
                 plan = _decide(view)
                 own.shift = plan.lane - own.across
                 yield driver, plan
@@ -49,7 +51,7 @@ def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
 def _decide(view: Surroundings) -> Plan:
     racer, point, jump = view.racer, view.own.point, view.jump
     width, right, left = racer.body.vehicle.width, view.right, view.left
-    crowded = right > -math.inf or left < math.inf
+    crowded = right > -inf or left < inf
     beyond = VERGE * racer.tracker.geometry.track.run_off
     beyond = view.verge or (beyond if beyond < KERB * width else KERB * width)
     lowest, highest = point.lowest - beyond, point.highest + beyond
@@ -74,13 +76,15 @@ def _decide(view: Surroundings) -> Plan:
     lane = lowest if spot < lowest else highest if spot > highest else spot
     in_the_way = view.in_line
     if crowded:
-        wanted = (right + left) / 2.0 if right > left else min(max(lane, right), left)
+        wanted = right if lane < right else left if lane > left else lane
+        if right > left:
+            wanted = (right + left) / 2.0
         lane = lowest if wanted < lowest else highest if wanted > highest else wanted
         if abs(lane - wanted) > _SQUEEZE * width or right - left > (PASSING - IN_LINE) * width:
             in_the_way = in_the_way + view.beside
     leader = leader_of(view, lane, in_the_way) if in_the_way else None
     least = run_up_speed(view, run_up, in_the_way) if run_up else 0.0
-    most = _lift(view, view.attacker) if view.attacker else math.inf
+    most = _lift(view, view.attacker) if view.attacker else inf
     return Plan(lane, spot, offset, crowded, leader, rivals, least, most)
 
 
@@ -89,7 +93,7 @@ def _on_the_line(view: Surroundings) -> tuple[float, float]:
     body, way, distance = view.racer.body, view.racer.navigator.way, view.own.distance
     aim = view.driver.aim_error
     if way.detours and (detour := way.detour_at(distance)):
-        aim = min(max(aim, detour.right), detour.left)
+        aim = detour.right if aim < detour.right else detour.left if aim > detour.left else aim
     return aim, aim - way.point_at(distance + body.speed * _FORESIGHT * body.scale.seconds).divide
 
 
@@ -117,7 +121,7 @@ def _lift(view: Surroundings, attacker: Sighting) -> float:
     length, scale = body.vehicle.length, body.scale
     behind = view.own.distance - attacker.distance
     if behind > _BEATEN * length or attacker.pace < CREEP * length * scale.ticks:
-        return math.inf
+        return inf
     most = max(_LIFT * attacker.pace, body.speed - _EASING_OFF * scale.speed)
     return most * most
 
@@ -145,7 +149,7 @@ def _way_round(view: Surroundings) -> float:
     lanes = [line, place]
     for across, reach, _, _ in view.obstacles[:3]:
         lanes += (across - reach, across + reach)
-    best, least = place, math.inf
+    best, least = place, inf
     for lane in lanes:
         lane = lowest if lane < lowest else highest if lane > highest else lane
         # Among free lanes: near the line, near the car, as before, and inside the next bend.

@@ -58,6 +58,7 @@ class Body:
     __slots__ = (
         *("dx", "dy", "grade", "left", "lock", "pull", "right", "scale", "speed", "tick"),
         *("airborne", "boost", "climb", "footing", "grip", "tilt", "top", "vehicle", "x", "y", "z"),
+        *("_boost_reach", "moved"),
     )
 
     def __init__(self, vehicle: Vehicle) -> None:
@@ -67,6 +68,8 @@ class Body:
         self.dx, self.dy = 1.0, 0.0
         self.speed = 0.0
         """Negative in reverse."""
+        self.moved = 0.0
+        """The metres of its last move, which are negative in reverse."""
         self.scale = scale_of(vehicle.length)
         self.tick = STEP * self.scale.seconds
         """The seconds that one move takes: a step, or for a model a part of one."""
@@ -78,6 +81,7 @@ class Body:
         """The most that the surface, a boost and a speed limit allow just now."""
         self.boost = 0.0
         """The share of a boost that is left."""
+        self._boost_reach = boost_reach(vehicle)
         self.airborne = False
         self.climb = 0.0
         """Its vertical speed, as the mean over the last tick."""
@@ -96,14 +100,16 @@ class Body:
 
     def set_boost(self, share: float) -> None:
         self.boost, footing = share, self.footing
-        self.top = min(footing.vehicle.top_speed * (1.0 + BOOST_SPEED * share), footing.limit)
+        top = footing.vehicle.top_speed * (1.0 + BOOST_SPEED * share)
+        self.top = top if top < footing.limit else footing.limit
 
     def drive(self, throttle: float, brake: float, steering: float) -> None:
         """Move by one tick. The controls are within their ranges."""
         if self.airborne:
             self._fly()
             return
-        vehicle, before, tick, grip = self.vehicle, self.speed, self.tick, self.grip
+        vehicle, before = self.vehicle, self.speed
+        tick, grip = self.tick, self.grip
         push, drag = throttle * vehicle.acceleration, brake * vehicle.braking
         curvature = -steering * self.lock
         if curvature > 0.0:
@@ -146,8 +152,8 @@ class Body:
         self.speed = speed
 
         # Half of the turn, the whole of the distance, then the other half of the turn.
-        distance = (before + speed) * (tick / 2.0)
-        tangent = curvature * distance / 4.0
+        self.moved = distance = (before + speed) * (tick * 0.5)
+        tangent = curvature * distance * 0.25
         scale = 1.0 / (1.0 + tangent * tangent)
         cos, sin = 2.0 * scale - 1.0, 2.0 * tangent * scale
         dx, dy = self.dx, self.dy
@@ -169,7 +175,7 @@ class Body:
         return max(speed if speed < limit else limit + _LIMITER * (speed - limit), self.top)
 
     def _fly(self) -> None:
-        distance = self.speed * self.tick
+        self.moved = distance = self.speed * self.tick
         self.x += self.dx * distance
         self.y += self.dy * distance
         self.climb -= GRAVITY * self.tick
@@ -179,6 +185,7 @@ class Body:
 
     def _spend_boost(self, distance: float) -> None:
         within = self.speed <= self.top and not self.airborne
-        self.set_boost(max(self.boost - abs(distance) / boost_reach(self.vehicle), 0.0))
+        left = self.boost - abs(distance) / self._boost_reach
+        self.set_boost(left if left > 0.0 else 0.0)
         if within and self.speed > self.top:
             self.speed = self.top

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from math import trunc
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..motion.points import lengths, snapped
 from ..roadside.walls import Wall
 from ..track.geometry import TrackGeometry
 from ..track.grid import Grid
+from ..track.routes import NONE
 from ..track.section import usual_width
 from .ground import HEADROOM
 from .vehicle import Body, Place
@@ -57,35 +59,50 @@ class Walls:
         self._radius = math.sqrt(self._length * self._length + self._width * self._width)
         self._least = min(self._length, self._width)
         self._deck = min(HEADROOM * vehicle.width, _DECK * usual_width(geometry))
-        table = np.concatenate([_blocks(x, grid, _LONGEST * vehicle.length) for x in walls])
-        self._blocks = [_Block._make([*row[:-1], int(row[-1])]) for row in table.tolist()]
+        table = _blocks(walls, grid, _LONGEST * vehicle.length)
+        self._blocks = list(map(_Block, *table.T[:-1].tolist(), table[:, -1].astype(int).tolist()))
         self._lines = [
             (-x.dy, x.dx, x.x * x.dy - x.y * x.dx, x.thickness + self._width) for x in self._blocks
         ]
         """`a x + b y + c` is the distance from each, which must be the last number at least."""
-        self._near = _grid_of(table, self._radius).near
+        near = _grid_of(table, self._radius)
+        self._near, self._occupancy = near.near, near.occupancy()
+        self._reach = self._radius + self._least
+        """What a shorter move passes through is still near at its end."""
 
     def touching(self, bodies: Sequence[Body], starts: Sequence[Place]) -> list[int]:
-        """The cars that may have met a wall on their way from those places."""
-        near, lines, half, found = self._near, self._lines, self._length, []
-        # What a shorter move passes through is still within reach at its end.
-        reach = (self._radius + self._least) * (self._radius + self._least)
+        """The cars that may have met a wall in the moves that they have driven from there."""
+        x0, y0, scale, columns, cells = self._occupancy
+        reach, found = self._reach, []
         for car, body in enumerate(bodies):
-            x, y = body.x, body.y
-            from_x, from_y, _, _ = starts[car]
-            dx, dy, rows = x - from_x, y - from_y, near(x, y)
-            if dx * dx + dy * dy > reach:
-                looks = min(int(math.sqrt((dx * dx + dy * dy) / reach)) + 1, _MOST_STRIDES)
-                for look in range(1, looks):
-                    rows = rows + near(x - dx * look / looks, y - dy * look / looks)
-            for row in rows:
-                a, b, c, extent = lines[row]
-                aside, sin = a * x + b * y + c, a * body.dx + b * body.dy
-                extent += half * sin if sin > 0.0 else -half * sin
-                if -extent < aside < extent or aside * (aside - a * dx - b * dy) <= 0.0:
-                    found.append(car)
-                    break
+            if (
+                trunc((body.y - y0) * scale) * columns + trunc((body.x - x0) * scale) in cells
+                or abs(body.moved) > reach
+            ) and self._touches(body, starts[car]):
+                found.append(car)
         return found
+
+    def _touches(self, body: Body, start: Place) -> bool:
+        x, y = body.x, body.y
+        dx, dy, rows = x - start[0], y - start[1], self._near(x, y)
+        if (moved := abs(body.moved)) > self._reach:
+            looks = min(trunc(moved / self._reach) + 1, _MOST_STRIDES)
+            for look in range(1, looks):
+                rows = rows + self._near(x - dx * look / looks, y - dy * look / looks)
+        for row in rows:
+            a, b, c, extent = self._lines[row]
+            aside = a * x + b * y + c
+            extent += self._length * abs(a * body.dx + b * body.dy)
+            met = abs(aside) < extent or aside * (aside - a * dx - b * dy) <= 0.0
+            if met and self._passes(self._blocks[row], body, dx, dy):
+                return True
+        return False
+
+    def _passes(self, block: _Block, body: Body, dx: float, dy: float) -> bool:
+        """Whether some of a car has been abreast of the block, in a move that has just ended."""
+        end = (body.x - block.x) * block.dx + (body.y - block.y) * block.dy
+        moved = (dx * block.dx + dy * block.dy) / 2.0
+        return abs(end - moved) < block.length + self._radius + abs(moved)
 
     def confine(self, body: Body, start: Place) -> int | None:
         """Make a body's move from a clear place again, in strides, as far as the walls allow.
@@ -171,21 +188,24 @@ class Walls:
         return found
 
 
-def _blocks(wall: Wall, grid: float, longest: float) -> Floats:
+def _blocks(walls: list[Wall], grid: float, longest: float) -> Floats:
     """(blocks, 10), as in `_Block`."""
-    fronts, backs = snapped(wall.points, grid), snapped(wall.backs, grid)
-    parts = (
-        np.ceil(lengths(np.diff(fronts, axis=0)) / longest).clip(1, _MOST_PARTS).astype(np.int64)
-    )
-    pieces, steps = counted(parts)
-    runs = np.diff(fronts, axis=0)[pieces] / parts[pieces, None]
+    fronts = snapped(np.concatenate([each.points for each in walls]), grid)
+    backs = snapped(np.concatenate([each.backs for each in walls]), grid)
+    # A wall's last point begins no piece.
+    sectors = np.concatenate([np.append(each.sectors, NONE) for each in walls])
+    heights = np.repeat([each.height for each in walls], [len(each.points) for each in walls])
+    spans = np.diff(fronts, axis=0)
+    parts = np.ceil(lengths(spans) / longest).clip(1, _MOST_PARTS).astype(np.int64)
+    pieces, steps = counted(np.where(sectors[:-1] == NONE, 0, parts))
+    runs = spans[pieces] / parts[pieces, None]
     middles, sizes = fronts[pieces] + (steps[:, None] + 0.5) * runs, lengths(runs)
     directions = runs[:, :2] / sizes[:, None]
     normals, depths = rightward(directions), backs - fronts
     halves = dot(depths[pieces] + depths[pieces + 1], normals) / 4.0
     middles[:, :2] += halves[:, None] * normals
     columns = (middles[:, :2], directions, sizes / 2.0, np.abs(halves), middles[:, 2])
-    rest = runs[:, 2] / sizes, np.full(len(sizes), wall.height), wall.sectors[pieces]
+    rest = runs[:, 2] / sizes, heights[pieces], sectors[pieces]
     return np.column_stack([*columns, *rest])[sizes > 2.0 / grid]
 
 

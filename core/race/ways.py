@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from operator import attrgetter
+from math import trunc
 
 import numpy as np
 
@@ -84,6 +84,7 @@ class Way:
         self.spacing, self.curved = course.spacing, course.curved
         self.gates: list[float] = course.gates.tolist()
         """How far along the way each node is."""
+        self._inner_gates = self.gates[1:-1]
         self._quads, self.sectors = roadmap.quads, course.sectors
         novice, expert = (np.square(course.targets(each)) for each in (NOVICE, EXPERT))
         if stops:
@@ -94,6 +95,8 @@ class Way:
         lanes = lanes_of(course, expert, grips)
         self.jumps = jumps_of(course, novice, grips)
         self.detours = detours_of(course, expert, grips, lanes)
+        self._jump_ends = [each.end for each in self.jumps]
+        self._detour_ends = [each.end for each in self.detours]
         columns = (
             *course.places.T,
             *course.directions.T,
@@ -109,12 +112,20 @@ class Way:
         )
         self.points = list(map(Point, *(each.tolist() for each in columns)))
         self.last = len(self.points) - 1
+        self.last_step = self.last - 1.0
+        """The row of the last point that has one after it."""
         self.links: dict[tuple[int, ...], list[int]] = {}
         """Where in `nodes` each link begins: more than once on a way that goes round again."""
         for row in range(len(nodes) - 1):
             self.links.setdefault((nodes[row], nodes[row + 1]), []).append(row)
+        self.passes = [self.links[nodes[row : row + 2]] for row in range(len(nodes) - 1)]
+        """The same, by where in `nodes` the link begins."""
+        self.rows = {roadmap.sectors[link] for link in self.links if link in roadmap.sectors}
+        """The sectors that it goes through."""
         self.junctions = [row for row, node in enumerate(nodes[:-1]) if node in roadmap.junctions]
         """Where in `nodes` the forks and merges are."""
+        self.junction_gates = [self.gates[row] for row in self.junctions]
+        """How far along the way they are."""
         self.nodes_at: dict[int, list[int]] = {}
         """The same, by node."""
         for row in self.junctions:
@@ -122,19 +133,19 @@ class Way:
 
     def link_at(self, distance: float) -> int:
         """Where in `nodes` the link at that distance begins."""
-        return bisect_right(self.gates, distance, 1, len(self.gates) - 1) - 1
+        return bisect_right(self._inner_gates, distance)
 
     def point_at(self, distance: float) -> Point:
-        row = int(distance / self.spacing + 0.5)
+        row = trunc(distance / self.spacing + 0.5)
         return self.points[0 if row < 0 else row if row < self.last else self.last]
 
     def jump_after(self, distance: float) -> RunUp | None:
         """The first whose gap ends beyond that distance."""
-        row = bisect_right(self.jumps, distance, key=attrgetter("end"))
+        row = bisect_right(self._jump_ends, distance)
         return self.jumps[row] if row < len(self.jumps) else None
 
     def detour_at(self, distance: float) -> Detour | None:
-        row = bisect_right(self.detours, distance, key=attrgetter("end"))
+        row = bisect_right(self._detour_ends, distance)
         found = row < len(self.detours) and self.detours[row].start < distance
         return self.detours[row] if found else None
 
@@ -156,7 +167,7 @@ class Way:
     def project(self, x: float, y: float, near: float) -> tuple[float, float, float, float, Point]:
         """A place's distance and offset, the way's direction beside it, and the nearest point."""
         points, spacing, last = self.points, self.spacing, self.last
-        row = int(near / spacing + 0.5)
+        row = trunc(near / spacing + 0.5)
         tries = 6
         while True:
             row = 0 if row < 0 else last if row > last else row

@@ -1,6 +1,7 @@
 """A uniform grid that lists the sectors near each cell."""
 
 import math
+from math import trunc
 from typing import TypeVar
 
 import numpy as np
@@ -45,20 +46,33 @@ class Grid:
         counts = np.bincount(cells, minlength=self._columns * self._lines)
         self._starts = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
         self._occupied = counts > 0
+        self._size = float(self._columns), float(self._lines)
+        self._any = self._occupied.tobytes()  # Many times as quick to index one at a time.
         self._visited: dict[int, list[int]] = {}
 
     def near(self, x: float, y: float) -> list[int]:
         """The rows listed for one point."""
         column, line = (x - self._x) * self._scale, (y - self._y) * self._scale
-        if not (0.0 <= column < self._columns and 0.0 <= line < self._lines):
+        columns, lines = self._size
+        if not (column >= 0.0 and line >= 0.0 and column < columns and line < lines):
             return []
-        cell = int(line) * self._columns + int(column)
+        cell = trunc(line) * self._columns + trunc(column)
+        if not self._any[cell]:
+            return []
         rows = self._visited.get(cell)
         if rows is None:
             rows = self._rows[self._starts[cell] : self._starts[cell + 1]].tolist()
-            if rows:
-                self._visited[cell] = rows
+            self._visited[cell] = rows
         return rows
+
+    def occupancy(self) -> tuple[float, float, float, int, set[int]]:
+        """For a loop that cannot afford to call `near`: `x0`, `y0`, `scale`, `columns` and cells.
+
+        A point with any rows has `trunc((y - y0) * scale) * columns + trunc((x - x0) * scale)`
+        among the cells.
+        """
+        cells = set(np.flatnonzero(self._occupied).tolist())
+        return self._x, self._y, self._scale, self._columns, cells
 
     def cells(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
         """The indices of the points whose cells list any rows, and those cells."""

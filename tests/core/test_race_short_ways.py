@@ -1,0 +1,81 @@
+"""What a race writes out for speed gives just what the general code does."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from support.races import events, hold, horseshoe, with_shortcut
+from support.tracks import ring, with_node
+from trackwright import Race, RaceSettings, Tracker
+from trackwright.race.navigator import Navigator
+from trackwright.race.tracking import RaceTracker
+from trackwright.race.walls import Walls
+
+
+def hilly(**changes):
+    track = with_shortcut(horseshoe(barrier="both"), mode="chance")
+    nodes = [
+        replace(each, position=(*each.position[:2], 2.0 * (each.id % 3)), bank=8.0 * (each.id % 2))
+        for each in track.nodes
+    ]
+    return replace(with_node(replace(track, nodes=tuple(nodes)), 12, span="bridge"), **changes)
+
+
+def driven_wildly(track, seconds=25):
+    race, rng = Race(track, RaceSettings(cars=4, laps=2, human=True, player=1)), random.Random(0)
+    for _ in range(seconds):
+        hold(race, 1, throttle=rng.choice([1, 1, 1, -1]), steering=rng.uniform(-0.3, 0.3))
+    return race
+
+
+@pytest.mark.parametrize(
+    "track", [hilly(), hilly(shape="smooth"), hilly(metric="classic"), ring(200, 40)]
+)
+def test_a_glide_is_an_update(track):
+    race = driven_wildly(track)
+    recording, glided = race.recording(), []
+    for places in recording.positions.swapaxes(0, 1).tolist():
+        quick, usual = RaceTracker(race.geometry), Tracker(race.geometry)
+        for time, place in enumerate(places):
+            height = quick.glide(float(time), *place)
+            happened = quick.update(time, *place) if height is None else ()
+            assert happened == usual.update(time, *place)
+            for name in ("progress", "sector", "across", "height", "wrong_way", "_node"):
+                assert getattr(quick, name) == getattr(usual, name)
+            assert height in (None, usual.height)
+            glided.append(height is not None)
+    assert 0.2 < np.mean(glided) < 1
+
+
+@pytest.mark.parametrize("shape", ["straight", "smooth"])
+def test_a_navigator_follows_as_its_way_projects(monkeypatch, shape):
+    follow, same = Navigator.follow, []
+
+    def checked(self):
+        body = self._body
+        near = self.distance + body.speed * self.cos * body.tick
+        distance, offset, dx, dy, point = self.way.project(body.x, body.y, near)
+        wanted = distance, offset, point, dx * body.dy - dy * body.dx, dx * body.dx + dy * body.dy
+        follow(self)
+        same.append((self.distance, self.offset, self.point, self.sin, self.cos) == wanted)
+
+    monkeypatch.setattr(Navigator, "follow", checked)
+    driven_wildly(hilly(shape=shape))
+    assert len(same) > 1000
+    assert all(same)
+
+
+def test_a_car_that_is_spared_a_look_at_the_walls_is_clear_of_them(monkeypatch):
+    touching, depths = Walls.touching, []
+
+    def checked(self, bodies, starts):
+        found = touching(self, bodies, starts)
+        depths.extend(self._deepest(x, x.z) for car, x in enumerate(bodies) if car not in found)
+        return found
+
+    monkeypatch.setattr(Walls, "touching", checked)
+    assert events(driven_wildly(hilly()).recording(), "barrier")
+    assert len(depths) > 1000
+    assert not any(depths)
