@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import product
 from math import floor
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from ..motion.rules import BOOST_SPEED, boost_reach
 from ..track.geometry import TrackGeometry
 from ..track.markers import marker_places
 from .ground import HEADROOM
-from .vehicle import Body, Place
+from .vehicle import Body
 
 _FRESH = 0.9  # A car with this much of a boost left is still on the same row of markers.
 
@@ -43,29 +42,27 @@ class Boosts:
         ]
         self._headroom, self._reach = HEADROOM * vehicle.width, boost_reach(vehicle)
         move = (1.0 + BOOST_SPEED) * vehicle.top_speed * tick + vehicle.length
-        self._scale = scale = 1.0 / (max(each.radius for each in pads) + move)
-        self._cells: dict[int, dict[int, list[_Pad]]] = {}
-        """By column and then by line."""
+        size = max(each.radius for each in pads) + move
+        self._scale = scale = 1.0 / size
+        self._cells: dict[tuple[int, int], list[_Pad]] = {}
         for pad, (i, j) in product(pads, product((-1, 0, 1), repeat=2)):
-            column = self._cells.setdefault(floor(pad.x * scale) + i, {})
-            column.setdefault(floor(pad.y * scale) + j, []).append(pad)
+            cell = floor(pad.x * scale) + i, floor(pad.y * scale) + j
+            self._cells.setdefault(cell, []).append(pad)
+        corners = geometry.sectors.corners[..., :2]
+        lows, highs = corners.min(axis=1) - size, corners.max(axis=1) + size
+        near = np.zeros(len(corners), dtype=np.bool_)
+        for pad in pads:
+            near |= ((lows < (pad.x, pad.y)) & (highs > (pad.x, pad.y))).all(axis=1)
+        self.near: list[bool] = near.tolist()
+        """By sector: whether a car on its road may reach a marker, or leave one, in a move."""
         self._used: defaultdict[Body, set[int]] = defaultdict(set)
         """The markers that each car has had its boost from, and is still on."""
 
-    def collect(self, bodies: Sequence[Body], starts: Sequence[Place]) -> list[tuple[int, int]]:
-        """Boost the cars that have come abreast of a marker: each new boost's car and marker."""
-        cells, scale, found = self._cells, self._scale, []
-        for car, body in enumerate(bodies):
-            if (column := floor(body.x * scale)) in cells and (
-                pads := cells[column].get(floor(body.y * scale))
-            ):
-                x, y, _, _ = starts[car]
-                if (marker := self._pass(body, pads, x, y)) is not None:
-                    found.append((car, marker))
-        return found
-
-    def _pass(self, body: Body, pads: list[_Pad], from_x: float, from_y: float) -> int | None:
+    def collect(self, body: Body, from_x: float, from_y: float) -> int | None:
+        """Boost a car that has come abreast of a marker. For a new boost, that is the result."""
         x, y = body.x, body.y
+        if not (pads := self._cells.get((floor(x * self._scale), floor(y * self._scale)))):
+            return None
         dx, dy, used, found = x - from_x, y - from_y, self._used[body], None
         squared = dx * dx + dy * dy
         for marker, pad_x, pad_y, z, radius in pads if squared else ():

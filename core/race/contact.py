@@ -47,16 +47,17 @@ def _close_pairs(bodies: Sequence[Body]) -> list[tuple[int, int]]:
     keys = [each.x * _SWEEP_X + each.y * _SWEEP_Y for each in bodies]
     order = sorted(range(len(keys)), key=keys.__getitem__)
     pairs, first, before = [], 0, -math.inf
-    for last, i in enumerate(order):
-        least, near, before = keys[i] - reach, before, keys[i]
-        if near >= least:
+    for i in order:
+        if before >= (least := keys[i] - reach):
             while keys[order[first]] < least:
                 first += 1
-            x, y = bodies[i].x, bodies[i].y
-            for j in order[first:last]:
-                dx, dy = x - bodies[j].x, y - bodies[j].y
+            a, row = bodies[i], first
+            while (j := order[row]) != i:
+                dx, dy = a.x - bodies[j].x, a.y - bodies[j].y
                 if dx * dx + dy * dy < squared:
                     pairs.append((i, j))
+                row += 1
+        before = keys[i]
     return pairs
 
 

@@ -42,16 +42,19 @@ class _Drift:
     def __init__(self, period: float, *key: int | str) -> None:
         self._period, self._key = period, key
         self._phase = draw(*key)
-        self._turn, self._from, self._to = -1, 0.0, 0.0
+        self._turn, self._from, self._to = -1, 0.0, self._drawn(0)
 
     def at(self, time: float) -> float:
         turns = time / self._period + self._phase
         turn = trunc(turns)
         if turn != self._turn:
-            self._turn = turn
-            self._from, self._to = (2.0 * draw(*self._key, turn + i) - 1.0 for i in (0, 1))
+            self._from = self._to if turn == self._turn + 1 else self._drawn(turn)
+            self._turn, self._to = turn, self._drawn(turn + 1)
         share = turns - turn
         return self._from + (self._to - self._from) * share * share * (3.0 - 2.0 * share)
+
+    def _drawn(self, turn: int) -> float:
+        return 2.0 * draw(*self._key, turn) - 1.0
 
 
 @dataclass(slots=True)

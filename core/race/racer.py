@@ -28,6 +28,7 @@ class Racer:
     __slots__ = (
         *("_ground", "_leaned", "_leaning", "_on_way", "_roadmap", "body", "car", "column"),
         *("competence", "driver", "flight", "navigator", "place", "resets", "sector", "tracker"),
+        "gliding",
     )
 
     def __init__(
@@ -39,6 +40,8 @@ class Racer:
         self.tracker = RaceTracker(roadmap.geometry, car=car, laps=settings.laps)
         self.flight = Flight(self.body, ground)
         self._on_way, self._leaned, self._leaning = False, 0, 0.0
+        self.gliding = False
+        """True only if it is on the road of its tracker's sector."""
         self._stand(slot)
         self.tracker.update(0.0, self.body.x, self.body.y, self.body.z)
         self.column = self.tracker.across
@@ -67,9 +70,10 @@ class Racer:
         body, tracker, navigator = self.body, self.tracker, self.navigator
         navigator.follow()
         height = tracker.glide(time, body.x, body.y, body.z)
-        events = tracker.update(time, body.x, body.y, body.z) if height is None else ()
+        self.gliding = gliding = height is not None
+        events = () if gliding else tracker.update(time, body.x, body.y, body.z)
         row, ground = tracker.sector, self._ground
-        if height is None or (footing := ground.plain[row]) is None:
+        if not gliding or (footing := ground.plain[row]) is None:
             footing = self._footing()
         if footing is not body.footing:
             body.stand_on(footing)
@@ -136,7 +140,7 @@ class Racer:
         body.x, body.y, dx, dy = snapped(place, self._roadmap.grid).tolist()
         size = math.sqrt(dx * dx + dy * dy)
         body.dx, body.dy, body.z, body.speed = dx / size, dy / size, pose.position[2], 0.0
-        self._on_way = False
+        self._on_way = self.gliding = False
         self.flight.restart()
         body.set_boost(0.0)
         self.tracker.reset(replace(pose, position=(body.x, body.y, body.z)))

@@ -32,10 +32,8 @@ class Recorder:
         self._resets.append((self._steps, car))
 
     def record(self) -> None:
-        self._add_poses(self._poses)
-        for racer in self._racers if self._hilly else ():
-            if racer.body.airborne:
-                self._flights.append((self._steps, racer.car, racer.flight.nose))
+        for racer in self._add_poses(self._poses):
+            self._flights.append((self._steps, racer.car, racer.flight.nose))
         self._steps += 1
 
     def forget(self) -> None:
@@ -43,11 +41,10 @@ class Recorder:
 
     def angles(self) -> list[list[float]]:
         """Each car's pitch and roll just now, in degrees."""
-        self._add_poses(poses := bytearray())
+        flying = self._add_poses(poses := bytearray())
         angles = self._stance(np.frombuffer(poses).reshape(-1, _COLUMNS))
-        for racer in self._racers:
-            if racer.body.airborne:
-                angles[0, racer.car] = math.atan(racer.flight.nose)
+        for racer in flying:
+            angles[0, racer.car] = math.atan(racer.flight.nose)
         found: list[list[float]] = np.degrees(angles).T.tolist()
         return found
 
@@ -80,13 +77,18 @@ class Recorder:
             events=tuple(sorted(events, key=lambda each: each.time)),
         )
 
-    def _add_poses(self, poses: bytearray) -> None:
+    def _add_poses(self, poses: bytearray) -> list[Racer]:
+        """The result is the cars that are in the air."""
+        flying = []
         for racer in self._racers:
             body = racer.body
             poses += _pack(
                 body.x, body.y, body.z, body.dx, body.dy, body.speed,
                 racer.sector, racer.tracker.progress, racer.place,
             )  # fmt: skip
+            if body.airborne:
+                flying.append(racer)
+        return flying
 
     @cached_property
     def _stances(self) -> Stances:

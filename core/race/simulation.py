@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import or_
 
 import numpy as np
 
@@ -112,7 +113,11 @@ class Race:
         walls = wall_lines(geometry)
         self._walls = Walls(geometry, walls, roadmap.grid) if walls else None
         self._boosts = Boosts(geometry, self._bodies[0].tick) if has_boosts(geometry) else None
-        self._has_gaps = any(ground.gaps)
+        self._eventful = ground.near_gap
+        """By sector: whether a car on its road may pass a boost or the edge of a gap."""
+        if self._boosts:
+            self._eventful = list(map(or_, self._boosts.near, ground.near_gap))
+        self._has_events = bool(self._boosts) or any(ground.gaps)
         self._angles: list[list[float]] | None = None
         self._scale = roadmap.scale
 
@@ -186,7 +191,7 @@ class Race:
         self._ticks += 1
         self._time = time = self._ticks / self._scale.ticks * STEP
         racers, bodies = self._racers, self._bodies
-        swept = self._walls or self._boosts or self._has_gaps
+        swept = self._walls or self._has_events
         starts = [(each.x, each.y, each.dx, each.dy) for each in bodies] if swept else None
         for racer in racers:
             driver = racer.driver
@@ -200,7 +205,7 @@ class Race:
         if touched := separate(bodies, self._same_deck, confine):
             for pair in sorted(touched):
                 self._touch(pair, Event(time, "contact", *pair))
-        if starts:
+        if starts and self._has_events:
             self._pass_over(starts)
         for racer in racers:
             if events := racer.follow(time):
@@ -219,13 +224,15 @@ class Race:
 
     def _pass_over(self, starts: list[Place]) -> None:
         """Boosts and gaps, which a fast car could skip between one tick's place and the next."""
-        boosts, ground, racers = self._boosts, self._ground, self._racers
-        for racer in racers if self._has_gaps else ():
+        boosts, ground, eventful = self._boosts, self._ground, self._eventful
+        for racer in self._racers:
+            if racer.gliding and not (eventful[racer.sector] or eventful[racer.tracker.sector]):
+                continue
+            x, y, _, _ = starts[racer.car]
             if ground.near_gap[racer.sector] and not racer.tracker.off_track:
-                x, y, _, _ = starts[racer.car]
                 racer.flight.cross_gaps(ground.quads[racer.sector], x, y)
-        for car, marker in boosts.collect(self._bodies, starts) if boosts else ():
-            self._note(racers[car], "boost", marker)
+            if boosts and (marker := boosts.collect(racer.body, x, y)) is not None:
+                self._note(racer, "boost", marker)
 
     def _note(self, racer: Racer, kind: RaceEventKind, detail: int | None = None) -> None:
         if racer.tracker.finish_time is None:

@@ -68,9 +68,6 @@ class Surroundings:
             far += self.jump.end - self.jump.start
         stopping = speed * driver.headway + speed * speed / brakes
         creep = CREEP * length * body.scale.ticks
-        slow = speed < _VERGE_PACE * creep
-        seconds = _STRIKE_SECONDS * (_KEEP_AT_IT if driver.plan.rivals else 1.0)
-        striking = length + speed * seconds * body.scale.seconds
         for sighting in seen:
             gap = (sighting.distance - own.distance) * shrink - length
             pace = sighting.pace if sighting.pace > 0.0 else 0.0
@@ -90,15 +87,14 @@ class Surroundings:
             aside, close = across - own.across, IN_LINE * width + sighting.breadth
             stopped = pace < creep and pace < other.body.top / 2.0
             # At speed, the ground beside the road is a last resort.
-            if stopped and not other.driver and (slow or not self.fits_past(sighting)):
+            if (
+                stopped
+                and not other.driver
+                and (speed < _VERGE_PACE * creep or not self.fits_past(sighting))
+            ):
                 self.verge = width / 2.0 + VERGE * racer.tracker.geometry.track.run_off
-            single_file = (
-                there.highest - there.lowest + 2.0 * self.verge < (IN_LINE + 0.5) * width
-                and there.lowest - width < across < there.highest + width
-                and not driver.launching
-            )
-            abreast = not -close < aside < close
-            if not abreast or single_file or aside * sighting.leaving < 0.0:
+            abreast = aside >= close or aside <= -close
+            if not abreast or aside * sighting.leaving < 0.0 or self._single_file(sighting):
                 self.in_line.append((gap, sighting))
             elif spare < 0.0 or -close < aside + sighting.shift < close:
                 self.beside.append((gap, sighting))
@@ -109,17 +105,17 @@ class Surroundings:
             if (
                 stopped
                 or not other.driver
-                or pace * pace < _CRAWLING * there.novice < speed * speed
+                or (pace * pace < (crawl := _CRAWLING * there.novice) and crawl < speed * speed)
             ):
                 urgency = 1.0 / (1.0 + max(spare, 0.0) / (4.0 * length))
                 reach = PASSING * width + sighting.breadth
                 late = gap < PULLING_OUT * length or (abreast and spare < _CROSSING * length)
                 self.obstacles.append((across, reach, urgency, late))
-            elif (
-                spare < _STRIKE * length or gap < striking
-            ) and driver.boldness > other.driver.boldness + _QUICKER:
-                self.rival = self.rival or sighting
-                self.rivals.append(other.body)
+            elif driver.boldness > other.driver.boldness + _QUICKER:
+                seconds = _STRIKE_SECONDS * (_KEEP_AT_IT if driver.plan.rivals else 1.0)
+                if spare < _STRIKE * length or gap < length + speed * seconds * body.scale.seconds:
+                    self.rival = self.rival or sighting
+                    self.rivals.append(other.body)
 
     def look_behind(self, seen: list[Sighting]) -> None:
         """A driver moves in front of no car that could not slow for it."""
@@ -159,6 +155,15 @@ class Surroundings:
 
     def nose(self) -> float:
         return self.own.across + self.racer.navigator.sin * self.racer.body.vehicle.length / 2.0
+
+    def _single_file(self, other: Sighting) -> bool:
+        """Whether that car is on a road that is too narrow for two."""
+        there, width = other.point, self.racer.body.vehicle.width
+        return (
+            there.highest - there.lowest + 2.0 * self.verge < (IN_LINE + 0.5) * width
+            and there.lowest - width < other.across < there.highest + width
+            and not self.driver.launching
+        )
 
     def _first_to(self, merge: float, other: Sighting) -> bool:
         navigator = self.racer.navigator

@@ -74,12 +74,12 @@ class Walls:
         """The cars that may have met a wall in the moves that they have driven from there."""
         x0, y0, scale, columns, cells = self._occupancy
         reach, found = self._reach, []
-        for car, body in enumerate(bodies):
-            if (
-                trunc((body.y - y0) * scale) * columns + trunc((body.x - x0) * scale) in cells
-                or abs(body.moved) > reach
-            ) and self._touches(body, starts[car]):
-                found.append(car)
+        for body in bodies:
+            cell = trunc((body.y - y0) * scale) * columns + trunc((body.x - x0) * scale)
+            if cell in cells or body.moved > reach or body.moved < -reach:
+                car = bodies.index(body)
+                if self._touches(body, starts[car]):
+                    found.append(car)
         return found
 
     def _touches(self, body: Body, start: Place) -> bool:
@@ -99,10 +99,14 @@ class Walls:
         return False
 
     def _passes(self, block: _Block, body: Body, dx: float, dy: float) -> bool:
-        """Whether some of a car has been abreast of the block, in a move that has just ended."""
-        end = (body.x - block.x) * block.dx + (body.y - block.y) * block.dy
-        moved = (dx * block.dx + dy * block.dy) / 2.0
-        return abs(end - moved) < block.length + self._radius + abs(moved)
+        """Whether a car's move has brought it abreast of the block, and its sides within reach."""
+        x, y, tx, ty, length, thickness, _, _, _, _ = block
+        x, y = body.x - dx / 2.0 - x, body.y - dy / 2.0 - y
+        if abs(x * tx + y * ty) > length + self._radius + abs(dx * tx + dy * ty) / 2.0:
+            return False
+        nx, ny = -body.dy, body.dx
+        extent = self._width + length * abs(tx * nx + ty * ny) + thickness
+        return abs(x * nx + y * ny) < extent + abs(dx * nx + dy * ny) / 2.0
 
     def confine(self, body: Body, start: Place) -> int | None:
         """Make a body's move from a clear place again, in strides, as far as the walls allow.

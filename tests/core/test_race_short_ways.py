@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from support.races import events, hold, horseshoe, with_shortcut
-from support.tracks import ring, with_node
-from trackwright import Race, RaceSettings, Tracker
+from support.tracks import ring, sprint, with_node
+from trackwright import Marker, Race, RaceSettings, Tracker
 from trackwright.race.navigator import Navigator
 from trackwright.race.tracking import RaceTracker
 from trackwright.race.walls import Walls
@@ -79,3 +79,19 @@ def test_a_car_that_is_spared_a_look_at_the_walls_is_clear_of_them(monkeypatch):
     assert events(driven_wildly(hilly()).recording(), "barrier")
     assert len(depths) > 1000
     assert not any(depths)
+
+
+def test_no_boost_or_gap_is_missed_for_a_sector_that_was_thought_uneventful():
+    points = [(x, 0, 2 * (x == 300)) for x in range(0, 601, 15)]
+    pads = tuple(Marker(i, "boost", (x, 0, 0)) for i, x in enumerate((91, 134, 450), 1))
+    track = replace(with_node(sprint(points), 21, span="jump"), markers=pads)
+    races = [Race(track, RaceSettings(cars=4)) for _ in range(2)]
+    assert not all(races[0]._eventful)
+    races[1]._eventful = [True] * len(points)
+    for race in races:
+        race.run()
+    quick, thorough = (each.recording() for each in races)
+    assert {each.detail for each in events(quick, "boost")} == {1, 2, 3}
+    assert quick.airborne.any()
+    assert quick.events == thorough.events
+    assert np.array_equal(quick.positions, thorough.positions)
