@@ -12,7 +12,7 @@ from ...core.errors import TrackwrightError
 from ...core.track.anchors import Road
 from ...core.track.edits import node_of
 from ...core.track.geometry import compile_track
-from ...core.track.marker_rows import laid, usual_size
+from ...core.track.marker_rows import laid, tidied, usual_size
 from ...core.track.section import usual_width
 from ..scene import journal, live
 from ..scene.changes import CHANGES
@@ -132,7 +132,7 @@ class TRACKWRIGHT_OT_make_marker(Action):
                 journal.link(part.objects, obj)
             if obj not in strays:
                 size = usual_size(usual_width(live.view_of(scene, part, TRACK).compiled))
-                values = {"kind": self.kind.strip(), "size": size}
+                values = {"kind": tidied(self.kind), "size": size}
                 write_fields(GameMarkerSettings.of(obj), values, scale)
         adopt_game_markers()
         return f"Made a marker of {listed([obj.name for obj in objects])}"

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ...core.level import Marker
+from ...core.track.marker_rows import tidied
 from . import journal
 from .animation import is_animated
 from .changes import touch
@@ -52,6 +53,8 @@ def fit_size(settings: "GameMarkerSettings") -> None:
 def _follow_fields(settings: "GameMarkerSettings", context: bpy.types.Context) -> None:
     """An operator fits the empty itself, where a failure can take that back."""
     if not journal.is_open():
+        if settings.kind != (kind := tidied(settings.kind)):
+            settings.kind = kind
         fit_name(settings)
         fit_size(settings)
     if settings.kind and settings.id == NO_ID:

@@ -130,7 +130,17 @@ def _write_position(position: Vec3, where: str, axes: Axes) -> list[float]:
 
 def _read_all(read: _Convert, value: Any, where: str, axes: Axes) -> tuple[Any, ...]:
     records = values.listing(value, where)
-    return tuple([read(each, f"{where}[{i}]", axes) for i, each in enumerate(records)])
+    parts = []
+    for i, each in enumerate(records):
+        try:
+            parts.append(read(each, f"{where}[{i}]", axes))
+        except TrackwrightError as error:
+            if not (isinstance(each, dict) and type(each.get("id")) is int):
+                raise
+            # An artist knows a node by its id, and not by its place in the list.
+            part = where.rpartition(".")[2].removesuffix("s")
+            raise TrackwrightError(f"{error} ({part} {each['id']})") from error
+    return tuple(parts)
 
 
 def _write_all(write: _Convert, parts: Iterable[Any], where: str, axes: Axes) -> list[Any]:

@@ -3,10 +3,11 @@
 import math
 
 from .driver import Leader
-from .features import RunUp
+from .run_ups import RunUp
 from .sightings import Sighting
 from .surroundings import CREEP, IN_LINE, PULLING_OUT, STANDING_GAP, Surroundings
 
+_UNTIL = 0.3  # Seconds for which a plan must hold.
 _SLOW = 0.9  # The share of the speed squared for a jump, below which a car holds others up.
 _HARD_BRAKES = 1.5  # Times those that a driver counts on behind another car.
 _LANDING = 2.0  # Car lengths beyond a gap, in which a car cannot yet brake.
@@ -55,7 +56,13 @@ def run_up_speed(
     view: Surroundings, jump: RunUp, in_the_way: list[tuple[float, Sighting]]
 ) -> float:
     """The square of the speed that a driver on a run-up must keep, whatever else would slow it."""
-    least = jump.needed(view.own.distance + view.racer.body.vehicle.length)
+    body, distance = view.racer.body, view.own.distance
+    least = jump.needed(distance + body.vehicle.length)
+    if distance < jump.lip:  # A run-up can reach back through a corner, which comes first.
+        soon = view.racer.navigator.way.point_at(
+            distance + body.speed * _UNTIL * body.scale.seconds
+        )
+        least = min(least, view.own.point.novice, soon.novice)
     for _, other in in_the_way:
         # Better to fall in than to ram a car that is still on the run-up.
         if (other.distance < jump.lip and other.pace * other.pace < least) or _waits(

@@ -17,12 +17,13 @@ from ..motion.gravity import pull
 from ..motion.points import GRID, lengths, snapped
 from ..scale import scale_of
 from ..track.course import EXPERT, NOVICE, Course
+from ..track.detours import Detour
 from ..track.geometry import TrackGeometry
 from ..track.going import going_of
 from ..track.quads import quads_of
 from ..track.routes import NONE
-from .features import Detour, RunUp, detours_of, jumps_of
 from .lanes import lanes_of
+from .run_ups import RunUp, jumps_of
 
 # Metres, seconds and speeds are those of a full-size car, and shrink with a model.
 _BEND_MEMORY = 80.0  # m over which a bend ahead loses most of its weight.
@@ -94,7 +95,7 @@ class Way:
         grips = going_of(roadmap.geometry).grips[np.array(course.sectors)[course.links]]
         lanes = lanes_of(course, expert, grips)
         self.jumps = jumps_of(course, novice, grips)
-        self.detours = detours_of(course, expert, grips, lanes)
+        self.detours = course.detours
         self._jump_ends = [each.end for each in self.jumps]
         self._detour_ends = [each.end for each in self.detours]
         columns = (

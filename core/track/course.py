@@ -18,6 +18,7 @@ from ..motion.path import rounded_line
 from ..motion.points import GRID, bearings, lengths, rows_of, snapped
 from ..motion.rules import BOOST_PUSH, BOOST_SPEED, KERB, SURFACES, boost_reach
 from ..scale import GRAVITY, scale_of
+from .detours import Boost, Detour, detours_of
 from .going import going_of
 from .layout import Layout
 from .quads import quads_of
@@ -46,13 +47,6 @@ IDEAL = Shares()
 NOVICE = Shares(0.52, 0.45, 0.80, 0.75, 0.7)
 EXPERT = Shares(0.88, 0.85, 0.995, nerve=0.85)
 """It keeps some in hand, to steer round other cars."""
-
-
-class Boost(NamedTuple):
-    distance: float
-    offset: float
-    """Of its middle, to the left of the path."""
-    radius: float
 
 
 class Course:
@@ -153,6 +147,22 @@ class Course:
         return sorted(found)
 
     @cached_property
+    def detours(self) -> list[Detour]:
+        if not self.boosts:
+            return []
+        limits = self._shared(self._unboosted, EXPERT)
+        limits = limits._replace(engine=limits.drive)
+        squares = np.square(
+            fastest(np.diff(self.along), self.curvatures, limits, closed=self.closed)
+        )
+        turning = (
+            np.abs(self.curvatures) * squares / going_of(self.layout).grips[self._rows[self.links]]
+        )
+        return detours_of(
+            self.boosts, self.vehicle, self.spacing, squares, turning, self._rooms, self.closed
+        )
+
+    @cached_property
     def relief(self) -> Relief | None:
         """None where no car can leave the ground."""
         gaps = (stretches(self.layout, "span") == JUMP)[self._rows[self.links]]
@@ -166,13 +176,15 @@ class Course:
 
     def targets(self, shares: Shares) -> Floats:
         """The speeds to aim for, which limit only braking and cornering."""
-        limits = self._shared(shares)
+        limits = self._shared(self._boosted(self.boosts), shares)
         speeds, _ = self._drive(limits._replace(engine=limits.drive), shares.nerve, math.inf)
         return snapped(speeds, _SPEED_GRID / scale_of(self.vehicle.length).speed)
 
     def drive(self, shares: Shares = IDEAL, first: float = math.inf) -> tuple[Floats, Floats]:
         """The speeds that a car reaches, and how high it flies. `first` caps the first speed."""
-        return self._drive(self._shared(shares), shares.nerve, first)
+        aimed, half = {each.end for each in self.detours}, self.vehicle.width / 2.0
+        taken = [x for x in self.boosts if x.distance in aimed or abs(x.offset) < x.radius + half]
+        return self._drive(self._shared(self._boosted(taken), shares), shares.nerve, first)
 
     def times(self, speeds: Floats) -> Floats:
         """Seconds from its start to each gate."""
@@ -184,19 +196,22 @@ class Course:
         return float(self.times(self.drive(first=0.0)[0])[-1])
 
     @cached_property
-    def _limits(self) -> Limits:
+    def _unboosted(self) -> Limits:
         """`top` leaves the speed limits out, which every driver uses to the full."""
         going, rows, vehicle = going_of(self.layout), self._rows[self.links], self.vehicle
         grips, tops = going.grips[rows], going.tops[rows]
         # A corner can be too sharp for the car to keep to the road.
-        if (astray := self._beside() > KERB * vehicle.width).any():
+        if (astray := self._rooms.min(axis=0) < -KERB * vehicle.width).any():
             grip, speed = SURFACES.get(self.layout.track.off_road, SURFACES["grass"])
             grips[astray], tops[astray] = vehicle.grip * grip, vehicle.top_speed * speed
-        limits = limits_of(vehicle, self.grades, self.tilts, grips, tops)
-        if not self.boosts:
+        return limits_of(vehicle, self.grades, self.tilts, grips, tops)
+
+    def _boosted(self, boosts: list[Boost]) -> Limits:
+        limits, vehicle = self._unboosted, self.vehicle
+        if not boosts:
             return limits
         left = np.zeros_like(self.along)
-        for boost in self.boosts:
+        for boost in boosts:
             since = self.along - (boost.distance - boost.radius - vehicle.width / 2.0)
             since = since % self.along[-1] if self.closed else since
             fading = 1.0 - (since - 2.0 * boost.radius - vehicle.width) / boost_reach(vehicle)
@@ -204,9 +219,10 @@ class Course:
         push = BOOST_PUSH * vehicle.acceleration * left
         return limits._replace(boost=push, top=limits.top * (1.0 + BOOST_SPEED * left))
 
-    def _beside(self) -> Floats:
-        """How far each place is beyond the nearer edge of its link."""
-        beyond = []
+    @cached_property
+    def _rooms(self) -> Floats:
+        """(2, places): how far each is inside the left edge of its link, and inside the right."""
+        rooms = []
         for outward, edge in ((1.0, self.left[:, :2]), (-1.0, self.right[:, :2])):
             runs, spans = np.diff(edge, axis=0), (self.right - self.left)[:-1]
             # Where the road pivots on a point, that edge has no direction of its own.
@@ -214,11 +230,11 @@ class Course:
             runs[pivots] = spans[pivots, 1::-1] * (-1.0, 1.0)
             runs *= (outward / lengths(runs))[:, None]
             offsets = self.places - rows_of(edge, self.links)
-            beyond.append(cross(rows_of(runs, self.links), offsets))
-        return np.maximum(*beyond)
+            rooms.append(cross(offsets, rows_of(runs, self.links)))
+        return np.stack(rooms)
 
-    def _shared(self, shares: Shares) -> Limits:
-        full, allowed = self._limits, going_of(self.layout).limits[self._rows[self.links]]
+    def _shared(self, full: Limits, shares: Shares) -> Limits:
+        allowed = going_of(self.layout).limits[self._rows[self.links]]
         return Limits(
             shares.grip * full.left,
             shares.grip * full.right,

@@ -11,25 +11,37 @@ from .course import NOVICE, Course
 from .layout import Layout
 from .names import node_name
 from .route_courses import route_gates
-from .section import JUMP, stretches
+from .section import JUMP, owner_of, stretches
 
+_GRID = 9.0  # In car lengths: the road that a grid of eight takes.
 _OFF_FORM = 0.93  # The share of a novice's speed that it has on a bad day.
 
 
 def check_jumps(layout: Layout, line: Floats) -> Iterator[Finding]:
     """Each jump is taken as on the first lap, when the cars come from a standing start."""
-    sectors, nodes = layout.sectors, layout.track.nodes
+    sectors = layout.sectors
     gaps = (stretches(layout, "span") == JUMP) & sectors.routed
+    # The grid is behind a circuit's start line, and on a sprint's first stretch.
+    reach, closed = _GRID * layout.track.vehicle.length, layout.topology.closed
+    first = sectors.entry_stations <= (0.0 if closed else reach)
+    last = closed & (sectors.exit_stations > layout.length - reach)
+    seen = {
+        owner_of(layout, row).id
+        for row in np.flatnonzero(gaps & (first | last) & (sectors.routes == 0))
+    }
+    for node in [x for x in layout.track.nodes if x.id in seen]:
+        message = f"The jump at {node_name(node)} is at the starting grid; move the start away."
+        yield "jump_not_cleared", [node.id], message, node.position
     for route in np.unique(sectors.routes[gaps]).tolist():
         course = Course(layout, line, _from_the_start(layout, route))
         if course.relief is None:
             continue
-        speeds, seen = _OFF_FORM * course.drive(NOVICE, 0.0)[0], set()
+        speeds = _OFF_FORM * course.drive(NOVICE, 0.0)[0]
         for jump in course.relief.jumps(speeds):
             row = course.sectors[course.links[jump.lip + 1]]
-            if sectors.routes[row] != route or row in seen:
+            if sectors.routes[row] != route or (owner := owner_of(layout, row)).id in seen:
                 continue
-            seen.add(row)
+            seen.add(owner.id)
             if jump.aside > layout.widths[sectors.target[row]] / 2.0:
                 fault = "is in a bend, and cars cannot steer in the air; straighten it"
             elif jump.needed == math.inf:
@@ -41,8 +53,6 @@ def check_jumps(layout: Layout, line: Floats) -> Iterator[Finding]:
                 )
             else:
                 continue
-            link = nodes[sectors.from_nodes[row]], nodes[sectors.to_nodes[row]]
-            owner = link[link[0].next != link[1].id]
             x, y, z = layout.centres[sectors.source[row]].tolist()
             yield (
                 "jump_not_cleared",

@@ -16,6 +16,12 @@ def usual_size(width: float, count: int = 1) -> float:
     return float(f"{width * min(_SIZE, _IN_A_ROW / count):.2g}")
 
 
+def tidied(kind: str) -> str:
+    """A kind as it was meant: "Boost " is a boost. The game's own words keep their capitals."""
+    kind = kind.strip()
+    return kind.lower() if kind.lower() in ("boost", "item") else kind
+
+
 def laid(
     road: Road, point: Vec3, kind: str, ids: Iterator[int], count: int = 1, size: float = 0.0
 ) -> tuple[Marker, ...]:
@@ -31,7 +37,7 @@ def laid(
     size = size or usual_size(road.width_at(at), count)
     sides = [(2 * i + 1) / count - 1.0 for i in range(count)] if count > 1 else [at.across]
     stands = road.stands([Anchor(at.source, at.target, at.share, each) for each in sides])
-    return tuple(Marker(next(ids), kind.strip(), *each, size) for each in stands)
+    return tuple(Marker(next(ids), tidied(kind), *each, size) for each in stands)
 
 
 def slid(road: Road, markers: Sequence[Marker], start: Vec3, end: Vec3) -> list[Stand]:

@@ -78,6 +78,13 @@ def stretches(layout: Layout, name: str) -> Ints:
     return found
 
 
+def owner_of(layout: Layout, sector: int) -> Node:
+    """The node whose settings hold there: on the link from a fork into its branch, the second."""
+    sectors, nodes = layout.sectors, layout.track.nodes
+    source, target = nodes[sectors.from_nodes[sector]], nodes[sectors.to_nodes[sector]]
+    return source if source.next == target.id else target
+
+
 def _keep_off_junctions(layout: Layout, spans: Ints) -> None:
     """A branch's tunnel or jump begins where the branch is clear of the road that it leaves.
 

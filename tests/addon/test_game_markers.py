@@ -161,6 +161,14 @@ def test_giving_an_empty_a_kind_is_enough():
     assert markers() == (Marker(1, "boost", (50, 2, 4)),)
 
 
+def test_a_known_kind_is_understood_however_it_is_typed():
+    blender.add(Level((STRAIGHT,)))
+    for x, kind in enumerate(("Boost ", "Coin", "item")):
+        ops.add_markers(kind=kind, location=(30 + 10 * x, 0, 0))
+    bpy.context.scene.trackwright_selected_markers.kind = " BOOST"
+    assert [each.kind for each in markers()] == ["boost", "Coin", "boost"]
+
+
 def test_its_name_and_its_empty_go_with_its_kind_and_size():
     blender.add(Level((STRAIGHT,)))
     ops.add_markers(count=2, location=(30, 0, 0))

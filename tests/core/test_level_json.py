@@ -316,3 +316,11 @@ def test_the_schema_and_the_reader_both_take_null_for_any_optional_key(path):
                     load(path)
             part.clear()
             part.update(whole)
+
+
+def test_a_value_of_the_wrong_kind_names_its_node_by_id(tmp_path):
+    nodes = [{"id": 40, "position": [0, 0, 0]}, {"id": 7, "position": [9, 0, 0], "surface": "mud"}]
+    level = {"format": "trackwright", "version": 2, "tracks": [{"nodes": nodes}]}
+    (path := tmp_path / "level.json").write_text(json.dumps(level))
+    with pytest.raises(TrackwrightError, match=r'nodes\[1\].surface must be .*"mud" \(node 7\)\.$'):
+        load(path)

@@ -156,6 +156,17 @@ def test_a_boost_is_in_the_promise_and_no_driver_beats_that():
     assert driven(boosted) < driven(plain) - 0.5
 
 
+def test_a_boost_that_no_driver_goes_for_is_not_in_the_promise():
+    plain = replace(ring(12, 60.0, width=14.0), shape="smooth")
+    aside = [
+        Marker(i, "boost", tuple(np.multiply(x.position, 1.1)), size=1.5)
+        for i, x in enumerate(plain.nodes)
+    ]
+    boosted = replace(plain, markers=tuple(aside))
+    assert profile(boosted).lap_time == profile(plain).lap_time
+    assert driven(boosted) == driven(plain)
+
+
 def with_jump(gap, ramp=1.5, landing=1.5, run_up=200.0, shape="straight", bend=0.0):
     points = [(0, 0, 0), (run_up - 15, 0, 0), (run_up, 0, ramp), (run_up + gap, bend, landing)]
     points += [(run_up + gap + x, bend * (1 + 2 * x / gap), 0) for x in (30, 300)]
@@ -179,7 +190,7 @@ def test_the_slowest_driver_clears_every_jump_that_is_not_listed(shape, gap):
 @pytest.mark.parametrize(
     ("track", "words"),
     [
-        (with_jump(25, run_up=40), r"needs 3"),
+        (with_jump(25, run_up=55), r"needs 3"),
         (with_jump(20, ramp=0, landing=1), "lands higher"),
         (with_jump(50, ramp=3, landing=-30, bend=25, shape="smooth"), "is in a bend"),
     ],
@@ -189,6 +200,43 @@ def test_a_jump_that_cannot_be_cleared_says_why_and_where(track, words):
     assert found.nodes == (3,)
     assert words in found.message
     assert found.position == pytest.approx(track.nodes[2].position)
+
+
+def stunt_circuit(gap):
+    """Its jump, from node 3, comes soon after a tight corner."""
+    points = [
+        (0, 0),
+        (90, 0),
+        (110, 0, 2),
+        (110 + gap, 0),
+        (380, 0),
+        (410, 35),
+        (380, 70),
+        (60, 70),
+    ]
+    return replace(with_node(circuit([*points, (-30, 45), (-30, 10)]), 3, span="jump"), start=7)
+
+
+@pytest.mark.parametrize("gap", [35, 60])
+def test_a_run_up_never_keeps_a_driver_from_braking_for_the_corner_before_it(gap):
+    race = raced(stunt_circuit(gap), cars=2, laps=2, competences=[1, 0.8])
+    assert all(each.finished for each in race.results().cars)
+    assert not events(race.recording(), "off_track")
+
+
+@pytest.mark.parametrize(("start", "listed"), [(3, True), (4, True), (7, False)])
+def test_a_jump_at_the_grid_is_listed(start, listed):
+    found = warnings(replace(stunt_circuit(12), start=start))
+    assert ["starting grid" in each.message for each in found] == [True] * listed
+
+
+@pytest.mark.parametrize(("aside", "cured"), [(0.0, True), (4.4, False)])
+def test_only_a_boost_that_the_slowest_driver_takes_cures_a_jump(aside, cured):
+    track = with_jump(22, run_up=90)
+    boosted = replace(track, markers=(Marker(1, "boost", (40.0, aside, 0.0), size=1.0),))
+    assert warnings(track)
+    assert (not warnings(boosted)) == cured
+    assert bool(events(raced(boosted, cars=1, competences=[0]).recording(), "boost")) == cured
 
 
 def test_the_profile_flies_the_arc_of_a_thrown_stone():
