@@ -18,7 +18,7 @@ from ..track.geometry import TrackGeometry
 from ..track.going import speed_limits
 from ..track.quads import Quad, quads_of
 from ..track.routes import NONE
-from ..track.section import BRIDGE, JUMP, section_of, stretches
+from ..track.section import BRIDGE, JUMP, owner_of, section_of, stretches
 from .infield import Infield
 
 _LOOKOUT = 0.25  # Seconds at top speed: several moves, since the inside of a bend is short.
@@ -86,10 +86,7 @@ class Ground:
 
     def node_of(self, sector: int) -> int:
         """The id of the node whose settings hold in that sector."""
-        geometry, links, sectors = self._geometry, self._geometry.links, self._geometry.sectors
-        link = geometry.link_rows[int(sectors.from_nodes[sector]), int(sectors.to_nodes[sector])]
-        owners = links.source if links.leads_on[link] else links.target
-        return geometry.track.nodes[int(owners[link])].id
+        return owner_of(self._geometry, sector).id
 
     def under(self, row: int, x: float, y: float, z: float) -> Footing:
         """For a car that is on that sector, or beside it."""

@@ -18,6 +18,7 @@ _LONGEST_DEADLOCK = 4  # Cars that each wait for the next.
 _WARNING = 2.0  # Seconds that a car coming up needs, to avoid one that is put back on the road.
 _PLACES_ABREAST = 3  # The middle of the road, and its two edges.
 _MOST_PLACES = 40
+_AFTER_A_FALL = 2.0  # Car lengths from any other car.
 _RUN_UP = 3.0  # Car lengths of drivable road that a car needs ahead of it after a reset.
 _STEEPEST = 1.0  # The rise per metre, between a place and a car, that may be one road's.
 
@@ -103,6 +104,11 @@ class Marshal:
         """
         others = [each.body for each in self._racers if each is not racer]
         poses = list(self._places(racer))
+        if racer.flight.fallen:  # A whole pack may fall in, and abreast it would jostle.
+            apart = _AFTER_A_FALL * racer.body.vehicle.length
+            poses.sort(
+                key=lambda x: any(math.dist(x.position[:2], (y.x, y.y)) < apart for y in others)
+            )
         for warning in (_WARNING * racer.body.scale.seconds, 0.0):
             for pose in poses[: _PLACES_ABREAST if warning else None]:
                 if all(_clear(pose, other, warning) for other in others):
