@@ -91,9 +91,9 @@ class Walls:
                 rows = rows + self._near(x - dx * look / looks, y - dy * look / looks)
         for row in rows:
             a, b, c, extent = self._lines[row]
-            aside = a * x + b * y + c
-            extent += self._length * abs(a * body.dx + b * body.dy)
-            met = abs(aside) < extent or aside * (aside - a * dx - b * dy) <= 0.0
+            half = (a * dx + b * dy) * 0.5
+            extent += self._length * abs(a * body.dx + b * body.dy) + abs(half)
+            met = abs(a * x + b * y + c - half) < extent  # Anywhere in the move.
             if met and self._passes(self._blocks[row], body, dx, dy):
                 return True
         return False

@@ -67,18 +67,11 @@ def test_a_navigator_follows_as_its_way_projects(monkeypatch, shape):
     assert all(same)
 
 
-def test_a_car_that_is_spared_a_look_at_the_walls_is_clear_of_them(monkeypatch):
-    touching, depths = Walls.touching, []
-
-    def checked(self, bodies, starts):
-        found = touching(self, bodies, starts)
-        depths.extend(self._deepest(x, x.z) for car, x in enumerate(bodies) if car not in found)
-        return found
-
-    monkeypatch.setattr(Walls, "touching", checked)
-    assert events(driven_wildly(hilly()).recording(), "barrier")
-    assert len(depths) > 1000
-    assert not any(depths)
+def test_no_car_that_is_spared_a_look_at_the_walls_would_have_met_one(monkeypatch):
+    spared = driven_wildly(hilly()).recording()
+    assert events(spared, "barrier")
+    monkeypatch.setattr(Walls, "touching", lambda _, bodies, __: range(len(bodies)))
+    assert np.array_equal(driven_wildly(hilly()).recording().positions, spared.positions)
 
 
 def test_no_boost_or_gap_is_missed_for_a_sector_that_was_thought_uneventful():
