@@ -105,8 +105,8 @@ class Quickening(Search):
         times = course.times(course.drive(shares, 0.0 if route.is_main else math.inf)[0])
         if course.closed:
             start = gates.index(route.nodes[0])
-            lap = np.append(times[start:], times[1 : start + 1] + times[-1])
-            return lap - float(times[start])
+            lap: Floats = np.append(times[start:], times[1 : start + 1] + times[-1]) - times[start]
+            return lap
         first = own.start - int(route.owned.argmax()) + (not route.is_main)
         return np.append(times[first : first + len(route.nodes)], times[-1])
 

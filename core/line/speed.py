@@ -86,7 +86,8 @@ def _places(course: Course, gates: Floats, start: int) -> Ints:
     """The course's places along a route with these gates. A lap begins at the `start` gate."""
     first, last = np.rint(gates[[start, -1]] / course.spacing).astype(np.int64).tolist()
     if course.closed:
-        return np.arange(first, first + last + 1) % int(last)
+        lap: Ints = np.arange(first, first + last + 1) % last
+        return lap
     return np.arange(first, last + 1)
 
 

@@ -252,9 +252,12 @@ class Course:
         for _ in range(_MOST_ROUNDS):
             if not (self.relief and (flights := self.relief.flights(speeds, nerve))):
                 break
-            top, lifts, before = limits.top.copy(), self.relief.lifts(flights), speeds
+            top, flown, before = limits.top.copy(), lifts, speeds
+            lifts = self.relief.lifts(flights)
             for flight in flights:
                 top[flight.start] = min(top[flight.start], flight.speed)
+            if np.array_equal(top, limits.top) and np.array_equal(lifts == 0.0, flown == 0.0):
+                break  # The same limits would give the same speeds.
             limits, grounded = limits._replace(top=top), lifts == 0.0
             pedals = limits._replace(engine=limits.engine * grounded, boost=limits.boost * grounded)
             speeds = fastest(steps, self.curvatures, pedals, closed=self.closed, first=first)
