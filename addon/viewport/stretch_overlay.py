@@ -1,12 +1,12 @@
 """How the overlay shows what holds along the road, and checkpoints. Sizes are in road widths."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import get_args
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints, running_total
-from ...core.level import Node, Span, Surface
+from ...core.level import Span, Surface
 from ...core.roadside.walls import wall_lines
 from ...core.track.checkpoints import checkpoints_of
 from ...core.track.geometry import TrackGeometry
@@ -30,19 +30,6 @@ _DASH = 0.3
 _MOST_DASHES = 4000  # For one stretch.
 _INSET = 0.85  # Where a speed limit's dashes run, from the middle of the road to its edge.
 _ARCH = 0.35
-
-
-def _special(view: TrackView) -> list[Node]:
-    """The nodes that have any of this. Most tracks have none, and then pay only for this look."""
-    return [
-        x
-        for x in view.data.nodes
-        if x.speed_limit or x.span != "ground" or x.surface != "asphalt" or x.barrier != "none"
-    ]
-
-
-def _has(view: TrackView, test: Callable[[Node], object]) -> bool:
-    return any(map(test, view.derive(_special)))
 
 
 class _Run:
@@ -95,7 +82,7 @@ def _runs(geometry: TrackGeometry, values: Ints | Floats) -> Iterator[tuple[_Run
 
 def span_labels(view: TrackView) -> Drawing:
     """At the middle of each bridge, tunnel and jump."""
-    if not _has(view, lambda node: node.span != "ground"):
+    if not stretches(view.compiled, "span").any():
         return []
     runs = _runs(view.compiled, stretches(view.compiled, "span"))
     return [run.label(0.5, get_args(Span)[int(span)].title()) for run, span in runs]
@@ -103,7 +90,7 @@ def span_labels(view: TrackView) -> Drawing:
 
 def surfaces(view: TrackView) -> Drawing:
     """A tint, with a line at each end. A jump has no road to tint."""
-    if not _has(view, lambda node: node.surface != "asphalt"):
+    if not stretches(view.compiled, "surface").any():
         return []
     geometry, drawn = view.compiled, list[Drawn]()
     found = stretches(geometry, "surface") * (stretches(geometry, "span") != JUMP)
@@ -116,7 +103,7 @@ def surfaces(view: TrackView) -> Drawing:
 
 def speed_limits(view: TrackView) -> Drawing:
     """Dashes inside both edges, and the speed where it begins."""
-    if not _has(view, lambda node: node.speed_limit):
+    if np.isinf(limits_of(view.compiled)).all():
         return []
     drawn: list[Drawn] = []
     for run, limit in _runs(view.compiled, np.nan_to_num(limits_of(view.compiled), posinf=0.0)):
@@ -127,7 +114,7 @@ def speed_limits(view: TrackView) -> Drawing:
 
 def jumps(view: TrackView) -> Drawing:
     """The lip and the landing of each. The flight belongs to the racing line."""
-    if not _has(view, lambda node: node.span == "jump"):
+    if JUMP not in stretches(view.compiled, "span"):
         return []
     gaps = (stretches(view.compiled, "span") == JUMP).astype(np.int64)
     return [run.ends(JUMP_COLOUR, 4.0) for run, _ in _runs(view.compiled, gaps)]
@@ -135,7 +122,7 @@ def jumps(view: TrackView) -> Drawing:
 
 def barriers(view: TrackView) -> Drawing:
     """The faces that stop a car."""
-    if not _has(view, lambda node: node.barrier != "none"):
+    if not stretches(view.compiled, "barrier").any():
         return []
     drawn: list[Drawn] = []
     for wall in (each for each in wall_lines(view.compiled) if each.kind == "barrier"):

@@ -59,7 +59,7 @@ def speed_profile(geometry: TrackGeometry) -> SpeedProfile:
     for route in range(len(topology.branches) + 1):
         course, gates, own = route_course(geometry, geometry.line, route)
         along, lifts = course.drive()
-        rows, distances = np.array(gates[own]), course.gates[own]
+        rows, distances = course.gate_rows[own], course.gates[own]
         inner = slice(1, -1) if route else slice(None)
         speeds[rows[inner]] = np.sqrt(np.interp(distances[inner], course.along, along * along))
         if not route:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, running_total
 
-_MARKS = 9  # The points on which an arc is measured.
+_MARKS = 5  # The points on which an arc is measured.
 
 
 class Arcs:

@@ -68,7 +68,7 @@ def fastest(
     squares = _sweep(caps.tolist(), shares, drive, engine, boost)
     brake.reverse()
     squares = _sweep(squares[::-1], shares[::-1], brake, brake, [0.0] * len(brake))
-    speeds: Floats = np.sqrt(squares)[::-1]
+    speeds: Floats = np.sqrt(np.fromiter(squares, np.float64, len(squares)))[::-1]
     return speeds[(np.arange(len(speeds)) - slowest) % len(steps)] if slowest else speeds
 
 

@@ -23,7 +23,7 @@ _DEEPEST_CUT = 2.0  # In car widths, from a corner of the line to the arc that r
 _LEAST_CUT = 0.15
 _FREE_SWING = 0.3  # In car widths: how far a line in the middle swings out for a corner.
 _SWING_MARGIN = 0.65  # The same, from the outer edge to a car that has swung out.
-_SWING_ROUNDS, _SETTLED = 6, 0.01  # The second is in car widths.
+_SWING_ROUNDS = 3
 _CROSSING_ROUNDS = 2
 _GLANCING = 0.3  # The sine of the least angle at which a path can be said to cross a gate.
 _WIDEST_WOBBLE = 7.0  # In car widths, for a road that is wider than that.
@@ -31,7 +31,7 @@ _LEEWAY = (0.08, 0.4)  # In car widths: how far steadying moves a path at an edg
 _SPARE_LOCK = 1.25  # The tightest arc's radius, in turning radii.
 _SPACING = 0.3  # In car lengths.
 _MANY_GATES, _MANY_POINTS = 400, 1500  # Thinning begins here,
-_THINNEST = 3.0  # and goes up to this many times the spacing.
+_THINNEST = 3.5  # and goes up to this many times the spacing.
 _MOST_POINTS = 200_000
 _SMOOTHING_PASSES = 4
 _SHARP = 0.25  # The sine of a turn that is rounded by itself, however close the next one is.
@@ -77,7 +77,7 @@ def rounded_line(
     gates = _crossings(points, spacing, gates, left, right)
     if curved:
         points, spacing, gates = round_the_apexes(points, spacing, gates, left, right, vehicle)
-    if arcs.tightest < 2.0 * radius:
+    if arcs.tightest < 1.5 * radius or curved:
         return opened(points, spacing, gates, vehicle)
     return points, spacing, gates
 
@@ -117,13 +117,10 @@ def _arcs_through(
     free = np.minimum(own - margin * _secants(tangents), between - margin)
     most = np.maximum(np.minimum(free, _FREE_SWING * width + np.maximum(own - own[::-1], 0.0)), 0.0)
     cuts = np.clip(own - _APEX_MARGIN * width, 0.0, _DEEPEST_CUT * width)
-    swings = np.zeros(len(kept))  # To the left.
-    for _ in range(_SWING_ROUNDS):
-        depths, before = _widest(moved, tangents) * (_secants(tangents) - 1.0), swings
+    for _ in range(_SWING_ROUNDS):  # A swing, to the left, changes its neighbours' turns.
+        depths = _widest(moved, tangents) * (_secants(tangents) - 1.0)
         swings = np.where(sides > 0.0, -np.minimum(depths, most[1]), np.minimum(depths, most[0]))
         sides, tangents = _turns(moved := points + leftward * swings[:, None])
-        if np.abs(swings - before).max() < _SETTLED * width:
-            break
     depths = np.where(sides > 0.0, cuts[0] - swings, cuts[1] + swings).clip(_LEAST_CUT * width)
     radii = np.maximum(depths / np.maximum(_secants(tangents) - 1.0, 1e-12), radius)
     return Arcs(moved, tangents, np.minimum(radii, _widest(moved, tangents)))

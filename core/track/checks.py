@@ -125,8 +125,9 @@ def _track_values(layout: Layout) -> Iterator[Finding]:
 
 
 def _links(layout: Layout) -> Iterator[Finding]:
-    index = layout.node_topology.index
-    for node in layout.track.nodes:
+    index, links = layout.node_topology.index, layout.node_topology.next
+    pairs = zip(layout.track.nodes, links, strict=True)
+    for node in [x for x, to in pairs if to == NONE or x.branch or x.next == x.id]:
         for target in (node.next, node.branch.to) if node.branch else (node.next,):
             if target == node.id:
                 message = f"Node {node_label(node)} leads to itself; remove that link."

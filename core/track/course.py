@@ -16,7 +16,7 @@ from ..motion.gravity import tilts_of
 from ..motion.pace import Limits, elapsed, fastest, limits_of
 from ..motion.path import rounded_line
 from ..motion.points import GRID, bearings, lengths, rows_of, snapped
-from ..motion.rules import BOOST_PUSH, BOOST_SPEED, KERB, SURFACES, boost_reach
+from ..motion.rules import BOOST_PUSH, BOOST_SPEED, KERB, SURFACES, boost_reach, tightest_curvature
 from ..scale import GRAVITY, scale_of
 from .detours import Boost, Detour, detours_of
 from .going import going_of
@@ -28,6 +28,7 @@ _GRIDS = GRID * np.array([1.0, 1.0, 16.0])  # Per metre of x, y and z. A crest m
 _SPEED_GRID = 64.0  # Per m/s.
 # A lap is rounded with so much of its other end before and after it: both gates and road widths.
 _OVERLAP = 12
+_SHARP = 0.5  # Of the car's lock. A path that turns less keeps to the road.
 _PIVOT = 0.02  # In gate lengths. An edge that leads less far from its gate is a point.
 _MOST_ROUNDS = 4  # Of slowing for crests. Each can bring braking into the flight before it.
 
@@ -70,7 +71,7 @@ class Course:
         """
         self.layout, self.vehicle, self.closed = layout, layout.track.vehicle, closed
         self.curved = len(layout.centres) > len(layout.track.nodes)
-        rows = np.array(gates)
+        self.gate_rows = rows = np.fromiter(gates, np.int64, len(gates))
         self._rows = _sectors_between(layout, rows)
         extra = _overlap(layout, self._rows) if closed else 0
         if closed:
@@ -201,7 +202,8 @@ class Course:
         going, rows, vehicle = going_of(self.layout), self._rows[self.links], self.vehicle
         grips, tops = going.grips[rows], going.tops[rows]
         # A corner can be too sharp for the car to keep to the road.
-        if (astray := self._rooms.min(axis=0) < -KERB * vehicle.width).any():
+        if np.abs(self.curvatures).max() > _SHARP * tightest_curvature(vehicle):
+            astray = self._rooms.min(axis=0) < -KERB * vehicle.width
             grip, speed = SURFACES.get(self.layout.track.off_road, SURFACES["grass"])
             grips[astray], tops[astray] = vehicle.grip * grip, vehicle.top_speed * speed
         return limits_of(vehicle, self.grades, self.tilts, grips, tops)

@@ -36,6 +36,7 @@ def going_of(layout: Layout) -> Goings:
     )
 
 
+@per_layout
 def speed_limits(layout: Layout) -> Floats:
     """m/s by sector. It is infinite where there is none, or one that is out of range."""
     given, links = [node.speed_limit for node in layout.track.nodes], layout.links

@@ -30,7 +30,7 @@ def route_gates(layout: Layout, route: int) -> tuple[list[int], slice]:
     gates = topology.main
     if topology.closed:
         # From a gate that the shape decides, so that moving the start line changes no speed.
-        first = int(dot(layout.centres, _ASKEW).take(gates).argmin())
+        first = int(dot(layout.centres, _ASKEW)[layout.sectors.source[: len(gates)]].argmin())
         gates = gates[first:] + gates[: first + 1]
     return gates, slice(0, len(gates))
 

@@ -41,6 +41,7 @@ class Section(NamedTuple):
     """The solid block at a tunnel's mouth is this deep, and reaches so far beyond the bore."""
 
 
+@per_layout
 def usual_width(layout: Layout) -> float:
     """The width that sizes all that is drawn on a track: the median of its nodes'."""
     widths = np.sort(layout.widths[: len(layout.track.nodes)])
@@ -81,7 +82,7 @@ def stretches(layout: Layout, name: str) -> Ints:
 def owner_of(layout: Layout, sector: int) -> Node:
     """The node whose settings hold there: on the link from a fork into its branch, the second."""
     sectors, nodes = layout.sectors, layout.track.nodes
-    source, target = nodes[sectors.from_nodes[sector]], nodes[sectors.to_nodes[sector]]
+    source, target = nodes[int(sectors.from_nodes[sector])], nodes[int(sectors.to_nodes[sector])]
     return source if source.next == target.id else target
 
 
