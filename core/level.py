@@ -255,7 +255,7 @@ class Node:
     )
     line_between: str = declare(
         "",
-        "What the racing line does between this node and the next, as Optimise or Learn left it",
+        "What the racing line does between this node and the next, as it was optimised or learned",
         mirror=mirrored,
         since=2,
     )
