@@ -18,6 +18,7 @@ T = TypeVar("T")
 _DECADES = np.array([1e2, 1e3, 1e4, 1e5, 1e6])
 _SCALES = np.array([1e5, 1e4, 1e3, 1e2, 1e1, 1e0])
 _NEAR_A_TIE = 0.4999
+_FLOATS = float, np.floating
 _EXACT = str, int, dict, type(None)
 
 
@@ -61,8 +62,8 @@ def stored_headings(degrees: Floats) -> Floats:
 def stored(part: T) -> T:
     """A level, or any part of one, with every measure rounded. Custom properties stay whole."""
     value: Any = part
-    if isinstance(value, float):
-        value = stored_number(value)
+    if isinstance(value, _FLOATS):
+        value = stored_number(float(value))
     elif isinstance(value, tuple):
         value = tuple([stored(each) for each in value])
     elif is_dataclass(value) and not isinstance(value, type):

@@ -404,7 +404,7 @@ def _in_range(controls: Controls | None) -> tuple[float, float, float]:
     if controls is None:
         return 0.0, 0.0, 0.0
     return (
-        min(max(controls.throttle, -1.0), 1.0),
-        min(max(controls.brake, 0.0), 1.0),
-        min(max(controls.steering, -1.0), 1.0),
+        min(max(float(controls.throttle), -1.0), 1.0),
+        min(max(float(controls.brake), 0.0), 1.0),
+        min(max(float(controls.steering), -1.0), 1.0),
     )

@@ -168,3 +168,14 @@ def test_a_car_that_is_off_the_track_is_still_solid():
     hold(race, 50, brake=1)
     assert events(race.recording(), "contact")
     assert deepest_overlap(race.recording(), Vehicle()) <= 0.2
+
+
+def test_single_precision_numbers_race_as_plain_ones_do():
+    def positions(number):
+        track = replace(ring(), vehicle=Vehicle(grip=number(10.5), top_speed=number(50.0)))
+        race = Race(track, RaceSettings(cars=2, human=True))
+        for _ in range(60):
+            race.step(Controls(throttle=number(0.75), steering=number(-0.125)))
+        return race.recording().positions
+
+    assert np.array_equal(positions(np.float32), positions(float))
