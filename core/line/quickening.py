@@ -29,8 +29,8 @@ class Quickening(Search):
         self._ground[:2] = geometry.centres[:, 2], tilts_of(geometry.left, geometry.right)
         self._ground[2:] = np.array([going.grips[:1], going.tops[:1]])
         # A gate has the values of the link that leaves it on its own road, or else of its last.
+        tops = np.minimum(going.tops, going.limits)
         for ends in (sectors.target, sectors.source):
-            tops = np.minimum(going.tops, going.limits)
             self._ground[2:, ends[::-1]] = going.grips[::-1], tops[::-1]
         self._lone = np.zeros(len(geometry.centres), np.bool_)
         if len(geometry.centres) == len(geometry.track.nodes):

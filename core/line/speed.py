@@ -94,9 +94,7 @@ def _places(course: Course, gates: Floats, start: int) -> Ints:
 def _on_the_road(course: Course) -> Floats:
     points = np.column_stack([course.places, course.heights])
     if np.ptp(course.heights):
-        points[:, 2] = quads_of(course.layout).heights(
-            np.array(course.sectors)[course.links], points
-        )
+        points[:, 2] = quads_of(course.layout).heights(course.under, points)
     return points
 
 

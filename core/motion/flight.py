@@ -32,6 +32,8 @@ class Flight(NamedTuple):
 class Jump(NamedTuple):
     lip: int
     """The last place on the road."""
+    landing: int
+    """The first beyond the gap."""
     speed: float
     needed: float
     """The least speed that clears the gap, which may be infinite."""
@@ -112,9 +114,10 @@ class Relief:
     def jumps(self, speeds: Floats) -> list[Jump]:
         found = []
         for lip in np.flatnonzero(self._lips).tolist():
-            angles = np.cumsum(self._curvatures[lip : self._landing(lip)]) * self._spacing
+            end = self._landing(lip)
+            angles = np.cumsum(self._curvatures[lip:end]) * self._spacing
             aside = abs(float(angles.sum())) * self._spacing
-            found.append(Jump(lip, float(speeds[lip]), self._least(lip), aside))
+            found.append(Jump(lip, end, float(speeds[lip]), self._least(lip), aside))
         return found
 
     def _landing(self, lip: int) -> int:

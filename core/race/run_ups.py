@@ -7,7 +7,6 @@ import numpy as np
 from ..arrays import Floats
 from ..motion.gravity import pull
 from ..track.course import NOVICE, Course
-from ..track.section import JUMP, stretches
 
 _TO_SPARE = 1.2  # Times the square of the least speed that clears a gap.
 _SURE_PUSH = 0.8  # The share of a novice's acceleration that is counted on in a run-up.
@@ -34,9 +33,8 @@ def jumps_of(course: Course, novice: Floats, grips: Floats) -> list[RunUp]:
     """In order. `novice` has that driver's speeds squared, and `grips` the surface's m/s²."""
     if course.relief is None:
         return []
-    gaps = (stretches(course.layout, "span") == JUMP)[np.array(course.sectors)[course.links]]
     jumps, spacing, end = [], course.spacing, 0
-    for lip, _, least, _ in course.relief.jumps(np.sqrt(novice)):
+    for lip, landing, _, least, _ in course.relief.jumps(np.sqrt(novice)):
         square = min(_TO_SPARE * least * least, float(novice[lip]))
         start, left = lip, square
         while start > end and left > 0.0:
@@ -44,8 +42,6 @@ def jumps_of(course: Course, novice: Floats, grips: Floats) -> list[RunUp]:
             push = min(NOVICE.throttle * course.vehicle.acceleration, float(grips[start]))
             push -= pull(course.vehicle, float(course.grades[start]))
             left -= 2.0 * spacing * _SURE_PUSH * push
-        end = lip + 1
-        while end < len(gaps) - 1 and gaps[end]:
-            end += 1
+        end = landing
         jumps.append(RunUp(start * spacing, lip * spacing, end * spacing, square))
     return jumps

@@ -92,7 +92,7 @@ class Way:
             left = np.maximum(course.along[-1] - course.along - vehicle.length, 0.0)
             stopping = 2.0 * roadmap.gentle_braking * left
             novice, expert = np.minimum(novice, stopping), np.minimum(expert, stopping)
-        grips = going_of(roadmap.geometry).grips[np.array(course.sectors)[course.links]]
+        grips = going_of(roadmap.geometry).grips[course.under]
         lanes = lanes_of(course, expert, grips)
         self.jumps = jumps_of(course, novice, grips)
         self.detours = course.detours

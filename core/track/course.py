@@ -104,6 +104,8 @@ class Course:
             self._keep(self.gates[own])
         self.along = np.arange(len(self.places)) * self.spacing
         self.links: Ints = np.searchsorted(self.gates[1:-1], self.along, "right")
+        self.under: Ints = self._rows[self.links]
+        """The sector at each place."""
         self._lay_on_road(centres[:, 2])
 
     def _keep(self, gates: Floats) -> None:
@@ -121,7 +123,7 @@ class Course:
         self.middles = self.heights = np.interp(along, self.gates, middles)
         self.tilts = np.interp(along, self.gates, tilts_of(self.left, self.right))
         if self.layout.sectors.tilted.any():
-            lifts = quads_of(self.layout).lifts(self._rows[self.links], self.places)
+            lifts = quads_of(self.layout).lifts(self.under, self.places)
             self.heights = self.middles + snapped(lifts, self._grid[2])
         self.grades = np.zeros_like(along)
         if np.ptp(self.heights):
@@ -156,9 +158,7 @@ class Course:
         squares = np.square(
             fastest(np.diff(self.along), self.curvatures, limits, closed=self.closed)
         )
-        turning = (
-            np.abs(self.curvatures) * squares / going_of(self.layout).grips[self._rows[self.links]]
-        )
+        turning = np.abs(self.curvatures) * squares / going_of(self.layout).grips[self.under]
         return detours_of(
             self.boosts, self.vehicle, self.spacing, squares, turning, self._rooms, self.closed
         )
@@ -166,7 +166,7 @@ class Course:
     @cached_property
     def relief(self) -> Relief | None:
         """None where no car can leave the ground."""
-        gaps = (stretches(self.layout, "span") == JUMP)[self._rows[self.links]]
+        gaps = (stretches(self.layout, "span") == JUMP)[self.under]
         rate = (1.0 + BOOST_SPEED) * self.vehicle.top_speed / self.spacing
         sharpest = -np.diff(self.heights, 2).min() * rate * rate
         if sharpest < NOVICE.nerve * GRAVITY and not gaps.any():
@@ -199,7 +199,7 @@ class Course:
     @cached_property
     def _unboosted(self) -> Limits:
         """`top` leaves the speed limits out, which every driver uses to the full."""
-        going, rows, vehicle = going_of(self.layout), self._rows[self.links], self.vehicle
+        going, rows, vehicle = going_of(self.layout), self.under, self.vehicle
         grips, tops = going.grips[rows], going.tops[rows]
         # A corner can be too sharp for the car to keep to the road.
         if np.abs(self.curvatures).max() > _SHARP * tightest_curvature(vehicle):
@@ -236,7 +236,7 @@ class Course:
         return np.stack(rooms)
 
     def _shared(self, full: Limits, shares: Shares) -> Limits:
-        allowed = going_of(self.layout).limits[self._rows[self.links]]
+        allowed = going_of(self.layout).limits[self.under]
         return Limits(
             shares.grip * full.left,
             shares.grip * full.right,

@@ -10,7 +10,7 @@ from ..limits import FARTHEST
 from ..motion.rules import SURFACES
 from .layout import Layout, per_layout
 from .markers import marker_places
-from .section import stretches
+from .section import owners, stretches
 
 
 class Goings(NamedTuple):
@@ -39,13 +39,12 @@ def going_of(layout: Layout) -> Goings:
 @per_layout
 def speed_limits(layout: Layout) -> Floats:
     """m/s by sector. It is infinite where there is none, or one that is out of range."""
-    given, links = [node.speed_limit for node in layout.track.nodes], layout.links
+    given = [node.speed_limit for node in layout.track.nodes]
     if given.count(None) == len(given):
         return np.full(len(layout.sectors), np.inf)
     own = np.array([each if each is not None and each > 1e-9 else np.inf for each in given])
-    return np.repeat(
-        own[np.where(links.leads_on, links.source, links.target)], layout.gates.counts + 1
-    )
+    limits: Floats = own[owners(layout)]
+    return limits
 
 
 def _boosts(layout: Layout) -> list[tuple[int, Floats, float]]:

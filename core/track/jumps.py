@@ -38,7 +38,7 @@ def check_jumps(layout: Layout, line: Floats) -> Iterator[Finding]:
             continue
         speeds = _OFF_FORM * course.drive(NOVICE, 0.0)[0]
         for jump in course.relief.jumps(speeds):
-            row = course.sectors[course.links[jump.lip + 1]]
+            row = int(course.under[jump.lip + 1])
             if sectors.routes[row] != route or (owner := owner_of(layout, row)).id in seen:
                 continue
             seen.add(owner.id)

@@ -66,24 +66,27 @@ def section_of(layout: Layout) -> Section:
 @per_layout  # A step of a drag asks for each of them several times.
 def stretches(layout: Layout, name: str) -> Ints:
     """For each sector, the place among its words of a choice that holds from node to node."""
-    words, links = field_of(Node, name).words, layout.links
+    words = field_of(Node, name).words
     values = list(map(attrgetter(name), layout.track.nodes))
     found = np.zeros(len(layout.sectors), np.int64)
     if values.count(words[0]) < len(values):
         own = np.array([words.index(each) if each in words else 0 for each in values], np.int64)
-        owners = np.where(links.leads_on, links.source, links.target)
-        found = np.repeat(own[owners], layout.gates.counts + 1)
+        found = own[owners(layout)]
         if name == "span":
             _keep_off_junctions(layout, found)
     found.flags.writeable = False
     return found
 
 
+@per_layout
+def owners(layout: Layout) -> Ints:
+    """By sector, the row of the node whose settings hold: from a fork, the branch's first."""
+    links = layout.links
+    return np.repeat(np.where(links.leads_on, links.source, links.target), layout.gates.counts + 1)
+
+
 def owner_of(layout: Layout, sector: int) -> Node:
-    """The node whose settings hold there: on the link from a fork into its branch, the second."""
-    sectors, nodes = layout.sectors, layout.track.nodes
-    source, target = nodes[int(sectors.from_nodes[sector])], nodes[int(sectors.to_nodes[sector])]
-    return source if source.next == target.id else target
+    return layout.track.nodes[int(owners(layout)[sector])]
 
 
 def _keep_off_junctions(layout: Layout, spans: Ints) -> None:
