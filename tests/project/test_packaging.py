@@ -29,6 +29,8 @@ LAYERS = {
         "line",
         "race",
         "formats",
+        "cheats",
+        "playtesting",
         "cli",
     ],
     "addon": ["scene", "bake", "export", "sample", "operators", "viewport", "ui"],

@@ -1,0 +1,1 @@
+"""The search for the quickest lap that a track's own rules accept."""

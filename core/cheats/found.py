@@ -1,0 +1,92 @@
+"""What the search for cheats finds."""
+
+from dataclasses import dataclass, replace
+
+from ..errors import TrackwrightError
+from ..level import Barrier, Track, Vec3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remedy:
+    """The change to a track that stops a cut."""
+
+    checkpoints: tuple[int, ...] = ()
+    """The ids of the nodes to mark."""
+    barriers: tuple[tuple[int, Barrier], ...] = ()
+    """The id of each node that gets one, and on which side."""
+    tolerance: float | None = None
+    """A tighter `cut_tolerance`."""
+
+    @property
+    def label(self) -> str:
+        """For a button."""
+        marks = len(self.checkpoints)
+        added = ["a Checkpoint" if marks == 1 else f"{marks} Checkpoints"] * bool(marks)
+        added += ["a Barrier"] * bool(self.barriers)
+        steps = ["Tighten the Tolerance"] * (self.tolerance is not None)
+        return " and ".join(steps + [f"Add {' and '.join(added)}"] * bool(added))
+
+    def apply(self, track: Track) -> Track:
+        """It only adds to what the track has, so remedies may be applied in any order."""
+        sides = dict(self.barriers)
+        if missing := {*self.checkpoints, *sides} - {node.id for node in track.nodes}:
+            raise TrackwrightError(
+                f"{track.name} has no node {min(missing)} any more; playtest it again."
+            )
+        nodes = tuple(
+            replace(
+                node,
+                checkpoint=node.checkpoint or node.id in self.checkpoints,
+                barrier=both(node.barrier, sides.get(node.id, "none")),
+            )
+            for node in track.nodes
+        )
+        tolerances = [x for x in (track.cut_tolerance, self.tolerance) if x is not None]
+        return replace(track, nodes=nodes, cut_tolerance=min(tolerances, default=None))
+
+
+def both(one: Barrier, other: Barrier) -> Barrier:
+    """The sides that either has."""
+    return one if other in ("none", one) else other if one == "none" else "both"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cut:
+    """One way off the road and back onto it."""
+
+    gain: float
+    """Seconds, against staying on the road."""
+    path: tuple[Vec3, ...]
+    """From where it leaves the racing line to where it is back on it."""
+    position: Vec3
+    """The middle of the part that is off the road."""
+    leaves: int
+    """The sector from which it leaves the road, as `rejoins` is the one where it comes back."""
+    rejoins: int
+    skips: int
+    """The sector that it keeps farthest from, such as a hairpin's apex."""
+    fix: Remedy
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Exploit:
+    """A lap that is quicker than any on the road, and that a `Tracker` accepts."""
+
+    gain: float
+    """Seconds, against the quickest lap on the road."""
+    lap_time: float
+    path: tuple[Vec3, ...]
+    """Over one whole lap."""
+    times: tuple[float, ...]
+    """Seconds to each point of the path."""
+    cuts: tuple[Cut, ...]
+    """The one that gains most first."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cheats:
+    road_lap: float
+    """Seconds for the quickest lap on the road, at the car's limits."""
+    exploit: Exploit | None
+    tempting: tuple[Cut, ...]
+    """Short cuts that would gain much, but that the rules punish. The one that gains most first."""
