@@ -13,8 +13,11 @@ from .tiled.reader import is_map
 
 LEVEL_MARK = "trackwright"
 """What level JSON gives as its "format"."""
+REPORT_MARK = "Trackwright playtest"
+"""What a report gives as its generator."""
 _HEAD = 1 << 16  # Bytes.
 _LEVEL_START = re.compile(rf'\{{\s*"format"\s*:\s*"{LEVEL_MARK}"')
+_REPORT_TAG = re.compile(rf'<meta\s+name="generator"\s+content="{REPORT_MARK}"')
 _XML_PART = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<(?:\w+:)?([\w.-]+)", re.DOTALL)
 _BINARY = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # Other programs' JSON has "layers" too.
@@ -32,6 +35,7 @@ class FileKind(Enum):
     RUN = "a run"
     TRACE = "a trace"
     POINTS = "a racing line's points"
+    REPORT = "a playtest report"
     TABLE = "a circuit or another table of numbers"
     BLEND = "a Blender scene"
     OTHER = "another program's data"
@@ -59,6 +63,8 @@ def kind_of(file: Path) -> FileKind | None:
         return _json_kind(file)
     if text.startswith("<"):
         root = next(filter(None, (each[1] for each in _XML_PART.finditer(text))), "")
+        if root == "html" and _REPORT_TAG.search(text):
+            return FileKind.REPORT
         return {"map": FileKind.TMX, "svg": FileKind.SVG, "": FileKind.UNCLEAR}.get(
             root, FileKind.OTHER
         )

@@ -31,6 +31,7 @@ LAYERS = {
         "formats",
         "cheats",
         "playtesting",
+        "report",
         "cli",
     ],
     "addon": ["scene", "bake", "export", "sample", "operators", "viewport", "ui"],
