@@ -15,6 +15,9 @@ MOST_STEPS = 20_000_000
 MOST_RACERS = 10_000
 MOST_RACED_METRES = 5_000_000
 """Of the main route and the branches together."""
+MOST_PLAYTEST_RACES = 10_000
+MOST_WORKERS = 256
+"""Processes of one playtest."""
 MOST_TOWN_CARS = 1_000_000
 MOST_LANE_METRES = 50_000_000
 """Of all the lanes that traffic runs on."""
