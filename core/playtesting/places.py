@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ..arrays import Bools, Floats, Ints, cross, dot, running_total
 from ..level import Node, Vec3
 from ..track.layout import Layout
 from ..track.section import usual_width
+from .results import Place
 
 # In a route's `size`, and degrees.
 _NEAR = 1.5
@@ -49,6 +51,30 @@ class Route:
     def points(self, by_gate: Floats, places: Floats) -> Floats:
         """Between the points that the layout has for its gates."""
         return np.column_stack([np.interp(places, self.along, x) for x in by_gate[self.gates].T])
+
+    def stations(self, places: Floats, side: Literal["left", "right"] = "right") -> list[float]:
+        """On a gate, `side` chooses the sector. Where a lap ends, the two differ."""
+        sectors, rows = self.layout.sectors, np.searchsorted(self.along[1:-1], places, side)
+        own = self.sectors[rows]
+        shares = (places - self.along[rows]) / np.maximum(sectors.lengths[own], 1e-12)
+        entries, exits = sectors.entry_stations[own], sectors.exit_stations[own]
+        stations: list[float] = (entries + shares * (exits - entries)).tolist()
+        return stations
+
+    def labels(self) -> list[Place]:
+        """A fork and a merge belong to the route that the branch hangs on."""
+        own = range(bool(self.index), len(self._nodes) - (self.closed or bool(self.index)))
+        named = [(self._nodes[row].name, self._places[row]) for row in self._named if row in own]
+        if self.index and (branch := self._nodes[0].branch) and branch.name:
+            named.append((branch.name, self.length / 2.0))
+        places = np.array([place for _, place in named])
+        points = self.points(self.layout.centres, places).tolist()
+        return [
+            Place(name=name, position=(x, y, z), route=self.index, station=station)
+            for (name, _), (x, y, z), station in zip(
+                named, points, self.stations(places), strict=True
+            )
+        ]
 
     def frame(self, start: float, end: float) -> tuple[Vec3, float]:
         """The middle of that part, and how far from there it reaches."""

@@ -7,7 +7,8 @@ from typing import Literal
 from ..cheats.found import Cut, Exploit
 from ..level import BranchMode, Vec3
 from ..race.incidents import IncidentKind
-from .settings import PlaytestSettings
+from ..race.settings import RaceSettings
+from .settings import PlaytestSettings, race_settings
 
 MEASURES: Mapping[IncidentKind, str] = {
     "pass": "Passes",
@@ -63,6 +64,16 @@ class Stretch:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Place:
+    """A node that has a name, or the middle of a branch that has one."""
+
+    name: str
+    position: Vec3
+    route: int
+    station: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class DriverResult:
     """Lap times are seconds, of flying laps where there are any, and None if it set none."""
 
@@ -107,6 +118,7 @@ class Playtest:
     findings: tuple[Finding, ...]
     """The worst first."""
     stretches: tuple[Stretch, ...]
+    """Route by route, in driving order. Neighbours share their ends."""
     wins_by_slot: tuple[int, ...]
     """Pole first."""
     fair_wins: tuple[int, int]
@@ -117,9 +129,15 @@ class Playtest:
     grid: Estimate | None
     """The same for the grid slot. None for a lone car."""
     drivers: tuple[DriverResult, ...]
-    """From the worst to the best."""
+    """From the worst to the best. Drivers of one competence count as one."""
     branches: tuple[BranchUse, ...]
     road_lap: float
     """Seconds for the quickest lap on the road, at the car's limits."""
     exploit: Exploit | None
     tempting: tuple[Cut, ...]
+    places: tuple[Place, ...] = ()
+    """For labelling a map."""
+
+    def race(self, index: int) -> RaceSettings:
+        """Those of one of its races, counted from 0. `Race(track, these)` is that very race."""
+        return race_settings(self.settings, index)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
@@ -89,7 +88,7 @@ def _along(tally: Tally, route: Route) -> list[Stretch]:
         examples[kind] = dict(zip(tally.stretch[rows[::-1]].tolist(), rows[::-1], strict=True))
     places = np.union1d(cuts, route.along)
     left, right = (_vectors(route.points(edge, places)) for edge in (layout.left, layout.right))
-    starts, ends = _stations(route, cuts[:-1], "right"), _stations(route, cuts[1:], "left")
+    starts, ends = route.stations(cuts[:-1], "right"), route.stations(cuts[1:], "left")
     return [
         Stretch(
             place=route.at(float(cuts[row : row + 2].mean())),
@@ -103,16 +102,6 @@ def _along(tally: Tally, route: Route) -> list[Stretch]:
         )
         for row, (first, last) in enumerate(pairwise(np.searchsorted(places, cuts).tolist()))
     ]
-
-
-def _stations(route: Route, places: Floats, side: Literal["left", "right"]) -> list[float]:
-    """On a gate, `side` chooses the sector: where a lap ends, the two have different stations."""
-    sectors, rows = route.layout.sectors, np.searchsorted(route.along[1:-1], places, side)
-    own = route.sectors[rows]
-    shares = (places - route.along[rows]) / np.maximum(sectors.lengths[own], 1e-12)
-    entries, exits = sectors.entry_stations[own], sectors.exit_stations[own]
-    stations: list[float] = (entries + shares * (exits - entries)).tolist()
-    return stations
 
 
 def _vectors(points: Floats) -> tuple[Vec3, ...]:
