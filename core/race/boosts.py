@@ -1,7 +1,6 @@
 """Markers that speed up the cars that pass over them."""
 
 import math
-from collections import defaultdict
 from itertools import product
 from math import floor
 from typing import NamedTuple
@@ -55,15 +54,16 @@ class Boosts:
             near |= ((lows < (pad.x, pad.y)) & (highs > (pad.x, pad.y))).all(axis=1)
         self.near: list[bool] = near.tolist()
         """By sector: whether a car on its road may reach a marker, or leave one, in a move."""
-        self._used: defaultdict[Body, set[int]] = defaultdict(set)
-        """The markers that each car has had its boost from, and is still on."""
 
-    def collect(self, body: Body, from_x: float, from_y: float) -> int | None:
-        """Boost a car that has come abreast of a marker. For a new boost, that is the result."""
+    def collect(self, body: Body, used: set[int], from_x: float, from_y: float) -> int | None:
+        """Boost a car that has come abreast of a marker. For a new boost, that is the result.
+
+        `used` has the markers that it has had its boost from, and is still on.
+        """
         x, y = body.x, body.y
         if not (pads := self._cells.get((floor(x * self._scale), floor(y * self._scale)))):
             return None
-        dx, dy, used, found = x - from_x, y - from_y, self._used[body], None
+        dx, dy, found = x - from_x, y - from_y, None
         squared = dx * dx + dy * dy
         for marker, pad_x, pad_y, z, radius in pads if squared else ():
             to_x, to_y = pad_x - from_x, pad_y - from_y

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..level import BranchMode
 from ..track.course import EXPERT, NOVICE, Course
@@ -36,6 +37,27 @@ class BranchResult:
     merge_name: str = ""
 
 
+class BranchTimes:
+    """What a track's ways take on a free road, which is the same in every race."""
+
+    def __init__(self, geometry: TrackGeometry) -> None:
+        self.geometry = geometry
+        self._spreads: dict[tuple[int, ...], float] = {}
+
+    @cached_property
+    def ideal_gains(self) -> list[float]:
+        """One for each branch."""
+        return ideal_gains(self.geometry)
+
+    def spread(self, way: tuple[int, ...]) -> float:
+        """How much longer competence 0 takes along those gates than competence 1."""
+        if way not in self._spreads:
+            course = Course(self.geometry, self.geometry.line, way)
+            novice, expert = (float(course.times(course.drive(x)[0])[-1]) for x in (NOVICE, EXPERT))
+            self._spreads[way] = novice - expert
+        return self._spreads[way]
+
+
 def branches_taken(racer: Racer) -> list[tuple[float, int]]:
     """The time and the fork's id of each."""
     geometry = racer.tracker.geometry
@@ -46,12 +68,10 @@ def branches_taken(racer: Racer) -> list[tuple[float, int]]:
     ]
 
 
-def branch_results(
-    geometry: TrackGeometry, racers: Sequence[Racer], ideal: Sequence[float]
-) -> tuple[BranchResult, ...]:
+def branch_results(free: BranchTimes, racers: Sequence[Racer]) -> tuple[BranchResult, ...]:
     logs = [(each.competence, _passages(each)) for each in racers]
-    paths = zip(geometry.topology.branches, ideal, strict=True)
-    return tuple(_result(geometry, path, logs, gain) for path, gain in paths)
+    paths = zip(free.geometry.topology.branches, free.ideal_gains, strict=True)
+    return tuple(_result(free, path, logs, gain) for path, gain in paths)
 
 
 def ideal_gains(geometry: TrackGeometry) -> list[float]:
@@ -76,11 +96,12 @@ def _passages(racer: Racer) -> list[Passage]:
 
 
 def _result(
-    geometry: TrackGeometry,
+    free: BranchTimes,
     path: list[int],
     logs: list[tuple[float | None, list[Passage]]],
     ideal_gain: float,
 ) -> BranchResult:
+    geometry = free.geometry
     nodes, fork = geometry.track.nodes, path[0]
     normal, alternate = _both_ways(geometry, path)
     common = set(normal)
@@ -103,7 +124,7 @@ def _result(
     if times[True] and (times[False] or returns):
         field = [each for each, _ in logs if each is not None]
         usual, branched = (
-            _mean_time(geometry, way[: way.index(meeting, 1) + 1], runs, field) if runs else 0.0
+            _mean_time(free, way[: way.index(meeting, 1) + 1], runs, field) if runs else 0.0
             for way, runs in ((normal, times[False]), (alternate, times[True]))
         )
         gain = round(usual - branched, _DECIMALS)
@@ -124,7 +145,7 @@ def _result(
 
 
 def _mean_time(
-    geometry: TrackGeometry,
+    free: BranchTimes,
     way: list[int],
     runs: list[tuple[float | None, float]],
     field: list[float],
@@ -132,10 +153,9 @@ def _mean_time(
     """Of runs along the way, each a competence and a time, as if by the field's mean driver."""
     if len(set(field)) < 2:
         return math.fsum(time for _, time in runs) / len(runs)
-    course, mean = Course(geometry, geometry.line, way), math.fsum(field) / len(field)
-    novice, expert = (float(course.times(course.drive(x)[0])[-1]) for x in (NOVICE, EXPERT))
+    spread, mean = free.spread(tuple(way)), math.fsum(field) / len(field)
     evened = (
-        time if competence is None else time + (novice - expert) * (competence - mean)
+        time if competence is None else time + spread * (competence - mean)
         for competence, time in runs
     )
     return math.fsum(evened) / len(runs)

@@ -22,9 +22,11 @@ def separate(
     `confine` is told of each body that is pushed, and from where, and may move it back.
     """
     touched: set[tuple[int, int]] = set()
+    vehicle = bodies[0].vehicle
+    diagonal = math.sqrt(vehicle.length * vehicle.length + vehicle.width * vehicle.width)
     for _ in range(_MOST_PASSES):
         pushed = False
-        for i, j in _close_pairs(bodies):
+        for i, j in close_pairs(bodies, diagonal):
             a, b = bodies[i], bodies[j]
             push = _overlap(a, b)
             if push and same_deck(i, j):
@@ -40,10 +42,9 @@ def separate(
     return touched
 
 
-def _close_pairs(bodies: Sequence[Body]) -> list[tuple[int, int]]:
-    vehicle = bodies[0].vehicle
-    squared = vehicle.length * vehicle.length + vehicle.width * vehicle.width
-    reach = math.sqrt(squared)
+def close_pairs(bodies: Sequence[Body], reach: float) -> list[tuple[int, int]]:
+    """The indices of those whose centres are that near in plan."""
+    squared = reach * reach
     keys = [each.x * _SWEEP_X + each.y * _SWEEP_Y for each in bodies]
     order = sorted(range(len(keys)), key=keys.__getitem__)
     pairs, first, before = [], 0, -math.inf

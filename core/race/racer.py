@@ -28,7 +28,7 @@ class Racer:
     __slots__ = (
         *("_ground", "_leaned", "_leaning", "_on_way", "_roadmap", "body", "car", "column"),
         *("competence", "driver", "flight", "navigator", "place", "resets", "sector", "tracker"),
-        "gliding",
+        *("gliding", "pads"),
     )
 
     def __init__(
@@ -42,6 +42,8 @@ class Racer:
         self._on_way, self._leaned, self._leaning = False, 0, 0.0
         self.gliding = False
         """True only if it is on the road of its tracker's sector."""
+        self.pads: set[int] = set()
+        """The markers that it has had its boost from, and is still on."""
         self._stand(slot)
         self.tracker.update(0.0, self.body.x, self.body.y, self.body.z)
         self.column = self.tracker.across

@@ -2,79 +2,34 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, partial
-from operator import or_
-
-import numpy as np
+from functools import partial
 
 from .. import inputs
 from ..errors import TrackwrightError
-from ..level import Surface, Track, Vec3
-from ..limits import MOST_RACED_METRES, RACE_POSES, limit_length
+from ..level import Track
+from ..limits import RACE_POSES
 from ..line.speed import speed_profile
-from ..precision import stored
 from ..progress.standings import standings
 from ..progress.tracker import Tracker
 from ..recording import Event, RaceEventKind, Recording
-from ..roadside.walls import wall_lines
-from ..track.geometry import compile_track, refuse_faults
-from ..track.going import going_of
-from ..track.poses import grid_slots
-from .boosts import Boosts, has_boosts
-from .branches import branch_results, branches_taken, ideal_gains
+from .branches import branch_results, branches_taken
+from .car_state import CarState, state_of
 from .contact import separate
-from .decks import Decks
 from .forks import Forks, Levers
-from .ground import Ground
 from .marshal import Marshal
 from .racer import Racer
 from .recorder import Recorder
 from .results import Results, car_results
 from .settings import RaceSettings
 from .tactics import plans
-from .vehicle import STEP, Controls, Place, with_a_car_that_fits
-from .walls import Walls
-from .ways import Roadmap
+from .vehicle import STEP, Controls, Place
+from .venue import Venue
 
 __all__ = ["CarState", "Controls", "Race", "RaceSettings"]
 
 _STEPS_PER_PLAN = 4  # Or ticks, for a model.
 _STEPS_PER_LOOK = 1000  # At the limits.
-_PATIENCE = 120.0  # Seconds in which some car must get a length further than it has ever been.
-_DETOUR_PACE = 0.1  # The share of top speed at which the time for every detour is added to that.
-_CRAWL = 0.1  # The share of a hairpin's speed, or of the lowest top speed.
 _SAME_CONTACT = 1.0  # Seconds. Two cars that touch again so soon are still in one contact.
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class CarState:
-    """A car just now."""
-
-    position: Vec3
-    heading: float
-    """Degrees, anticlockwise from +X."""
-    pitch: float
-    """Degrees, positive with the nose up."""
-    speed: float
-    place: int
-    lap: int
-    """The lap that it is on, from 1, and the last one once it has finished."""
-    lap_time: float
-    """Seconds into that lap."""
-    lap_times: tuple[float, ...]
-    progress: float
-    finished: bool
-    off_track: bool
-    wrong_way: bool
-    roll: float = 0.0
-    """Degrees about the car's length, positive with its right side up."""
-    surface: Surface | None = "asphalt"
-    """What is under it: the road's, or the ground's beside that. None over a gap."""
-    speed_limit: float | None = None
-    boost: float = 0.0
-    """The share of a boost that is left."""
-    airborne: bool = False
 
 
 class Race:
@@ -86,45 +41,28 @@ class Race:
         self, track: Track, settings: RaceSettings | None = None, *, levers: Levers | None = None
     ) -> None:
         """`levers` has, by a fork's node id, a function from seconds to whether it is open."""
-        self.settings = settings = RaceSettings() if settings is None else settings
+        settings = RaceSettings() if settings is None else settings
         inputs.require(settings, RaceSettings, "The settings")
-        given = compile_track(track)
-        refuse_faults(given, "race")
-        self.geometry = geometry = compile_track(stored(with_a_car_that_fits(given.track)))
-        metres = geometry.sectors.lengths[geometry.sectors.routed].sum()
-        limit_length(metres, MOST_RACED_METRES, "The track has {} of road to race on", "shorten it")
-        slots = grid_slots(geometry, settings.cars)
-        if len(slots) < settings.cars:
-            raise TrackwrightError(
-                f"The grid of {track.name} holds {len(slots)} "
-                f"{'car' if len(slots) == 1 else 'cars'}, not {settings.cars}; "
-                "race fewer, or make the track longer or wider."
-            )
+        self._line_up(Venue(track), settings, {} if levers is None else levers)
+
+    def _line_up(self, venue: Venue, settings: RaceSettings, levers: Levers) -> None:
+        self.settings = settings
+        self.geometry = geometry = venue.geometry
+        slots, roadmap = venue.for_field(settings.cars)
         self.laps = settings.laps if geometry.closed else 1
-        self._forks = Forks(geometry.track, settings.seed, {} if levers is None else levers)
-        roadmap = Roadmap(geometry, settings.cars)
-        self._ground = ground = Ground(geometry)
+        self._forks = Forks(geometry.track, settings.seed, levers)
+        self._venue, self._scale = venue, venue.scale
+        self._ground = ground = venue.ground
         self._racers = [Racer(roadmap, ground, settings, *each) for each in enumerate(slots)]
         self._bodies = [each.body for each in self._racers]
         self._trackers = [each.tracker for each in self._racers]
-        self._decks = Decks(geometry)
         self._marshal = Marshal(roadmap, self._racers)
         self._recorder = Recorder(geometry, self._racers, ground.hilly)
-        walls = wall_lines(geometry)
-        self._walls = Walls(geometry, walls, roadmap.grid) if walls else None
-        self._boosts = Boosts(geometry, self._bodies[0].tick) if has_boosts(geometry) else None
-        self._eventful = ground.near_gap
-        """By sector: whether a car on its road may pass a boost or the edge of a gap."""
-        if self._boosts:
-            self._eventful = list(map(or_, self._boosts.near, ground.near_gap))
+        self._walls, self._boosts, self._eventful = venue.walls, venue.boosts, venue.eventful
         self._has_events = bool(self._boosts) or any(ground.gaps)
         self._angles: list[list[float]] | None = None
-        self._scale = roadmap.scale
 
-        sectors = geometry.sectors
-        lost = np.maximum(sectors.entry_stations - sectors.exit_stations, 0.0)
-        detours = float((sectors.lengths + lost)[sectors.routes > 0].sum())
-        self._patience = _PATIENCE + round(detours / (_DETOUR_PACE * roadmap.vehicle.top_speed))
+        self._patience = venue.patience
         self._furthest = [each.progress for each in self._trackers]
         self._last_gain = 0.0
         self._running = settings.cars
@@ -231,7 +169,7 @@ class Race:
             x, y, _, _ = starts[racer.car]
             if ground.near_gap[racer.sector] and not racer.tracker.off_track:
                 racer.flight.cross_gaps(ground.quads[racer.sector], x, y)
-            if boosts and (marker := boosts.collect(racer.body, x, y)) is not None:
+            if boosts and (marker := boosts.collect(racer.body, racer.pads, x, y)) is not None:
                 self._note(racer, "boost", marker)
 
     def _note(self, racer: Racer, kind: RaceEventKind, detail: int | None = None) -> None:
@@ -241,7 +179,7 @@ class Race:
     def check_limits(self) -> None:
         """Raise if the race is too long to run to its end. Stepping it has no limit."""
         with suppress(TrackwrightError):  # Nearly every race would fit even at a crawl.
-            crawled = float(self.laps) * self.geometry.length / self._crawl()
+            crawled = float(self.laps) * self.geometry.length / self._venue.crawl
             self._require("", max(crawled, self._patience), record=self.settings.record)
             return
         laps = "1 lap" if self.laps == 1 else f"{float(self.laps):,.15g} laps"
@@ -256,45 +194,20 @@ class Race:
         self.check_limits()
         while not self.done:
             self.step()
-            if self._steps % _STEPS_PER_LOOK == 0:  # Drivers can be far slower than the ideal lap.
-                self._require(f"A race that is not over after {self.time:,.0f} s", self.time)
+            self._check_time()
         return self.results()
 
     def state(self, car: int) -> CarState:
         racer = self._racer(car)
-        body, tracker = racer.body, racer.tracker
-        finished = tracker.finish_time is not None
         if self._angles is None:  # For all cars at once, which takes no longer than for one.
             self._angles = self._recorder.angles()
-        pitch, roll = self._angles[racer.car]
-        return CarState(
-            position=(body.x, body.y, body.z),
-            heading=math.degrees(math.atan2(body.dy, body.dx)),
-            pitch=pitch,
-            roll=roll,
-            speed=body.speed,
-            place=racer.place,
-            lap=min(tracker.laps + 1, self.laps),
-            lap_time=tracker.lap_times[-1]
-            if finished
-            else self.time - math.fsum(tracker.lap_times),
-            lap_times=tuple(tracker.lap_times),
-            progress=self.laps * self.geometry.length if finished else tracker.progress,
-            finished=finished,
-            off_track=tracker.off_track,
-            wrong_way=tracker.wrong_way,
-            surface=body.footing.surface,
-            speed_limit=body.footing.limit if body.footing.limit < math.inf else None,
-            boost=body.boost,
-            airborne=body.airborne,
-        )
+        return state_of(racer, self.time, self.laps, *self._angles[racer.car])
 
     def results(self) -> Results:
         """As they stand now."""
-        return Results(
-            cars=car_results(self._racers),
-            branches=branch_results(self.geometry, self._racers, self._ideal_gains),
-        )
+        self._rank()
+        branches = branch_results(self._venue.branch_times, self._racers)
+        return Results(cars=car_results(self._racers), branches=branches)
 
     def recording(self) -> Recording:
         """Everything so far. Headings run on through a full turn, and never wrap."""
@@ -308,16 +221,10 @@ class Race:
         ]
         return self._recorder.recording(events, self.laps)
 
-    @cached_property
-    def _ideal_gains(self) -> list[float]:
-        return ideal_gains(self.geometry)
-
-    def _crawl(self) -> float:
-        """A speed far below that of any promised lap."""
-        vehicle, going = self.geometry.track.vehicle, going_of(self.geometry)
-        weakest = min(vehicle.acceleration, vehicle.braking, float(going.grips.min()))
-        slowest = float(np.minimum(going.tops, going.limits).min())
-        return _CRAWL * min(math.sqrt(weakest * vehicle.length), slowest)
+    def _check_time(self) -> None:
+        """After each step of a run to the end. Drivers can be far slower than the ideal lap."""
+        if self._steps % _STEPS_PER_LOOK == 0:
+            self._require(f"A race that is not over after {self.time:,.0f} s", self.time)
 
     def _require(self, run: str, seconds: float, *, record: bool = False) -> None:
         advice = "race fewer laps, fewer cars or a faster vehicle"
@@ -358,7 +265,7 @@ class Race:
         return self._forks.choose(racer.car, fork, arrival, deficit)
 
     def _same_deck(self, a: int, b: int) -> bool:
-        return self._decks.shared(self._racers[a], self._racers[b])
+        return self._venue.decks.shared(self._racers[a], self._racers[b])
 
     def _judge(self, racer: Racer, events: tuple[Event, ...]) -> None:
         finish = racer.tracker.finish_time
@@ -381,6 +288,12 @@ class Race:
             self._forks.withdraw(racer.car, self.geometry.track.nodes[node].id)
         self._recorder.note_reset(racer.car)
 
+    def _rank(self) -> None:
+        ranked = standings(self._trackers)
+        for place, tracker in enumerate(ranked, 1):
+            self._racers[tracker.car].place = place
+        self._order = [each for each in ranked if each.finish_time is None]
+
     def _record(self) -> None:
         last, settled = math.inf, len(self._order) == self._running
         for tracker in self._order:
@@ -389,10 +302,7 @@ class Race:
                 break
             last = tracker.progress
         if not settled:
-            ranked = standings(self._trackers)
-            for place, tracker in enumerate(ranked, 1):
-                self._racers[tracker.car].place = place
-            self._order = [each for each in ranked if each.finish_time is None]
+            self._rank()
         if self.settings.record and RACE_POSES.keeps(self._steps, len(self._racers)):
             self._recorder.record()
         else:

@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from math import trunc
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -217,7 +218,8 @@ class Roadmap:
         self.sight = min(stopping, lap, _FARTHEST_SIGHT) + 5.0 * vehicle.length
         """The farthest that a driver looks."""
         self.run_out = min(stopping, _FARTHEST_SIGHT) + (cars + 1) * 2.5 * vehicle.length
-        self._way = lru_cache(_MOST_WAYS_KEPT)(self._continued)
+        self._way = lru_cache(_MOST_WAYS_KEPT)(self._shared)
+        self._in_use: WeakValueDictionary[tuple[int, ...], Way] = WeakValueDictionary()
 
     def way_through(self, source: int, target: int) -> tuple[Way, int]:
         """A way with that link and no choice left open before it, and where the link begins."""
@@ -271,6 +273,12 @@ class Roadmap:
                 break
             distance += normal.spacing
         return normal.gates[row] - distance
+
+    def _shared(self, history: tuple[int, ...], node: int) -> Way:
+        """Never a twin of a car's way, or a race would depend on what earlier ones left kept."""
+        if (way := self._in_use.get(key := (*history, node))) is None:
+            way = self._in_use[key] = self._continued(history, node)
+        return way
 
     def _continued(self, history: tuple[int, ...], node: int) -> Way:
         """From `node` on by `next`, to the following choice and out of sight beyond it."""
