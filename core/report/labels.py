@@ -1,0 +1,73 @@
+"""Room on the map for pins and names.
+
+They keep their size in pixels while the map is scaled, so each is tried on maps of several widths.
+"""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from .frame import WIDTH, Frame
+
+NARROW = 520
+"""Pixels. A map that is narrower shows only the names that fit on a phone."""
+_SCALES = np.array([310.0, NARROW, 740.0]) / WIDTH
+_TURNS = np.radians(np.arange(16) * 22.5 - 90.0)
+_DIRECTIONS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)
+_CLASH = 1000.0  # The cost of covering a label or leaving the map. A pixel of distance costs 1.
+_COVER = 12.0  # The cost of each point of the road that is covered.
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    offset: Floats
+    """Pixels from the point to the middle of its label."""
+    fits_narrow: bool
+    fits_wide: bool
+
+
+class Room:
+    def __init__(self, frame: Frame, drawn: Floats) -> None:
+        self._size = _SCALES[:, None, None] * (WIDTH, frame.height)
+        self._drawn = drawn[:, :2]
+        self._middles = np.zeros((len(_SCALES), 0, 2))
+        self._halves = np.zeros((0, 2))
+
+    def reserve(self, point: Floats, half: Floats, offset: Floats | float = 0.0) -> None:
+        middle = _SCALES[:, None, None] * point[:2] + offset
+        self._middles = np.concatenate([self._middles, middle], axis=1)
+        self._halves = np.concatenate([self._halves, [half]])
+
+    def take(self, point: Floats, half: Floats, gaps: Floats, *, needed: bool) -> Spot:
+        """The best place for a box, one of `gaps` from the point. `half` is half of its size."""
+        reach = np.clip(1.5 * _DIRECTIONS, -1.0, 1.0) * half
+        offsets = (reach + gaps[:, None, None] * _DIRECTIONS).reshape(-1, 2)
+        middles = _SCALES[:, None, None] * point[:2] + offsets
+        apart = np.abs(middles[:, :, None] - self._middles[:, None])
+        clashes = (apart < half + self._halves).all(axis=-1).sum(axis=-1)
+        clashes += 2 * ((middles < half) | (middles > self._size - half)).any(axis=-1)
+        within = (2.0 * half + gaps.max()) / _SCALES[0]
+        near = self._drawn[(np.abs(self._drawn - point[:2]) < within).all(axis=1)]
+        apart = np.abs(middles[:, :, None] - _SCALES[:, None, None, None] * near)
+        covered = (apart < half + 1.0).all(axis=-1).sum(axis=-1) * _SCALES[:, None]
+        costs = (_CLASH * clashes + _COVER * covered) * _SCALES[:, None]
+        best = int((costs.sum(axis=0) + np.repeat(gaps, len(_DIRECTIONS))).round(3).argmin())
+        clear = clashes[:, best] == 0
+        spot = Spot(
+            offsets[best].round(),
+            needed or bool(clear.all() and covered[0, best] < 2.0),
+            needed or bool(clear[1:].all()),
+        )
+        if spot.fits_wide:
+            self.reserve(point, half, spot.offset)
+        return spot
+
+
+def text_width(text: str) -> float:
+    """About how many pixels it takes at the size of a place's name, in a wide font."""
+    return sum(
+        12.0 if unicodedata.east_asian_width(each) in "WF" else 8.4 if each.isupper() else 6.6
+        for each in text
+    )

@@ -1,0 +1,144 @@
+"""The map, with its choice of measure, its pins and its key."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats
+from ..playtesting.results import MEASURES, Playtest
+from .frame import WIDTH, Frame, evenly, line
+from .labels import Room, text_width
+from .markup import Content, Markup, number, percent, shortened, tag
+from .road import Road, Scales
+from .words import counted, metres, round_step, seconds
+
+_LONGEST_LABEL = 22  # Characters.
+_PIN = np.array([12.0, 12.0])  # Pixels from its middle to its sides.
+_PIN_GAPS = np.array([12.0, 22.0, 36.0, 54.0])
+_NAME_GAPS = np.array([3.0, 8.0, 14.0])
+
+
+def track_map(playtest: Playtest, scales: Scales) -> Content:
+    cuts = [*playtest.tempting, *(playtest.exploit.cuts if playtest.exploit else ())]
+    points = [point for each in playtest.stretches for point in (*each.left, *each.right)]
+    points += [point for cut in cuts for point in cut.path]
+    frame = Frame(np.array([*points, *(each.position for each in playtest.findings)]))
+    road = Road(playtest.stretches, frame)
+    drawn = np.concatenate([road.outline(), *(evenly(frame(cut.path), 6.0) for cut in cuts)])
+    picture = tag(
+        "svg",
+        road.draw(scales),
+        _cheats(playtest, frame),
+        viewBox=f"0 0 {number(WIDTH)} {frame.height}",
+        role="img",
+        aria_label="The track from above",
+    )
+    totals = {kind: sum(each.counts[kind] for each in playtest.stretches) for kind in MEASURES}
+    first = next((kind for kind in MEASURES if totals[kind]), "pass")
+    # The style sheet reaches all that follows a checked button, so the page needs no script.
+    return [
+        [
+            tag("input", type="radio", name="measure", id=x, checked="" if x == first else None)
+            for x in MEASURES
+        ],
+        tag(
+            "div",
+            [tag("label", MEASURES[x], " ", tag("b", f"{totals[x]:,}"), for_=x) for x in MEASURES],
+            class_="switch",
+        ),
+        tag("div", picture, _labels(playtest, frame, road, Room(frame, drawn)), class_="map"),
+        _legends(playtest, scales),
+        tag("ul", _key(playtest), class_="key"),
+    ]
+
+
+def _cheats(playtest: Playtest, frame: Frame) -> Iterator[Markup]:
+    for cut in playtest.tempting:
+        said = f"A tempting cut, which would gain {seconds(cut.gain)}"
+        yield _trail("tempting", line(frame(cut.path)), said)
+    if exploit := playtest.exploit:
+        yield _trail("lap", line(frame(exploit.path)), "The cheat's lap")
+        for cut in exploit.cuts:
+            yield _trail("cut", line(frame(cut.path)), f"This cut gains {seconds(cut.gain)}")
+
+
+def _trail(kind: str, path: str, title: str | None = None) -> Markup:
+    halo = tag("path", class_="halo", d=path)
+    return tag(
+        "g", title and tag("title", title), halo, tag("path", d=path), class_=f"trail {kind}"
+    )
+
+
+def _labels(playtest: Playtest, frame: Frame, road: Road, room: Room) -> Iterator[Markup]:
+    bar = round_step(0.08 * WIDTH / frame.scale)
+    room.reserve(np.array([0.0, frame.height]), np.array([90.0, 28.0]))
+    yield tag(
+        "span", metres(bar), class_="scale", style=f"width:{percent(bar * frame.scale / WIDTH)}"
+    )
+    points = [frame(each.position) for each in playtest.findings]
+    for point in points:
+        room.reserve(point, np.array([3.0, 3.0]))
+    pins = []
+    for count, (finding, point) in enumerate(zip(playtest.findings, points, strict=True), 1):
+        x, y = room.take(point, _PIN, _PIN_GAPS, needed=True).offset.tolist()
+        stem = f"--r:{math.hypot(x, y):.0f}px;--a:{math.degrees(math.atan2(y, x)):.0f}deg"
+        badge = tag(
+            "a",
+            str(count),
+            class_="badge",
+            href=f"#finding-{count}",
+            aria_label=f"Finding {count}",
+        )
+        style = f"{frame.css(point)};{stem};--x:{number(x)}px;--y:{number(y)}px"
+        pins.append(
+            tag("span", badge, class_=f"pin {finding.severity}", id=f"pin-{count}", style=style)
+        )
+    gaps = _NAME_GAPS + 0.3 * road.width
+    for word, gate in road.gates.items():
+        yield from _name(word, gate.mean(axis=0), frame, room, gaps + 5.0, needed=True)
+    for place in playtest.places:
+        yield from _name(place.name, frame(place.position), frame, room, gaps, needed=False)
+    yield from reversed(pins)  # The worst on top.
+
+
+def _name(
+    name: str, point: Floats, frame: Frame, room: Room, gaps: Floats, *, needed: bool
+) -> Iterator[Markup]:
+    text = shortened(name, _LONGEST_LABEL)
+    half = np.array([text_width(text) / 2.0 + 3.0, 8.0])
+    spot = room.take(point, half, gaps, needed=needed)
+    if spot.fits_wide:
+        x, y = spot.offset.tolist()
+        # Fonts differ, so it is held by the end that is nearest to its place.
+        held = float(np.clip(-x / half[0], -1.0, 1.0))
+        shift = f"calc({number(x + held * half[0])}px - {percent((1.0 + held) / 2.0)})"
+        yield tag(
+            "span",
+            tag("bdi", text, style=f"transform:translate({shift},{number(y - half[1])}px)"),
+            class_="place" + " line" * needed + " wide" * (not spot.fits_narrow),
+            style=frame.css(point),
+        )
+
+
+def _legends(playtest: Playtest, scales: Scales) -> Iterator[Markup]:
+    races = counted(playtest.settings.races, "race")
+    for kind, scale in scales.items():
+        yield tag(
+            "div",
+            tag("p", tag("b", MEASURES[kind]), f" on each stretch, in {races}"),
+            tag("ol", [tag("li", x.label, class_=f"step{n}") for n, x in enumerate(scale.steps)]),
+            class_=f"legend of-{kind}",
+        )
+
+
+def _key(playtest: Playtest) -> Iterator[Markup]:
+    def entry(sample: Markup, words: str) -> Markup:
+        return tag("li", tag("svg", sample, width=30, height=14, aria_hidden="true"), words)
+
+    yield entry(tag("path", class_="arrow", d="M22 7 8 1l3 6-3 6z"), "Direction of driving")
+    if playtest.exploit:
+        yield entry(_trail("lap", "M2 7h26"), "The cheat's lap")
+        yield entry(_trail("cut", "M2 7h26"), "A cut that the rules accept")
+    if playtest.tempting:
+        yield entry(_trail("tempting", "M2 7h26"), "A tempting cut that they punish")
