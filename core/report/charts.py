@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..playtesting.results import MEASURES, Estimate, Playtest
+from ..playtesting.words import counted
 from .labels import text_width
 from .markup import Content, Markup, number, percent, shortened, tag
 from .road import Scales
-from .words import counted, metres, round_step, seconds, signed
+from .words import metres, round_step, seconds, signed
 
 _MOST_LABELS = 20  # Under the columns of a chart, on a phone.
 _LONGEST_LABEL = 16  # Characters.
@@ -120,7 +121,7 @@ def _range(axis: Axis, low: float, value: float, high: float, mark: Markup) -> M
 
 
 def deciders(playtest: Playtest) -> Content:
-    if len(playtest.drivers) < 2:
+    if len(playtest.wins_by_slot) < 2:
         return note("A lone car always comes first.")
     estimates = {"Skill": playtest.skill, "Grid slot": playtest.grid}
     least = min((each.low for each in estimates.values() if each), default=0.0)
@@ -166,12 +167,12 @@ def lap_times(playtest: Playtest) -> Content:
             chart = _range(axis, best, median, worst, axis.rule(playtest.road_lap, "limit"))
             said = f"From {seconds(best)} to {seconds(worst)}"
             cells = [tag("div", chart, title=said), seconds(median)]
-        rows.append([f"{driver.competence:.0%}", *cells, str(driver.wins)])
-    heads = ["Skill", axis.labels(lambda each: f"{each:g}\xa0s"), "Median", "Wins"]
+        rows.append([f"{driver.competence:.2f}", *cells, str(driver.wins)])
+    heads = ["Driver", axis.labels(lambda each: f"{each:g}\xa0s"), "Median", "Wins"]
     return [
         table(heads, rows, "ranges"),
         note(
-            "From the worst driver to the best. Each line runs from a driver's best lap to their "
+            "By competence, from the worst to the best. Each line runs from a driver's best lap to their "
             "worst, and the dot is the median. The dashed line is the quickest lap on the road, "
             f"{seconds(playtest.road_lap)}."
         ),

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from ..formats.kinds import REPORT_MARK
 from ..playtesting.heat import heat_scale
 from ..playtesting.results import MEASURES, BranchUse, Finding, Playtest
+from ..playtesting.words import counted
 from .charts import along_the_lap, deciders, lap_times, note, table, wins_by_slot
 from .markup import Content, Markup, named, percent, sentence, shortened, tag
 from .style import STYLE
 from .track_map import track_map
-from .words import counted, metres, seconds, signed
+from .words import metres, seconds, signed
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
@@ -49,7 +50,7 @@ def _terms(terms: Mapping[str, str]) -> Markup:
 
 def _header(playtest: Playtest) -> Markup:
     settings = playtest.settings
-    run = f"{counted(settings.races, 'race')} of {counted(len(playtest.drivers), 'car')}"
+    run = f"{counted(settings.races, 'race')} of {counted(len(playtest.wins_by_slot), 'car')}"
     severities = [each.severity for each in playtest.findings]
     problems, hints = severities.count("problem"), severities.count("hint")
     return tag(
@@ -98,7 +99,7 @@ def _details(finding: Finding) -> Iterator[str]:
     if finding.cut and finding.cut.fix.label:
         yield f"Fix: {finding.cut.fix.label}"
     if moment := finding.moment:
-        yield f"See race {moment.race + 1} at {seconds(moment.time)}"
+        yield f"See car {moment.car} in race {moment.race + 1} at {seconds(moment.time)}"
 
 
 def _glance(playtest: Playtest) -> dict[str, str]:
@@ -143,14 +144,14 @@ def _settings(playtest: Playtest) -> Content:
     values = {
         "races": str(settings.races),
         "seed": str(settings.seed),
-        "cars": str(len(playtest.drivers)),
+        "cars": str(len(playtest.wins_by_slot)),
         "laps": str(settings.laps),
     }
     options = [f"--{name} {value}" for name, value in values.items()]
     options.append(f"--competence {low} {high}")
     terms = {name.capitalize(): value for name, value in values.items()}
     return [
-        _terms(terms | {"Skill": f"{low:.0%} to {high:.0%}"}),
+        _terms(terms | {"Competence": f"{low:g} to {high:g}"}),
         tag("code", "trackwright playtest LEVEL", [[" ", tag("span", x)] for x in options]),
         note("The same level and settings give the same results."),
     ]

@@ -7,11 +7,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..playtesting.results import MEASURES, Playtest
+from ..playtesting.words import counted
 from .frame import WIDTH, Frame, evenly, line
 from .labels import Room, text_width
 from .markup import Content, Markup, number, percent, shortened, tag
 from .road import Road, Scales
-from .words import counted, metres, round_step, seconds
+from .words import metres, round_step, seconds
 
 _LONGEST_LABEL = 22  # Characters.
 _PIN = np.array([12.0, 12.0])  # Pixels from its middle to its sides.

@@ -3,10 +3,6 @@
 import math
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
-
-
 def signed(value: float, digits: int, unit: str = "") -> str:
     """With a true minus, and with no sign on what rounds to zero."""
     rounded = round(value, digits)
