@@ -181,11 +181,15 @@ class Course:
         speeds, _ = self._drive(limits._replace(engine=limits.drive), shares.nerve, math.inf)
         return snapped(speeds, _SPEED_GRID / scale_of(self.vehicle.length).speed)
 
-    def drive(self, shares: Shares = IDEAL, first: float = math.inf) -> tuple[Floats, Floats]:
-        """The speeds that a car reaches, and how high it flies. `first` caps the first speed."""
+    def limits(self, shares: Shares = IDEAL) -> Limits:
+        """What a car that takes the boosts on its way can do, but for crests."""
         aimed, half = {each.end for each in self.detours}, self.vehicle.width / 2.0
         taken = [x for x in self.boosts if x.distance in aimed or abs(x.offset) < x.radius + half]
-        return self._drive(self._shared(self._boosted(taken), shares), shares.nerve, first)
+        return self._shared(self._boosted(taken), shares)
+
+    def drive(self, shares: Shares = IDEAL, first: float = math.inf) -> tuple[Floats, Floats]:
+        """The speeds that a car reaches, and how high it flies. `first` caps the first speed."""
+        return self._drive(self.limits(shares), shares.nerve, first)
 
     def times(self, speeds: Floats) -> Floats:
         """Seconds from its start to each gate."""
