@@ -172,7 +172,7 @@ def lap_times(playtest: Playtest) -> Content:
     return [
         table(heads, rows, "ranges"),
         note(
-            "By competence, from the worst to the best. Each line runs from a driver's best lap to their "
+            "Drivers by competence, the worst first. Each line runs from the best lap to the "
             "worst, and the dot is the median. The dashed line is the quickest lap on the road, "
             f"{seconds(playtest.road_lap)}."
         ),

@@ -23,7 +23,7 @@ class Markup(str):
 Content: TypeAlias = "str | Iterable[Content] | None"
 
 
-def tag(name: str, *content: Content, **attributes: str | float | None) -> Markup:
+def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Markup:
     """`class_` is written as "class", and `aria_label` as "aria-label". None leaves one out."""
     given = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{_html(x if isinstance(x, str) else number(x))}"'
