@@ -2,6 +2,8 @@
 
 from .cheating import cheat_findings, tempting_findings
 from .fairness import branch_findings, grid_findings
+from .mishaps import mishap_findings
+from .passing import busy_findings, narrow_findings, procession, quiet_findings
 from .results import Finding, Playtest
 from .stretches import Tally
 
@@ -12,11 +14,17 @@ _BESIDE_CHEATS = 4  # The other problems that are told, however many cheats ther
 def findings_of(playtest: Playtest, tally: Tally) -> tuple[Finding, ...]:
     """Every cheat is among them, since each has its own fix."""
     cheats = list(cheat_findings(playtest, tally.routes))
-    found = [
-        *branch_findings(playtest, tally),
-        *grid_findings(playtest, tally),
-        *tempting_findings(playtest, tally.routes),
-    ]
+    mishaps, grid = list(mishap_findings(tally)), list(grid_findings(playtest, tally))
+    # One cause is told once: where nobody can pass, it is no news that the grid decides.
+    if any(each.code == "unfinished" for each in mishaps):
+        order, racing = [], []
+    elif stuck := procession(playtest, tally):
+        order, racing = [stuck], []
+    else:
+        order = [*narrow_findings(tally), *grid]
+        racing = [*quiet_findings(tally), *busy_findings(tally)]
+    branches = branch_findings(playtest, tally)
+    found = [*mishaps, *branches, *order, *tempting_findings(playtest, tally.routes), *racing]
     problems = [each for each in found if each.severity == "problem"]
     problems = cheats + problems[: max(_MOST - len(cheats), _BESIDE_CHEATS)]
     hints = [each for each in found if each.severity == "hint"]

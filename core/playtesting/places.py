@@ -16,6 +16,7 @@ from .results import Place
 _NEAR = 1.5
 _HAIRPIN = (8.0, 135.0)
 _CORNER = (4.0, 30.0)
+_APART = (25.0, 0.25)  # Or that share of the route. Names that are further apart say too little.
 _SHAPES = ("hairpin", "corner", "bend", "turn", "curve", "chicane")
 
 
@@ -47,6 +48,9 @@ class Route:
     def middle_of(self, sector: int) -> float:
         row = sector - self.sectors[0]
         return float(self.along[row : row + 2].mean())
+
+    def sector_at(self, place: float) -> int:
+        return int(self.sectors[np.searchsorted(self.along[1:-1], place, "right")])
 
     def points(self, by_gate: Floats, places: Floats) -> Floats:
         """Between the points that the layout has for its gates."""
@@ -97,7 +101,9 @@ class Route:
         after = int(np.searchsorted(self._places[named], place))
         if 0 < after < len(named) or (self.closed and len(named)):
             first, last = (self._nodes[named[each % len(named)]] for each in (after - 1, after))
-            if first is not last:
+            ends = self._places[named[[after - 1, after % len(named)]]]
+            apart = (ends[1] - ends[0]) % self.length
+            if first is not last and apart <= max(_APART[0] * self.size, _APART[1] * self.length):
                 return self._between(first, last)
         if near:
             return f"at {_called(self._nodes[row])}{self._on}"

@@ -1,5 +1,6 @@
 """Cutting the routes into stretches, and counting what happened on each."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -29,6 +30,12 @@ class Tally:
             for route in self.routes
         ]
         """For each route, the places at which its stretches meet, and its ends."""
+        cars = [car for log in logs for car in log.results.cars]
+        self.laps = sum(len(car.lap_times) + (not car.finished) for car in cars)
+        """Of all cars together."""
+        self.lap_time = min((car.best_lap for car in cars if car.best_lap), default=math.inf)
+        branches = zip(*(log.results.branches for log in logs), strict=True)
+        self._taken = [sum(each.taken for each in branch) for branch in branches]
         self.incidents = [each for log in logs for each in log.incidents]
         self.race: Ints = np.repeat(np.arange(len(logs)), [len(log.incidents) for log in logs])
         self._kinds = np.array([each.kind for each in self.incidents], np.str_)
@@ -48,6 +55,21 @@ class Tally:
     def of(self, kind: IncidentKind) -> Bools:
         chosen: Bools = self._kinds == kind
         return chosen
+
+    def where(self, row: int) -> tuple[Route, float]:
+        return self.routes[self.route[row]], float(self.place[row])
+
+    def visits(self, route: Route, places: Floats) -> Floats:
+        """About how often a car came by each place."""
+        if route.index:
+            return np.full(places.shape, float(self._taken[route.index - 1]))
+        visits, stations = np.full(places.shape, float(self.laps)), route.layout.stations
+        for branch, taken in zip(self.routes[1:], self._taken, strict=True):
+            fork, merge = stations[branch.gates[[0, -1]]].tolist()
+            merge += route.length * bool(route.layout.sectors.ends_lap[branch.sectors].any())
+            if branch.gates[0] in route.gates:
+                visits -= taken * route.holds(fork, merge, places)
+        return np.maximum(visits, 0.0)
 
     def within(self, route: Route, start: float, end: float) -> Bools:
         chosen: Bools = (self.route == route.index) & route.holds(start, end, self.place)

@@ -1,0 +1,183 @@
+"""Where races go wrong: cars that leave the road, touch, are reset or never finish."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..track.section import JUMP, owner_of, stretches
+from .chance import at_least
+from .places import Route, runs
+from .results import Finding
+from .stretches import Tally
+from .words import counted, in_races, times
+
+_CHANCE = 0.02  # That incidents which fall anywhere alike give a spot, however long the track is.
+_BACKGROUND = 0.02  # The least share of races in which any place is expected to have one.
+_MOST_SPOTS = 3
+_REGULAR = 0.25  # The share of races in which a spot must show, to be worth telling.
+_OFTEN = 0.1  # The share of the cars that come by, from which it is a problem.
+_OFTEN_TOUCHING = 0.5  # The same for touching, which is part of racing.
+_EVERYWHERE = (0.25, 10)  # Scattered ones are told from so many a lap, and so many in all.
+
+
+@dataclass(frozen=True, slots=True)
+class _Spot:
+    chosen: Bools
+    """Its incidents."""
+    share: float
+    """Of the cars that came by, those to which it happened."""
+    alone: bool = True
+    """False if it is only the worst of many places."""
+
+
+def mishap_findings(tally: Tally) -> Iterator[Finding]:
+    """A car that runs wide, hits a wall and is reset has one cause, so those are one finding."""
+    walls = tally.of("contact") & np.array([each.other is None for each in tally.incidents], bool)
+    astray, touches = tally.of("off") | tally.of("reset") | walls, tally.of("contact") & ~walls
+    told = np.zeros_like(astray)
+    if unfinished := _unfinished(tally, astray):
+        yield unfinished
+        told |= np.linalg.norm(tally.positions - unfinished.position, axis=1) < unfinished.radius
+    for spot in _spots(tally, astray & ~told):
+        yield (found := _astray(tally, spot, walls))
+        told |= np.linalg.norm(tally.positions - found.position, axis=1) < 2.0 * found.radius
+    for spot in _spots(tally, touches & ~told)[:1]:
+        yield _finding(tally, spot, spot.chosen, "contact", "touched", _OFTEN_TOUCHING)
+
+
+def _unfinished(tally: Tally, astray: Bools) -> Finding | None:
+    lost = {
+        (race, car.car)
+        for race, log in enumerate(tally.logs)
+        for car in log.results.cars
+        if not car.finished
+    }
+    if not lost:
+        return None
+    # Those that queue behind a stuck car have no trouble of their own.
+    rows = np.flatnonzero(astray).tolist()
+    last = {(int(tally.race[row]), tally.incidents[row].car): row for row in rows}
+    ends = np.isin(np.arange(len(astray)), [row for key, row in last.items() if key in lost])
+    races = in_races(len({race for race, _ in lost}), len(tally.logs))
+    message = f"{counted(len(lost), 'car')} did not finish, {races}."
+    route, place, moment = tally.routes[0], 0.0, None
+    if ends.any():
+        row = tally.typical(ends)
+        route, place, moment = *tally.where(row), tally.moment(row)
+        message += f" The trouble is {_where(route, place)}."
+    position, radius = route.frame(place - 2.0 * route.size, place + 2.0 * route.size)
+    return Finding(
+        code="unfinished",
+        position=position,
+        message=message,
+        severity="problem",
+        radius=radius,
+        moment=moment,
+    )
+
+
+def _spots(tally: Tally, chosen: Bools) -> list[_Spot]:
+    """The places where those happen in more races than they do elsewhere, the worst first."""
+    if not chosen.any():
+        return []
+    races = len(tally.logs)
+    counts = [tally.by_race(chosen, route) for route in tally.routes]
+    hits = [_races_hit(each, route) for each, route in zip(counts, tally.routes, strict=True)]
+    every = np.concatenate(hits)
+    # A spot shows in up to three pairs of stretches, which are no part of its background.
+    others = np.sort(every)[: max(len(every) - 3, 1)]
+    background = max((float(others.sum()) + 2.0) / (len(others) * races), _BACKGROUND)
+    levels = sorted(k for k in set(every.tolist()) if k >= _REGULAR * races)
+    sure = [k for k in levels if at_least(k, races, background) * len(every) < _CHANCE]
+    spots = []
+    for route, own in zip(tally.routes, hits, strict=True):
+        for run in runs((own >= min(sure, default=races + 1)).tolist(), closed=route.closed):
+            rows = np.arange(run.start, run.stop + 1) % counts[route.index].shape[1]
+            here = chosen & (tally.route == route.index) & np.isin(tally.stretch, rows)
+            spots.append(_Spot(here, _share(tally, here)))
+    spots.sort(key=lambda each: -each.share)
+    scattered = chosen & ~np.any([each.chosen for each in spots], axis=0)
+    if not spots and _count(tally, scattered) >= max(_EVERYWHERE[0] * tally.laps, _EVERYWHERE[1]):
+        spots.append(_Spot(scattered, _share(tally, _round_worst(tally, scattered)), alone=False))
+    return spots[:_MOST_SPOTS]
+
+
+def _races_hit(counts: Ints, route: Route) -> Ints:
+    """For each stretch with the next one, since a spot may lie where two meet."""
+    pairs = counts + np.roll(counts, -1, axis=1)
+    hits: Ints = (pairs > 0).sum(axis=0)
+    return hits if route.closed or len(hits) == 1 else hits[:-1]
+
+
+def _round_worst(tally: Tally, chosen: Bools) -> Bools:
+    """Those on the stretch that has the most, or beside it."""
+    keys = tally.route * (tally.stretch.max() + 3) + tally.stretch
+    near: Bools = chosen & (np.abs(keys - np.bincount(keys[chosen]).argmax()) <= 1)
+    return near
+
+
+def _count(tally: Tally, chosen: Bools) -> int:
+    """A car's incidents that follow one another closely are one mishap."""
+    last: dict[tuple[int, int], float] = {}
+    count = 0
+    for row in np.flatnonzero(chosen).tolist():
+        key, time = (int(tally.race[row]), tally.incidents[row].car), tally.incidents[row].time
+        count += time - last.get(key, -math.inf) > tally.lap_time / 2.0
+        last[key] = time
+    return count
+
+
+def _share(tally: Tally, chosen: Bools) -> float:
+    route, place = tally.where(tally.typical(chosen))
+    return min(_count(tally, chosen) / max(float(tally.visits(route, np.array(place))), 1.0), 1.0)
+
+
+def _astray(tally: Tally, spot: _Spot, walls: Bools) -> Finding:
+    """It is told by what happens first to a car, unless that is rare."""
+    off, resets = spot.chosen & tally.of("off"), spot.chosen & tally.of("reset")
+    kinds = [
+        (off, "off_road", "left the road"),
+        (spot.chosen & walls, "barrier", "hit the barrier"),
+        (resets, "reset", "were reset"),
+    ]
+    most = max(_count(tally, each[0]) for each in kinds)
+    chosen, code, verb = next(each for each in kinds if 2 * _count(tally, each[0]) >= most)
+    more = f" They were reset {times(int(resets.sum()))}." * bool(code != "reset" and resets.any())
+    return _finding(tally, spot, chosen, code, verb, _OFTEN, more)
+
+
+def _finding(
+    tally: Tally, spot: _Spot, chosen: Bools, code: str, verb: str, often: float, more: str = ""
+) -> Finding:
+    worst = chosen if spot.alone else _round_worst(tally, chosen)
+    row = tally.typical(worst)
+    route, place = tally.where(row)
+    where, races = _where(route, place), in_races(tally.races_with(chosen), len(tally.logs))
+    if spot.alone:
+        words = f"Cars {verb} {where} {races}, on {_share(tally, chosen):.0%} of their visits."
+    else:
+        words = f"Cars {verb} {times(int(chosen.sum()))} {races}, most often {where}."
+    spread: Floats = np.linalg.norm(tally.positions[worst] - tally.positions[row], axis=1)
+    return Finding(
+        code=code,
+        position=tally.incidents[row].position,
+        message=words + more,
+        severity="problem" if spot.share >= often else "hint",
+        radius=float(np.percentile(spread, 90.0)) + 2.0 * route.size,
+        moment=tally.moment(row),
+    )
+
+
+def _where(route: Route, place: float) -> str:
+    """With the likely cause, if the road shows one."""
+    layout, reach = route.layout, 2.0 * route.size
+    near = route.holds(place - reach, place + reach, route.along)
+    here = route.sector_at(place)
+    sectors = np.append(route.sectors[near[1:] | near[:-1]], here)
+    if (stretches(layout, "span")[sectors] == JUMP).any():
+        return f"at the jump near {route.node_near(place)}"
+    surface = owner_of(layout, here).surface
+    return route.spot(place) if surface == "asphalt" else f"on the {surface} {route.spot(place)}"
