@@ -1,5 +1,7 @@
 """Choosing the few things that are worth saying, worst first."""
 
+import math
+
 from .cheating import cheat_findings, tempting_findings
 from .fairness import branch_findings, grid_findings
 from .mishaps import mishap_findings
@@ -23,9 +25,15 @@ def findings_of(playtest: Playtest, tally: Tally) -> tuple[Finding, ...]:
     else:
         order = [*narrow_findings(tally), *grid]
         racing = [*quiet_findings(tally), *busy_findings(tally)]
+    funnels = [each for each in order if each.code == "narrow"]
+    mishaps = [x for x in mishaps if x.code != "contact" or not _within(x, funnels)]
     branches = branch_findings(playtest, tally)
     found = [*mishaps, *branches, *order, *tempting_findings(playtest, tally.routes), *racing]
     problems = [each for each in found if each.severity == "problem"]
     problems = cheats + problems[: max(_MOST - len(cheats), _BESIDE_CHEATS)]
     hints = [each for each in found if each.severity == "hint"]
     return (*problems, *hints[: max(_MOST - len(problems), 0)])
+
+
+def _within(finding: Finding, others: list[Finding]) -> bool:
+    return any(math.dist(finding.position, x.position) < finding.radius + x.radius for x in others)

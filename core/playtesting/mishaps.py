@@ -157,9 +157,11 @@ def _finding(
     route, place = tally.where(row)
     where, races = _where(route, place), in_races(tally.races_with(chosen), len(tally.logs))
     if spot.alone:
-        words = f"Cars {verb} {where} {races}, on {_share(tally, chosen):.0%} of their visits."
+        share = _share(tally, chosen)
+        who = "every car" if share == 1.0 else f"{min(max(share, 0.01), 0.99):.0%} of the cars"
+        words = f"Cars {verb} {where}, {races}. It happened to {who} that came by."
     else:
-        words = f"Cars {verb} {times(int(chosen.sum()))} {races}, most often {where}."
+        words = f"Cars {verb} {times(int(chosen.sum()))}, {races}, most often {where}."
     spread: Floats = np.linalg.norm(tally.positions[worst] - tally.positions[row], axis=1)
     return Finding(
         code=code,

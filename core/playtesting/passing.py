@@ -16,8 +16,10 @@ from .words import counted
 
 _CHANCE = 0.01  # Of a finding, if passes fell anywhere alike.
 _SINGLE_FILE = 2.4  # Car widths. On a narrower road, drivers keep behind one another.
+_ROOM_TO_PASS = 3.0
 _FEW = 0.1  # The share of the passes that were due, up to which a road has hardly any.
 _LEAST_DUE = 10  # Passes. If fewer were due, it says nothing that none came.
+_LEAST_RACES = 5  # To say so where the road shows no cause.
 _HOLDS_UP = 0.04  # The share of all passes that a narrow road must prevent, to be a problem.
 _LONG = 0.15  # Of the lap: a road that is worth telling of if nobody passes there.
 _BUSY = (0.12, 2.0)  # The share of the lap that is a place to pass, and its times as many passes.
@@ -33,16 +35,16 @@ def procession(playtest: Playtest, tally: Tally) -> Finding | None:
     if not drivers_differ(playtest) or due < _LEAST_DUE or passes.sum() > _FEW * due:
         return None
     route = tally.routes[0]
-    narrow = sum(end - start for start, end in _narrows(route)) > route.length / 2.0
-    cause = ": the road is too narrow for two" if narrow else ", so the grid decides"
+    few = _few(tally, passes, "" if passes.any() else "anywhere")
+    if sum(end - start for start, end in _narrows(route, _SINGLE_FILE)) > route.length / 2.0:
+        code, message = "narrow", f"{few}: the road is too narrow for two. {_ADVICE}"
+    elif len(tally.logs) >= _LEAST_RACES:
+        code, message = "no_passing", f"{few}, though better drivers started behind worse ones."
+        message += f" {_ADVICE}" * bool(_narrows(route, _ROOM_TO_PASS))
+    else:
+        return None
     position, radius = route.frame(0.0, route.length)
-    return Finding(
-        code="narrow" if narrow else "no_passing",
-        position=position,
-        message=f"{_few(tally, passes, 'anywhere' if not passes.any() else '')}{cause}. {_ADVICE}",
-        severity="problem",
-        radius=radius,
-    )
+    return Finding(code=code, position=position, message=message, severity="problem", radius=radius)
 
 
 def narrow_findings(tally: Tally) -> list[Finding]:
@@ -50,7 +52,7 @@ def narrow_findings(tally: Tally) -> list[Finding]:
     passes, found = tally.of("pass"), []
     total = int(passes.sum())
     whole = sum(_chances(tally, route, 0.0, route.length) for route in tally.routes)
-    narrows = [(route, *each) for route in tally.routes for each in _narrows(route)]
+    narrows = [(route, *each) for route in tally.routes for each in _narrows(route, _SINGLE_FILE)]
     for route, start, end in narrows if total else ():
         share = _chances(tally, route, start, end) / whole
         here = int((passes & tally.within(route, start, end)).sum())
@@ -84,7 +86,7 @@ def quiet_findings(tally: Tally) -> Iterator[Finding]:
     if share < _LONG or (1.0 - share) ** counts.any(axis=1).sum() * len(used) > 5.0 * _CHANCE:
         return
     start, end = run.start * cuts[1], run.stop * cuts[1]
-    middles = np.array([sum(each) / 2.0 for each in _narrows(route)])
+    middles = np.array([sum(each) / 2.0 for each in _narrows(route, _SINGLE_FILE)])
     if not route.holds(start, end, middles).any():
         position, radius = route.frame(start, end)
         yield Finding(
@@ -131,12 +133,12 @@ def _few(tally: Tally, passes: Bools, where: str) -> str:
     return " ".join(filter(None, [head, where, f"in {races}"]))
 
 
-def _narrows(route: Route) -> list[tuple[float, float]]:
-    """The start and the end of each part that is too narrow for two cars."""
+def _narrows(route: Route, cars: float) -> list[tuple[float, float]]:
+    """The start and the end of each part that is narrower than so many cars."""
     layout = route.layout
     places = np.union1d(route.along, np.linspace(0.0, route.length, 2001))
     widths = np.interp(places, route.along, layout.gates.measures[WIDTH][route.gates])
-    narrow = widths < _SINGLE_FILE * layout.track.vehicle.width
+    narrow = widths < cars * layout.track.vehicle.width
     laps = np.concatenate([places, places + route.length])
     found = runs(narrow.tolist(), closed=route.closed)
     return [(float(laps[run.start]), float(laps[run.stop - 1])) for run in found]
