@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from measure import ROOT
 
@@ -43,6 +44,22 @@ def first_core() -> Iterator[ModuleType]:
             yield importlib.import_module("first_trackwright")
         finally:
             sys.path.remove(str(folder))
+
+
+def sample_in(checkout: Path, name: str) -> tuple[ModuleType, Any]:
+    """A checkout's core, as `name`.core, and its sample's track. The add-on would need Blender."""
+    for package, folder in ((name, checkout), (f"{name}.addon", checkout / "addon")):
+        sys.modules[package] = ModuleType(package)
+        sys.modules[package].__path__ = [str(folder)]
+    level = importlib.import_module(f"{name}.addon.sample.layout").sample_level()
+    return importlib.import_module(f"{name}.core"), level.track()
+
+
+@contextmanager
+def first_sample() -> Iterator[tuple[ModuleType, Any]]:
+    """That release's core, and its own sample's track."""
+    with _checked_out() as folder:
+        yield sample_in(folder, "first_release_checkout")
 
 
 @contextmanager

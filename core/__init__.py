@@ -24,6 +24,9 @@ from .level import (
 from .line.learn import LearnedLap, LearnedLine, learn_line
 from .line.optimise import OptimisedLine, optimise_line
 from .line.speed import SpeedProfile, speed_profile
+from .playtesting.results import Playtest
+from .playtesting.running import playtest
+from .playtesting.settings import PlaytestSettings
 from .progress.score import Score, score
 from .progress.standings import standings
 from .progress.tracker import Crossing, Tracker
@@ -33,6 +36,7 @@ from .race.settings import RaceSettings
 from .race.simulation import CarState, Race
 from .race.vehicle import Controls
 from .recording import Event, Recording, Run
+from .report import write_report
 from .track.geometry import TrackGeometry, compile_track
 from .track.lookup import Location, Locations, Locator
 from .track.poses import Pose, grid_slots, pose_at
@@ -68,6 +72,8 @@ __all__ = [
     "Node",
     "Obstacle",
     "OptimisedLine",
+    "Playtest",
+    "PlaytestSettings",
     "Pose",
     "Race",
     "RaceSettings",
@@ -96,12 +102,14 @@ __all__ = [
     "load",
     "map_frame",
     "optimise_line",
+    "playtest",
     "pose_at",
     "read_run",
     "save",
     "score",
     "speed_profile",
     "standings",
+    "write_report",
     "write_run",
     "write_trace",
 ]

@@ -2,14 +2,14 @@
 
 import argparse
 import math
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..formats import read_file
 from ..formats.format import Loaded
 from ..formats.registry import READ_OPTIONS
-from ..level import Level
+from ..level import VEHICLES, Level, Track
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,45 @@ def add_track_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--track", metavar="NAME", help="which track (default: the first)")
 
 
+def add_field_options(parser: argparse.ArgumentParser, competence: tuple[float, float]) -> None:
+    """Who races, and in what."""
+    parser.add_argument(
+        "--competence",
+        type=float,
+        nargs=2,
+        default=competence,
+        metavar=("LOW", "HIGH"),
+        help="the drivers' range, within 0 to 1 (default: {:g} {:g})".format(*competence),
+    )
+    parser.add_argument("--vehicle", choices=VEHICLES, help="a preset in place of the track's car")
+
+
+def load_track(arguments: argparse.Namespace) -> Track:
+    """The one that `--track` names, with the car that `--vehicle` does."""
+    track = load_level(arguments).track(arguments.track)
+    return replace(track, vehicle=VEHICLES[arguments.vehicle]) if arguments.vehicle else track
+
+
 def positive_number(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0.0 < value < math.inf:
+    if not 0.0 < (value := _number(text)) < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
     return value
+
+
+def zero_or_more(noun: str) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        if not 0.0 <= (value := _number(text)) < math.inf:
+            raise argparse.ArgumentTypeError(f"{text!r} is not {noun} of 0 or more")
+        return value
+
+    return convert
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
 def positive_count(text: str) -> int:

@@ -1,7 +1,6 @@
 """`trackwright line`: optimise a racing line, or learn it from runs."""
 
 import argparse
-import math
 from dataclasses import asdict, replace
 from typing import Any, get_args
 
@@ -16,7 +15,7 @@ from ...line.learn import learn_line
 from ...line.optimise import Objective, optimise_line
 from ...line.speed import speed_profile
 from ...track.geometry import compile_track
-from ..arguments import Report, add_track_option, given, load_file
+from ..arguments import Report, add_track_option, given, load_file, zero_or_more
 from ..options import add_options
 from ..outputs import print_warnings
 
@@ -26,7 +25,7 @@ HELP = "Optimise a track's racing line, or learn it from runs."
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--clearance",
-        type=_distance,
+        type=zero_or_more("a distance"),
         metavar="M",
         help="least distance from the line to an edge "
         "(default: half the car's width and 0.25, or less for a model car)",
@@ -113,13 +112,3 @@ def _learn(track: Track, arguments: argparse.Namespace) -> tuple[Track, list[str
         notes.append("A learned line is not optimised: --clearance and --objective have no effect.")
     details = {"laps": [asdict(lap) for lap in result.laps], "uncrossed": list(result.uncrossed)}
     return result.track, notes, details
-
-
-def _distance(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0.0 <= value < math.inf:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a distance of 0 or more")
-    return value

@@ -1,14 +1,13 @@
 """`trackwright race`: simulate a race."""
 
 import argparse
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from ...formats.runs import write_trace
-from ...level import VEHICLES
 from ...race.results import results_table
 from ...race.settings import RaceSettings
 from ...race.simulation import Race
-from ..arguments import Report, add_track_option, load_level, positive_count
+from ..arguments import Report, add_field_options, add_track_option, load_track, positive_count
 from ..outputs import check_trace
 
 HELP = "Simulate a race and print the results."
@@ -30,15 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="N",
             help=f"{meaning} (default: %(default)s)",
         )
-    parser.add_argument(
-        "--competence",
-        type=float,
-        nargs=2,
-        default=usual.competence,
-        metavar=("LOW", "HIGH"),
-        help="the drivers' range, within 0 to 1 (default: {:g} {:g})".format(*usual.competence),
-    )
-    parser.add_argument("--vehicle", choices=VEHICLES, help="a preset in place of the track's car")
+    add_field_options(parser, usual.competence)
     parser.add_argument("--trace", metavar="OUT.csv", help="write every car's path")
 
 
@@ -52,10 +43,7 @@ def run(arguments: argparse.Namespace) -> Report:
         record=bool(arguments.trace),
     )
     check_trace(arguments)
-    track = load_level(arguments).track(arguments.track)
-    if arguments.vehicle:
-        track = replace(track, vehicle=VEHICLES[arguments.vehicle])
-    race = Race(track, settings)
+    race = Race(load_track(arguments), settings)
     results = race.run()
     if arguments.trace:
         write_trace(race.recording(), arguments.trace)
