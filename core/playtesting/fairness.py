@@ -11,6 +11,7 @@ from .words import counted, in_races, seconds, sentence
 _CHANCE = 0.01  # Of a finding on a fair track.
 _UNEQUAL = 0.2  # The range of competence that ought to overcome a bad slot.
 _OVERPOWERED = 0.08  # Of the lap: about what the best driver gains on the worst.
+_CATCHING_UP = 2.0  # Times that, for a branch that is meant to help those behind.
 
 
 def decided_by(logs: Sequence[RaceLog]) -> tuple[list[float], list[float]]:
@@ -84,6 +85,8 @@ def branch_findings(playtest: Playtest, tally: Tally) -> Iterator[Finding]:
             code=code,
             position=position,
             message=f"{words}." if route.name == use.name else sentence(words),
-            severity="hint" if catches_up else "problem",
+            severity="hint"
+            if catches_up and use.share < _CATCHING_UP * _OVERPOWERED
+            else "problem",
             radius=radius,
         )

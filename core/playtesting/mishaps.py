@@ -1,6 +1,5 @@
 """Where races go wrong: cars that leave the road, touch, are reset or never finish."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,9 +16,11 @@ from .words import counted, in_races, times
 _CHANCE = 0.02  # That incidents which fall anywhere alike give a spot, however long the track is.
 _BACKGROUND = 0.02  # The least share of races in which any place is expected to have one.
 _MOST_SPOTS = 3
+_LONGEST = 8  # Stretches that are still one spot.
 _REGULAR = 0.25  # The share of races in which a spot must show, to be worth telling.
 _OFTEN = 0.1  # The share of the cars that come by, from which it is a problem.
 _OFTEN_TOUCHING = 0.5  # The same for touching, which is part of racing.
+_LANDING = 6.0  # Road widths after a jump, within which that may be the cause.
 _EVERYWHERE = (0.25, 10)  # Scattered ones are told from so many a lap, and so many in all.
 
 
@@ -29,7 +30,7 @@ class _Spot:
     """Its incidents."""
     share: float
     """Of the cars that came by, those to which it happened."""
-    alone: bool = True
+    alone: bool
     """False if it is only the worst of many places."""
 
 
@@ -97,12 +98,15 @@ def _spots(tally: Tally, chosen: Bools) -> list[_Spot]:
         for run in runs((own >= min(sure, default=races + 1)).tolist(), closed=route.closed):
             rows = np.arange(run.start, run.stop + 1) % counts[route.index].shape[1]
             here = chosen & (tally.route == route.index) & np.isin(tally.stretch, rows)
-            spots.append(_Spot(here, _share(tally, here)))
+            spots.append(_spot(tally, here, alone=len(rows) <= _LONGEST))
     spots.sort(key=lambda each: -each.share)
-    scattered = chosen & ~np.any([each.chosen for each in spots], axis=0)
-    if not spots and _count(tally, scattered) >= max(_EVERYWHERE[0] * tally.laps, _EVERYWHERE[1]):
-        spots.append(_Spot(scattered, _share(tally, _round_worst(tally, scattered)), alone=False))
+    if not spots and _count(tally, chosen) >= max(_EVERYWHERE[0] * tally.laps, _EVERYWHERE[1]):
+        return [_spot(tally, chosen, alone=False)]
     return spots[:_MOST_SPOTS]
+
+
+def _spot(tally: Tally, chosen: Bools, *, alone: bool) -> _Spot:
+    return _Spot(chosen, _share(tally, chosen if alone else _round_worst(tally, chosen)), alone)
 
 
 def _races_hit(counts: Ints, route: Route) -> Ints:
@@ -125,8 +129,8 @@ def _count(tally: Tally, chosen: Bools) -> int:
     count = 0
     for row in np.flatnonzero(chosen).tolist():
         key, time = (int(tally.race[row]), tally.incidents[row].car), tally.incidents[row].time
-        count += time - last.get(key, -math.inf) > tally.lap_time / 2.0
-        last[key] = time
+        if key not in last or time - last[key] > tally.lap_time / 2.0:
+            count, last[key] = count + 1, time
     return count
 
 
@@ -175,11 +179,12 @@ def _finding(
 
 def _where(route: Route, place: float) -> str:
     """With the likely cause, if the road shows one."""
-    layout, reach = route.layout, 2.0 * route.size
-    near = route.holds(place - reach, place + reach, route.along)
-    here = route.sector_at(place)
-    sectors = np.append(route.sectors[near[1:] | near[:-1]], here)
-    if (stretches(layout, "span")[sectors] == JUMP).any():
+    gaps = stretches(route.layout, "span")[route.sectors] == JUMP
+    ends = np.concatenate([route.along[:-1][gaps], route.along[1:][gaps]])
+    sector = route.sector_at(place)
+    if gaps[sector - route.sectors[0]] or route.holds(place - route.size, place, ends).any():
         return f"at the jump near {route.node_near(place)}"
-    surface = owner_of(layout, here).surface
-    return route.spot(place) if surface == "asphalt" else f"on the {surface} {route.spot(place)}"
+    surface = owner_of(route.layout, sector).surface
+    words = route.spot(place) if surface == "asphalt" else f"on the {surface} {route.spot(place)}"
+    landed = route.holds(place - _LANDING * route.size, place, ends).any()
+    return f"{words}, after the jump" if landed else words

@@ -119,8 +119,8 @@ def busy_findings(tally: Tally) -> Iterator[Finding]:
         yield Finding(
             code="passing",
             position=position,
-            message=f"The best place to pass is {words}: {here.sum():,} of {passes.sum():,} passes, "
-            f"on {(end - start) / route.length:.0%} of the {'lap' if route.closed else 'way'}.",
+            message=f"The best place to pass is {words}: {here.sum():,} of {passes.sum():,} "
+            f"passes, on {(end - start) / route.length:.0%} of the track.",
             severity="hint",
             radius=radius,
             moment=tally.moment(tally.typical(here)),
