@@ -12,6 +12,7 @@ from .road import Scales
 from .words import metres, round_step, seconds, signed
 
 _MOST_LABELS = 20  # Under the columns of a chart, on a phone.
+_MOST_DRIVERS = 24
 _LONGEST_LABEL = 16  # Characters.
 
 
@@ -64,8 +65,10 @@ def wins_by_slot(playtest: Playtest) -> Content:
         return note("No car finished, so no slot won.")
     floor = 150.0  # Pixels from the top.
     unit = (floor - 18.0) / max(*wins, high)
+    ceiling = floor - high * unit
     marks = [
-        tag("rect", class_="band", y=floor - high * unit, width="100%", height=(high - low) * unit)
+        tag("rect", class_="band", y=ceiling, width="100%", height=(high - low) * unit),
+        tag("line", class_="chance", x2="100%", y1=ceiling, y2=ceiling),
     ]
     every = math.ceil(len(wins) / _MOST_LABELS)
     for slot, count in enumerate(wins):
@@ -84,7 +87,8 @@ def wins_by_slot(playtest: Playtest) -> Content:
             height=count * unit,
         )
         value = tag("text", str(count), x=x, y=top - 5.0) if every == 1 or odd else None
-        marks.append(tag("g", bar, value, class_="bar odd" if odd else "bar"))
+        if count or value:
+            marks.append(tag("g", bar, value, class_="bar odd" if odd else "bar"))
         if slot % every == 0:
             marks.append(tag("text", str(slot + 1), x=x, y=floor + 16.0))
     marks.append(tag("line", class_="base", x2="100%", y1=floor, y2=floor))
@@ -101,7 +105,7 @@ def wins_by_slot(playtest: Playtest) -> Content:
         ),
         note(
             f"Slot 1 is pole. The band is what chance alone gives a slot, 95 times in 100: "
-            f"{low} to {counted(high, 'win')}. ",
+            f"{low} to {high} wins. ",
             f"Outside it: slot{'s' * (len(outside) > 1)} {', '.join(outside)}."
             if outside
             else "Every slot is within it.",
@@ -160,7 +164,9 @@ def lap_times(playtest: Playtest) -> Content:
     spare = max(0.04 * (high - low), 0.002 * high)
     axis = Axis(low - spare, high + spare, 4)
     rows: list[list[Content]] = []
-    for driver in playtest.drivers:
+    last, shown = len(playtest.drivers) - 1, min(len(playtest.drivers), _MOST_DRIVERS)
+    for row in range(shown):
+        driver = playtest.drivers[row * last // max(shown - 1, 1)]
         best, median, worst = driver.best_lap, driver.median_lap, driver.worst_lap
         cells: list[Content] = [tag("small", "No lap"), None]
         if best and median and worst:
@@ -174,14 +180,20 @@ def lap_times(playtest: Playtest) -> Content:
         note(
             "Drivers by competence, the worst first. Each line runs from the best lap to the "
             "worst, and the dot is the median. The dashed line is the quickest lap on the road, "
-            f"{seconds(playtest.road_lap)}."
+            f"{seconds(playtest.road_lap)}.",
+            f" These are {shown} of {last + 1:,} drivers." if shown <= last else None,
         ),
     ]
 
 
+def lap_axis(playtest: Playtest) -> Axis:
+    main = [each for each in playtest.stretches if each.route == 0]
+    return Axis(main[0].start, main[-1].end, 7)
+
+
 def along_the_lap(playtest: Playtest, scales: Scales) -> Content:
     main = [each for each in playtest.stretches if each.route == 0]
-    axis = Axis(main[0].start, main[-1].end, 6)
+    axis = lap_axis(playtest)
     places = sorted((x.station, x.name) for x in playtest.places if x.route == 0)
     names = list(_names(axis, places))
     strips: list[Content] = [tag("div", [each for _, each in names], class_="names")] * bool(names)

@@ -6,7 +6,7 @@ from ..formats.kinds import REPORT_MARK
 from ..playtesting.heat import heat_scale
 from ..playtesting.results import MEASURES, BranchUse, Finding, Playtest
 from ..playtesting.words import counted
-from .charts import along_the_lap, deciders, lap_times, note, table, wins_by_slot
+from .charts import along_the_lap, deciders, lap_axis, lap_times, note, table, wins_by_slot
 from .markup import Content, Markup, named, percent, sentence, shortened, tag
 from .style import STYLE
 from .track_map import track_map
@@ -28,7 +28,7 @@ def render_page(playtest: Playtest) -> str:
     sections = [
         _section("findings", "Findings", _findings(playtest)),
         _section("map", "Map", track_map(playtest, scales)),
-        _section("glance", "At a glance", _terms(_glance(playtest))),
+        _section("glance", "At a glance", [_terms(_glance(playtest)), _busiest(playtest)]),
         _section("along", "Along the lap", along_the_lap(playtest, scales)),
         _section("wins", "Wins by grid slot", wins_by_slot(playtest)),
         _section("deciders", "What decides a race", deciders(playtest)),
@@ -72,7 +72,7 @@ def _header(playtest: Playtest) -> Markup:
 def _findings(playtest: Playtest) -> Content:
     if not playtest.findings:
         return note("Nothing stood out from chance, and no cheat was found.")
-    names = [each.name for each in (*playtest.places, *playtest.branches)]
+    names = _names(playtest)
     items = [
         tag(
             "li",
@@ -103,21 +103,37 @@ def _details(finding: Finding) -> Iterator[str]:
 
 
 def _glance(playtest: Playtest) -> dict[str, str]:
-    main = [each for each in playtest.stretches if each.route == 0]
-    exploit, races = playtest.exploit, playtest.settings.races
-    passes = sum(each.counts["pass"] for each in playtest.stretches)
+    axis, exploit = lap_axis(playtest), playtest.exploit
     return {
-        "Length": metres(main[-1].end - main[0].start),
-        "Passes in a race": f"{passes / races:.1f}",
-        "Quickest lap on the road": seconds(playtest.road_lap),
-        "Quickest lap by cheating": seconds(exploit.lap_time) if exploit else "None found",
+        "Length": metres(axis.high - axis.low),
+        "Quickest lap": seconds(playtest.road_lap),
+        "By cheating": seconds(exploit.lap_time) if exploit else "None",
     }
+
+
+def _busiest(playtest: Playtest) -> Markup:
+    """For each measure, the stretch that had most of it."""
+    names, rows = _names(playtest), []
+    for kind, name in MEASURES.items():
+        counts = [each.counts[kind] for each in playtest.stretches]
+        most = max(counts)
+        place = sentence(playtest.stretches[counts.index(most)].place, names)
+        where = ["Most ", place] if most > 1 and counts.count(most) == 1 else None
+        each = sum(counts) / playtest.settings.races
+        rows.append(
+            [[name, tag("small", where)], f"{each:,.{1 if each >= 0.1 else 2 * (most > 0)}f}"]
+        )
+    return table([None, "In a race"], rows, "listing")
+
+
+def _names(playtest: Playtest) -> list[str]:
+    return [each.name for each in playtest.places] + [each.name for each in playtest.branches]
 
 
 def _branches(playtest: Playtest) -> Content:
     heads = ["Branch", "Taken", "Gain", "Share of the lap", "Gain in the races"]
     return [
-        table(heads, [_branch(each) for each in playtest.branches], "branches"),
+        table(heads, [_branch(each) for each in playtest.branches], "listing"),
         note(
             "The gain is on a free road, and a minus is a loss. "
             "The gain in the races is known only where cars went both ways."

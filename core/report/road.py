@@ -21,6 +21,7 @@ _MOST_DECKS = 6
 # One road is over another if the way between them is steeper than any road, and clears a car.
 _STEEPEST = 0.6
 _HEADROOM = 0.1  # Of the road's width.
+_APART = (1.0, 1.0, 4.0)  # Height counts for more than a step aside in choosing a point's deck.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,20 +58,23 @@ class Road:
         sides = (side for run in _runs(self.pieces) for side in _edges(run))
         return np.concatenate([evenly(side, _LEAST_WIDTH / 2.0) for side in sides])
 
-    def draw(self, scales: Scales) -> Iterator[Markup]:
+    def draw(self, scales: Scales, lap: Floats | None) -> Iterator[Markup]:
+        """The cheat's lap goes under and over the bridges with the road."""
         decks, arrows = self._decks(), dict(self._arrows())
+        laps = {} if lap is None else self._by_deck(lap, decks)
         for deck in sorted(set(decks)):
             pieces = [each for each, at in zip(self.pieces, decks, strict=True) if at == deck]
             runs = [_edges(run) for run in _runs(pieces)]
             edges = "".join(line(side) for run in runs for side in run)
             yield tag(
                 "g",
-                tag("path", class_="shade", d=edges) if deck else None,
+                tag("path", class_="clearing", d=edges) if deck else None,
                 # The fills hide the edges where a branch opens onto another road.
                 tag("path", class_="edge", d=edges),
                 [tag("path", class_="road", d=_shape(*run)) for run in runs],
                 # A branch lies under the road that it leaves.
                 [_heat(each, scales) for each in sorted(pieces, key=lambda x: -x.stretch.route)],
+                trail("lap", laps[deck]) if deck in laps else None,
                 [arrows.get(each) for each in pieces],
                 class_="deck",
             )
@@ -96,6 +100,21 @@ class Road:
             for upper, lower in over:
                 decks[upper] = min(max(decks[upper], decks[lower] + 1), _MOST_DECKS)
         return decks
+
+    def _by_deck(self, lap: Floats, decks: Sequence[int]) -> dict[int, str]:
+        """The paths of a line: each part of it is on the deck of the nearest road."""
+        points = evenly(lap, 3.0)
+        middles = [evenly(each.middle, 3.0) for each in self.pieces]
+        levels = np.repeat(decks, [len(each) for each in middles])
+        road = np.concatenate(middles) * _APART
+        on = [levels[((road - each) ** 2).sum(axis=1).argmin()] for each in points * _APART]
+        paths, first = dict.fromkeys(decks, ""), 0
+        for deck, run in groupby(on):
+            last = first + len(list(run))
+            # It reaches into its neighbours, so that the end of a deck leaves no gap in it.
+            paths[deck] += line(points[max(first - 2, 0) : last + 2])
+            first = last
+        return {deck: path for deck, path in paths.items() if path}
 
     def _span(self, index: int) -> Iterator[int]:
         """A piece and those next to it that a widened road beneath would show through."""
@@ -155,6 +174,12 @@ def _heat(piece: Piece, scales: Scales) -> Markup | None:
         class_=" ".join(["heat", *(f"{x}{scales[x].index(count)}" for x, count in counts.items())]),
         d=_shape(piece.left, piece.right),
     )
+
+
+def trail(kind: str, path: str, title: str | None = None) -> Markup:
+    """A line that shows on any colour of the road."""
+    lines = [tag("path", class_="halo", d=path), tag("path", d=path)]
+    return tag("g", title and tag("title", title), lines, class_=f"trail {kind}")
 
 
 def _chequers(gate: Floats) -> Markup:

@@ -7,11 +7,11 @@ from .labels import NARROW
 _THEMES = """
 :root{color-scheme:light dark;--page:#f3f4f6;--card:#fff;--ink:#1a1e26;--soft:#5a6272;
 --rule:#dfe2e8;--wash:#eef1f6;--edge:#3c4352;--data:#2f66b3;--band:#dde7f5;--cheat:#0a5fe0;
---problem:#b81f33;--hint:#39465e;--clear:#17694a;--on:#fff;--shade:#0003}
+--problem:#b81f33;--hint:#39465e;--clear:#17694a;--on:#fff}
 @media screen and (prefers-color-scheme:dark){
 :root{--page:#101318;--card:#1a1e26;--ink:#e9ecf2;--soft:#a2aab9;--rule:#323846;--wash:#252b37;
 --edge:#c3c9d6;--data:#7fb0f5;--band:#27354b;--cheat:#57b4ff;--problem:#ff8a96;--hint:#c3cde0;
---clear:#6fd6a8;--on:#101318;--shade:#000a}
+--clear:#6fd6a8;--on:#101318}
 body{--step0:#434956}
 }
 """
@@ -36,7 +36,7 @@ main{display:grid;grid-template-columns:repeat(6,minmax(0,1fr));gap:16px}
 section{grid-column:1/-1;padding:20px;border:1px solid var(--rule);border-radius:10px;
 background:var(--card);container-type:inline-size}
 dl{display:flex;flex-wrap:wrap;gap:12px 28px}
-#glance dl{display:grid;grid-template-columns:1fr 1fr;gap:12px}
+#glance{align-self:start}#glance table{margin-top:10px}
 dt{color:var(--soft);font-size:12.5px}
 dd{font-size:18px;font-weight:600;overflow-wrap:anywhere}
 code{display:block;margin-top:14px;padding:10px 12px;border-radius:6px;background:var(--wash);
@@ -61,9 +61,9 @@ background:var(--wash)}
 .switch b{margin-left:3px}
 .map{position:relative;max-width:760px;margin:8px auto}
 .map>svg{display:block;width:100%;fill:none;stroke-linejoin:round}
-.edge,.shade,.trail path,.arrow,.heat,.road{vector-effect:non-scaling-stroke}
+.edge,.clearing,.trail path,.arrow,.heat,.road{vector-effect:non-scaling-stroke}
 .edge{stroke:var(--edge);stroke-width:3}
-.shade{stroke:var(--shade);stroke-width:9}
+.clearing{stroke:var(--card);stroke-width:11}.clearing+.edge{stroke-width:5}
 .road{fill:var(--step0);stroke:var(--step0);stroke-width:.6}
 .heat{color:transparent;fill:currentColor;stroke:currentColor;stroke-width:.6}
 .arrow{fill:#fff;stroke:#1a1e26;stroke-width:1;pointer-events:none}
@@ -79,14 +79,16 @@ transform:rotate(var(--a));transform-origin:0 50%}
 .pin::after,.place::before{content:"";inset:-4px;border:1.5px solid var(--card);border-radius:50%;
 background:var(--ink)}
 .place::before{inset:-3px;border-width:1px}
-.place.line::before{content:none}
+.line::before{content:none}.distance::before{inset:-2px}
 .pin .badge{margin:-11px;box-shadow:0 0 0 1.5px var(--card);translate:var(--x) var(--y)}
 .pin:target{z-index:1}
 .pin:target .badge{scale:1.3;box-shadow:0 0 0 2px var(--card),0 0 0 5px var(--cheat)}
 .place bdi{padding:0 3px;overflow:hidden;color:var(--soft);font-size:12px;line-height:16px;
 white-space:nowrap;pointer-events:none;
 text-shadow:0 0 2px var(--card),0 0 2px var(--card),0 0 2px var(--card),0 0 3px var(--card)}
-.place.line bdi{color:var(--ink);font-weight:700}
+.named bdi{color:var(--ink)}
+.distance bdi{font-size:10.5px}
+.line bdi{color:var(--ink);font-weight:700}
 .scale{bottom:4px;left:0;border-bottom:2px solid;color:var(--soft);font-size:12px;
 white-space:nowrap}
 .legend{display:none;flex-wrap:wrap;justify-content:space-between;gap:6px 20px;font-size:13px}
@@ -103,7 +105,7 @@ border-top:1px solid var(--rule);font-size:12.5px}
 _CHARTS = """
 .chart,.axis,.strip,td svg{display:block;width:100%;overflow:visible}
 text{fill:var(--soft);font-size:11.5px;font-weight:400;text-anchor:middle}
-.band{fill:var(--band)}
+.band{fill:var(--band)}.chance{stroke:var(--data);stroke-dasharray:4 4}
 .bar{fill:var(--data)}.bar text{fill:var(--ink)}
 .odd,.odd text{fill:var(--problem);font-weight:700}
 .rule{stroke:var(--rule)}.base{stroke:var(--soft)}
@@ -119,9 +121,9 @@ tbody th{font-weight:600}
 .ranges tr>*+*{padding-left:12px}
 .ranges tr>:nth-child(2){width:100%;padding:0 6px 0 16px;text-align:left}
 .ranges td svg{height:24px}.tall td svg{height:64px}
-.branches tr>*{padding:7px 0 7px 8px;border-bottom:1px solid var(--rule)}
-.branches tr>:first-child{padding-left:0;overflow:hidden;overflow-wrap:anywhere}
-.branches td{white-space:nowrap;vertical-align:top}
+.listing tr>*{padding:7px 0 7px 8px;border-bottom:1px solid var(--rule)}
+.listing tr>:first-child{padding-left:0;overflow:hidden;overflow-wrap:anywhere}
+.listing td{white-space:nowrap;vertical-align:top}
 .meter{display:inline-block;width:70px;height:7px;margin-right:8px;background:var(--band)}
 .meter i{display:block;height:100%;background:var(--data)}
 .along h3{margin:10px 0 3px;font-size:13px}
@@ -141,8 +143,9 @@ _LAYOUTS = f"""
 .place.wide,.meter{{display:none}}
 .switch label{{font-size:12.5px}}.switch b{{display:block;margin:0}}
 .crowded text{{font-size:9.5px}}
-.branches{{font-size:13px}}
-.edge{{stroke-width:2}}.shade{{stroke-width:6}}.lap{{stroke-width:1}}.lap .halo{{display:none}}
+.listing{{font-size:13px}}
+.edge{{stroke-width:2}}.clearing{{stroke-width:7}}.clearing+.edge{{stroke-width:3.5}}
+.lap{{stroke-width:1}}.lap .halo{{display:none}}
 }}
 @container (width<640px){{.names .wide{{display:none}}}}
 @media screen and (max-width:520px){{
@@ -165,7 +168,6 @@ section{{padding:12px 0 16px;border-width:1px 0 0;border-radius:0;break-inside:a
 #findings{{break-inside:auto}}
 #wins,#deciders{{display:inline-block;width:48%;vertical-align:top}}
 #wins{{margin-right:4%}}
-#glance dl{{display:flex;gap:36px}}
 .switch{{display:none}}
 .map{{max-width:560px}}
 }}

@@ -8,10 +8,11 @@ import numpy as np
 from ..arrays import Floats
 from ..playtesting.results import MEASURES, Playtest
 from ..playtesting.words import counted
-from .frame import WIDTH, Frame, evenly, line
+from .charts import lap_axis
+from .frame import WIDTH, Frame, evenly, lengths, line, points_at
 from .labels import Room, text_width
 from .markup import Content, Markup, number, percent, shortened, tag
-from .road import Road, Scales
+from .road import Road, Scales, trail
 from .words import metres, round_step, seconds
 
 _LONGEST_LABEL = 22  # Characters.
@@ -29,8 +30,8 @@ def track_map(playtest: Playtest, scales: Scales) -> Content:
     drawn = np.concatenate([road.outline(), *(evenly(frame(cut.path), 6.0) for cut in cuts)])
     picture = tag(
         "svg",
-        road.draw(scales),
-        _cheats(playtest, frame),
+        road.draw(scales, frame(playtest.exploit.path) if playtest.exploit else None),
+        _cuts(playtest, frame),
         viewBox=f"0 0 {number(WIDTH)} {frame.height}",
         role="img",
         aria_label="The track from above",
@@ -54,21 +55,12 @@ def track_map(playtest: Playtest, scales: Scales) -> Content:
     ]
 
 
-def _cheats(playtest: Playtest, frame: Frame) -> Iterator[Markup]:
+def _cuts(playtest: Playtest, frame: Frame) -> Iterator[Markup]:
     for cut in playtest.tempting:
         said = f"A tempting cut, which would gain {seconds(cut.gain)}"
-        yield _trail("tempting", line(frame(cut.path)), said)
-    if exploit := playtest.exploit:
-        yield _trail("lap", line(frame(exploit.path)), "The cheat's lap")
-        for cut in exploit.cuts:
-            yield _trail("cut", line(frame(cut.path)), f"This cut gains {seconds(cut.gain)}")
-
-
-def _trail(kind: str, path: str, title: str | None = None) -> Markup:
-    halo = tag("path", class_="halo", d=path)
-    return tag(
-        "g", title and tag("title", title), halo, tag("path", d=path), class_=f"trail {kind}"
-    )
+        yield trail("tempting", line(frame(cut.path)), said)
+    for cut in playtest.exploit.cuts if playtest.exploit else ():
+        yield trail("cut", line(frame(cut.path)), f"This cut gains {seconds(cut.gain)}")
 
 
 def _labels(playtest: Playtest, frame: Frame, road: Road, room: Room) -> Iterator[Markup]:
@@ -97,18 +89,28 @@ def _labels(playtest: Playtest, frame: Frame, road: Road, room: Room) -> Iterato
         )
     gaps = _NAME_GAPS + 0.3 * road.width
     for word, gate in road.gates.items():
-        yield from _name(word, gate.mean(axis=0), frame, room, gaps + 5.0, needed=True)
+        yield from _name(word, gate.mean(axis=0), "line", frame, room, gaps + 5.0)
     for place in playtest.places:
-        yield from _name(place.name, frame(place.position), frame, room, gaps, needed=False)
+        point, gate = frame(place.position), road.gates.get(place.name.capitalize())
+        if gate is None or math.dist(point, gate.mean(axis=0)) > road.width:
+            yield from _name(place.name, point, "named", frame, room, gaps)
+    # The distances of the chart along the lap, which a track without names is read by.
+    for station in filter(None, lap_axis(playtest).ticks):
+        for piece in road.pieces:
+            stretch = piece.stretch
+            if stretch.route == 0 and stretch.start <= station < stretch.end:
+                share = (station - stretch.start) / (stretch.end - stretch.start)
+                point = points_at(piece.middle, share * lengths(piece.middle)[-1])
+                yield from _name(metres(station), point, "distance", frame, room, gaps)
     yield from reversed(pins)  # The worst on top.
 
 
 def _name(
-    name: str, point: Floats, frame: Frame, room: Room, gaps: Floats, *, needed: bool
+    name: str, point: Floats, kind: str, frame: Frame, room: Room, gaps: Floats
 ) -> Iterator[Markup]:
     text = shortened(name, _LONGEST_LABEL)
     half = np.array([text_width(text) / 2.0 + 3.0, 8.0])
-    spot = room.take(point, half, gaps, needed=needed)
+    spot = room.take(point, half, gaps, needed=kind == "line")
     if spot.fits_wide:
         x, y = spot.offset.tolist()
         # Fonts differ, so it is held by the end that is nearest to its place.
@@ -117,7 +119,7 @@ def _name(
         yield tag(
             "span",
             tag("bdi", text, style=f"transform:translate({shift},{number(y - half[1])}px)"),
-            class_="place" + " line" * needed + " wide" * (not spot.fits_narrow),
+            class_=f"place {kind}" + " wide" * (not spot.fits_narrow),
             style=frame.css(point),
         )
 
@@ -139,7 +141,7 @@ def _key(playtest: Playtest) -> Iterator[Markup]:
 
     yield entry(tag("path", class_="arrow", d="M22 7 8 1l3 6-3 6z"), "Direction of driving")
     if playtest.exploit:
-        yield entry(_trail("lap", "M2 7h26"), "The cheat's lap")
-        yield entry(_trail("cut", "M2 7h26"), "A cut that the rules accept")
+        yield entry(trail("lap", "M2 7h26"), "The cheat's lap")
+        yield entry(trail("cut", "M2 7h26"), "A cut that the rules accept")
     if playtest.tempting:
-        yield entry(_trail("tempting", "M2 7h26"), "A tempting cut that they punish")
+        yield entry(trail("tempting", "M2 7h26"), "A tempting cut that they punish")
