@@ -18,12 +18,15 @@ _TURNS = np.radians(np.arange(16) * 22.5 - 90.0)
 _DIRECTIONS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)
 _CLASH = 1000.0  # The cost of covering a label or leaving the map. A pixel of distance costs 1.
 _COVER = 12.0  # The cost of each point of the road that is covered.
+_MOST_COVERED = 5.0  # About a letter's worth of those points.
 
 
 @dataclass(frozen=True, slots=True)
 class Spot:
     offset: Floats
     """Pixels from the point to the middle of its label."""
+    aside: Floats
+    """As much again, in the map's units."""
     fits_narrow: bool
     fits_wide: bool
 
@@ -40,34 +43,32 @@ class Room:
         self._middles = np.concatenate([self._middles, middle], axis=1)
         self._halves = np.concatenate([self._halves, [half]])
 
-    def take(self, point: Floats, half: Floats, gaps: Floats, *, needed: bool) -> Spot:
-        """The best place for a box, one of `gaps` from the point. `half` is half of its size."""
+    def find(self, point: Floats, half: Floats, gaps: Floats, clear: float = 0.0) -> Spot:
+        """The best place for a box, one of `gaps` from a circle of `clear` units round the point.
+
+        `half` is half of the box's size. Like the gaps, it is in pixels.
+        """
         reach = np.clip(1.5 * _DIRECTIONS, -1.0, 1.0) * half
         offsets = (reach + gaps[:, None, None] * _DIRECTIONS).reshape(-1, 2)
-        middles = _SCALES[:, None, None] * point[:2] + offsets
+        asides = np.tile(clear * _DIRECTIONS, (len(gaps), 1))
+        middles = _SCALES[:, None, None] * (point[:2] + asides) + offsets
         apart = np.abs(middles[:, :, None] - self._middles[:, None])
         clashes = (apart < half + self._halves).all(axis=-1).sum(axis=-1)
         clashes += 2 * ((middles < half) | (middles > self._size - half)).any(axis=-1)
-        within = (2.0 * half + gaps.max()) / _SCALES[0]
+        within = (2.0 * half + gaps.max()) / _SCALES[0] + clear
         near = self._drawn[(np.abs(self._drawn - point[:2]) < within).all(axis=1)]
         apart = np.abs(middles[:, :, None] - _SCALES[:, None, None, None] * near)
         covered = (apart < half + 1.0).all(axis=-1).sum(axis=-1) * _SCALES[:, None]
         costs = (_CLASH * clashes + _COVER * covered) * _SCALES[:, None]
         best = int((costs.sum(axis=0) + np.repeat(gaps, len(_DIRECTIONS))).round(3).argmin())
-        clear = clashes[:, best] == 0
-        spot = Spot(
-            offsets[best].round(),
-            needed or bool(clear.all() and covered[0, best] < 2.0),
-            needed or bool(clear[1:].all()),
-        )
-        if spot.fits_wide:
-            self.reserve(point, half, spot.offset)
-        return spot
+        free = (clashes[:, best] == 0) & (covered[:, best] < _MOST_COVERED)
+        return Spot(offsets[best].round(), asides[best], bool(free.all()), bool(free[1:].all()))
 
 
 def text_width(text: str) -> float:
     """About how many pixels it takes at the size of a place's name, in a wide font."""
-    return sum(
-        12.0 if unicodedata.east_asian_width(each) in "WF" else 8.4 if each.isupper() else 6.6
-        for each in text
-    )
+    return sum(12.0 if _is_wide(each) else 8.4 if each.isupper() else 6.6 for each in text)
+
+
+def _is_wide(letter: str) -> bool:
+    return letter in "MWmw…" or unicodedata.east_asian_width(letter) in ("W", "F")

@@ -64,14 +64,14 @@ def _header(playtest: Playtest) -> Markup:
             else tag("b", "No problems", class_="tally clear"),
             " ",
             tag("b", counted(hints, "hint"), class_="tally hint") if hints else None,
-            f" in {run}, and a search for cheats",
+            f" from {run} and a search for cheats",
         ),
     )
 
 
 def _findings(playtest: Playtest) -> Content:
     if not playtest.findings:
-        return note("Nothing stood out from chance, and no cheat was found.")
+        return note("Nothing stands out.")
     names = _names(playtest)
     items = [
         tag(
@@ -131,7 +131,7 @@ def _names(playtest: Playtest) -> list[str]:
 
 
 def _branches(playtest: Playtest) -> Content:
-    heads = ["Branch", "Taken", "Gain", "Share of the lap", "Gain in the races"]
+    heads = ["Branch", "Taken", "Gain", "Of the lap", "In the races"]
     return [
         table(heads, [_branch(each) for each in playtest.branches], "listing"),
         note(
@@ -169,5 +169,5 @@ def _settings(playtest: Playtest) -> Content:
     return [
         _terms(terms | {"Competence": f"{low:g} to {high:g}"}),
         tag("code", "trackwright playtest LEVEL", [[" ", tag("span", x)] for x in options]),
-        note("The same level and settings give the same results."),
+        note("The same level gives the same results. If it has several tracks, add --track."),
     ]

@@ -15,7 +15,7 @@ from .markup import Markup, shortened, tag
 
 Scales = Mapping[IncidentKind, HeatScale]
 
-_LEAST_WIDTH = 15.0  # In the map's units. On a thinner road the colours could not be told.
+_LEAST_WIDTH = 18.0  # In the map's units. On a thinner road the colours could not be told.
 _ARROW_GAP = 330.0
 _MOST_DECKS = 6
 # One road is over another if the way between them is steeper than any road, and clears a car.

@@ -6,13 +6,12 @@ from .labels import NARROW
 
 _THEMES = """
 :root{color-scheme:light dark;--page:#f3f4f6;--card:#fff;--ink:#1a1e26;--soft:#5a6272;
---rule:#dfe2e8;--wash:#eef1f6;--edge:#3c4352;--data:#2f66b3;--band:#dde7f5;--cheat:#0a5fe0;
+--rule:#dfe2e8;--wash:#eef1f6;--edge:#3c4352;--data:#2f66b3;--band:#dde7f5;--focus:#0a5fe0;
 --problem:#b81f33;--hint:#39465e;--clear:#17694a;--on:#fff}
 @media screen and (prefers-color-scheme:dark){
 :root{--page:#101318;--card:#1a1e26;--ink:#e9ecf2;--soft:#a2aab9;--rule:#323846;--wash:#252b37;
---edge:#c3c9d6;--data:#7fb0f5;--band:#27354b;--cheat:#57b4ff;--problem:#ff8a96;--hint:#c3cde0;
+--edge:#8d96a8;--data:#7fb0f5;--band:#27354b;--focus:#57b4ff;--problem:#ff8a96;--hint:#c3cde0;
 --clear:#6fd6a8;--on:#101318}
-body{--step0:#434956}
 }
 """
 
@@ -59,7 +58,7 @@ _MAP = """
 background:var(--wash)}
 .switch label{padding:7px 4px;border-radius:6px;font-size:14px;text-align:center;cursor:pointer}
 .switch b{margin-left:3px}
-.map{position:relative;max-width:760px;margin:8px auto}
+.map{position:relative;max-width:760px;margin:8px auto;container-type:inline-size}
 .map>svg{display:block;width:100%;fill:none;stroke-linejoin:round}
 .edge,.clearing,.trail path,.arrow,.heat,.road{vector-effect:non-scaling-stroke}
 .edge{stroke:var(--edge);stroke-width:3}
@@ -67,11 +66,11 @@ background:var(--wash)}
 .road{fill:var(--step0);stroke:var(--step0);stroke-width:.6}
 .heat{color:transparent;fill:currentColor;stroke:currentColor;stroke-width:.6}
 .arrow{fill:#fff;stroke:#1a1e26;stroke-width:1;pointer-events:none}
-.trail{fill:none;stroke:var(--cheat);stroke-linecap:round}
-.halo{stroke:var(--card);stroke-dasharray:none}
+.trail{fill:none;stroke:#0a5fe0;stroke-linecap:round}
+.halo{stroke:#fff;stroke-dasharray:none}
 .lap{stroke-width:1.4;pointer-events:none}.lap .halo{stroke-width:2.6;opacity:.6}
 .cut{stroke-width:4}.cut .halo{stroke-width:7}
-.tempting{stroke:var(--ink);stroke-width:3;stroke-dasharray:.1 5.5}.tempting .halo{stroke-width:5}
+.tempting{stroke:#1a1e26;stroke-width:3;stroke-dasharray:.1 5.5}.tempting .halo{stroke-width:5}
 .pin,.place,.scale,.pin>*,.place>*,.pin::before,.pin::after,.place::before{position:absolute}
 .pin{scroll-margin:50vh}
 .pin::before{content:"";top:-1px;width:var(--r);height:2px;background:var(--ink);
@@ -82,9 +81,9 @@ background:var(--ink)}
 .line::before{content:none}.distance::before{inset:-2px}
 .pin .badge{margin:-11px;box-shadow:0 0 0 1.5px var(--card);translate:var(--x) var(--y)}
 .pin:target{z-index:1}
-.pin:target .badge{scale:1.3;box-shadow:0 0 0 2px var(--card),0 0 0 5px var(--cheat)}
+.pin:target .badge{scale:1.3;box-shadow:0 0 0 2px var(--card),0 0 0 5px var(--focus)}
 .place bdi{padding:0 3px;overflow:hidden;color:var(--soft);font-size:12px;line-height:16px;
-white-space:nowrap;pointer-events:none;
+white-space:nowrap;text-overflow:ellipsis;pointer-events:none;
 text-shadow:0 0 2px var(--card),0 0 2px var(--card),0 0 2px var(--card),0 0 3px var(--card)}
 .named bdi{color:var(--ink)}
 .distance bdi{font-size:10.5px}
@@ -93,8 +92,8 @@ text-shadow:0 0 2px var(--card),0 0 2px var(--card),0 0 2px var(--card),0 0 3px 
 white-space:nowrap}
 .legend{display:none;flex-wrap:wrap;justify-content:space-between;gap:6px 20px;font-size:13px}
 .legend p,.key{color:var(--soft)}.legend b{color:var(--ink)}
-.legend ol{display:flex;flex:0 1 400px;gap:2px}
-.legend li{flex:0 1 16.6%;font-size:11.5px;line-height:1.25;text-align:center}
+.legend ol{display:flex;max-width:100%;gap:2px}
+.legend li{width:64px;font-size:11.5px;line-height:1.25;text-align:center}
 .legend li::before{content:"";display:block;height:11px;margin-bottom:4px;border-radius:2px;
 background:var(--step);box-shadow:inset 0 0 0 1px #8884}
 .key{display:flex;flex-wrap:wrap;gap:4px 16px;margin-top:12px;padding-top:12px;
@@ -121,9 +120,9 @@ tbody th{font-weight:600}
 .ranges tr>*+*{padding-left:12px}
 .ranges tr>:nth-child(2){width:100%;padding:0 6px 0 16px;text-align:left}
 .ranges td svg{height:24px}.tall td svg{height:64px}
-.listing tr>*{padding:7px 0 7px 8px;border-bottom:1px solid var(--rule)}
-.listing tr>:first-child{padding-left:0;overflow:hidden;overflow-wrap:anywhere}
-.listing td{white-space:nowrap;vertical-align:top}
+.listing tr>*{padding:7px 0 7px 6px;border-bottom:1px solid var(--rule)}
+.listing tr>:first-child{min-width:72px;padding-left:0;overflow:hidden;overflow-wrap:anywhere}
+.listing td{vertical-align:top}
 .meter{display:inline-block;width:70px;height:7px;margin-right:8px;background:var(--band)}
 .meter i{display:block;height:100%;background:var(--data)}
 .along h3{margin:10px 0 3px;font-size:13px}
@@ -134,7 +133,7 @@ tbody th{font-weight:600}
 .names{position:relative;height:38px;color:var(--soft);font-size:12px;line-height:16px}
 .names span{position:absolute;top:0;bottom:0;padding:0 4px;border-left:1px solid var(--rule);
 overflow:hidden;white-space:nowrap}
-.names .row0{top:18px}
+.names .row0{top:18px;z-index:1;background:var(--card)}
 .names .back{border-left:0;border-right:1px solid var(--rule)}
 """
 
@@ -143,7 +142,8 @@ _LAYOUTS = f"""
 .place.wide,.meter{{display:none}}
 .switch label{{font-size:12.5px}}.switch b{{display:block;margin:0}}
 .crowded text{{font-size:9.5px}}
-.listing{{font-size:13px}}
+.listing{{font-size:12.5px}}.listing small{{font-size:11.5px}}
+.deck .arrow{{transform-box:fill-box;transform-origin:center;scale:1.7}}
 .edge{{stroke-width:2}}.clearing{{stroke-width:7}}.clearing+.edge{{stroke-width:3.5}}
 .lap{{stroke-width:1}}.lap .halo{{display:none}}
 }}
@@ -157,7 +157,7 @@ body{{padding:20px 8px}}header{{padding:0 8px}}main{{gap:10px}}section{{padding:
 @media screen and (min-width:1000px){{
 main{{grid-template-rows:auto 1fr}}
 #findings,#glance{{grid-column:1/3}}
-#map{{grid-area:1/3/3/7}}
+#map{{position:sticky;top:12px;grid-area:1/3/3/7;align-self:start}}
 #laps,#laps+section{{grid-column:span 3}}
 }}
 @media print{{
@@ -182,7 +182,7 @@ def _heat() -> str:
         rules += [
             f"{chosen}.of-{kind}{{display:flex}}",
             f"{chosen}{label}{{background:var(--ink);color:var(--card)}}",
-            f"#{kind}:focus-visible~{label}{{outline:2px solid var(--cheat);outline-offset:1px}}",
+            f"#{kind}:focus-visible~{label}{{outline:2px solid var(--focus);outline-offset:1px}}",
             *(f"{chosen}.map .{kind}{n}{{color:var(--step{n})}}" for n in range(1, len(COLOURS))),
         ]
     return "\n".join(rules)

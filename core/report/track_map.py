@@ -18,7 +18,7 @@ from .words import metres, round_step, seconds
 _LONGEST_LABEL = 22  # Characters.
 _PIN = np.array([12.0, 12.0])  # Pixels from its middle to its sides.
 _PIN_GAPS = np.array([12.0, 22.0, 36.0, 54.0])
-_NAME_GAPS = np.array([3.0, 8.0, 14.0])
+_NAME_GAPS = np.array([1.0, 6.0, 12.0])
 
 
 def track_map(playtest: Playtest, scales: Scales) -> Content:
@@ -74,7 +74,9 @@ def _labels(playtest: Playtest, frame: Frame, road: Road, room: Room) -> Iterato
         room.reserve(point, np.array([3.0, 3.0]))
     pins = []
     for count, (finding, point) in enumerate(zip(playtest.findings, points, strict=True), 1):
-        x, y = room.take(point, _PIN, _PIN_GAPS, needed=True).offset.tolist()
+        offset = room.find(point, _PIN, _PIN_GAPS).offset
+        room.reserve(point, _PIN, offset)
+        x, y = offset.tolist()
         stem = f"--r:{math.hypot(x, y):.0f}px;--a:{math.degrees(math.atan2(y, x)):.0f}deg"
         badge = tag(
             "a",
@@ -87,13 +89,13 @@ def _labels(playtest: Playtest, frame: Frame, road: Road, room: Room) -> Iterato
         pins.append(
             tag("span", badge, class_=f"pin {finding.severity}", id=f"pin-{count}", style=style)
         )
-    gaps = _NAME_GAPS + 0.3 * road.width
+    clear = 0.5 * road.width
     for word, gate in road.gates.items():
-        yield from _name(word, gate.mean(axis=0), "line", frame, room, gaps + 5.0)
+        yield from _name(word, gate.mean(axis=0), "line", frame, room, clear + 6.0)
     for place in playtest.places:
         point, gate = frame(place.position), road.gates.get(place.name.capitalize())
         if gate is None or math.dist(point, gate.mean(axis=0)) > road.width:
-            yield from _name(place.name, point, "named", frame, room, gaps)
+            yield from _name(place.name, point, "named", frame, room, clear)
     # The distances of the chart along the lap, which a track without names is read by.
     for station in filter(None, lap_axis(playtest).ticks):
         for piece in road.pieces:
@@ -101,27 +103,33 @@ def _labels(playtest: Playtest, frame: Frame, road: Road, room: Room) -> Iterato
             if stretch.route == 0 and stretch.start <= station < stretch.end:
                 share = (station - stretch.start) / (stretch.end - stretch.start)
                 point = points_at(piece.middle, share * lengths(piece.middle)[-1])
-                yield from _name(metres(station), point, "distance", frame, room, gaps)
+                yield from _name(metres(station), point, "distance", frame, room, clear)
     yield from reversed(pins)  # The worst on top.
 
 
 def _name(
-    name: str, point: Floats, kind: str, frame: Frame, room: Room, gaps: Floats
+    name: str, point: Floats, kind: str, frame: Frame, room: Room, clear: float
 ) -> Iterator[Markup]:
     text = shortened(name, _LONGEST_LABEL)
     half = np.array([text_width(text) / 2.0 + 3.0, 8.0])
-    spot = room.take(point, half, gaps, needed=kind == "line")
-    if spot.fits_wide:
-        x, y = spot.offset.tolist()
-        # Fonts differ, so it is held by the end that is nearest to its place.
-        held = float(np.clip(-x / half[0], -1.0, 1.0))
-        shift = f"calc({number(x + held * half[0])}px - {percent((1.0 + held) / 2.0)})"
-        yield tag(
-            "span",
-            tag("bdi", text, style=f"transform:translate({shift},{number(y - half[1])}px)"),
-            class_=f"place {kind}" + " wide" * (not spot.fits_narrow),
-            style=frame.css(point),
-        )
+    spot = room.find(point, half, _NAME_GAPS, clear)
+    if not (spot.fits_wide or kind == "line"):
+        return
+    room.reserve(point[:2] + spot.aside, half, spot.offset)
+    (x, y), (across, down) = spot.offset.tolist(), (100.0 / WIDTH * spot.aside).tolist()
+    # Fonts differ, so it is held by the end that is nearest to its place.
+    held = float(np.clip(-x / half[0], -1.0, 1.0))
+    style = (
+        f"left:{number(across)}cqw;top:{number(down)}cqw;max-width:{2.3 * half[0]:.0f}px;translate:"
+        f"calc({number(x + held * half[0])}px - {percent((1.0 + held) / 2.0)}) {y - half[1]:.0f}px"
+    )
+    on_phone = kind == "line" or (kind == "named" and spot.fits_narrow)
+    yield tag(
+        "span",
+        tag("bdi", text, style=style),
+        class_=f"place {kind}" + " wide" * (not on_phone),
+        style=frame.css(point),
+    )
 
 
 def _legends(playtest: Playtest, scales: Scales) -> Iterator[Markup]:
