@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import count
 from operator import methodcaller
 from pathlib import Path
 from typing import Any
@@ -47,16 +48,16 @@ def sample() -> Track:
         return load(Path(folder, "sample.json")).track()
 
 
-def fingers(count: int) -> Track:
+def fingers(number: int) -> Track:
     """A ring of hairpins, which are of the same sizes however many there are."""
-    draws, radius, points = random.Random(1), count * PITCH / math.tau, []
-    for finger in range(count):
+    draws, radius, points = random.Random(1), number * PITCH / math.tau, []
+    for finger in range(number):
         reach, half = draws.uniform(70.0, 150.0), draws.uniform(20.0, 32.0)
-        turn = math.tau * finger / count
+        turn = math.tau * finger / number
         out, on = np.array([(math.cos(turn), math.sin(turn)), (-math.sin(turn), math.cos(turn))])
         legs = (30.0, -half), (reach, -half), (reach + half, 0.0), (reach, half), (30.0, half)
         points += [(radius + away) * out + aside * on for away, aside in legs]
-        turn += math.pi / count
+        turn += math.pi / number
         points.append(radius * np.array([math.cos(turn), math.sin(turn)]))
     flat = np.column_stack([points, np.zeros(len(points))])
     track = replace(track_through("Fingers", flat, 10.0, closed=True), shape="smooth")
@@ -124,7 +125,9 @@ def growth(name: str, short: Track, long: Track, repeats: int) -> Figure:
 
 def figures(races: int, repeats: int) -> Iterator[Figure]:
     yield from on_the_sample(races, repeats)
-    short, long = fingers(FINGERS), fingers(10 * FINGERS)
+    short = fingers(FINGERS)
+    wanted = 10.0 * compile_track(short).length
+    long = next(x for x in map(fingers, count(10 * FINGERS)) if compile_track(x).length >= wanted)
     yield growth("with the usual rule", short, long, repeats)
     yield growth("with few checkpoints", *map(with_few_checkpoints, (short, long)), repeats)
 

@@ -77,7 +77,7 @@ def _serve(core: str, folder: str, numpy_folder: str) -> None:
     shared: Callable[[], Any] = cache(pickle.loads(receive(jobs)[1]))
     gc.freeze()
     gc.enable()
-    send(answers, READY, sys.version)
+    send(answers, READY, sys.implementation.cache_tag)
     while True:
         job = receive(jobs)[1]
         try:

@@ -145,7 +145,7 @@ class Workers(Generic[Shared]):
             try:
                 worker.send(process.stdin, worker.JOB, self._prepare)
                 kind, body = worker.receive(process.stdout)
-                ready = kind == worker.READY and pickle.loads(body) == sys.version
+                ready = kind == worker.READY and pickle.loads(body) == sys.implementation.cache_tag
                 while ready and (task := self._waiting.get()):
                     worker.send(process.stdin, worker.JOB, task[1])
                     kind = worker.PROGRESS
