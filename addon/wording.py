@@ -35,6 +35,12 @@ def lap_time(seconds: float) -> str:
     return f"{minutes}:{hundredths / 100.0:05.2f}"
 
 
+def gain(seconds: float | None) -> str:
+    if seconds is None:
+        return "Unknown"
+    return f"{'Gains' if seconds >= 0.0 else 'Loses'} {abs(seconds):.1f} s"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -21,11 +21,11 @@ _digests: dict[tuple[int, str], tuple[Any, str]] = {}
 
 def track_digest(part: bpy.types.Collection, track: Track) -> str:
     """Of all that a race depends on. A keyed lever counts by its keys, not by where it stands."""
-    return digest(_level_digest(track), _levers(part, track))
+    return digest(level_digest(track), _levers(part, track))
 
 
 def roads_digest(roads: Roads) -> str:
-    return _level_digest(roads)
+    return level_digest(roads)
 
 
 def why_outdated(scene: bpy.types.Scene, kind: str, bake: Any) -> str | None:
@@ -49,19 +49,19 @@ def _race_now(scene: bpy.types.Scene, part: bpy.types.Collection, first: bool) -
     levers = _levers(part, view.data)
     if first:
         return first_digest.of_race(view.derive(_first_track_digest), levers)
-    return digest(view.derive(_view_digest), levers)
+    return digest(view.derive(view_digest), levers)
 
 
 def _town_now(scene: bpy.types.Scene, first: bool) -> str:
     views = [live.view_of(scene, part, ROADS) for part in parts(scene.collection, ROADS)]
     if len(views) == 1:
-        return views[0].derive(_first_roads_digest if first else _view_digest)
+        return views[0].derive(_first_roads_digest if first else view_digest)
     roads = merge_roads([view.data for view in views])
-    return first_digest.of_roads(roads) if first else _level_digest(roads)
+    return first_digest.of_roads(roads) if first else level_digest(roads)
 
 
-def _view_digest(view: live.View[Any, Any]) -> str:
-    return _level_digest(view.data)
+def view_digest(view: live.View[Any, Any]) -> str:
+    return level_digest(view.data)
 
 
 def _first_track_digest(view: live.TrackView) -> str:
@@ -72,7 +72,7 @@ def _first_roads_digest(view: live.RoadsView) -> str:
     return first_digest.of_roads(view.data)
 
 
-def _level_digest(data: Track | Roads) -> str:
+def level_digest(data: Track | Roads) -> str:
     return digest(canonical([data]))
 
 

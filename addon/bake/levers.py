@@ -1,6 +1,7 @@
 """Levers that are keyed in the timeline."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from ..scene.animation import (
     writable_curves,
 )
 from ..scene.parts import TRACK, markers_by_id
+from ..scene.properties import NodeSettings
 from .keys import frame_rate
 
 _PATH = "trackwright_node.branch.open"
@@ -29,11 +31,16 @@ class _Lever(NamedTuple):
     driver: bpy.types.FCurve | None = None
 
 
-def lever_curves(part: bpy.types.Collection, track: Track) -> dict[int, bpy.types.FCurve]:
-    """By the id of each fork whose lever is keyed."""
+def _forks(part: bpy.types.Collection, track: Track) -> dict[int, bpy.types.Object]:
+    """The empties of those that have a lever."""
     forks = [node.id for node in track.nodes if node.branch and node.branch.mode == "lever"]
     objects = markers_by_id(part, TRACK) if forks else {}
-    curves = {fork: find_curve(objects[fork], _PATH) for fork in forks}
+    return {fork: objects[fork] for fork in forks if fork in objects}
+
+
+def lever_curves(part: bpy.types.Collection, track: Track) -> dict[int, bpy.types.FCurve]:
+    """By the id of each fork whose lever is keyed."""
+    curves = {fork: find_curve(obj, _PATH) for fork, obj in _forks(part, track).items()}
     return {fork: curve for fork, curve in curves.items() if curve and _plays(curve)}
 
 
@@ -45,6 +52,48 @@ def keyed_levers(scene: bpy.types.Scene, part: bpy.types.Collection, track: Trac
         return curve.evaluate(first + seconds * rate) > 0.5
 
     return {fork: partial(is_open, curve) for fork, curve in lever_curves(part, track).items()}
+
+
+def first_levers(
+    scene: bpy.types.Scene, part: bpy.types.Collection, track: Track
+) -> dict[int, bool]:
+    """Whether each is open at the scene's first frame.
+
+    One that a driver or an NLA strip moves is left out, unless the scene is at that frame.
+    """
+    levers = {}
+    for fork, obj in _forks(part, track).items():
+        drivers = obj.animation_data.drivers if obj.animation_data else ()
+        driven = any(each.data_path == _PATH for each in (*drivers, *strip_curves(obj)))
+        if not driven and (curve := find_curve(obj, _PATH)) and _plays(curve):
+            levers[fork] = curve.evaluate(scene.frame_start) > 0.5
+        elif not driven or scene.frame_float == scene.frame_start:
+            levers[fork] = NodeSettings.of(obj).branch.open
+    return levers
+
+
+def levers_at_start(
+    scene: bpy.types.Scene, part: bpy.types.Collection, track: Track
+) -> dict[int, bool]:
+    """The same for them all. If it must, it goes to the first frame and back."""
+    if len(levers := first_levers(scene, part, track)) == len(_forks(part, track)):
+        return levers
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    scene.frame_set(scene.frame_start)
+    try:
+        return first_levers(scene, part, track)
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+
+
+def with_levers(track: Track, levers: Mapping[int, bool]) -> Track:
+    nodes = (
+        replace(node, branch=replace(node.branch, open=levers[node.id]))
+        if node.branch and node.id in levers
+        else node
+        for node in track.nodes
+    )
+    return replace(track, nodes=tuple(nodes))
 
 
 def move_levers(part: bpy.types.Collection, moves: Mapping[int, int]) -> None:

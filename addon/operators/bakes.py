@@ -1,19 +1,13 @@
-"""What every bake shares: progress and Esc, Clear, and its cameras."""
+"""What every bake shares: playing it, Clear, and its cameras."""
 
-import math
-import time
 from collections.abc import Iterator
-from contextlib import closing
-from typing import Any, Literal, Protocol
 
 import bpy
-from bpy.app import handlers
 from bpy.props import EnumProperty, IntProperty
 
 from ...core.errors import TrackwrightError
 from ..bake import clear_view
 from ..bake.chase import chased_car, follow
-from ..bake.draft import Job
 from ..bake.filming import own_cuts
 from ..bake.publishing import clear
 from ..bake.stored import (
@@ -27,37 +21,15 @@ from ..bake.stored import (
 )
 from ..bake.trackside import film
 from ..scene import journal
-from ..scene.changes import redraw
 from ..scene.ownership import require_local
-from ..scene.screen import is_playing, set_status, viewport_in
-from ..scene.typed import declaration
+from ..scene.screen import is_playing, viewport_in
 from ..wording import counted, listed
 from .base import Action, Outcome
+from .lengthy import RUNNING, Lengthy, busy
 
 _SLICE = 0.08  # Seconds of work between redraws, unless redrawing takes longer.
 _LONGEST_SLICE = 0.3
 _NAVIGATION = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
-
-
-class Running(Protocol):
-    bl_label: str
-
-    def stop(self) -> None: ...
-
-
-RUNNING: list[Running] = []
-"""The bake or Test Drive that is under way. It has `stop()`, since undo would pull data from it."""
-
-
-def busy() -> str | None:
-    return f"Wait for {RUNNING[0].bl_label} to end, or press Esc" if RUNNING else None
-
-
-def setting(group: type, name: str) -> Any:
-    """An argument like the scene's setting of that name, which `Baking.fall_back` fills in."""
-    original = declaration(group, name)
-    keywords = {key: value for key, value in original.keywords.items() if key != "update"}
-    return original.function(**{**keywords, "options": {"SKIP_SAVE"}})
 
 
 def play(context: bpy.types.Context, wanted: bool) -> None:
@@ -73,96 +45,37 @@ def _show_whole_timeline(context: bpy.types.Context) -> None:
                 bpy.ops.action.view_all()
 
 
-class Baking(Action):
-    """From a script it runs to its end. From the interface it shows progress, then plays."""
-
-    fraction = 0.0
-
-    def job(self, context: bpy.types.Context) -> Job[str]:
-        """Its result is what to tell the artist."""
-        raise NotImplementedError
-
-    def fall_back(self, settings: bpy.types.PropertyGroup, *names: str) -> None:
-        for name in names:
-            if not self.properties.is_property_set(name):
-                setattr(self, name, getattr(settings, name))
+class Baking(Lengthy):
+    """From the interface it pauses the timeline, and plays the bake once that is made."""
 
     def run(self, context: bpy.types.Context) -> str | None:
-        if reason := busy():
-            raise TrackwrightError(f"{reason}.")
-        with closing(self.job(context)) as job:
-            message = self._work(job, math.inf)
+        message = super().run(context)
         context.scene.frame_set(context.scene.frame_current)
         return message
 
-    def _work(self, job: Job[str], deadline: float) -> str | None:
-        """The job's result, if it ends by then."""
-        try:
-            while time.perf_counter() < deadline:
-                self.fraction = next(job)
-        except StopIteration as end:
-            return str(end.value)
-        return None
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        if not RUNNING:
+            self._was_playing = is_playing(context)
+            play(context, False)
+        return super().invoke(context, event)
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
-        # Not in the poll: a button that is disabled under the mouse stays so until that leaves.
-        if busy():
-            return self.execute(context)
-        manager = context.window_manager
-        self._job, self._rested = self.job(bpy.context), time.perf_counter()
-        self._timer = manager.event_timer_add(0.01, window=context.window)
-        self._was_playing = is_playing(context)
-        play(context, False)
-        RUNNING.append(self)
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+    def turn(self, rested: float) -> float:
+        return min(max(_SLICE, 2.0 * rested), _LONGEST_SLICE)
 
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        if self not in RUNNING or (event.type, event.value) == ("ESC", "PRESS"):
-            return self._give_up(context, "INFO", f"{self.bl_label} cancelled")
-        if event.type != "TIMER":  # The view may move, but nothing may edit what is being baked.
-            return {"PASS_THROUGH" if event.type.startswith(_NAVIGATION) else "RUNNING_MODAL"}
-        now = time.perf_counter()
-        deadline = now + min(max(_SLICE, 2.0 * (now - self._rested)), _LONGEST_SLICE)
-        try:
-            with journal.transaction() as warnings:
-                message = self._work(self._job, deadline)
-        except TrackwrightError as error:
-            return self._give_up(context, "ERROR", str(error))
-        except BaseException:
-            self.cancel(context)
-            raise
-        if message:
-            self.cancel(context)
-            self.report({"INFO"}, message)
-            self.warn(warnings)
-            context.scene.frame_set(context.scene.frame_start)
+    def lets_pass(self, event: bpy.types.Event) -> bool:
+        """The view may move, but nothing may edit what is being baked."""
+        return event.type.startswith(_NAVIGATION)
+
+    def ended(self, context: bpy.types.Context, *, done: bool) -> None:
+        if done:
             _show_whole_timeline(context)
-            play(context, True)
-            return {"FINISHED"}
-        set_status(context, f"{self.bl_label}: {self.fraction:.0%}    Esc: Cancel")
-        redraw()
-        self._rested = time.perf_counter()
-        return {"RUNNING_MODAL"}
+            self.present(context)
+        else:
+            play(context, self._was_playing)
 
-    def stop(self) -> None:
-        self._job.close()
-        if self in RUNNING:
-            RUNNING.remove(self)
-
-    def cancel(self, context: bpy.types.Context) -> None:
-        self.stop()
-        context.window_manager.event_timer_remove(self._timer)
-        set_status(context, None)
-        redraw()
-
-    def _give_up(
-        self, context: bpy.types.Context, level: Literal["INFO", "ERROR"], message: str
-    ) -> Outcome:
-        self.cancel(context)
-        self.report({level}, message)
-        play(context, self._was_playing)
-        return {"CANCELLED"}
+    def present(self, context: bpy.types.Context) -> None:
+        context.scene.frame_set(context.scene.frame_start)
+        play(context, True)
 
 
 class OnBake(Action):
@@ -277,23 +190,3 @@ def _look_through_camera(context: bpy.types.Context, wanted: bool) -> None:
 def _views(context: bpy.types.Context) -> Iterator[bpy.types.RegionView3D]:
     if space := viewport_in(context.area):
         yield space.region_3d
-
-
-@handlers.persistent
-def _stop_running(*_arguments: object) -> None:
-    for each in list(RUNNING):
-        each.stop()
-
-
-_INTERRUPTIONS = (handlers.undo_pre, handlers.redo_pre, handlers.load_pre, handlers.save_pre)
-
-
-def register() -> None:
-    for listeners in _INTERRUPTIONS:
-        listeners.append(_stop_running)
-
-
-def unregister() -> None:
-    _stop_running()
-    for listeners in _INTERRUPTIONS:
-        listeners.remove(_stop_running)

@@ -19,7 +19,8 @@ from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, active_part, required_part
 from ..scene.reader import read_part
 from ..wording import counted, lap_time
-from .bakes import Baking, setting
+from .bakes import Baking
+from .lengthy import setting
 
 
 def no_track(context: bpy.types.Context) -> str | None:

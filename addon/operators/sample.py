@@ -7,8 +7,8 @@ from ..sample.assembly import build_sample
 from ..scene import journal
 from ..scene.framing import frame, positions_in
 from ..scene.reader import read_level
-from .bakes import busy
 from .base import Action
+from .lengthy import busy
 
 
 class TRACKWRIGHT_OT_add_sample_level(Action):

@@ -11,7 +11,8 @@ from ..bake.stored import TrafficBakeSettings
 from ..scene.parts import ROADS, active_part
 from ..scene.reader import read_level
 from ..wording import counted
-from .bakes import Baking, setting
+from .bakes import Baking
+from .lengthy import setting
 
 
 class TRACKWRIGHT_OT_bake_traffic(Baking):

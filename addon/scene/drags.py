@@ -14,6 +14,7 @@ from .changes import redraw
 
 _PAUSE = 0.2  # Seconds.
 _HOLDERS = ("TRANSFORM_OT_", "GIZMOGROUP_OT_", "TRACKWRIGHT_OT_")
+_BYSTANDER = "TRACKWRIGHT_OT_playtest"  # It runs while the artist works.
 
 
 @dataclass
@@ -46,8 +47,8 @@ def note_change(*, by_script: bool) -> None:
 def is_held() -> bool:
     """Whether an operator that moves things has the mouse."""
     windows = bpy.context.window_manager.windows
-    running = (each for window in windows for each in window.modal_operators if each)
-    return any(each.bl_idname.startswith(_HOLDERS) for each in running)
+    running = (each.bl_idname for window in windows for each in window.modal_operators if each)
+    return any(each.startswith(_HOLDERS) and each != _BYSTANDER for each in running)
 
 
 def forget() -> None:

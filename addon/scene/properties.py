@@ -67,6 +67,7 @@ class PartSettings(Attached[bpy.types.Collection]):
 class BranchSettings(Declared):
     to: int = reference("To", "The id of the branch's first node")
     mode: BranchMode
+    open: bool
 
 
 # The heading is the empty's own rotation.

@@ -51,6 +51,8 @@ def _require_agreement(type_: object, declared: Any, place: str) -> None:
     """A checker takes the type on trust."""
     if get_origin(type_) is Literal:
         agree = set(get_args(type_)) == {item[0] for item in declared.keywords.get("items", ())}
+    elif declared.keywords.get("subtype") == "BYTE_STRING":
+        agree = type_ is bytes
     else:
         agree = _PLAIN_TYPES.get(declared.function.__name__, type_) is type_
     if not agree:

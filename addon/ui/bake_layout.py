@@ -4,9 +4,10 @@ import bpy
 
 from ..bake.chase import chased_car
 from ..bake.freshness import why_outdated
-from ..bake.stored import Bake, BakeKind, CarSettings, last_bake
-from ..operators.bakes import RUNNING, Baking, is_looking_through_camera, is_trackside
-from .layout import form, paragraph
+from ..bake.stored import BakeKind, CarSettings, last_bake
+from ..operators.bakes import is_looking_through_camera, is_trackside
+from ..operators.lengthy import under_way
+from .layout import form, outdated, progress
 
 
 def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: BakeKind) -> None:
@@ -16,12 +17,11 @@ def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: B
     row.operator(f"trackwright.bake_{kind}", icon="PLAY")
     if bake:
         row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = kind
-    running = RUNNING[0] if RUNNING else None
-    if isinstance(running, Baking) and running.bl_idname == f"TRACKWRIGHT_OT_bake_{kind}":
-        fraction = running.fraction
-        layout.progress(factor=fraction, text=f"{fraction:.0%}  (Esc cancels)")
+    if running := under_way(f"bake_{kind}"):
+        progress(layout, running.fraction)
     elif bake:
-        _warn_if_outdated(context, layout, kind, bake)
+        if reason := why_outdated(context.scene, kind, bake):
+            outdated(context, layout, f"{reason} since this bake.")
         column = layout.column(align=True)
         chase_button(context, column, kind)
         if kind == "race":
@@ -29,17 +29,6 @@ def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: B
             column.operator(
                 "trackwright.trackside_cameras", icon="OUTLINER_OB_CAMERA", depress=pressed
             )
-
-
-def _warn_if_outdated(
-    context: bpy.types.Context, layout: bpy.types.UILayout, kind: BakeKind, bake: Bake
-) -> None:
-    if reason := why_outdated(context.scene, kind, bake):
-        box = layout.box().column()
-        title = box.row()
-        title.alert = True
-        title.label(text="Outdated", icon="ERROR")
-        paragraph(context, box, f"{reason} since this bake.")
 
 
 def chase_button(

@@ -1,6 +1,8 @@
 """What the panels share."""
 
+import math
 from collections.abc import Iterable
+from typing import Any
 
 import blf
 import bpy
@@ -36,10 +38,11 @@ def optional(layout: bpy.types.UILayout, group: object, name: str, heading: str)
     value.prop(group, name, text="")
 
 
-def facts(layout: bpy.types.UILayout, rows: Iterable[tuple[str, str]]) -> None:
+def facts(layout: bpy.types.UILayout, rows: Iterable[tuple[str, str]], names: float = 0.5) -> None:
+    """`names` is the share of the width that those get."""
     column = layout.column(align=True)
     for name, value in rows:
-        split = column.split(factor=0.5)
+        split = column.split(factor=names)
         left = split.row()
         left.alignment = "RIGHT"
         left.label(text=name)
@@ -62,6 +65,27 @@ def draw_or_add(context: bpy.types.Context, layout: bpy.types.UILayout, kind: An
     row.operator("trackwright.use_tool", icon="GREASEPENCIL", depress=drawing).kind = kind.name
     row.menu(f"TRACKWRIGHT_MT_new_{kind.name}", text="New")
     return drawing
+
+
+def paged(layout: bpy.types.UILayout, shown: Any, count: int, size: int) -> range:
+    """The places in a list that `shown.page` has, under a field for that if there are more."""
+    pages = math.ceil(count / size)
+    if pages > 1:
+        layout.prop(shown, "page", text=f"Page (of {pages})")
+    first = (min(shown.page, pages) - 1) * size
+    return range(count)[first : first + size]
+
+
+def progress(layout: bpy.types.UILayout, fraction: float) -> None:
+    layout.progress(factor=fraction, text=f"{fraction:.0%}  (Esc cancels)")
+
+
+def outdated(context: bpy.types.Context, layout: bpy.types.UILayout, why: str) -> None:
+    box = layout.box().column()
+    title = box.row()
+    title.alert = True
+    title.label(text="Outdated", icon="ERROR")
+    paragraph(context, box, why)
 
 
 def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str) -> None:

@@ -1,6 +1,5 @@
 """The sidebar's panels for the level as a whole."""
 
-import math
 from typing import Literal
 
 import bpy
@@ -14,7 +13,7 @@ from ..scene.typed import Attached
 from ..viewport.overlay import OverlaySettings
 from ..viewport.tools import TOOLS
 from ..wording import counted
-from .layout import Sidebar, form, paragraph
+from .layout import Sidebar, form, paged, paragraph
 
 _PAGE = 4
 
@@ -43,12 +42,8 @@ class TRACKWRIGHT_PT_problems(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         found, shown = problems(context.scene), ProblemList.of(context.window_manager)
-        pages = math.ceil(len(found) / _PAGE)
-        if pages > 1:
-            self.layout.prop(shown, "page", text=f"Page (of {pages})")
-        first = (min(shown.page, pages) - 1) * _PAGE
-        for index, problem in enumerate(found[first : first + _PAGE], first):
-            box = self.layout.box().column()
+        for index in paged(self.layout, shown, len(found), _PAGE):
+            problem, box = found[index], self.layout.box().column()
             icon: Literal["CANCEL", "ERROR"] = (
                 "CANCEL" if problem.diagnostic.severity == "error" else "ERROR"
             )

@@ -9,7 +9,7 @@ from ..bake.stored import RaceBakeSettings, last_bake, results_of
 from ..scene.parts import TRACK, active_part
 from ..scene.runs import KeptRun, KeptRuns
 from ..viewport.standings import outcome
-from ..wording import lap_time
+from ..wording import gain, lap_time
 from .bake_layout import bake_buttons, chase_button, model_settings
 from .layout import Sidebar, facts, form, paragraph
 
@@ -106,7 +106,7 @@ class TRACKWRIGHT_PT_results(RaceSubpanel):
         for branch in results["branches"]:
             box = self.layout.box().column(align=True)
             paragraph(context, box, _title(branch))
-            gains = ("This Race", _gain(branch["gain"])), ("Free Road", _gain(branch["ideal_gain"]))
+            gains = ("This Race", gain(branch["gain"])), ("Free Road", gain(branch["ideal_gain"]))
             facts(box, [("Taken", f"{branch['taken']} of {branch['visits']}"), *gains])
 
 
@@ -127,12 +127,6 @@ def _details(car: dict[str, Any], names: dict[int, str]) -> list[tuple[str, str]
         (names.get(fork, f"Branch {fork}"), f"Took {car['routes'].count(fork)}×")  # noqa: RUF001
         for fork in dict.fromkeys(car["routes"])
     ]
-
-
-def _gain(seconds: float | None) -> str:
-    if seconds is None:
-        return "Unknown"
-    return f"{'Gains' if seconds >= 0.0 else 'Loses'} {abs(seconds):.1f} s"
 
 
 class TRACKWRIGHT_PT_drivers(RaceSubpanel):

@@ -17,8 +17,9 @@ from ..bake.jobs import race_garage
 from ..bake.models import paint_of
 from ..bake.stored import RaceBakeSettings, last_bake
 from ..bake.wheels import LOCK, steered, wheelbase_of
-from ..operators.bakes import RUNNING, busy, play
+from ..operators.bakes import play
 from ..operators.base import Action, Outcome
+from ..operators.lengthy import RUNNING, busy
 from ..operators.race import cars_to_start, new_race, no_track
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
@@ -56,6 +57,8 @@ class TRACKWRIGHT_OT_test_drive(Action):
 
     bl_idname = "trackwright.test_drive"
     bl_label = "Test Drive"
+
+    outlasts_saving = False
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

@@ -18,6 +18,7 @@ from ..scene.typed import Attached
 from . import pointer
 from .gizmos import handle_places
 from .painter import is_watching, paint_flat, paint_labels, paint_shapes
+from .playtest_overlay import paint_legend, playtest_drawing
 from .shapes import Dots, Drawing, Drawn
 from .standings import paint_race
 from .tools import TOOLS
@@ -73,6 +74,8 @@ def drawings(context: bpy.types.Context) -> Iterator[Drawn]:
     if settings.show:
         visible = visible_collections(context.view_layer)
         for part, view in live.views(context.scene):
+            if not watching and part in visible:
+                yield from playtest_drawing(context.scene, part)
             stand_ins = {} if view.at_rest() is view else IN_A_DRAG
             for name, layer in TOOLS[view.kind].pen.layers.items():
                 wanted = getattr(settings, name) and (name in _WHILE_WATCHING or not watching)
@@ -98,7 +101,10 @@ def _draw(stage: str) -> None:
             paint_shapes(context, drawing)
         else:
             paint_flat(context, [*drawing, *_selection(context)])
-            paint_labels(context, drawing, paint_race(context), handle_places(context).values())
+            covered = paint_race(context)
+            if OverlaySettings.of(context.scene).show and not is_watching(context):
+                covered += paint_legend(context)
+            paint_labels(context, drawing, covered, handle_places(context).values())
 
 
 def register() -> None:

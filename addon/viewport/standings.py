@@ -19,6 +19,8 @@ from ..wording import distance, lap_time
 from .painter import Rectangle, paint_labels, paint_plate, paint_text, project, text_width, ui_scale
 from .shapes import PREVIEW, WHITE, Colour, Labels
 
+OUTDATED: Colour = (1.0, 0.45, 0.35, 1.0)
+
 _KEYED = ("place", "lap", "distance")
 _MOST_ROWS = 12
 _ROW, _WIDTH = 18.0, 250.0  # Pixels, before the interface's scale.
@@ -130,7 +132,7 @@ def paint_board(
         write(line, 128.0, row.outcome or f"Lap {row.lap}", colour)
         write(line, _WIDTH - 8.0, distance(row.distance), colour, right=True)
     if warning:
-        write(len(shown) + 1, 8.0, f"Outdated: {warning.lower()}", (1.0, 0.45, 0.35, 1.0))
+        write(len(shown) + 1, 8.0, f"Outdated: {warning.lower()}", OUTDATED)
     return left, top - height, left + _WIDTH * scale, top
 
 

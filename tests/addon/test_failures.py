@@ -7,7 +7,7 @@ from inspect import CO_GENERATOR
 
 import pytest
 
-from support import bakes, blender, terrains, things, towns
+from support import bakes, blender, scene_playtests, terrains, things, towns
 from support.blender import bpy, installed, ops, parts, select
 from support.state import differences, file_state
 from support.tracks import ring, with_branch, with_node
@@ -147,6 +147,10 @@ def fitted_track(folder):
     ops.fit_terrain()
 
 
+def playtested_track(_folder):
+    scene_playtests.with_cuts(ring(8, 15, width=8))
+
+
 def edited_mesh(_folder):
     bpy.ops.mesh.primitive_circle_add(vertices=8, radius=60)
     bpy.ops.object.mode_set(mode="EDIT")
@@ -188,6 +192,10 @@ CASES = {
     "traffic again": (baked_town, lambda _: ops.bake_traffic(cars=1, seconds=2)),
     "race again": (filmed_race, lambda _: ops.bake_race(cars=2, laps=1, seed=1)),
     "chase": (filmed_race, lambda _: ops.chase_camera(car=0)),
+    "playtest": (playtested_track, lambda _: scene_playtests.again(seed=1)),
+    "fix cut": (playtested_track, lambda _: ops.fix_cut(index=1)),
+    "watch": (playtested_track, lambda _: ops.watch_moment(time=4.0, car=1)),
+    "clear playtest": (playtested_track, lambda _: ops.clear_playtest()),
     "clear": (filmed_race, lambda _: ops.clear_bake()),
 }
 

@@ -34,7 +34,7 @@ LAYERS = {
         "report",
         "cli",
     ],
-    "addon": ["scene", "bake", "export", "sample", "operators", "viewport", "ui"],
+    "addon": ["scene", "bake", "playtest", "export", "sample", "operators", "viewport", "ui"],
 }
 
 

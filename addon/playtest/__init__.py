@@ -1,0 +1,1 @@
+"""A track's playtest: keeping it in the file, and telling when it is outdated."""
