@@ -1,0 +1,71 @@
+"""Making cuts quicker, by trying small changes at random and keeping those that gain."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .belts import Belts, joined
+from .trials import USUAL, Field, Trials
+
+Score = Callable[[Trials, Ints], Floats]
+"""What trials are worth, given the row of the cut that each is a change to."""
+
+_CHANGES = 10  # Of each cut at a time.
+_SMALLEST = 0.02  # Of the largest change.
+_LARGEST = 0.2  # As a share of the cut's length,
+_LARGEST_RADIUS = 0.8  # and as the logarithm of a factor.
+_SCALES_APART = 1.5  # Classes of length for each doubling, of which each keeps its own best.
+
+
+def best_apart(belts: Belts, scores: Floats, least: float) -> Ints:
+    """The rows of the best cuts that differ in place or in length, among those above `least`."""
+    rows = np.flatnonzero(scores > least)
+    rows = rows[np.argsort(-scores[rows], kind="stable")]
+    first, last = belts.ends[rows].T
+    sizes = np.floor(np.log2(last - first) * _SCALES_APART)
+    places = np.floor((first + last) / 2.0 ** (sizes / _SCALES_APART + 0.5))
+    return rows[np.sort(np.unique(sizes + 1j * places, return_index=True)[1])]
+
+
+def improved(
+    field: Field, belts: Belts, score: Score, rounds: int, dice: np.random.RandomState
+) -> Belts:
+    rows, before = np.arange(len(belts)), belts
+    parents = np.tile(rows, _CHANGES + 2)
+    for _ in range(rounds if len(belts) else 0):
+        # Besides the random ones, the last change again: that follows a narrow valley.
+        onward = Belts(
+            2 * belts.ends - before.ends,
+            2.0 * belts.bends - before.bends,
+            belts.radii**2 / before.radii,
+        )
+        changed = _changed(field, belts[np.tile(rows, _CHANGES)], dice)
+        tried = _on_the_lap(field, joined([belts, onward, changed]))
+        best = score(field.trials(tried, USUAL), parents).reshape(-1, len(belts)).argmax(axis=0)
+        before, belts = belts, tried[best * len(belts) + rows]
+    return belts
+
+
+def _changed(field: Field, belts: Belts, dice: np.random.RandomState) -> Belts:
+    sizes = _SMALLEST ** dice.uniform(size=(len(belts), 1))
+
+    def noise(like: Floats | Ints) -> Floats:
+        return sizes * dice.normal(size=like.shape) * (dice.uniform(size=like.shape) < 0.6)
+
+    lap = field.lap
+    direct = np.abs(np.diff(lap.places[belts.ends], axis=1))
+    metres = _LARGEST * np.minimum(np.diff(belts.ends) * lap.spacing, direct + 8.0 * field.width)
+    return Belts(
+        belts.ends + np.rint(noise(belts.ends) * metres / lap.spacing).astype(np.int64),
+        belts.bends + metres * (noise(belts.bends.real) + 1j * noise(belts.bends.real)),
+        belts.radii * np.exp(_LARGEST_RADIUS * noise(belts.radii)),
+    )
+
+
+def _on_the_lap(field: Field, belts: Belts) -> Belts:
+    lap, ends = field.lap, belts.ends
+    if lap.closed:
+        ends = ends - (ends[:, :1] - lap.first) // lap.count * lap.count
+    radii = belts.radii.clip(field.tightest, lap.count * lap.spacing + field.tightest)
+    return Belts(ends.clip(0, lap.last), belts.bends, radii)

@@ -1,0 +1,98 @@
+"""What stops a cut: checkpoints, a tighter tolerance, or a barrier."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Ints
+from ..level import Barrier
+from ..track.checkpoints import checkpoints_of
+from ..track.section import GROUND, owners, stretches
+from .found import Remedy, both
+from .proof import Attempt
+from .trials import Field
+
+_MARGIN = 2.0  # Road widths by which a barrier reaches beyond where a cut leaves the road.
+
+
+def remedy_for(field: Field, cut: Attempt) -> Remedy:
+    """For one that the rules accept. A rule that refuses it is better than a wall in its way."""
+    track, rules = field.geometry.track, field.rules
+    # The first that is marked would take the automatic ones away.
+    marked = any(not each.automatic and each.station for each in checkpoints_of(field.geometry))
+    if marked and (ids := _checkpoints(field, cut)):
+        return Remedy(checkpoints=ids)
+    loose = track.cut_tolerance is not None and track.cut_tolerance > field.width
+    if loose and track.cut_rule != "classic" and cut.saved > rules.free + field.width:
+        return Remedy(tolerance=field.width)
+    return _barriers(field, cut, np.inf)
+
+
+def barrier_for(field: Field, cut: Attempt) -> Remedy:
+    """For a tempting one: only where a driver sees the other stretch."""
+    astray = float(cut.paths.steps[cut.going.astray].sum())
+    return _barriers(field, cut, astray / 2.0 + _MARGIN * field.width)
+
+
+def together(one: Remedy, other: Remedy) -> Remedy:
+    sides = dict(one.barriers)
+    for node, side in other.barriers:
+        sides[node] = both(sides.get(node, "none"), side)
+    return replace(
+        other if one.tolerance is None else one,
+        checkpoints=tuple(sorted({*one.checkpoints, *other.checkpoints})),
+        barriers=tuple(sorted(sides.items())),
+    )
+
+
+def _checkpoints(field: Field, cut: Attempt) -> tuple[int, ...]:
+    """The node that is farthest out of its way, and so on until no straight line would gain."""
+    geometry, lap = field.geometry, field.lap
+    nodes, rows = geometry.track.nodes, np.arange(cut.first + 1, cut.last)
+    gates = geometry.sectors.source[lap.sectors[rows]]
+    entered = (lap.sectors[rows] != lap.sectors[rows - 1]) & (gates < len(nodes))
+    ids = {
+        row: nodes[gate].id
+        for row, gate in zip(rows[entered].tolist(), gates[entered].tolist(), strict=True)
+        if not nodes[gate].checkpoint
+    }
+    rows, found = np.array(list(ids), np.int64), list[int]()
+    waiting = [(cut.first, cut.last)]
+    while waiting:
+        first, last = waiting.pop()
+        direct = abs(lap.places[last] - lap.places[first])
+        hopeless = (
+            lap.times[last] - lap.times[first] < direct / field.ground.top
+            or (last - first) * lap.spacing < direct + field.width
+        )
+        between = rows[(rows > first) & (rows < last)]
+        if len(between) and not (found and hopeless):
+            detours = np.abs(lap.places[between, None] - lap.places[[first, last]]).sum(axis=1)
+            row = int(between[detours.argmax()])
+            found.append(ids[row])
+            waiting += [(first, row), (row, last)]
+    return tuple(sorted(found))
+
+
+def _barriers(field: Field, cut: Attempt, reach: float) -> Remedy:
+    """Beside the road that it leaves out, so far from where it leaves and from where it is back."""
+    geometry, lap = field.geometry, field.lap
+    rows, margin = np.arange(cut.first, cut.last + 1), field.rows(_MARGIN)
+    found = Remedy()
+    for stray in cut.strays:
+        before, after = (cut.paths.places[each] for each in stray)
+        ends = [_nearest(field, rows, each) for each in (before, after)]
+        stretch = np.arange(max(min(ends) - margin, 0), min(max(ends) + margin, lap.last) + 1)
+        for end, outside in zip(ends, cut.paths.places[np.add(stray, (1, -1))], strict=True):
+            aside = ((outside - lap.places[end]) * np.exp(-1j * lap.headings[end])).imag
+            side: Barrier = "left" if aside > 0.0 else "right"
+            sectors = lap.sectors[stretch[np.abs(stretch - end) * lap.spacing < reach]]
+            sectors = sectors[stretches(geometry, "span")[sectors] == GROUND]
+            nodes = [geometry.track.nodes[row] for row in np.unique(owners(geometry)[sectors])]
+            wanted = tuple((x.id, side) for x in nodes if both(x.barrier, side) != x.barrier)
+            found = together(found, Remedy(barriers=wanted))
+    return found
+
+
+def _nearest(field: Field, rows: Ints, place: complex) -> int:
+    return int(rows[np.abs(field.lap.places[rows] - place).argmin()])
