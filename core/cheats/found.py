@@ -80,7 +80,7 @@ class Exploit:
     times: tuple[float, ...]
     """Seconds to each point of the path."""
     cuts: tuple[Cut, ...]
-    """The one that gains most first."""
+    """Its cheats, the one that gains most first. It takes the minor cuts too."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,3 +90,6 @@ class Cheats:
     exploit: Exploit | None
     tempting: tuple[Cut, ...]
     """Short cuts that would gain much, but that the rules punish. The one that gains most first."""
+    minor: tuple[Cut, ...] = ()
+    """Cuts that the rules accept, but that save little road and a small share of the lap, as over
+    a chicane. Nearly every track without barriers has some, so they make no exploit."""
