@@ -110,9 +110,8 @@ def _count(workers: int | None) -> int:
 def _without_properties(track: Track) -> Track:
     """They may hold anything, which another process might be unable to load."""
 
-    def bare(parts: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple(
-            each if each.properties == {} else replace(each, properties={}) for each in parts
-        )
+    def bare(parts: Sequence[Any]) -> Any:
+        kind = tuple if isinstance(parts, tuple) else list  # A race rounds only what is in tuples.
+        return kind(x if x.properties == {} else replace(x, properties={}) for x in parts)
 
     return replace(track, nodes=bare(track.nodes), markers=bare(track.markers))

@@ -27,6 +27,7 @@ POSE = tw.pose_at(GEOMETRY, 10.0)
 RUN = tw.Run(np.arange(42.0), np.array([tw.pose_at(GEOMETRY, 9.5 * i).position for i in range(42)]))
 ONE_CAR = tw.RaceSettings(cars=1, laps=1, human=True)
 TWO_CARS = tw.TrafficSettings(cars=2, seconds=1.0)
+DASH, ONE_RACE = sprint([(0, 0), (30, 0)]), tw.PlaytestSettings(races=1, cars=1)
 
 JUNK = (
     *(None, True, "", "text", b"bytes", object(), lambda *_: 0, 1j, Decimal(1), Fraction(1, 3)),
@@ -93,7 +94,7 @@ def values_of(part):
     return {each.name: getattr(part, each.name) for each in dataclasses.fields(part)}
 
 
-RACE, TRAFFIC = race(), traffic()
+RACE, TRAFFIC, PLAYTEST = race(), traffic(), tw.playtest(DASH, ONE_RACE, workers=1)
 CALLS = {
     "check": (tw.check, {"level": LEVEL}),
     "compile_track": (tw.compile_track, {"track": TRACK}),
@@ -131,6 +132,16 @@ CALLS = {
     "Race.state": (then_step("state"), {"car": 0}),
     "Race.reset": (then_step("reset"), {"car": 0}),
     "Race.set_lever": (then_step("set_lever"), {"node_id": 2, "open": True}),
+    "playtest": (
+        tw.playtest,
+        {"track": DASH, "settings": ONE_RACE, "workers": 1, "progress": None},
+    ),
+    "PlaytestSettings": (
+        lambda **v: replace(PLAYTEST, settings=tw.PlaytestSettings(**v)).race(0),
+        values_of(ONE_RACE),
+    ),
+    "Playtest.race": (PLAYTEST.race, {"index": 0}),
+    "write_report": (tw.write_report, {"playtest": PLAYTEST, "path": "report.html"}),
     "cars_that_fit": (tw.cars_that_fit, {"roads": ROADS, "settings": None}),
     "Traffic": (traffic, {"roads": ROADS, "settings": TWO_CARS}),
     "TrafficSettings": (lambda **v: traffic(settings=tw.TrafficSettings(**v)), values_of(TWO_CARS)),
@@ -184,7 +195,7 @@ RESULTS = {
     *("BranchResult", "CarPoses", "CarResult", "CarState", "Crossing", "Diagnostic", "Event"),
     *("LearnedLap", "LearnedLine", "Location", "Locations", "MapFrame", "OptimisedLine"),
     *("Recording", "Results", "Score", "SpeedProfile", "TrackGeometry", "TrafficReport"),
-    *("TrackwrightError", "VEHICLES", "LOOKS"),
+    *("TrackwrightError", "VEHICLES", "LOOKS", "Playtest"),
 }
 """What Trackwright makes, and a program only reads."""
 
