@@ -16,6 +16,8 @@ class Remedy:
     """The id of each node that gets one, and on which side."""
     tolerance: float | None = None
     """A tighter `cut_tolerance`."""
+    run_off: float | None = None
+    """A narrower one."""
 
     @property
     def label(self) -> str:
@@ -24,6 +26,7 @@ class Remedy:
         added = ["a Checkpoint" if marks == 1 else f"{marks} Checkpoints"] * bool(marks)
         added += ["a Barrier"] * bool(self.barriers)
         steps = ["Tighten the Tolerance"] * (self.tolerance is not None)
+        steps += ["Narrow the Run-off"] * (self.run_off is not None)
         return " and ".join(steps + [f"Add {' and '.join(added)}"] * bool(added))
 
     def apply(self, track: Track) -> Track:
@@ -41,8 +44,27 @@ class Remedy:
             )
             for node in track.nodes
         )
-        tolerances = [x for x in (track.cut_tolerance, self.tolerance) if x is not None]
-        return replace(track, nodes=nodes, cut_tolerance=min(tolerances, default=None))
+        return replace(
+            track,
+            nodes=nodes,
+            cut_tolerance=_least(track.cut_tolerance, self.tolerance),
+            run_off=track.run_off if self.run_off is None else min(track.run_off, self.run_off),
+        )
+
+    def __or__(self, other: "Remedy") -> "Remedy":
+        sides = dict(self.barriers)
+        for node, side in other.barriers:
+            sides[node] = both(sides.get(node, "none"), side)
+        return Remedy(
+            checkpoints=tuple(sorted({*self.checkpoints, *other.checkpoints})),
+            barriers=tuple(sorted(sides.items())),
+            tolerance=_least(self.tolerance, other.tolerance),
+            run_off=_least(self.run_off, other.run_off),
+        )
+
+
+def _least(*values: float | None) -> float | None:
+    return min((each for each in values if each is not None), default=None)
 
 
 def both(one: Barrier, other: Barrier) -> Barrier:
@@ -91,5 +113,5 @@ class Cheats:
     tempting: tuple[Cut, ...]
     """Short cuts that would gain much, but that the rules punish. The one that gains most first."""
     minor: tuple[Cut, ...] = ()
-    """Cuts that the rules accept, but that save little road and a small share of the lap, as over
-    a chicane. Nearly every track without barriers has some, so they make no exploit."""
+    """Cuts that even strict rules accept and that gain a small share of the lap, as over a chicane.
+    Alone they make no exploit."""

@@ -25,10 +25,15 @@ _JOINT = 10.0  # Road widths between two cuts, within which one may do for both.
 
 
 class Hunt:
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: Field, wanted: Bools | None = None) -> None:
+        """`wanted` has the lap's rows of which a cut must leave some out. The default is all."""
         self._field, self._dice = field, np.random.RandomState(0)
         self._penalty = _PENALTY / field.geometry.track.vehicle.top_speed
-        self._seeds = [(each, field.trials(each, COARSE)) for each in _by_bends(list(seeds(field)))]
+        batches = _by_bends(list(seeds(field)))
+        if wanted is not None:
+            before = np.cumsum(wanted)
+            batches = [each[np.diff(before[each.ends])[:, 0] > 0] for each in batches]
+        self._seeds = [(each, field.trials(each, COARSE)) for each in batches]
 
     def accepted(self) -> Generator[None, None, list[Attempt]]:
         """They may overlap. It yields now and then."""
@@ -50,7 +55,7 @@ class Hunt:
         sight = NEAR * field.width
 
         def score(trials: Trials, _rows: Ints | None = None) -> Floats:
-            in_sight = (trials.astray < sight) & (trials.lengths < 2.0 * sight)
+            in_sight = (trials.astray < 0.75 * sight) & (trials.lengths < 2.0 * sight)
             return np.where(in_sight & (trials.turns < _U_TURN), trials.gains, -np.inf)
 
         scores = np.where(_onward(field, belts.ends), score(trials), -np.inf)

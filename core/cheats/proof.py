@@ -53,12 +53,16 @@ def attempt(field: Field, belt: Belts) -> Attempt | None:
     if not np.isfinite(trial.gains[0]) or trial.astray[0] < least:
         return None
     paths, going = field.trace(belt)
-    tracker, (first, last) = Tracker(field.geometry), belt.ends[0].tolist()
-    tracker.reset(pose_on(field, first))
-    accepted = replay(tracker, points_of(paths.places, going.heights))
-    # It may have been taken for a car that went back, and be a lap down.
-    accepted &= tracker.progress > pose_on(field, last).progress - field.geometry.length / 2.0
+    accepted = accepts(Tracker(field.geometry), field, belt, points_of(paths.places, going.heights))
     return Attempt(belt, paths, going, float(trial.gains[0]), float(trial.saved[0]), accepted)
+
+
+def accepts(tracker: Tracker, field: Field, belt: Belts, points: Floats) -> bool:
+    first, last = belt.ends[0].tolist()
+    tracker.reset(pose_on(field, first))
+    # It may be taken for a car that went back, and so be a lap down.
+    least = pose_on(field, last).progress - field.geometry.length / 2.0
+    return replay(tracker, points) and tracker.progress > least
 
 
 def replay(tracker: Tracker, points: Floats) -> bool:

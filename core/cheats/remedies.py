@@ -1,7 +1,5 @@
 """What stops a cut: checkpoints, a tighter tolerance, or a barrier."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..arrays import Ints
@@ -9,22 +7,30 @@ from ..level import Barrier
 from ..track.checkpoints import checkpoints_of
 from ..track.section import GROUND, owners, stretches
 from .found import Remedy, both
+from .minor import RUN_OFF
 from .proof import Attempt
 from .trials import Field
 
+_RUN_OFF = 0.3  # Road widths, as a new track has.
 _MARGIN = 2.0  # Road widths by which a barrier reaches beyond where a cut leaves the road.
 
 
 def remedy_for(field: Field, cut: Attempt) -> Remedy:
-    """For one that the rules accept. A rule that refuses it is better than a wall in its way."""
-    track, rules = field.geometry.track, field.rules
+    """For a cheat. A rule that refuses it is better than a wall in its way."""
+    track, width = field.geometry.track, field.width
     # The first that is marked would take the automatic ones away.
     marked = any(not each.automatic and each.station for each in checkpoints_of(field.geometry))
-    if marked and (ids := _checkpoints(field, cut)):
+    if marked and not cut.saved and (ids := _checkpoints(field, cut)):
         return Remedy(checkpoints=ids)
-    loose = track.cut_tolerance is not None and track.cut_tolerance > field.width
-    if loose and track.cut_rule != "classic" and cut.saved > rules.free + field.width:
-        return Remedy(tolerance=field.width)
+    if track.cut_rule != "classic" and (track.cut_tolerance or 0.0) > width and cut.saved > width:
+        return Remedy(tolerance=width)
+    if track.run_off > RUN_OFF * width:
+        return Remedy(run_off=_RUN_OFF * width)
+    return wall_for(field, cut)
+
+
+def wall_for(field: Field, cut: Attempt) -> Remedy:
+    """Along all the road that it leaves out."""
     return _barriers(field, cut, np.inf)
 
 
@@ -32,17 +38,6 @@ def barrier_for(field: Field, cut: Attempt) -> Remedy:
     """For a tempting one: only where a driver sees the other stretch."""
     astray = float(cut.paths.steps[cut.going.astray].sum())
     return _barriers(field, cut, astray / 2.0 + _MARGIN * field.width)
-
-
-def together(one: Remedy, other: Remedy) -> Remedy:
-    sides = dict(one.barriers)
-    for node, side in other.barriers:
-        sides[node] = both(sides.get(node, "none"), side)
-    return replace(
-        other if one.tolerance is None else one,
-        checkpoints=tuple(sorted({*one.checkpoints, *other.checkpoints})),
-        barriers=tuple(sorted(sides.items())),
-    )
 
 
 def _checkpoints(field: Field, cut: Attempt) -> tuple[int, ...]:
@@ -90,7 +85,7 @@ def _barriers(field: Field, cut: Attempt, reach: float) -> Remedy:
             sectors = sectors[stretches(geometry, "span")[sectors] == GROUND]
             nodes = [geometry.track.nodes[row] for row in np.unique(owners(geometry)[sectors])]
             wanted = tuple((x.id, side) for x in nodes if both(x.barrier, side) != x.barrier)
-            found = together(found, Remedy(barriers=wanted))
+            found |= Remedy(barriers=wanted)
     return found
 
 
