@@ -45,3 +45,21 @@ def with_shortcut(track, **settings):
     points = [(x * 1.3, y + 0.22 * far, z), (x * 0.45, y + 0.6 * far, 0.7 * high)]
     track = with_branch(track, 2, points, 9, **{"mode": "chance", "name": "Alley", **settings})
     return changed(track, (12, 13), width=track.nodes[1].width)
+
+
+def with_needle(track):
+    """Node 3 is dragged far out, and the road comes straight back from it."""
+    size = track.nodes[0].width / 10.0
+    for each, (x, y) in {3: (260, 0), 4: (160, 19), 5: (120, 60), 6: (105, 95)}.items():
+        z = track.nodes[each - 1].position[2]
+        track = with_node(track, each, position=(x * size, y * size, z))
+    return replace(track, shape="straight")
+
+
+def with_jump(track):
+    """A ramp ends at node 3, and its gap at node 4, just before the road turns."""
+    size = track.nodes[0].width / 10.0
+    moved = {2: (110, 0, 0), 3: (130, 0, 3), 4: (150, 0, 0), 5: (170, 20, 0)}
+    for each, position in moved.items():
+        track = with_node(track, each, position=tuple(x * size for x in position))
+    return with_node(track, 3, span="jump")
