@@ -1,48 +1,70 @@
 """Sentences for what the search for cheats found."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 
+import numpy as np
+
+from ..arrays import Floats
 from ..cheats.found import Cut
 from .places import Route
 from .results import Finding, Playtest
-from .words import seconds
+from .words import counted, seconds
 
 _MOST_TEMPTING = 3
+_MOST_MINOR = 2
 _ONE_BEND = 30.0  # Road widths. A cut that skips more is told by its ends.
 
 
-def cheat_findings(playtest: Playtest, routes: list[Route]) -> Iterator[Finding]:
-    for cut in playtest.exploit.cuts if playtest.exploit else ():
-        yield Finding(
-            code="cheat",
-            position=cut.position,
-            message=f"{_cutting(cut, routes)} gains {seconds(cut.gain)}, and the rules allow it.",
-            severity="problem",
-            radius=_radius(cut, routes),
-            cut=cut,
-        )
+def cheat_findings(playtest: Playtest, routes: list[Route]) -> list[Finding]:
+    return [
+        _finding(cut, routes, "cheat", f"gains {seconds(cut.gain)}, and the rules allow it.")
+        for cut in (playtest.exploit.cuts if playtest.exploit else ())
+    ]
 
 
-def tempting_findings(playtest: Playtest, routes: list[Route]) -> Iterator[Finding]:
-    for cut in playtest.tempting[:_MOST_TEMPTING]:
-        yield Finding(
-            code="tempting_cut",
-            position=cut.position,
-            message=f"{_cutting(cut, routes)} would gain {seconds(cut.gain)}. "
-            "The rules punish it, but no barrier shows that.",
-            severity="hint",
-            radius=_radius(cut, routes),
-            cut=cut,
-        )
+def minor_findings(playtest: Playtest, routes: list[Route]) -> list[Finding]:
+    """The first also tells of those that are left out."""
+    cuts = sorted(playtest.minor, key=lambda cut: -cut.gain)
+    words = [f"gains {seconds(cut.gain)}, within the rules." for cut in cuts[:_MOST_MINOR]]
+    if len(cuts) > _MOST_MINOR:
+        total = seconds(sum(cut.gain for cut in cuts))
+        words[0] += f" It is the largest of {counted(len(cuts), 'small cut')}, which gain {total}."
+    return [_finding(cut, routes, "minor_cut", x) for cut, x in zip(cuts, words, strict=False)]
+
+
+def tempting_findings(playtest: Playtest, routes: list[Route]) -> list[Finding]:
+    punished = "The rules punish it, but no barrier shows that."
+    return [
+        _finding(cut, routes, "tempting_cut", f"would gain {seconds(cut.gain)}. {punished}")
+        for cut in playtest.tempting[:_MOST_TEMPTING]
+    ]
+
+
+def _finding(cut: Cut, routes: list[Route], code: str, words: str) -> Finding:
+    return Finding(
+        code=code,
+        position=cut.position,
+        message=f"{_cutting(cut, routes)} {words}",
+        severity="problem" if code == "cheat" else "hint",
+        radius=max(math.dist(cut.position, each) for each in cut.path) + routes[0].size,
+        cut=cut,
+    )
 
 
 def _cutting(cut: Cut, routes: list[Route]) -> str:
-    def locate(sector: int) -> tuple[Route, float]:
+    def locate(
+        sector: int, points: Floats, pick: Callable[[Floats], np.intp]
+    ) -> tuple[Route, float]:
+        """A sector may be a whole straight, so choose a place in it by its gap from the points."""
         route = routes[routes[0].layout.sectors.routes[sector]]
-        return route, route.middle_of(sector)
+        places = np.linspace(*route.ends_of(sector), 17)
+        offsets = route.points(route.layout.centres, places)[:, None] - points
+        return route, float(places[pick(np.linalg.norm(offsets, axis=2).min(axis=1))])
 
-    (first, start), (last, end), (route, apex) = map(locate, (cut.leaves, cut.rejoins, cut.skips))
+    middle = np.array([cut.position])
+    (first, start), (last, end) = (locate(x, middle, np.argmin) for x in (cut.leaves, cut.rejoins))
+    route, apex = locate(cut.skips, np.array(cut.path), np.argmax)
     leaves, rejoins = first.node_near(start), last.node_near(end)
     skipped = (end - start) % first.length if first is last else math.inf
     if (skipped <= _ONE_BEND * route.size or leaves == rejoins) and (bend := route.bend(apex)):
@@ -50,7 +72,3 @@ def _cutting(cut: Cut, routes: list[Route]) -> str:
     if leaves == rejoins:
         return f"Cutting across near {leaves}"
     return f"Cutting across from {leaves} to {rejoins}"
-
-
-def _radius(cut: Cut, routes: list[Route]) -> float:
-    return max(math.dist(cut.position, each) for each in cut.path) + routes[0].size

@@ -2,7 +2,7 @@
 
 import math
 
-from .cheating import cheat_findings, tempting_findings
+from .cheating import cheat_findings, minor_findings, tempting_findings
 from .fairness import branch_findings, grid_findings
 from .mishaps import mishap_findings
 from .passing import busy_findings, narrow_findings, procession, quiet_findings
@@ -28,7 +28,8 @@ def findings_of(playtest: Playtest, tally: Tally) -> tuple[Finding, ...]:
     funnels = [each for each in order if each.code == "narrow"]
     mishaps = [x for x in mishaps if x.code != "contact" or not _within(x, funnels)]
     branches = branch_findings(playtest, tally)
-    found = [*mishaps, *branches, *order, *tempting_findings(playtest, tally.routes), *racing]
+    cuts = [*minor_findings(playtest, tally.routes), *tempting_findings(playtest, tally.routes)]
+    found = [*mishaps, *branches, *order, *cuts, *racing]
     problems = [each for each in found if each.severity == "problem"]
     problems = cheats + problems[: max(_MOST - len(cheats), _BESIDE_CHEATS)]
     hints = [each for each in found if each.severity == "hint"]

@@ -15,7 +15,7 @@ from .results import Place
 # In a route's `size`, and degrees.
 _NEAR = 1.5
 _HAIRPIN = (8.0, 135.0)
-_CORNER = (4.0, 30.0)
+_CORNER = (4.0, 35.0)
 _APART = (25.0, 0.25)  # Or that share of the route. Names that are further apart say too little.
 _SHAPES = ("hairpin", "corner", "bend", "turn", "curve", "chicane")
 
@@ -45,9 +45,9 @@ class Route:
         fork = self._nodes[0]
         return (fork.branch and fork.branch.name) or f"the branch from {_called(fork)}"
 
-    def middle_of(self, sector: int) -> float:
+    def ends_of(self, sector: int) -> tuple[float, float]:
         row = sector - self.sectors[0]
-        return float(self.along[row : row + 2].mean())
+        return float(self.along[row]), float(self.along[row + 1])
 
     def sector_at(self, place: float) -> int:
         return int(self.sectors[np.searchsorted(self.along[1:-1], place, "right")])

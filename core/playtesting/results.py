@@ -40,7 +40,7 @@ class Finding:
     """How far round the position it reaches, for framing it."""
     moment: Moment | None = None
     cut: Cut | None = None
-    """For a cheat or a tempting cut: its path and its fix."""
+    """For a cheat, or a minor or a tempting cut: its path and its fix."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -135,6 +135,8 @@ class Playtest:
     """Seconds for the quickest lap on the road, at the car's limits."""
     exploit: Exploit | None
     tempting: tuple[Cut, ...]
+    minor: tuple[Cut, ...] = ()
+    """Cuts that the rules accept, but that gain too little to make an exploit."""
     places: tuple[Place, ...] = ()
     """For labelling a map."""
 

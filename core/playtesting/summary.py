@@ -42,6 +42,7 @@ def summarise(
         road_lap=cheats.road_lap,
         exploit=cheats.exploit,
         tempting=cheats.tempting,
+        minor=cheats.minor,
         places=tuple(each for route in tally.routes for each in route.labels()),
     )
     return replace(playtest, findings=findings_of(playtest, tally))

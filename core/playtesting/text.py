@@ -30,6 +30,9 @@ def _finding(finding: Finding) -> str:
 
 def _cheat(playtest: Playtest) -> str:
     honest = f"The quickest lap on the road takes {playtest.road_lap:.2f} s"
+    if playtest.minor and not playtest.exploit:
+        cuts, gain = counted(len(playtest.minor), "small cut"), sum(x.gain for x in playtest.minor)
+        return f"{honest}. The rules allow {cuts}, worth {gain:.2f} s, and no larger one was found."
     if not (exploit := playtest.exploit):
         return f"{honest}, and no cheat was found."
     return f"{honest}. A cheat takes {exploit.lap_time:.2f} s, and gains {exploit.gain:.2f} s."

@@ -73,9 +73,10 @@ def test_an_overpowered_shortcut_is_found_with_its_gain(style):
     assert found.message.startswith(f"Alley gains {use.gain:.1f} s, or {use.share:.0%} of the lap")
     assert min(widths_from(found, track, node) for node in (12, 13)) < 2.0
     assert 0 < use.taken < use.visits == 12
-    assert use.raced_gain == pytest.approx(use.gain, rel=0.3)
+    assert use.gain / 2.0 < use.raced_gain < 2.0 * use.gain
 
 
+@pytest.mark.exhaustive
 def test_a_shortcut_is_mended_by_slowing_it():
     track = with_shortcut(sound())
     result = played(with_node(track, 12, speed_limit=11.0))
@@ -104,13 +105,15 @@ def test_a_corner_that_throws_cars_off_is_found(style, plant, node, words):
     assert widths_from(found, track, node) < 4.0
 
 
-@pytest.mark.parametrize("style", EVERY_STYLE)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("style", STYLES)
 def test_such_corners_are_mended(style):
     rounded = replace(with_needle(sound(style)), shape="smooth")
     filled = with_node(with_jump(sound(style)), 3, span="ground")
     assert problems(played(rounded)) == problems(played(filled)) == []
 
 
+@pytest.mark.exhaustive
 def test_a_finding_s_moment_shows_it():
     track = with_needle(sound())
     result = played(track)

@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 
 from support.faulty_tracks import STYLES, as_model, changed, narrowed, sound, with_shortcut
-from support.shared import ROOT
 from support.tracks import circuit, ring, sprint, with_branch, with_node
-from trackwright import PlaytestSettings, compile_track, playtest
+from trackwright import PlaytestSettings, compile_track
 from trackwright.cheats.found import Cheats, Cut, Exploit, Remedy
 from trackwright.playtesting.places import routes_of
 from trackwright.playtesting.settings import race_settings
 from trackwright.playtesting.summary import summarise
 from trackwright.playtesting.text import as_text
 from trackwright.race.incidents import Incident, RaceLog
+from trackwright.race.logged import Venue, logged_race
 from trackwright.race.results import CarResult, Results
 from trackwright.track.poses import pose_at
 
@@ -78,8 +78,16 @@ def codes(result):
 
 
 def quick(track, **settings):
+    """Real races, without the search for cheats."""
     settings = PlaytestSettings(**{"races": 1, "cars": 2, "laps": 1, **settings})
-    return playtest(track, settings, workers=1)
+    venue, logs = Venue(track), []
+
+    def races():
+        for race in range(settings.races):
+            logs.append((yield from logged_race(venue, race_settings(settings, race))))
+
+    list(races())
+    return summarise(venue.geometry, settings, logs, HONEST)
 
 
 PIT_LANE = with_branch(ring(), 22, [(112, -35), (116, 0), (112, 35)], 4, name="Pits")
@@ -118,13 +126,13 @@ def test_a_branch_that_is_meant_to_lose_is_no_finding(track):
     result = quick(track, races=2)
     assert result.branches[0].gain < 0.0
     assert result.branches[0].share < 0.0
-    assert [each for each in result.findings if not each.cut] == []
+    assert result.findings == ()
 
 
 def test_a_catch_up_branch_that_loses_is_told():
     fork = PIT_LANE.nodes[21]
     result = quick(with_node(PIT_LANE, 22, branch=replace(fork.branch, mode="lead")))
-    (found,) = [each for each in result.findings if not each.cut]
+    (found,) = result.findings
     assert (found.severity, found.code) == ("hint", "slow_branch")
     assert found.message.startswith("Pits opens to cars that are behind, but loses")
 
@@ -349,6 +357,18 @@ def test_many_cheats_crowd_out_the_hints_but_not_the_problems():
     hairpin = cut(geometry, 250.0, 390.0, 6.2)
     result = with_cuts(geometry, [hairpin] * 9, [hairpin])
     assert codes(result) == [("problem", "cheat")] * 9 + [("problem", "off_road")]
+
+
+def test_minor_cuts_are_hints_that_tell_their_total():
+    geometry = compile_track(circuit(PAPERCLIP))
+    minor = tuple(cut(geometry, 470.0, 515.0, gain) for gain in (1.5, 0.4, 0.3))
+    result = raced(geometry=geometry, cheats=replace(HONEST, minor=minor))
+    assert codes(result) == [("hint", "minor_cut")] * 2
+    assert result.findings[0].message == (
+        "Cutting the corner at node 6 gains 1.5 s, within the rules. "
+        "It is the largest of 3 small cuts, which gain 2.2 s."
+    )
+    assert "The rules allow 3 small cuts, worth 2.20 s" in as_text(result)
 
 
 def test_a_lone_car_has_no_grid_to_speak_of():
