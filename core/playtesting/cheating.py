@@ -1,7 +1,6 @@
 """Sentences for what the search for cheats found."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -53,18 +52,17 @@ def _finding(cut: Cut, routes: list[Route], code: str, words: str) -> Finding:
 
 
 def _cutting(cut: Cut, routes: list[Route]) -> str:
-    def locate(
-        sector: int, points: Floats, pick: Callable[[Floats], np.intp]
-    ) -> tuple[Route, float]:
-        """A sector may be a whole straight, so choose a place in it by its gap from the points."""
-        route = routes[routes[0].layout.sectors.routes[sector]]
-        places = np.linspace(*route.ends_of(sector), 17)
-        offsets = route.points(route.layout.centres, places)[:, None] - points
-        return route, float(places[pick(np.linalg.norm(offsets, axis=2).min(axis=1))])
-
-    middle = np.array([cut.position])
-    (first, start), (last, end) = (locate(x, middle, np.argmin) for x in (cut.leaves, cut.rejoins))
-    route, apex = locate(cut.skips, np.array(cut.path), np.argmax)
+    sectors, path = (cut.leaves, cut.rejoins, cut.skips), np.array(cut.path)
+    first, last, route = (routes[routes[0].layout.sectors.routes[each]] for each in sectors)
+    # A sector may be a whole straight, so places within them are needed. The car is off the road
+    # from somewhere between its path's start and middle, and likewise on the way back.
+    start = _nearest(first, cut.leaves, (path[:1] + cut.position) / 2.0)
+    end = _nearest(last, cut.rejoins, (path[-1:] + cut.position) / 2.0)
+    low, high = route.ends_of(cut.skips)
+    places = np.linspace(
+        start if cut.skips == cut.leaves else low, end if cut.skips == cut.rejoins else high, 17
+    )
+    apex = float(places[_gaps(route, places, path).argmax()])
     leaves, rejoins = first.node_near(start), last.node_near(end)
     skipped = (end - start) % first.length if first is last else math.inf
     if (skipped <= _ONE_BEND * route.size or leaves == rejoins) and (bend := route.bend(apex)):
@@ -72,3 +70,15 @@ def _cutting(cut: Cut, routes: list[Route]) -> str:
     if leaves == rejoins:
         return f"Cutting across near {leaves}"
     return f"Cutting across from {leaves} to {rejoins}"
+
+
+def _nearest(route: Route, sector: int, points: Floats) -> float:
+    places = np.linspace(*route.ends_of(sector), 17)
+    return float(places[_gaps(route, places, points).argmin()])
+
+
+def _gaps(route: Route, places: Floats, points: Floats) -> Floats:
+    """From each place to the nearest of the points."""
+    offsets = route.points(route.layout.centres, places)[:, None] - points
+    gaps: Floats = np.linalg.norm(offsets, axis=2).min(axis=1)
+    return gaps

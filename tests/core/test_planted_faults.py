@@ -16,10 +16,23 @@ from support.faulty_tracks import (
 from support.shared import CIRCUITS, circuit_path
 from support.tracks import with_node
 from trackwright import PlaytestSettings, Race, load, optimise_line, playtest
+from trackwright.cheats.found import Cheats
 
 EVERY_STYLE = [
     pytest.param(each, marks=() if each == "smooth" else pytest.mark.exhaustive) for each in STYLES
 ]
+
+
+@pytest.fixture(autouse=True)
+def no_search_in_the_sweeps(request, monkeypatch):
+    """It takes longer than these few races. The quick tests and the real circuits keep it."""
+
+    def nothing(track):
+        yield 0.0
+        return Cheats(road_lap=1.0, exploit=None, tempting=())
+
+    if request.node.get_closest_marker("exhaustive") and "line" not in request.fixturenames:
+        monkeypatch.setattr("trackwright.playtesting.jobs.search", nothing)
 
 
 def played(track, races=3, cars=4, laps=1):

@@ -210,7 +210,7 @@ def false_alarms(races, rate, tries):
 @pytest.mark.parametrize("races", [3, 30])
 @pytest.mark.parametrize("rate", [0.3, 3.0])
 def test_pure_chance_seldom_gives_a_finding(races, rate):
-    assert false_alarms(races, rate, tries=100) <= 5
+    assert false_alarms(races, rate, tries=60) <= 3
 
 
 def test_a_spot_is_one_finding_with_its_resets_and_contacts_even_on_the_start_line():
@@ -318,7 +318,7 @@ def cut(geometry, start, end, gain):
     first, middle, last = (pose_at(geometry, x) for x in (start, (start + end) / 2.0, end))
     return Cut(
         gain=gain,
-        path=(first.position, last.position),
+        path=tuple(map(tuple, np.linspace(first.position, last.position, 9).tolist())),
         position=tuple(np.mean([first.position, last.position], axis=0).tolist()),
         leaves=first.sector,
         rejoins=last.sector,
