@@ -12,7 +12,7 @@ import pytest
 from support.chores import is_running, workers_of
 from support.tracks import ring
 from trackwright import VEHICLES, Level, PlaytestSettings, playtest, save
-from trackwright.cheats.found import Exploit
+from trackwright.cheats.found import Cut, Exploit, Remedy
 from trackwright.cli import main
 from trackwright.cli.commands import playtest as command
 
@@ -65,6 +65,15 @@ def test_a_cheat_that_gains_too_much_fails_the_command_which_still_answers(
     assert err == (reason and f"trackwright: A cheat on Docks {reason}\n")
     assert "Docks" in out
     assert "Docks" in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
+def test_minor_cuts_count_together_where_there_is_no_cheat(fair, level, capsys, monkeypatch):
+    path = ((0.0, 0.0, 0.0), (9.0, 0.0, 0.0))
+    cut = Cut(gain=0.4, path=path, position=path[0], leaves=0, rejoins=2, skips=1, fix=Remedy())
+    monkeypatch.setattr(command, "playtest", lambda *_, **__: replace(fair, minor=(cut, cut)))
+    assert main(["playtest", level, "--max-gain", "1"]) == 0
+    assert main(["playtest", level, "--max-gain", "0.5"]) == 1
+    assert "minor cuts on Docks gains 0.8 s" in capsys.readouterr().err
 
 
 def test_a_report_that_cannot_be_written_is_refused_first(level, tmp_path, capsys, monkeypatch):

@@ -45,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--max-gain",
         type=zero_or_more("a time"),
         metavar="SECONDS",
-        help="exit with status 1 if a cheat gains more than this on a lap",
+        help="exit with status 1 if the cuts that the rules accept gain more than this on a lap",
     )
 
 
@@ -69,9 +69,11 @@ def run(arguments: argparse.Namespace) -> Report:
 
 
 def _failure(result: Playtest, most: float | None) -> str | None:
-    if most is None or result.exploit is None or result.exploit.gain <= most:
+    # An exploit's lap takes the minor cuts too.
+    gain = result.exploit.gain if result.exploit else sum(each.gain for each in result.minor)
+    if most is None or gain <= most:
         return None
-    gain = result.exploit.gain
     # With enough digits to be seen to be more.
     shown = next((x for digits in range(1, 9) if (x := round(gain, digits)) > most), gain)
-    return f"A cheat on {result.track} gains {shown} s, which is more than --max-gain {most:.15g}."
+    what = "A cheat" if result.exploit else "Taking the minor cuts"
+    return f"{what} on {result.track} gains {shown} s, which is more than --max-gain {most:.15g}."
