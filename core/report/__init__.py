@@ -1,5 +1,6 @@
 """A playtest as one HTML page."""
 
+from .. import inputs
 from ..formats.files import PathLike
 from ..formats.kinds import FileKind
 from ..formats.overwriting import check_output, write_output
@@ -16,4 +17,5 @@ def check_report(path: PathLike) -> None:
 
 def write_report(playtest: Playtest, path: PathLike) -> None:
     """Write a page that needs no other file. It may replace only an earlier report."""
+    inputs.require(playtest, Playtest, "The playtest")
     write_output(path, FileKind.REPORT, render_page(playtest))

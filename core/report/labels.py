@@ -18,7 +18,7 @@ _TURNS = np.radians(np.arange(16) * 22.5 - 90.0)
 _DIRECTIONS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)
 _CLASH = 1000.0  # The cost of covering a label or leaving the map. A pixel of distance costs 1.
 _COVER = 12.0  # The cost of each point of the road that is covered.
-_MOST_COVERED = 5.0  # About a letter's worth of those points.
+_MOST_COVERED = 3.0  # Of those points: a name may graze the road, but not cross it.
 
 
 @dataclass(frozen=True, slots=True)

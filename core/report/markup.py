@@ -7,6 +7,7 @@ from html import escape
 from typing import TypeAlias
 
 _LONGEST_NAME = 80  # Characters.
+_LONGEST_TEXT = 500
 _VOID = {"input", "link", "meta"}
 _PLANES = "".join(f"{chr(end - 2)}{chr(end - 1)}" for end in range(0x10000, 0x110001, 0x10000))
 _NOT_HTML = re.compile(f"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef{_PLANES}]")
@@ -76,4 +77,7 @@ def sentence(text: str, names: Iterable[str]) -> Content:
                 [part] if index % 2 else [x for rest in part.split(name) for x in (name, rest)][1:]
             )
         ]
-    return [named(part) if index % 2 else part for index, part in enumerate(parts)]
+    return [
+        named(part) if index % 2 else shortened(part, _LONGEST_TEXT)
+        for index, part in enumerate(parts)
+    ]

@@ -107,9 +107,12 @@ class Road:
         middles = [evenly(each.middle, 3.0) for each in self.pieces]
         levels = np.repeat(decks, [len(each) for each in middles])
         road = np.concatenate(middles) * _APART
-        on = [levels[((road - each) ** 2).sum(axis=1).argmin()] for each in points * _APART]
-        paths, first = dict.fromkeys(decks, ""), 0
-        for deck, run in groupby(on):
+        raised, on = road[levels > 0], np.zeros(len(points), int)
+        for row, point in enumerate(points * _APART):
+            if (np.abs(raised[:, :2] - point[:2]) < self.width).all(axis=1).any():
+                on[row] = levels[((road - point) ** 2).sum(axis=1).argmin()]
+        paths, first = dict.fromkeys([0, *decks], ""), 0
+        for deck, run in groupby(on.tolist()):
             last = first + len(list(run))
             # It reaches into its neighbours, so that the end of a deck leaves no gap in it.
             paths[deck] += line(points[max(first - 2, 0) : last + 2])

@@ -122,7 +122,7 @@ tbody th{font-weight:600}
 .ranges td svg{height:24px}.tall td svg{height:64px}
 .listing tr>*{padding:7px 0 7px 6px;border-bottom:1px solid var(--rule)}
 .listing tr>:first-child{min-width:72px;padding-left:0;overflow:hidden;overflow-wrap:anywhere}
-.listing td{vertical-align:top}
+.listing tbody tr>*{vertical-align:top}.listing td{white-space:nowrap}
 .meter{display:inline-block;width:70px;height:7px;margin-right:8px;background:var(--band)}
 .meter i{display:block;height:100%;background:var(--data)}
 .along h3{margin:10px 0 3px;font-size:13px}

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from support.playtests import raced
 from support.towns import star
 from support.tracks import ring, with_node
 from trackwright import (
@@ -21,6 +22,7 @@ from trackwright import (
     map_frame,
     read_run,
     save,
+    write_report,
     write_run,
     write_trace,
 )
@@ -31,6 +33,7 @@ from trackwright.formats.runs import write_points
 
 LEVEL = Level((ring(8),), star())
 RUN = Run(np.arange(3.0), np.ones((3, 2)))
+PLAYTEST = raced(ring(8, 30.0))
 FLAT = np.zeros((2, 1))
 RECORDING = Recording(
     step=0.1, positions=np.ones((2, 1, 3)), headings=FLAT, pitches=FLAT, speeds=FLAT, jumps=FLAT > 0
@@ -42,6 +45,7 @@ WRITERS = {
     "picture.svg": lambda path: save(Level((ring(5),)), path),
     "run.csv": lambda path: write_run(RUN, path),
     "trace.csv": lambda path: write_trace(RECORDING, path),
+    "report.html": lambda path: write_report(PLAYTEST, path),
     "points.csv": lambda path: write_points(np.ones((2, 3)), np.ones(2), path),
 }
 FOREIGN = {
@@ -51,6 +55,7 @@ FOREIGN = {
     "circuit.csv": b"# x_m,y_m,w_tr_right_m,w_tr_left_m\n0,0,5,5\n9,0,5,5\n",
     "timed.csv": b"t,x,y,width\n0,0,0,5\n1,9,0,5\n",
     "bare.csv": b"0,0,5\n9,0,5\n",
+    "index.html": b'<!DOCTYPE html><html><meta name="generator" content="Hugo">',
     "notes.txt": b"Widen turn three.\n",
     "tiles.tsx": b'<?xml version="1.0"?><!-- <map> --><tileset name="a"/>',
     "scene.blend": b"BLENDER-v402REND",

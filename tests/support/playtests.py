@@ -115,3 +115,16 @@ def eventful(playtest, cars=8, findings=4):
         exploit=Exploit(gain=0.1 * lap, lap_time=0.9 * lap, path=path, times=times, cuts=(taken,)),
         tempting=(tempting,),
     )
+
+
+def renamed(playtest, name):
+    """With the name wherever a name can be."""
+    message = f"Cars touched at {name} in 12 of 30 races."
+    return replace(
+        playtest,
+        track=name,
+        findings=tuple(replace(each, message=message) for each in playtest.findings),
+        stretches=tuple(replace(each, place=f"at {name}") for each in playtest.stretches),
+        branches=tuple(replace(each, name=name) for each in playtest.branches),
+        places=tuple(replace(each, name=name) for each in playtest.places),
+    )
