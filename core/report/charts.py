@@ -12,6 +12,7 @@ from .road import Scales
 from .words import metres, round_step, seconds, signed
 
 _MOST_LABELS = 20  # Under the columns of a chart, on a phone.
+_FULL_BAR = 5  # The least count that fills a chart's height, so that a stray one looks small.
 _MOST_DRIVERS = 24
 _LONGEST_LABEL = 16  # Characters.
 
@@ -203,7 +204,7 @@ def along_the_lap(playtest: Playtest, scales: Scales) -> Content:
         for stretch in main:
             if count := stretch.counts[kind]:
                 left, right = (1000.0 * axis.share(x) for x in (stretch.start, stretch.end))
-                height = max(round(100.0 * count / most), 4)
+                height = max(round(100.0 * count / max(most, _FULL_BAR)), 4)
                 wide = number(max(round(right - left, 1), 2.0))
                 paths[scale.index(count)] += f"M{left:.1f} 100v-{height}h{wide}v{height}z"
         bars = tag(

@@ -43,7 +43,15 @@ class Room:
         self._middles = np.concatenate([self._middles, middle], axis=1)
         self._halves = np.concatenate([self._halves, [half]])
 
-    def find(self, point: Floats, half: Floats, gaps: Floats, clear: float = 0.0) -> Spot:
+    def find(
+        self,
+        point: Floats,
+        half: Floats,
+        gaps: Floats,
+        clear: float = 0.0,
+        *,
+        optional: bool = False,
+    ) -> Spot:
         """The best place for a box, one of `gaps` from a circle of `clear` units round the point.
 
         `half` is half of the box's size. Like the gaps, it is in pixels.
@@ -59,10 +67,13 @@ class Room:
         near = self._drawn[(np.abs(self._drawn - point[:2]) < within).all(axis=1)]
         apart = np.abs(middles[:, :, None] - _SCALES[:, None, None, None] * near)
         covered = (apart < half + 1.0).all(axis=-1).sum(axis=-1) * _SCALES[:, None]
-        costs = (_CLASH * clashes + _COVER * covered) * _SCALES[:, None]
-        best = int((costs.sum(axis=0) + np.repeat(gaps, len(_DIRECTIONS))).round(3).argmin())
-        free = (clashes[:, best] == 0) & (covered[:, best] < _MOST_COVERED)
-        return Spot(offsets[best].round(), asides[best], bool(free.all()), bool(free[1:].all()))
+        free = (clashes == 0) & (covered < _MOST_COVERED)
+        costs = ((_CLASH * clashes + _COVER * covered) * _SCALES[:, None]).sum(axis=0)
+        # Better left off a phone than off every screen.
+        costs += np.repeat(gaps, len(_DIRECTIONS)) + optional * _CLASH * ~free[1:].all(axis=0)
+        best = int(costs.round(3).argmin())
+        fits = free[:, best]
+        return Spot(offsets[best].round(), asides[best], bool(fits.all()), bool(fits[1:].all()))
 
 
 def text_width(text: str) -> float:

@@ -117,12 +117,12 @@ def _busiest(playtest: Playtest) -> Markup:
     for kind, name in MEASURES.items():
         counts = [each.counts[kind] for each in playtest.stretches]
         most = max(counts)
-        place = sentence(playtest.stretches[counts.index(most)].place, names)
-        where = ["Most ", place] if most > 1 and counts.count(most) == 1 else None
-        each = sum(counts) / playtest.settings.races
-        rows.append(
-            [[name, tag("small", where)], f"{each:,.{1 if each >= 0.1 else 2 * (most > 0)}f}"]
-        )
+        stretch, where = playtest.stretches[counts.index(most)], None
+        if most > 1 and counts.count(most) == 1:
+            distance = f" ({metres((stretch.start + stretch.end) / 2.0)})" * (stretch.route == 0)
+            where = tag("small", f"Most: {most:,} ", sentence(stretch.place, names), distance)
+        mean = sum(counts) / playtest.settings.races
+        rows.append([[name, where], f"{mean:,.1f}" if mean >= 0.1 else f"{mean:.1g}"])
     return table([None, "In a race"], rows, "listing")
 
 

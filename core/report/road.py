@@ -55,8 +55,10 @@ class Road:
 
     def outline(self) -> Floats:
         """Points close together on all of it, for labels to keep off."""
-        sides = (side for run in _runs(self.pieces) for side in _edges(run))
-        return np.concatenate([evenly(side, _LEAST_WIDTH / 2.0) for side in sides])
+        shares = np.linspace(0.0, 1.0, int(self.width / _LEAST_WIDTH) + 1)
+        edges = map(_edges, _runs(self.pieces))
+        lines = (left + share * (right - left) for left, right in edges for share in shares)
+        return np.concatenate([evenly(each, _LEAST_WIDTH / 2.0) for each in lines])
 
     def draw(self, scales: Scales, lap: Floats | None) -> Iterator[Markup]:
         """The cheat's lap goes under and over the bridges with the road."""
@@ -136,8 +138,8 @@ class Road:
             middle = np.concatenate([each.middle for each in run])
             ends = np.cumsum([lengths(each.middle)[-1] for each in run])
             count = max(round(ends[-1] / _ARROW_GAP), 1)
-            # The first on the main route comes just after the start.
-            first = ends[-1] / count / 2.0 if run[0].stretch.route else 4.0 * size + 12.0
+            # The first comes just after the start, or before the name in a branch's middle.
+            first = 0.35 * ends[-1] / count if run[0].stretch.route else 4.0 * size + 12.0
             for at in (first + np.arange(count) * ends[-1] / count).tolist():
                 tail, tip = points_at(middle, [at - size, at + size])[:, :2]
                 side = (tip - tail)[::-1] * (0.42, -0.42)

@@ -35,7 +35,7 @@ main{display:grid;grid-template-columns:repeat(6,minmax(0,1fr));gap:16px}
 section{grid-column:1/-1;padding:20px;border:1px solid var(--rule);border-radius:10px;
 background:var(--card);container-type:inline-size}
 dl{display:flex;flex-wrap:wrap;gap:12px 28px}
-#glance{align-self:start}#glance table{margin-top:10px}
+#glance{align-self:start}#glance table{max-width:480px;margin-top:10px}
 dt{color:var(--soft);font-size:12.5px}
 dd{font-size:18px;font-weight:600;overflow-wrap:anywhere}
 code{display:block;margin-top:14px;padding:10px 12px;border-radius:6px;background:var(--wash);

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats
+from ..cheats.found import Cut
 from ..playtesting.results import MEASURES, Playtest
 from ..playtesting.words import counted
 from .charts import lap_axis
@@ -22,7 +23,7 @@ _NAME_GAPS = np.array([1.0, 6.0, 12.0])
 
 
 def track_map(playtest: Playtest, scales: Scales) -> Content:
-    cuts = [*playtest.tempting, *(playtest.exploit.cuts if playtest.exploit else ())]
+    cuts = [*playtest.tempting, *_accepted(playtest)]
     points = [point for each in playtest.stretches for point in (*each.left, *each.right)]
     points += [point for cut in cuts for point in cut.path]
     frame = Frame(np.array([*points, *(each.position for each in playtest.findings)]))
@@ -55,11 +56,15 @@ def track_map(playtest: Playtest, scales: Scales) -> Content:
     ]
 
 
+def _accepted(playtest: Playtest) -> list[Cut]:
+    return [*playtest.minor, *(playtest.exploit.cuts if playtest.exploit else ())]
+
+
 def _cuts(playtest: Playtest, frame: Frame) -> Iterator[Markup]:
     for cut in playtest.tempting:
         said = f"A tempting cut, which would gain {seconds(cut.gain)}"
         yield trail("tempting", line(frame(cut.path)), said)
-    for cut in playtest.exploit.cuts if playtest.exploit else ():
+    for cut in _accepted(playtest):
         yield trail("cut", line(frame(cut.path)), f"This cut gains {seconds(cut.gain)}")
 
 
@@ -93,8 +98,8 @@ def _labels(playtest: Playtest, frame: Frame, road: Road, room: Room) -> Iterato
     for word, gate in road.gates.items():
         yield from _name(word, gate.mean(axis=0), "line", frame, room, clear + 6.0)
     for place in playtest.places:
-        point, gate = frame(place.position), road.gates.get(place.name.capitalize())
-        if gate is None or math.dist(point, gate.mean(axis=0)) > road.width:
+        point, namesake = frame(place.position), road.gates.get(place.name.capitalize())
+        if namesake is None or math.dist(point, namesake.mean(axis=0)) > road.width:
             yield from _name(place.name, point, "named", frame, room, clear)
     # The distances of the chart along the lap, which a track without names is read by.
     for station in filter(None, lap_axis(playtest).ticks):
@@ -112,7 +117,7 @@ def _name(
 ) -> Iterator[Markup]:
     text = shortened(name, _LONGEST_LABEL)
     half = np.array([text_width(text) / 2.0 + 3.0, 8.0])
-    spot = room.find(point, half, _NAME_GAPS, clear)
+    spot = room.find(point, half, _NAME_GAPS, clear, optional=kind != "line")
     if not (spot.fits_wide or kind == "line"):
         return
     room.reserve(point[:2] + spot.aside, half, spot.offset)
@@ -150,6 +155,7 @@ def _key(playtest: Playtest) -> Iterator[Markup]:
     yield entry(tag("path", class_="arrow", d="M22 7 8 1l3 6-3 6z"), "Direction of driving")
     if playtest.exploit:
         yield entry(trail("lap", "M2 7h26"), "The cheat's lap")
+    if _accepted(playtest):
         yield entry(trail("cut", "M2 7h26"), "A cut that the rules accept")
     if playtest.tempting:
         yield entry(trail("tempting", "M2 7h26"), "A tempting cut that they punish")

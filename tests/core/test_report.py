@@ -96,6 +96,11 @@ def test_the_map_has_y_up_and_one_scale(busy):
     assert north - origin == pytest.approx((0.0, -100.0 * metre), abs=1.0)
 
 
+def test_a_name_with_no_room_on_a_phone_shows_on_a_wider_screen(quiet):
+    page = parsed(renamed(quiet, "The Old Harbour Wall"))
+    assert [text(each) for each in having(page, "named")] == ["The Old Harbour Wall"] * 2
+
+
 def only(playtest, hot):
     """With counts on those stretches alone."""
     zero = dict.fromkeys(MEASURES, 0)
@@ -108,10 +113,9 @@ def test_a_stretch_has_its_step_of_each_measure(quiet):
     assert [x.get("class") for x in having(page, "heat")] == ["heat off2", "heat off5 reset1"]
     assert [text(x) for x in having(page, "of-off")[0].iter("li")] == [*"01234", "5 to 900"]
     assert [x.get("id") for x in page.iter("input") if "checked" in x.attrib] == ["off"]
-    assert rows(part(page, "glance"))[2] == [
-        f"Off the Road Most {quiet.stretches[5].place}",
-        "902.0",
-    ]
+    said, mean = rows(part(page, "glance"))[2]
+    assert said.startswith(f"Off the Road Most: 900 {quiet.stretches[5].place} (")
+    assert mean == "902.0"
 
 
 @pytest.mark.parametrize("rise", [7.0, -7.0])
@@ -156,6 +160,7 @@ def test_cheats_are_drawn_only_where_there_are_some(quiet, busy):
         return [x.get("class") for x in having(having(parsed(playtest), "map")[0], "trail")]
 
     assert (trails(quiet), trails(busy)) == ([], ["trail lap", "trail tempting", "trail cut"])
+    assert trails(replace(quiet, minor=busy.tempting)) == ["trail cut"]
 
 
 def test_wins_are_drawn_against_chance(busy):
