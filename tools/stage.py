@@ -108,12 +108,17 @@ class Stage:
         self.area.tag_redraw()
         yield from self.wait(4)
 
-    def button(self, operator: str, region: str = "UI") -> Iterator[None]:
-        """Click an operator's button, such as "trackwright.bake_race", found by hovering."""
+    def button(
+        self, operator: str, region: str = "UI", across: Sequence[float] = (1 / 4, 2 / 3)
+    ) -> Iterator[None]:
+        """Click an operator's button, such as "trackwright.bake_race", found by hovering.
+
+        A sidebar is searched at these shares of its width.
+        """
         where = self.region(region)
         wanted = f"bpy.ops.{operator}("
         if where.height > where.width:
-            columns = (where.x + where.width // 4, where.x + where.width * 2 // 3)
+            columns = [where.x + int(where.width * share) for share in across]
             rows = range(where.y + where.height - 30, where.y, -15)
             places = [(x, y) for y in rows for x in columns]
         else:
@@ -131,8 +136,11 @@ class Stage:
             raise AssertionError(f"No enabled button for {operator} is in sight.")
         yield from self.press("LEFTMOUSE")
 
-    def open_panels(self, *names: str) -> Steps:
-        """Expand the named panels, or all, by registering them anew before they are first drawn."""
+    def open_panels(self, *names: str, alone: bool = False) -> Steps:
+        """Expand the named panels, or all, by registering them anew before they are first drawn.
+
+        With `alone`, the others are folded.
+        """
         addon = self.module("addon")
         panels = [c for c in addon._classes(addon._modules()) if issubclass(c, bpy.types.Panel)]
         for panel in reversed(panels):
@@ -140,6 +148,8 @@ class Stage:
         for panel in panels:
             if not names or panel.__name__ in names:
                 panel.bl_options = set(getattr(panel, "bl_options", ())) - {"DEFAULT_CLOSED"}
+            elif alone:
+                panel.bl_options = {*getattr(panel, "bl_options", ()), "DEFAULT_CLOSED"}
             bpy.utils.register_class(panel)
         yield from self.open_sidebar()
 

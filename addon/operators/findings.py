@@ -28,6 +28,7 @@ from .base import Action, Edit
 from .playtest import active_result, no_result, required_result
 
 _LEAD_IN = 2.0  # Seconds before a moment, for a full-size car.
+_BEYOND = 0.6  # How much is framed after its place, as a share of the way there.
 _AGAIN = "playtest it again"
 _CHANGED = f"The track has changed; {_AGAIN}"
 
@@ -144,7 +145,8 @@ class TRACKWRIGHT_OT_watch_moment(Baking):
         # A reset car is somewhere else at that very time.
         first, last = (round(each / recording.step) for each in (start, end))
         way = recording.positions[first : max(last, first + 1), self.car]
-        frame(context, [(x, y, z) for x, y, z in way.tolist()], width=result.width)
+        beyond = way[-1] + (way[-1] - way[0]) * _BEYOND
+        frame(context, [(x, y, z) for x, y, z in (*way, beyond)], width=result.width)
         when = scene.frame_start + round(end * rate)
         return f"Race {self.race + 1}: watch Car {self.car} at frame {when}. Space plays"
 

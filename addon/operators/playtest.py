@@ -14,7 +14,7 @@ from ...core.track.section import usual_width
 from ..bake.draft import Job
 from ..bake.levers import levers_at_start, with_levers
 from ..playtest.freshness import basis_of, why_outdated
-from ..playtest.stored import PlaytestOptions, Result, keep, record_of, result_of
+from ..playtest.stored import FindingList, PlaytestOptions, Result, keep, record_of, result_of
 from ..scene import drags, journal
 from ..scene.fields import unit_scale
 from ..scene.ownership import is_local, why_fixed
@@ -52,6 +52,14 @@ def verdict(playtest: Playtest) -> str:
     return counted(problems, "problem") if problems else "No problems"
 
 
+def _is_at_work() -> bool:
+    """Whether the artist is in a drag or a stroke. Another add-on's operator may run for ever."""
+    running = (
+        each for x in bpy.context.window_manager.windows for each in x.modal_operators if each
+    )
+    return drags.is_held() or any(not hasattr(each, "modal") for each in running)
+
+
 class TRACKWRIGHT_OT_playtest(Lengthy):
     """Run many races on the active track and search it for cheats, while you go on working"""
 
@@ -74,6 +82,10 @@ class TRACKWRIGHT_OT_playtest(Lengthy):
     def lets_pass(self, _event: bpy.types.Event) -> bool:
         return True
 
+    def ended(self, context: bpy.types.Context, *, done: bool) -> None:
+        if done:
+            FindingList.of(context.window_manager).page = 1
+
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, part = context.scene, required_part(context, TRACK)
         self.fall_back(PlaytestOptions.of(scene), "races", "seed")
@@ -81,7 +93,7 @@ class TRACKWRIGHT_OT_playtest(Lengthy):
         basis, uids = basis_of(scene, track, levers), (scene.session_uid, part.session_uid)
         settings = replace(basis.settings, races=self.races, seed=self.seed)
         found = yield from playtesting(with_levers(track, levers), settings)
-        while self.options.is_invoke and drags.is_held():  # The undo step would split the drag.
+        while self.options.is_invoke and _is_at_work():  # The undo step would split theirs.
             yield 1.0
         # The artist may have deleted either meanwhile.
         for scene in (each for each in bpy.data.scenes if each.session_uid == uids[0]):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import bpy
-from bpy.props import CollectionProperty, StringProperty
+from bpy.props import CollectionProperty, IntProperty, StringProperty
 
 from ...core.playtesting.results import MEASURES, Playtest
 from ...core.playtesting.settings import PlaytestSettings
@@ -81,6 +81,14 @@ class PlaytestOptions(Attached[bpy.types.Scene]):
     )
     linked: Items[LinkedRecord] = CollectionProperty(
         type=LinkedRecord, name="Linked", description="The playtests of linked tracks"
+    )
+
+
+class FindingList(Attached[bpy.types.WindowManager]):
+    attached = bpy.types.WindowManager, "trackwright_findings"
+
+    page: int = IntProperty(
+        name="Page", description="Which of the findings are listed", default=1, min=1
     )
 
 

@@ -1,31 +1,21 @@
 """The sidebar's panels for playtests."""
 
 import bpy
-from bpy.props import IntProperty
 
 from ...core.playtesting.results import Estimate, Playtest
 from ..operators.findings import arguments_of
 from ..operators.lengthy import under_way
 from ..operators.playtest import active_result, verdict
 from ..playtest.freshness import is_mended, why_outdated
-from ..playtest.stored import PlaytestOptions, Result, record_of
+from ..playtest.stored import FindingList, PlaytestOptions, Result, record_of
 from ..scene import live
 from ..scene.parts import TRACK, active_part
-from ..scene.typed import Attached
 from ..viewport.playtest_overlay import title_of
 from ..wording import counted, gain, lap_time
 from .layout import Sidebar, facts, form, outdated, paged, paragraph, progress
 
 _PAGE = 3
 _MOST_ROWS = 12
-
-
-class FindingList(Attached[bpy.types.WindowManager]):
-    attached = bpy.types.WindowManager, "trackwright_findings"
-
-    page: int = IntProperty(
-        name="Page", description="Which of the findings are listed", default=1, min=1
-    )
 
 
 class TRACKWRIGHT_PT_playtest(Sidebar):
@@ -51,8 +41,9 @@ class TRACKWRIGHT_PT_playtest(Sidebar):
         layout, part, row = self.layout, active_part(context, TRACK), self.layout.row(align=True)
         row.scale_y = 1.3
         if running := under_way("playtest"):
+            row = row.split(factor=0.65, align=True)
             row.progress(factor=running.fraction, text=f"{running.fraction:.0%}")
-            row.operator("trackwright.cancel_playtest", icon="X")
+            row.operator("trackwright.cancel_playtest")
         else:
             row.operator("trackwright.playtest", icon="VIEWZOOM")
             if part and record_of(context.scene, part):
@@ -121,7 +112,7 @@ class TRACKWRIGHT_PT_playtest_figures(PlaytestSubpanel):
         _wins(context, layout.box().column(), playtest)
         if playtest.skill or playtest.grid:
             box = layout.box().column()
-            paragraph(context, box, "What decides a place, from 0 to 1")
+            paragraph(context, box, "What decides places (1 is wholly)")
             causes = ("Skill", playtest.skill), ("Grid Slot", playtest.grid)
             facts(box, [(name, _estimate(each)) for name, each in causes if each], 0.35)
         _lap_times(context, layout.box().column(), playtest)
@@ -135,7 +126,7 @@ class TRACKWRIGHT_PT_playtest_figures(PlaytestSubpanel):
 
 def _wins(context: bpy.types.Context, layout: bpy.types.UILayout, playtest: Playtest) -> None:
     wins, (low, high) = playtest.wins_by_slot, playtest.fair_wins
-    paragraph(context, layout, f"Wins by grid slot. Chance gives each {low} to {high}.")
+    paragraph(context, layout, "Wins by grid slot")
     rows = [(f"Slot {slot}" if slot > 1 else "Pole", count) for slot, count in enumerate(wins, 1)]
     if len(rows) > _MOST_ROWS:
         rows[_MOST_ROWS - 1 :] = [("The Rest", sum(wins[_MOST_ROWS - 1 :]))]
@@ -143,6 +134,7 @@ def _wins(context: bpy.types.Context, layout: bpy.types.UILayout, playtest: Play
     column.scale_y = 0.8
     for name, count in rows:
         column.progress(factor=count / max(most, 1), text=f"{name}: {count}")
+    paragraph(context, layout, f"Chance alone gives each {low} to {high}.")
 
 
 def _estimate(estimate: Estimate) -> str:

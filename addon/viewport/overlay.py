@@ -18,11 +18,11 @@ from ..scene.typed import Attached
 from . import pointer
 from .gizmos import handle_places
 from .painter import is_watching, paint_flat, paint_labels, paint_shapes
-from .playtest_overlay import paint_legend, playtest_drawing
+from .playtest_overlay import paint_legend, playtest_drawing, shown_on
 from .shapes import Dots, Drawing, Drawn
 from .standings import paint_race
 from .tools import TOOLS
-from .track_overlay import IN_A_DRAG
+from .track_overlay import BESIDE_A_PLAYTEST, IN_A_DRAG
 
 _WHILE_WATCHING = {"edges", "racing_line", "start", "faults"}
 _WHILE_WATCHING |= {"speed_limits", "barriers", "checkpoints", "markers"}
@@ -74,13 +74,16 @@ def drawings(context: bpy.types.Context) -> Iterator[Drawn]:
     if settings.show:
         visible = visible_collections(context.view_layer)
         for part, view in live.views(context.scene):
-            if not watching and part in visible:
-                yield from playtest_drawing(context.scene, part)
-            stand_ins = {} if view.at_rest() is view else IN_A_DRAG
+            shown = None if watching or part not in visible else shown_on(context.scene, part)
+            stand_ins = BESIDE_A_PLAYTEST if shown and not shown.outdated else {}
+            if view.at_rest() is not view:
+                stand_ins = IN_A_DRAG
             for name, layer in TOOLS[view.kind].pen.layers.items():
                 wanted = getattr(settings, name) and (name in _WHILE_WATCHING or not watching)
                 if wanted and part in visible:
                     yield from view.derive(stand_ins.get(layer, layer))
+            if shown:  # Last, so that no tint changes its colours.
+                yield from playtest_drawing(shown)
 
 
 def _selection(context: bpy.types.Context) -> Drawing:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -41,17 +42,25 @@ _COVER, _FAINT = 0.8, 0.12  # How much a count hides of the road, and how much n
 _PIN = 2.0
 _DASH = 0.5
 _MOST_STRIPS = 16
+_FIRST = -1.0  # The labels that want the least room are placed first.
 _ROW, _MARGIN, _SWATCH = 18.0, 8.0, 22.0  # Pixels, before the interface's scale.
 
 
-def playtest_drawing(scene: bpy.types.Scene, part: bpy.types.Collection) -> Drawing:
+class Shown(NamedTuple):
+    result: Result
+    measure: IncidentKind
+    outdated: bool
+
+
+def shown_on(scene: bpy.types.Scene, part: bpy.types.Collection) -> Shown | None:
     if (result := result_of(scene, part)) is None or not PlaytestOptions.of(scene).show:
-        return ()
-    return _drawing(result, PlaytestOptions.of(scene).measure, bool(why_outdated(scene, part)))
+        return None
+    return Shown(result, PlaytestOptions.of(scene).measure, bool(why_outdated(scene, part)))
 
 
 @lru_cache(maxsize=32)
-def _drawing(result: Result, measure: IncidentKind, outdated: bool) -> Drawing:
+def playtest_drawing(shown: Shown) -> Drawing:
+    result, measure, outdated = shown
     drawn = [_heat(result, measure, outdated), *_pins(result, outdated)]
     drawn += _cuts(result, outdated)
     lift = shapes.LIFT * result.width
@@ -138,19 +147,17 @@ def _gain(cut: Cut, verb: str, colour: Colour) -> Drawn:
 
 
 def _label(at: Floats, text: str, colour: Colour) -> Labels:
-    return Labels(at, lambda _: text, colour)
+    return Labels(at, lambda _: text, colour, _FIRST)
 
 
 def paint_legend(context: bpy.types.Context) -> list[Rectangle]:
     """For the active track, at the bottom left. The result is what it covers."""
-    scene, part = context.scene, active_part(context, TRACK)
-    result = result_of(scene, part) if part else None
-    if not (part and result and PlaytestOptions.of(scene).show):
+    part = active_part(context, TRACK)
+    shown = shown_on(context.scene, part) if part else None
+    if shown is None or part not in visible_collections(context.view_layer):
         return []
-    if part not in visible_collections(context.view_layer):
-        return []
-    playtest, measure = result.playtest, PlaytestOptions.of(scene).measure
-    outdated, steps = bool(why_outdated(scene, part)), _scale(result, measure).steps
+    result, measure, outdated = shown
+    playtest, steps = result.playtest, _scale(result, measure).steps
     title = f"{MEASURES[measure]} in {counted(playtest.settings.races, 'race')}"
     keys = [(each.label, _colour(each, outdated), 1, 12.0) for each in reversed(steps)]
     if playtest.exploit:
@@ -176,4 +183,4 @@ def paint_legend(context: bpy.types.Context) -> list[Rectangle]:
 
 
 def unregister() -> None:
-    _drawing.cache_clear()
+    playtest_drawing.cache_clear()

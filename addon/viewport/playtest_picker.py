@@ -71,7 +71,8 @@ class TRACKWRIGHT_OT_pick_moment(Action):
         # The button is in the sidebar, and the mouse is wanted in the view.
         with context.temp_override(region=[x for x in regions if x.type == "WINDOW"][-1]):
             context.window_manager.modal_handler_add(self)
-        context.window.cursor_modal_set("EYEDROPPER")
+        if context.window:
+            context.window.cursor_modal_set("EYEDROPPER")
         set_status(context, "Click the coloured road to watch a race there    Esc: Cancel")
         return {"RUNNING_MODAL"}
 
@@ -91,7 +92,7 @@ class TRACKWRIGHT_OT_pick_moment(Action):
             watch("INVOKE_DEFAULT", True, **arguments_of(stretch.moments[measure]))
             return {"FINISHED"}
         else:
-            text = f"{MEASURES[measure]} {stretch.place}: {stretch.counts[measure] or 'none'}"
+            text = f"{MEASURES[measure]}: {stretch.counts[measure] or 'none'}, {stretch.place}"
             pointer.show_preview(context, _outline(stretch, text, result.width))
         return {"RUNNING_MODAL"}
 

@@ -325,7 +325,8 @@ def test_the_report_has_the_tracks_present_name(tmp_path):
 
 def drawing():
     bpy.context.view_layer.update()
-    return drawn.playtest_drawing(bpy.context.scene, parts.active_part(bpy.context, parts.TRACK))
+    shown = drawn.shown_on(bpy.context.scene, parts.active_part(bpy.context, parts.TRACK))
+    return shown and drawn.playtest_drawing(shown)
 
 
 def test_the_road_has_the_legends_colour_for_each_count_and_is_grey_when_outdated():
