@@ -30,6 +30,7 @@ from .shapes import WHITE, Colour, Dots, Drawing, Drawn, Labels, Shape
 from .standings import OUTDATED, free_corner
 
 _CHEAT: Colour = (1.0, 0.3, 0.95, 1.0)
+_MINOR: Colour = (1.0, 0.75, 0.92, 1.0)
 _TEMPTING: Colour = (0.45, 0.95, 0.95, 1.0)
 _PINS: dict[str, Colour] = {"problem": (1.0, 0.42, 0.35, 1.0), "hint": (1.0, 0.9, 0.55, 1.0)}
 _TITLES = {
@@ -115,11 +116,13 @@ def title_of(code: str) -> str:
 def _cuts(result: Result, outdated: bool) -> list[Drawn]:
     """The cheat's lap is thin, and bold where it cuts. The cuts that are punished are dashed."""
     drawn: list[Drawn] = []
-    cheat, tempting = (_STALE, _STALE) if outdated else (_CHEAT, _TEMPTING)
+    cheat, minor, tempting = [_STALE] * 3 if outdated else [_CHEAT, _MINOR, _TEMPTING]
     if exploit := result.playtest.exploit:
         drawn.append(_line(exploit.path, cheat, 1.5))
         for cut in exploit.cuts:
             drawn += [_line(cut.path, cheat, 5.0), _gain(cut, "Gains", cheat)]
+    for cut in result.playtest.minor:
+        drawn += [_line(cut.path, minor, 2.5), _gain(cut, "Gains", minor)]
     for cut in result.playtest.tempting:
         dashes = _dashes(cut.path, _DASH * result.width, tempting)
         drawn += [dashes, _gain(cut, "Would gain", tempting)]
@@ -143,7 +146,9 @@ def _gain(cut: Cut, verb: str, colour: Colour) -> Drawn:
     """Under the place, since a pin may stand on it."""
     at = np.array([cut.position])
     label = _label(at, f"{verb} {seconds(cut.gain)}", colour)
-    return replace(label, away_from=at + np.array([0.0, 0.0, 1e-3 * math.dist(*cut.path[:2])]))
+    return replace(
+        label, away_from=at + np.array([0.0, 0.0, 1e-3 * math.dist(cut.path[0], cut.position)])
+    )
 
 
 def _label(at: Floats, text: str, colour: Colour) -> Labels:
@@ -162,6 +167,8 @@ def paint_legend(context: bpy.types.Context) -> list[Rectangle]:
     keys = [(each.label, _colour(each, outdated), 1, 12.0) for each in reversed(steps)]
     if playtest.exploit:
         keys.append(("Cheat", _STALE if outdated else _CHEAT, 1, 4.0))
+    if playtest.minor:
+        keys.append(("Minor cut", _STALE if outdated else _MINOR, 1, 2.0))
     if playtest.tempting:
         keys.append(("Tempting cut", _STALE if outdated else _TEMPTING, 3, 3.0))
     scale, (left, _) = ui_scale(context), free_corner(context)

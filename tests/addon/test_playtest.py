@@ -363,7 +363,7 @@ def test_cuts_and_pins_are_labelled_and_sized_by_the_road():
     labels = {each.text(0): each.points[0] for each in drawing() if isinstance(each, shapes.Labels)}
     assert list(labels) == [
         *("1. Cheat", "2. Cheat", "3. Tempting Cut"),
-        *("Gains 3.0 s", "Gains 2.0 s", "Would gain 1.0 s"),
+        *("Gains 3.0 s", "Gains 2.0 s", "Gains 0.25 s", "Would gain 1.0 s"),
     ]
     assert labels["1. Cheat"] - SLOT_CARS.nodes[1].position == pytest.approx((0, 0, 1), abs=1e-6)
     assert max(each.lift for each in drawing() if isinstance(each, shapes.Shape)) < 0.01

@@ -36,7 +36,7 @@ def again(change=lambda playtest: playtest, **arguments):
 
 
 def with_cuts(track):
-    """A playtest with two made-up cheats and a tempting cut, whose fixes are of every kind."""
+    """A playtest with made-up cuts of each sort, whose fixes are of every kind."""
     part, at = add(track), [node.position for node in track.nodes]
     fixes = (
         found.Remedy(checkpoints=(3,)),
@@ -62,7 +62,8 @@ def with_cuts(track):
     exploit = found.Exploit(
         gain=5.0, lap_time=9.0, path=tuple(at[:2]), times=(0.0, 9.0), cuts=tuple(cuts[:2])
     )
-    again(lambda x: replace(x, findings=findings, exploit=exploit, tempting=(cuts[2],)))
+    others = {"tempting": (cuts[2],), "minor": (replace(cuts[2], gain=0.25),)}
+    again(lambda x: replace(x, findings=findings, exploit=exploit, **others))
     return part
 
 
