@@ -14,13 +14,15 @@ from .results import Finding, Playtest
 from .stretches import Tally
 from .words import counted
 
-_CHANCE = 0.01  # Of a finding, if passes fell anywhere alike.
+_CHANCE = 0.05  # Of a finding, if passes fell anywhere alike.
 _SINGLE_FILE = 2.4  # Car widths. On a narrower road, drivers keep behind one another.
 _ROOM_TO_PASS = 3.0
 _FEW = 0.1  # The share of the passes that were due, up to which a road has hardly any.
+_FEWER = 0.3  # The same for a part of it, into which cars may come side by side.
 _LEAST_DUE = 10  # Passes. If fewer were due, it says nothing that none came.
 _LEAST_RACES = 5  # To say so where the road shows no cause.
-_HOLDS_UP = 0.04  # The share of all passes that a narrow road must prevent, to be a problem.
+_HOLDS_UP = (0.04, 8.0)  # The share of the lap, or the road widths, that make a queue.
+_MOST_NARROW = 3
 _LONG = 0.15  # Of the lap: a road that is worth telling of if nobody passes there.
 _BUSY = (0.12, 2.0)  # The share of the lap that is a place to pass, and its times as many passes.
 _ADVICE = "Cars pass on a road that is three cars wide."
@@ -56,10 +58,14 @@ def narrow_findings(tally: Tally) -> list[Finding]:
     for route, start, end in narrows if total else ():
         share = _chances(tally, route, start, end) / whole
         here = int((passes & tally.within(route, start, end)).sum())
-        if share < _HOLDS_UP / 2.0 or here > 3.0 * _FEW * share * total:
+        if here > _FEWER * share * total:
             continue
-        # The road's width chose the place, so no allowance is due for looking at the others.
-        if at_least(total - here, total, 1.0 - share) < 5.0 * _CHANCE / len(narrows):
+        # The road's width chose the place, so no allowance is due for the other stretches.
+        sure = at_least(total - here, total, 1.0 - share) < _CHANCE / len(narrows)
+        holds_up = not route.index and (
+            share >= _HOLDS_UP[0] or end - start >= _HOLDS_UP[1] * route.size
+        )
+        if sure or holds_up:
             words, first, last = route.over(start, end)
             few = _few(tally, passes & tally.within(route, first, last), words)
             position, radius = route.frame(start, end)
@@ -67,11 +73,11 @@ def narrow_findings(tally: Tally) -> list[Finding]:
                 code="narrow",
                 position=position,
                 message=f"{few}: the road is too narrow for two. {_ADVICE}",
-                severity="problem" if share >= _HOLDS_UP and not route.index else "hint",
+                severity="problem" if sure and holds_up else "hint",
                 radius=radius,
             )
             found.append((share, finding))
-    return [finding for _, finding in sorted(found, key=lambda each: -each[0])[:3]]
+    return [finding for _, finding in sorted(found, key=lambda each: -each[0])[:_MOST_NARROW]]
 
 
 def quiet_findings(tally: Tally) -> Iterator[Finding]:
@@ -83,7 +89,7 @@ def quiet_findings(tally: Tally) -> Iterator[Finding]:
     run = max(quiet, key=len, default=range(0))
     share = len(run) / len(used)
     # A race's passes hang together, so only one of each counts.
-    if share < _LONG or (1.0 - share) ** counts.any(axis=1).sum() * len(used) > 5.0 * _CHANCE:
+    if share < _LONG or (1.0 - share) ** counts.any(axis=1).sum() * len(used) > _CHANCE:
         return
     start, end = run.start * cuts[1], run.stop * cuts[1]
     middles = np.array([sum(each) / 2.0 for each in _narrows(route, _SINGLE_FILE)])
@@ -109,7 +115,7 @@ def busy_findings(tally: Tally) -> Iterator[Finding]:
     even = counts.sum(axis=1) * reach / stretches
     above, races = int((sums[:, first] > even).sum()), int((even > 0.0).sum())
     if sums[:, first].sum() < _BUSY[1] * even.sum() or at_least(above, races, 0.5) * stretches > (
-        5.0 * _CHANCE
+        _CHANCE
     ):
         return
     length = float(tally.cuts[0][1])
