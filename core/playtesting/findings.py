@@ -16,14 +16,16 @@ _BESIDE_CHEATS = 4  # The other problems that are told, however many cheats ther
 def findings_of(playtest: Playtest, tally: Tally) -> tuple[Finding, ...]:
     """Every cheat is among them, since each has its own fix."""
     cheats = list(cheat_findings(playtest, tally.routes))
-    mishaps, grid = list(mishap_findings(tally)), list(grid_findings(playtest, tally))
+    mishaps = list(mishap_findings(tally))
     # One cause is told once: where nobody can pass, it is no news that the grid decides.
     if any(each.code == "unfinished" for each in mishaps):
         order, racing = [], []
     elif stuck := procession(playtest, tally):
         order, racing = [stuck], []
     else:
-        order = [*narrow_findings(tally), *grid]
+        order = narrow_findings(tally)
+        if all(each.severity == "hint" for each in order):
+            order += grid_findings(playtest, tally)
         racing = [*quiet_findings(tally), *busy_findings(tally)]
     funnels = [each for each in order if each.code == "narrow"]
     mishaps = [x for x in mishaps if x.code != "contact" or not _within(x, funnels)]

@@ -30,15 +30,18 @@ _ADVICE = "Cars pass on a road that is three cars wide."
 
 def procession(playtest: Playtest, tally: Tally) -> Finding | None:
     """If there is hardly a pass on the whole track, though better drivers start behind."""
-    passes, due = tally.of("pass"), 0
+    passes, route, due, held = tally.of("pass"), tally.routes[0], 0, 0
     for log in tally.logs:
-        grid = [car.competence or 0.0 for car in sorted(log.results.cars, key=lambda x: x.car)]
-        due += sum(ahead < behind for ahead, behind in combinations(grid, 2))
-    if not drivers_differ(playtest) or due < _LEAST_DUE or passes.sum() > _FEW * due:
+        for ahead, behind in combinations(sorted(log.results.cars, key=lambda x: x.car), 2):
+            if (ahead.competence or 0.0) < (behind.competence or 0.0):
+                due, held = due + 1, held + (ahead.place < behind.place)
+    narrow = sum(end - start for start, end in _narrows(route, _SINGLE_FILE)) / route.length
+    # On a road that is narrow all the way, some get by a car that runs wide, but most stay behind.
+    blocked = passes.sum() <= _FEW * due or (narrow > 1.0 - _FEW and held > due / 2.0)
+    if not (blocked and drivers_differ(playtest) and due >= _LEAST_DUE):
         return None
-    route = tally.routes[0]
     few = _few(tally, passes, "" if passes.any() else "anywhere")
-    if sum(end - start for start, end in _narrows(route, _SINGLE_FILE)) > route.length / 2.0:
+    if narrow > 0.5:
         code, message = "narrow", f"{few}: the road is too narrow for two. {_ADVICE}"
     elif len(tally.logs) >= _LEAST_RACES:
         code, message = "no_passing", f"{few}, though better drivers started behind worse ones."
