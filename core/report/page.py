@@ -104,11 +104,12 @@ def _details(finding: Finding) -> Iterator[str]:
 
 def _glance(playtest: Playtest) -> dict[str, str]:
     axis, exploit = lap_axis(playtest), playtest.exploit
-    return {
-        "Length": metres(axis.high - axis.low),
-        "Quickest lap": seconds(playtest.road_lap),
-        "By cheating": seconds(exploit.lap_time) if exploit else "None",
-    }
+    terms = {"Length": metres(axis.high - axis.low), "Quickest lap": seconds(playtest.road_lap)}
+    if exploit:
+        return terms | {"By cheating": seconds(exploit.lap_time)}
+    if playtest.minor:
+        return terms | {"Minor cuts gain": seconds(sum(each.gain for each in playtest.minor))}
+    return terms | {"Cheats found": "None"}
 
 
 def _busiest(playtest: Playtest) -> Markup:

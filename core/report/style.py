@@ -70,6 +70,7 @@ background:var(--wash)}
 .halo{stroke:#fff;stroke-dasharray:none}
 .lap{stroke-width:1.4;pointer-events:none}.lap .halo{stroke-width:2.6;opacity:.6}
 .cut{stroke-width:4}.cut .halo{stroke-width:7}
+.minor{stroke-width:2;stroke-dasharray:5 4}.minor .halo{stroke-width:4}
 .tempting{stroke:#1a1e26;stroke-width:3;stroke-dasharray:.1 5.5}.tempting .halo{stroke-width:5}
 .pin,.place,.scale,.pin>*,.place>*,.pin::before,.pin::after,.place::before{position:absolute}
 .pin{scroll-margin:50vh}

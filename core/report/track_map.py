@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats
-from ..cheats.found import Cut
 from ..playtesting.results import MEASURES, Playtest
 from ..playtesting.words import counted
 from .charts import lap_axis
@@ -23,7 +22,11 @@ _NAME_GAPS = np.array([1.0, 6.0, 12.0])
 
 
 def track_map(playtest: Playtest, scales: Scales) -> Content:
-    cuts = [*playtest.tempting, *_accepted(playtest)]
+    cuts = [
+        *playtest.tempting,
+        *playtest.minor,
+        *(playtest.exploit.cuts if playtest.exploit else ()),
+    ]
     points = [point for each in playtest.stretches for point in (*each.left, *each.right)]
     points += [point for cut in cuts for point in cut.path]
     frame = Frame(np.array([*points, *(each.position for each in playtest.findings)]))
@@ -56,15 +59,13 @@ def track_map(playtest: Playtest, scales: Scales) -> Content:
     ]
 
 
-def _accepted(playtest: Playtest) -> list[Cut]:
-    return [*playtest.minor, *(playtest.exploit.cuts if playtest.exploit else ())]
-
-
 def _cuts(playtest: Playtest, frame: Frame) -> Iterator[Markup]:
     for cut in playtest.tempting:
         said = f"A tempting cut, which would gain {seconds(cut.gain)}"
         yield trail("tempting", line(frame(cut.path)), said)
-    for cut in _accepted(playtest):
+    for cut in playtest.minor:
+        yield trail("minor", line(frame(cut.path)), f"A minor cut, which gains {seconds(cut.gain)}")
+    for cut in playtest.exploit.cuts if playtest.exploit else ():
         yield trail("cut", line(frame(cut.path)), f"This cut gains {seconds(cut.gain)}")
 
 
@@ -155,7 +156,8 @@ def _key(playtest: Playtest) -> Iterator[Markup]:
     yield entry(tag("path", class_="arrow", d="M22 7 8 1l3 6-3 6z"), "Direction of driving")
     if playtest.exploit:
         yield entry(trail("lap", "M2 7h26"), "The cheat's lap")
-    if _accepted(playtest):
-        yield entry(trail("cut", "M2 7h26"), "A cut that the rules accept")
+        yield entry(trail("cut", "M2 7h26"), "A cheat")
+    if playtest.minor:
+        yield entry(trail("minor", "M2 7h26"), "A minor cut")
     if playtest.tempting:
-        yield entry(trail("tempting", "M2 7h26"), "A tempting cut that they punish")
+        yield entry(trail("tempting", "M2 7h26"), "A cut that the rules punish")

@@ -160,7 +160,13 @@ def test_cheats_are_drawn_only_where_there_are_some(quiet, busy):
         return [x.get("class") for x in having(having(parsed(playtest), "map")[0], "trail")]
 
     assert (trails(quiet), trails(busy)) == ([], ["trail lap", "trail tempting", "trail cut"])
-    assert trails(replace(quiet, minor=busy.tempting)) == ["trail cut"]
+    assert trails(replace(quiet, minor=busy.tempting)) == ["trail minor"]
+
+
+def test_minor_cuts_are_not_passed_off_as_no_gain(quiet, busy):
+    cuts = (replace(busy.tempting[0], gain=1.25),) * 2
+    assert "Cheats found None" in text(part(parsed(quiet), "glance"))
+    assert "Minor cuts gain 2.50 s" in text(part(parsed(replace(quiet, minor=cuts)), "glance"))
 
 
 def test_wins_are_drawn_against_chance(busy):
