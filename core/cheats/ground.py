@@ -35,6 +35,8 @@ class Going:
 
     sectors: Ints
     """NONE off the road."""
+    stations: Floats
+    """Anything off the road."""
     heights: Floats
     limits: Limits
     astray: Bools
@@ -63,7 +65,7 @@ class Ground:
         self._steepest, self._ledge = min(grip / GRAVITY, _STEEPEST), travel(vehicle)
 
     def under(self, paths: Paths, lap: Lap) -> Going:
-        sectors, heights = self._roads(paths, lap)
+        sectors, stations, heights = self._roads(paths, lap)
         tops, blocked = self._tops[sectors], self._spans[sectors] == JUMP
         if self._limits is not None:
             first, last = paths.ends[paths.owners].T
@@ -93,10 +95,10 @@ class Ground:
         limits = limits._replace(engine=limits.engine * ~flying, brake=limits.brake * ~flying)
         blocked[::_LOOK] |= (_reach(paths.places[::_LOOK]) > self._outline).any(axis=1)
         blocked |= self.fences.hit(paths, heights)
-        return Going(sectors, heights, limits, self._astray[sectors], blocked)
+        return Going(sectors, stations, heights, limits, self._astray[sectors], blocked)
 
-    def _roads(self, paths: Paths, lap: Lap) -> tuple[Ints, Floats]:
-        """Each place's sector and height, or NONE and NaN. Its nearer end chooses the deck."""
+    def _roads(self, paths: Paths, lap: Lap) -> tuple[Ints, Floats, Floats]:
+        """Each place's sector, station and height, if any. Its nearer end chooses the deck."""
         ends = paths.ends[paths.owners, (paths.shares > 0.5).astype(np.int64)]
         points = np.stack([paths.places.real, paths.places.imag, lap.heights[ends]], axis=1)
         found = self._locator.locate_many(points)
@@ -111,7 +113,7 @@ class Ground:
             met = np.zeros(runs[-1] + 1, np.bool_)
             met[runs[spans == GROUND]] = met[runs[tips]] = True
             sectors[~met[runs]], heights[~met[runs]] = NONE, np.nan
-        return sectors, heights
+        return sectors, found.progress, heights
 
     def _goes_on(self, paths: Paths, heights: Floats, lips: Ints) -> Bools:
         """Whether the deck is still there after each, so that the car would fall through it."""

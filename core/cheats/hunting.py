@@ -2,20 +2,38 @@
 
 from collections.abc import Generator, Iterator
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from .belts import Belts, joined
+from .exploit import chain
 from .improving import best_apart, improved
 from .proof import Attempt, attempt
 from .seeds import NEAR, seeds, with_radii
 from .trials import COARSE, USUAL, Field, Trials
 
-_PENALTY = 20.0  # Seconds for each metre too many, times the top speed.
-_ROUNDS = (5, 6, 6, 6, 6)  # Of improving, between the tracker's verdicts.
-_HOPE = (-1.0, 0.2, 0.6, 0.8, 0.9)  # What a cut must gain before each, as a share of the least.
+
+class _Stage(NamedTuple):
+    """A spell of improving, which ends with the tracker's verdicts."""
+
+    rounds: int
+    hope: float
+    """What a cut must gain to take part, as a share of the least gain."""
+    penalty: float
+    """For each metre that it saves too many, in the metres that are driven at top speed."""
+
+
+_STAGES = (
+    _Stage(5, -3.0, 4.0),
+    _Stage(6, -0.5, 8.0),
+    _Stage(8, 0.3, 16.0),
+    _Stage(8, 0.7, 24.0),
+    _Stage(8, 0.9, 24.0),
+    _Stage(6, 0.9, 24.0),
+)
 _RIVAL = 0.7  # The share of a better cut's gain that one on the same stretch must have, to go on.
 _WIDER = 1.5  # What a cut may try to save next, while the tracker has refused it nothing.
 _TEMPTING = 4.0  # Times the least gain.
@@ -25,15 +43,9 @@ _JOINT = 10.0  # Road widths between two cuts, within which one may do for both.
 
 
 class Hunt:
-    def __init__(self, field: Field, wanted: Bools | None = None) -> None:
-        """`wanted` has the lap's rows of which a cut must leave some out. The default is all."""
-        self._field, self._dice = field, np.random.RandomState(0)
-        self._penalty = _PENALTY / field.geometry.track.vehicle.top_speed
-        batches = _by_bends(list(seeds(field)))
-        if wanted is not None:
-            before = np.cumsum(wanted)
-            batches = [each[np.diff(before[each.ends])[:, 0] > 0] for each in batches]
-        self._seeds = [(each, field.trials(each, COARSE)) for each in batches]
+    def __init__(self, field: Field) -> None:
+        self.field, self._dice = field, np.random.RandomState(0)
+        self._seeds = [(each, field.trials(each, COARSE)) for each in _by_bends(list(seeds(field)))]
 
     def accepted(self) -> Generator[None, None, list[Attempt]]:
         """They may overlap. It yields now and then."""
@@ -42,16 +54,16 @@ class Hunt:
             found += yield from self._proved(belts, trials, found)
         return found
 
-    def merged(self, chain: list[Attempt]) -> Generator[None, None, list[Attempt]]:
+    def merged(self, cuts: list[Attempt]) -> Generator[None, None, list[Attempt]]:
         """Cuts that each do for two of those, and only touch the road between, at a checkpoint."""
         found: list[Attempt] = []
-        for belts in _by_bends(list(self._joints(chain))):
-            found += yield from self._proved(belts, self._field.trials(belts, COARSE), [])
+        for belts in _by_bends(list(self._joints(chain(self.field.lap, cuts), cuts))):
+            found += yield from self._proved(belts, self.field.trials(belts, COARSE), [])
         return found
 
     def tempting(self) -> list[Attempt]:
         """The best first, and none on the same stretch as a better one."""
-        field, (belts, trials) = self._field, self._seeds[0]
+        field, (belts, trials) = self.field, self._seeds[0]
         sight = NEAR * field.width
 
         def score(trials: Trials, _rows: Ints | None = None) -> Floats:
@@ -59,10 +71,10 @@ class Hunt:
             return np.where(in_sight & (trials.turns < _U_TURN), trials.gains, -np.inf)
 
         scores = np.where(_onward(field, belts.ends), score(trials), -np.inf)
-        belts = belts[best_apart(belts, scores, _TEMPTING * field.least_gain / 2.0)]
-        belts = improved(field, belts, score, _ROUNDS[0], self._dice)
+        belts = belts[best_apart(field, belts, scores, _TEMPTING * field.least_gain / 2.0)]
+        belts = improved(field, belts, score, _STAGES[0].rounds, self._dice)
         gains, found = field.trials(belts, USUAL).gains, list[Attempt]()
-        for row in best_apart(belts, gains, _TEMPTING * field.least_gain).tolist():
+        for row in best_apart(field, belts, gains, _TEMPTING * field.least_gain).tolist():
             if not any(same_place(field, each, belts[[row]]) for each in found) and (
                 tried := attempt(field, belts[[row]])
             ):
@@ -73,20 +85,21 @@ class Hunt:
         self, belts: Belts, trials: Trials, known: list[Attempt]
     ) -> Generator[None, None, list[Attempt]]:
         """Improve cuts, each within a limit on what it saves, which closes in on the tracker's."""
-        field = self._field
+        field = self.field
         limits = np.full(len(belts), field.rules.most_saved)
         allowed, refused = np.zeros(len(belts)), np.full(len(belts), np.inf)
         live, best = np.arange(len(belts)), dict[int, Attempt]()
-        for rounds, hope in zip(_ROUNDS, _HOPE, strict=True):
-            scores = self._score(limits[live], trials, np.arange(len(live)))
+        for rounds, hope, penalty in _STAGES:
+            rate = penalty / field.geometry.track.vehicle.top_speed
+            scores = _score(rate, limits[live], trials, np.arange(len(live)))
             rows = best_apart(
-                belts, np.where(trials.astray, scores, -np.inf), hope * field.least_gain
+                field, belts, np.where(trials.astray, scores, -np.inf), hope * field.least_gain
             )
             if hope > 0.0:
                 rows = rows[_unbeaten(belts.ends[rows], scores[rows], [*known, *best.values()])]
             if not len(live := live[rows]):
                 break
-            score = partial(self._score, limits[live])
+            score = partial(_score, rate, limits[live])
             belts = improved(field, belts[rows], score, rounds, self._dice)
             trials = field.trials(belts, USUAL)
             for row in np.flatnonzero(trials.gains > field.least_gain).tolist():
@@ -102,27 +115,37 @@ class Hunt:
             yield
         return list(best.values())
 
-    def _score(self, limits: Floats, trials: Trials, rows: Ints) -> Floats:
-        excess = np.maximum(trials.saved - limits[rows], 0.0)
-        return np.where(trials.misses, -np.inf, trials.gains - self._penalty * excess)
-
-    def _joints(self, chain: list[Attempt]) -> Iterator[Belts]:
-        field, lap = self._field, self._field.lap
-        for one, other in pairwise([*chain, *chain[:1]] if len(chain) > 1 else ()):
-            shift = -((other.first - one.last) // lap.count) * lap.count * lap.closed
-            gap = other.first + shift - one.last
-            before, after = one.belt.bends[0], other.belt.bends[0]
-            if 0 <= gap < field.rows(_JOINT) and len(before) + len(after) < _MOST_BENDS:
-                touches = lap.places[one.last + np.linspace(0, gap, 7).astype(np.int64)]
-                ends = np.tile([one.first, other.last + shift], (len(touches), 1))
-                bends = np.array([[*before, each, *after] for each in touches])
-                yield with_radii(field, ends, bends)
+    def _joints(self, chosen: list[Attempt], cuts: list[Attempt]) -> Iterator[Belts]:
+        """Each chosen cut, joined to the best cut just before it and to the best just after."""
+        field, lap, pairs = self.field, self.field.lap, dict[tuple[Attempt, Attempt], int]()
+        ends = np.array([(each.first, each.last) for each in cuts])
+        gains, reach = np.array([each.gain for each in cuts]), field.rows(_JOINT)
+        for cut in chosen:
+            for after, gaps in enumerate((cut.first - ends[:, 1], ends[:, 0] - cut.last)):
+                gaps = (gaps + reach) % lap.count - reach if lap.closed else gaps
+                # Most of the other must lie beyond this one.
+                near = (np.abs(gaps) < reach) & (-2 * gaps < np.diff(ends)[:, 0])
+                if near.any():
+                    row = int(np.where(near, gains, -np.inf).argmax())
+                    pairs[(cut, cuts[row]) if after else (cuts[row], cut)] = int(gaps[row])
+        for (one, other), gap in pairs.items():
+            before, behind = one.belt.bends[0], other.belt.bends[0]
+            last = one.last + gap + other.last - other.first
+            if len(before) + len(behind) < _MOST_BENDS and one.first < last <= lap.last:
+                rows = one.last + np.linspace(min(gap, 0), max(gap, 0), 7).astype(np.int64)
+                bends = np.array([[*before, each, *behind] for each in lap.places[rows]])
+                yield with_radii(field, np.tile([one.first, last], (len(rows), 1)), bends)
 
 
 def same_place(field: Field, cut: Attempt, belt: Belts) -> bool:
     """Whether a driver would take the two for one cut: one leaves within sight of the other."""
     starts, stops = field.lap.places[belt.ends[0]], cut.paths.places[[0, -1]]
     return bool((np.abs(starts - stops) < NEAR * field.width).all())
+
+
+def _score(rate: float, limits: Floats, trials: Trials, rows: Ints) -> Floats:
+    excess = np.maximum(trials.saved - limits[rows], 0.0)
+    return np.where(trials.misses, -np.inf, trials.gains - rate * excess)
 
 
 def _onward(field: Field, ends: Ints) -> Bools:

@@ -15,17 +15,32 @@ _CHANGES = 10  # Of each cut at a time.
 _SMALLEST = 0.02  # Of the largest change.
 _LARGEST = 0.2  # As a share of the cut's length,
 _LARGEST_RADIUS = 0.8  # and as the logarithm of a factor.
-_SCALES_APART = 1.5  # Classes of length for each doubling, of which each keeps its own best.
+_TURNING = 8.0  # Road widths that a cut takes to turn off the road and back onto it.
+_MOST_LAPS = 3.0  # The length of all cuts of one class together.
 
 
-def best_apart(belts: Belts, scores: Floats, least: float) -> Ints:
-    """The rows of the best cuts that differ in place or in length, among those above `least`."""
+def best_apart(field: Field, belts: Belts, scores: Floats, least: float) -> Ints:
+    """The rows of the best cuts above `least` that differ in place or in size, the best first."""
     rows = np.flatnonzero(scores > least)
     rows = rows[np.argsort(-scores[rows], kind="stable")]
-    first, last = belts.ends[rows].T
-    sizes = np.floor(np.log2(last - first) * _SCALES_APART)
-    places = np.floor((first + last) / 2.0 ** (sizes / _SCALES_APART + 0.5))
-    return rows[np.sort(np.unique(sizes + 1j * places, return_index=True)[1])]
+    ends = belts.ends[rows]
+    sizes = np.ceil(np.log2(_reach(field, ends) / field.lap.spacing))
+    keys = np.column_stack([sizes, ends // 2.0 ** (sizes[:, None] - 1.0)])
+    rows = rows[np.sort(np.unique(keys, axis=0, return_index=True)[1])]
+    # Long cuts are many and slow to try, so each class of length has the same share of the work.
+    ends = belts.ends[rows]
+    classes, kept = np.ceil(np.log2(np.diff(ends)[:, 0])), np.zeros(len(rows), np.bool_)
+    for each in np.unique(classes):
+        work = np.cumsum(_reach(field, ends[classes == each]))
+        kept[classes == each] = work < _MOST_LAPS * field.lap.count * field.lap.spacing
+    return rows[kept]
+
+
+def _reach(field: Field, ends: Ints) -> Floats:
+    """About how long each cut is."""
+    lap = field.lap
+    direct = np.abs(np.diff(lap.places[ends])) + _TURNING * field.width
+    return np.minimum(np.diff(ends) * lap.spacing, direct)[:, 0]
 
 
 def improved(
@@ -54,8 +69,7 @@ def _changed(field: Field, belts: Belts, dice: np.random.RandomState) -> Belts:
         return sizes * dice.normal(size=like.shape) * (dice.uniform(size=like.shape) < 0.6)
 
     lap = field.lap
-    direct = np.abs(np.diff(lap.places[belts.ends], axis=1))
-    metres = _LARGEST * np.minimum(np.diff(belts.ends) * lap.spacing, direct + 8.0 * field.width)
+    metres = _LARGEST * _reach(field, belts.ends)[:, None]
     return Belts(
         belts.ends + np.rint(noise(belts.ends) * metres / lap.spacing).astype(np.int64),
         belts.bends + metres * (noise(belts.bends.real) + 1j * noise(belts.bends.real)),

@@ -46,6 +46,8 @@ class Lap:
         self.sectors: Ints = course.under[rows]
         self.laps_before: Floats = (turns - closed) * geometry.length
         """The progress at which each place's lap begins."""
+        own = geometry.sectors.entry_stations[course.sectors]
+        self._stations, self._gate_metres = np.append(own, geometry.length), course.gates
         self.gaps = (stretches(geometry, "span") == JUMP)[self.sectors]
 
         def squares(**changes: Floats) -> Floats:
@@ -75,6 +77,10 @@ class Lap:
         reach = min(self.squares.max() / (2.0 * gentlest * self.spacing), self.count)
         self._looks = np.ceil(_LOOKS * reach).astype(np.int64)
         self._gaps_before = np.cumsum(self.gaps)
+
+    def metres_at(self, stations: Floats) -> Floats:
+        """How far along it is level with those."""
+        return np.interp(stations, self._stations, self._gate_metres)
 
     def lost_before(self, rows: Ints, squares: Floats) -> Floats:
         """The seconds that it costs to come to each place at that speed, and not at the lap's."""

@@ -11,13 +11,12 @@ from ..track.geometry import compile_track
 from .proof import Attempt, accepts
 from .trials import Field
 
-LARGE = 0.05
-"""The share of the lap from which a gain is a cheat under any rules."""
+_LARGE = 0.05  # The share of the lap from which a gain is a cheat under any rules.
 RUN_OFF = 0.5
 """Road widths. A wider run-off is a way to cut."""
 
 
-def cheats_among(field: Field, cuts: list[Attempt], large: float = LARGE) -> list[Attempt]:
+def cheats_among(field: Field, cuts: list[Attempt]) -> list[Attempt]:
     """Those that gain much, or that the track's rule would refuse if it were left as it comes."""
     track = field.geometry.track
     tolerance = track.cut_tolerance
@@ -31,6 +30,6 @@ def cheats_among(field: Field, cuts: list[Attempt], large: float = LARGE) -> lis
     return [
         each
         for each in cuts
-        if each.gain >= large * field.lap.time
+        if each.gain >= _LARGE * field.lap.time
         or (geometry and not accepts(Tracker(geometry), field, each.belt, each.points))
     ]

@@ -8,6 +8,7 @@ from ..track.geometry import TrackGeometry
 from ..track.routes import NONE
 from ..track.section import usual_width
 from .belts import Paths
+from .ground import Going
 from .lap import Lap
 
 _RUN_OFFS = 4.0  # What a chicane's run-off saves, in its breadths. No rule counts that.
@@ -45,6 +46,24 @@ class Rules:
         lap = self._lap
         behind = self._behind(self._freeing, lap.laps_before + self._entries[lap.sectors])
         return np.flatnonzero(np.diff(behind, prepend=-np.inf, append=np.inf))
+
+    def saved(self, paths: Paths, going: Going) -> Floats:
+        """For each cut, the metres that it saves. Each spell off the road counts by itself."""
+        lap, rows = self._lap, np.flatnonzero(~going.astray)
+        owners, metres = paths.owners[rows], lap.count * lap.spacing
+        first, last = (paths.ends[owners] * lap.spacing).T
+        gained = lap.metres_at(going.stations[rows]) - first
+        if lap.closed:
+            back = (metres - (last - first)) / 2.0
+            gained = (gained + back) % metres - back
+        begins, ends = paths.shares[rows] == 0.0, paths.steps[rows] == 0.0
+        gained[begins], gained[ends] = 0.0, (last - first)[ends]
+        # To cross a stretch that it has driven already is no return to the road.
+        kept = gained >= 0.0
+        rows, owners, gained = rows[kept], owners[kept], gained[kept]
+        spells = (np.diff(rows) > 1) & (np.diff(owners) == 0)
+        savings = np.diff(gained) - np.diff(rows) * paths.steps[rows[:-1]]
+        return np.bincount(owners[1:], np.maximum(savings, 0.0) * spells, len(paths.ends))
 
     def judge(self, paths: Paths, sectors: Ints) -> tuple[Bools, Bools]:
         """For each cut: whether it misses a gate that it must pass, and whether it is measured."""

@@ -6,18 +6,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..level import Track, Vec3
-from ..track.geometry import compile_track, refuse_faults
-from .exploit import CheatLap, chain, proved_lap
 from .found import Cheats, Cut, Exploit, Remedy
-from .hunting import Hunt, same_place
-from .lap import road_laps
-from .mending import mended
-from .minor import cheats_among
+from .hunting import same_place
 from .proof import Attempt
-from .remedies import barrier_for
+from .remedies import barrier_for, remedy_for, wall_for
+from .survey import Survey, survey
 from .trials import Field
 
-_MERGES = 2
+_MOST_MENDS = 6  # Searches of the mended track, each of which may add to the remedies.
 _STEP = 0.04  # Of the progress that is left, since nobody knows how many cuts there will be.
 
 
@@ -35,69 +31,68 @@ def search(track: Track) -> Generator[float, None, Cheats]:
 
 
 def _search(track: Track) -> Generator[None, None, Cheats]:
-    geometry = compile_track(track)
-    refuse_faults(geometry, "search for cheats")
-    fields = [Field(geometry, lap) for lap in road_laps(geometry)]
-    road_lap = min(each.lap.time for each in fields)
-    quickest: tuple[Field, CheatLap] | None = None
-    punished: list[tuple[Field, Attempt]] = []
-    for field in fields:
-        yield
-        hunt = Hunt(field)
-        found = yield from _cheat_lap(field, hunt)
-        if found and found.time < (quickest[1].time if quickest else road_lap - field.least_gain):
-            quickest = field, found
-        punished += [(field, each) for each in hunt.tempting()]
-    if not quickest:
-        return Cheats(road_lap=road_lap, exploit=None, tempting=_tempting(punished, []))
-
-    field, found = quickest
-    gain, cuts = road_lap - found.time, sorted(found.cuts, key=lambda each: -each.gain)
-    cheats = cheats_among(field, cuts)
-    remedies = yield from mended(fields, field, cuts, cheats)
-    share = gain / sum(each.gain for each in cuts)  # Each was timed as if it were alone.
-    told = {x: _cut(field, x, share * x.gain, fix) for x, fix in zip(cuts, remedies, strict=True)}
+    found = yield from survey(track)
+    field, lap = found.field, found.quickest
+    tempting = yield from _tempting(found)
+    if lap is None:
+        return Cheats(road_lap=found.road_lap, exploit=None, tempting=tempting)
+    gain, remedies = found.road_lap - lap.time, (yield from _remedies(track, found))
+    share = gain / sum(each.gain for each in lap.cuts)  # Each was timed as if it were alone.
     exploit = Exploit(
         gain=gain,
-        lap_time=found.time,
-        path=_plain(found.points),
-        times=tuple(found.times.tolist()),
-        cuts=tuple(told.pop(each) for each in cheats),
+        lap_time=lap.time,
+        path=_plain(lap.points),
+        times=tuple(lap.times.tolist()),
+        cuts=tuple(_cut(field, each, share, fix) for each, fix in remedies.items()),
     )
+    minor = sorted((x for x in lap.cuts if x not in remedies), key=lambda each: -each.gain)
     return Cheats(
-        road_lap=road_lap,
-        exploit=exploit if cheats else None,
-        tempting=_tempting(punished, cuts),
-        minor=tuple(told.values()),
+        road_lap=found.road_lap,
+        exploit=exploit if remedies else None,
+        tempting=tempting,
+        minor=tuple(_cut(field, each, share, wall_for(field, each)) for each in minor),
     )
 
 
-def _cheat_lap(field: Field, hunt: Hunt) -> Generator[None, None, CheatLap | None]:
-    cuts = yield from hunt.accepted()
-    for _ in range(_MERGES):
-        if not (merged := (yield from hunt.merged(chain(field.lap, cuts)))):
+def _remedies(track: Track, found: Survey) -> Generator[None, None, dict[Attempt, Remedy]]:
+    """One for each cheat. Behind the best cut there is often a second best, so they are tried."""
+    remedies, places = dict.fromkeys(found.cheats, Remedy()), found.field.lap.places
+    left = found
+    for _ in range(_MOST_MENDS):
+        before = track
+        for cut in left.cheats:
+            middle = cut.paths.places[len(cut.paths.places) // 2]
+            apart = [np.abs(places[x.first : x.last] - middle).min() for x in found.cheats]
+            owner = cut if left is found else found.cheats[int(np.argmin(apart))]
+            remedies[owner] |= remedy_for(left.field, cut)
+            track = remedies[owner].apply(track)
+        if track == before:
             break
-        cuts += merged
-    return proved_lap(field, chain(field.lap, cuts))
+        left = yield from survey(track)
+    return remedies
 
 
-def _tempting(punished: list[tuple[Field, Attempt]], accepted: list[Attempt]) -> tuple[Cut, ...]:
-    shown, found = accepted.copy(), list[Cut]()
+def _tempting(found: Survey) -> Generator[None, None, tuple[Cut, ...]]:
+    punished = []
+    for hunt in found.hunts:
+        yield
+        punished += [(hunt.field, each) for each in hunt.tempting()]
+    shown, cuts = list(found.quickest.cuts if found.quickest else ()), list[Cut]()
     for field, cut in sorted(punished, key=lambda each: -each[1].gain):
         if not any(same_place(field, other, cut.belt) for other in shown):
             shown.append(cut)
-            found.append(_cut(field, cut, cut.gain, barrier_for(field, cut)))
-    return tuple(found)
+            cuts.append(_cut(field, cut, 1.0, barrier_for(field, cut)))
+    return tuple(cuts)
 
 
-def _cut(field: Field, cut: Attempt, gain: float, fix: Remedy) -> Cut:
+def _cut(field: Field, cut: Attempt, share: float, fix: Remedy) -> Cut:
     strays, lap, path = cut.strays, field.lap, _plain(cut.points)
     before, after = strays[np.diff(strays).argmax()].tolist()
     rows = np.arange(cut.first, cut.last + 1, field.rows(0.5))
     own = cut.paths.places[:: max(len(path) // 64, 1)]
     apart = np.abs(lap.places[rows, None] - own).min(axis=1)
     return Cut(
-        gain=gain,
+        gain=share * cut.gain,
         path=path,
         position=path[(before + after) // 2],
         leaves=int(cut.going.sectors[strays[0, 0]]),

@@ -80,9 +80,7 @@ def _close(field: Field) -> Ints:
     first, last = np.array(pairs).T
     spans = (last - first) % lap.count if lap.closed else last - first
     apart = np.abs(lap.places[last] - lap.places[first])
-    # No cut is for going back along the same road.
-    back = lap.count - spans if lap.closed else spans
-    kept = (apart < reach) & (np.minimum(spans, back) * lap.spacing > apart + field.width)
+    kept = (apart < reach) & (spans * lap.spacing > apart + field.width)
     return _within(field, first[kept], spans[kept])
 
 

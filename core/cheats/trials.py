@@ -70,6 +70,9 @@ class Field:
         usable = (lengths < _LONGEST * skipped) & (last - first < lap.count)
         # A boost that a cut leaves out would still push it after it is back.
         usable &= ~lap.gaps[first] & ~lap.gaps[last] & (lap.limits.boost[last] == 0.0)
+        # A car that a tracker first sees in the second half of a lap is behind the line.
+        stations = self.geometry.sectors.exit_stations[lap.sectors[last]]
+        usable &= (last <= lap.first + lap.count) | (stations <= self.geometry.length / 2.0)
         batches = np.cumsum(np.where(usable, lengths, 0.0)) // (_BATCH * spacing * self.width)
         for batch in np.unique(batches[usable]):
             rows = usable & (batches == batch)
@@ -77,7 +80,7 @@ class Field:
             going = self.ground.under(paths, lap)
             found.gains[rows] = self._gains(paths, going)
             found.misses[rows], measured = self.rules.judge(paths, going.sectors)
-            found.saved[rows] = (skipped - lengths)[rows] * measured
+            found.saved[rows] = self.rules.saved(paths, going) * measured
             found.astray[rows] = paths.totals(paths.steps * going.astray)
         return found
 
