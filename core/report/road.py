@@ -80,7 +80,6 @@ class Road:
                 [arrows.get(each) for each in pieces],
                 class_="deck",
             )
-        yield from map(_chequers, self.gates.values())
 
     def _decks(self) -> list[int]:
         """For each piece, how many roads lie beneath it."""
@@ -187,7 +186,7 @@ def trail(kind: str, path: str, title: str | None = None) -> Markup:
     return tag("g", title and tag("title", title), lines, class_=f"trail {kind}")
 
 
-def _chequers(gate: Floats) -> Markup:
+def chequers(gate: Floats) -> Markup:
     left, right = gate[:, :2]
     across = float(np.linalg.norm(right - left))
     length = across + 10.0

@@ -12,7 +12,7 @@ from .charts import lap_axis
 from .frame import WIDTH, Frame, evenly, lengths, line, points_at
 from .labels import Room, text_width
 from .markup import Content, Markup, number, percent, shortened, tag
-from .road import Road, Scales, trail
+from .road import Road, Scales, chequers, trail
 from .words import metres, round_step, seconds
 
 _LONGEST_LABEL = 22  # Characters.
@@ -36,6 +36,7 @@ def track_map(playtest: Playtest, scales: Scales) -> Content:
         "svg",
         road.draw(scales, frame(playtest.exploit.path) if playtest.exploit else None),
         _cuts(playtest, frame),
+        map(chequers, road.gates.values()),
         viewBox=f"0 0 {number(WIDTH)} {frame.height}",
         role="img",
         aria_label="The track from above",
