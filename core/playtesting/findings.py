@@ -17,16 +17,8 @@ def findings_of(playtest: Playtest, tally: Tally) -> tuple[Finding, ...]:
     """Every cheat is among them, since each has its own fix."""
     cheats = list(cheat_findings(playtest, tally.routes))
     mishaps = list(mishap_findings(tally))
-    # One cause is told once: where nobody can pass, it is no news that the grid decides.
-    if any(each.code == "unfinished" for each in mishaps):
-        order, racing = [], []
-    elif stuck := procession(playtest, tally):
-        order, racing = [stuck], []
-    else:
-        order = narrow_findings(tally)
-        if all(each.severity == "hint" for each in order):
-            order += grid_findings(playtest, tally)
-        racing = [*quiet_findings(tally), *busy_findings(tally)]
+    trapped = any(each.code == "unfinished" for each in mishaps)
+    order, racing = ([], []) if trapped else _order_and_racing(playtest, tally)
     funnels = [each for each in order if each.code == "narrow"]
     mishaps = [x for x in mishaps if x.code != "contact" or not _within(x, funnels)]
     branches = branch_findings(playtest, tally)
@@ -36,6 +28,17 @@ def findings_of(playtest: Playtest, tally: Tally) -> tuple[Finding, ...]:
     problems = cheats + problems[: max(_MOST - len(cheats), _BESIDE_CHEATS)]
     hints = [each for each in found if each.severity == "hint"]
     return (*problems, *hints[: max(_MOST - len(problems), 0)])
+
+
+def _order_and_racing(playtest: Playtest, tally: Tally) -> tuple[list[Finding], list[Finding]]:
+    """What keeps cars in their order, and the lesser news of where they pass."""
+    if stuck := procession(playtest, tally):
+        return [stuck], []
+    order = narrow_findings(tally)
+    # One cause is told once: where nobody can pass, it is no news that the grid decides.
+    if all(each.severity == "hint" for each in order):
+        order += grid_findings(playtest, tally)
+    return order, [*quiet_findings(tally), *busy_findings(tally)]
 
 
 def _within(finding: Finding, others: list[Finding]) -> bool:

@@ -69,7 +69,7 @@ class Tally:
             merge += route.length * bool(route.layout.sectors.ends_lap[branch.sectors].any())
             if branch.gates[0] in route.gates:
                 visits -= taken * route.holds(fork, merge, places)
-        return np.maximum(visits, 0.0)
+        return visits.clip(0.0)
 
     def within(self, route: Route, start: float, end: float) -> Bools:
         chosen: Bools = (self.route == route.index) & route.holds(start, end, self.place)
