@@ -16,7 +16,7 @@ _BESIDE_CHEATS = 4  # The other problems that are told, however many cheats ther
 def findings_of(playtest: Playtest, tally: Tally) -> tuple[Finding, ...]:
     """Every cheat is among them, since each has its own fix."""
     cheats = list(cheat_findings(playtest, tally.routes))
-    mishaps = list(mishap_findings(tally))
+    mishaps = mishap_findings(tally)
     trapped = any(each.code == "unfinished" for each in mishaps)
     order, racing = ([], []) if trapped else _order_and_racing(playtest, tally)
     funnels = [each for each in order if each.code == "narrow"]

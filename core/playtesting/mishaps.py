@@ -1,6 +1,5 @@
 """Where races go wrong: cars that leave the road, touch, are reset or never finish."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,19 +33,25 @@ class _Spot:
     """False if it is only the worst of many places."""
 
 
-def mishap_findings(tally: Tally) -> Iterator[Finding]:
+def mishap_findings(tally: Tally) -> list[Finding]:
     """A car that runs wide, hits a wall and is reset has one cause, so those are one finding."""
     walls = tally.of("contact") & np.array([each.other is None for each in tally.incidents], bool)
     astray, touches = tally.of("off") | tally.of("reset") | walls, tally.of("contact") & ~walls
-    told = np.zeros_like(astray)
-    if unfinished := _unfinished(tally, astray):
-        yield unfinished
-        told |= np.linalg.norm(tally.positions - unfinished.position, axis=1) < unfinished.radius
-    for spot in _spots(tally, astray & ~told):
-        yield (found := _astray(tally, spot, walls))
-        told |= np.linalg.norm(tally.positions - found.position, axis=1) < 2.0 * found.radius
-    for spot in _spots(tally, touches & ~told)[:1]:
-        yield _finding(tally, spot, spot.chosen, "contact", "touched", _OFTEN_TOUCHING)
+    found = [unfinished] if (unfinished := _unfinished(tally, astray)) else []
+    for spot in _spots(tally, astray & ~_near(tally, found)):
+        # In a branch's mouth, one place is on two routes.
+        if not _near(tally, found)[spot.chosen].all():
+            found.append(_astray(tally, spot, walls))
+    for spot in _spots(tally, touches & ~_near(tally, found, 2.0))[:1]:
+        found.append(_finding(tally, spot, spot.chosen, "contact", "touched", _OFTEN_TOUCHING))
+    return found
+
+
+def _near(tally: Tally, findings: list[Finding], radii: float = 1.0) -> Bools:
+    near = np.zeros(len(tally.incidents), np.bool_)
+    for each in findings:
+        near |= np.linalg.norm(tally.positions - each.position, axis=1) < radii * each.radius
+    return near
 
 
 def _unfinished(tally: Tally, astray: Bools) -> Finding | None:

@@ -20,7 +20,7 @@ _ROOM_TO_PASS = 3.0
 _FEW = 0.1  # The share of the passes that were due, up to which a road has hardly any.
 _FEWER = 0.3  # The same for a part of it, into which cars may come side by side.
 _LEAST_DUE = 10  # Passes. If fewer were due, it says nothing that none came.
-_LEAST_RACES = 5  # To say so where the road shows no cause.
+_LEAST_RACES = 5  # To tell of a lack of passes where the road shows no cause.
 _HOLDS_UP = (0.04, 8.0)  # The share of the lap, or the road widths, that make a queue.
 _MOST_NARROW = 3
 _LONG = 0.15  # Of the lap: a road that is worth telling of if nobody passes there.
@@ -58,7 +58,7 @@ def narrow_findings(tally: Tally) -> list[Finding]:
     total = int(passes.sum())
     whole = sum(_chances(tally, route, 0.0, route.length) for route in tally.routes)
     narrows = [(route, *each) for route in tally.routes for each in _narrows(route, _SINGLE_FILE)]
-    for route, start, end in narrows if total else ():
+    for route, start, end in narrows if total >= _LEAST_DUE else ():
         share = _chances(tally, route, start, end) / whole
         here = int((passes & tally.within(route, start, end)).sum())
         if here > _FEWER * share * total:
@@ -92,7 +92,8 @@ def quiet_findings(tally: Tally) -> Iterator[Finding]:
     run = max(quiet, key=len, default=range(0))
     share = len(run) / len(used)
     # A race's passes hang together, so only one of each counts.
-    if share < _LONG or (1.0 - share) ** counts.any(axis=1).sum() * len(used) > _CHANCE:
+    races = int(counts.any(axis=1).sum())
+    if share < _LONG or races < _LEAST_RACES or (1.0 - share) ** races * len(used) > _CHANCE:
         return
     start, end = run.start * cuts[1], run.stop * cuts[1]
     middles = np.array([sum(each) / 2.0 for each in _narrows(route, _SINGLE_FILE)])
