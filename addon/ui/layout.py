@@ -14,6 +14,7 @@ from ..viewport.pointer import active_tool
 from ..viewport.tools import TOOLS
 
 _MARGINS = 62.0  # Pixels of a sidebar that the tabs, a panel and a box take.
+_ICON = 26.0
 
 
 class Sidebar(bpy.types.Panel):
@@ -88,14 +89,20 @@ def outdated(context: bpy.types.Context, layout: bpy.types.UILayout, why: str) -
     paragraph(context, box, why)
 
 
-def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str) -> None:
-    """Text wrapped to the region, which Blender's labels would cut short."""
+def fits(context: bpy.types.Context, text: str, *, icon: bool = False) -> bool:
+    """Whether one line of a box has room for it."""
     scale = ui_scale(context)
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
-    room, lines = region_of(context).width - _MARGINS * scale, [""]
+    room = region_of(context).width - (_MARGINS + _ICON * icon) * scale
+    return blf.dimensions(0, text)[0] <= room
+
+
+def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str) -> None:
+    """Text wrapped to the region, which Blender's labels would cut short."""
+    lines = [""]
     for word in text.split():
         longer = f"{lines[-1]} {word}".lstrip()
-        if lines[-1] and blf.dimensions(0, longer)[0] > room:
+        if lines[-1] and not fits(context, longer):
             lines.append(word)
         else:
             lines[-1] = longer

@@ -12,7 +12,7 @@ from ..scene import live
 from ..scene.parts import TRACK, active_part
 from ..viewport.playtest_overlay import title_of
 from ..wording import counted, gain, lap_time
-from .layout import Sidebar, facts, form, outdated, paged, paragraph, progress
+from .layout import Sidebar, facts, fits, form, outdated, paged, paragraph, progress
 
 _PAGE = 3
 _MOST_ROWS = 12
@@ -20,7 +20,7 @@ _MOST_ROWS = 12
 
 class TRACKWRIGHT_PT_playtest(Sidebar):
     bl_label = "Playtest"
-    bl_order = 25
+    bl_order = 18  # Above Race, whose results would push it away when a finding is watched.
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -86,10 +86,14 @@ def _findings(
                 setattr(watch, name, value)
         paragraph(context, box, finding.message)
         if finding.cut and (label := finding.cut.fix.label):
-            if is_mended(view, result, index):
-                box.label(text=f"Done: {label}", icon="CHECKMARK")
+            done = is_mended(view, result, index)
+            if not fits(context, text := f"Done: {label}" if done else label, icon=True):
+                paragraph(context, box, f"The fix: {label.lower()}.")
+                text = "Done" if done else "Fix It"
+            if done:
+                box.label(text=text, icon="CHECKMARK")
             else:
-                box.operator("trackwright.fix_cut", text=label, icon="MODIFIER").index = index
+                box.operator("trackwright.fix_cut", text=text, icon="MODIFIER").index = index
 
 
 class PlaytestSubpanel(Sidebar):

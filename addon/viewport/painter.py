@@ -18,6 +18,7 @@ from .shapes import WHITE, Box, Colour, Dots, Drawing, Labels, Shape
 
 _HIDDEN = np.array((1.0, 1.0, 1.0, 0.35), dtype=np.float32)  # This and the halo multiply colours.
 _NEARER = 0.995
+_DEPTHS = 2**22  # How many a depth buffer of 24 bits is sure to tell apart.
 _HALO = np.array((0.0, 0.0, 0.0, 0.6), dtype=np.float32)
 _PLATE = (0.04, 0.04, 0.05, 0.88)
 _BOX = (1.0, 1.0, 1.0, 0.1)
@@ -39,11 +40,13 @@ def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
     view, scale = eye_of(context), unit_scale(context.scene)
     to_view = view.view_matrix @ Matrix.Scale(1.0 / scale, 4)
     # Drawn a little nearer to the eye, lines do not flicker through the ground that they lie on.
-    # Fills are not, or from afar they would cover the cars.
+    # From afar, fills would then cover the cars, so they come only as near as they must.
     if view.is_perspective:
         nearer = Matrix.Scale(_NEARER, 4)
     else:
         nearer = Matrix.Translation((0.0, 0.0, view.view_distance * (1.0 - _NEARER)))
+    blur = view.view_distance / space_of(context).clip_start / _DEPTHS
+    fills_nearer = Matrix.Scale(max(1.0 - blur * (view.view_perspective == "PERSP"), _NEARER), 4)
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_mask_set(False)
     with gpu.matrix.push_pop():
@@ -51,7 +54,7 @@ def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
             gpu.state.depth_test_set(depth_test)
             for shape in ordered if batch or not is_watching(context) else ():
                 lifted = to_view @ Matrix.Translation((0.0, 0.0, shape.lift))
-                gpu.matrix.load_matrix(nearer @ lifted if shape.width else lifted)
+                gpu.matrix.load_matrix((nearer if shape.width else fills_nearer) @ lifted)
                 _paint(context, shape, batch)
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")

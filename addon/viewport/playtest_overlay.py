@@ -82,7 +82,8 @@ def _colour(step: HeatStep, outdated: bool) -> Colour:
 
 def _heat(result: Result, measure: IncidentKind, outdated: bool) -> Drawn:
     scale, corners, colours = _scale(result, measure), [np.empty((0, 4, 3))], []
-    for each in result.playtest.stretches:
+    # From the ground up, for a crossing that has no mesh to hide the lower road.
+    for each in sorted(result.playtest.stretches, key=lambda x: x.left[len(x.left) // 2][2]):
         corners.append(_quads(each, shapes.LIFT * result.width))
         colours += [_colour(scale.step(each.counts[measure]), outdated)] * len(corners[-1])
     return shapes.quads(np.concatenate(corners), colours)

@@ -329,6 +329,12 @@ def drawing():
     return shown and drawn.playtest_drawing(shown)
 
 
+def shows_speeds():
+    """The racing line is the only line that is 3 pixels wide on a plain track."""
+    lines = [each for each in overlay.drawings(bpy.context) if getattr(each, "width", 0) == 3.0]
+    return any(len(each.points) > 20 for each in lines)
+
+
 def test_the_road_has_the_legends_colour_for_each_count_and_is_grey_when_outdated():
     scene_playtests.add(RING)
 
@@ -346,9 +352,11 @@ def test_the_road_has_the_legends_colour_for_each_count_and_is_grey_when_outdate
         row = np.linalg.norm(quads[:, 0] - each.left[0], axis=1).argmin()
         assert heat.colours[6 * row, :3] == pytest.approx(scale.step(i).rgb)
     assert any(each is heat for each in overlay.drawings(bpy.context))
+    assert not shows_speeds()
     node = blender.markers()[2]
     node.location.x += 1
     stale = drawing()
+    assert shows_speeds()
     assert np.ptp(stale[0].colours[:, :3], axis=1).max() == 0.0
     node.location.x += 1
     assert drawing() is stale, "an edit works none of it out again"

@@ -21,5 +21,5 @@ def tutorial(stage: "Stage") -> "Steps":
         bpy.ops.trackwright.clear_bake(kind="race")
         bpy.ops.trackwright.playtest()
     yield from stage.open_panels("TRACKWRIGHT_PT_playtest", alone=True)
-    yield from stage.look((45, 40), 500, 0.6)
+    yield from stage.look((30, 25), 510, 0.6)
     yield from stage.illustrate("playtest")
