@@ -27,3 +27,5 @@ class RaceLog:
     results: Results
     incidents: tuple[Incident, ...]
     """In the order of their times, and for each car only up to its finish."""
+    forks: tuple[tuple[float, int, int], ...] = ()
+    """The time, the car and the fork's node id for each branch taken, in the order of time."""

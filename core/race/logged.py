@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 
+from .branches import branches_taken
 from .incidents import Incident, IncidentKind, RaceLog
 from .passes import Passes
 from .racer import Racer
@@ -15,6 +16,7 @@ __all__ = ["Venue", "logged_race"]
 
 _STEPS_PER_LOOK = 5  # For passes.
 _MOVES_PER_YIELD = 256  # Of one car by one tick.
+_DECIMALS = 4
 _SAME_OFF = 1.0  # Seconds. A car that leaves the road again so soon has not got back to it.
 
 
@@ -26,7 +28,7 @@ def logged_race(venue: Venue, settings: RaceSettings) -> Generator[float, None, 
     while not race.done:
         yield race.fraction
         race.run_for(steps)
-    return RaceLog(race.results(), race.incidents())
+    return RaceLog(race.results(), race.incidents(), race.forks())
 
 
 @dataclass(slots=True)
@@ -58,6 +60,10 @@ class _LoggedRace(Race):
     def incidents(self) -> tuple[Incident, ...]:
         found = map(_rounded, self._found + self._passes.found)
         return tuple(sorted(found, key=lambda x: (x.time, x.car, x.kind, x.other or 0)))
+
+    def forks(self) -> tuple[tuple[float, int, int], ...]:
+        taken = ((time, x.car, fork) for x in self._racers for time, fork in branches_taken(x))
+        return tuple(sorted((round(time, _DECIMALS), car, fork) for time, car, fork in taken))
 
     def _record(self) -> None:
         if self._events:
@@ -132,5 +138,5 @@ def _running(racer: Racer, time: float) -> bool:
 
 def _rounded(incident: Incident) -> Incident:
     """The last digits of a height or of a finish differ between versions of numpy."""
-    x, y, z = (round(each, 4) for each in incident.position)
-    return replace(incident, time=round(incident.time, 4), position=(x, y, z))
+    x, y, z = (round(each, _DECIMALS) for each in incident.position)
+    return replace(incident, time=round(incident.time, _DECIMALS), position=(x, y, z))

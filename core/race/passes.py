@@ -12,6 +12,7 @@ from .racer import Racer
 
 _CLEAR = 1.0  # Car lengths from centre to centre, at which one car is wholly ahead of another.
 _BEHIND = 0.5  # The same for two that have just met, as at a merge. Any closer, neither leads.
+_NEAR = 8.0  # Car lengths, within which no way comes round again.
 _HOLD = 2.0  # Seconds for which a car must stay ahead, or less for a model.
 
 
@@ -41,6 +42,9 @@ class Passes:
         self._hold = _HOLD * racers[0].body.scale.seconds
         self._reach = vehicle.length + max(vehicle.top_speed * interval, usual_width(geometry))
         self._half_lap = geometry.length / 2.0
+        self._near = min(_NEAR * vehicle.length, self._half_lap)
+        self._leap = 2.0 * vehicle.top_speed * interval + vehicle.length
+        """A gap that changes by more between two looks is no longer measured the same way."""
         self._duels: dict[tuple[int, int], _Duel] = {}
 
     def look(self, time: float) -> None:
@@ -66,7 +70,7 @@ class Passes:
 
     def _goes_on(self, duel: _Duel, time: float) -> bool:
         gap = self._gap(duel.leader, duel.chaser)
-        if gap is None:
+        if gap is None or abs(gap - duel.gap) > self._leap:
             self._break_off(duel)
             return False
         if gap >= 0.0:
@@ -94,9 +98,14 @@ class Passes:
             return None
         if abs(a.tracker.progress - b.tracker.progress) > self._half_lap:
             return None
-        if (gap := _lead(a.navigator, b.navigator)) is not None:
+        one, other = a.navigator, b.navigator
+        gap = one.distance - other.distance
+        if one.way is other.way and -self._near < gap < self._near:
             return gap
-        return None if (gap := _lead(b.navigator, a.navigator)) is None else -gap
+        # A way can go round more than once, and one of the two may have only a far pass of it.
+        gaps = _leads(one, other) + [-each for each in _leads(other, one)]
+        gap = min(gaps, key=abs, default=self._half_lap)
+        return gap if abs(gap) < self._half_lap else None
 
     def _level(self, duel: _Duel, now: float, then: float) -> Incident:
         """At the place where the chaser was, a moment ago."""
@@ -130,12 +139,9 @@ def _racing(racer: Racer) -> bool:
     )
 
 
-def _lead(own: Navigator, other: Navigator) -> float | None:
-    """How far a car is ahead of another along its own way, if the other is on that."""
+def _leads(own: Navigator, other: Navigator) -> list[float]:
+    """How far a car is ahead of another, for each time that its own way passes that one."""
     way, theirs = own.way, other.way
-    if way is theirs:
-        return own.distance - other.distance
     row = theirs.link_at(other.distance)
     ahead = own.distance - other.distance + theirs.gates[row]
-    rows = way.links.get(theirs.nodes[row : row + 2], ())
-    return min((ahead - way.gates[each] for each in rows), key=abs, default=None)
+    return [ahead - way.gates[each] for each in way.links.get(theirs.nodes[row : row + 2], ())]
