@@ -17,25 +17,29 @@ class Fences:
     def __init__(self, geometry: TrackGeometry, spacing: float) -> None:
         """`spacing` is the most that a path's places will be apart."""
         walls, width = wall_lines(geometry), geometry.track.vehicle.width
-        runs = [(line, wall.height) for wall in walls for line in (wall.points, wall.backs)]
-        runs += [(line, np.inf) for line in _chasms(geometry)]
+        faces = [(line, each) for each in walls for line in (each.points, each.backs)]
+        runs = [(line, each.height, each.kind == "barrier") for line, each in faces]
+        runs += [(line, np.inf, True) for line in _chasms(geometry)]
         self.tips: Complexes = np.array([x.points[[0, -1], :2] @ (1, 1j) for x in walls]).ravel()
         """Where the walls end."""
         self._side, self._grid = _SIDE * width, None
         if not runs:
             return
-        ends = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line, _ in runs])
-        heights = np.repeat([each for _, each in runs], [len(line) - 1 for line, _ in runs])
+        lines, heights, grounded = zip(*runs, strict=True)
+        ends = np.concatenate([np.stack([each[:-1], each[1:]], axis=1) for each in lines])
+        counts = [len(each) - 1 for each in lines]
+        self._heights, self._headroom = np.repeat(heights, counts), HEADROOM * width
+        self._grounded = np.repeat(grounded, counts)
+        """Whether the ground comes up to it, so that only another road leads under or over."""
         self._starts, stops = (ends[..., :2] @ (1, 1j)).T
         self._lengths = np.maximum(np.abs(stops - self._starts), 1e-9)
         self._turns = np.exp(-1j * np.angle(stops - self._starts))
         self._feet, self._rises = ends[:, 0, 2], ends[:, 1, 2] - ends[:, 0, 2]
-        self._heights, self._headroom = heights, HEADROOM * width
         line = np.stack([self._turns.imag, self._turns.real, -(self._starts * self._turns).imag], 1)
         corners, sides = np.repeat(ends[..., :2], 2, axis=1), np.stack([line, -line], axis=1)
         self._grid = Grid(np.arange(len(ends)), corners, sides, spacing / 2.0 + self._side)
 
-    def hit(self, paths: Paths, heights: Floats) -> Bools:
+    def hit(self, paths: Paths, heights: Floats, off_road: Bools) -> Bools:
         """By place: whether the step from it meets one."""
         hit = np.zeros(len(heights), np.bool_)
         if self._grid is None:
@@ -52,6 +56,7 @@ class Fences:
         along = here.real.clip(0.0, lengths)
         above = heights[near] - self._feet[rows] - self._rises[rows] * along / lengths
         level = (above > -self._headroom) & (above < self._heights[rows])
+        level |= self._grounded[rows] & off_road[near]
         hit[near[level & (np.abs(here - along) < self._side)]] = True
         return hit
 

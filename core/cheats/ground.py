@@ -36,7 +36,7 @@ class Going:
     sectors: Ints
     """NONE off the road."""
     stations: Floats
-    """Anything off the road."""
+    """NaN where no road is above or below."""
     heights: Floats
     limits: Limits
     astray: Bools
@@ -66,11 +66,13 @@ class Ground:
 
     def under(self, paths: Paths, lap: Lap) -> Going:
         sectors, stations, heights = self._roads(paths, lap)
-        tops, blocked = self._tops[sectors], self._spans[sectors] == JUMP
+        tops, spans, off = self._tops[sectors], self._spans[sectors], sectors == NONE
+        # A bridge and a tunnel have no ground beside them.
+        blocked = (spans == JUMP) | ((spans > GROUND) & (np.roll(off, 1) | np.roll(off, -1)))
         if self._limits is not None:
             first, last = paths.ends[paths.owners].T
             rows = (first + paths.shares * (last - first)).astype(np.int64)
-            held = (sectors == NONE) & (np.abs(paths.places - lap.places[rows]) < self._beside)
+            held = off & (np.abs(paths.places - lap.places[rows]) < self._beside)
             tops[held] = np.minimum(tops, self._limits[lap.sectors[rows]])[held]
 
         known = np.flatnonzero(~np.isnan(heights))
@@ -94,7 +96,7 @@ class Ground:
         limits = limits_of(self._vehicle, grades, 0.0 * grades, self._grips[sectors], tops)
         limits = limits._replace(engine=limits.engine * ~flying, brake=limits.brake * ~flying)
         blocked[::_LOOK] |= (_reach(paths.places[::_LOOK]) > self._outline).any(axis=1)
-        blocked |= self.fences.hit(paths, heights)
+        blocked |= self.fences.hit(paths, heights, off)
         return Going(sectors, stations, heights, limits, self._astray[sectors], blocked)
 
     def _roads(self, paths: Paths, lap: Lap) -> tuple[Ints, Floats, Floats]:

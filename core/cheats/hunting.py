@@ -67,7 +67,7 @@ class Hunt:
         sight = NEAR * field.width
 
         def score(trials: Trials, _rows: Ints | None = None) -> Floats:
-            in_sight = (trials.astray < 0.75 * sight) & (trials.lengths < 2.0 * sight)
+            in_sight = (trials.astray < sight) & (trials.lengths < 2.0 * sight)
             return np.where(in_sight & (trials.turns < _U_TURN), trials.gains, -np.inf)
 
         scores = np.where(_onward(field, belts.ends), score(trials), -np.inf)

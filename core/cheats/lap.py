@@ -8,13 +8,11 @@ from ..arrays import Floats, Ints, running_total
 from ..line.optimise import optimise_line
 from ..motion.pace import Limits, elapsed, fastest
 from ..race.branches import ideal_gains
-from ..roadside.assembly import has_walls
 from ..track.course import IDEAL, Course
 from ..track.geometry import TrackGeometry, compile_track
 from ..track.routes import NONE
-from ..track.section import JUMP, section_of, stretches
+from ..track.section import JUMP, stretches
 
-_CLEARANCE = 0.1  # In car widths, from the edge to the car's middle. A cheat uses the kerbs too.
 _LAPS = 4  # A cut leaves on the second, and is felt for up to a lap before and after.
 _LOOKS = np.linspace(0.0, 1.0, 16) ** 2  # Where a change of speed is followed, within its reach.
 _LEAST_SPARE = 0.5  # The share of its grip that a car below the lap's speed has for its pedals.
@@ -113,10 +111,8 @@ def road_laps(geometry: TrackGeometry) -> list[Lap]:
 
     They are on the fastest line, whatever the track's own, so that a better line is no cheat.
     """
-    track, half = geometry.track, geometry.track.vehicle.width / 2.0
-    walled = half - section_of(geometry).shoulder if has_walls(geometry) else 0.0
+    track, clearance = geometry.track, geometry.track.vehicle.width / 2.0
     unpinned = replace(track, nodes=tuple(replace(each, pinned=False) for each in track.nodes))
-    clearance = max(_CLEARANCE * 2.0 * half, walled)
     quick = compile_track(optimise_line(unpinned, clearance=clearance, objective="time").track)
     gains = zip(quick.topology.branches, ideal_gains(quick), strict=True)
     routes = [_route(quick, set()), _route(quick, {path[0] for path, gain in gains if gain > 0.0})]

@@ -12,6 +12,7 @@ from .belts import Belts, Paths
 from .ground import Going
 from .trials import FINE, Field
 
+_LOOKS = 200  # Places of a cut from which a distance is measured.
 _OFF_THE_ROAD = 2.0  # Car lengths. A shorter stray is a matter of line.
 
 
@@ -44,6 +45,11 @@ class Attempt:
         """(strays, 2): its rows just before and just after each part that is off the road."""
         changes = np.flatnonzero(np.diff(self.going.astray, prepend=False, append=False))
         return (changes.reshape(-1, 2) - (1, 0)).clip(0, len(self.going.astray) - 1)
+
+    def apart(self, places: Complexes) -> Floats:
+        """About how far each is from it."""
+        own = self.paths.places[:: max(len(self.paths.places) // _LOOKS, 1)]
+        return np.abs(places[:, None] - own).min(axis=1)  # type: ignore[no-any-return]
 
 
 def attempt(field: Field, belt: Belts) -> Attempt | None:

@@ -12,26 +12,35 @@ from .proof import Attempt
 from .trials import Field
 
 _RUN_OFF = 0.3  # Road widths, as a new track has.
-_MARGIN = 2.0  # Road widths by which a barrier reaches beyond where a cut leaves the road.
+_MARGIN = 2.0  # Road widths by which a barrier reaches beyond a cut, or that a cut may save.
+_TIGHT = 8.0  # A bend's radius, in road widths.
+_SLOWED = 1.15  # How much longer a cut takes than a straight line at top speed, at the least.
 
 
 def remedy_for(field: Field, cut: Attempt) -> Remedy:
     """For a cheat. A rule that refuses it is better than a wall in its way."""
     track, width = field.geometry.track, field.width
-    # The first that is marked would take the automatic ones away.
-    marked = any(not each.automatic and each.station for each in checkpoints_of(field.geometry))
-    if marked and not cut.saved and (ids := _checkpoints(field, cut)):
-        return Remedy(checkpoints=ids)
     if track.cut_rule != "classic" and (track.cut_tolerance or 0.0) > width and cut.saved > width:
         return Remedy(tolerance=width)
+    # The first that is marked would take the automatic ones away.
+    marked = any(not each.automatic and each.station for each in checkpoints_of(field.geometry))
+    if marked and (ids := _checkpoints(field, cut)):
+        return Remedy(checkpoints=ids)
     if track.run_off > RUN_OFF * width:
         return Remedy(run_off=_RUN_OFF * width)
     return wall_for(field, cut)
 
 
 def wall_for(field: Field, cut: Attempt) -> Remedy:
-    """Along all the road that it leaves out."""
-    return _barriers(field, cut, np.inf)
+    """Along all the road that it leaves out, and inside every tight bend of that."""
+    lap, found = field.lap, _barriers(field, cut, np.inf)
+    rows = np.arange(cut.first, cut.last)
+    tight = lap.curvatures[rows] * _TIGHT * field.width
+    return (
+        found
+        | _beside(field, rows[tight > 1.0], "left")
+        | _beside(field, rows[tight < -1.0], "right")
+    )
 
 
 def barrier_for(field: Field, cut: Attempt) -> Remedy:
@@ -46,19 +55,21 @@ def _checkpoints(field: Field, cut: Attempt) -> tuple[int, ...]:
     nodes, rows = geometry.track.nodes, np.arange(cut.first + 1, cut.last)
     gates = geometry.sectors.source[lap.sectors[rows]]
     entered = (lap.sectors[rows] != lap.sectors[rows - 1]) & (gates < len(nodes))
+    rows, gates = rows[entered], gates[entered]
+    # One that it passes anyway would not stop it.
+    missed = cut.apart(lap.places[rows]) > geometry.widths[gates] + geometry.track.run_off
     ids = {
         row: nodes[gate].id
-        for row, gate in zip(rows[entered].tolist(), gates[entered].tolist(), strict=True)
-        if not nodes[gate].checkpoint
+        for row, gate in zip(rows[missed].tolist(), gates[missed].tolist(), strict=True)
     }
-    rows, found = np.array(list(ids), np.int64), list[int]()
+    rows, found = rows[missed], list[int]()
     waiting = [(cut.first, cut.last)]
     while waiting:
         first, last = waiting.pop()
         direct = abs(lap.places[last] - lap.places[first])
         hopeless = (
-            lap.times[last] - lap.times[first] < direct / field.ground.top
-            or (last - first) * lap.spacing < direct + field.width
+            lap.times[last] - lap.times[first] < _SLOWED * direct / field.ground.top
+            or (last - first) * lap.spacing < direct + _MARGIN * field.width
         )
         between = rows[(rows > first) & (rows < last)]
         if len(between) and not (found and hopeless):
@@ -71,7 +82,7 @@ def _checkpoints(field: Field, cut: Attempt) -> tuple[int, ...]:
 
 def _barriers(field: Field, cut: Attempt, reach: float) -> Remedy:
     """Beside the road that it leaves out, so far from where it leaves and from where it is back."""
-    geometry, lap = field.geometry, field.lap
+    lap = field.lap
     rows, margin = np.arange(cut.first, cut.last + 1), field.rows(_MARGIN)
     found = Remedy()
     for stray in cut.strays:
@@ -81,12 +92,15 @@ def _barriers(field: Field, cut: Attempt, reach: float) -> Remedy:
         for end, outside in zip(ends, cut.paths.places[np.add(stray, (1, -1))], strict=True):
             aside = ((outside - lap.places[end]) * np.exp(-1j * lap.headings[end])).imag
             side: Barrier = "left" if aside > 0.0 else "right"
-            sectors = lap.sectors[stretch[np.abs(stretch - end) * lap.spacing < reach]]
-            sectors = sectors[stretches(geometry, "span")[sectors] == GROUND]
-            nodes = [geometry.track.nodes[row] for row in np.unique(owners(geometry)[sectors])]
-            wanted = tuple((x.id, side) for x in nodes if both(x.barrier, side) != x.barrier)
-            found |= Remedy(barriers=wanted)
+            found |= _beside(field, stretch[np.abs(stretch - end) * lap.spacing < reach], side)
     return found
+
+
+def _beside(field: Field, rows: Ints, side: Barrier) -> Remedy:
+    geometry, sectors = field.geometry, field.lap.sectors[rows]
+    sectors = sectors[stretches(geometry, "span")[sectors] == GROUND]
+    nodes = [geometry.track.nodes[row] for row in np.unique(owners(geometry)[sectors])]
+    return Remedy(barriers=tuple((x.id, side) for x in nodes if both(x.barrier, side) != x.barrier))
 
 
 def _nearest(field: Field, rows: Ints, place: complex) -> int:

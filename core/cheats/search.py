@@ -89,15 +89,13 @@ def _cut(field: Field, cut: Attempt, share: float, fix: Remedy) -> Cut:
     strays, lap, path = cut.strays, field.lap, _plain(cut.points)
     before, after = strays[np.diff(strays).argmax()].tolist()
     rows = np.arange(cut.first, cut.last + 1, field.rows(0.5))
-    own = cut.paths.places[:: max(len(path) // 64, 1)]
-    apart = np.abs(lap.places[rows, None] - own).min(axis=1)
     return Cut(
         gain=share * cut.gain,
         path=path,
         position=path[(before + after) // 2],
         leaves=int(cut.going.sectors[strays[0, 0]]),
         rejoins=int(cut.going.sectors[strays[-1, 1]]),
-        skips=int(lap.sectors[rows[apart.argmax()]]),
+        skips=int(lap.sectors[rows[cut.apart(lap.places[rows]).argmax()]]),
         fix=fix,
     )
 
