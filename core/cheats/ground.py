@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Complexes, Floats, Ints, counted
+from ..arrays import Bools, Floats, Ints, counted
 from ..motion.pace import Limits, limits_of
 from ..motion.rules import SURFACES, travel
 from ..scale import GRAVITY
@@ -58,8 +58,8 @@ class Ground:
         self._spans = np.append(stretches(geometry, "span"), NONE)
         self._astray = np.append(sectors.exit_stations < sectors.entry_stations, True)
         self._limits = going.limits if np.isfinite(going.limits).any() else None
-        outline = _reach(sectors.corners[sectors.routed, :, :2].reshape(-1, 2) @ (1.0, 1.0j))
-        self._outline = outline.max(axis=0) + geometry.track.run_off
+        corners = sectors.corners[sectors.routed].reshape(-1, 3)
+        self._outline = _reach(corners[:, 0], corners[:, 1]).max(axis=0) + geometry.track.run_off
         self._outline += _OUTSIDE * usual_width(geometry)
         self._beside = _BESIDE * usual_width(geometry)
         self._steepest, self._ledge = min(grip / GRAVITY, _STEEPEST), travel(vehicle)
@@ -95,7 +95,8 @@ class Ground:
         )
         limits = limits_of(self._vehicle, grades, 0.0 * grades, self._grips[sectors], tops)
         limits = limits._replace(engine=limits.engine * ~flying, brake=limits.brake * ~flying)
-        blocked[::_LOOK] |= (_reach(paths.places[::_LOOK]) > self._outline).any(axis=1)
+        looks = paths.places[::_LOOK]
+        blocked[::_LOOK] |= (_reach(looks.real, looks.imag) > self._outline).any(axis=1)
         blocked |= self.fences.hit(paths, heights, off)
         return Going(sectors, stations, heights, limits, self._astray[sectors], blocked)
 
@@ -138,6 +139,6 @@ class Ground:
         return lips[flights] + nth, flown, np.maximum(counts * steps / seconds, 1e-9)[flights]
 
 
-def _reach(places: Complexes) -> Floats:
+def _reach(x: Floats, y: Floats) -> Floats:
     """(places, sides of the outline): how far out each is."""
-    return np.outer(places.real, _OUTWARD.real) + np.outer(places.imag, _OUTWARD.imag)
+    return np.outer(x, _OUTWARD.real) + np.outer(y, _OUTWARD.imag)

@@ -158,7 +158,7 @@ def _onward(field: Field, ends: Ints) -> Bools:
 
 def _by_bends(batches: list[Belts]) -> list[Belts]:
     def bends(belts: Belts) -> int:
-        return belts.bends.shape[1]
+        return int(belts.bends.shape[1])
 
     return [joined(list(alike)) for _, alike in groupby(sorted(batches, key=bends), bends)]
 

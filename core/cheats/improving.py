@@ -40,7 +40,8 @@ def _reach(field: Field, ends: Ints) -> Floats:
     """About how long each cut is."""
     lap = field.lap
     direct = np.abs(np.diff(lap.places[ends])) + _TURNING * field.width
-    return np.minimum(np.diff(ends) * lap.spacing, direct)[:, 0]
+    lengths: Floats = np.minimum(np.diff(ends) * lap.spacing, direct)[:, 0]
+    return lengths
 
 
 def improved(

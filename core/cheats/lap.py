@@ -50,7 +50,8 @@ class Lap:
 
         def squares(**changes: Floats) -> Floats:
             steps, own = np.diff(course.along), limits._replace(**changes)
-            return np.square(fastest(steps, course.curvatures, own, closed=closed, first=0.0))[rows]
+            speeds = fastest(steps, course.curvatures, own, closed=closed, first=0.0)
+            return speeds[rows] * speeds[rows]
 
         endless = np.full(len(lifts), vehicle.top_speed**2 / self.spacing)
         self.squares = squares()

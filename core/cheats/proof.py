@@ -49,7 +49,8 @@ class Attempt:
     def apart(self, places: Complexes) -> Floats:
         """About how far each is from it."""
         own = self.paths.places[:: max(len(self.paths.places) // _LOOKS, 1)]
-        return np.abs(places[:, None] - own).min(axis=1)  # type: ignore[no-any-return]
+        apart: Floats = np.abs(places[:, None] - own).min(axis=1)
+        return apart
 
 
 def attempt(field: Field, belt: Belts) -> Attempt | None:

@@ -32,15 +32,14 @@ def remedy_for(field: Field, cut: Attempt) -> Remedy:
 
 
 def wall_for(field: Field, cut: Attempt) -> Remedy:
-    """Along all the road that it leaves out, and inside every tight bend of that."""
-    lap, found = field.lap, _barriers(field, cut, np.inf)
+    """Along all the road that it leaves out. A chicane could be cut on either side."""
     rows = np.arange(cut.first, cut.last)
-    tight = lap.curvatures[rows] * _TIGHT * field.width
-    return (
-        found
-        | _beside(field, rows[tight > 1.0], "left")
-        | _beside(field, rows[tight < -1.0], "right")
-    )
+    tight = field.lap.curvatures[rows] * _TIGHT * field.width
+    found = _barriers(field, cut, np.inf)
+    if tight.min() < -1.0 and tight.max() > 1.0:
+        first, *_, last = rows[np.abs(tight) > 1.0]
+        found |= _beside(field, np.arange(first, last + 1), "both")
+    return found
 
 
 def barrier_for(field: Field, cut: Attempt) -> Remedy:

@@ -63,7 +63,8 @@ class Rules:
         rows, owners, gained = rows[kept], owners[kept], gained[kept]
         spells = (np.diff(rows) > 1) & (np.diff(owners) == 0)
         savings = np.diff(gained) - np.diff(rows) * paths.steps[rows[:-1]]
-        return np.bincount(owners[1:], np.maximum(savings, 0.0) * spells, len(paths.ends))
+        totals = np.bincount(owners[1:], np.maximum(savings, 0.0) * spells, len(paths.ends))
+        return totals.astype(np.float64)
 
     def judge(self, paths: Paths, sectors: Ints) -> tuple[Bools, Bools]:
         """For each cut: whether it misses a gate that it must pass, and whether it is measured."""
@@ -95,4 +96,5 @@ class Rules:
 
     def _behind(self, gates: Floats, progress: Floats) -> Floats:
         laps, stations = np.divmod(progress, self._length)
-        return laps * len(gates) + np.searchsorted(gates, stations)
+        behind: Floats = laps * len(gates) + np.searchsorted(gates, stations)
+        return behind
