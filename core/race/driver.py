@@ -34,6 +34,7 @@ _HANDS = 3.0 * STEP  # How far it turns the wheel in a tick, where 1 is full loc
 _EASING = 0.35  # The share of a change of lane that it takes up in a tick.
 _IN_HAND = 0.1  # The share of its grip, beyond its usual, with which an attacker keeps its pace.
 _REVERSE_SECONDS = 1.5
+_STEADY = 0.1  # The share of its grip by which a steady hand changes the car's turn in one go.
 
 
 class _Drift:
@@ -91,6 +92,8 @@ class Plan:
     """The square of the speed that it must keep up, to clear a jump."""
     most: float = inf
     """The square of the speed to which it eases off."""
+    delicate: bool = False
+    """Whether it is on a run-up, or steering round a human or a car that crawls."""
 
 
 class Driver:
@@ -100,7 +103,7 @@ class Driver:
         *("_aim", "_body", "_form", "_hold", "_navigator", "_reversing", "aim_error", "boldness"),
         *("_eased", "_key", "_room", "_steering", "brakes", "competence", "launching", "plan"),
         *("_cornered", "_lane_seconds", "_pedal_seconds", "_sidestep", "headway", "reckless"),
-        *("_caution", "_grip", "_homing", "_lanes", "_luck", "_spell", "_throttle"),
+        *("_caution", "_grip", "_homing", "_lanes", "_luck", "_spell", "_throttle", "steady"),
     )
 
     def __init__(
@@ -113,6 +116,8 @@ class Driver:
         self.reckless = self._cornered = False
         self.launching = True
         """Whether it still keeps to its column of the grid."""
+        self.steady = False
+        """Whether its latest controls will do for two ticks, as they mostly do."""
         self.brakes = self._grip = self._sidestep = self._lane_seconds = 0.0
         self._caution = self._throttle = 1.0
         self._feel_road()
@@ -190,7 +195,7 @@ class Driver:
         self.plan, self._reversing = Plan(across, across, None, self.plan.crowded), 0
 
     def controls(self) -> tuple[float, float, float]:
-        """Throttle, brake and steering for this tick."""
+        """Throttle, brake and steering for this tick, and for the next if it is then `steady`."""
         if self._hold:
             self._hold -= 1
             return 0.0, 1.0, 0.0
@@ -201,7 +206,8 @@ class Driver:
         # Steer by the lane's own curvature, and correct towards a point ahead in it.
         way = navigator.way
         points, spacing, last = way.points, way.spacing, way.last_step
-        place = (navigator.distance + speed * body.tick * 0.5) / spacing
+        seconds = body.tick if self.steady else body.tick * 0.5  # To the middle of the move.
+        place = (navigator.distance + speed * seconds) / spacing
         place = 0.0 if place < 0.0 else last if place > last else place
         row = trunc(place)
         here, there, share = points[row], points[row + 1], place - row
@@ -212,15 +218,14 @@ class Driver:
         reach = speed * self._lane_seconds
         if reach < vehicle.wheelbase:
             reach = vehicle.wheelbase
-        eased, goal = self._eased, plan.offset
-        if goal is None:
+        if plan.offset is None:
             curvature += here.bow + (there.bow - here.bow) * share
             veer = here.veer + (there.veer - here.veer) * share
             across = offset - here.divide - veer * (navigator.distance - row * spacing)
-            self._eased = eased = eased + (plan.lane - eased) * _EASING
+            goal = plan.lane
         else:
-            veer, across = 0.0, offset
-            self._eased = eased = eased + (goal - eased) * _EASING
+            veer, across, goal = 0.0, offset, plan.offset
+        eased = self._eased + (goal - self._eased) * _EASING
         aim, sidestep = (eased - across) / reach, self._homing
         steepest = sidestep / speed if speed * 0.7 > sidestep else 0.7
         aim = steepest if aim > steepest else -steepest if aim < -steepest else aim
@@ -233,12 +238,18 @@ class Driver:
         curvature += most if correction > most else -most if correction < -most else correction
         steering = -curvature / body.lock
         steering = 1.0 if steering > 1.0 else -1.0 if steering < -1.0 else steering
-        held = self._steering
-        if steering > held + _HANDS:
-            steering = held + _HANDS
-        elif steering < held - _HANDS:
-            steering = held - _HANDS
+        turn = abs(steering - self._steering)
+        if turn > _HANDS:
+            steering = self._steering + (_HANDS if steering > self._steering else -_HANDS)
         self._steering = steering
+        self.steady = steady = (
+            turn < _HANDS
+            and turn * body.lock * square < _STEADY * grip
+            and speed < here.planted
+            and body.footing.on_road
+            and not (plan.delicate or self.reckless or body.airborne or self._reversing)
+        )
+        self._eased = eased + (goal - eased) * _EASING if steady else eased
         if body.airborne:  # The wheels are turned for the landing, and the pedals can wait.
             return 0.0, 0.0, steering
         if self._reversing:
@@ -246,7 +257,7 @@ class Driver:
             return (-0.5 if speed > -self._sidestep else 0.0), 0.0, -steering
 
         if speed > 0.0:
-            place += speed * self._pedal_seconds / spacing
+            place += speed * (self._pedal_seconds + body.tick * 0.5 - seconds) / spacing
             place = place if place < last else last
             row = trunc(place)
             here, there, share = points[row], points[row + 1], place - row
@@ -257,7 +268,7 @@ class Driver:
         if self.reckless and wanted < square:  # It brakes too late, and goes no faster.
             rash = sqrt(expert) + _OVERSPEED * vehicle.top_speed
             wanted = min(rash * rash, square)
-        if goal is None:
+        if plan.offset is None:
             lanes = across * self._lanes
             if lanes > 0.0:
                 loss = here.left_loss * lanes if lanes > 1.0 else here.left_loss
@@ -288,7 +299,7 @@ class Driver:
             ahead = leader.body.speed - leader.askew
             ahead = 0.0 if ahead < 0.0 else ahead
             safe = ahead * ahead + 2.0 * self.brakes * (self._room - speed * self.headway)
-            self._room += (ahead - speed) * body.tick
+            self._room += (ahead - speed) * (2.0 * body.tick if steady else body.tick)
             if safe < wanted:
                 creep = leader.creep * leader.creep
                 wanted = safe if safe > creep else creep

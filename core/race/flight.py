@@ -10,6 +10,7 @@ from .ground import Ground
 from .vehicle import Body
 
 _SETTLING = 0.8  # What is left after a tick of a step in the road's height, as between two routes.
+_SETTLED = 1e-3  # The share of its suspension's travel, at which such a step is gone.
 _NOD = 1.2  # By how much the nose's slope can change in a second in the air.
 _STEEPEST = 1.0  # Of the nose, in the air.
 _PROBE = 1e-3  # In car lengths: how far before a lip its grade is measured.
@@ -45,6 +46,15 @@ class Flight:
         self.nose = 0.0
         """In the air: its rise for each metre ahead."""
 
+    def roll(self, height: float, row: int) -> None:
+        """The same as `follow`, on a road that is too even to lift the car."""
+        body = self._body
+        if self._slack > 0.0 or self._step != 0.0 or body.airborne:
+            self.follow(height, row, False)
+        else:
+            self._height = body.z = height
+            body.climb = body.grade * body.speed
+
     def follow(self, height: float, row: int, ledge: bool) -> None:
         """Go by the road's height under the car, in that sector. A `ledge` throws no car."""
         body = self._body
@@ -54,7 +64,7 @@ class Flight:
             even = body.grade * body.speed * tick
             self._step, rise = self._step + even - rise, even
         if self._step:
-            self._step *= _SETTLING
+            self._step *= _SETTLING if abs(self._step) > _SETTLED * self._travel else 0.0
             height += self._step
         if body.airborne or body.footing.surface is None:
             self._fly(height, row)

@@ -14,7 +14,7 @@ from .venue import Venue
 
 __all__ = ["Venue", "logged_race"]
 
-_STEPS_PER_LOOK = 5  # For passes.
+_STEPS_PER_LOOK = 8  # For passes.
 _MOVES_PER_YIELD = 256  # Of one car by one tick.
 _DECIMALS = 4
 _SAME_OFF = 1.0  # Seconds. A car that leaves the road again so soon has not got back to it.

@@ -101,7 +101,7 @@ class Navigator:
             self.passages[-1].following = way.nodes[behind[-1] + 1]
         return [node for node in lost if node in self._roadmap.forks]
 
-    def look_ahead(self, takes_branch: Callable[[int], bool]) -> None:
+    def look_ahead(self, takes_branch: Callable[[int, int], bool], car: int) -> None:
         """Choose at each fork as late as leaves time to brake, and to move over, for either way."""
         roadmap, speed, way = self._roadmap, self._body.speed, self.way
         if way.decision is None:
@@ -126,7 +126,7 @@ class Navigator:
                 break
             links = (
                 topology.alternate
-                if node in roadmap.forks and takes_branch(node)
+                if node in roadmap.forks and takes_branch(car, node)
                 else topology.next
             )
             self.way, first = roadmap.way_after(old, links[node], self.distance)

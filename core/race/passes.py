@@ -1,10 +1,10 @@
 """Telling when one car has got by another, on the road and for a place."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..track.geometry import TrackGeometry
-from ..track.section import usual_width
 from .contact import close_pairs
 from .incidents import Incident
 from .navigator import Navigator
@@ -40,7 +40,7 @@ class Passes:
         self._racers, self._bodies = racers, [each.body for each in racers]
         self._interval, self._length = interval, vehicle.length
         self._hold = _HOLD * racers[0].body.scale.seconds
-        self._reach = vehicle.length + max(vehicle.top_speed * interval, usual_width(geometry))
+        self._width = float(geometry.widths.max())
         self._half_lap = geometry.length / 2.0
         self._near = min(_NEAR * vehicle.length, self._half_lap)
         self._leap = 2.0 * vehicle.top_speed * interval + vehicle.length
@@ -49,7 +49,10 @@ class Passes:
 
     def look(self, time: float) -> None:
         before, self._duels = self._duels, {}
-        near = {(i, j) if i < j else (j, i) for i, j in close_pairs(self._bodies, self._reach)}
+        speeds = [each.speed for each in self._bodies]
+        along = 2.0 * self._length + (max(speeds) - min(speeds)) * self._interval
+        reach = math.sqrt(along * along + self._width * self._width)
+        near = {(i, j) if i < j else (j, i) for i, j in close_pairs(self._bodies, reach)}
         for pair, duel in before.items():
             if self._goes_on(duel, time) and (duel.level or pair in near):
                 self._duels[pair] = duel
@@ -125,7 +128,7 @@ class Passes:
 
 def _finish(racer: Racer) -> float:
     time = racer.tracker.finish_time
-    return float("inf") if time is None else time
+    return math.inf if time is None else time
 
 
 def _racing(racer: Racer) -> bool:
@@ -144,4 +147,4 @@ def _leads(own: Navigator, other: Navigator) -> list[float]:
     way, theirs = own.way, other.way
     row = theirs.link_at(other.distance)
     ahead = own.distance - other.distance + theirs.gates[row]
-    return [ahead - way.gates[each] for each in way.links.get(theirs.nodes[row : row + 2], ())]
+    return [ahead - way.gates[each] for each in way.links.get(theirs.pairs[row], ())]

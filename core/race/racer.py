@@ -21,14 +21,14 @@ _CHANGES_OF_ROAD = {"route_changed", "off_track", "rejoin"}
 _NO_TILT = 0.003  # As a car has that is a little askew on a hill. It changes its grip by under 1%.
 # A car's limits are worked out again once its grade and tilt have changed by so much together,
 _NEW_SLOPE = 0.02
-_SAME_SLOPE = 4  # or else after so many ticks.
+_SAME_SLOPE = 4  # or else after so many looks.
 
 
 class Racer:
     __slots__ = (
         *("_ground", "_leaned", "_leaning", "_on_way", "_roadmap", "body", "car", "column"),
         *("competence", "driver", "flight", "navigator", "place", "resets", "sector", "tracker"),
-        *("gliding", "pads"),
+        *("gliding", "held", "pads"),
     )
 
     def __init__(
@@ -68,9 +68,16 @@ class Racer:
         return lost
 
     def follow(self, time: float) -> tuple[Event, ...]:
-        """Catch up with the body, and give it the ground that it is now on. Once a tick."""
+        """Catch up with the body, and give it the ground that it is now on. Once a tick.
+
+        While its controls are held, a planted car keeps its bearings and its slope too.
+        """
         body, tracker, navigator = self.body, self.tracker, self.navigator
-        navigator.follow()
+        planted = self.gliding and body.speed < navigator.point.planted and not self._on_way
+        if looks := not (planted and self.held):
+            navigator.follow()
+        else:
+            navigator.distance += body.moved * navigator.cos
         height = tracker.glide(time, body.x, body.y, body.z)
         self.gliding = gliding = height is not None
         events = () if gliding else tracker.update(time, body.x, body.y, body.z)
@@ -81,14 +88,35 @@ class Racer:
             body.stand_on(footing)
         if not ground.hilly:
             return events
+        if looks:
+            self._lean()
 
+        way = navigator.way
+        if planted and height is not None and footing.on_road and row in way.rows:
+            self.sector = row
+            self.flight.roll(height, row)
+            return events
+        # Where routes overlap, the tracker can be on the road that the car is leaving.
+        if tracker.off_track or (row not in way.rows and way.junctions):
+            row, height = way.sector_at(navigator.distance), self._height_on_way()
+            ledge, self._on_way = not self._on_way, True
+        else:
+            height = tracker.height if height is None else height
+            ledge, self._on_way = self._on_way, False
+        if events and any(each.kind in _CHANGES_OF_ROAD for each in events):
+            ledge = True
+        self.sector = row
+        self.flight.follow(height, row, ledge)
+        return events
+
+    def _lean(self) -> None:
         # The slope comes from the car's way, since the tracker's last digit varies with numpy.
-        point, off_track = navigator.point, tracker.off_track
-        ahead = point.grade
-        grade, tilt = ahead * navigator.cos, ahead * navigator.sin
-        if point.tilt != 0.0 and not off_track:
-            grade -= point.tilt * navigator.sin
-            tilt += point.tilt * navigator.cos
+        body, navigator = self.body, self.navigator
+        point, cos, sin = navigator.point, navigator.cos, navigator.sin
+        grade, tilt = point.grade * cos, point.grade * sin
+        if point.tilt != 0.0 and not self.tracker.off_track:
+            grade -= point.tilt * sin
+            tilt += point.tilt * cos
         if tilt < _NO_TILT and tilt > -_NO_TILT:
             tilt = 0.0
         change = self._leaning + abs(grade - body.grade)
@@ -100,20 +128,6 @@ class Racer:
         else:
             body.grade, body.tilt = grade, tilt
             self._leaned, self._leaning = self._leaned - 1, change
-
-        # Where routes overlap, the tracker can be on the road that the car is leaving.
-        way = navigator.way
-        if off_track or (row not in way.rows and way.junctions):
-            row, height = way.sector_at(navigator.distance), self._height_on_way()
-            ledge, self._on_way = not self._on_way, True
-        else:
-            height = tracker.height if height is None else height
-            ledge, self._on_way = self._on_way, False
-        if events and any(each.kind in _CHANGES_OF_ROAD for each in events):
-            ledge = True
-        self.sector = row
-        self.flight.follow(height, row, ledge)
-        return events
 
     def _footing(self) -> Footing:
         body, navigator, ground, row = self.body, self.navigator, self._ground, self.tracker.sector
@@ -143,6 +157,8 @@ class Racer:
         size = math.sqrt(dx * dx + dy * dy)
         body.dx, body.dy, body.z, body.speed = dx / size, dy / size, pose.position[2], 0.0
         self._on_way = self.gliding = False
+        self.held: tuple[float, float, float] | None = None
+        """The controls that its driver keeps for the next tick."""
         self.flight.restart()
         body.set_boost(0.0)
         self.tracker.reset(replace(pose, position=(body.x, body.y, body.z)))

@@ -37,35 +37,42 @@ class Sighting:
     """For a car still on a road that joins this way: the distance of the merge."""
 
 
-def sightings(way: Way, racers: Sequence[Racer]) -> list[Sighting]:
+def links_of(racers: Sequence[Racer]) -> list[tuple[Racer, int]]:
+    """Each with where in its own way its link begins."""
+    return [(each, each.navigator.way.link_at(each.navigator.distance)) for each in racers]
+
+
+def sightings(way: Way, links: list[tuple[Racer, int]]) -> list[Sighting]:
     """A car appears once for each time that the way passes it."""
-    vehicle = racers[0].body.vehicle
-    length, width = vehicle.length, vehicle.width
+    first, gates = links[0][0].body, way.gates
+    length, width, seconds = first.vehicle.length, first.vehicle.width, first.scale.seconds
+    signal, parting = _SIGNAL_SECONDS * seconds, _PARTING * length
+    margin = _BESIDE_THE_ROAD * length
     seen = []
-    for racer in racers:
+    for racer, row in links:
         navigator, body = racer.navigator, racer.body
         own, travelled, point = navigator.way, navigator.distance, navigator.point
-        across, sin = navigator.offset - point.divide, navigator.sin - point.veer
+        across = navigator.offset - point.divide
         if racer.driver:
             shift = racer.driver.plan.lane - across
         else:
-            shift = body.speed * sin * _GUESS_SECONDS * body.scale.seconds
-        row = own.link_at(travelled)
+            shift = body.speed * (navigator.sin - point.veer) * _GUESS_SECONDS * seconds
         if own is way:
-            pace, breadth = body.speed * navigator.cos, (width + length * abs(sin)) * 0.5
+            pace = body.speed * navigator.cos
+            breadth = (width + length * abs(navigator.sin - point.veer)) * 0.5
             for each in way.passes[row]:
-                distance = travelled + (way.gates[each] - way.gates[row])
+                distance = travelled + (gates[each] - gates[row])
                 seen.append(Sighting(distance, point, across, shift, pace, breadth, racer))
             continue
-        rows, theirs = way.links.get(own.nodes[row : row + 2]), row
+        rows, theirs = way.links.get(own.pairs[row]), row
         if not (meetings := rows):
             meetings, theirs = _junction(way, own, travelled, length)
         for mine in meetings:
-            near = way.gates[mine] + travelled - own.gates[theirs]
+            near = gates[mine] + travelled - own.gates[theirs]
             distance, offset, dx, dy, point = way.project(body.x, body.y, near)
-            across, margin = offset - point.divide, _BESIDE_THE_ROAD * length
-            if not rows and near < way.gates[mine] and abs(offset - navigator.offset) > width / 2.0:
-                merge = way.gates[mine]
+            across = offset - point.divide
+            if not rows and near < gates[mine] and abs(offset - navigator.offset) > width / 2.0:
+                merge = gates[mine]
                 point = way.point_at(near)
                 seen.append(
                     Sighting(near, point, 0.0, 0.0, body.speed, width / 2.0, racer, merge=merge)
@@ -74,31 +81,29 @@ def sightings(way: Way, racers: Sequence[Racer]) -> list[Sighting]:
                 rows or abs(point.middle + way.lift(distance, body.x, body.y) - body.z) < width
             ):
                 pace = body.speed * (dx * body.dx + dy * body.dy)
-                breadth = (width + length * abs(dx * body.dy - dy * body.dx - point.veer)) / 2.0
-                leaving = _leaving(way, mine - theirs, racer) if own.junctions else 0.0
+                breadth = (width + length * abs(dx * body.dy - dy * body.dx - point.veer)) * 0.5
+                leaving, horizon = 0.0, travelled + body.speed * signal + parting
+                if own.next_junctions[row] < horizon:
+                    leaving = _leaving(way, mine - theirs, racer, horizon)
                 seen.append(Sighting(distance, point, across, shift, pace, breadth, racer, leaving))
     return seen
 
 
 def _junction(way: Way, own: Way, travelled: float, length: float) -> tuple[list[int], int]:
     """For a car on another road: the nearest junction of the two ways, as rows in each."""
-    shared = [
-        (abs(own.gates[row] - travelled), row)
-        for row in own.junctions
-        if -_FORK_ZONE * length < own.gates[row] - travelled < _MERGE_ZONE * length
-        and own.nodes[row] in way.nodes_at
-    ]
-    if not shared:
-        return [], 0
-    _, row = min(shared)
-    return way.nodes_at[own.nodes[row]], row
+    nearest, least = None, math.inf
+    for row in own.junctions:
+        if (ahead := own.gates[row] - travelled) >= _MERGE_ZONE * length:
+            break
+        if ahead > -_FORK_ZONE * length and own.nodes[row] in way.nodes_at and abs(ahead) < least:
+            nearest, least = row, abs(ahead)
+    return ([], 0) if nearest is None else (way.nodes_at[own.nodes[nearest]], nearest)
 
 
-def _leaving(way: Way, shift: int, racer: Racer) -> float:
+def _leaving(way: Way, shift: int, racer: Racer, horizon: float) -> float:
     """The side to which the car turns off the way, whose rows are `shift` after its own."""
     body, own, travelled = racer.body, racer.navigator.way, racer.navigator.distance
     length, gates = body.vehicle.length, own.junction_gates
-    horizon = travelled + body.speed * (_SIGNAL_SECONDS * body.scale.seconds) + _PARTING * length
     for row in own.junctions[bisect_right(gates, travelled - length) : bisect_left(gates, horizon)]:
         if (
             0 <= row + shift < len(way.nodes) - 1

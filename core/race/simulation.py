@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from functools import partial
 
 from .. import inputs
 from ..errors import TrackwrightError
@@ -126,14 +125,22 @@ class Race:
     def _tick(self, controls: Controls | None) -> None:
         if self._ticks % _STEPS_PER_PLAN == 0:
             self._plan()
+        racers, bodies = self._racers, self._bodies
         self._ticks += 1
         self._time = time = self._ticks / self._scale.ticks * STEP
-        racers, bodies = self._racers, self._bodies
-        swept = self._walls or self._has_events
-        starts = [(each.x, each.y, each.dx, each.dy) for each in bodies] if swept else None
+        starts = [(each.x, each.y, each.dx, each.dy) for each in bodies] if self._walls else None
+        replans = self._ticks % _STEPS_PER_PLAN == 0  # No controls are held into the next plan.
+        passing = self._near_events() if self._has_events else ()
         for racer in racers:
-            driver = racer.driver
-            throttle, brake, steering = driver.controls() if driver else _in_range(controls)
+            if held := racer.held:
+                racer.held = None
+            elif driver := racer.driver:
+                held = driver.controls()
+                if driver.steady and not replans:
+                    racer.held = held
+            else:
+                held = _in_range(controls)
+            throttle, brake, steering = held
             racer.body.drive(throttle, brake, steering)
         confine = None
         if starts and (walls := self._walls):
@@ -143,8 +150,8 @@ class Race:
         if touched := separate(bodies, self._same_deck, confine):
             for pair in sorted(touched):
                 self._touch(pair, Event(time, "contact", *pair))
-        if starts and self._has_events:
-            self._pass_over(starts)
+        for racer, x, y in passing:
+            self._pass_over(racer, x, y)
         for racer in racers:
             if events := racer.follow(time):
                 self._judge(racer, events)
@@ -160,17 +167,22 @@ class Race:
             self._events.append(event)
         self._contacts[pair] = event.time
 
-    def _pass_over(self, starts: list[Place]) -> None:
-        """Boosts and gaps, which a fast car could skip between one tick's place and the next."""
-        boosts, ground, eventful = self._boosts, self._ground, self._eventful
-        for racer in self._racers:
-            if racer.gliding and not (eventful[racer.sector] or eventful[racer.tracker.sector]):
-                continue
-            x, y, _, _ = starts[racer.car]
-            if ground.near_gap[racer.sector] and not racer.tracker.off_track:
-                racer.flight.cross_gaps(ground.quads[racer.sector], x, y)
-            if boosts and (marker := boosts.collect(racer.body, racer.pads, x, y)) is not None:
-                self._note(racer, "boost", marker)
+    def _near_events(self) -> list[tuple[Racer, float, float]]:
+        """The cars whose next move may pass a boost or the edge of a gap, and where each is."""
+        eventful = self._eventful
+        return [
+            (each, each.body.x, each.body.y)
+            for each in self._racers
+            if not each.gliding or eventful[each.sector] or eventful[each.tracker.sector]
+        ]
+
+    def _pass_over(self, racer: Racer, x: float, y: float) -> None:
+        """Boosts and gaps, which a fast car could skip on its move from that place."""
+        boosts, ground = self._boosts, self._ground
+        if ground.near_gap[racer.sector] and not racer.tracker.off_track:
+            racer.flight.cross_gaps(ground.quads[racer.sector], x, y)
+        if boosts and (marker := boosts.collect(racer.body, racer.pads, x, y)) is not None:
+            self._note(racer, "boost", marker)
 
     def _note(self, racer: Racer, kind: RaceEventKind, detail: int | None = None) -> None:
         if racer.tracker.finish_time is None:
@@ -238,7 +250,7 @@ class Race:
         return self._racers[car]
 
     def _plan(self) -> None:
-        time, length = self.time, self.geometry.track.vehicle.length
+        time, length = self._time, self.geometry.track.vehicle.length
         for racer in self._racers:
             navigator, tracker = racer.navigator, racer.tracker
             navigator.note_passages(time)
@@ -246,16 +258,18 @@ class Race:
                 racer.driver.drift(time)
             elif not tracker.off_track:
                 navigator.keep_to(tracker.sector)
-            navigator.look_ahead(partial(self._takes_branch, racer))
+            navigator.look_ahead(self._takes_branch, racer.car)
             if tracker.finish_time is not None:
                 self._furthest[racer.car] = math.inf
             elif tracker.progress > self._furthest[racer.car] + length:
                 self._furthest[racer.car], self._last_gain = tracker.progress, time
         for driver, plan in plans(self._racers):
             driver.adopt(plan)
-        self._called_back.update(racer.car for racer in self._marshal.stuck(time))
+        for racer in self._marshal.stuck(time):
+            self._called_back.add(racer.car)
 
-    def _takes_branch(self, racer: Racer, node: int) -> bool:
+    def _takes_branch(self, car: int, node: int) -> bool:
+        racer = self._racers[car]
         if not racer.driver or racer.tracker.finish_time is not None:
             return False
         player = self._racers[self.settings.player]

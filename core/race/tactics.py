@@ -12,7 +12,7 @@ from .driver import Driver, Plan
 from .following import leader_of, run_up_speed
 from .lanes import LANE
 from .racer import Racer
-from .sightings import Sighting, sightings
+from .sightings import Sighting, links_of, sightings
 from .surroundings import CREEP, IN_LINE, PASSING, VERGE, Surroundings
 from .vehicle import Body
 
@@ -24,6 +24,7 @@ _CHOOSING, _SWITCHING = 0.02, 0.1
 _BEATEN = 0.75  # In car lengths: how nearly level an attacker must be, to have won the place.
 _LIFT = 0.95  # The share of the attacker's speed to which the beaten driver eases off,
 _EASING_OFF = 0.4  # by at most these m/s from one plan to the next.
+_distance = attrgetter("distance")
 
 
 def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
@@ -32,9 +33,10 @@ def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
     A driver heeds the lanes that others are steering for, so adopt each plan before taking the
     next, or two cars would move into one gap.
     """
+    links = links_of(racers)
     for way in {racer.navigator.way: None for racer in racers if racer.driver}:
-        seen = sightings(way, racers)
-        seen.sort(key=attrgetter("distance"))
+        seen = sightings(way, links)
+        seen.sort(key=_distance)
         for row, own in enumerate(seen):
             navigator, driver = own.racer.navigator, own.racer.driver
             if driver and navigator.way is way and navigator.distance == own.distance:
@@ -85,7 +87,8 @@ def _decide(view: Surroundings) -> Plan:
     leader = leader_of(view, lane, in_the_way) if in_the_way else None
     least = run_up_speed(view, run_up, in_the_way) if run_up else 0.0
     most = _lift(view, view.attacker) if view.attacker else inf
-    return Plan(lane, spot, offset, crowded, leader, rivals, least, most)
+    delicate = bool(run_up or view.obstacles)
+    return Plan(lane, spot, offset, crowded, leader, rivals, least, most, delicate)
 
 
 def _on_the_line(view: Surroundings) -> tuple[float, float]:

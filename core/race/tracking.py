@@ -48,4 +48,15 @@ class RaceTracker(Tracker):
         else:
             self.progress = self._base + (quad.entry_station + u * quad.spanned)
         terms = quad.height_terms
-        return quad.height(u, x, y) if quad.tilted or len(terms) > 4 else terms[0] + u * terms[1]
+        if len(terms) > 4:
+            return quad.height(u, x, y)
+        middle, rise, tilt, twist = terms
+        if not quad.tilted:
+            return middle + u * rise
+        # `Quad.across` and `road_height`, written out.
+        (ax, ay, _), (bx, by, _), (cx, cy, _), (dx, dy, _) = quad.corners
+        ax, ay = ax + u * (dx - ax), ay + u * (dy - ay)
+        dx, dy = bx + u * (cx - bx) - ax, by + u * (cy - by) - ay
+        across = 2.0 * ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy or 1.0) - 1.0
+        across = 1.0 if across > 1.0 else -1.0 if across < -1.0 else across
+        return middle + u * rise + (tilt + u * twist) * across

@@ -120,18 +120,21 @@ class Body:
             curvature *= most / sideways
             sideways = most
         sideways *= grip / most
-        lengthways = push - drag if before >= 0.0 else push + drag
         grade = self.grade
         # A slope neither starts a car that stands nor turns one back, as with a hill holder.
-        if grade and (travel := before or push):
-            way = 1.0 if travel > 0.0 else -1.0
-            back = self.pull if travel > 0.0 else pull(self.footing.vehicle, -grade)
+        if grade != 0.0 and (travel := before or push):
+            if travel > 0.0:
+                way, back = 1.0, self.pull
+            else:
+                way, back = -1.0, pull(self.footing.vehicle, -grade)
             if back > 0.0:
                 drag += back
             else:
                 push -= way * back
             lengthways = way * push - drag
             lengthways *= grip / (grip - back if lengthways > 0.0 else grip + back)
+        else:
+            lengthways = push - drag if before >= 0.0 else push + drag
         demand = sideways * sideways + lengthways * lengthways
         if demand > grip * grip:
             share = grip / sqrt(demand)

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from math import trunc
 from weakref import WeakValueDictionary
 
@@ -16,7 +17,8 @@ import numpy as np
 from ..arrays import Floats
 from ..motion.gravity import pull
 from ..motion.points import GRID, lengths, snapped
-from ..scale import scale_of
+from ..motion.rules import BOOST_SPEED
+from ..scale import GRAVITY, scale_of
 from ..track.course import EXPERT, NOVICE, Course
 from ..track.detours import Detour
 from ..track.geometry import TrackGeometry
@@ -25,12 +27,15 @@ from ..track.quads import quads_of
 from ..track.routes import NONE
 from .lanes import lanes_of
 from .run_ups import RunUp, jumps_of
+from .vehicle import STEP
 
 # Metres, seconds and speeds are those of a full-size car, and shrink with a model.
 _BEND_MEMORY = 80.0  # m over which a bend ahead loses most of its weight.
 _FARTHEST_SIGHT = 2000.0  # m.
 _SPARE = 15.0  # Car lengths at each end of a way, which are rounded without knowing what is beyond.
 _MOST_WAYS_KEPT = 256
+_LIGHT = 0.8  # The share of its weight that a crest may take from a car that counts as planted.
+_TWIST = 0.25  # The sine of a car's angle to its way, at which a change of tilt is one of grade.
 
 
 @dataclass(slots=True)
@@ -54,6 +59,8 @@ class Point:
     """The road's rise per metre to the right, as `grade` is ahead."""
     grip: float
     """The least that the surface gives, from here to where a car could have stopped."""
+    planted: float
+    """The speed up to which no crest just ahead takes much of a car's weight off the road."""
     divide: float
     veer: float
     bow: float
@@ -110,18 +117,23 @@ class Way:
             course.grades,
             course.tilts,
             _least_grips(grips, expert, self.spacing),
+            _planted(course, STEP * roadmap.scale.seconds),
             *lanes,
         )
         self.points = list(map(Point, *(each.tolist() for each in columns)))
         self.last = len(self.points) - 1
         self.last_step = self.last - 1.0
         """The row of the last point that has one after it."""
+        self.pairs = list(pairwise(nodes))
+        """Each link's two nodes."""
         self.links: dict[tuple[int, ...], list[int]] = {}
         """Where in `nodes` each link begins: more than once on a way that goes round again."""
-        for row in range(len(nodes) - 1):
-            self.links.setdefault((nodes[row], nodes[row + 1]), []).append(row)
-        self.passes = [self.links[nodes[row : row + 2]] for row in range(len(nodes) - 1)]
+        for row, pair in enumerate(self.pairs):
+            self.links.setdefault(pair, []).append(row)
+        self.passes = [self.links[pair] for pair in self.pairs]
         """The same, by where in `nodes` the link begins."""
+        self.spans = [roadmap.span(a, b) for a, b in self.pairs[: decision or 0]]
+        """The length of each link before the open choice, from centre to centre."""
         self.rows = {roadmap.sectors[link] for link in self.links if link in roadmap.sectors}
         """The sectors that it goes through."""
         self.junctions = [row for row, node in enumerate(nodes[:-1]) if node in roadmap.junctions]
@@ -132,6 +144,11 @@ class Way:
         """The same, by node."""
         for row in self.junctions:
             self.nodes_at.setdefault(nodes[row], []).append(row)
+        onward = np.array([*self.junction_gates, math.inf])
+        onward = onward[onward.searchsorted(course.gates - vehicle.length)]
+        onward[0] = -math.inf
+        self.next_junctions: list[float] = onward.tolist()
+        """By link: a car on it has no junction under it or ahead that is nearer than this one."""
 
     def link_at(self, distance: float) -> int:
         """Where in `nodes` the link at that distance begins."""
@@ -169,8 +186,7 @@ class Way:
     def project(self, x: float, y: float, near: float) -> tuple[float, float, float, float, Point]:
         """A place's distance and offset, the way's direction beside it, and the nearest point."""
         points, spacing, last = self.points, self.spacing, self.last
-        row = trunc(near / spacing + 0.5)
-        tries = 6
+        row, tries = trunc(near / spacing + 0.5), 6
         while True:
             row = 0 if row < 0 else last if row > last else row
             point = points[row]
@@ -184,7 +200,7 @@ class Way:
                 break
             row += round(ahead / spacing)
         turn = curvature * ahead if tries else 0.0
-        offset -= turn * ahead / 2.0
+        offset -= turn * ahead * 0.5
         return row * spacing + ahead, offset, dx - dy * turn, dy + dx * turn, point
 
 
@@ -230,7 +246,7 @@ class Roadmap:
         history = [since[-1]]
         covered = 0.0
         while prev[history[-1]] != NONE and not self._far_enough(covered, len(history)):
-            covered += self._span(history[-1], prev[history[-1]])
+            covered += self.span(history[-1], prev[history[-1]])
             history.append(prev[history[-1]])
         return self._way(tuple(history[::-1]), since[-2]), len(history) + len(since) - 3
 
@@ -244,7 +260,7 @@ class Roadmap:
             # Starting at a merge forgets the choices before it, so that more cars share the way.
             if first <= behind and way.nodes[first] in self._merges:
                 break
-            covered += self._span(way.nodes[first], way.nodes[first - 1])
+            covered += way.spans[first - 1]
             first -= 1
         return self._way(way.nodes[first : way.decision + 1], following), first
 
@@ -289,7 +305,7 @@ class Roadmap:
             if node == NONE:
                 break
             if decision is not None:
-                covered += self._span(nodes[-2], node)
+                covered += self.span(nodes[-2], node)
                 if self._far_enough(covered, len(nodes) - decision):
                     break
             elif self._decides(node):
@@ -304,7 +320,7 @@ class Roadmap:
     def _far_enough(self, covered: float, nodes: int) -> bool:
         return covered > self.sight + _SPARE * self.vehicle.length and nodes > 3
 
-    def _span(self, a: int, b: int) -> float:
+    def span(self, a: int, b: int) -> float:
         (ax, ay), (bx, by) = self._centres[a], self._centres[b]
         return max(math.sqrt((ax - bx) * (ax - bx) + (ay - by) * (ay - by)), 1e-4)
 
@@ -315,6 +331,20 @@ def _least_grips(grips: Floats, squares: Floats, spacing: float) -> Floats:
         before = slice(max(row - int(squares[row] / (2.0 * grips[row - 1] * spacing)), 0), row)
         least[before] = np.minimum(least[before], grips[row])
     return least
+
+
+def _planted(course: Course, tick: float) -> Floats:
+    """A bank that sets in counts as a crest, which it is for one side of the road."""
+    falls = np.maximum(-np.diff(course.grades), 0.0) + _TWIST * np.abs(np.diff(course.tilts))
+    sharpest = np.append(falls, 0.0) / course.spacing
+    reach = 2.0 * tick * (1.0 + BOOST_SPEED) * course.vehicle.top_speed
+    covered, wanted = 1, int(reach / course.spacing) + 2
+    while covered < wanted:
+        shift = min(covered, wanted - covered)
+        sharpest[:-shift] = np.maximum(sharpest[:-shift], sharpest[shift:])
+        covered += shift
+    speeds: Floats = np.sqrt(_LIGHT * GRAVITY / np.maximum(sharpest, 1e-12))
+    return speeds
 
 
 def _bends(curvatures: Floats, spacing: float) -> Floats:
