@@ -40,11 +40,16 @@ def why_outdated(scene: bpy.types.Scene, part: bpy.types.Collection) -> str | No
         return "The stored result cannot be read" if record_of(scene, part) else None
     if reason := why_no_replay(scene, part, result):
         return reason
-    now, then, raced = settings_in(scene), result.basis.settings, result.playtest.settings
-    for value in (attrgetter(each.name) for each in fields(PlaytestSettings)):
-        if value(now) not in (value(then), value(raced)):
-            return "The settings have changed"
-    return None
+    return None if _has_its_settings(scene, result) else "The settings have changed"
+
+
+def _has_its_settings(scene: bpy.types.Scene, result: Result) -> bool:
+    try:
+        now, then, raced = settings_in(scene), result.basis.settings, result.playtest.settings
+    except TrackwrightError:  # Past a limit.
+        return False
+    values = (attrgetter(each.name) for each in fields(PlaytestSettings))
+    return all(value(now) in (value(then), value(raced)) for value in values)
 
 
 def why_no_replay(scene: bpy.types.Scene, part: bpy.types.Collection, result: Result) -> str | None:
@@ -99,7 +104,7 @@ def _levers_now(
 
 
 def _checksum(track: Track) -> float:
-    return math.fsum(chain.from_iterable(map(attrgetter("position"), track.nodes)))
+    return math.fsum(map(abs, chain.from_iterable(map(attrgetter("position"), track.nodes))))
 
 
 def _view_checksum(view: live.TrackView) -> float:

@@ -22,6 +22,7 @@ from ...core.playtesting.words import seconds
 from ...core.race.incidents import IncidentKind
 from ..playtest.freshness import why_outdated
 from ..playtest.stored import PlaytestOptions, Result, result_of
+from ..scene import live
 from ..scene.parts import TRACK, active_part, visible_collections
 from ..wording import counted
 from . import shapes
@@ -55,6 +56,8 @@ class Shown(NamedTuple):
 
 def shown_on(scene: bpy.types.Scene, part: bpy.types.Collection) -> Shown | None:
     if (result := result_of(scene, part)) is None or not PlaytestOptions.of(scene).show:
+        return None
+    if not live.view_of(scene, part, TRACK).data.nodes:  # No panel would be there to hide it.
         return None
     return Shown(result, PlaytestOptions.of(scene).measure, bool(why_outdated(scene, part)))
 

@@ -67,6 +67,7 @@ def test_a_track_with_errors_is_refused_by_name():
     [
         *(("playtest", "races", 4), ("playtest", "seed", 1), ("race", "cars", 3)),
         *(("race", "laps", 2), ("race", "worst", 0.1), ("race", "best", 0.9)),
+        ("race", "cars", 10**6),
     ],
 )
 def test_a_setting_outdates_it_until_it_is_set_back(group, name, value):
@@ -312,6 +313,13 @@ def test_a_track_that_changes_or_goes_meanwhile():
     assert outdated() == CHANGED
     with pytest.raises(RuntimeError, match="Circuit is gone"):
         again(delete)
+
+
+def test_nothing_is_drawn_for_a_track_whose_nodes_were_all_deleted():
+    part = scene_playtests.with_cuts(RING)
+    bpy.data.batch_remove(list(part.objects))
+    bpy.context.view_layer.update()
+    assert drawn.shown_on(bpy.context.scene, part) is None
 
 
 def test_the_report_has_the_tracks_present_name(tmp_path):
