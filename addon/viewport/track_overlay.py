@@ -340,5 +340,5 @@ _ALL = (
 LAYERS = {each.__name__: _on_the_mesh(each) for each in _ALL}
 IN_A_DRAG = {LAYERS["racing_line"]: _line_in_a_drag, LAYERS["barriers"]: _nothing}
 """What stands in for a slow layer until the drag ends."""
-BESIDE_A_PLAYTEST = {LAYERS["racing_line"]: _grey_line}
+BESIDE_A_PLAYTEST: dict[Layer, Layer] = {LAYERS["racing_line"]: _grey_line}
 """The colours of speeds would pass for those of its counts."""
