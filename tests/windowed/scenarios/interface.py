@@ -66,6 +66,8 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
         watch(cls, cls.draw)
     with stage.viewport():
         bpy.ops.trackwright.add_sample_level()
+    with stage.viewport():
+        bpy.ops.trackwright.playtest(races=1)
     core = stage.module("core")
     race = core.Race(stage.level().track(), core.RaceSettings(cars=1, laps=1))
     race.run()
