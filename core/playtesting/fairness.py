@@ -81,6 +81,12 @@ def branch_findings(playtest: Playtest, tally: Tally) -> Iterator[Finding]:
         else:
             continue
         position, radius = route.frame(0.0, route.length)
+        takings = (
+            Moment(race=race, time=time, car=car)
+            for race, log in enumerate(tally.logs)
+            for time, car, fork in log.forks
+            if fork == use.fork
+        )
         yield Finding(
             code=code,
             position=position,
@@ -89,4 +95,5 @@ def branch_findings(playtest: Playtest, tally: Tally) -> Iterator[Finding]:
             if catches_up and use.share < _CATCHING_UP * _OVERPOWERED
             else "problem",
             radius=radius,
+            moment=next(takings, None),
         )

@@ -44,6 +44,14 @@ def problems(result):
     return [x for x in result.findings if x.severity == "problem" and x.code != "cheat"]
 
 
+def watched(track, result, finding):
+    """Where the car is at the finding's moment."""
+    race = Race(track, result.race(finding.moment.race))
+    while race.time < finding.moment.time - 1e-6:
+        race.step()
+    return race.state(finding.moment.car).position
+
+
 def widths_from(finding, track, node):
     return math.dist(finding.position, track.nodes[node - 1].position) / track.nodes[0].width
 
@@ -85,6 +93,7 @@ def test_an_overpowered_shortcut_is_found_with_its_gain(style):
     assert found.code == "strong_branch"
     assert found.message.startswith(f"Alley gains {use.gain:.1f} s, or {use.share:.0%} of the lap")
     assert min(widths_from(found, track, node) for node in (12, 13)) < 2.0
+    assert math.dist(watched(track, result, found), track.nodes[1].position) < track.nodes[1].width
     assert 0 < use.taken < use.visits == 12
     assert use.gain / 2.0 < use.raced_gain < 2.0 * use.gain
 
@@ -131,10 +140,7 @@ def test_a_finding_s_moment_shows_it():
     track = with_needle(sound())
     result = played(track)
     (found,) = problems(result)
-    race = Race(track, result.race(found.moment.race))
-    while race.time < found.moment.time - 1e-6:
-        race.step()
-    assert race.state(found.moment.car).position == pytest.approx(found.position, abs=1e-3)
+    assert watched(track, result, found) == pytest.approx(found.position, abs=1e-3)
 
 
 @pytest.mark.exhaustive
