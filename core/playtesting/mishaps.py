@@ -12,7 +12,7 @@ from .results import Finding
 from .stretches import Tally
 from .words import counted, in_races, times
 
-_CHANCE = 0.02  # That incidents which fall anywhere alike give a spot, however long the track is.
+_CHANCE = 0.01  # That incidents which fall anywhere alike give a spot, however long the track is.
 _BACKGROUND = 0.02  # The least share of races in which any place is expected to have one.
 _MOST_SPOTS = 3
 _LONGEST = 8  # Stretches that are still one spot.

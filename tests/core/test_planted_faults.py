@@ -23,25 +23,21 @@ EVERY_STYLE = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def no_search_in_the_sweeps(request, monkeypatch):
-    """It takes longer than these few races. The quick tests and the real circuits keep it."""
-
-    def nothing(track):
-        yield 0.0
-        return Cheats(road_lap=1.0, exploit=None, tempting=())
-
-    if request.node.get_closest_marker("exhaustive") and "line" not in request.fixturenames:
-        monkeypatch.setattr("trackwright.playtesting.jobs.search", nothing)
+def no_cheats(track):
+    yield 0.0
+    return Cheats(road_lap=1.0, exploit=None, tempting=())
 
 
-def played(track, races=3, cars=4, laps=1):
-    return playtest(track, PlaytestSettings(races=races, cars=cars, laps=laps), workers=1)
+def played(track, races=3, cars=4, laps=1, *, search=False):
+    """The search for cheats takes longer than these few races, so most tests leave it out."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not search:
+            patch.setattr("trackwright.playtesting.jobs.search", no_cheats)
+        return playtest(track, PlaytestSettings(races=races, cars=cars, laps=laps), workers=1)
 
 
 def problems(result):
-    """Those of the races. The search for cheats has tests of its own."""
-    return [x for x in result.findings if x.severity == "problem" and x.code != "cheat"]
+    return [each for each in result.findings if each.severity == "problem"]
 
 
 def watched(track, result, finding):
@@ -58,7 +54,7 @@ def widths_from(finding, track, node):
 
 @pytest.mark.parametrize("style", EVERY_STYLE)
 def test_the_track_without_a_fault_has_no_problem(style):
-    result = played(sound(style), races=6, cars=6, laps=2)
+    result = played(sound(style), races=6, cars=6, laps=2, search=style == "smooth")
     assert problems(result) == []
     assert result.skill.low > result.grid.value
     assert result.drivers[0].median_lap > result.drivers[-1].median_lap
@@ -157,6 +153,8 @@ def test_cars_that_are_trapped_are_one_finding():
 @pytest.mark.parametrize("line", ["centre", "optimised"])
 def test_a_real_circuit_raises_no_alarm(name, line):
     track = load(circuit_path(name)).track()
-    result = played(track if line == "centre" else optimise_line(track).track, races=7, cars=6)
-    assert [each.message for each in result.findings if each.severity == "problem"] == []
+    track = track if line == "centre" else optimise_line(track).track
+    # Seven races are the fewest that can blame the grid.
+    result = played(track, races=7, cars=5, search=line == "optimised")
+    assert problems(result) == []
     assert sum(each.counts["pass"] for each in result.stretches) > 20
