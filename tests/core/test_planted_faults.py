@@ -107,7 +107,7 @@ def test_a_shortcut_that_no_car_takes_is_found_too(mode):
     result = played(with_shortcut(sound(), mode=mode, lead=1e4), races=1, cars=2)
     (found,), (use,) = problems(result), result.branches
     assert (found.code, use.taken, use.raced_gain, found.moment) == ("strong_branch", 0, None, None)
-    assert use.gain > 5.0
+    assert use.share > 0.16
 
 
 @pytest.mark.parametrize("style", EVERY_STYLE)

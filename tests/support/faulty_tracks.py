@@ -5,14 +5,14 @@ from dataclasses import replace
 from support.tracks import circuit, with_branch, with_node
 from trackwright import VEHICLES
 
-_POINTS = [(0, 0), (70, 0), (140, 0), (185, 35), (180, 95), (120, 115), (70, 85), (20, 120)]
+_POINTS = [(0, 0), (70, 0), (140, 0), (185, 35), (180, 95), (120, 115), (70, 106), (20, 120)]
 _POINTS += [(-45, 115), (-75, 60), (-60, 10)]
 _HEIGHTS = [0, 0, 1, 4, 8, 9, 6, 5, 7, 4, 1]
 STYLES = ("straight", "smooth", "hills", "model")
 
 
 def sound(style="smooth"):
-    """A lap of 680 m with eleven nodes. Its first three lie on a straight."""
+    """A lap of about 650 m with eleven nodes. Its first three lie on a straight."""
     heights = _HEIGHTS if style == "hills" else [0] * len(_POINTS)
     track = circuit([(x, y, z) for (x, y), z in zip(_POINTS, heights, strict=True)])
     track = replace(track, shape="straight" if style == "straight" else "smooth")
@@ -59,7 +59,7 @@ def with_needle(track):
 def with_jump(track):
     """A ramp ends at node 3, and its gap at node 4, just before the road turns."""
     size = track.nodes[0].width / 10.0
-    moved = {2: (110, 0, 0), 3: (130, 0, 3), 4: (150, 0, 0), 5: (170, 20, 0)}
+    moved = {2: (110, 0, 0), 3: (130, 0, 4), 4: (150, 0, 0), 5: (162, 24, 0)}
     for each, position in moved.items():
         track = with_node(track, each, position=tuple(x * size for x in position))
     return with_node(track, 3, span="jump")
