@@ -11,6 +11,9 @@ from .lanes import LANE, USUAL_GRIP
 from .navigator import Navigator
 from .vehicle import STEP, Body
 
+LAUNCH_SECONDS = 3.0
+"""For which a driver keeps to its column of the grid, or less for a model."""
+
 # Seconds and speeds are those of a full-size car, and shrink with a model.
 _HEADWAY = 0.08  # Seconds behind the car ahead, on top of the standing gap.
 
@@ -23,7 +26,6 @@ _BLUNDERS = 0.15  # The share of its spells in which competence 0 does.
 _BLUNDER_SECONDS = 5.0
 _OVERSPEED = 0.1  # The share of top speed by which a blunder is faster than an expert.
 _REACTION = (0.6, 0.15)  # Seconds on the grid, at competence 0 and 1.
-_LAUNCH_SECONDS = 3.0
 _TOO_FAR_IN = 0.5  # The share of the way from the line to the tightest arc that a car can turn.
 _PEDAL_SECONDS = 0.15  # In which a driver means to reach the speed that it wants.
 _LANE_SECONDS = 0.7  # How far ahead it aims when it is off its lane.
@@ -156,7 +158,7 @@ class Driver:
         if astray > body.vehicle.width and not (self.plan.crowded or self.launching):
             far = min(astray, abs(across - self.plan.lane)) - body.vehicle.width
             self._homing += sqrt(2.0 * _HOMING * body.grip * max(far, 0.0))
-        self.launching = self.launching and time < _LAUNCH_SECONDS and not self._cornered
+        self.launching = self.launching and time < LAUNCH_SECONDS and not self._cornered
         flaw = 1.0 - self.competence
         self.aim_error = flaw * _AIM_ERROR * body.vehicle.width * self._aim.at(time)
         self.boldness = self.competence + flaw * _FORM * self._form.at(time)

@@ -14,7 +14,7 @@ from .venue import Venue
 
 __all__ = ["Venue", "logged_race"]
 
-_STEPS_PER_LOOK = 8  # For passes.
+_TICKS_PER_LOOK = 8  # For passes.
 _MOVES_PER_YIELD = 256  # Of one car by one tick.
 _DECIMALS = 4
 _SAME_OFF = 1.0  # Seconds. A car that leaves the road again so soon has not got back to it.
@@ -46,13 +46,14 @@ class _LoggedRace(Race):
         self._found: list[Incident] = []
         self._outings: dict[Racer, _Outing] = {}
         self._line_up(venue, replace(settings, record=False), {})
-        self._passes = Passes(self.geometry, self._racers, _STEPS_PER_LOOK * STEP)
+        self._look = max(_TICKS_PER_LOOK // venue.scale.ticks, 1)
+        self._passes = Passes(self.geometry, self._racers, self._look * STEP)
 
     def run_for(self, steps: int) -> None:
         for _ in range(steps):
             self.step()
             self._check_time()
-            if self._steps % _STEPS_PER_LOOK == 0:
+            if self._steps % self._look == 0:
                 self._passes.look(self._time)
             if self.done:
                 break

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..track.geometry import TrackGeometry
 from .contact import close_pairs
+from .driver import LAUNCH_SECONDS
 from .incidents import Incident
 from .navigator import Navigator
 from .racer import Racer
@@ -39,7 +40,8 @@ class Passes:
         self.found: list[Incident] = []
         self._racers, self._bodies = racers, [each.body for each in racers]
         self._interval, self._length = interval, vehicle.length
-        self._hold = _HOLD * racers[0].body.scale.seconds
+        seconds = racers[0].body.scale.seconds
+        self._hold, self._started = _HOLD * seconds, LAUNCH_SECONDS * seconds + 2.0 * interval
         self._width = float(geometry.widths.max())
         self._half_lap = geometry.length / 2.0
         self._near = min(_NEAR * vehicle.length, self._half_lap)
@@ -58,8 +60,10 @@ class Passes:
                 self._duels[pair] = duel
         for pair in near.difference(before):
             a, b = self._racers[pair[0]], self._racers[pair[1]]
-            gap = self._gap(a, b)
-            if gap is not None and abs(gap) > _BEHIND * self._length:
+            if (gap := self._gap(a, b)) is None:
+                continue
+            # A car that is still ahead of one that started behind it leads, by however little.
+            if abs(gap) > _BEHIND * self._length or (gap > 0.0 and time < self._started):
                 self._duels[pair] = _Duel(a, b, gap) if gap > 0.0 else _Duel(b, a, -gap)
 
     def leave(self, racer: Racer, time: float) -> None:

@@ -1,17 +1,21 @@
 """What a race writes out for speed gives just what the general code does."""
 
+import math
 import random
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from support.races import events, hold, horseshoe, with_shortcut
-from support.tracks import ring, sprint, with_node
-from trackwright import Marker, Race, RaceSettings, Tracker
+from support.races import events, hold, horseshoe, raced, with_shortcut
+from support.tracks import circuit, ring, sprint, with_node
+from trackwright import Controls, Marker, Race, RaceSettings, Tracker
+from trackwright.race import driver
+from trackwright.race.flight import Flight
 from trackwright.race.navigator import Navigator
 from trackwright.race.tracking import RaceTracker
 from trackwright.race.walls import Walls
+from trackwright.race.ways import Way
 
 
 def hilly(**changes):
@@ -88,3 +92,51 @@ def test_no_boost_or_gap_is_missed_for_a_sector_that_was_thought_uneventful():
     assert quick.airborne.any()
     assert quick.events == thorough.events
     assert np.array_equal(quick.positions, thorough.positions)
+
+
+def test_no_turn_off_is_missed_for_a_car_that_was_thought_far_from_any(monkeypatch):
+    track = with_shortcut(mode="chance")
+    quick, make = raced(track, laps=1).recording(), Way.__init__
+
+    def never_far(self, *given):
+        make(self, *given)
+        self.next_junctions = [-math.inf] * len(self.nodes)
+
+    monkeypatch.setattr(Way, "__init__", never_far)
+    assert np.array_equal(raced(track, laps=1).recording().positions, quick.positions)
+
+
+def test_a_car_that_counts_as_planted_would_not_have_flown(monkeypatch):
+    angles = np.linspace(0, math.tau, 90, endpoint=False)
+    humps = 3 * np.sin(9 * angles) * (angles < 2) + 4 * np.sin(angles)
+    track = circuit(np.column_stack([200 * np.cos(angles), 200 * np.sin(angles), humps]))
+
+    def flown():
+        race = Race(track, RaceSettings(cars=1, laps=2, human=True))
+        while race.time < 40:
+            x, y, _ = (state := race.state(0)).position
+            aim = math.atan2(y, x) + math.pi / 2 + (math.hypot(x, y) - 200) / 40
+            steering = math.sin(math.radians(state.heading) - aim) / 2 - 0.02
+            race.step(Controls(throttle=float(state.speed < 34), steering=steering))
+        return race.recording()
+
+    rolled = []
+    roll = Flight.roll
+    monkeypatch.setattr(Flight, "roll", lambda *given: rolled.append(roll(*given)))
+    quick = flown()
+    monkeypatch.setattr(Flight, "roll", lambda self, *given: self.follow(*given, False))
+    thorough = flown()
+    assert len(rolled) > 300
+    assert quick.airborne.any()
+    assert np.array_equal(quick.airborne, thorough.airborne)
+    assert quick.positions == pytest.approx(thorough.positions, abs=0.01)
+
+
+@pytest.mark.parametrize("shape", ["straight", "smooth"])
+def test_holding_its_controls_costs_a_driver_no_time(monkeypatch, shape):
+    def lap():
+        return raced(hilly(shape=shape), cars=1, laps=1, competences=[0.9]).results().cars[0].time
+
+    held = lap()
+    monkeypatch.setattr(driver, "_STEADY", 0.0)
+    assert held != lap() == pytest.approx(held, rel=0.003)
