@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from .belts import Belts, joined
 from .exploit import chain
 from .improving import best_apart, improved
 from .proof import Attempt, attempt
-from .seeds import NEAR, seeds, with_radii
+from .seeds import NEAR, onward, seeds, with_radii
 from .trials import COARSE, USUAL, Field, Trials
 
 
@@ -35,6 +35,7 @@ _STAGES = (
     _Stage(6, 0.9, 24.0),
 )
 _RIVAL = 0.7  # The share of a better cut's gain that one on the same stretch must have, to go on.
+_NEWS = 1.01  # Times what a cut is proved to gain: the least that is worth proving again.
 _WIDER = 1.5  # What a cut may try to save next, while the tracker has refused it nothing.
 _TEMPTING = 4.0  # Times the least gain.
 _U_TURN = 4.0  # Radians. A cut that turns more tempts nobody.
@@ -70,7 +71,7 @@ class Hunt:
             in_sight = (trials.astray < sight) & (trials.lengths < 2.0 * sight)
             return np.where(in_sight & (trials.turns < _U_TURN), trials.gains, -np.inf)
 
-        scores = np.where(_onward(field, belts.ends), score(trials), -np.inf)
+        scores = np.where(onward(field, belts.ends), score(trials), -np.inf)
         belts = belts[best_apart(field, belts, scores, _TEMPTING * field.least_gain / 2.0)]
         belts = improved(field, belts, score, _STAGES[0].rounds, self._dice)
         gains, found = field.trials(belts, USUAL).gains, list[Attempt]()
@@ -104,7 +105,11 @@ class Hunt:
             trials = field.trials(belts, USUAL)
             for row in np.flatnonzero(trials.gains > field.least_gain).tolist():
                 own = int(live[row])
-                if trials.misses[row] or not (tried := attempt(field, belts[[row]])):
+                if trials.misses[row] or (
+                    own in best and trials.gains[row] < _NEWS * best[own].gain
+                ):
+                    continue
+                if not (tried := attempt(field, belts[[row]])):
                     continue
                 if not tried.accepted:
                     refused[own] = min(tried.saved, refused[own])
@@ -146,14 +151,6 @@ def same_place(field: Field, cut: Attempt, belt: Belts) -> bool:
 def _score(rate: float, limits: Floats, trials: Trials, rows: Ints) -> Floats:
     excess = np.maximum(trials.saved - limits[rows], 0.0)
     return np.where(trials.misses, -np.inf, trials.gains - rate * excess)
-
-
-def _onward(field: Field, ends: Ints) -> Bools:
-    """Nobody is tempted by a stretch that they have just driven."""
-    lap = field.lap
-    spans = np.diff(ends)[:, 0]
-    behind = (ends[:, 1] > lap.first + lap.count) | (lap.count - spans < field.rows(3.0 * NEAR))
-    return ~(behind & (spans > lap.count / 2) & lap.closed)
 
 
 def _by_bends(batches: list[Belts]) -> list[Belts]:

@@ -13,7 +13,7 @@ from .trials import Field
 
 _RUN_OFF = 0.3  # Road widths, as a new track has.
 _MARGIN = 2.0  # Road widths by which a barrier reaches beyond a cut, or that a cut may save.
-_TIGHT = 8.0  # A bend's radius, in road widths.
+_TIGHT = 20.0  # A bend's radius, in road widths.
 _SLOWED = 1.15  # How much longer a cut takes than a straight line at top speed, at the least.
 
 

@@ -12,6 +12,7 @@ from .ground import Going
 from .lap import Lap
 
 _RUN_OFFS = 4.0  # What a chicane's run-off saves, in its breadths. No rule counts that.
+_LONGEST = 50.0  # Road widths. Without a limit, the work would grow faster than the track.
 _NUDGE = 1e-9  # Of the lap, so that a gate at a sector's entry counts as passed in that sector.
 
 
@@ -26,6 +27,8 @@ class Rules:
         """The metres that a cut may save without leaving the run-off."""
         self.most_saved = tolerance + self.free
         """The metres beyond which a cut that is judged by distance is hardly worth a try."""
+        self.longest = self.most_saved + _LONGEST * usual_width(geometry)
+        """The most road that such a cut leaves out. Several in a row stand for a longer one."""
         checkpoints = checkpoints_of(geometry)
         self._required = np.array([x.station for x in checkpoints if not x.automatic])
         self._freeing = np.unique([0.0, *(x.station for x in checkpoints)])

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Complexes, Ints
+from ..arrays import Bools, Complexes, Ints
 from .belts import Belts
 from .trials import Field
 
@@ -32,8 +32,10 @@ def seeds(field: Field) -> Iterator[Belts]:
     required, measured = field.rules.gates_between(ends)
     # The least that it must drive, to be no cut by distance.
     least = measured * ((last - first) * lap.spacing - field.rules.most_saved)
-    direct, near = np.abs(chords), np.abs(chords) < NEAR * field.width
+    direct = np.abs(chords)
+    near = (direct < NEAR * field.width) & onward(field, ends)
     hopeful = (np.maximum(direct, least) < reach) & (required < 2)
+    hopeful &= ~measured | ((last - first) * lap.spacing < field.rules.longest)
     yield with_radii(field, ends[hopeful | near], np.zeros((np.sum(hopeful | near), 0), complex))
 
     # The same distance as the road's can be quicker, with fewer bends in it.
@@ -46,6 +48,14 @@ def seeds(field: Field) -> Iterator[Belts]:
     for side in (-0.8, 0.8):
         yield with_radii(field, ends[bowed], (middles + side * aside)[:, None])
     yield from _up_failure_paths(field)
+
+
+def onward(field: Field, ends: Ints) -> Bools:
+    """Nobody is tempted by a stretch that they have just driven."""
+    lap = field.lap
+    spans = np.diff(ends)[:, 0]
+    behind = (ends[:, 1] > lap.first + lap.count) | (lap.count - spans < field.rows(3.0 * NEAR))
+    return ~(behind & (spans > lap.count / 2) & lap.closed)
 
 
 def with_radii(field: Field, ends: Ints, bends: Complexes) -> Belts:

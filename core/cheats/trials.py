@@ -37,7 +37,7 @@ class Trials:
     turns: Floats
     """The radians that it turns, left and right together."""
     misses: Bools
-    """Whether it leaves out a gate that must be passed."""
+    """Whether it leaves out a gate that must be passed, or too much road to be worth a try."""
 
 
 class Field:
@@ -79,7 +79,8 @@ class Field:
             paths = paths_of(belts.ends[rows], pieces[rows], spacing * self.width)
             going = self.ground.under(paths, lap)
             found.gains[rows] = self._gains(paths, going)
-            found.misses[rows], measured = self.rules.judge(paths, going.sectors)
+            misses, measured = self.rules.judge(paths, going.sectors)
+            found.misses[rows] = misses | (measured & (skipped[rows] > self.rules.longest))
             found.saved[rows] = self.rules.saved(paths, going) * measured
             found.astray[rows] = paths.totals(paths.steps * going.astray)
         return found
