@@ -5,7 +5,6 @@ try, give `--races 2 --repeats 1`; the targets are for the defaults.
 """
 
 import argparse
-import math
 import os
 import random
 import sys
@@ -49,16 +48,14 @@ def sample() -> Track:
 
 
 def fingers(number: int) -> Track:
-    """A ring of hairpins, which are of the same sizes however many there are."""
-    draws, radius, points = random.Random(1), number * PITCH / math.tau, []
-    for finger in range(number):
+    """A row of hairpins and a straight way back. Its bends are alike however many there are."""
+    draws, points = random.Random(1), [(-PITCH / 2.0, 0.0)]
+    for middle in np.arange(number) * PITCH:
         reach, half = draws.uniform(70.0, 150.0), draws.uniform(20.0, 32.0)
-        turn = math.tau * finger / number
-        out, on = np.array([(math.cos(turn), math.sin(turn)), (-math.sin(turn), math.cos(turn))])
-        legs = (30.0, -half), (reach, -half), (reach + half, 0.0), (reach, half), (30.0, half)
-        points += [(radius + away) * out + aside * on for away, aside in legs]
-        turn += math.pi / number
-        points.append(radius * np.array([math.cos(turn), math.sin(turn)]))
+        legs = (-half, 30.0), (-half, reach), (0.0, reach + half), (half, reach), (half, 30.0)
+        points += [*((middle + x, y) for x, y in legs), (middle + PITCH / 2.0, 0.0)]
+    back = [(x, -PITCH) for x, _ in points[::-6]]
+    points += [(number * PITCH, -PITCH / 2.0), *back, (-PITCH, -PITCH / 2.0)]
     flat = np.column_stack([points, np.zeros(len(points))])
     track = replace(track_through("Fingers", flat, 10.0, closed=True), shape="smooth")
     if problems := compile_track(track).diagnostics:
@@ -67,8 +64,8 @@ def fingers(number: int) -> Track:
 
 
 def with_few_checkpoints(track: Track) -> Track:
-    """At the tip of every other hairpin, so that there are cheats to find all round."""
-    nodes = (replace(node, checkpoint=i % 12 == 2) for i, node in enumerate(track.nodes))
+    """At the tip of every other hairpin, so that there are cheats to find all along."""
+    nodes = (replace(node, checkpoint=i % 12 == 3) for i, node in enumerate(track.nodes))
     return replace(track, nodes=tuple(nodes), cut_rule="checkpoints")
 
 

@@ -105,15 +105,14 @@ class Hunt:
             trials = field.trials(belts, USUAL)
             for row in np.flatnonzero(trials.gains > field.least_gain).tolist():
                 own = int(live[row])
-                if trials.misses[row] or (
-                    own in best and trials.gains[row] < _NEWS * best[own].gain
-                ):
+                known_gain = best[own].gain if own in best else 0.0
+                if trials.misses[row] or trials.gains[row] < _NEWS * known_gain:
                     continue
                 if not (tried := attempt(field, belts[[row]])):
                     continue
                 if not tried.accepted:
                     refused[own] = min(tried.saved, refused[own])
-                elif tried.gain > (best[own].gain if own in best else field.least_gain):
+                elif tried.gain > max(known_gain, field.least_gain):
                     best[own], allowed[own] = tried, max(tried.saved, allowed[own])
                 wider = max(_WIDER * allowed[own], field.rules.most_saved)
                 limits[own] = min((allowed[own] + refused[own]) / 2.0, wider)

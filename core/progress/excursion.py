@@ -1,6 +1,7 @@
 """Judging a car that is beyond the run-off: where it may come back, and what is a cut."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..recording import TrackerEventKind
@@ -17,6 +18,12 @@ _BEARINGS_PER_LAP = 16
 _ALONG = 0.5  # The cosine of the widest angle at which a car is driving along a road.
 
 _Point = tuple[float, float]
+_Saving = Callable[[], float]
+"""Metres. They are slow to measure, and most verdicts only serve to find the moment of one."""
+
+
+def _nothing() -> float:
+    return 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +33,8 @@ class Verdict:
     kind: TrackerEventKind
     place: Place | None = None
     """Where the car is tracked from here, if it is."""
-    saved: float = 0.0
-    """The metres that count against its tolerance."""
+    saved: _Saving = _nothing
+    """What counts against its tolerance."""
 
 
 class Excursion:
@@ -90,7 +97,7 @@ class Excursion:
         for laps in roads:
             for place in laps:
                 if (saved := self._saving(place, start, z)) is not None:
-                    return Verdict("rejoin", place, max(saved, 0.0))
+                    return Verdict("rejoin", place, saved)
         if self.cut:
             return None
         # Another stretch's run-off, or the ground beneath its bridge, is not yet a return to it.
@@ -114,7 +121,7 @@ class Excursion:
     def _is_level(self, place: Place, z: float | None) -> bool:
         return z is None or z - place.height >= self._floor
 
-    def _saving(self, place: Place, start: _Point, z: float | None) -> float | None:
+    def _saving(self, place: Place, start: _Point, z: float | None) -> _Saving | None:
         """The metres that a return saves, or None if the car may not come back there."""
         gain, driven = self._gain(place), self._driven + math.dist(start, place.point)
         if not self.cut:
@@ -122,22 +129,23 @@ class Excursion:
                 return None
             return self._within_allowance(place, driven)
         if -max(self.tolerance, self._width) <= gain <= self._allowance:
-            return gain - driven
+            return lambda: max(gain - driven, 0.0)
         # A car that only drifted over another leg comes back to its own from the side, further on.
         direct = math.dist(self.left.point, place.point)
         if gain < -self.tolerance - direct or self._adjacency.follow(place.quad, *start):
             return None
         return self._within_allowance(place, direct)
 
-    def _within_allowance(self, place: Place, driven: float) -> float | None:
+    def _within_allowance(self, place: Place, driven: float) -> _Saving | None:
         """The lesser of the two measures of a saving, unless even that is too much."""
-        gain, most = self._gain(place), driven + self._allowance
+        gain, most, ways = self._gain(place), driven + self._allowance, self._ways
         if gain <= driven:
-            return 0.0
-        if min(gain, self._ways.at_least(place)) > most:
-            return None
-        gain = min(gain, self._ways.length_to(place))
-        return gain - driven if gain <= most else None
+            return _nothing
+        if gain > most:
+            shortest, longest = ways.bounds(place)
+            if shortest > most or (longest > most and ways.length_to(place) > most):
+                return None
+        return lambda: max(min(gain, ways.length_to(place)) - driven, 0.0)
 
     def _on_other_road(self, place: Place, start: _Point) -> Verdict | None:
         if self._gain(place) > 0.0:
@@ -159,8 +167,8 @@ class _ByNodes(Excursion):
         station = float(geometry.stations[self._node])
         return [station + geometry.length * turns_near(geometry, station, self.left.progress)]
 
-    def _saving(self, place: Place, start: _Point, z: float | None) -> float | None:
-        return 0.0 if self._node in place.quad.nodes else None
+    def _saving(self, place: Place, start: _Point, z: float | None) -> _Saving | None:
+        return _nothing if self._node in place.quad.nodes else None
 
     def _on_other_road(self, place: Place, start: _Point) -> Verdict | None:
         quad = place.quad
@@ -212,11 +220,11 @@ class _ByCheckpoints(Excursion):
     def _is_level(self, place: Place, z: float | None) -> bool:
         return z is None or self._floor <= z - place.height <= self._ceiling
 
-    def _saving(self, place: Place, start: _Point, z: float | None) -> float | None:
+    def _saving(self, place: Place, start: _Point, z: float | None) -> _Saving | None:
         if place.progress >= self._next_marked or not super()._is_level(place, z):
             return None
         if self._gain(place) >= 0.0 and place.progress < self._next and self._is_level(place, z):
-            return 0.0
+            return _nothing
         # Nobody chose the place of an automatic checkpoint, so running wide of one is no offence.
         return super()._saving(place, start, z)
 

@@ -35,13 +35,14 @@ class ShortestWays:
         self._latest[end.quad.route, end.turns] = end, length
         return length
 
-    def at_least(self, end: Place) -> float:
-        """A quick bound from the last that was measured: a way changes only as its end moves."""
+    def bounds(self, end: Place) -> tuple[float, float]:
+        """Quick ones from the last that was measured: a way changes only as its end moves."""
         if (key := (end.quad.route, end.turns)) not in self._latest:
-            return 0.0
+            return 0.0, math.inf
         known, length = self._latest[key]
         along = end.quad.metres(end.u) - known.quad.metres(known.u)
-        return length - math.dist(known.point, end.point) - abs(along)
+        moved = math.dist(known.point, end.point) + abs(along)
+        return length - moved, length + moved
 
 
 def _gateways_between(

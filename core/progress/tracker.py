@@ -351,7 +351,7 @@ class Tracker:
                 detail = self.geometry.track.nodes[place.quad.nodes[1]].id
             if not self._placed:
                 self._history.furthest = place.progress
-            self._history.save(verdict.saved)
+            self._history.save(verdict.saved())
             self._enter(place)
             self._emit(verdict.kind, time, detail)
             self._count_laps(time)
