@@ -81,9 +81,9 @@ class Cut:
     path: tuple[Vec3, ...]
     """From where it leaves the racing line to where it is back on it."""
     position: Vec3
-    """The middle of the part that is off the road."""
+    """The middle of its main spell off the road."""
     leaves: int
-    """The sector from which it leaves the road, as `rejoins` is the one where it comes back."""
+    """The sector at which that spell begins, as `rejoins` is the one at which it ends."""
     rejoins: int
     skips: int
     """The sector that it keeps farthest from, such as a hairpin's apex."""

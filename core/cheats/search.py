@@ -14,6 +14,7 @@ from .survey import Survey, survey
 from .trials import Field
 
 _MOST_MENDS = 6  # Searches of the mended track, each of which may add to the remedies.
+_ALONG = 0.7  # The cosine of the widest angle at which a cut follows a road.
 _STEP = 0.04  # Of the progress that is left, since nobody knows how many cuts there will be.
 
 
@@ -86,18 +87,36 @@ def _tempting(found: Survey) -> Generator[None, None, tuple[Cut, ...]]:
 
 
 def _cut(field: Field, cut: Attempt, share: float, fix: Remedy) -> Cut:
-    strays, lap, path = cut.strays, field.lap, _plain(cut.points)
-    before, after = strays[np.diff(strays).argmax()].tolist()
+    lap, path, sectors = field.lap, _plain(cut.points), cut.going.sectors
+    before, after = _main_part(field, cut)
+    astray = before + np.flatnonzero(cut.going.astray[before:after])
     rows = np.arange(cut.first, cut.last + 1, field.rows(0.5))
     return Cut(
         gain=share * cut.gain,
         path=path,
-        position=path[(before + after) // 2],
-        leaves=int(cut.going.sectors[strays[0, 0]]),
-        rejoins=int(cut.going.sectors[strays[-1, 1]]),
+        position=path[astray[len(astray) // 2]],
+        leaves=int(sectors[before]),
+        rejoins=int(sectors[after]),
         skips=int(lap.sectors[rows[cut.apart(lap.places[rows]).argmax()]]),
         fix=fix,
     )
+
+
+def _main_part(field: Field, cut: Attempt) -> tuple[int, int]:
+    """Its rows at the ends of the spell off the road that leaves most out.
+
+    A road that it only crosses ends no spell.
+    """
+    sectors, astray = field.geometry.sectors, cut.going.astray
+    moves = np.gradient(cut.paths.places)
+    cosines = (moves.conj() * (sectors.directions[cut.going.sectors] @ (1, 1j))).real / abs(moves)
+    on_road = ~astray & (cosines > _ALONG)
+    on_road[[0, -1]] = True
+    rows = np.flatnonzero(on_road)
+    skipped = np.diff(sectors.entry_stations[cut.going.sectors[rows]]) % field.geometry.length
+    strays = np.diff(np.cumsum(astray)[rows]) > 0
+    spell = int(np.where(strays, skipped, -1.0).argmax())
+    return int(rows[spell]), int(rows[spell + 1])
 
 
 def _plain(points: Floats) -> tuple[Vec3, ...]:
