@@ -34,9 +34,8 @@ def playtest(
     """
     if progress is not None and not callable(progress):
         inputs.refuse(progress, "The progress", "a function")
-    count, told = _count(workers), -1.0
-    # To wait for a lone worker would gain nothing.
-    with closing(_steps(track, settings, count if count > 1 else 0)) as steps:
+    told = -1.0
+    with closing(playtesting(track, settings, workers=workers)) as steps:
         while True:
             try:
                 share = next(steps)
@@ -52,13 +51,14 @@ def playtesting(
 ) -> Generator[float, None, Playtest]:
     """`playtest` in short steps that yield its progress. Closing it stops all work.
 
-    The work goes on between the steps, in another process even on one core.
+    The work goes on between the steps, in another process even on one core. In this one numpy may
+    use several threads, which round differently, and the search for cheats would magnify that.
     """
     return _steps(track, settings, _count(workers))
 
 
 def workers_for(track: Track, settings: PlaytestSettings, count: int) -> Workers[Jobs]:
-    """Refuses a track with errors. With a count of 0, the work is done in this process."""
+    """Refuses a track with errors."""
     inputs.require(settings, PlaytestSettings, "The settings")
     geometry = compile_track(track)
     refuse_faults(geometry, "playtest")

@@ -1,6 +1,7 @@
 """A playtest finds each planted fault at its place, and none on a sound track."""
 
 import math
+import sys
 from dataclasses import replace
 
 import pytest
@@ -31,6 +32,7 @@ def no_cheats(track):
 def played(track, races=3, cars=4, laps=1, *, search=False):
     """The search for cheats takes longer than these few races, so most tests leave it out."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "frozen", True, raising=False)  # So that it all runs in this process.
         if not search:
             patch.setattr("trackwright.playtesting.jobs.search", no_cheats)
         return playtest(track, PlaytestSettings(races=races, cars=cars, laps=laps), workers=1)

@@ -1,12 +1,14 @@
 """Running a whole playtest."""
 
 import os
+import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
 
 import pytest
 
+from support.cheats import open_thumb
 from support.checkouts import run_python
 from support.chores import finished, is_running, workers_of
 from support.races import with_shortcut
@@ -52,8 +54,20 @@ def test_its_races_are_those_that_a_script_can_run():
     assert alone().wins_by_slot == tuple(map(winners.count, range(FEW.cars)))
 
 
-def test_a_script_on_one_core_starts_no_process(no_processes, monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {3}, raising=False)
+@pytest.mark.exhaustive
+def test_the_threads_of_the_callers_numpy_change_no_cheat(tmp_path, monkeypatch):
+    save(Level((open_thumb(),)), tmp_path / "level.json")
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    script = """if True:
+        import sys, trackwright as tw
+        track, few = tw.load(sys.argv[1]).track(), tw.PlaytestSettings(races=1, cars=1, laps=1)
+        one, two = (tw.playtest(track, few, workers=count) for count in (1, 2))
+        print(one.exploit is not None and one == two)"""
+    command = [sys.executable, "-c", script, tmp_path / "level.json"]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "True\n"
+
+
+def test_a_lone_car_wins_every_race():
     lone = playtest(SMALL, PlaytestSettings(races=2, cars=1, laps=1))
     assert lone.wins_by_slot == (2,)
 

@@ -34,9 +34,9 @@ def changed(track, ids, **changes):
     return track
 
 
-def narrowed(track, ids=range(1, len(_POINTS) + 1)):
+def narrowed(track, ids=None):
     """One car wide, with a little to spare."""
-    return changed(track, ids, width=1.4 * track.vehicle.width)
+    return changed(track, ids or range(1, len(_POINTS) + 1), width=1.4 * track.vehicle.width)
 
 
 def with_shortcut(track, **settings):
