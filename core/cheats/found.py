@@ -83,7 +83,8 @@ class Cut:
     position: Vec3
     """The middle of its main spell off the road."""
     leaves: int
-    """The sector at which that spell begins, as `rejoins` is the one at which it ends."""
+    """The sector from which it leaves the road, as `rejoins` is the one where it comes back.
+    For a cut of nearly a whole lap, those of its main spell."""
     rejoins: int
     skips: int
     """The sector that it keeps farthest from, such as a hairpin's apex."""

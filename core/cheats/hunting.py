@@ -80,7 +80,8 @@ class Hunt:
                 tried := attempt(field, belts[[row]])
             ):
                 found.append(tried)
-        return [each for each in found if not each.accepted]
+        least = _TEMPTING * field.least_gain
+        return [each for each in found if not each.accepted and each.gain >= least]
 
     def _proved(
         self, belts: Belts, trials: Trials, known: list[Attempt]
@@ -141,10 +142,11 @@ class Hunt:
                 yield with_radii(field, np.tile([one.first, last], (len(rows), 1)), bends)
 
 
-def same_place(field: Field, cut: Attempt, belt: Belts) -> bool:
-    """Whether a driver would take the two for one cut: one leaves within sight of the other."""
-    starts, stops = field.lap.places[belt.ends[0]], cut.paths.places[[0, -1]]
-    return bool((np.abs(starts - stops) < NEAR * field.width).all())
+def same_place(field: Field, cut: Attempt, belt: Belts, *, turned: bool = False) -> bool:
+    """Whether each end of one is within sight of that of the other, or if `turned` of either."""
+    own, theirs = field.lap.places[belt.ends[0]], cut.paths.places[[0, -1]]
+    ways = (theirs, theirs[::-1]) if turned else (theirs,)
+    return any((np.abs(own - each) < NEAR * field.width).all() for each in ways)
 
 
 def _score(rate: float, limits: Floats, trials: Trials, rows: Ints) -> Floats:

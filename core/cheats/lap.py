@@ -16,7 +16,7 @@ from ..track.section import JUMP, stretches
 _LAPS = 4  # A cut leaves on the second, and is felt for up to a lap before and after.
 _LOOKS = np.linspace(0.0, 1.0, 16) ** 2  # Where a change of speed is followed, within its reach.
 _LEAST_SPARE = 0.5  # The share of its grip that a car below the lap's speed has for its pedals.
-_SHORT_JUMP = 0.95  # The share of the lap's speed, squared, below which a gap is not cleared.
+_TO_SPARE = 1.1  # Times the square of the least speed that clears a gap.
 
 
 class Lap:
@@ -33,7 +33,7 @@ class Lap:
         if not closed:
             turns, rows = np.zeros(self.count + 1, np.int64), np.arange(self.count + 1)
         self.last = len(rows) - 1
-        lifts, limits = course.drive(first=0.0)[1], course.limits()
+        (driven, lifts), limits = course.drive(first=0.0), course.limits()
         limits = limits._replace(
             engine=limits.engine * (lifts == 0.0), top=np.minimum(limits.top, course.targets(IDEAL))
         )
@@ -51,7 +51,8 @@ class Lap:
         def squares(**changes: Floats) -> Floats:
             steps, own = np.diff(course.along), limits._replace(**changes)
             speeds = fastest(steps, course.curvatures, own, closed=closed, first=0.0)
-            return speeds[rows] * speeds[rows]
+            found: Floats = speeds[rows] ** 2
+            return found
 
         endless = np.full(len(lifts), vehicle.top_speed**2 / self.spacing)
         self.squares = squares()
@@ -75,7 +76,7 @@ class Lap:
         gentlest = min(vehicle.acceleration, vehicle.braking, vehicle.grip)
         reach = min(self.squares.max() / (2.0 * gentlest * self.spacing), self.count)
         self._looks = np.ceil(_LOOKS * reach).astype(np.int64)
-        self._gaps_before = np.cumsum(self.gaps)
+        self._gaps_before, self._needed = np.cumsum(self.gaps), _needed(course, driven)[rows]
 
     def metres_at(self, stations: Floats) -> Floats:
         """How far along it is level with those."""
@@ -103,8 +104,19 @@ class Lap:
             for speeds in (np.sqrt(own), np.sqrt(usual))
         )
         jumps = np.diff(self._gaps_before[rows], axis=1) != 0
-        falls = (jumps & (own < _SHORT_JUMP * usual)[:, :-1]).any(axis=1)
+        falls = (jumps & (own < np.minimum(self._needed[rows], usual))[:, :-1]).any(axis=1)
         return np.where(falls, np.inf, own_time - usual_time)
+
+
+def _needed(course: Course, speeds: Floats) -> Floats:
+    """By place: the square of the speed that the nearest gap takes."""
+    jumps = list(course.relief.jumps(speeds)) if course.relief else []
+    if not jumps:
+        return np.zeros_like(speeds)
+    lips, needed = np.array([(each.lip, each.needed) for each in jumps]).T
+    nearest = np.searchsorted((lips[:-1] + lips[1:]) / 2.0, np.arange(len(speeds)))
+    squares: Floats = _TO_SPARE * needed[nearest] ** 2
+    return squares
 
 
 def road_laps(geometry: TrackGeometry) -> list[Lap]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..level import Barrier
+from ..track.adjacency import adjacency_of
 from ..track.checkpoints import checkpoints_of
 from ..track.section import GROUND, owners, stretches
 from .found import Remedy, both
@@ -38,7 +39,7 @@ def wall_for(field: Field, cut: Attempt) -> Remedy:
     found = _barriers(field, cut, np.inf)
     if tight.min() < -1.0 and tight.max() > 1.0:
         first, *_, last = rows[np.abs(tight) > 1.0]
-        found |= _beside(field, np.arange(first, last + 1), "both")
+        found |= _beside(field, field.lap.sectors[first : last + 1], "both")
     return found
 
 
@@ -54,6 +55,7 @@ def _checkpoints(field: Field, cut: Attempt) -> tuple[int, ...]:
     nodes, rows = geometry.track.nodes, np.arange(cut.first + 1, cut.last)
     gates = geometry.sectors.source[lap.sectors[rows]]
     entered = (lap.sectors[rows] != lap.sectors[rows - 1]) & (gates < len(nodes))
+    entered[entered] = [not nodes[gate].checkpoint for gate in gates[entered]]
     rows, gates = rows[entered], gates[entered]
     # One that it passes anyway would not stop it.
     missed = cut.apart(lap.places[rows]) > geometry.widths[gates] + geometry.track.run_off
@@ -88,15 +90,30 @@ def _barriers(field: Field, cut: Attempt, reach: float) -> Remedy:
         before, after = (cut.paths.places[each] for each in stray)
         ends = [_nearest(field, rows, each) for each in (before, after)]
         stretch = np.arange(max(min(ends) - margin, 0), min(max(ends) + margin, lap.last) + 1)
-        for end, outside in zip(ends, cut.paths.places[np.add(stray, (1, -1))], strict=True):
+        outsides = cut.paths.places[np.add(stray, (1, -1))]
+        for end, outside in zip(ends, outsides, strict=True):
             aside = ((outside - lap.places[end]) * np.exp(-1j * lap.headings[end])).imag
             side: Barrier = "left" if aside > 0.0 else "right"
-            found |= _beside(field, stretch[np.abs(stretch - end) * lap.spacing < reach], side)
+            near = stretch[np.abs(stretch - end) * lap.spacing < reach]
+            found |= _beside(field, lap.sectors[near], side)
+        for row, outside in zip(stray, outsides, strict=True):
+            found |= _across_the_way(field, int(cut.going.sectors[row]), outside.real, outside.imag)
     return found
 
 
-def _beside(field: Field, rows: Ints, side: Barrier) -> Remedy:
-    geometry, sectors = field.geometry, field.lap.sectors[rows]
+def _across_the_way(field: Field, sector: int, x: float, y: float) -> Remedy:
+    """Beside a point just off that sector. In a branch's mouth, the edge is the branch's."""
+    adjacency, found = adjacency_of(field.geometry), Remedy()
+    own = adjacency.quads[sector]
+    for quad in (own, *adjacency.siblings(own)):
+        if quad.distance(x, y) < field.width / 2.0:
+            side: Barrier = "right" if quad.across(quad.along(x, y), x, y) > 0.0 else "left"
+            found |= _beside(field, np.array([quad.row]), side)
+    return found
+
+
+def _beside(field: Field, sectors: Ints, side: Barrier) -> Remedy:
+    geometry = field.geometry
     sectors = sectors[stretches(geometry, "span")[sectors] == GROUND]
     nodes = [geometry.track.nodes[row] for row in np.unique(owners(geometry)[sectors])]
     return Remedy(barriers=tuple((x.id, side) for x in nodes if both(x.barrier, side) != x.barrier))

@@ -15,6 +15,7 @@ from .trials import Field
 
 _MOST_MENDS = 6  # Searches of the mended track, each of which may add to the remedies.
 _ALONG = 0.7  # The cosine of the widest angle at which a cut follows a road.
+_NEARLY_A_LAP = 0.75  # The two ends of such a cut say little about it.
 _STEP = 0.04  # Of the progress that is left, since nobody knows how many cuts there will be.
 
 
@@ -79,17 +80,21 @@ def _tempting(found: Survey) -> Generator[None, None, tuple[Cut, ...]]:
         yield
         punished += [(hunt.field, each) for each in hunt.tempting()]
     shown, cuts = list(found.quickest.cuts if found.quickest else ()), list[Cut]()
-    for field, cut in sorted(punished, key=lambda each: -each[1].gain):
-        if not any(same_place(field, other, cut.belt) for other in shown):
+    punished.sort(key=lambda each: -each[1].gain)
+    # Of the two ways across one gap, that which goes round the start line tempts less.
+    for field, cut in sorted(punished, key=lambda x: x[1].last > x[0].lap.first + x[0].lap.count):
+        if not any(same_place(field, other, cut.belt, turned=True) for other in shown):
             shown.append(cut)
             cuts.append(_cut(field, cut, 1.0, barrier_for(field, cut)))
-    return tuple(cuts)
+    return tuple(sorted(cuts, key=lambda each: -each.gain))
 
 
 def _cut(field: Field, cut: Attempt, share: float, fix: Remedy) -> Cut:
     lap, path, sectors = field.lap, _plain(cut.points), cut.going.sectors
     before, after = _main_part(field, cut)
     astray = before + np.flatnonzero(cut.going.astray[before:after])
+    if not lap.closed or cut.last - cut.first < _NEARLY_A_LAP * lap.count:
+        before, after = cut.strays[0, 0], cut.strays[-1, 1]
     rows = np.arange(cut.first, cut.last + 1, field.rows(0.5))
     return Cut(
         gain=share * cut.gain,

@@ -53,9 +53,8 @@ def seeds(field: Field) -> Iterator[Belts]:
 def onward(field: Field, ends: Ints) -> Bools:
     """Nobody is tempted by a stretch that they have just driven."""
     lap = field.lap
-    spans = np.diff(ends)[:, 0]
-    behind = (ends[:, 1] > lap.first + lap.count) | (lap.count - spans < field.rows(3.0 * NEAR))
-    return ~(behind & (spans > lap.count / 2) & lap.closed)
+    behind = (ends[:, 1] > lap.first + lap.count) & (np.diff(ends)[:, 0] > lap.count / 2)
+    return ~behind
 
 
 def with_radii(field: Field, ends: Ints, bends: Complexes) -> Belts:

@@ -12,6 +12,8 @@ from ..errors import TrackwrightError
 
 # The reader, such as `head`, has all that it wants. Windows says so with EINVAL.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
+# A name in a level must not give the terminal orders.
+_CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - set(b"\t\n"), "?")
 
 
 def run_to_exit(command: Callable[[], int]) -> int:
@@ -56,6 +58,7 @@ def _write(name: Literal["stdout", "stderr"], text: str) -> OSError | None:
         return OSError(errno.EBADF, "It is closed")
     encoding = getattr(stream, "encoding", None) or "utf-8"
     unspellable = "replace" if name == "stdout" else "backslashreplace"
+    text = text.translate(_CONTROLS)
     try:
         stream.write(text.encode(encoding, unspellable).decode(encoding))
         stream.flush()

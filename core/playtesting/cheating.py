@@ -13,6 +13,7 @@ from .words import counted, seconds
 _MOST_TEMPTING = 3
 _MOST_MINOR = 2
 _ONE_BEND = 30.0  # Road widths. A cut that skips more is told by its ends.
+_BESIDE = 4.0  # Road widths.
 
 
 def cheat_findings(playtest: Playtest, routes: list[Route]) -> list[Finding]:
@@ -34,9 +35,10 @@ def minor_findings(playtest: Playtest, routes: list[Route]) -> list[Finding]:
 
 def tempting_findings(playtest: Playtest, routes: list[Route]) -> list[Finding]:
     punished = "The rules punish it, but no barrier shows that."
+    by_place = {_cutting(cut, routes): cut for cut in playtest.tempting[::-1]}  # The best of each.
     return [
         _finding(cut, routes, "tempting_cut", f"would gain {seconds(cut.gain)}. {punished}")
-        for cut in playtest.tempting[:_MOST_TEMPTING]
+        for cut in sorted(by_place.values(), key=lambda cut: -cut.gain)[:_MOST_TEMPTING]
     ]
 
 
@@ -62,10 +64,15 @@ def _cutting(cut: Cut, routes: list[Route]) -> str:
     places = np.linspace(
         start if cut.skips == cut.leaves else low, end if cut.skips == cut.rejoins else high, 17
     )
-    apex = float(places[_gaps(route, places, path).argmax()])
+    gaps = _gaps(route, places, path)
+    apex = float(places[gaps.argmax()])
     leaves, rejoins = first.node_near(start), last.node_near(end)
     skipped = (end - start) % first.length if first is last else math.inf
-    if (skipped <= _ONE_BEND * route.size or leaves == rejoins) and (bend := route.bend(apex)):
+    # A way round the outside is as long as the road, and cuts no bend that it keeps far from.
+    driven = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+    sweeps = gaps.max() > _BESIDE * route.size and driven > skipped
+    one_bend = (skipped <= _ONE_BEND * route.size and not sweeps) or leaves == rejoins
+    if one_bend and (bend := route.bend(apex)):
         return f"Cutting {bend}"
     if leaves == rejoins:
         return f"Cutting across near {leaves}"

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from support.cheats import (
     thumb,
     with_checkpoints,
 )
+from support.chores import finished
 from support.sketches import KINDS, sketch
 from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import (
@@ -34,8 +36,11 @@ from trackwright import (
 )
 from trackwright.cheats.belts import Belts, paths_of, pieces_of
 from trackwright.cheats.found import Remedy
+from trackwright.cheats.hunting import Hunt
 from trackwright.cheats.lap import road_laps
+from trackwright.cheats.remedies import remedy_for
 from trackwright.cheats.search import search
+from trackwright.cheats.trials import Field
 from trackwright.motion.rules import SURFACES
 from trackwright.roadside.walls import wall_lines
 
@@ -335,3 +340,53 @@ def test_progress_rises_and_errors_are_refused():
     assert 0.0 == shares[0] < shares[-1] < 1.0
     with pytest.raises(TrackwrightError, match="Circuit"):
         searched(with_node(ring(), 3, width=-1.0))
+
+
+def paperclip(*middle):
+    """Two straights 60 m apart. `middle` are further points on the first."""
+    points = [(0, 0), (110, 0), *middle, (340, 0), (370, 30), (340, 60), (170, 60), (0, 60)]
+    return replace(circuit([*points, (-30, 30)]), shape="smooth")
+
+
+@pytest.mark.exhaustive
+def test_a_cheat_may_take_a_jump_more_slowly_than_the_lap_does():
+    track = with_node(paperclip((140, 0, 3), (158, 0, 1)), 3, span="jump")
+    track = with_checkpoints(track, 4)
+    exploit = searched(track).exploit
+    assert_accepted(track, exploit)
+    assert 158.0 < max(x for x, _, _ in exploit.path) < 300.0
+    assert searched(mended(track, exploit.cuts)).exploit is None
+
+
+@pytest.mark.exhaustive
+def test_a_cut_through_a_branchs_mouths_gets_its_barrier_on_the_branch():
+    track = with_branch(paperclip((200, 0)), 2, [(160, 30)], 7)
+    track = with_node(track, 7, position=(110.0, 60.0, 0.0))
+    track = replace(
+        track, nodes=tuple(replace(x, barrier="left") if x.id < 10 else x for x in track.nodes)
+    )
+    tempting = searched(track).tempting
+    assert all(each.fix.barriers == ((10, "left"),) for each in tempting)
+    assert tempting
+    assert searched(mended(track, tempting)).tempting == ()
+
+
+@pytest.mark.exhaustive
+def test_a_gap_tempts_once_and_in_the_direction_that_skips_no_start_line():
+    track = paperclip()
+    found, stations = searched(track).tempting, compile_track(track).sectors.entry_stations
+    assert stations[found[0].leaves] < stations[found[0].rejoins]
+    assert all(math.dist(a.position, b.position) > 20.0 for a, b in combinations(found, 2))
+
+
+@pytest.mark.exhaustive
+def test_no_fix_marks_a_checkpoint_again_that_a_cut_passes_on_a_branch():
+    points = [(154, 1), (41, 37), (44, 126), (-30, 71), (-65, 42), (-68, -3), (-70, -44)]
+    track = replace(circuit([*points, (-51, -155), (36, -116), (127, -105)]), shape="smooth")
+    track = with_checkpoints(with_branch(track, 7, [(-15, -72)], 9), 4, 8)
+    geometry = compile_track(track)
+    field = Field(geometry, road_laps(geometry)[0])
+    cuts = finished(Hunt(field).accepted())
+    assert any(1 in geometry.sectors.routes[x.going.sectors[~x.going.astray]] for x in cuts)
+    assert all(remedy_for(field, each).apply(track) != track for each in cuts)
+    assert all(8 not in remedy_for(field, each).checkpoints for each in cuts)

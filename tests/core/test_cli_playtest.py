@@ -138,3 +138,9 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(level, tmp_path):
     assert len(workers) == 2
     assert not any(map(is_running, workers))
     assert [each.name for each in tmp_path.iterdir()] == ["level.json"]
+
+
+def test_a_name_gives_the_terminal_no_orders(tmp_path, capsys):
+    save(Level((replace(TRACK, name="Docks\x1b[31m\x9b"),)), tmp_path / "level.json")
+    assert main(["playtest", str(tmp_path / "level.json"), *QUICK]) == 0
+    assert "Docks?[31m?" in capsys.readouterr().out

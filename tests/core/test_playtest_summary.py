@@ -337,7 +337,8 @@ def with_cuts(geometry, cuts, tempting):
 def test_cheats_come_first_and_tempting_cuts_last():
     geometry = compile_track(circuit(PAPERCLIP))
     hairpin, infield = cut(geometry, 250.0, 390.0, 6.2), cut(geometry, 100.0, 580.0, 0.84)
-    result = with_cuts(geometry, [hairpin], [infield] * 5)
+    tempting = [hairpin, cut(geometry, 10.0, 680.0, 2.0), hairpin, infield]
+    result = with_cuts(geometry, [hairpin], [*tempting, cut(geometry, 10.0, 480.0, 0.6)])
     assert codes(result) == [
         ("problem", "cheat"),
         ("problem", "off_road"),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from support.chores import finished
 from support.drawings import SLOT_CAR_SIZE
 from support.tracks import circuit, with_node
 from trackwright import VEHICLES, Run, compile_track, score
@@ -39,12 +40,7 @@ def open_thumb(preset="touring", **settings):
 
 
 def searched(track):
-    work = search(track)
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
+    return finished(search(track))
 
 
 def mended(track, cuts):
