@@ -88,12 +88,13 @@ class Hunt:
     ) -> Generator[None, None, list[Attempt]]:
         """Improve cuts, each within a limit on what it saves, which closes in on the tracker's."""
         field = self.field
-        limits = np.full(len(belts), field.rules.most_saved)
+        limits, heeded = np.full((2, len(belts)), field.rules.most_saved)
         allowed, refused = np.zeros(len(belts)), np.full(len(belts), np.inf)
         live, best = np.arange(len(belts)), dict[int, Attempt]()
         for rounds, hope, penalty in _STAGES:
             rate = penalty / field.geometry.track.vehicle.top_speed
-            scores = _score(rate, limits[live], trials, np.arange(len(live)))
+            # By the limits that they were improved for, or none would outlive a refusal.
+            scores = _score(rate, heeded, trials, np.arange(len(live)))
             rows = best_apart(
                 field, belts, np.where(trials.astray, scores, -np.inf), hope * field.least_gain
             )
@@ -101,7 +102,8 @@ class Hunt:
                 rows = rows[_unbeaten(belts.ends[rows], scores[rows], [*known, *best.values()])]
             if not len(live := live[rows]):
                 break
-            score = partial(_score, rate, limits[live])
+            heeded = limits[live]
+            score = partial(_score, rate, heeded)
             belts = improved(field, belts[rows], score, rounds, self._dice)
             trials = field.trials(belts, USUAL)
             for row in np.flatnonzero(trials.gains > field.least_gain).tolist():
