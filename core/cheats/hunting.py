@@ -99,23 +99,27 @@ class Hunt:
                 field, belts, np.where(trials.astray, scores, -np.inf), hope * field.least_gain
             )
             if hope > 0.0:
-                rows = rows[_unbeaten(belts.ends[rows], scores[rows], [*known, *best.values()])]
+                rivals = [_best_within(x, [*known, *best.values()]) for x in belts.ends[rows]]
+                rows = rows[scores[rows] > _RIVAL * np.array(rivals)]
             if not len(live := live[rows]):
                 break
             heeded = limits[live]
             score = partial(_score, rate, heeded)
             belts = improved(field, belts[rows], score, rounds, self._dice)
             trials = field.trials(belts, USUAL)
-            for row in np.flatnonzero(trials.gains > field.least_gain).tolist():
-                own = int(live[row])
-                known_gain = best[own].gain if own in best else 0.0
-                if trials.misses[row] or trials.gains[row] < _NEWS * known_gain:
+            for row in np.argsort(-trials.gains, kind="stable").tolist():
+                own, gain = int(live[row]), trials.gains[row]
+                if gain <= field.least_gain:
+                    break
+                # The tracker is slow, so it is not asked about a cut that would change nothing.
+                proved = _best_within(belts.ends[row], [*known, *best.values()])
+                if trials.misses[row] or gain < _NEWS * proved:
                     continue
                 if not (tried := attempt(field, belts[[row]])):
                     continue
                 if not tried.accepted:
                     refused[own] = min(tried.saved, refused[own])
-                elif tried.gain > max(known_gain, field.least_gain):
+                elif tried.gain > (best[own].gain if own in best else field.least_gain):
                     best[own], allowed[own] = tried, max(tried.saved, allowed[own])
                 wider = max(_WIDER * allowed[own], field.rules.most_saved)
                 limits[own] = min((allowed[own] + refused[own]) / 2.0, wider)
@@ -163,11 +167,8 @@ def _by_bends(batches: list[Belts]) -> list[Belts]:
     return [joined(list(alike)) for _, alike in groupby(sorted(batches, key=bends), bends)]
 
 
-def _unbeaten(ends: Ints, scores: Floats, proved: list[Attempt]) -> Ints:
-    """The rows of those that no proved cut of about the same stretch, or less, outdoes by far."""
-    kept = np.ones(len(ends), np.bool_)
-    slack = np.diff(ends)[:, 0] / 4
-    for each in proved:
-        within = (ends[:, 0] - slack < each.first) & (each.last < ends[:, 1] + slack)
-        kept &= ~within | (scores > _RIVAL * each.gain)
-    return np.flatnonzero(kept)
+def _best_within(ends: Ints, proved: list[Attempt]) -> float:
+    """The most that one of those gains on about that stretch, or on less."""
+    first, last = ends.tolist()
+    low, high = first - (last - first) / 4, last + (last - first) / 4
+    return max((x.gain for x in proved if low < x.first and x.last < high), default=0.0)

@@ -1,6 +1,7 @@
 """Putting a cut to a real `Tracker`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import degrees
 
 import numpy as np
@@ -27,12 +28,12 @@ class Attempt:
     saved: float
     accepted: bool
 
-    @property
+    @cached_property
     def first(self) -> int:
         """The lap's row at which it leaves, as `last` is where it is back."""
         return int(self.belt.ends[0, 0])
 
-    @property
+    @cached_property
     def last(self) -> int:
         return int(self.belt.ends[0, 1])
 
