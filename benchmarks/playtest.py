@@ -5,11 +5,13 @@ try, give `--races 2 --repeats 1`; the targets are for the defaults.
 """
 
 import argparse
+import cmath
+import math
 import os
 import random
 import sys
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import count
@@ -47,20 +49,47 @@ def sample() -> Track:
         return load(Path(folder, "sample.json")).track()
 
 
-def fingers(number: int) -> Track:
-    """A row of hairpins and a straight way back. Its bends are alike however many there are."""
-    draws, points = random.Random(1), [(-PITCH / 2.0, 0.0)]
-    for middle in np.arange(number) * PITCH:
-        reach, half = draws.uniform(70.0, 150.0), draws.uniform(20.0, 32.0)
-        legs = (-half, 30.0), (-half, reach), (0.0, reach + half), (half, reach), (half, 30.0)
-        points += [*((middle + x, y) for x, y in legs), (middle + PITCH / 2.0, 0.0)]
-    back = [(x, -PITCH) for x, _ in points[::-6]]
-    points += [(number * PITCH, -PITCH / 2.0), *back, (-PITCH, -PITCH / 2.0)]
-    flat = np.column_stack([points, np.zeros(len(points))])
+def hairpins(number: int) -> list[list[complex]]:
+    """The five points of each, which reaches out from the origin along y."""
+    draws = random.Random(1)
+    sizes = [(draws.uniform(70.0, 150.0), draws.uniform(20.0, 32.0)) for _ in range(number)]
+    return [
+        [30j - half, 1j * reach - half, 1j * (reach + half), 1j * reach + half, 30j + half]
+        for reach, half in sizes
+    ]
+
+
+def row(number: int) -> Track:
+    """Hairpins side by side, and a straight way back. Its bends are alike however long it is."""
+    points = [complex(-PITCH / 2.0)]
+    for index, hairpin in enumerate(hairpins(number)):
+        points += [index * PITCH + each for each in (*hairpin, PITCH / 2.0)]
+    back = [each.real - 1j * PITCH for each in points[::-6]]
+    return drawn([*points, PITCH * (number - 0.5j), *back, PITCH * (-1.0 - 0.5j)])
+
+
+def ring(number: int) -> Track:
+    """Hairpins round an infield. The more there are, the tighter are the bends between them."""
+    radius, step, points = number * PITCH / math.tau, cmath.rect(1.0, math.tau / number), []
+    for index, hairpin in enumerate(hairpins(number)):
+        points += [(radius + 1j * each.conjugate()) * step**index for each in hairpin]
+        points.append(radius * step**index * cmath.sqrt(step))
+    return drawn(points)
+
+
+def drawn(points: list[complex]) -> Track:
+    flat = np.array([(each.real, each.imag, 0.0) for each in points])
     track = replace(track_through("Fingers", flat, 10.0, closed=True), shape="smooth")
     if problems := compile_track(track).diagnostics:
         sys.exit(f"The drawn track has a problem: {problems[0]}")
     return track
+
+
+def short_and_long(shape: Callable[[int], Track]) -> tuple[Track, Track]:
+    short = shape(FINGERS)
+    wanted = 10.0 * compile_track(short).length
+    longer = map(shape, count(10 * FINGERS))
+    return short, next(each for each in longer if compile_track(each).length >= wanted)
 
 
 def with_few_checkpoints(track: Track) -> Track:
@@ -122,11 +151,10 @@ def growth(name: str, short: Track, long: Track, repeats: int) -> Figure:
 
 def figures(races: int, repeats: int) -> Iterator[Figure]:
     yield from on_the_sample(races, repeats)
-    short = fingers(FINGERS)
-    wanted = 10.0 * compile_track(short).length
-    long = next(x for x in map(fingers, count(10 * FINGERS)) if compile_track(x).length >= wanted)
-    yield growth("with the usual rule", short, long, repeats)
-    yield growth("with few checkpoints", *map(with_few_checkpoints, (short, long)), repeats)
+    rows = short_and_long(row)
+    yield growth("in a row", *rows, repeats)
+    yield growth("in a row with few checkpoints", *map(with_few_checkpoints, rows), repeats)
+    yield growth("in a ring", *short_and_long(ring), repeats)
 
 
 def main() -> int:
