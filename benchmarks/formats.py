@@ -10,22 +10,17 @@ A refusal is of a level one node past the limit, beside loading the same level a
 import math
 import sys
 import tempfile
-import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from measure import Figure, best_times, report
+from measure import Figure, Job, best_times, linearity, report
 
 from trackwright import Level, TrackwrightError, load, save
 from trackwright.formats.limits import MOST_NODES
 
 SIZES = (1_000, 8_000)
-GROWTH = SIZES[1] / SIZES[0]
-MOST_PER_NODE = 1.5
-
-Job = Callable[[], object]
 
 
 def write_ring(path: Path, nodes: int) -> Path:
@@ -33,23 +28,6 @@ def write_ring(path: Path, nodes: int) -> Path:
     rows = (f"{nodes * math.cos(a):.4f},{nodes * math.sin(a):.4f},5,5\n" for a in angles)
     path.write_text("".join(rows))
     return path
-
-
-def peak_memory(job: Job) -> int:
-    tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
-def linearity(name: str, jobs: list[Job]) -> Iterator[Figure]:
-    for measure, unit, (small, large) in (
-        ("time", "µs", [1e6 * each for each in best_times(*jobs, repeats=3)]),
-        ("memory", "bytes", [peak_memory(job) for job in jobs]),
-    ):
-        detail = f"{large / SIZES[1]:.0f} {unit} a node"
-        yield Figure(f"{name}, {measure}", large / small / GROWTH, detail, at_most=MOST_PER_NODE)
 
 
 def refusal(folder: Path) -> Figure:
@@ -70,15 +48,15 @@ def refusal(folder: Path) -> Figure:
 def figures(folder: Path) -> Iterator[Figure]:
     tables = [write_ring(folder / f"{size}.csv", size) for size in SIZES]
     levels: list[Level] = [load(table) for table in tables]
-    yield from linearity("load .csv", [partial(load, table) for table in tables])
+    yield from linearity("load .csv", [partial(load, table) for table in tables], SIZES)
     for suffix in (".json", ".tmx", ".tmj"):
         paths = [table.with_suffix(suffix) for table in tables]
         saves: list[Job] = [
             partial(save, level, path, merge=False)
             for level, path in zip(levels, paths, strict=True)
         ]
-        yield from linearity(f"save {suffix}", saves)
-        yield from linearity(f"load {suffix}", [partial(load, path) for path in paths])
+        yield from linearity(f"save {suffix}", saves, SIZES)
+        yield from linearity(f"load {suffix}", [partial(load, path) for path in paths], SIZES)
     yield refusal(folder)
 
 

@@ -5,7 +5,8 @@ Importing this makes the modules in tools/ importable too.
 
 import sys
 import time
-from collections.abc import Callable, Iterable
+import tracemalloc
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,10 @@ ROOT = Path(__file__).resolve().parents[1]
 
 sys.path.insert(0, str(ROOT / "tools"))
 import circuits  # noqa: E402
+
+Job = Callable[[], object]
+
+_LINEAR = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Figure:
         )
 
 
-def best_times(*jobs: Callable[[], object], repeats: int = 5) -> list[float]:
+def best_times(*jobs: Job, repeats: int = 5) -> list[float]:
     """Each job's least time in seconds. They take turns, so that a busy spell slows all alike."""
     best = [float("inf")] * len(jobs)
     for _ in range(repeats):
@@ -41,6 +46,27 @@ def best_times(*jobs: Callable[[], object], repeats: int = 5) -> list[float]:
             job()
             best[i] = min(best[i], time.perf_counter() - start)
     return best
+
+
+def linearity(name: str, jobs: Sequence[Job], sizes: tuple[int, int]) -> Iterator[Figure]:
+    """The time and the memory for each point of a large job, over those of a small one."""
+    for measure, unit, (small, large) in (
+        ("time", "µs", [1e6 * each for each in best_times(*jobs, repeats=3)]),
+        ("memory", "bytes", [_peak_memory(job) for job in jobs]),
+    ):
+        ratio, detail = (
+            large / small * sizes[0] / sizes[1],
+            f"{large / sizes[1]:.0f} {unit} a point",
+        )
+        yield Figure(f"{name}, {measure}", ratio, detail, at_most=_LINEAR)
+
+
+def _peak_memory(job: Job) -> int:
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def circuit_path(name: str, kind: str = "tracks") -> Path:

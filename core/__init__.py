@@ -16,6 +16,7 @@ from .level import (
     Look,
     Marker,
     Node,
+    Origin,
     Roads,
     Track,
     Vehicle,
@@ -24,6 +25,8 @@ from .level import (
 from .line.learn import LearnedLap, LearnedLine, learn_line
 from .line.optimise import OptimisedLine, optimise_line
 from .line.speed import SpeedProfile, speed_profile
+from .mending.changes import Change
+from .mending.whole import Fixed, fix_all
 from .playtesting.results import Playtest
 from .playtesting.running import playtest
 from .playtesting.settings import PlaytestSettings
@@ -55,10 +58,12 @@ __all__ = [
     "CarPoses",
     "CarResult",
     "CarState",
+    "Change",
     "Controls",
     "Crossing",
     "Diagnostic",
     "Event",
+    "Fixed",
     "LearnedLap",
     "LearnedLine",
     "Level",
@@ -72,6 +77,7 @@ __all__ = [
     "Node",
     "Obstacle",
     "OptimisedLine",
+    "Origin",
     "Playtest",
     "PlaytestSettings",
     "Pose",
@@ -97,6 +103,7 @@ __all__ = [
     "check",
     "compile_roads",
     "compile_track",
+    "fix_all",
     "grid_slots",
     "learn_line",
     "load",

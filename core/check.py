@@ -6,6 +6,7 @@ from .city.network import RoadNetwork, compile_roads
 from .diagnostics import Diagnostic, diagnose
 from .level import Level
 from .malformed import well_formed
+from .out_of_range import bad_settings
 from .track.geometry import TrackGeometry, compile_track
 
 
@@ -15,7 +16,7 @@ class CompiledLevel:
     tracks: tuple[TrackGeometry, ...]
     roads: RoadNetwork
     strays: tuple[Diagnostic, ...] = ()
-    """For whatever the level holds in the place of a track or of roads."""
+    """For whatever the level holds in the place of a track or of roads, and for its origin."""
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
@@ -26,6 +27,8 @@ class CompiledLevel:
 
 def compile_level(level: Level) -> CompiledLevel:
     level, found = well_formed(level, Level)
+    if level.origin:
+        found += bad_settings(level.origin, "origin's ")
     return CompiledLevel(
         level,
         tuple(map(compile_track, level.tracks)),

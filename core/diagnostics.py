@@ -32,6 +32,12 @@ class Diagnostic:
         return f"{'Roads' if self.track is None else self.track}: {self.message}"
 
 
+class LevelError(TrackwrightError):
+    """A refusal on account of a level's errors."""
+
+    errors: Sequence[Diagnostic] = ()
+
+
 def diagnose(
     findings: Iterable[Finding], codes: Mapping[str, Severity], track: str | None = None
 ) -> tuple[Diagnostic, ...]:
@@ -62,4 +68,6 @@ def refuse_errors(diagnostics: Iterable[Diagnostic], action: str) -> None:
     errors = [each for each in diagnostics if each.severity == "error"]
     if errors:
         count = "1 error" if len(errors) == 1 else f"{len(errors)} errors, the first"
-        raise TrackwrightError(f"Cannot {action} with {count} in {errors[0]}")
+        refusal = LevelError(f"Cannot {action} with {count} in {errors[0]}")
+        refusal.errors = errors
+        raise refusal

@@ -463,11 +463,32 @@ class Roads:
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a level's (0, 0, 0) lies in the file that it came from. It is never rounded."""
+
+    position: Vec3 = (0.0, 0.0, 0.0)
+    """Add this to a place in the level to get the file's own. On the globe it is only a height."""
+    latitude: float | None = declare(
+        None, "Of the origin on the globe, where +Y is north", unit="°", range=Range(-90.0, 90.0)
+    )
+    longitude: float | None = declare(
+        None, "Of the origin on the globe, where +X is east", unit="°", range=Range(-180.0, 180.0)
+    )
+    scale: float = declare(
+        1.0, "Metres in the level for each metre on the globe", range=POSITIVE, since=2
+    )
+    credit: str = declare("", "What the licence of the data asks you to show with it", since=2)
+
+
+@dataclass(frozen=True, slots=True)
 class Level:
     """Everything that an artist authors."""
 
     tracks: tuple[Track, ...] = ()
     roads: Roads = Roads()
+    origin: Origin | None = declare(
+        None, "Where it lies, if it came from a map or from far-off coordinates", since=2
+    )
 
     def track(self, name: str | None = None) -> Track:
         """The track of that name, or the first one."""

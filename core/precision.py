@@ -4,6 +4,9 @@ A scene stores float32. A value rounded here survives that trip unchanged, so a 
 the numbers that were put in. Simulations magnify the last digit, so whatever must agree with
 Blender simulates the rounded level. The checks judge it too, so that a level that is on the edge
 of an error gets one verdict everywhere.
+
+A track or roads very far from the origin are left as they are. A scene's own are rounded already,
+and a file's are moved to the origin on their way into a scene.
 """
 
 from dataclasses import is_dataclass, replace
@@ -11,9 +14,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Bools, Floats
+from .level import Origin, Roads, Track
 
 T = TypeVar("T")
+
+UNROUNDED = 100_000.0
+"""Metres from the origin, beyond which a scene cannot hold a place even to the centimetre."""
 
 _DECADES = np.array([1e2, 1e3, 1e4, 1e5, 1e6])
 _SCALES = np.array([1e5, 1e4, 1e3, 1e2, 1e1, 1e0])
@@ -59,6 +66,18 @@ def stored_headings(degrees: Floats) -> Floats:
     return rounded
 
 
+def far_axes(points: Floats, beyond: float = UNROUNDED) -> Bools:
+    """For x, y and z, whether all of the (n, 3) points lie so far to one side of the origin."""
+    if not len(points) or not np.isfinite(points).all():
+        return np.zeros(3, np.bool_)
+    return np.asarray(np.maximum(points.min(axis=0), -points.max(axis=0)) > beyond)
+
+
+def _is_far(part: Track | Roads) -> bool:
+    placed = part.nodes if isinstance(part, Track) else part.waypoints
+    return bool(far_axes(np.array([each.position for each in placed], np.float64)).any())
+
+
 def stored(part: T) -> T:
     """A level, or any part of one, with every measure rounded. Custom properties stay whole."""
     value: Any = part
@@ -66,6 +85,8 @@ def stored(part: T) -> T:
         value = stored_number(float(value))
     elif isinstance(value, tuple):
         value = tuple([stored(each) for each in value])
+    elif isinstance(value, Origin) or (isinstance(value, Track | Roads) and _is_far(value)):
+        return part
     elif is_dataclass(value) and not isinstance(value, type):
         given = ((name, getattr(value, name)) for name in value.__dataclass_fields__)
         changes = {name: stored(x) for name, x in given if not isinstance(x, _EXACT)}

@@ -75,6 +75,8 @@ class Run:
     points: Floats
     """(rows, 2), or (rows, 3) where the log has heights."""
     name: str = "run"
+    gps: bool = field(default=False, kw_only=True)
+    """Whether a receiver logged it, so that it may drift by metres."""
 
 
 def as_arrays(run: Run) -> Run:
@@ -88,4 +90,4 @@ def as_arrays(run: Run) -> Run:
             f"The run {name!r} needs one time and two or three coordinates in each row, "
             "and so one point for each time."
         )
-    return Run(times, points, name)
+    return Run(times, points, name, gps=inputs.flag(run.gps, f"The gps of the run {name!r}"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ from ...core.errors import TrackwrightError
 from ...core.formats.destination import destination
 from ...core.formats.files import naming, writable, write_atomically
 from ...core.formats.kinds import FileKind, kind_of
+from ...core.formats.origins import restored
 from ...core.formats.overwriting import check_output, keep_apart
 from ...core.formats.tiled.export import refuse_picture
 from ...core.formats.tiled.maps import IMAGE, EarlierMap
 from ...core.formats.tiled.model import TiledMap
 from ...core.formats.tiled.origin import export_frame
 from ...core.level import Level
+from ..scene.origins import why_mixed
 from ..scene.problems import scene_problems
 from ..scene.reader import read_level
 from .left_out import left_out
@@ -46,11 +49,17 @@ def export(
             earlier = (target.earlier or EarlierMap()).tiled
             _check_before_render(level, path, earlier, image)
             scale, origin = target.options["pixels_per_metre"], target.options["origin"]
+            back = level.origin if target.options["source_coordinates"] else None
             with naming("frame", path):
-                frame = export_frame(level, earlier, scale, origin)
+                frame = export_frame(restored(level) if back else level, earlier, scale, origin)
+            if back:  # The scene is where it was.
+                x, y, _ = back.position
+                frame = replace(frame, left=frame.left - x, top=frame.top - y)
             undo.enter_context(_provisionally(image, render_top_down(scene, frame)))
         warnings = target.write(level, image=image)
     found = [str(each.diagnostic) for each in scene_problems(scene)]
+    if mixed := why_mixed(root or scene.collection):
+        found.append(mixed)
     return [*found, *left_out(scene, root), *warnings]
 
 

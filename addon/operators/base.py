@@ -69,6 +69,9 @@ class Action(bpy.types.Operator):
         """Do the work, writing through the journal, and return what to tell the artist."""
         raise NotImplementedError
 
+    def conclude(self, context: bpy.types.Context) -> None:
+        """For an operator with more to tell, once all is written. The last report is shown."""
+
     def execute(self, context: bpy.types.Context) -> Outcome:
         migrate_all()  # A script may have enabled the add-on since the last handler ran.
         try:
@@ -80,6 +83,7 @@ class Action(bpy.types.Operator):
             return {"CANCELLED"}
         if message:
             self.report({"INFO"}, message)
+        self.conclude(context)
         self.warn(warnings)
         redraw()
         return {"FINISHED"}

@@ -4,7 +4,8 @@ import bpy
 
 from ...core.formats.format import Format, Reader
 from ...core.formats.registry import FORMATS
-from .files import TRACKWRIGHT_OT_export_level, TRACKWRIGHT_OT_import_level
+from .files import TRACKWRIGHT_OT_export_level
+from .importing import TRACKWRIGHT_OT_import_level, usual_suffixes
 
 
 class _Dropped:
@@ -18,7 +19,7 @@ class _Dropped:
 def _handler(format: Format, reader: Reader) -> type:
     members = {
         "bl_label": f"Trackwright {format.label}",
-        "bl_file_extensions": ";".join(reader.suffixes),
+        "bl_file_extensions": ";".join(usual_suffixes(reader)),
     }
     if any(each.file for each in format.writers):
         members["bl_export_operator"] = TRACKWRIGHT_OT_export_level.bl_idname

@@ -1,28 +1,24 @@
-"""Importing and exporting levels."""
+"""Exporting levels, and what the operators that take a file share."""
 
 import contextlib
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ...core.check import check
 from ...core.errors import TrackwrightError
-from ...core.formats import READ_SUFFIXES, WRITE_SUFFIXES, load
+from ...core.formats import WRITE_SUFFIXES
 from ...core.formats.destination import writer_for
 from ...core.formats.format import Writer
 from ...core.formats.kinds import FileKind, kind_of
 from ...core.formats.options import Option
-from ...core.formats.registry import READERS, WRITERS
-from ...core.formats.tiled.maps import PROFILE
-from ...core.inputs import either
+from ...core.formats.registry import WRITERS
 from ..export.job import export
 from ..export.settings import (
     EXPORT_OPTIONS,
-    IMPORT_OPTIONS,
     REMEMBERED,
     SWITCHES,
     ExportSettings,
@@ -35,10 +31,6 @@ from ..export.settings import (
     with_options,
 )
 from ..scene.fields import RELATIVE_PATH
-from ..scene.framing import frame, positions_in
-from ..scene.parts import KINDS, markers, select
-from ..scene.writer import add_level
-from ..wording import counted
 from .base import Action, Outcome
 
 _WRITERS = tuple(WRITERS.values())
@@ -67,13 +59,18 @@ def _named_writer(holder: Holder) -> Writer | None:
     return WRITERS.get(holder.folder_format)
 
 
-def _writer(holder: Holder) -> Writer | None:
+def writer_of(holder: Holder) -> Writer | None:
     """The one that an export will use, which is a map's for a map that is named .json."""
     writer, path = _named_writer(holder), Path(bpy.path.abspath(holder.filepath))
     if writer and writer.file:
         with contextlib.suppress(OSError, ValueError):
-            return writer_for(path, _kind_of(path, path.stat().st_mtime_ns))
+            return writer_for(path, kind_at(path))
     return writer
+
+
+def kind_at(path: Path) -> FileKind | None:
+    """It raises OSError if there is no such file."""
+    return _kind_of(path, path.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=8)
@@ -84,7 +81,7 @@ def _kind_of(path: Path, _modified: int) -> FileKind | None:
 
 def draw_options(layout: bpy.types.UILayout, holder: Holder) -> None:
     """Those that the format takes, of an operator or of the scene's settings."""
-    writer, switches = _writer(holder), None
+    writer, switches = writer_of(holder), None
     for option in writer.options if writer else ():
         if not hasattr(holder, option.name):
             continue
@@ -99,52 +96,6 @@ def draw_options(layout: bpy.types.UILayout, holder: Holder) -> None:
             place = layout.column()
             place.enabled = getattr(holder, switch_of(option))
         place.prop(holder, option.name)
-
-
-@with_options(IMPORT_OPTIONS)
-class TRACKWRIGHT_OT_import_level(Action):
-    bl_idname = "trackwright.import_level"
-    bl_label = "Import Level"
-    bl_description = f"Import {either([each.noun for each in READERS])}"
-
-    filepath: str = file_path()
-    filter_glob: str = file_filter(*READ_SUFFIXES)
-    mode: Literal["AUTO", "ADD", "UPDATE"] = EnumProperty(
-        name="Mode",
-        description="What happens to the tracks and roads that are already in the scene",
-        items=(
-            ("AUTO", "Automatic", "Update if this is the scene's own last export, or else add"),
-            ("ADD", "Add", "Import into new collections"),
-            ("UPDATE", "Update", "Replace the tracks of the same names, and the roads"),
-        ),
-    )
-
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
-        if self.filepath:  # A dropped file.
-            return self.execute(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def run(self, context: bpy.types.Context) -> str | None:
-        path, last = absolute(self.filepath), ExportSettings.of(context.scene)
-        level = load(path, **read_options(self, IMPORT_OPTIONS))
-        points = positions_in(level)
-        if not points:
-            raise TrackwrightError(f"{path} has no nodes and no waypoints to import.")
-        # Rectangles lose too much to stand in for the scene's own track.
-        own = last.filepath and absolute(last.filepath).resolve() == path.resolve()
-        is_map = (writer := _writer(last)) and PROFILE in writer.options
-        whole = read_options(last, [PROFILE])["profile"] == "full" or not is_map
-        update = self.mode == "UPDATE" or (self.mode == "AUTO" and bool(own) and whole)
-        parts = add_level(context.scene, level, update=update)
-        select(context, [obj for kind in KINDS for obj in markers(parts[0], kind)][:1])
-        if not update:
-            frame(context, points, from_above=True)
-        done = f"{'Updated' if update else 'Imported'} {', '.join(part.name for part in parts)}"
-        if found := check(level):
-            self.report({"WARNING"}, f"{done}, with {counted(len(found), 'problem')}: {found[0]}")
-            return None
-        return done
 
 
 class _Export(Action):

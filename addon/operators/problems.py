@@ -13,6 +13,7 @@ from ..scene.claims import claimed
 from ..scene.fields import unit_scale
 from ..scene.framing import USUAL_WIDTH, frame
 from ..scene.game_markers import game_markers
+from ..scene.kind import AnyKind
 from ..scene.ownership import is_local, require_local
 from ..scene.parts import markers, select
 from ..scene.problems import Problem, problems, strays
@@ -37,7 +38,11 @@ def _renumber(context: bpy.types.Context, problem: Problem) -> None:
 
 
 def _gather(context: bpy.types.Context, problem: Problem) -> None:
-    kind = problem.kind
+    gather(context, problem.kind)
+
+
+def gather(context: bpy.types.Context, kind: AnyKind) -> bpy.types.Collection:
+    """Make a new part of the stray markers."""
     lost = [obj for obj in strays(context.scene, kind) if is_local(obj)]
     if not lost:
         raise TrackwrightError(f"The {kind.noun}s are linked; link their whole collection instead.")
@@ -51,6 +56,7 @@ def _gather(context: bpy.types.Context, problem: Problem) -> None:
     edit = Edit(context, part, kind)
     if (whole := kind.gathered(edit.data)) != edit.data:
         edit.write(whole)
+    return part
 
 
 def _link(context: bpy.types.Context, problem: Problem) -> None:

@@ -10,7 +10,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProp
 
 from ...core.diagnostics import name_ids
 from ...core.errors import TrackwrightError
-from ...core.formats.runs import read_run
+from ...core.formats.placed_runs import read_run_for
 from ...core.level import Track
 from ...core.line.learn import learn_line
 from ...core.line.optimise import Objective, optimise_line
@@ -21,6 +21,7 @@ from ...core.track.stored_line import centred, frozen
 from ..scene import journal
 from ..scene.fields import unit_scale
 from ..scene.game_markers import is_game_marker
+from ..scene.origins import origin_of, shared_origin
 from ..scene.parts import TRACK
 from ..scene.runs import KeptRuns, stored_runs
 from ..scene.transforms import world_matrix
@@ -157,13 +158,13 @@ def _movers(context: bpy.types.Context) -> list[bpy.types.Object]:
 
 
 class TRACKWRIGHT_OT_learn_from_files(_Learn):
-    """Put the racing line where a game's logs went: CSV files with the columns t, x, y and z"""
+    """Put the racing line where logs went: a game's CSV, or a GPS receiver's GPX or CSV"""
 
     bl_idname = "trackwright.learn_from_files"
-    bl_label = "Learn from CSV"
+    bl_label = "Learn from Log"
 
     filepath: str = file_path()
-    filter_glob: str = file_filter(".csv", ".tsv", ".txt")
+    filter_glob: str = file_filter(".csv", ".tsv", ".txt", ".gpx")
     directory: str = StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
     files: Items[bpy.types.OperatorFileListElement] = CollectionProperty(
         type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
@@ -173,6 +174,10 @@ class TRACKWRIGHT_OT_learn_from_files(_Learn):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def runs(self, _edit: Edit[Track]) -> Sequence[Run]:
+    def runs(self, edit: Edit[Track]) -> Sequence[Run]:
         paths = [absolute(self.directory) / each.name for each in self.files if each.name]
-        return [read_run(path) for path in paths or [absolute(self.filepath)]]
+        origin = origin_of(edit.part, TRACK) or shared_origin(edit.context.scene.collection)
+        read = [read_run_for(x, edit.data, origin) for x in paths or [absolute(self.filepath)]]
+        for note in dict.fromkeys(note for each in read for note in each.notes):
+            self.report({"INFO"}, note)
+        return [each.run for each in read]

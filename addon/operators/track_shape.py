@@ -1,6 +1,6 @@
 """Changing a track's shape. These act on the selected nodes, or on all if few are selected."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import bpy
@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntPrope
 
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
-from ...core.level import Node, Track, Vec3
+from ...core.level import Track, Vec3
 from ...core.limits import STEEPEST_GRADIENT
 from ...core.track import reshape
 from ...core.track.drape import drape, off_ground
@@ -21,7 +21,7 @@ from ...core.track.simplify import simplify
 from ...core.track.spacing import Z
 from ..scene import journal
 from ..scene.claims import claimed
-from ..scene.framing import USUAL_WIDTH
+from ..scene.framing import USUAL_WIDTH, usual_width
 from ..scene.ground import ground_height
 from ..scene.live_mesh import build_track_mesh
 from ..scene.parts import ROADS, TRACK, markers_by_id, members, parts
@@ -36,11 +36,6 @@ REACH = 15.0
 _TOLERANCE = 0.02  # Road widths.
 _SLACK = 1.02  # Of a gradient's limit.
 _CARRIES = 3  # Easing moves the road under a flyover, which then has to be eased up to again.
-
-
-def usual_width(nodes: Iterable[Node]) -> float:
-    """The width by which to measure other lengths among these nodes."""
-    return float(np.median([node.width for node in nodes if node.width > 0.0] or [USUAL_WIDTH]))
 
 
 def _metres_or(operator: TrackAction, edit: Edit[Track], name: str, metres: float) -> float:

@@ -1,7 +1,7 @@
 """Bringing things into view."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
@@ -22,9 +22,20 @@ _last_step: list[tuple[Any, ...]] = []
 """The view before `make_room` last moved it, and after."""
 
 
+def usual_width(nodes: Iterable[Node]) -> float:
+    """The width by which to measure other lengths among these nodes."""
+    return float(np.median([node.width for node in nodes if node.width > 0.0] or [USUAL_WIDTH]))
+
+
 def positions_in(level: Level) -> list[Vec3]:
     nodes = [node.position for track in level.tracks for node in track.nodes]
     return nodes + [waypoint.position for waypoint in level.roads.waypoints]
+
+
+def corners_of(level: Level) -> list[Vec3]:
+    """Of a square round each node and waypoint, so that a view has room for the road's width."""
+    room = usual_width(node for track in level.tracks for node in track.nodes)
+    return [(x + s, y + s, z) for x, y, z in positions_in(level) for s in (-room, room)]
 
 
 def frame(

@@ -5,7 +5,7 @@ What the artist calls markers, such as items and boosts, are game markers in thi
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, Literal, TypeGuard, TypeVar
 
 import bpy
@@ -13,6 +13,7 @@ import bpy
 from ...core.city.network import RoadNetwork
 from ...core.fix import Data, Fix
 from ...core.level import Marker, Node, Vec3, Waypoint
+from ...core.mending.changes import Change
 from ...core.terrain.works import Works
 from ...core.track.geometry import TrackGeometry
 from .fields import NO_ID
@@ -66,6 +67,12 @@ class Kind(ABC, Generic[Data, Compiled]):
 
     @abstractmethod
     def compile(self, data: Data) -> Compiled: ...
+
+    @abstractmethod
+    def mend(
+        self, data: Data, new_ids: Iterator[int] | None, spared: Collection[int]
+    ) -> tuple[Data, tuple[Change, ...]]:
+        """Fix All, which removes none of `spared`."""
 
     @abstractmethod
     def works(self, compiled: Compiled) -> Works:

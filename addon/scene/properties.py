@@ -54,6 +54,9 @@ class PartSettings(Attached[bpy.types.Collection]):
     mesh: bpy.types.Object | None = PointerProperty(
         type=bpy.types.Object, name="Road Mesh", description="The object that a rebuild refreshes"
     )
+    origin: str = StringProperty(
+        name="Origin", description="Where an imported part lies in the world, as JSON"
+    )
 
 
 @holds(

@@ -1,7 +1,7 @@
 """How a scene holds roads."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import bpy
@@ -9,6 +9,8 @@ import bpy
 from ...core.city.fixes import FIXES
 from ...core.city.network import RoadNetwork, compile_roads
 from ...core.level import Link, Roads, Vec3, Waypoint
+from ...core.mending.changes import Change
+from ...core.mending.whole import fix_roads
 from ...core.precision import stored as rounded
 from ...core.terrain.works import Works, town_works
 from . import journal
@@ -63,6 +65,11 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
 
     def compile(self, data: Roads) -> RoadNetwork:
         return compile_roads(data)
+
+    def mend(
+        self, data: Roads, new_ids: Iterator[int] | None, spared: Collection[int]
+    ) -> tuple[Roads, tuple[Change, ...]]:
+        return fix_roads(data, new_ids, spared)
 
     def works(self, compiled: RoadNetwork) -> Works:
         return town_works(compiled)

@@ -1,13 +1,15 @@
 """How a scene holds a track."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
 import bpy
 
 from ...core.level import Branch, Look, Marker, Node, Track, Vec3, Vehicle
+from ...core.mending.changes import Change
+from ...core.mending.whole import fix_track
 from ...core.precision import stored as rounded
 from ...core.terrain.works import Works, track_works
 from ...core.track.edits import bridge_gaps
@@ -70,6 +72,11 @@ class TrackKind(Kind[Track, TrackGeometry]):
 
     def compile(self, data: Track) -> TrackGeometry:
         return compile_track(data)
+
+    def mend(
+        self, data: Track, new_ids: Iterator[int] | None, spared: Collection[int]
+    ) -> tuple[Track, tuple[Change, ...]]:
+        return fix_track(data, new_ids, spared)
 
     def works(self, compiled: TrackGeometry) -> Works:
         return track_works(compiled)

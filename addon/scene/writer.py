@@ -21,6 +21,7 @@ from .following import cast_off, keep_on_road
 from .game_markers import game_markers_by_id
 from .game_writer import write_game_markers
 from .kind import AnyKind, ById, Kind
+from .origins import set_origin
 from .ownership import is_local, shared_parent, why_fixed
 from .parts import ROADS, TRACK, markers, markers_by_id, parts
 from .placing import Spot, place
@@ -37,6 +38,7 @@ def add_level(
     """Add each track, and the roads, as a new collection.
 
     With `update`, a track replaces the scene's one of that name, and the roads the scene's.
+    Those keep their origin if the level has none.
     """
     scale = unit_scale(scene)
     tracks, roads = (parts(scene.collection, kind) if update else [] for kind in (TRACK, ROADS))
@@ -57,6 +59,8 @@ def add_level(
                 cast_off(part, kind)
             written.append(part or new_part(scene, kind, name))
             write_part(written[-1], kind, data, scale, claimed(part, kind) if part else ())
+            if level.origin and is_local(written[-1]):
+                set_origin(written[-1], kind, level.origin)
     return written
 
 

@@ -3,6 +3,7 @@
 import bpy
 
 from ...core.formats.registry import FOLDER_FORMATS, FORMATS, READERS, WRITERS
+from ..operators.importing import usual_suffixes
 from ..operators.new_tracks import TRACKWRIGHT_OT_new_track as NewTrack
 from ..scene.typed import declaration
 from ..viewport.track_options import TrackOptions
@@ -49,7 +50,7 @@ def _add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
 
 
 def _import_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
-    suffixes = "/".join(each.suffixes[0] for each in READERS)
+    suffixes = "/".join(usual_suffixes(each)[0] for each in READERS)
     menu.layout.operator("trackwright.import_level", text=f"Trackwright Level ({suffixes})")
 
 

@@ -6,9 +6,9 @@ import bpy
 
 from ...core.track.checkpoints import checkpoints_of
 from ...core.track.names import node_name
-from ..operators.track_shape import usual_width
 from ..scene import live
 from ..scene.fields import unit_scale
+from ..scene.framing import usual_width
 from ..scene.live_mesh import is_outdated
 from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import TRACK, active_in_part, active_marker, active_part, required_part

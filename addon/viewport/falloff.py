@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.level import Track, Vec3
 from ...core.track import reshape
-from ..operators.track_shape import usual_width
+from ..scene.framing import usual_width
 from ..wording import counted, distance
 from .shapes import Dots, Drawing
 from .track_options import TrackOptions

@@ -11,7 +11,7 @@ from .. import __version__, interrupts
 from ..formats.registry import READ_OPTIONS, READERS
 from ..inputs import either
 from . import commands
-from .arguments import Report
+from .advice import run_with_advice
 from .exits import run_to_exit
 from .options import add_options
 
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _command(argv: Sequence[str] | None) -> int:
     arguments = _parser().parse_args(argv)
-    report: Report = arguments.run(arguments)
+    report = run_with_advice(arguments)
     print(json.dumps(report.data, indent=2, allow_nan=False) if arguments.json else report.text)
     if report.failure:
         print(f"trackwright: {report.failure}", file=sys.stderr)

@@ -3,13 +3,15 @@
 import argparse
 import math
 from collections.abc import Callable, Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from ..formats import read_file
 from ..formats.format import Loaded
 from ..formats.registry import READ_OPTIONS
-from ..level import VEHICLES, Level, Track
+from ..formats.supplied import at_the_origin
+from ..level import Level, Track
+from .outputs import print_warnings
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,15 @@ def given(arguments: argparse.Namespace, options: Container[str]) -> dict[str, A
     return {name: value for name, value in vars(arguments).items() if name in options}
 
 
-def load_file(arguments: argparse.Namespace) -> Loaded:
-    return read_file(arguments.level, given(arguments, READ_OPTIONS))
+def load_file(
+    arguments: argparse.Namespace, *, one_track: bool = False, to_mend: bool = False
+) -> Loaded:
+    """With `one_track`, only the track that `--track` names gets the car of `--vehicle`."""
+    chosen = (lambda level: level.track(arguments.track)) if one_track else None
+    loaded = read_file(arguments.level, given(arguments, READ_OPTIONS), chosen, to_mend=to_mend)
+    loaded = loaded if loaded.own else at_the_origin(loaded)
+    print_warnings(loaded.notes)
+    return loaded
 
 
 def load_level(arguments: argparse.Namespace) -> Level:
@@ -40,7 +49,7 @@ def add_track_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_field_options(parser: argparse.ArgumentParser, competence: tuple[float, float]) -> None:
-    """Who races, and in what."""
+    """Who races."""
     parser.add_argument(
         "--competence",
         type=float,
@@ -49,13 +58,11 @@ def add_field_options(parser: argparse.ArgumentParser, competence: tuple[float, 
         metavar=("LOW", "HIGH"),
         help="the drivers' range, within 0 to 1 (default: {:g} {:g})".format(*competence),
     )
-    parser.add_argument("--vehicle", choices=VEHICLES, help="a preset in place of the track's car")
 
 
 def load_track(arguments: argparse.Namespace) -> Track:
-    """The one that `--track` names, with the car that `--vehicle` does."""
-    track = load_level(arguments).track(arguments.track)
-    return replace(track, vehicle=VEHICLES[arguments.vehicle]) if arguments.vehicle else track
+    """The one that `--track` names."""
+    return load_level(arguments).track(arguments.track)
 
 
 def positive_number(text: str) -> float:

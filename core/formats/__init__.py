@@ -1,10 +1,10 @@
 """Level files: one `load` and one `save` for all the formats in `registry.py`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..level import Level
+from ..level import Level, Track
 from ..malformed import refuse_malformed
 from .axes import AxesName
 from .destination import destination
@@ -15,6 +15,7 @@ from .kinds import kind_of
 from .limits import count_nodes, limit_nodes
 from .options import own, settle
 from .registry import READ_OPTIONS, READ_SUFFIXES, READERS, WRITE_SUFFIXES
+from .supplied import supplied, width_to_read
 from .tiled.export import Profile
 from .tiled.frame import MapFrame, Origin
 from .tiled.maps import EarlierMap, earlier_map
@@ -23,23 +24,45 @@ from .tiled.origin import export_frame
 __all__ = ["READ_SUFFIXES", "WRITE_SUFFIXES", "MapFrame", "load", "map_frame", "save"]
 
 
-def load(path: PathLike, *, pixels_per_metre: float | None = None, **options: Any) -> Level:
+def load(
+    path: PathLike,
+    *,
+    pixels_per_metre: float | None = None,
+    width: float | None = None,
+    vehicle: str = "auto",
+    scale: float = 1.0,
+    recentre: bool = False,
+    **options: Any,
+) -> Level:
     """Read a level, in the format that the extension names. A level with errors loads too.
 
-    `pixels_per_metre` is the scale of a map that records none.
+    `pixels_per_metre` is the scale of a map that records none, and `width` is the road's in a file
+    that gives none. `vehicle` names one of `VEHICLES` for every track. `scale` multiplies the
+    file's places and widths. `recentre` moves a far-off level to the origin, and records that.
     """
-    return read_file(path, {"pixels_per_metre": pixels_per_metre, **options}).level
+    options |= {"pixels_per_metre": pixels_per_metre, "width": width, "vehicle": vehicle}
+    return read_file(path, options | {"scale": scale, "recentre": recentre}).level
 
 
-def read_file(path: PathLike, options: Mapping[str, Any]) -> Loaded:
+def read_file(
+    path: PathLike,
+    options: Mapping[str, Any],
+    chosen: Callable[[Level], Track] | None = None,
+    *,
+    to_mend: bool = False,
+) -> Loaded:
+    """`chosen` picks the only track that gets the `vehicle`.
+
+    With `to_mend`, a road that is too small for its car gets one that fits, and not a note.
+    """
     with naming("read", path):
         settled, file = settle(READ_OPTIONS, options, "load"), Path(path)
         suffix = suffix_of(file, READ_SUFFIXES)
-        source = Source(file, read_bytes(file))
+        source = Source(file, read_bytes(file), width_to_read(settled), bool(settled["width"]))
         reader = _reader_for(source, suffix)
         loaded = reader.read(source, own(reader.options, settled))
         limit_nodes(count_nodes(loaded.level))
-        return loaded
+    return supplied(loaded, settled, chosen, to_mend=to_mend)
 
 
 def _reader_for(source: Source, suffix: str) -> Reader:
@@ -60,6 +83,7 @@ def save(
     image: PathLike | None = None,
     merge: bool = True,
     origin: Origin | None = None,
+    source_coordinates: bool = False,
     **options: Any,
 ) -> tuple[str, ...]:
     """Write a level, and return any warnings as sentences.
@@ -72,10 +96,11 @@ def save(
     Maps: `image` is a picture of `map_frame`, `merge=False` replaces the whole of a map that is
     already there, and not only our layers, and `origin` is the world's (x, y) at the map's top
     left corner.
+    Both: `source_coordinates` puts a level that was moved to the origin back where it came from.
     """
     options |= {"allow_errors": allow_errors, "axes": axes, "derived": derived}
     options |= {"pixels_per_metre": pixels_per_metre, "profile": profile, "image": image}
-    options |= {"merge": merge, "origin": origin}
+    options |= {"merge": merge, "origin": origin, "source_coordinates": source_coordinates}
     return destination(path, options, format).write(level)
 
 

@@ -15,7 +15,8 @@ from .folders import check_folder, write_folder
 from .format import Export, Writer
 from .kinds import FileKind, kind_of
 from .limits import count_nodes, limit_nodes
-from .options import own, settle
+from .options import SOURCE_COORDINATES, own, settle
+from .origins import restored
 from .overwriting import keep_apart, refuse_replacing
 from .registry import FOLDER_FORMATS, WRITE_OPTIONS, WRITE_SUFFIXES, WRITERS
 
@@ -41,6 +42,7 @@ class Destination:
             refuse_malformed(level)
             limit_nodes(count_nodes(level))
             chosen = own(self.writer.options, {**self.options, **options})
+            level = restored(level) if chosen.get(SOURCE_COORDINATES.name) else level
             output = self.writer.write(Export(level, Path(self.path), chosen, self.earlier))
         if isinstance(output.content, bytes):
             write_atomically(self.path, output.content)

@@ -8,10 +8,13 @@ from typing import Any
 
 from ..check import CompiledLevel, compile_level
 from ..diagnostics import refuse_errors
-from ..level import Level
+from ..level import Level, Node, Vec3
+from ..mending.changes import Change
 from .documents import parse_document
 from .kinds import FileKind
 from .options import Option
+
+USUAL_WIDTH = Node(0, (0.0, 0.0, 0.0)).width
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Source:
 
     path: Path
     data: bytes
+    width: float = USUAL_WIDTH
+    """For a road that the file gives no width, in the file's own metres."""
+    width_given: bool = False
+    """Whether somebody asked for that width."""
 
     @cached_property
     def document(self) -> Any:
@@ -32,6 +39,17 @@ class Loaded:
     level: Level
     options: Mapping[str, Any] = field(default_factory=dict)
     """Those of `save` that write an edited level as the file had it, such as its axes."""
+    notes: tuple[str, ...] = ()
+    """Whole sentences on what the reader left out, or had to decide."""
+    has_widths: bool = True
+    """False if any of the road took the source's `width`."""
+    own: bool = False
+    """Whether it is a level as Trackwright writes them, and so holds all that a level can."""
+    scale: float = 1.0
+    offset: Vec3 = (0.0, 0.0, 0.0)
+    """A place in the level is the file's times `scale`, less `offset`. No reader sets these."""
+    fixed: tuple[Change, ...] = ()
+    """The cars that were changed to fit their roads, if it was read to be mended."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,10 +5,18 @@ from enum import Enum
 from pathlib import Path
 
 from ..errors import TrackwrightError
-from .columns import CIRCUIT_COLUMNS, CIRCUIT_ORDERS, POINTS_HEADER, RUN_COLUMNS, TRACE_HEADER
 from .files import encoding_of, read_bytes
+from .geojson_lines import is_geojson
 from .json_text import parse_json
-from .table import read_columns
+from .tables.columns import (
+    CIRCUIT_COLUMNS,
+    CIRCUIT_FORMS,
+    CIRCUIT_ORDERS,
+    POINTS_HEADER,
+    RUN_COLUMNS,
+    TRACE_HEADER,
+)
+from .tables.table import read_columns
 from .tiled.reader import is_map
 
 LEVEL_MARK = "trackwright"
@@ -30,6 +38,7 @@ class FileKind(Enum):
     LEVEL = "a level"
     TMX = "a TMX map"
     TMJ = "a Tiled JSON map"
+    GEOJSON = "GeoJSON"
     SVG = "an SVG picture"
     PNG = "a PNG picture"
     RUN = "a run"
@@ -80,7 +89,7 @@ def _json_kind(file: Path) -> FileKind:
         return FileKind.LEVEL
     if is_map(document) and (document.get("type") == "map" or _MAP_KEYS & document.keys()):
         return FileKind.TMJ
-    return FileKind.OTHER
+    return FileKind.GEOJSON if is_geojson(document) else FileKind.OTHER
 
 
 def _table_kind(text: str) -> FileKind:
@@ -90,7 +99,9 @@ def _table_kind(text: str) -> FileKind:
     if header == POINTS_HEADER:
         return FileKind.POINTS
     try:
-        found = read_columns(text.encode(), CIRCUIT_COLUMNS | RUN_COLUMNS, CIRCUIT_ORDERS)
+        found = read_columns(
+            text.encode(), CIRCUIT_COLUMNS | RUN_COLUMNS, CIRCUIT_ORDERS, CIRCUIT_FORMS
+        )
     except TrackwrightError:
         return FileKind.UNCLEAR
     # Without a header, a run cannot be told from a circuit.

@@ -16,7 +16,7 @@ from .json_text import Block, format_json
 from .kinds import LEVEL_MARK, FileKind
 from .limits import MOST_BYTES, limit
 from .migrations import check_version, migrate, steps_from, version_to_write
-from .options import Option
+from .options import SOURCE_COORDINATES, Option
 from .records import from_record, refuse_repeats, to_record
 
 _OPTIONS = (
@@ -45,6 +45,7 @@ _OPTIONS = (
         remembered=False,
     ),
     Option("derived", "flag", True, help="JSON: write only the authored data"),
+    SOURCE_COORDINATES,
 )
 
 
@@ -57,7 +58,7 @@ def _read(source: Source, _options: Mapping[str, Any]) -> Loaded:
     axes = "blender" if given is None else values.choice(tuple(AXES), given, "axes")
     level = from_record(Level, migrate(Level, document, steps), "", AXES[axes])
     _refuse_repeated_ids(level)
-    return Loaded(level, {"axes": axes})
+    return Loaded(level, {"axes": axes}, own=True)
 
 
 def _write(export: Export) -> Output:

@@ -63,6 +63,16 @@ class Option:
         return inputs.whole(value, self.name) if self.type == "count" else float(value)
 
 
+SOURCE_COORDINATES = Option(
+    "source_coordinates",
+    "flag",
+    False,
+    label="Source Coordinates",
+    description="Put a level that was moved to the origin back where its file had it",
+    help="JSON and maps: put a level that was moved to the origin back where its file had it",
+)
+
+
 def by_name(options: Iterable[Option]) -> dict[str, Option]:
     """Formats may share an option, but a name has one meaning."""
     found: dict[str, Option] = {}

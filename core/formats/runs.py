@@ -1,6 +1,7 @@
-"""CSV of things that move: a car's run, a simulation's trace, and a racing line's points."""
+"""Files of things that move: a car's run, a simulation's trace, and a racing line's points."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,28 +10,86 @@ import numpy as np
 from .. import inputs
 from ..arrays import Floats
 from ..errors import TrackwrightError
+from ..level import Origin
 from ..recording import Recording, Run, as_arrays
-from .columns import POINTS_HEADER, RUN_COLUMNS, RUN_ORDERS, TRACE_HEADER
+from .axes import AXES, AxesName
 from .files import PathLike, naming, read_bytes
+from .globe import to_metres
+from .gps import fixes
+from .gps.gpx_text import timed_fixes
+from .gps.places import near_the_rest
 from .kinds import FileKind
-from .limits import MOST_ROWS
 from .overwriting import write_output
-from .table import read_table
+from .tables.columns import POINTS_HEADER, TRACE_HEADER
+from .tables.log_csv import read_log
 
 _DECIMALS = 6
 
 
-def read_run(path: PathLike) -> Run:
-    """One car's log, with the columns `t`, `x`, `y` and optionally `z`."""
+def read_run(path: PathLike, *, origin: Origin | None = None, axes: AxesName = "blender") -> Run:
+    """One car's log: GPX, or CSV of `t` with `x`, `y` and optionally `z`, or with degrees.
+
+    `origin` is the level's. It places latitudes and longitudes, and brings `x` and `y` along if
+    they lie where the level was moved from. `axes` names the engine that they are from.
+    """
     with naming("read", path):
-        table = read_table(read_bytes(Path(path)), RUN_COLUMNS, RUN_ORDERS, MOST_ROWS)
+        if origin is not None:
+            inputs.require(origin, Origin, "the origin")
+        if not isinstance(axes, str) or axes not in AXES:
+            inputs.refuse(axes, "the value of axes", f"one of {', '.join(AXES)}")
+    run = read_as_written(path, origin)
+    if run.gps:
+        return run
+    points = on_blenders_axes(run.points, axes)
+    if origin and origin.latitude is None:
+        moved = points - origin.position[: points.shape[1]]
+        points = min(points, moved, key=lambda each: float(np.abs(each).mean()))
+    return replace(run, points=points)
+
+
+def read_as_written(path: PathLike, origin: Origin | None) -> Run:
+    """With `x`, `y` and `z` as the file has them. Degrees become the level's metres."""
+    with naming("read", path):
+        data, name = read_bytes(Path(path)), Path(path).stem
+        if Path(path).suffix.lower() == ".gpx":
+            return _from_fixes(*timed_fixes(data), origin, name)
+        table = read_log(data)
         columns = table.columns
         if "car" in columns and len(others := table.rows[columns["car"] > 0]):
             raise TrackwrightError(f"row {others[0]} is of a second car; keep one car's rows")
         if len(backward := table.rows[1:][np.diff(columns["t"]) < 0.0]):
             raise TrackwrightError(f"the time goes back in row {backward[0]}")
+        if "latitude" in columns:
+            degrees = np.column_stack([columns["latitude"], columns["longitude"]])
+            near = near_the_rest(*degrees.T)
+            return _from_fixes(columns["t"][near], degrees[near], origin, name)
     points = np.stack([columns[axis] for axis in "xyz" if axis in columns], axis=-1)
-    return Run(columns["t"], points, Path(path).stem)
+    return Run(columns["t"], points, name)
+
+
+def on_blenders_axes(points: Floats, axes: str) -> Floats:
+    """In metres. Two columns are the engine's two level axes."""
+    engine = AXES[axes]
+    own = [i for i in range(3) if engine.order[i] < points.shape[1]]
+    turned = np.empty_like(points)
+    turned[:, [engine.order[i] for i in own]] = points * [engine.signs[i] for i in own]
+    return turned / engine.units_per_metre
+
+
+def _from_fixes(times: Floats, degrees: Floats, origin: Origin | None, name: str) -> Run:
+    """Without spikes, and without heights, which are too poor to tell a bridge from its road."""
+    if origin is None or origin.latitude is None or origin.longitude is None:
+        raise TrackwrightError(
+            "it holds latitudes and longitudes, and the level has no origin on the globe; "
+            "make the level from a GPX, GeoJSON or map file, or log x and y in its metres"
+        )
+    if not len(times):
+        raise TrackwrightError("its points are not of one place")
+    points = to_metres(degrees[:, 0], degrees[:, 1], origin)
+    times, new = fixes.ticked(times, points)
+    times, points = times[new], points[new]
+    sound = fixes.sound_fixes(times, points / origin.scale)
+    return Run(times[sound], points[sound], name, gps=True)
 
 
 def write_run(run: Run, path: PathLike) -> None:

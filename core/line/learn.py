@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import inputs
+from ..arrays import Floats
 from ..diagnostics import refuse_errors
 from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import FARTHEST
 from ..recording import Run, as_arrays
-from ..track.geometry import compile_track
+from ..track.geometry import TrackGeometry, compile_track
+from ..track.search import Search, usual_clearance
 from ..track.stored_line import with_line
+from .drift import steadied
 from .laps import whole_laps
 
+_LEEWAY = 1.25  # m to each side of a line from GPS.
 _HALVING = 0.05  # In a blend, a lap's weight halves for each such share that it is slower.
 
 
@@ -44,7 +48,7 @@ def learn_line(track: Track, runs: Iterable[Run], *, blend: bool = False) -> Lea
     """Put the racing line where the fastest lap to cross each gate crossed it.
 
     With `blend` every lap has a say, and a faster one more. Cut, reversed and incomplete laps do
-    not count, and pinned nodes stay.
+    not count, and pinned nodes stay. GPS runs are always blended, and their line is smoothed.
     """
     geometry = compile_track(track)
     refuse_errors(geometry.diagnostics, "learn a line")
@@ -52,6 +56,7 @@ def learn_line(track: Track, runs: Iterable[Run], *, blend: bool = False) -> Lea
     if track.metric == "classic":  # Laps are told apart by progress, which this metric lets jump.
         geometry = compile_track(replace(track, metric="station"))
     logs = [_checked(run) for run in inputs.require_each(runs, Run, "the runs")]
+    logs = [steadied(geometry, run) if run.gps else run for run in logs]
     laps = [(lap, run) for run in logs for lap in whole_laps(geometry, run)]
     if not laps:
         names = ", ".join(repr(run.name) for run in logs) or "an empty list of runs"
@@ -68,15 +73,29 @@ def learn_line(track: Track, runs: Iterable[Run], *, blend: bool = False) -> Lea
         nodes = np.array(list(lap.across), dtype=np.int64)
         fresh = np.isnan(best[nodes])
         best[nodes[fresh]] = lap.time
-        weight = 0.5 ** ((lap.time / best[nodes] - 1.0) / _HALVING) if blend else fresh
+        blended = blend or run.gps  # One lap's drift is as wide as the road, and many cancel out.
+        weight = 0.5 ** ((lap.time / best[nodes] - 1.0) / _HALVING) if blended else fresh
         sums[nodes] += weight * np.clip(list(lap.across.values()), -1.0, 1.0)
         weights[nodes] += weight
         if weight.any():
             used.append(LearnedLap(run.name, float(run.times[0]) + lap.began, lap.time))
     uncrossed = tuple(track.nodes[i].id for i in np.flatnonzero(weights[: len(track.nodes)] == 0.0))
     positions = sums / np.where(weights > 0.0, weights, np.nan)
+    if any(run.gps for _, run in laps):
+        positions = _straightened(geometry, positions)
     learned = replace(with_line(geometry, positions), metric=track.metric)
     return LearnedLine(learned, tuple(used), uncrossed)
+
+
+def _straightened(geometry: TrackGeometry, positions: Floats) -> Floats:
+    """The least curved line that is within a receiver's error of this one, and clears the edges."""
+    search = Search(geometry, usual_clearance(geometry.track.vehicle))
+    learned = search.placed & ~np.isnan(positions)
+    offsets = np.where(learned, positions, geometry.across) * geometry.widths / 2.0
+    leeway = np.outer([-1.0, 1.0], learned * _LEEWAY * search.scale)
+    search.bounds = np.clip(offsets + leeway, *search.room)
+    search.smooth()
+    return np.where(learned, search.across(), positions)
 
 
 def _checked(run: Run) -> Run:

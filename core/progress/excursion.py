@@ -101,7 +101,9 @@ class Excursion:
         if self.cut:
             return None
         # Another stretch's run-off, or the ground beneath its bridge, is not yet a return to it.
-        for place, *_ in roads:
+        for laps in roads:
+            # Where the two marks disagree, a cut costs the car less than a lap that is lost.
+            place = max(laps, key=self._gain)
             if place.quad.holds(x, y) and self._is_level(place, z):
                 return self._on_other_road(place, start)
         return None

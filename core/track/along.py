@@ -68,7 +68,12 @@ def begins_stretch(source: Node, target: Node) -> bool:
 
 def has_own_values(node: Node) -> bool:
     """Whether something would be lost with the node, which its neighbours do not tell."""
-    return bool(node.branch) or any(each.is_set(getattr(node, each.name)) for each in _OWN)
+    return bool(node.branch or own_values(node))
+
+
+def own_values(node: Node) -> dict[str, Any]:
+    """Those of its settings that are set, and are for this node alone."""
+    return {x.name: value for x in _OWN if x.is_set(value := getattr(node, x.name))}
 
 
 def turned_round(node: Node) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from ..level import Node
 from ..limits import FARTHEST
 from ..out_of_range import POSITION_NEED, bad_settings, need_of, needs_of
 from ..precision import stored
+from .fit_of_car import smaller_preset
 from .gates import SHORTEST_LINK
 from .gradients import climbs, steepest_allowed
 from .layout import HEADING, STEER, Layout, nearest_nodes
@@ -118,9 +119,16 @@ def _track_values(layout: Layout) -> Iterator[Finding]:
     yield from bad_settings(vehicle, "vehicle's ")
     yield from bad_settings(track.look, "look's ")
     widths = layout.gates.measures[WIDTH, : len(track.nodes)]
-    if ids := [
-        track.nodes[i].id for i in np.flatnonzero((widths > 0.0) & (widths < vehicle.width))
-    ]:
+    preset = smaller_preset(track)
+    needed = vehicle.width * (2.0 if preset else 1.0)
+    ids = [track.nodes[i].id for i in np.flatnonzero((widths > 0.0) & (widths < needed))]
+    if preset:
+        message = (
+            f"The whole road is too small for a car {vehicle.width:g} m wide; use the {preset} "
+            "vehicle, or scale the track up."
+        )
+        yield "too_narrow", ids, message
+    elif ids:
         yield "too_narrow", ids, f"The car is wider than {node_names(track, ids)}; widen the road."
 
 

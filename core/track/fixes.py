@@ -1,9 +1,8 @@
 """The clear way out of a problem, for those that have one."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, product
+from itertools import count
 
 import numpy as np
 
@@ -11,20 +10,23 @@ from ..arrays import dot, norm, unit
 from ..errors import TrackwrightError
 from ..fix import Fix
 from ..level import Track
-from . import along, edits, height_fixes
+from . import edits, height_fixes, stored_line
+from .draft import Draft
 from .geometry import compile_track
-from .names import node_names
-from .reshape import smooth
 from .routes import NONE, trace
+from .twins import dissolve_twins
+from .unpinching import ease_bends
+from .untangling import SECTOR_CODES, untangle
 
 _NODES_TRIED = 12
-_NARROWINGS = (0.85, 0.7, 0.55, 0.4)
 
 
-def _errors(track: Track) -> tuple[int, int]:
-    """How many errors the track has, and then how many pinched bends."""
+def _errors(track: Track) -> tuple[int, int, int]:
+    """How many errors that Untangle does not mend, how many in all, and how many pinched bends."""
     found = compile_track(track).diagnostics
-    return sum(x.severity == "error" for x in found), sum(x.code == "pinched_bend" for x in found)
+    errors = [each.code for each in found if each.severity == "error"]
+    pinches = sum(each.code == "pinched_bend" for each in found)
+    return sum(code not in SECTOR_CODES for code in errors), len(errors), pinches
 
 
 def _best(track: Track, candidates: Iterator[Track], failure: str) -> Track:
@@ -80,66 +82,14 @@ def _fork(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
     return min(forks, key=_errors)
 
 
-def _untangle(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
-    """Give up as little as possible: manual headings, then the bend, then width."""
-
-    def candidates() -> Iterator[Track]:
-        freed = edits.with_nodes(
-            track, *(replace(edits.node_of(track, each), heading=None) for each in ids)
-        )
-        yield freed
-        for repeat in (1, 2, 4, 8):
-            yield smooth(freed, ids, factor=0.5, repeat=repeat)
-        nodes = [edits.node_of(freed, each) for each in ids]
-        for share in (0.8, 0.6, 0.4):
-            yield edits.with_nodes(freed, *(replace(n, width=n.width * share) for n in nodes))
-
-    failure = f"Easing and narrowing do not help at node {ids[0]}; move the nodes apart."
-    return _best(track, candidates(), failure)
-
-
 def _ease(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
-    """Round the bend by moving nodes up to a road's width, or else narrow the road there."""
-    chosen = set(ids)
-    around = {x.id for x in track.nodes if chosen.intersection(edits.targets(x))} | chosen
-    around |= {to for each in ids for to in edits.targets(edits.node_of(track, each))}
-    freed = edits.with_nodes(
-        track, *(replace(edits.node_of(track, each), heading=None, steer=0.0) for each in ids)
-    )
-
-    def rounded() -> Iterator[Track]:
-        yield freed
-        for repeat, moved in product((1, 2, 4, 8, 16), (chosen, around)):
-            eased = smooth(freed, moved, factor=0.25, repeat=repeat)
-            pairs = zip(track.nodes, eased.nodes, strict=True)
-            if all(math.dist(a.position, b.position) <= a.width for a, b in pairs):
-                yield eased
-
-    def candidates() -> Iterator[Track]:
-        yield from (shapes := list(rounded()))
-        for share, shape, narrowed in product(_NARROWINGS, shapes, (chosen, around)):
-            nodes = [replace(x, width=x.width * share) for x in shape.nodes if x.id in narrowed]
-            if all(node.width >= track.vehicle.width for node in nodes):
-                yield edits.with_nodes(shape, *nodes)
-
-    before = _errors(track)
-    if eased := next((each for each in candidates() if _errors(each) < before), None):
-        return eased
-    raise TrackwrightError(
-        f"Easing and narrowing do not help at {node_names(track, ids)}; move the nodes apart."
-    )
+    return ease_bends(track, ids)
 
 
 def _dissolve_twin(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
-    """Of two nodes in one place, keep the one that forks, with the road that leads on from both."""
-    first, second = (edits.node_of(track, each) for each in ids)
-    if first.checkpoint or second.checkpoint:
-        track = edits.with_nodes(track, *(replace(x, checkpoint=True) for x in (first, second)))
-    if second.branch:
-        return edits.dissolve(track, ids[:1])
-    if first.next == second.id:
-        track = edits.change(track, first.id, **along.onward(second))
-    return edits.dissolve(track, ids[1:])
+    draft = Draft(track)
+    dissolve_twins(draft, [ids])
+    return stored_line.carried(track, draft.track())
 
 
 def _delete(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
@@ -181,8 +131,8 @@ _OF_THE_ROAD: dict[str, Fix[Track]] = {
     "branch_dead_end": Fix("Merge Ahead", _merge),
     "branch_bypasses_start": Fix("Start at the Merge", _start_at_last),
     "zero_length_sector": Fix("Dissolve One", _dissolve_twin),
-    "concave_sector": Fix("Untangle", _untangle),
-    "twisted_sector": Fix("Untangle", _untangle),
+    "concave_sector": Fix("Untangle", untangle),
+    "twisted_sector": Fix("Untangle", untangle),
     "pinched_bend": Fix("Ease the Bend", _ease),
     "branch_without_fork": Fix("Reconnect", _fork),
     "unreachable_nodes": Fix("Delete Them", _delete, deletes=True),

@@ -15,7 +15,7 @@ from ..level import Node, Track
 from ..limits import FARTHEST
 from ..line_text import DECIMALS
 from ..malformed import well_formed
-from ..precision import stored_headings, stored_numbers
+from ..precision import far_axes, stored_headings, stored_numbers
 from .checks import BLOCKING, CODES, check_track, may_block
 from .jumps import check_jumps
 from .layout import CORNER, HEADING, STEER, TURNED, Layout, lay_out, points_at
@@ -151,6 +151,8 @@ def require_geometry(geometry: TrackGeometry, action: str) -> None:
 def _as_stored(geometry: TrackGeometry) -> tuple[Layout, Floats]:
     """The layout that a Blender scene and a race have of the same track, and its measures."""
     given = geometry._measures
+    if far_axes(given[:3].T).any():
+        return geometry, given
     measures, in_range = given.copy(), np.abs(given[HEADING]) <= FARTHEST
     measures[:HEADING] = stored_numbers(given[:HEADING])
     measures[HEADING, in_range] = stored_headings(given[HEADING, in_range])

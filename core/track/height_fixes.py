@@ -1,6 +1,7 @@
 """The ways out of a steep climb, a low bridge and a ledge.
 
-Each tries the smaller changes first, and takes the first that brings no other problem.
+Each tries the smaller changes first, and takes the first that brings no other problem, and
+makes none worse.
 """
 
 import math
@@ -28,6 +29,7 @@ from .section import usual_width
 
 _SHARES = (GENTLE, 0.97)  # Of the steepest gradient that is allowed.
 _SPARE = 1.05  # Of the headroom that is needed.
+_MOST_RAISED = 2  # Bridges, by the fix of a gradient.
 # These are in road widths.
 _FLUSH = 0.002  # A ledge that is lower is worth no more nodes.
 _SPACINGS = (None, math.inf, 1.5, 0.6)  # Of the nodes that a ledge's fix adds.
@@ -44,11 +46,13 @@ def ease_gradient(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> 
     own = [each.links for each in climbs(geometry, limit) if set(each.ids) & set(ids)]
 
     def candidates() -> Iterator[Track]:
-        for share, fixed in product(_SHARES, (_meeting_ids(geometry), set[int]())):
+        for share, fixed in product(_SHARES, _held(geometry)):
             limits = _limits(geometry, share)
             for links in own:
                 limits[links] = share * limit
-            yield regraded(track, limits, fixed)
+            yield (eased := regraded(track, limits, fixed))
+            if not fixed and (raised := _with_bridges_raised(eased)) is not eased:
+                yield raised
 
     return _first(track, "too_steep", ids, candidates(), "lengthen the road there")
 
@@ -81,19 +85,40 @@ def close_ledge(track: Track, ids: Sequence[int], new_ids: Iterator[int]) -> Tra
     return _numbered(track, _first(track, "ledge", ids, candidates(), "move them apart"), new_ids)
 
 
+def _with_bridges_raised(track: Track) -> Track:
+    """Easing a slope can lower the bridge at its top."""
+    for _ in range(_MOST_RAISED):
+        geometry = compile_track(track)
+        if not (low := [each for each in meetings(geometry) if each.fault == "low_headroom"]):
+            break
+        raised = next(_parted(geometry, low[0]), track)
+        track = raised if len(raised.nodes) == len(track.nodes) else track
+    return track
+
+
 def _first(
     track: Track, code: str, ids: Sequence[int], candidates: Iterable[Track], advice: str
 ) -> Track:
-    def codes(each: Track) -> Counter[str]:
-        return Counter(found.code for found in compile_track(each).diagnostics)
-
-    allowed = codes(track) - Counter([code])
-    if mended := next((each for each in candidates if codes(each) <= allowed), None):
-        return mended
+    before = compile_track(track)
+    allowed = _codes(before) - Counter([code])
+    most = _misfit(before) + _FLUSH * usual_width(before)
+    for each in candidates:
+        if _codes(after := compile_track(each)) <= allowed and _misfit(after) <= most:
+            return each
     raise TrackwrightError(
         f"No change of height at {node_names(track, ids)} helps without bringing another problem; "
         f"{advice}."
     )
+
+
+def _codes(geometry: TrackGeometry) -> Counter[str]:
+    return Counter(each.code for each in geometry.diagnostics)
+
+
+def _misfit(geometry: TrackGeometry) -> float:
+    """The height of all the ledges, and all the headroom that is lacking."""
+    faulty = (each for each in meetings(geometry) if each.fault)
+    return sum(each.gap if each.fault == "ledge" else each.lacking for each in faulty)
 
 
 def _numbered(old: Track, new: Track, new_ids: Iterator[int]) -> Track:
@@ -108,10 +133,12 @@ def _limits(geometry: TrackGeometry, share: float = GENTLE) -> Floats:
     return np.maximum(steepness(geometry) + 1e-6, share * steepest_allowed(geometry.track.vehicle))
 
 
-def _meeting_ids(geometry: TrackGeometry) -> set[int]:
-    """The nodes where roads cross, whose heights are best left alone."""
-    junctions = geometry.gates.sectors.at_junction
-    return {id_ for x in meetings(geometry) if not junctions[x.later].any() for id_ in x.ids}
+def _held(geometry: TrackGeometry) -> list[frozenset[int]]:
+    """Whose heights to leave alone: the nodes where roads cross, or meet at all, or else none."""
+    junctions, found = geometry.gates.sectors.at_junction, meetings(geometry)
+    crossings = [each for each in found if not junctions[each.later].any()]
+    choices = (frozenset(id_ for x in some for id_ in x.ids) for some in (crossings, found, []))
+    return list(dict.fromkeys(choices))
 
 
 def _meeting_at(geometry: TrackGeometry, ids: Sequence[int]) -> Meeting:

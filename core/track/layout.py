@@ -25,7 +25,7 @@ from .tangents import Aims
 
 STEER, HEADING, TURNED, CORNER = range(6, 10)
 """The rows that the nodes' measures have beyond those in `spacing`. The last two are 0 or 1."""
-_LARGEST_ID = 2**31 - 1
+LARGEST_ID = 2**31 - 1
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -72,7 +72,7 @@ class Layout:
         """Of each gate. A derived gate's is one that no node has, and may change with any edit."""
         ids = [node.id for node in self.track.nodes]
         first, wanted = max(ids, default=0) + 1, len(self.centres) - len(ids)
-        if first + wanted <= _LARGEST_ID:
+        if first + wanted <= LARGEST_ID:
             return [*ids, *range(first, first + wanted)]
         return [*ids, *islice((x for x in count(1) if x not in self.topology.index), wanted)]
 
@@ -132,13 +132,19 @@ def points_at(layout: Layout, across: Floats) -> Floats:
 
 def nearest_nodes(layout: Layout, rows: Ints) -> list[int]:
     """The ids of the nodes that these gates are at or nearest to, each once."""
+    owners = dict.fromkeys(nearest_rows(layout, rows).tolist())
+    return [layout.track.nodes[row].id for row in owners]
+
+
+def nearest_rows(layout: Layout, rows: Ints) -> Ints:
+    """For each of these gates, the row of that node."""
     nodes, owners = len(layout.track.nodes), rows.copy()
     derived = rows[rows >= nodes]
     link = np.searchsorted(layout.first_gates, derived, "right") - 1
     ends = layout.links.source[link], layout.links.target[link]
     behind, ahead = (norm(layout.centres[each] - layout.centres[derived]) for each in ends)
     owners[rows >= nodes] = np.where(behind <= ahead, *ends)
-    return [layout.track.nodes[row].id for row in dict.fromkeys(owners.tolist())]
+    return owners
 
 
 def lay_out(track: Track, topology: Topology, measures: Floats, links: Links) -> Layout:

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Complexes, Floats
 from .links import Links
 from .routes import NONE
+from .sectors import Sectors
 
 _REACH = 0.9  # The share of the way to that crossing which a gate may take.
 _FLARE = 0.25  # How fast a pinched edge comes back out, per metre along the road.
@@ -43,8 +44,14 @@ def pinch(
     return reaches
 
 
+def tightness(points: Complexes, forward: Complexes, halves: Floats, sectors: Sectors) -> Floats:
+    """How much of its room each sector's inside would take. Over 1, it is pinched."""
+    _, entries, exits = _crossings(points, forward, sectors)
+    return np.maximum(halves[sectors.source] / entries, halves[sectors.target] / exits)
+
+
 def _crossings(
-    points: Complexes, forward: Complexes, sectors: Links
+    points: Complexes, forward: Complexes, sectors: Links | Sectors
 ) -> tuple[Floats, Floats, Floats]:
     """The sine of each sector's turn, and how far its two gates may reach to the inside."""
     entry, exit_ = forward[sectors.source].conj(), forward[sectors.target].conj()

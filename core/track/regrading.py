@@ -13,6 +13,8 @@ from .gradients import first_sectors, gradients
 from .section import JUMP, stretches
 
 _MOST_ROUNDS = 24
+_PATIENCE = 2  # Rounds in which the gradient past the limits must fall below this share:
+_STUCK = 0.95
 _SETTLED = 1e-5  # Of the shortest link.
 _NUDGE = 0.2  # Of a link's length: about the part of it that is steepest.
 _SPARE = 0.99  # Of a limit: what a link that is still over it aims for.
@@ -49,12 +51,14 @@ def regraded(track: Track, limits: float | Floats, fixed: Collection[int] = ()) 
     own_ends = np.where(links.leads_in, links.target, links.source)
     from_mouths = (links.leads_on != links.leads_in) & ~held[own_ends]
     heights, ends = given.copy(), (links.source.tolist(), links.target.tolist())
+    too_much: list[float] = []
     for _ in range(_MOST_ROUNDS):
         slopes, firsts = gradients(geometry), first_sectors(geometry)
         peaks = np.maximum.reduceat([slopes, -slopes], firsts, axis=1)
         rises = np.outer((1.0, -1.0), heights[links.target] - heights[links.source])
         steep = peaks > limits
-        if not steep.any():
+        too_much.append(float((peaks - limits)[steep].sum()))
+        if not steep.any() or _is_stuck(too_much):
             break
         shares = _SPARE * limits / np.maximum(peaks, 1e-9)
         tightened = steep & ~from_mouths
@@ -67,3 +71,8 @@ def regraded(track: Track, limits: float | Floats, fixed: Collection[int] = ()) 
             break
         geometry = compile_track(with_heights(track, heights))
     return geometry.track
+
+
+def _is_stuck(too_much: list[float]) -> bool:
+    """Whether the last rounds have gained next to nothing, as when fixed nodes are in the way."""
+    return len(too_much) > _PATIENCE and too_much[-1] > _STUCK * too_much[-1 - _PATIENCE]

@@ -26,10 +26,14 @@ def track_through(name: str, points: Floats, widths: Floats | float, *, closed: 
 def suited(track: Track) -> Track:
     """A new track with a smaller car and run-off, if two touring cars do not fit abreast on it."""
     width = float(np.median([node.width for node in track.nodes]))
-    if width >= 2.0 * VEHICLES["touring"].width:
+    if (name := preset_for(width)) == "touring":
         return track
-    name = "kart" if width >= 2.0 * VEHICLES["kart"].width else "model"
     return replace(track, vehicle=VEHICLES[name], run_off=_RUN_OFF * width)
+
+
+def preset_for(width: float) -> str:
+    """The largest everyday car of which two fit abreast on such a road, or else the model."""
+    return next((x for x in ("touring", "kart") if width >= 2.0 * VEHICLES[x].width), "model")
 
 
 def oval(length: float, count: int) -> Floats:

@@ -12,6 +12,7 @@ from support.blender import bpy, installed, ops, parts, select
 from support.state import differences, file_state
 from support.tracks import ring, with_branch, with_node
 from trackwright import Level, save
+from trackwright.level import Origin
 
 journal = installed("addon.scene.journal")
 
@@ -137,6 +138,23 @@ def stray_nodes(folder):
         bpy.context.scene.collection.objects.link(obj.copy())
 
 
+def faulty_level(folder):
+    stray_nodes(folder)
+    blender.add(Level(roads=towns.star()))
+    nodes = blender.markers(part=bpy.data.collections["Circuit"])
+    nodes[11].location = nodes[10].location
+    blender.markers(parts.ROADS)[2].trackwright_waypoint.links.add().target = 2
+
+
+def far_level():
+    return Level((with_node(ring(8), 3, width=1.0),), origin=Origin((5e5, 4e6, 0.0)))
+
+
+def far_file(folder):
+    blender.add(far_level())
+    save(far_level(), folder / "level.json")
+
+
 def small_track(_folder):
     blender.add(Level((with_node(ring(6, 15, width=8), 2, span="tunnel"),)))
     terrains.grid(terrains.hills(1, 0.2), 80, 8)
@@ -167,6 +185,12 @@ CASES = {
     "new track": (lived_in_track, lambda _: ops.new_track(nodes=8)),
     "rebuild": (painted_track, lambda _: ops.build_track_mesh()),
     "gather": (stray_nodes, lambda _: ops.fix_problem()),
+    "fix all": (faulty_level, lambda _: ops.fix_all()),
+    "import and fix": (
+        far_file,
+        lambda folder: ops.import_level(filepath=str(folder / "level.json"), fix=True, mesh=True),
+    ),
+    "forget origin": (far_file, lambda _: ops.forget_origin()),
     "from mesh": (edited_mesh, lambda _: ops.track_from_mesh()),
     "import": (
         edited_export,

@@ -13,7 +13,7 @@ from support.shared import CIRCUITS, circuit_path
 from support.tiled import node_coordinates, read_with, resave
 from support.tracks import ring, sprint, with_branch, with_node
 from trackwright import Recording, load, save
-from trackwright.level import VEHICLES, Level, Link, Roads, Waypoint
+from trackwright.level import VEHICLES, Level, Link, Origin, Roads, Waypoint
 from trackwright.precision import stored
 from trackwright.track.geometry import compile_track
 
@@ -179,20 +179,23 @@ def test_rectangles_never_replace_the_track_that_they_came_from(tmp_path):
     assert len(blender.level().tracks) == 2
 
 
-@pytest.mark.parametrize("scale", [1.0, 0.01])
-def test_the_top_down_picture_is_aligned_to_the_pixel(tmp_path, scale):
+@pytest.mark.parametrize(
+    ("scale", "x", "y"), [(1.0, 0, 0), (0.01, 0, 0), (1.0, 512_345, 5_412_347)]
+)
+def test_the_top_down_picture_is_aligned_to_the_pixel(tmp_path, scale, x, y):
     bpy.context.scene.unit_settings.scale_length = scale
-    blender.add(Level((sprint([(0, 0), (70, 10)]),)))
+    blender.add(Level((sprint([(0, 0), (70, 10)]),), origin=Origin((x, y, 0.0))))
     bpy.ops.mesh.primitive_plane_add(size=4 / scale, location=(30 / scale, 12 / scale, 5 / scale))
     before = blender.snapshot(), bpy.context.scene.render.engine, len(bpy.data.scenes)
-    ops.export_level(filepath=str(tmp_path / "map.tmx"), image=True, pixels_per_metre=2)
+    options = {"image": True, "pixels_per_metre": 2, "source_coordinates": bool(x)}
+    ops.export_level(filepath=str(tmp_path / "map.tmx"), **options)
     assert (blender.snapshot(), bpy.context.scene.render.engine, len(bpy.data.scenes)) == before
     frame, _ = read_with("pytiled-parser", tmp_path / "map.tmx")
     assert 'source="map-top.png"' in (tmp_path / "map.tmx").read_text()
     image = bpy.data.images.load(str(tmp_path / "map-top.png"))
     pixels = np.reshape(image.pixels[:], (image.size[1], image.size[0], 4))[::-1]
     rows, columns = np.nonzero(pixels[..., 3] > 0.5)
-    left, top = (28 - frame["tw_origin_x"]) * 2, (frame["tw_origin_y"] - 14) * 2
+    left, top = (x + 28 - frame["tw_origin_x"]) * 2, (frame["tw_origin_y"] - y - 14) * 2
     assert (columns.min(), columns.max(), rows.min(), rows.max()) == (left, left + 7, top, top + 7)
     assert pixels[rows, columns, :3].mean() > 0.5, "a scene without a sun is still lit"
 
@@ -308,7 +311,7 @@ def test_the_options_shown_for_a_json_file_follow_what_it_holds(tmp_path):
         installed("addon.operators.files").draw_options(layout, settings)
         return {call.args[1] for call in layout.mock_calls if call.args}
 
-    assert shown(tmp_path / "a.json") == {"axes"}
+    assert shown(tmp_path / "a.json") == {"axes", "source_coordinates"}
     assert shown(painted_map(tmp_path / "a.json")) == shown(tmp_path / "a.tmx") > {"merge"}
 
 

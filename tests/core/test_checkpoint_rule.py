@@ -1,6 +1,7 @@
 """Any way counts that passes the checkpoints in order."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +9,17 @@ import pytest
 from support.conduct import TRACKS, sound_track
 from support.driving import along, checkpointed, figure_eight, follow, kinds, path, straight, timed
 from support.pit_lanes import pit_stop, with_pit_lane
-from support.tracks import ring, sprint, with_branch
-from trackwright import Race, RaceSettings, Tracker, TrackwrightError, learn_line, pose_at, score
+from support.tracks import circuit, ring, sprint, with_branch, with_node
+from trackwright import (
+    Race,
+    RaceSettings,
+    Tracker,
+    TrackwrightError,
+    compile_track,
+    learn_line,
+    pose_at,
+    score,
+)
 from trackwright import standings as ranked
 from trackwright.track.checkpoints import checkpoints_of
 
@@ -163,3 +173,13 @@ def test_a_lap_by_shortcuts_teaches_no_racing_line():
     run = through(THIRDS, *np.arange(4) * THIRDS.length / 3)
     with pytest.raises(TrackwrightError, match="without cutting"):
         learn_line(THIRDS.track, [run])
+
+
+@pytest.mark.parametrize("rule", ["checkpoints", "distance"])
+def test_a_cut_that_passes_near_a_much_later_stretch_is_a_cut_and_not_a_lost_lap(rule):
+    finger = [(-50, 0), (-50, 110), (-20, 110), (-20, 0)]
+    track = circuit([(0, 0), (100, 0), (100, 250), (-100, 250), (-100, 0), *finger])
+    geometry = compile_track(replace(with_node(track, 3, checkpoint=True), cut_rule=rule))
+    result = score(geometry, path((10, 0), (100, 0), (100, 140), (-85, 140), (-100, 110)))
+    assert kinds(result.events) == ["off_track", "cut"]
+    assert result.progress[-1] > 200

@@ -163,7 +163,7 @@ def test_real_circuits_keep_their_edges(name, length):
         ('x,y\n"1,234",2\n3,4\n', "'1,234' in row 2 may be a decimal or thousands"),
         ('x,y,note\n0,0,"open\n1,1,a\n2,2,b\n', "quote in row 2 is not closed"),
         ("x (px),y (px)\n0,0\n1,1\n", "unknown unit 'px'"),
-        ("lat,lon\n50.4,5.9\n50.5,5.8\n", "row 1 names no x or y column"),
+        ("a,b\n50.4,5.9\n50.5,5.8\n", "row 1 names no x or y column"),
         ("x,y,x\n0,0,0\n", "two x columns"),
         ("x,y,left\n0,0,1\n9,9,1\n", "one side only"),
         ("x,y,half_width\n0,0,1\n9,9,1\n", "'half_width' is not understood"),

@@ -7,7 +7,7 @@ import pytest
 
 from support.towns import star
 from support.tracks import ring, with_branch
-from trackwright import Level, Marker, Node, load, save
+from trackwright import Level, Marker, Node, Origin, load, save
 from trackwright.fields import fields_of, plain_fields, version_needed
 
 LEVEL = Level((with_branch(ring(), 2, [(30, 62, 1.5)], 9),), star())
@@ -39,7 +39,8 @@ def variations(part, path=""):
 
 
 MARKED = Level((replace(ring(), markers=(Marker(1, "item", (100.0, 1.0, 0.5)),)),))
-VARIED = dict(variations(MARKED)) | dict(variations(LEVEL))
+PLACED = replace(MARKED, origin=Origin((500_000.123456, 5_400_000.654321, 31.5)))
+VARIED = dict(variations(PLACED)) | dict(variations(LEVEL))
 # A gate turned so far is an error, and no map takes those.
 VARIED["tracks.nodes.heading"] = Level(
     (replace(ring(), nodes=(replace(ring().nodes[0], heading=91.0), *ring().nodes[1:])),)
@@ -49,7 +50,7 @@ VARIED["tracks.nodes.heading"] = Level(
 def test_the_variations_reach_every_kind_of_part():
     parts = {name.rpartition(".")[0] for name in VARIED}
     assert parts >= {"tracks.vehicle", "tracks.nodes.branch", "roads.links", "roads.waypoints"}
-    assert "tracks.markers" in parts
+    assert {"tracks.markers", "origin"} <= parts
 
 
 @pytest.mark.parametrize("suffix", [".json", ".tmx", ".tmj"])

@@ -10,7 +10,7 @@ import pytest
 from support.drawings import drawing, scribble
 from support.ledges import crossing, hillside, worst_ledge
 from support.tracks import ring, sprint, with_branch, with_node
-from trackwright import VEHICLES, Locator, TrackwrightError, compile_track
+from trackwright import VEHICLES, Locator, Node, Track, TrackwrightError, compile_track
 from trackwright.track import shapes
 from trackwright.track.fixes import FIXES
 from trackwright.track.regrading import regraded
@@ -214,3 +214,15 @@ def test_a_pile_of_roads_is_checked_within_bounds():
     angles = np.arange(6000) * math.tau / 12.0
     track = sprint(np.column_stack([50 * np.cos(angles), 50 * np.sin(angles), angles / 1e3]))
     assert "ledge" in codes(replace(track, vehicle=VEHICLES["kart"]))
+
+
+def test_easing_a_gradient_takes_no_room_from_a_bridge_that_is_low_already():
+    """The road drops straight after the bridge, so a gentler slope would lower the deck."""
+    angles, heights = np.linspace(0.0, 2.0 * np.pi, 120, endpoint=False) + 0.012, np.zeros(120)
+    heights[45:61], heights[61:90] = np.linspace(0.0, 2.9, 16), -1.0
+    points = np.column_stack([150.0 * np.sin(angles), 75.0 * np.sin(2.0 * angles), heights])
+    nodes = (Node(i, tuple(at), 8.0, next=(i + 1) % 120) for i, at in enumerate(points.tolist()))
+    track = Track(start=30, nodes=tuple(nodes))
+    steep, low = found(track)
+    assert (steep.code, low.code) == ("too_steep", "low_headroom")
+    assert found(fixed(track, steep)) == []

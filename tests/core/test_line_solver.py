@@ -46,7 +46,7 @@ def test_no_move_of_a_stretch_makes_the_line_bend_less(closed):
     ("track", "words"),
     [
         (with_node(ring(), 2, width=1e-6), "Node 2 is out of range"),
-        (sprint([(5e5, 0), (5e5 + 9, 0), (5e5 + 9.02, 0), (5e5 + 20, 0)]), "has no length"),
+        (sprint([(0, 0), (5e5 + 9, 0), (5e5 + 9.02, 0), (5e5 + 20, 0)]), "has no length"),
     ],
 )
 def test_an_error_that_only_rounding_makes_still_blocks_the_line(track, words):

@@ -117,8 +117,9 @@ def test_tiled_json_with_groups_rotation_class_and_templates(read, name):
     assert read(json.dumps(document), name) == read(CLEAN)
 
 
-def test_a_polyline_or_a_short_row_of_rectangles_stays_open(read):
-    assert read(tmx(layer(line("polyline")))).track().nodes[-1].next is None
+def test_half_a_lap_or_a_short_row_of_rectangles_stays_open(read):
+    half = " ".join(POINTS.split()[:7])
+    assert read(tmx(layer(line("polyline", half)))).track().nodes[-1].next is None
     row = "".join(f'<object name="{i}" x="{i * 99}" width="8" height="60"/>' for i in range(4))
     nodes = read(tmx(layer(row))).track().nodes
     assert (nodes[-1].next, nodes[-1].width) == (None, 15)
@@ -189,7 +190,7 @@ def test_a_fault_in_another_layer_is_no_concern(read, name):
     ("track", "cause"),
     [
         (layer('<object template="gone.tx"/>', "Track"), "gone.tx"),
-        (layer(rectangles('template="gone.tx"'), "Object Layer 1"), "could both be"),
+        (layer(rectangles('template="gone.tx"'), "Object Layer 1"), "gone.tx"),
         (f'<group offsetx="far">{layer(rectangles())}</group>', "offsetx"),
     ],
 )

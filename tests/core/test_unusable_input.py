@@ -152,6 +152,7 @@ CALLS = {
         values_of(tw.Obstacle((20.0, 0.0))),
     ),
     "load": (tw.load, {"path": "level.tmx", "pixels_per_metre": None}),
+    "fix_all": (tw.fix_all, {"level": LEVEL}),
     "save": (tw.save, {"level": tw.Level((ring(6),)), "path": "out.tmx"}),
     "map_frame": (tw.map_frame, {"level": LEVEL}),
     "MapFrame.to_pixels": (tw.map_frame(LEVEL).to_pixels, {"points": [(1.0, 2.0)]}),
@@ -185,6 +186,7 @@ PARTS = {
     "Marker": lambda **changes: tw.Level((in_marker(**changes),)),
     "Look": lambda **changes: tw.Level((replace(TRACK, look=tw.Look(**changes)),)),
     "Vehicle": lambda **changes: tw.Level((replace(TRACK, vehicle=tw.Vehicle(**changes)),)),
+    "Origin": lambda **changes: replace(LEVEL, origin=tw.Origin(**changes)),
     "Roads": lambda **changes: tw.Level(roads=replace(ROADS, **changes)),
     "Waypoint": lambda **changes: tw.Level(roads=in_roads("waypoints", **changes)),
     "Link": lambda **changes: tw.Level(roads=in_roads("links", **changes)),
@@ -195,7 +197,7 @@ RESULTS = {
     *("BranchResult", "CarPoses", "CarResult", "CarState", "Crossing", "Diagnostic", "Event"),
     *("LearnedLap", "LearnedLine", "Location", "Locations", "MapFrame", "OptimisedLine"),
     *("Recording", "Results", "Score", "SpeedProfile", "TrackGeometry", "TrafficReport"),
-    *("TrackwrightError", "VEHICLES", "LOOKS", "Playtest"),
+    *("TrackwrightError", "VEHICLES", "LOOKS", "Playtest", "Fixed", "Change"),
 }
 """What Trackwright makes, and a program only reads."""
 
@@ -249,6 +251,7 @@ def use_level(level):
     """Compiling never raises, and whatever needs a sound level refuses one with errors."""
     diagnostics = tw.check(level)
     assert all(str(each) for each in diagnostics)
+    assert all(str(each) for each in tw.fix_all(level).fixed)
     if any(each.track == "Level" for each in diagnostics):
         with suppress(TrackwrightError):
             level.track()

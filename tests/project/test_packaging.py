@@ -28,6 +28,7 @@ LAYERS = {
         "progress",
         "line",
         "race",
+        "mending",
         "formats",
         "cheats",
         "playtesting",

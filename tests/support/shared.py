@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import circuits
+import packaged
 
 ROOT = Path(__file__).resolve().parents[2]
 CIRCUITS = circuits.CIRCUITS
@@ -24,6 +25,13 @@ def circuit_path(name, kind="tracks"):
     path = circuits.find(name, kind)
     require(path, circuits.MISSING)
     return path
+
+
+def package_folder(package):
+    """What `tools/packaged.py` unpacks from one of Debian's packages."""
+    folder = packaged.find(package)
+    require(folder, packaged.MISSING)
+    return folder
 
 
 def slow_except(values, *quick):

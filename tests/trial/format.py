@@ -2,8 +2,8 @@
 
 from ..errors import TrackwrightError
 from ..level import Level, Node
-from .centre_line import linked
 from .format import FileType, Format, Loaded, Output, Reader, Writer
+from .lines.centre_line import linked
 from .options import Option
 
 GREETING = Option(

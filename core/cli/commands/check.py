@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from ...check import check
 from ...diagnostics import Diagnostic
+from ..advice import advice
 from ..arguments import Report, load_level
 
 HELP = "List a level's errors and warnings."
@@ -17,15 +18,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Report:
     diagnostics = check(load_level(arguments))
-    lines = [f"{each.severity}: {each} [{each.code}]" for each in diagnostics]
     data = {"diagnostics": [asdict(each) for each in diagnostics]}
-    return Report("\n".join(lines) or "No errors or warnings.", data, failure(diagnostics))
+    text = "\n".join(listed(diagnostics)) or "No errors or warnings."
+    return Report(text, data, failure(diagnostics, arguments))
 
 
-def failure(diagnostics: Iterable[Diagnostic]) -> str | None:
-    """Why a level with errors gives the exit status 1."""
+def listed(diagnostics: Iterable[Diagnostic]) -> list[str]:
+    return [f"{each.severity}: {each} [{each.code}]" for each in diagnostics]
+
+
+def failure(
+    diagnostics: Iterable[Diagnostic], arguments: argparse.Namespace | None = None
+) -> str | None:
+    """Why a level with errors gives the exit status 1. With `arguments`, also how to mend them."""
     errors = [each for each in diagnostics if each.severity == "error"]
     if not errors:
         return None
     count = "1 error," if len(errors) == 1 else f"{len(errors)} errors, the first"
-    return f"The level has {count} in {errors[0]}"
+    return f"The level has {count} in {errors[0]}{advice(errors, arguments) if arguments else ''}"

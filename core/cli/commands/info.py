@@ -44,7 +44,9 @@ def run(arguments: argparse.Namespace) -> Report:
     if severities:
         lines.append("Errors {errors}, warnings {warnings}".format(**counts))
     text = "\n".join(lines) or "The level is empty."
-    return Report(text, {"tracks": tracks, "roads": roads, **counts}, failure(compiled.diagnostics))
+    return Report(
+        text, {"tracks": tracks, "roads": roads, **counts}, failure(compiled.diagnostics, arguments)
+    )
 
 
 def _track(geometry: TrackGeometry) -> dict[str, Any]:

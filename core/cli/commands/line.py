@@ -6,11 +6,12 @@ from typing import Any, get_args
 
 from ...diagnostics import name_ids, refuse_errors
 from ...formats.destination import Destination, destination
+from ...formats.format import Loaded
 from ...formats.kinds import FileKind
 from ...formats.overwriting import check_output, keep_apart
-from ...formats.runs import read_run, write_points
+from ...formats.runs import write_points
 from ...formats.tiled.maps import ORIGIN
-from ...level import VEHICLES, Track
+from ...level import Track
 from ...line.learn import learn_line
 from ...line.optimise import Objective, optimise_line
 from ...line.speed import speed_profile
@@ -18,6 +19,7 @@ from ...track.geometry import compile_track
 from ..arguments import Report, add_track_option, given, load_file, zero_or_more
 from ..options import add_options
 from ..outputs import print_warnings
+from ..run_files import add_axes_option, load_run
 
 HELP = "Optimise a track's racing line, or learn it from runs."
 
@@ -37,11 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--learn",
         nargs="+",
         action="extend",
-        metavar="RUN.csv",
+        metavar="RUN",
         help="take the line from these logs' best lap, and do not optimise",
     )
+    add_axes_option(parser)
     parser.add_argument("--blend", action="store_true", help="learn from all laps, by lap time")
-    parser.add_argument("--vehicle", choices=VEHICLES, help="replace the track's vehicle")
     parser.add_argument("-o", "--output", metavar="OUT", help="save the level with its new line")
     parser.add_argument("--points", metavar="OUT.csv", help="save the main route's x, y, z, speed")
     add_options(parser, [ORIGIN])
@@ -52,13 +54,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Report:
     if arguments.blend and not arguments.learn:
         arguments.misuse("--blend needs --learn")
+    if arguments.run_axes and not arguments.learn:
+        arguments.misuse("--axes needs --learn")
     target = _check_outputs(arguments)
-    loaded = load_file(arguments)
+    loaded = load_file(arguments, one_track=True)
     level = loaded.level
-    original = level.track(arguments.track)
-    track = replace(original, vehicle=VEHICLES.get(arguments.vehicle, original.vehicle))
+    track = original = level.track(arguments.track)
     refuse_errors(compile_track(track).diagnostics, "find a racing line")
-    track, notes, details = (_learn if arguments.learn else _optimise)(track, arguments)
+    track, notes, details = (
+        _learn(track, loaded, arguments) if arguments.learn else _optimise(track, arguments)
+    )
     geometry = compile_track(track)
     profile = speed_profile(geometry)
     warnings: tuple[str, ...] = ()
@@ -68,7 +73,7 @@ def run(arguments: argparse.Namespace) -> Report:
         print_warnings(warnings)
     if arguments.points:
         main = geometry.topology.main
-        write_points(geometry.line[main], profile.speeds[main], arguments.points)
+        write_points(geometry.line[main] + loaded.offset, profile.speeds[main], arguments.points)
     summary = (
         f"{track.name}: racing line {geometry.line_length:.1f} m, lap {profile.lap_time:.3f} s"
     )
@@ -101,8 +106,11 @@ def _optimise(
     return result.track, notes, {"diagnostics": [asdict(each) for each in result.diagnostics]}
 
 
-def _learn(track: Track, arguments: argparse.Namespace) -> tuple[Track, list[str], dict[str, Any]]:
-    result = learn_line(track, map(read_run, arguments.learn), blend=arguments.blend)
+def _learn(
+    track: Track, loaded: Loaded, arguments: argparse.Namespace
+) -> tuple[Track, list[str], dict[str, Any]]:
+    runs = [load_run(path, track, loaded, arguments) for path in arguments.learn]
+    result = learn_line(track, runs, blend=arguments.blend)
     notes = [
         f"Used a lap of {lap.time:.3f} s at {lap.began:.1f} s in {lap.run}." for lap in result.laps
     ]

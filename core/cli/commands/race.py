@@ -3,12 +3,11 @@
 import argparse
 from dataclasses import asdict
 
-from ...formats.runs import write_trace
 from ...race.results import results_table
 from ...race.settings import RaceSettings
 from ...race.simulation import Race
-from ..arguments import Report, add_field_options, add_track_option, load_track, positive_count
-from ..outputs import check_trace
+from ..arguments import Report, add_field_options, add_track_option, load_file, positive_count
+from ..outputs import check_trace, save_trace
 
 HELP = "Simulate a race and print the results."
 
@@ -43,9 +42,10 @@ def run(arguments: argparse.Namespace) -> Report:
         record=bool(arguments.trace),
     )
     check_trace(arguments)
-    race = Race(load_track(arguments), settings)
+    loaded = load_file(arguments)
+    race = Race(loaded.level.track(arguments.track), settings)
     results = race.run()
     if arguments.trace:
-        write_trace(race.recording(), arguments.trace)
+        save_trace(race.recording(), loaded, arguments)
     data = asdict(results)
     return Report(results_table(results), {"results": data["cars"], "branches": data["branches"]})

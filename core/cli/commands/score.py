@@ -2,25 +2,32 @@
 
 import argparse
 
-from ...formats.runs import read_run
 from ...progress.score import score
 from ...track.geometry import compile_track
-from ..arguments import Report, add_track_option, load_level, positive_count
+from ..arguments import Report, add_track_option, load_file, positive_count
+from ..run_files import add_axes_option, load_run
 
 HELP = "Track a logged run: its laps, its progress and its events."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("log", metavar="RUN.csv", help="rows of t, x, y and optionally z")
+    parser.add_argument(
+        "log",
+        metavar="RUN",
+        help="a GPX log, or CSV of t with x, y and optionally z, or with degrees",
+    )
     parser.add_argument(
         "--laps", type=positive_count, metavar="N", help="finish a circuit after this many laps"
     )
+    add_axes_option(parser)
     add_track_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    track = load_level(arguments).track(arguments.track)
-    result = score(compile_track(track), read_run(arguments.log), laps=arguments.laps)
+    loaded = load_file(arguments)
+    track = loaded.level.track(arguments.track)
+    log = load_run(arguments.log, track, loaded, arguments)
+    result = score(compile_track(track), log, laps=arguments.laps)
     laps = "1 lap" if result.laps == 1 else f"{result.laps} laps"
     lines = [f"{track.name}: {laps}, progress {result.progress[-1]:.1f} m"]
     for event in result.events:

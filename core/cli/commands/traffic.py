@@ -3,11 +3,10 @@
 import argparse
 from dataclasses import asdict
 
-from ...formats.runs import write_trace
 from ...traffic.settings import TrafficSettings
 from ...traffic.simulation import Traffic
-from ..arguments import Report, load_level, positive_count, positive_number
-from ..outputs import check_trace
+from ..arguments import Report, load_file, positive_count, positive_number
+from ..outputs import check_trace, save_trace
 
 HELP = "Simulate traffic and print its throughput, waits and gridlocks."
 
@@ -37,10 +36,11 @@ def run(arguments: argparse.Namespace) -> Report:
         record=bool(arguments.trace),
     )
     check_trace(arguments)
-    traffic = Traffic(load_level(arguments).roads, settings)
+    loaded = load_file(arguments)
+    traffic = Traffic(loaded.level.roads, settings)
     report = traffic.run()
     if arguments.trace:
-        write_trace(traffic.recording(), arguments.trace)
+        save_trace(traffic.recording(), loaded, arguments)
     data = asdict(report)
     return Report(
         str(report), {**data, "gridlocks": len(report.gridlocks), "rings": data["gridlocks"]}

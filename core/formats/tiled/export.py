@@ -19,7 +19,7 @@ from .frame import MapFrame, frame_record
 from .layers import level_layers, own_record
 from .merge import merge
 from .model import ROLE, Layer, MapObject, Revision, TiledMap
-from .properties import to_properties
+from .properties import source_record, to_properties
 
 Profile = Literal["full", "numbered"]
 
@@ -43,7 +43,8 @@ def revise(
     else:
         layers = [*below, _numbered_layer(compiled.tracks[0], frame)]
     level = compiled.level
-    record = {"version": version_to_write(level)} | own_record(level, tracks=(), roads=Roads())
+    record = own_record(level, tracks=(), roads=Roads())
+    record |= {"version": version_to_write(level)} | source_record(record.pop("origin", {}))
     record |= own_record(level.roads, waypoints=(), links=())
     size = frame.width // earlier.tile[0], frame.height // earlier.tile[1]
     return merge(layers, earlier, size, to_properties(record | frame_record(frame)))

@@ -12,10 +12,10 @@ from ..files import read_bytes, with_line_ends_of
 from ..format import Export, FileType, Format, Loaded, Output, Reader, Source, Writer
 from ..kinds import FileKind
 from ..limits import MOST_BYTES, limit
-from ..options import Option
+from ..options import SOURCE_COORDINATES, Option
 from .export import image_layer, loss_warnings, revise
 from .frame import frame_of, recorded_scale
-from .hand_made import read_foreign_level
+from .hand_made import read_hand_made
 from .markers import number_markers
 from .model import Revision, TiledMap
 from .origin import export_frame, off_map_warnings
@@ -108,8 +108,8 @@ def _read(source: Source, options: Mapping[str, Any]) -> Loaded:
     if any(layer.role in AUTHORED_ROLES for layer in tiled.layers) or (
         tiled.properties.get(VERSION_KEY) and not tiled.layers
     ):
-        return Loaded(read_own_level(tiled, frame))
-    return Loaded(read_foreign_level(tiled, frame, source.path.stem))
+        return Loaded(read_own_level(tiled, frame), own=True)
+    return read_hand_made(tiled, frame, source)
 
 
 def _write(encode: Callable[[Revision, bytes | None], bytes], export: Export) -> Output:
@@ -138,7 +138,7 @@ def _file_type(kind: FileKind, suffix: str, *others: str) -> FileType:
 
 _writer = partial(
     Writer,
-    options=(PROFILE, _SCALE, IMAGE, _MERGE, ORIGIN),
+    options=(PROFILE, _SCALE, IMAGE, _MERGE, ORIGIN, SOURCE_COORDINATES),
     read_earlier=lambda file, options: earlier_map(file) if options["merge"] else None,
 )
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from ...errors import TrackwrightError
 from ..values import LARGEST_INTEGER
-from .hand_made import is_waypoints
 from .markers import is_marker
 from .model import PREFIX, TRACK, Layer, MapObject, Revision, TiledMap
 from .own_level import AUTHORED_ROLES
 from .properties import inherit
+from .track_layer import is_waypoints
 
 _ID = f"{PREFIX}id"
 _ID_NAME = re.compile(r"(-?\d+(--?\d+)?)?")

@@ -66,6 +66,7 @@ class MapObject:
     height: float = 0.0
     rotation: float = 0.0
     """Degrees, clockwise about (x, y)."""
+    is_ellipse: bool = False
     points: tuple[Pixel, ...] = ()
     """Relative to (x, y)."""
     properties: dict[str, Any] = field(default_factory=dict)

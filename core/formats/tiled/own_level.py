@@ -13,7 +13,7 @@ from ..records import from_record, refuse_repeats
 from .frame import MapFrame, shifted
 from .markers import markers_by_track, with_markers
 from .model import PREFIX, TRACK, Layer, MapObject, Pixel, TiledMap, describe
-from .properties import field_properties, from_properties
+from .properties import field_properties, from_properties, origin_record
 from .shift import rounding, shared_shift
 
 AUTHORED_ROLES = {"nodes": "node", "markers": "marker", "waypoints": "waypoint", "roads": "road"}
@@ -44,6 +44,7 @@ def read_own_level(tiled: TiledMap, frame: MapFrame) -> Level:
 def _on_map(kind: type[_Part], tiled: TiledMap, **inner: Any) -> _Part:
     """A part whose own fields are properties of the map, with the parts inside it."""
     record = from_properties(field_properties(tiled.properties), "the map") | dict.fromkeys(inner)
+    record["origin"] = origin_record(record)
     return replace(from_record(kind, record, f"the map's {PREFIX}", _AXES), **inner)
 
 

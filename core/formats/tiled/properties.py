@@ -19,6 +19,7 @@ _NESTED = {
     if each.is_part and not each.many
 }
 _CUSTOM = f"{PREFIX}custom"
+_SOURCE = "source_"
 _COLOUR = re.compile(r"#([0-9a-fA-F]{2}){3,4}")
 _SIMPLE_NAME = re.compile(r"\w+( \w+)*")
 # XML cannot hold these, or Tiled and its readers do not give them back.
@@ -38,6 +39,18 @@ def to_properties(record: Mapping[str, Any]) -> dict[str, Any]:
         elif value is not None:
             flat[PREFIX + key] = value
     return flat
+
+
+def source_record(origin: Mapping[str, Any]) -> dict[str, Any]:
+    """A level's origin as `source_x` and the like, since `origin_x` is the map's own corner."""
+    flat = to_properties(origin)
+    return {_SOURCE + name.removeprefix(PREFIX): value for name, value in flat.items()}
+
+
+def origin_record(record: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The inverse, from the record of the whole map."""
+    found = {key.removeprefix(_SOURCE): x for key, x in record.items() if key.startswith(_SOURCE)}
+    return found | {"position": [found.get(axis, 0.0) for axis in "xyz"]} if found else None
 
 
 def _custom(properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -141,6 +141,7 @@ class _Objects:
             width=pixels(record, "width", where),
             height=pixels(record, "height", where),
             rotation=pixels(record, "rotation", where),
+            is_ellipse=record.get("ellipse") not in (None, False),
             points=_points(record[shape], where) if shape in ("polygon", "polyline") else (),
             properties=properties,
         )

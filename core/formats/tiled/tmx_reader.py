@@ -69,7 +69,7 @@ def _tileset_record(element: Element) -> dict[str, Any]:
 def _object_record(element: Element) -> dict[str, Any]:
     record = _record(element)
     for child in element:
-        if child.tag in ("point", "text"):
+        if child.tag in ("point", "text", "ellipse"):
             record[child.tag] = True
         elif child.tag in ("polygon", "polyline"):
             points = child.get("points", "").split(maxsplit=MOST_OBJECTS)

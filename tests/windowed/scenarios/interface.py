@@ -47,6 +47,8 @@ def scenario_blenders_keys_and_the_problems_panel(stage):
         assert len(bpy.context.selected_objects) == 2
     assert stage.space.region_3d.view_distance < 150
     yield from stage.photograph("problem-framed.png")
+    with bpy.context.temp_override(window=stage.window, area=stage.area, region=stage.region("UI")):
+        bpy.ops.view2d.scroll_down(page=True)
     yield from stage.button("trackwright.fix_problem")
     assert geometry(stage).diagnostics == ()
 
@@ -73,6 +75,9 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
     race.run()
     kept = bpy.context.scene, bpy.data.collections["Valley Circuit"], race.recording(), 0, 55.0
     stage.module("addon.scene.runs").keep_run(*kept)
+    origin = core.Origin((0.0, 0.0, 412.5), 47.2, 14.7, credit="© An invented survey")
+    track = stage.module("addon.scene.parts").TRACK
+    stage.module("addon.scene.origins").set_origin(kept[1], track, origin)
     yield from stage.open_panels()
     bpy.context.scene.trackwright_export.filepath = "//level.tmx"
     bpy.context.scene.frame_set(400)

@@ -1,0 +1,65 @@
+"""Where a scene's level lies in the world. Each imported part keeps that as text, unrounded."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+
+import bpy
+
+from ...core.level import Origin
+from . import journal
+from .kind import AnyKind
+from .parts import KINDS, parts
+
+Placed = tuple[bpy.types.Collection, AnyKind]
+
+
+def origin_of(part: bpy.types.Collection, kind: AnyKind) -> Origin | None:
+    text = kind.settings(part).origin
+    if not text:
+        return None
+    record = json.loads(text)
+    return Origin(**record | {"position": tuple(record["position"])})
+
+
+def set_origin(part: bpy.types.Collection, kind: AnyKind, origin: Origin | None) -> None:
+    if origin != origin_of(part, kind):
+        journal.put(kind.settings(part), origin=json.dumps(asdict(origin)) if origin else "")
+
+
+def origins_in(root: bpy.types.Collection) -> dict[Origin, list[Placed]]:
+    """Each place that a part records, with those parts and all their credits.
+
+    A part with no record, such as a track that was drawn beside an imported one, is not listed.
+    """
+    places: dict[Origin, list[tuple[Placed, str]]] = {}
+    for kind in KINDS:
+        for part in parts(root, kind):
+            if (origin := origin_of(part, kind)) and any(map(kind.is_marker, part.all_objects)):
+                place = replace(origin, credit="")
+                places.setdefault(place, []).append(((part, kind), origin.credit))
+    return {
+        replace(place, credit=_joined(credit for _, credit in found)): [each for each, _ in found]
+        for place, found in places.items()
+    }
+
+
+def shared_origin(root: bpy.types.Collection) -> Origin | None:
+    """None if the parts disagree, since any one origin would then be wrong for some."""
+    found = list(origins_in(root))
+    return found[0] if len(found) == 1 and found[0] != Origin() else None
+
+
+def why_mixed(root: bpy.types.Collection) -> str | None:
+    """Why the level has no origin although its parts have, if that is so."""
+    names = [placed[0][0].name for placed in origins_in(root).values()]
+    if len(names) < 2:
+        return None
+    return (
+        f"{names[0]} and {names[1]} come from different places, so an export of both records no "
+        "origin and no credit; export each collection alone, or forget one under Export > Origin."
+    )
+
+
+def _joined(credits: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(x for each in credits if each for x in each.split("; ")))

@@ -1,0 +1,1 @@
+"""GPS logs: GPX, and the way from noisy fixes to the line that was driven."""

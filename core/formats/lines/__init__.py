@@ -1,0 +1,1 @@
+"""Making tracks of lines and edges, whichever file they came from."""

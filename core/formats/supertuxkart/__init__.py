@@ -1,0 +1,1 @@
+"""SuperTuxKart's tracks."""

@@ -1,0 +1,1 @@
+"""CSV: its cells and columns, and the circuits that they hold."""

@@ -1,0 +1,1 @@
+"""Fix All: mending whatever has a fix."""
