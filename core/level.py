@@ -57,6 +57,14 @@ class Vehicle:
     )
 
 
+VEHICLE_CHOICES = (
+    ("kart", "Kart", "Small, slow and nimble"),
+    ("touring", "Touring Car", "A racing saloon"),
+    ("formula", "Formula", "An open-wheeler with great grip and power"),
+    ("model", "Model", "A 1:10 car, for a slot-car or radio-control track"),
+)
+"""Each of `VEHICLES`, with its label and its description."""
+
 VEHICLES: Mapping[str, Vehicle] = {
     "kart": Vehicle(
         length=1.9,
@@ -200,13 +208,16 @@ class Branch:
     name: str = declare("", "What messages and results call the branch", baked=False, since=2)
 
 
+USUAL_WIDTH = 10.0
+
+
 @dataclass(frozen=True, slots=True)
 class Node:
     """A point on a track's centre line, with a gate across it."""
 
     id: int
     position: Vec3
-    width: float = declare(10.0, "The road's width at this node", unit="m", range=POSITIVE)
+    width: float = declare(USUAL_WIDTH, "The road's width at this node", unit="m", range=POSITIVE)
     racing_line: float = declare(
         0.0,
         "Where the racing line crosses the gate, from -1 at the left edge to 1 at the right",

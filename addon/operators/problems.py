@@ -7,11 +7,12 @@ import bpy
 from bpy.props import IntProperty
 
 from ...core.errors import TrackwrightError
+from ...core.level import USUAL_WIDTH
 from ..scene import journal
 from ..scene.adoption import adopt
 from ..scene.claims import claimed
 from ..scene.fields import unit_scale
-from ..scene.framing import USUAL_WIDTH, frame
+from ..scene.framing import frame
 from ..scene.game_markers import game_markers
 from ..scene.kind import AnyKind
 from ..scene.ownership import is_local, require_local

@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntPrope
 
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
-from ...core.level import Track, Vec3
+from ...core.level import USUAL_WIDTH, Track, Vec3
 from ...core.limits import STEEPEST_GRADIENT
 from ...core.track import reshape
 from ...core.track.drape import drape, off_ground
@@ -21,7 +21,7 @@ from ...core.track.simplify import simplify
 from ...core.track.spacing import Z
 from ..scene import journal
 from ..scene.claims import claimed
-from ..scene.framing import USUAL_WIDTH, usual_width
+from ..scene.framing import usual_width
 from ..scene.ground import ground_height
 from ..scene.live_mesh import build_track_mesh
 from ..scene.parts import ROADS, TRACK, markers_by_id, members, parts

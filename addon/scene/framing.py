@@ -8,11 +8,10 @@ import bpy
 import numpy as np
 from mathutils import Euler
 
-from ...core.level import Level, Node, Vec3
+from ...core.level import USUAL_WIDTH, Level, Node, Vec3
 from .fields import unit_scale
 from .screen import space_of, viewport_in
 
-USUAL_WIDTH = Node(0, (0.0, 0.0, 0.0)).width
 _SMALLEST_RADIUS = 2.0  # Road widths.
 _TOO_CLOSE = 4.0
 _ROOM = 7.0

@@ -1,11 +1,11 @@
 """Where a scene's level lies in the world. Each imported part keeps that as text, unrounded."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 import bpy
 
+from ...core.formats.origins import joined_credits
 from ...core.level import Origin
 from . import journal
 from .kind import AnyKind
@@ -39,7 +39,7 @@ def origins_in(root: bpy.types.Collection) -> dict[Origin, list[Placed]]:
                 place = replace(origin, credit="")
                 places.setdefault(place, []).append(((part, kind), origin.credit))
     return {
-        replace(place, credit=_joined(credit for _, credit in found)): [each for each, _ in found]
+        replace(place, credit=joined_credits(x for _, x in found)): [each for each, _ in found]
         for place, found in places.items()
     }
 
@@ -59,7 +59,3 @@ def why_mixed(root: bpy.types.Collection) -> str | None:
         f"{names[0]} and {names[1]} come from different places, so an export of both records no "
         "origin and no credit; export each collection alone, or forget one under Export > Origin."
     )
-
-
-def _joined(credits: Iterable[str]) -> str:
-    return "; ".join(dict.fromkeys(x for each in credits if each for x in each.split("; ")))

@@ -8,6 +8,7 @@ from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
 from ...core.level import (
     LOOKS,
+    VEHICLE_CHOICES,
     VEHICLES,
     Branch,
     BranchMode,
@@ -100,13 +101,8 @@ class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, BankRecord, Declare
     )
 
 
-_PRESETS = (
-    ("kart", "Kart", "Small, slow and nimble"),
-    ("touring", "Touring Car", "A racing saloon"),
-    ("formula", "Formula", "An open-wheeler with great grip and power"),
-    ("custom", "Custom", "Limits of your own"),
-    ("model", "Model", "A 1:10 car, for a slot-car or radio-control track"),
-)
+# Custom stays fourth, since a script may know a preset by its number.
+_PRESETS = (*VEHICLE_CHOICES[:3], ("custom", "Custom", "Limits of your own"), *VEHICLE_CHOICES[3:])
 
 
 def _get_preset(group: "VehicleSettings") -> int:

@@ -15,11 +15,11 @@ import numpy as np
 
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
-from ...core.level import Track, Vec3
+from ...core.level import USUAL_WIDTH, Track, Vec3
 from ..operators.base import Edit
 from ..scene import live
 from ..scene.fields import unit_scale
-from ..scene.framing import USUAL_WIDTH, make_room
+from ..scene.framing import make_room
 from ..scene.kind import Compiled, Kind
 from ..scene.ownership import require_local
 from ..scene.parts import (

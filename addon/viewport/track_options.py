@@ -2,10 +2,11 @@
 
 import bpy
 
+from ...core.level import USUAL_WIDTH
 from ..operators.track_shape import REACH
 from ..scene.changes import redraw
 from ..scene.fields import number, switch, unit_scale
-from ..scene.framing import USUAL_WIDTH, make_room_again
+from ..scene.framing import make_room_again
 from ..scene.typed import Attached
 
 

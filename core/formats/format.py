@@ -8,13 +8,11 @@ from typing import Any
 
 from ..check import CompiledLevel, compile_level
 from ..diagnostics import refuse_errors
-from ..level import Level, Node, Vec3
+from ..level import USUAL_WIDTH, Level, Vec3
 from ..mending.changes import Change
 from .documents import parse_document
 from .kinds import FileKind
 from .options import Option
-
-USUAL_WIDTH = Node(0, (0.0, 0.0, 0.0)).width
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Moving and scaling a whole level, with its `origin` kept true."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -52,7 +52,7 @@ def rebased(level: Level, origin: Origin) -> Level | None:
     own, points = level.origin, positions_of(level)
     if own is None or _on_globe(own) != _on_globe(origin) or own.scale != origin.scale:
         return None
-    credit = "; ".join(dict.fromkeys(filter(None, [*origin.credit.split("; "), own.credit])))
+    credit = joined_credits([origin.credit, own.credit])
     placed = points + own.position - origin.position
     if _on_globe(own):
         if not _are_near(own, origin):
@@ -61,6 +61,11 @@ def rebased(level: Level, origin: Origin) -> Level | None:
     if far_axes(placed, FAR).any():
         return None
     return replace(_placed(level, placed), origin=replace(origin, credit=credit))
+
+
+def joined_credits(credits: Iterable[str]) -> str:
+    """As one text that names each once."""
+    return "; ".join(dict.fromkeys(x for each in credits if each for x in each.split("; ")))
 
 
 def scaled(level: Level, factor: float) -> Level:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..level import VEHICLES, Level, Track
+from ..level import USUAL_WIDTH, VEHICLE_CHOICES, VEHICLES, Level, Track
 from ..mending.telling import new_car
 from ..precision import UNROUNDED
 from ..scale import scale_of
 from ..track.fit_of_car import smaller_preset, with_fitting_car
-from .format import USUAL_WIDTH, Loaded
+from .format import Loaded
 from .options import Option
 from .origins import FAR, recentred, scaled
 
@@ -36,10 +36,7 @@ OPTIONS = (
         help="a preset in place of the track's car",
         choices=(
             ("auto", "From the File", "The file's own car, or else the touring car"),
-            ("kart", "Kart", "Small, slow and nimble"),
-            ("touring", "Touring Car", "A racing saloon"),
-            ("formula", "Formula", "An open-wheeler with great grip and power"),
-            ("model", "Model", "A 1:10 car, for a slot-car or radio-control track"),
+            *VEHICLE_CHOICES,
         ),
         remembered=False,
     ),
