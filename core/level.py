@@ -25,8 +25,10 @@ TrackShape = Literal["straight", "smooth"]
 Surface = Literal["asphalt", "dirt", "grass", "ice"]
 Span = Literal["ground", "bridge", "tunnel", "jump"]
 Barrier = Literal["none", "left", "right", "both"]
-Control = Literal["none", "stop", "light"]
+Control = Literal["none", "stop", "light", "minor_stop"]
 RoadType = Literal["dirt", "street", "highway"]
+RoadSpan = Literal["ground", "bridge", "tunnel"]
+TrafficRule = Literal["ignore", "keep_off", "share"]
 Side = Literal["right", "left"]
 Properties = Mapping[str, Any]
 """The artist's own values by name: text, numbers, booleans, and lists or mappings of them."""
@@ -390,6 +392,16 @@ class Track:
         "grass", "What the ground beside the road is like to drive on", label="Off Road", since=2
     )
     markers: tuple[Marker, ...] = declare((), "The game's things on and beside the road", since=2)
+    traffic: TrafficRule = declare(
+        "ignore",
+        "What a town's traffic does where this track runs along its streets",
+        wording={
+            "ignore": ("Ignore", "Traffic and racers do not see each other"),
+            "keep_off": ("Keep Off", "The streets are closed to traffic"),
+            "share": ("Share", "Traffic and racers drive the streets together, and see each other"),
+        },
+        since=2,
+    )
 
 
 def _has_lights(waypoint: "Waypoint") -> bool:
@@ -409,7 +421,9 @@ class Waypoint:
             "none": ("None", "Minor roads, and turns across traffic, yield"),
             "stop": ("Stop Sign", "Every car stops, then goes in order of arrival"),
             "light": ("Traffic Light", "The arms take turns"),
+            "minor_stop": ("Stop on Minor Roads", "Minor roads stop, and the major road drives on"),
         },
+        words_since={"minor_stop": 2},
     )
     spawn: bool = declare(
         True, "Let cars start on the roads that leave this waypoint", label="Cars Start Here"
@@ -428,6 +442,10 @@ class Waypoint:
         applies=_has_lights,
     )
     properties: Properties = declare({}, "The artist's own values", baked=False)
+    portal: bool = declare(
+        False, "At a road's end, cars leave the map here and others enter it", since=2
+    )
+    corner: bool = declare(False, "Keep a sharp turn here, on smooth roads", since=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -454,6 +472,32 @@ class Link:
     one_way: bool = declare(
         False, "Carry traffic in the road's own direction only", label="One-Way"
     )
+    name: str = declare("", "The street's name", baked=False, since=2)
+    priority: int = declare(
+        0,
+        "Where roads meet with no light, the one with the higher number has right of way",
+        range=Range(-100, 100),
+        since=2,
+    )
+    span: RoadSpan = declare(
+        "ground",
+        "What carries the road",
+        wording={
+            "ground": ("Ground", "It lies on the terrain"),
+            "bridge": ("Bridge", "A deck on piers, with the terrain left as it is"),
+            "tunnel": ("Tunnel", "A tube through the terrain"),
+        },
+        since=2,
+    )
+    pavement: float = declare(
+        0.0,
+        "The width of the raised footway on each side",
+        unit="m",
+        range=NOT_NEGATIVE,
+        baked=False,
+        since=2,
+    )
+    properties: Properties = declare({}, "The artist's own values", baked=False, since=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -470,6 +514,15 @@ class Roads:
     links: tuple[Link, ...] = ()
     turn_points: int = declare(
         9, "How many points draw each turn", range=Range(2, 256), baked=False
+    )
+    shape: TrackShape = declare(
+        "straight",
+        "How the roads run from waypoint to waypoint",
+        wording={
+            "straight": ("Straight", "Straight links, with each bend rounded"),
+            "smooth": ("Smooth", "One curve through the waypoints"),
+        },
+        since=2,
     )
 
 

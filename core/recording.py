@@ -53,6 +53,8 @@ class Recording:
     """Radians about the car's length, positive with its right side up. Traffic has none."""
     airborne: Bools | None = None
     """True where a car is in the air. Traffic has none."""
+    away: Bools | None = None
+    """True where a car has left by a portal, and is nowhere on the map. None without portals."""
 
     @property
     def cars(self) -> int:

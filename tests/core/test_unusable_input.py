@@ -173,7 +173,7 @@ def in_marker(**changes):
     return replace(TRACK, markers=(marker,))
 
 
-def in_roads(name, **changes):
+def in_roads(name, /, **changes):
     first, *rest = getattr(ROADS, name)
     return replace(ROADS, **{name: (replace(first, **changes), *rest)})
 
