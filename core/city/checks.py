@@ -13,7 +13,7 @@ from ..out_of_range import bad_settings, need_of
 from .crossings import buried_ends, crossing_points, level_crossings, overlap_points, overlaps
 from .driving import CAR_WIDTH
 from .edits import between
-from .graph import Graph, LinkFault, other_end, strong_components, waypoint_need
+from .graph import Graph, LinkFault, joined_up, other_end, strong_components, waypoint_need
 from .layout import Road
 
 CODES: dict[str, Severity] = {
@@ -163,7 +163,8 @@ def _islands(graph: Graph) -> Iterator[Finding]:
     beside = {
         id_: [other_end(links[i], id_) for i in at] for id_, at in graph.links_at.items() if at
     }
-    for ids in _parts(strong_components(beside), beside)[1:]:
+    labels = strong_components(joined_up(beside, graph.portals, graph.portals))
+    for ids in _parts(labels, beside)[1:]:
         message = f"No road joins {name_ids('waypoint', ids)} to the rest; connect them."
         yield "island", ids, message
 
@@ -172,7 +173,10 @@ def _one_ways(graph: Graph) -> Iterator[Finding]:
     links = [link for i in graph.lengths if (link := graph.roads.links[i]).one_way]
     if not links:
         return
-    labels = strong_components({id_: graph.connections(id_) for id_ in graph.waypoints})
+    onward = {id_: graph.connections(id_) for id_ in graph.waypoints}
+    roads = {id_: graph.roads.links[graph.links_at[id_][0]] for id_ in graph.portals}
+    ways_out = [id_ for id_, link in roads.items() if link.target == id_ or not link.one_way]
+    labels = strong_components(joined_up(onward, ways_out, [x for x in roads if onward[x]]))
     bridges = [(labels[link.source], labels[link.target]) for link in links]
     left, entered = {a for a, b in bridges if a != b}, {b for a, b in bridges if a != b}
     for i, ids in enumerate(_parts(labels, graph.waypoints)):

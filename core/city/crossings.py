@@ -129,7 +129,7 @@ def buried_ends(graph: Graph, chains: Iterable[Chain]) -> Iterator[tuple[int, in
         (id_, chain)
         for chain in chains
         for id_ in (chain.waypoints[0], chain.waypoints[-1])
-        if len(graph.links_at[id_]) == 1
+        if len(graph.links_at[id_]) == 1 and not graph.waypoints[id_].portal
     ]
     points = np.reshape([graph.waypoints[id_].position for id_, _ in dead_ends], (-1, 3))
     nearby = segments_near(points, starts, ends, halves + halves.max(initial=0.0))

@@ -56,6 +56,11 @@ class Graph:
         self.lengths: dict[int, float] = {}
         self.faults: dict[int, LinkFault] = {}
         self._sort_links()
+        self.portals = tuple(
+            id_
+            for id_, each in self.waypoints.items()
+            if each.portal and len(self.links_at[id_]) == 1
+        )
 
     def _sort_links(self) -> None:
         known = {waypoint.id for waypoint in self.roads.waypoints}
@@ -102,7 +107,7 @@ class Graph:
     def type_of(self, waypoint: Waypoint) -> WaypointType:
         links = self.links_at.get(waypoint.id, [])
         if waypoint.control != "none":
-            return "stop_sign" if waypoint.control == "stop" else "traffic_light"
+            return "traffic_light" if waypoint.control == "light" else "stop_sign"
         if len(links) > 2:
             return "intersection"
         return "one_way" if links and all(self.roads.links[i].one_way for i in links) else "road"
@@ -135,6 +140,18 @@ class Graph:
                 link = self.roads.links[first]
                 order = -1 if link.one_way and link.source != start else 1
                 yield Chain(tuple(ids[::order]), tuple(links[::order]))
+
+
+def joined_up(
+    onward: Mapping[int, Sequence[int]], ends: Sequence[int], starts: Sequence[int]
+) -> dict[int, list[int]]:
+    """With a way from each of `ends` to each of `starts`, through one more vertex."""
+    ways = {vertex: list(targets) for vertex, targets in onward.items()}
+    beyond = min([*ways, *starts, 0]) - 1
+    ways[beyond] = list(starts)
+    for vertex in ends:
+        ways.setdefault(vertex, []).append(beyond)
+    return {vertex: [] for targets in ways.values() for vertex in targets} | ways
 
 
 def strong_components(onward: Mapping[int, Sequence[int]]) -> dict[int, int]:

@@ -1,6 +1,6 @@
 """Compiling roads into everything that a game, the overlay or the traffic needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from operator import attrgetter
 
@@ -13,7 +13,7 @@ from .checks import CODES, TURN_POINTS, check_roads
 from .graph import Graph, WaypointType
 from .layout import Arm, Lane, Road, set_back
 from .signals import LightGroup, StopLine, light_groups, stop_line
-from .surfaces import Fan, RoadSurface, road_surfaces
+from .surfaces import Fan, Kerb, RoadSurface, road_surfaces
 from .turns import Turn, build_turns
 
 
@@ -72,15 +72,27 @@ class RoadNetwork:
         return tuple(self._graph.lengths.get(i, 0.0) for i in range(len(self.roads.links)))
 
     @cached_property
+    def junctions(self) -> Mapping[int, tuple[int, ...]]:
+        """The waypoints of each junction, by the one that it goes by, its leader."""
+        return {id_: (id_,) for id_ in self._arms}
+
+    @property
+    def portals(self) -> tuple[int, ...]:
+        """The ids of the roads' ends where cars leave the map and enter it. They have no turns."""
+        return self._graph.portals
+
+    @cached_property
     def turns(self) -> tuple[Turn, ...]:
         points = TURN_POINTS.nearest(self.roads.turn_points)
-        return build_turns(self._arms, self._fans, self._side, points)
+        return build_turns(self._arms, self._fans, self.portals, self._side, points)
 
     @cached_property
     def light_groups(self) -> tuple[LightGroup, ...]:
         groups: list[LightGroup] = []
         for id_, arms in self._arms.items():
-            if (waypoint := self._graph.waypoints[id_]).control == "light":
+            if (
+                waypoint := self._graph.waypoints[id_]
+            ).control == "light" and id_ not in self.portals:
                 groups += light_groups(waypoint, arms, len(groups))
         return tuple(groups)
 
@@ -92,12 +104,14 @@ class RoadNetwork:
         lines = []
         for id_, arms in self._arms.items():
             control = self._graph.waypoints[id_].control
-            for arm in (arm for arm in arms if arm.arriving):
+            for arm in (arm for arm in arms if arm.arriving and id_ not in self.portals):
                 lane = arm.arriving[0].index
-                if control != "none":
+                if control in ("stop", "light"):
                     lines.append(stop_line(arm, control, self._side, groups.get(lane)))
                 elif lane in minor:
-                    lines.append(stop_line(arm, "yield", self._side, None))
+                    lines.append(
+                        stop_line(arm, "yield" if control == "none" else "stop", self._side, None)
+                    )
         return tuple(lines)
 
     @cached_property
@@ -114,6 +128,11 @@ class RoadNetwork:
 def fan_at(network: RoadNetwork, waypoint: int) -> Fan:
     """The ground of the junction with that id."""
     return network._fans[waypoint]
+
+
+def kerbs_of(network: RoadNetwork) -> Iterator[Kerb]:
+    """The edges of every junction's ground, but for the mouths of its roads."""
+    return (kerb for fan in network._fans.values() for kerb in fan.kerbs)
 
 
 def _is_stored(roads: Roads) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -49,6 +49,16 @@ def road_surfaces(road: Road, roads: Roads) -> Iterator[RoadSurface]:
             yield _surface(kind, type_, vertices, _strip_uvs(vertices), faces)
 
 
+class Kerb(NamedTuple):
+    """An edge of a junction's ground, which lies to its left."""
+
+    points: Floats
+    """(n, 3), from one road's mouth to the next. Round an island, the last repeats the first."""
+    links: tuple[int, int]
+    """The places in `Roads.links` of the roads at its start and at its end."""
+    island: bool = False
+
+
 class Fan:
     """A junction's ground: triangles from its middle to its outline, made on demand."""
 
@@ -58,6 +68,17 @@ class Fan:
     @cached_property
     def surface(self) -> RoadSurface:
         return _junction_surface(self._middle, self._arms)
+
+    @cached_property
+    def kerbs(self) -> list[Kerb]:
+        arms = sorted(self._arms, key=lambda arm: arm.bearing % math.tau)
+        return [
+            Kerb(
+                paths.positions_of(_kerb(self._middle, a, b)),
+                (a.outward[0].link, b.outward[0].link),
+            )
+            for a, b in zip(arms, [*arms[1:], arms[0]], strict=True)
+        ]
 
     @cached_property
     def level(self) -> bool:

@@ -1,7 +1,7 @@
 """The moves through a junction, and the lanes that each may be made from."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from . import paths
 from .driving import LATERAL_LIMIT
-from .graph import ROAD_TYPES, strong_components
+from .graph import ROAD_TYPES, joined_up, strong_components
 from .layout import Arm, Lane
 from .paths import Path
 from .surfaces import Fan
@@ -33,6 +33,9 @@ class Turn:
     index: int
     """Its place in `RoadNetwork.turns`."""
     waypoint: int
+    """Its junction's leader."""
+    waypoints: tuple[int, ...]
+    """The ids that it passes, in order."""
     from_lane: int
     to_lane: int
     kind: TurnKind
@@ -42,6 +45,8 @@ class Turn:
     """Whether it turns across the oncoming side, and so yields to oncoming cars."""
     circulates: bool
     """Whether a car that takes it can come round to it again. Traffic takes no other."""
+    merges: bool
+    """Whether it joins a through lane at a shallow angle, as a ramp does, and at speed."""
     speed_limit: float
     """The lower of the two roads' limits."""
     path: Path = field(repr=False)
@@ -87,12 +92,17 @@ def classify(entry: Arm, exit_: Arm) -> TurnKind:
 
 
 def build_turns(
-    junctions: Mapping[int, list[Arm]], fans: Mapping[int, Fan], side: float, points: int
+    junctions: Mapping[int, list[Arm]],
+    fans: Mapping[int, Fan],
+    portals: Sequence[int],
+    side: float,
+    points: int,
 ) -> tuple[Turn, ...]:
     exits = {
         entry: [arm for arm in arms if arm.leaving and arm is not entry]
         or ([entry] if entry.leaving else [])
-        for arms in junctions.values()
+        for id_, arms in junctions.items()
+        if id_ not in portals
         for entry in arms
         if entry.arriving
     }
@@ -100,8 +110,10 @@ def build_turns(
         entry.arriving[0].index: [arm.leaving[0].index for arm in arms]
         for entry, arms in exits.items()
     }
-    # A lane into an overfull junction leads nowhere.
-    circuits = strong_components({lane: [] for lanes in onward.values() for lane in lanes} | onward)
+    ends = [arm for id_ in portals for arm in junctions[id_]]
+    ways_out = [lane.index for arm in ends for lane in arm.arriving[:1]]
+    ways_in = [lane.index for arm in ends for lane in arm.leaving[:1]]
+    circuits = strong_components(joined_up(onward, ways_out, ways_in))
     standings = {entry: _standing(entry, arms) for entry, arms in exits.items()}
     across = "left" if side > 0.0 else "right"
     turns: list[Turn] = []
@@ -116,6 +128,8 @@ def build_turns(
                 Turn(
                     index=len(turns),
                     waypoint=entry.waypoint,
+                    waypoints=(entry.waypoint,),
+                    merges=False,
                     from_lane=start.index,
                     to_lane=end.index,
                     kind=kind,
@@ -164,10 +178,11 @@ def _cuts_across(path: Path, arm: Arm) -> bool:
     )
 
 
-def _standing(entry: Arm, exits: list[Arm]) -> tuple[int, int, int]:
-    """How major a road is: by type, then by carrying on through the junction, then by lanes."""
+def _standing(entry: Arm, exits: list[Arm]) -> tuple[int, ...]:
+    """How major a road is: by priority, type, carrying on through the junction, then lanes."""
     bend = min((abs(deflection(entry, arm)) for arm in exits), default=math.pi)
-    return ROAD_TYPES.index(entry.link.type), math.cos(bend) > _STRAIGHT_DOT, entry.link.lanes
+    link = entry.link
+    return link.priority, ROAD_TYPES.index(link.type), math.cos(bend) > _STRAIGHT_DOT, link.lanes
 
 
 def _lane_pairs(
