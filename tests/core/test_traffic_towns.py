@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from support import trace_checker as checker
 from support.shared import slow_except
-from support.towns import TOWNS, grid, signalised_grid, star
+from support.towns import TOWNS, grid, paved, signalised_grid, star
 from trackwright import Level, save
 from trackwright.city.network import compile_roads
 from trackwright.formats.runs import write_trace
@@ -37,6 +37,7 @@ def judge_files(roads, folder, **options):
     write_trace(drive(roads, **options), folder / "trace.csv")
     trace, export = checker.read_trace(folder / "trace.csv"), export_of(roads, folder)
     assert checker.all_faults(trace, export) == []
+    assert checker.off_paving(trace, paved(compile_roads(roads))) == []
     return trace, export
 
 
@@ -103,7 +104,7 @@ class TestTheCheckerCanFail:
         nodes = list(ast.walk(ast.parse(Path(checker.__file__).read_text(encoding="utf-8"))))
         names = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
         names |= {node.names[0].name for node in nodes if isinstance(node, ast.Import)}
-        assert names == {"dataclasses", "json", "numpy", "pathlib"}
+        assert names == {"dataclasses", "json", "numpy", "pathlib", "shapely"}
 
     @pytest.mark.parametrize(
         ("offset", "turn", "height", "count"),
@@ -137,3 +138,24 @@ class TestTheCheckerCanFail:
     def test_on_a_car_that_stands(self, trace):
         trace.places[100:, 2] = trace.places[100, 2]
         assert [fault[:17] for fault in checker.long_stands(trace)] == ["long stand: car 2"]
+
+    @pytest.mark.parametrize(("portals", "count"), [([], 2), ([30j], 2), ([0j], 0)])
+    def test_on_a_car_that_is_away_where_no_portal_is(self, trace, export, portals, count):
+        export["portal_places"] = [trace.places[499, 3] + each for each in portals]
+        trace.places[500:503, 3] = np.nan
+        assert len(checker.all_faults(trace, export)) == count
+
+    @pytest.mark.parametrize(
+        ("y", "z", "parts"),
+        [
+            (3.2, 0, []),
+            (3.4, 0, ["wheel"] * 2),
+            (3.6, 0, ["centre", "wheel", "wheel"]),
+            (0.0, 0.4, ["centre"]),
+        ],
+    )
+    def test_on_a_car_off_the_paving(self, y, z, parts):
+        one = np.ones((1, 1))
+        trace = checker.Trace(np.zeros(1), one * complex(40, y), one * z, one + 0j, one)
+        faults = checker.off_paving(trace, paved(compile_roads(star())))
+        assert [fault.split()[0] for fault in faults] == parts

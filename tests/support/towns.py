@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from trackwright.level import Link, Roads, Waypoint
 
 
@@ -117,3 +119,16 @@ def starting_at(roads, ids):
     """Cars may start only on the roads that leave those waypoints."""
     waypoints = tuple(replace(each, spawn=each.id in ids) for each in roads.waypoints)
     return replace(roads, waypoints=waypoints)
+
+
+def paved(network):
+    """The (n, 3, 3) triangles that cars may drive on."""
+    return np.array(
+        [
+            surface.vertices[[face[0], face[i], face[i + 1]]]
+            for surface in network.surfaces
+            if surface.kind in ("road", "junction")
+            for face in np.split(surface.corners, np.cumsum(surface.sides)[:-1])
+            for i in range(1, len(face) - 1)
+        ]
+    )

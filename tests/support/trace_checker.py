@@ -8,14 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 LENGTH, WIDTH, HEIGHT = 4.5, 1.8, 2.0
 STANDING = 0.01
+WHEELS = np.array([1.35 + 0.75j, 1.35 - 0.75j, -1.35 + 0.75j, -1.35 - 0.75j])
+PORTAL_REACH = 25.0
 
 
 @dataclass
 class Trace:
-    """Arrays of (rows, cars). Places and directions are complex numbers, x + iy."""
+    """Arrays of (rows, cars). Places and directions are complex numbers, x + iy.
+
+    A car that is away has NaN.
+    """
 
     times: np.ndarray
     places: np.ndarray
@@ -36,20 +42,29 @@ def read_trace(path):
     with Path(path).open() as file:
         assert file.readline().strip() == "t,car,x,y,z,heading,speed"
         table = np.loadtxt(file, delimiter=",")
-    table = table[np.lexsort((table[:, 1], table[:, 0]))]
-    t, _, x, y, z, heading, speed = np.moveaxis(table.reshape(-1, len(set(table[:, 1])), 7), 2, 0)
-    return Trace(t[:, 0], x + 1j * y, z, np.exp(1j * np.radians(heading)), speed)
+    step = np.diff(np.unique(table[:, 0])).min()
+    rows, cars = np.rint(table[:, 0] / step).astype(int), table[:, 1].astype(int)
+    cells = np.full((rows.max() + 1, cars.max() + 1, 5), np.nan)
+    cells[rows, cars] = table[:, 2:]
+    assert np.isfinite(cells[..., 0]).sum() == len(table), "a car has two rows at one time"
+    x, y, z, heading, speed = np.moveaxis(cells, 2, 0)
+    times = np.linspace(0.0, table[:, 0].max(), len(cells))
+    return Trace(times, x + 1j * y, z, np.exp(1j * np.radians(heading)), speed)
 
 
 def trace_of(recording):
     """Skips the file, for tests that judge many runs."""
     x, y, z = np.moveaxis(recording.positions, 2, 0)
+    if recording.away is not None:
+        x, y, z = np.where(recording.away, np.nan, (x, y, z))
     return Trace(recording.times, x + 1j * y, z, np.exp(1j * recording.headings), recording.speeds)
 
 
 def read_export(path):
-    """The derived part of the roads."""
-    return json.loads(Path(path).read_text(encoding="utf-8"))["roads"]["derived"]
+    """The derived part of the roads, and the places of the portals."""
+    roads = json.loads(Path(path).read_text(encoding="utf-8"))["roads"]
+    places = [complex(*each["position"][:2]) for each in roads["waypoints"] if each.get("portal")]
+    return roads["derived"] | {"portal_places": places}
 
 
 def _faults(trace, what, rows, cars):
@@ -121,7 +136,7 @@ def jumps(trace):
     travel, step = trace.travel, trace.step
     distance = np.abs(travel)
     fastest = np.maximum(trace.speeds[:-1], trace.speeds[1:])
-    turn = np.abs(np.angle(trace.forwards[1:] / trace.forwards[:-1]))
+    turn = np.abs(np.angle(trace.forwards[1:] * trace.forwards[:-1].conj()))
     slip = np.abs(travel - distance * trace.forwards[:-1])
     wrong = distance > fastest * step * 1.1 + 0.005
     wrong |= turn > distance / 1.0 + 0.005
@@ -133,10 +148,62 @@ def jumps(trace):
 def long_stands(trace, longest=180.0):
     """Creeping does not count: a car must cover its own length in any three minutes."""
     window = round(longest / trace.step)
-    covered = np.cumsum(np.abs(trace.travel), axis=0)
+    covered = np.cumsum(np.nan_to_num(np.abs(trace.travel), nan=LENGTH), axis=0)
     still = covered[window:] - covered[:-window] < LENGTH
     cars = np.flatnonzero(still.any(axis=0))
     return _faults(trace, "long stand", [np.argmax(still[:, car]) for car in cars], cars)
+
+
+def vanishings(trace, export):
+    """A car comes and goes only at a portal."""
+    here = np.isfinite(trace.places)
+    rows, cars = np.nonzero(here[1:] != here[:-1])
+    rows = rows + here[rows + 1, cars]
+    apart = np.abs(trace.places[rows, cars, None] - np.array(export["portal_places"]))
+    wrong = apart.min(axis=1, initial=np.inf) > PORTAL_REACH
+    return _faults(trace, "came or went with no portal", rows[wrong], cars[wrong])
+
+
+def off_paving(trace, triangles):
+    """A car's centre is on one of the (n, 3, 3) triangles, and each wheel within 0.5 m of one."""
+    sides = triangles[:, 1:] - triangles[:, :1]
+    normals = np.cross(sides[:, 0], sides[:, 1])
+    flat = np.abs(normals[:, 2]) > 1e-9
+    triangles, slopes = triangles[flat], -normals[flat, :2] / normals[flat, 2:]
+    tree = shapely.STRtree(shapely.polygons(triangles[..., :2]))
+    rows, cars = _distinct_poses(trace)
+    centres, forwards = trace.places[rows, cars], trace.forwards[rows, cars]
+    faults = []
+    for what, offset, reach, headroom in (
+        ("centre", 0.0, 0.02, 0.3),
+        *(("wheel", each, 0.5, HEIGHT) for each in WHEELS),
+    ):
+        places = centres + forwards * offset
+        points = np.column_stack([places.real, places.imag])
+        i, face = tree.query(shapely.points(points), "dwithin", reach)
+        ground = triangles[face, 0, 2]
+        ground = ground + ((points[i] - triangles[face, 0, :2]) * slopes[face]).sum(axis=1)
+        ground = np.clip(ground, triangles[face, :, 2].min(1), triangles[face, :, 2].max(1))
+        off = np.ones(len(points), bool)
+        off[i[np.abs(trace.heights[rows, cars][i] - ground) < headroom]] = False
+        faults += [
+            f"{what} off the paving: car {car} at {trace.times[row]:.2f} s"
+            for row, car in zip(rows[off], cars[off], strict=True)
+        ]
+    return faults
+
+
+def _distinct_poses(trace):
+    """The rows and cars of one pose for each 0.25 m and 5 degrees, since cars repeat them."""
+    rows, cars = np.nonzero(np.isfinite(trace.places))
+    places, forwards = trace.places[rows, cars], trace.forwards[rows, cars]
+    keys = np.zeros(len(rows), np.int64)
+    turned = np.degrees(np.angle(forwards)) / 20.0
+    for each in (places.real, places.imag, trace.heights[rows, cars], turned):
+        cells = np.rint(each * 4.0).astype(np.int64)
+        keys = keys * (np.ptp(cells) + 1) + cells - cells.min()
+    firsts = np.unique(keys, return_index=True)[1]
+    return rows[firsts], cars[firsts]
 
 
 def all_faults(trace, export):
@@ -146,4 +213,5 @@ def all_faults(trace, export):
         *rolled_stops(trace, export),
         *jumps(trace),
         *long_stands(trace),
+        *vanishings(trace, export),
     ]
