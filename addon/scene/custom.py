@@ -1,4 +1,4 @@
-"""The artist's own custom properties on a marker."""
+"""The artist's own custom properties on a marker, and on a road."""
 
 import contextlib
 import json
@@ -9,7 +9,7 @@ import bpy
 from ...core.level import Properties
 from . import journal
 from .changes import CHANGES
-from .properties import MarkerSettings
+from .properties import LinkSettings, MarkerSettings
 
 
 def read_custom(obj: bpy.types.Object, marker: MarkerSettings) -> dict[str, Any]:
@@ -36,6 +36,16 @@ def write_custom(obj: bpy.types.Object, marker: MarkerSettings, values: Properti
             obj.pop(name, None)
         extra[name] = value
     journal.put(marker, extra=json.dumps(extra) if extra else "")
+
+
+def link_properties(link: LinkSettings) -> dict[str, Any]:
+    """A road is no object, so all of its properties are kept as JSON."""
+    return json.loads(link.extra) if link.extra else {}
+
+
+def set_link_properties(link: LinkSettings, values: Properties) -> None:
+    if (text := json.dumps(dict(values)) if values else "") != link.extra:
+        journal.put(link, extra=text)
 
 
 def hold_custom(obj: bpy.types.Object, name: str) -> None:

@@ -23,6 +23,7 @@ from ...core.level import (
     Waypoint,
 )
 from .bank_limit import BankRecord, get_bank, set_bank
+from .changes import touch
 from .declared import Declared, holds, read_declared, write_declared
 from .fields import NO_ID, choice, integer, reference, switch, unit_scale
 from .mirroring import MirrorRecord, side_keeper
@@ -191,6 +192,9 @@ class TrackSettings(PartSettings, Declared):
 class LinkSettings(Declared):
     target: int = reference("Target", "The id of the waypoint that the road leads to")
     one_way: bool
+    extra: str = StringProperty(
+        name="Properties", description="The artist's own values, as JSON", update=touch
+    )
 
 
 @holds(Waypoint)

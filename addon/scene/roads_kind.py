@@ -15,7 +15,7 @@ from ...core.precision import stored as rounded
 from ...core.terrain.works import Works, town_works
 from . import journal
 from .changes import CHANGES
-from .custom import read_custom, write_custom
+from .custom import link_properties, read_custom, set_link_properties, write_custom
 from .declared import read_declared, write_declared
 from .kind import ById, Kind
 from .properties import LinkSettings, RoadsSettings, WaypointSettings
@@ -23,7 +23,7 @@ from .transforms import position_of, world_matrix
 
 _Held = tuple[Waypoint, tuple[Link, ...]]
 """A waypoint and the links that start at it: what one empty holds."""
-_LINK_NAMES = ("target", *LinkSettings.declared_names)
+_LINK_NAMES = ("target", "extra", *LinkSettings.declared_names)
 
 
 class RoadsKind(Kind[Roads, RoadNetwork]):
@@ -50,7 +50,8 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
             **read_declared(marker, scale),
         )
         return waypoint, tuple(
-            Link(marker.id, link.target, **read_declared(link, scale)) for link in marker.links
+            Link(marker.id, x.target, properties=link_properties(x), **read_declared(x, scale))
+            for x in marker.links
         )
 
     def assemble(self, part: bpy.types.Collection, found: Iterable[_Held], scale: float) -> Roads:
@@ -101,6 +102,7 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
                     added = marker.links.add()
                     added.target = link.target
                     write_declared(added, link, scale)
+                    set_link_properties(added, link.properties)
 
     def relink(
         self,

@@ -10,6 +10,7 @@ from ..errors import TrackwrightError
 from ..level import Link, Roads, Vec3, Waypoint
 from .graph import SHORTEST_LINK, other_end
 from .presets import PRESETS, link_like
+from .rings import ring_through
 
 _IN_LINE = math.cos(math.radians(40.0))
 _FIRST_REACH = 50.0  # Metres from a lone waypoint to the next.
@@ -95,8 +96,17 @@ def onward_position(roads: Roads, tip: int) -> Vec3:
 def extend(
     roads: Roads, tip: int, position: Vec3, new_id: int, *, like: Link = PRESETS["street"]
 ) -> Roads:
-    """Add a waypoint, and connect the tip to it."""
-    return connect(place(roads, position, new_id), tip, new_id, like=like)
+    """Add a waypoint, and connect the tip to it. A portal moves on to the road's new end."""
+    longer = connect(place(roads, position, new_id), tip, new_id, like=like)
+    is_portal = any(each.portal for each in roads.waypoints if each.id == tip)
+    if is_portal and len(links_at(roads, tip)) == 1:
+        return _with_portals(longer, {tip: False, new_id: True})
+    return longer
+
+
+def _with_portals(roads: Roads, portals: Mapping[int, bool]) -> Roads:
+    waypoints = (replace(x, portal=portals[x.id]) if x.id in portals else x for x in roads.waypoints)
+    return replace(roads, waypoints=tuple(waypoints))
 
 
 def connect(roads: Roads, first: int, second: int, *, like: Link = PRESETS["street"]) -> Roads:
@@ -115,15 +125,21 @@ def connect(roads: Roads, first: int, second: int, *, like: Link = PRESETS["stre
 
 
 def _continued(roads: Roads, tip: int, to: int) -> Link | None:
-    """The road most in line, carried on. One-way traffic keeps its flow, or else turns off."""
+    """The road most in line, carried on. One-way traffic keeps its flow, or else turns off.
+
+    A side road is another street, built in the same way. Nothing carries on from a roundabout.
+    """
     at, links = positions(roads), links_at(roads, tip)
-    if not links:
+    if not links or ring_through(roads, tip):
         return None
     best, link = max(
         ((_straightness(at, other_end(link, tip), tip, to), link) for link in links),
         key=lambda each: each[0],
     )
-    upstream = link.one_way and link.source == tip and (len(links) == 1 or best > _IN_LINE)
+    carries_on = len(links) == 1 or best > _IN_LINE
+    if not carries_on:
+        link = replace(link, name="", priority=0, properties={})
+    upstream = link.one_way and link.source == tip and carries_on
     return link_like(link, to, tip) if upstream else link_like(link, tip, to)
 
 
@@ -181,10 +197,16 @@ def tidy(roads: Roads) -> Roads:
     for link in roads.links:
         if link.source != link.target and link.source in at and link.target in at:
             ends = frozenset((link.source, link.target))
-            first = kept.setdefault(ends, link)
+            first = kept[ends] = _united(kept[ends], link) if ends in kept else link
             if first.one_way and not (link.one_way and link.source == first.source):
                 kept[ends] = replace(first, one_way=False)
     return replace(roads, links=tuple(kept.values()))
+
+
+def _united(link: Link, other: Link) -> Link:
+    """A road that takes another's place too, with what only that one was called or carried."""
+    properties = {**other.properties, **link.properties}
+    return replace(link, name=link.name or other.name, properties=properties)
 
 
 def delete(roads: Roads, ids: Collection[int]) -> Roads:
@@ -198,17 +220,31 @@ def delete(roads: Roads, ids: Collection[int]) -> Roads:
 
 
 def dissolve(roads: Roads, ids: Collection[int]) -> Roads:
-    """Remove waypoints, keeping the roads that run through them and dropping those that end."""
+    """Remove waypoints, keeping the roads that run through them and dropping those that end.
+
+    A joined road has the span, the pavement and the priority of its longer part. A portal moves
+    back to the road's new end.
+    """
     at, arms = positions(roads), _arms(tidy(roads).links)
+    portals = {each.id for each in roads.waypoints if each.portal}
     for id_ in ids:
         own = arms.pop(id_, {})
         for other in own:
             del arms[other][id_]
+            if id_ in portals and len(own) == len(arms[other]) == 1:
+                portals.add(other)
         for a, b in _through(at, id_, list(own)).items():
             if b not in arms[a]:
                 ends = (a, b) if own[a].source == a else (b, a)
-                arms[a][b] = arms[b][a] = link_like(own[a], *ends)
+                longer = own[a if math.dist(at[a], at[id_]) >= math.dist(at[b], at[id_]) else b]
+                arms[a][b] = arms[b][a] = replace(
+                    link_like(_united(own[a], own[b]), *ends),
+                    span=longer.span,
+                    pavement=longer.pavement,
+                    priority=longer.priority,
+                )
     links = [link for id_, own in arms.items() for link in own.values() if link.source == id_]
+    roads = _with_portals(roads, dict.fromkeys(portals, True))
     return delete(replace(roads, links=tuple(links)), ids)
 
 

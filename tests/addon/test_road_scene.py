@@ -7,7 +7,7 @@ import pytest
 from support import blender
 from support.blender import bpy, ops, parts
 from support.towns import TOWNS, grid
-from trackwright import Level
+from trackwright import Level, load, save
 from trackwright.precision import stored
 
 
@@ -84,3 +84,25 @@ def test_an_edit_is_one_undo_step(name):
     assert roads() == before
     bpy.ops.ed.redo()
     assert roads() == after
+
+
+def test_a_road_keeps_its_name_and_properties_through_edits_a_reload_and_export(tmp_path):
+    values = {"way": 2**40, "tags": {"lit": True, "ref": ["E18", 7, 0.1]}, "note": "Töölö"}
+    own = {"name": "Mäkelänkatu " * 30, "properties": values, "priority": 2, "span": "bridge"}
+    town = grid(2, pavement=2.5, **own)
+    save(Level(roads=town), tmp_path / "in.json")
+    ops.import_level(filepath=str(tmp_path / "in.json"))
+    select(1, 2)
+    ops.insert_waypoint()
+    ops.flip_roads()
+    ops.road_preset(type="dirt")
+    ops.dissolve_waypoints()
+    select(1, 2, 3, 4)
+    duplicate((300.0, 0.0, 0.0))
+    blender.save_and_reopen(tmp_path)
+    ops.export_level(filepath=str(tmp_path / "out.json"))
+    links = load(tmp_path / "out.json").roads.links
+    assert len(links) == 8
+    for link in links:
+        assert {name: getattr(link, name) for name in own} == own
+        assert link.pavement == 2.5

@@ -210,3 +210,45 @@ def test_a_towns_own_edges_give_its_junctions_again(name):
     vertices = np.array([each.position for each in roads.waypoints])
     edges = [(link.source - 1, link.target - 1) for link in roads.links]
     assert junctions(roads_from_edges(vertices, edges)) == junctions(roads)
+
+
+NAMED = {"name": "High Street", "priority": 3, "properties": {"lit": True}, "pavement": 2.0}
+
+
+def test_a_street_that_carries_on_keeps_its_name_and_a_side_road_is_another_street():
+    street = town(LINE, road([1, 2, 3, 4], **NAMED))
+    assert edits.extend(street, 4, (180, 40, 0), 5).links[-1] == Link(4, 5, **NAMED)
+    assert edits.extend(street, 2, (50, 60, 0), 5).links[-1] == Link(2, 5, pavement=2.0)
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize("tip", [1, 3])
+@pytest.mark.parametrize("position", [(70, 45, 0), (10, 70, 0), (30, -60, 0)])
+def test_a_road_off_a_roundabout_takes_nothing_from_it(side, tip, position):
+    roads = TOWNS["roundabout"](side)
+    roads = edits.change(roads, roads.links[:24], lambda link: replace(link, **NAMED))
+    assert edits.extend(roads, tip, position, 99).links[-1] == Link(tip, 99)
+
+
+def test_a_block_of_one_way_streets_is_no_roundabout():
+    block = town([(0, 0), (80, 0), (80, 80), (0, 80)], road([1, 2, 3, 4, 1], one_way=True))
+    assert edits.extend(block, 2, (160, 0, 0), 5).links[-1] == Link(2, 5, one_way=True)
+
+
+def test_a_portal_stays_at_the_end_of_its_road():
+    street = town(LINE, road([1, 2, 3, 4]))
+    *inner, end = street.waypoints
+    street = replace(street, waypoints=(*inner, replace(end, portal=True)))
+    for edited, portal in [
+        (edits.extend(street, 4, (200, 0, 0), 5), 5),
+        (edits.dissolve(street, [4, 3]), 2),
+        (edits.dissolve(street, [3, 4]), 2),
+    ]:
+        assert [each.id for each in edited.waypoints if each.portal] == [portal]
+
+
+def test_a_dissolved_road_is_carried_as_its_longer_part_was_and_keeps_a_name():
+    links = [Link(1, 2, span="bridge", name="Quay"), Link(2, 3, properties={"lit": True})]
+    for order in (links, links[::-1]):
+        (joined,) = edits.dissolve(town([(0, 0), (10, 0), (90, 0)], order), [2]).links
+        assert (joined.span, joined.name, joined.properties) == ("ground", "Quay", {"lit": True})
