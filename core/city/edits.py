@@ -105,7 +105,9 @@ def extend(
 
 
 def _with_portals(roads: Roads, portals: Mapping[int, bool]) -> Roads:
-    waypoints = (replace(x, portal=portals[x.id]) if x.id in portals else x for x in roads.waypoints)
+    waypoints = (
+        replace(x, portal=portals[x.id]) if x.id in portals else x for x in roads.waypoints
+    )
     return replace(roads, waypoints=tuple(waypoints))
 
 
