@@ -89,7 +89,7 @@ def test_properties_added_to_our_objects_keep_their_types(edited, imported):
     after = layers(path)
     for layer in names:
         old, new = (each[layer]["objects"][0] for each in (before, after))
-        prefix = "tw_custom_" if imported and layer in names[:2] else ""
+        prefix = "tw_custom_" if imported and layer != "Sectors" else ""
         assert {name: properties(new)[prefix + name] for name in TYPED} == TYPED
         assert (new["id"], new["name"], new["visible"]) == (old["id"], old["name"], False)
     assert load(path).track().nodes[0].properties == {k: v for k, (_, v) in TYPED.items()}
