@@ -14,15 +14,22 @@ from .circuit import CircuitTrack
 from .data import CREDIT, MapData, parse_osm
 from .from_json import from_overpass, is_overpass
 from .raceways import Raceways, way_names
+from .street_tags import is_street
+from .town import town_in
 
 _SHORTEST = 20.0  # Metres.
 
 
 def _read(source: Source) -> Loaded:
     is_json = source.path.suffix.lower() == ".json"
-    return circuits_in(
-        from_overpass(source.document) if is_json else parse_osm(source.data), source
+    data = from_overpass(source.document) if is_json else parse_osm(source.data)
+    has_circuit = any(x.tags.get("highway") == "raceway" for x in data.ways.values()) or any(
+        x.tags.get("type") == "circuit" for x in data.relations.values()
     )
+    if has_circuit or not any(is_street(way.tags) for way in data.ways.values()):
+        return circuits_in(data, source)
+    roads, origin = town_in(data)
+    return Loaded(Level(roads=roads, origin=replace(origin, credit=CREDIT)))
 
 
 def circuits_in(data: MapData, source: Source) -> Loaded:

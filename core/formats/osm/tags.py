@@ -15,12 +15,12 @@ _SURFACES: dict[str, Surface] = {
     **dict.fromkeys(("ice", "snow"), "ice"),
     "grass": "grass",
 }
-_NO = ("no", "false", "0")
+NO = ("no", "false", "0")
 
 
 def is_raceway(tags: Tags) -> bool:
     """A line along the middle of one: an area is its outline."""
-    return tags.get("highway") == "raceway" and tags.get("area", "no") in _NO
+    return tags.get("highway") == "raceway" and tags.get("area", "no") in NO
 
 
 def is_pit_lane(tags: Tags) -> bool:
@@ -52,9 +52,9 @@ def surface(tags: Tags) -> Surface:
 
 
 def span(tags: Tags) -> Span:
-    if tags.get("bridge", "no") not in _NO:
+    if tags.get("bridge", "no") not in NO:
         return "bridge"
-    return "tunnel" if tags.get("tunnel", "no") not in (*_NO, "building_passage") else "ground"
+    return "tunnel" if tags.get("tunnel", "no") not in (*NO, "building_passage") else "ground"
 
 
 def layer(tags: Tags) -> int:
