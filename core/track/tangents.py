@@ -55,7 +55,10 @@ def wrapped(angles: Floats) -> Floats:
     return (angles + np.pi) % (2.0 * np.pi) - np.pi
 
 
-def tangents(points: Complexes, widths: Floats, links: Links, aims: Aims) -> Tangents:
+def tangents(
+    points: Complexes, widths: Floats, links: Links, aims: Aims, rounds: int = _ROUNDS
+) -> Tangents:
+    """A heading depends on the nodes that are up to two away, and one more for each round."""
     given, corners = aims.given, aims.corners
     chords = points[links.target] - points[links.source]
     lengths, bearings = np.maximum(np.abs(chords), _TINY), np.angle(chords)
@@ -73,8 +76,8 @@ def tangents(points: Complexes, widths: Floats, links: Links, aims: Aims) -> Tan
     base[(arriving == NONE) & (leaving == NONE)] = 0.0
 
     shares = splitter.first_guess()
-    for done in range(_ROUNDS + 1):
-        if done == _ROUNDS:
+    for done in range(rounds + 1):
+        if done == rounds:
             shares += aims.steers * joints
         headings = np.where(fixed, given, base + shares)
         a = wrapped(bearings - headings[links.source])
@@ -87,13 +90,14 @@ def tangents(points: Complexes, widths: Floats, links: Links, aims: Aims) -> Tan
         after = np.where(leaving != NONE, a[leaving], 0.0)
         half_turns = np.where(sharp, (turns - before - after) / 2.0, 0.0)
         loose = np.where(arriving != NONE, before + half_turns, -after)
-        shares = np.where(joints, splitter.balanced(a, b) if done < _ROUNDS else shares, loose)
+        shares = np.where(joints, splitter.balanced(a, b) if done < rounds else shares, loose)
     if (folded := np.abs(half_turns) > _SHARPEST_CORNER / 2.0).any():
         return tangents(
             points,
             widths,
             links,
             Aims(np.where(folded, np.nan, given), aims.steers, corners & ~folded),
+            rounds,
         )
     headings = np.where(fixed, given, base + shares)
     a = np.where(links.leads_on, a, wrapped(bearings - headings[links.source]))
