@@ -38,20 +38,17 @@ def centre_line(graph: Graph, chain: Chain) -> tuple[Path, list[int]]:
     half = half_width(links[0])
     radii = half + KERB_RADIUS, max(link.speed_limit for link in links) ** 2 / LATERAL_LIMIT
     stations = [0.0, *accumulate(graph.lengths[i] for i in chain.links)]
-    corners = [_Corner(point, stations[i], i) for i, point in enumerate(points)]
+    waypoints = [_Corner(point, stations[i], i) for i, point in enumerate(points)]
+    outline, sharp = _rounded(waypoints, half, radii)
     curves: list[Curve] = []
     if graph.roads.shape == "smooth":
         found = curves_of(graph)
         curves = [found[each] for each in zip(chain.links, chain.waypoints, strict=False)]
-        corners = _curved(corners, curves, half, radii)
-    while True:
-        outline = _Outline(corners, *radii)
-        tight = outline.tighter_than(half)
-        if not (spare := outline.spare_near(tight, half / 2.0)):
-            break
-        corners = [corner for i, corner in enumerate(corners) if i not in spare]
+        curved = _rounded(_curved(waypoints, curves, half, radii), half, radii)
+        if sharp or not curved[1]:
+            outline, sharp = curved
     pieces: list[Piece] = []
-    for piece, start, end in outline.pieces([corner.station for corner in corners]):
+    for piece, start, end in outline.pieces():
         link = min(bisect_right(stations, start + TINY), len(links)) - 1
         low = start
         while end - low > TINY and link < len(links):
@@ -67,7 +64,19 @@ def centre_line(graph: Graph, chain: Chain) -> tuple[Path, list[int]]:
                 z, rise = points[link][2] + slope * (low - stations[link]), slope * (high - low)
                 pieces.append(Piece(x, y, z, heading, run, turn, rise, chain.links[link]))
             low, link = high, link + 1
-    return tuple(pieces), [chain.waypoints[corners[i].waypoint] for i in tight]
+    return tuple(pieces), [chain.waypoints[i] for i in sharp]
+
+
+def _rounded(
+    corners: list[_Corner], half: float, radii: tuple[float, float]
+) -> tuple["_Outline", list[int]]:
+    """With the places in the chain of the waypoints where it bends too hard."""
+    while True:
+        outline = _Outline(corners, *radii)
+        tight = outline.tighter_than(half)
+        if not (spare := outline.spare_near(tight, half / 2.0)):
+            return outline, list(dict.fromkeys(corners[i].waypoint for i in tight))
+        corners = [corner for i, corner in enumerate(corners) if i not in spare]
 
 
 def _curved(
@@ -127,6 +136,7 @@ class _Outline:
 
     def __init__(self, corners: list[_Corner], least_radius: float, fast_radius: float) -> None:
         self.points = points = [corner.point for corner in corners]
+        self.stations = [corner.station for corner in corners]
         self.lengths = [max(math.dist(a[:2], b[:2]), TINY) for a, b in pairwise(points)]
         self.headings = [math.atan2(b[1] - a[1], b[0] - a[0]) for a, b in pairwise(points)]
         self.turns = [0.0, *(wrapped(b - a) for a, b in pairwise(self.headings)), 0.0]
@@ -169,8 +179,9 @@ class _Outline:
         area = self.lengths[i - 1] * self.lengths[i] * abs(math.sin(self.turns[i]))
         return area / max(chord, TINY)
 
-    def pieces(self, stations: list[float]) -> list[tuple[Piece, float, float]]:
-        """Each line and arc in plan, with the range of the corners' `stations` that it covers."""
+    def pieces(self) -> list[tuple[Piece, float, float]]:
+        """Each line and arc in plan, with the range of the corners' stations that it covers."""
+        stations = self.stations
         scales = [
             (b - a) / length
             for (a, b), length in zip(pairwise(stations), self.lengths, strict=True)

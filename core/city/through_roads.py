@@ -8,7 +8,7 @@ from itertools import combinations
 from ..level import Link
 from .graph import Graph, other_end
 
-_WIDEST = math.radians(60.0)  # The most that a road turns in a junction, unless it is a ring.
+_WIDEST = math.radians(55.0)  # The most that a road turns in a junction, unless it is a ring.
 _WIDEST_RING = math.radians(110.0)
 _SQUARE = math.radians(22.0)  # So near to straight on, or to a right angle, streets are a grid.
 _STRAIGHT = math.radians(4.0)
@@ -78,7 +78,9 @@ class ThroughRoads:
                 continue
             ring = turn > _STRAIGHT and self._is_round(waypoint, a, b)
             if ring or turn <= _WIDEST:
-                unlike = sum(x for k, x in _UNLIKE.items() if getattr(first, k) != getattr(second, k))
+                unlike = sum(
+                    x for k, x in _UNLIKE.items() if getattr(first, k) != getattr(second, k)
+                )
                 yield turn * (_RING_SHARE if ring else 1.0) + math.radians(unlike), (a, b)
 
     def _is_round(self, waypoint: int, a: int, b: int) -> bool:
@@ -97,7 +99,9 @@ class ThroughRoads:
     def _bend(self, waypoint: int, arriving: int, leaving: int) -> float:
         """Radians for each metre."""
         lengths = self._graph.lengths
-        return 2.0 * self._turn(waypoint, arriving, leaving) / (lengths[arriving] + lengths[leaving])
+        return (
+            2.0 * self._turn(waypoint, arriving, leaving) / (lengths[arriving] + lengths[leaving])
+        )
 
 
 def _flows(a: Link, b: Link, waypoint: int) -> bool:

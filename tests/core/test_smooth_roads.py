@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from support.towns import TOWNS, grid, polar, road, star, town
@@ -97,6 +97,7 @@ def test_a_road_stays_smooth_through_a_junction():
 
 
 @settings(max_examples=150)
+@example(148)
 @given(seeds)
 def test_any_road_is_unbroken_and_no_tighter_than_a_straight_one_could_be(seed):
     roads = scrawl(seed)
