@@ -12,12 +12,17 @@ round. "Flat" allows a quarter more at 200 cars than at 20.
 
 The town is the tests' highway with its streets, where cars seldom stand still. With a key at every
 frame and no wheels, 450 cars for a minute made a file of 113 MB there. It is saved uncompressed.
+
+One car is baked for a second on grids with a light at each junction, baked again, and cleared.
+"Linear" allows half as much again for each junction on 30 by 30 blocks as on 10 by 10.
 """
 
 import math
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -33,6 +38,7 @@ from trackwright import Level, save
 LARGE_FILE = 95e6  # Bytes.
 FRAMES = 5000
 FEW, MANY = 20, 200
+SMALL, LARGE = 10, 30  # Blocks along a town's side.
 OTHER_CURVES = [("rotation_euler", axis) for axis in range(3)]
 OTHER_CURVES += [(f'["{name}"]', -1) for name in ("distance", "place", "lap")]
 
@@ -70,6 +76,26 @@ def town_bytes(bpy: Any) -> int:
         bpy.ops.trackwright.bake_traffic(cars=450, seconds=60, seed=1)
         bpy.ops.wm.save_as_mainfile(filepath=str(file), compress=False)
         return file.stat().st_size
+
+
+def town_times(bpy: Any, blocks: int) -> list[float]:
+    """The seconds that baking, baking again and clearing take."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    ops = bpy.ops.trackwright
+    ops.city_grid(columns=blocks, rows=blocks, control="light")
+    bake = partial(ops.bake_traffic, cars=1, seconds=1)
+    return best_times(bake, bake, partial(ops.clear_bake, kind="traffic"), repeats=2)
+
+
+def town_figures(bpy: Any) -> Iterator[Figure]:
+    times = zip(town_times(bpy, SMALL), town_times(bpy, LARGE), strict=True)
+    for name, (small, large) in zip(("Baking", "Baking again", "Clearing"), times, strict=True):
+        yield Figure(
+            f"{name}, for each junction of {LARGE} by {LARGE} blocks against {SMALL} by {SMALL}",
+            large / small * ((SMALL + 1) / (LARGE + 1)) ** 2,
+            f"{large:.2f} s against {small:.2f} s",
+            at_most=1.5,
+        )
 
 
 def insert_keys(bpy: Any, cars: list[Any]) -> None:
@@ -126,6 +152,7 @@ def main() -> int:
                 f"{size / 1e6:.1f} MB for 450 cars and a minute",
                 at_most=0.25,
             ),
+            *town_figures(bpy),
         ]
     )
 

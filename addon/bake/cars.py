@@ -30,6 +30,8 @@ Model = bpy.types.Object | bpy.types.Collection
 class Car(NamedTuple):
     body: bpy.types.Object
     wheels: dict[Wheel, bpy.types.Object]
+    parts: list[bpy.types.Object]
+    """What it has of the artist's model."""
 
 
 def artists_model(settings: CarSettings) -> Model | None:
@@ -76,7 +78,7 @@ class Garage:
         mesh, wheels = (
             (None, tuple(self._wheels)) if model else self._bodies[number % len(self._bodies)]
         )
-        car = Car(draft.object(name, mesh, "car"), {})
+        car = Car(draft.object(name, mesh, "car"), {}, [])
         car.body["car"], car.body.color = number, (*paint.colour, 1.0)
         car.body.empty_display_size = self._length / 4.0
         for wheel, corner in zip(wheels, corner_names(wheels), strict=True):
@@ -92,10 +94,12 @@ class Garage:
             return car
         mount = draft.object(f"{name} Model", None, "model", car.body)
         mount.matrix_basis, mount.empty_display_size = self._mounting, 0.0
+        car.parts.append(mount)
         if isinstance(model, bpy.types.Collection) and not wheels:
             mount.instance_type, mount.instance_collection = "COLLECTION", model
             return car
         copies = self._copy_onto(mount, model, name)
+        car.parts.extend(copies.values())
         for wheel, hub in car.wheels.items():
             to_hub = Matrix.Translation(-hub.location) @ self._mounting @ _space_of(model)
             for part in self._wheels[wheel]:

@@ -5,6 +5,7 @@ built on it: then it waits, unseen and still, for a bake that has a use for it.
 """
 
 from collections.abc import Iterable
+from functools import cache, partial
 from typing import NamedTuple, TypeGuard
 
 import bpy
@@ -19,7 +20,7 @@ from ..wording import listed
 from .draft import Draft
 from .filming import CAMERA_ROLES
 from .reuse import data_of, halt, is_plain, is_worked_on, transplant
-from .stored import MADE_FIELDS, Bake, BakeKind, Made, key_of
+from .stored import MADE_FIELDS, Bake, BakeKind, Made, key_of, last_bake, settings_of
 
 
 class Entry(NamedTuple):
@@ -50,6 +51,7 @@ class Handover:
         self._data = {x.data for x in entries} - self._objects.keys() - {self._shed}
         self._waiting = {each.data for each in left}
         self._bodies = {obj.data for obj in self._objects if role_of(obj) == "car"}
+        self._plain = cache(partial(is_plain, ours=self._data))  # Many objects share a mesh.
         self._spare: list[bpy.types.ID] = []
         self._names: dict[bpy.types.ID, str] = {}
         self._successors: dict[bpy.types.Object, bpy.types.Object] = {}
@@ -90,7 +92,7 @@ class Handover:
         """Remove what is left of the last bake, and `more`."""
         leaving = set(self._objects)
         kept = [
-            obj for obj in self._objects if obj.users_collection and is_worked_on(obj, self._data)
+            obj for obj in self._objects if is_worked_on(obj, self._data) and obj.users_collection
         ]
         leaving -= {*kept, *self._successors}
         while needed := dependents(leaving).keys():
@@ -115,7 +117,7 @@ class Handover:
         if plain_name(old.name) == former.name:
             self._names[old] = name
         moved = former.pose not in {"", _pose(old)}
-        transplant(old, new, self._data, stays=moved and role_of(new) == "signal")
+        transplant(old, new, self._data, self._plain, stays=moved and role_of(new) == "signal")
         self._spare.append(new)
         if old in self._waiting:
             for home in old.users_collection:
@@ -193,6 +195,22 @@ class Handover:
         for data, name in names.items():
             if data.name != name:  # The last bake had it until now.
                 data.name = name
+
+
+def posts_worked_on(scene: bpy.types.Scene) -> set[str]:
+    """The keys of the signs and lights that the artist has moved or built on."""
+    bake = last_bake(scene, "traffic")
+    entries = _entries(settings_of(scene, "traffic").waiting) + _entries(bake.made if bake else ())
+    ours = {each.data for each in entries}
+    objects = {x.data: x for x in entries if isinstance(x.data, bpy.types.Object)}
+    used = dependents(objects)
+    touched = {obj for obj in objects if obj in used or is_worked_on(obj, ours)}
+    touched |= {obj.parent for obj in touched if obj.parent}
+    return {
+        entry.key
+        for obj, entry in objects.items()
+        if obj in touched or entry.pose not in {"", _pose(obj)}
+    }
 
 
 def _entries(items: Iterable[Made]) -> list[Entry]:

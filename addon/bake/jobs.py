@@ -21,16 +21,18 @@ from ...core.track.geometry import TrackGeometry
 from ...core.traffic.simulation import Traffic
 from ..scene.surfaces import material
 from ..wording import counted
+from .absence import key_absence
 from .cars import GLOSS, Car, Garage, artists_model
 from .draft import Draft, Job
 from .driving import CLOSE, CROWD, Detail, key_car
 from .footing import Footing, seated, town_footing, track_footing
 from .freshness import roads_digest, track_digest
+from .handover import posts_worked_on
 from .keys import frame_rate
 from .models import paint_of, racing_car, town_cars
 from .publishing import publish
 from .sampling import frame_times, motion_of, rows_at
-from .signals import add_signals
+from .signals import add_signals, key_lamps
 from .stored import BakeKind, RaceBakeSettings, TrafficBakeSettings
 from .thinning import thin
 
@@ -83,7 +85,8 @@ def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
         yield from _key_cars(draft, recording, town_car, footing, Vehicle(), CROWD)
         if recording.signals is not None:
             rows = rows_at(recording, frame_times(recording, draft.rate))
-            add_signals(draft, traffic.network, recording.signals[rows])
+            lamps = add_signals(draft, traffic.network, posts_worked_on(scene))
+            key_lamps(draft, lamps, recording.signals[rows])
         _publish(draft, "traffic", recording)
 
 
@@ -150,6 +153,8 @@ def _key_cars(
     for car in range(recording.cars):
         made, motion = make(car), motion_of(recording, car, times, tempo)
         obj, keys = made.body, key_car(draft, made, motion, footing, vehicle, detail)
+        if recording.away is not None and (away := recording.away[rows, car]).any():
+            key_absence(draft, made, away)
         if "progress" in channels:
             distances = np.interp(times, recording.times, channels["progress"][:, car])
             obj["distance"] = distances[0]

@@ -20,11 +20,13 @@ def frame_rate(scene: bpy.types.Scene) -> float:
 class Keys:
     """Gives an object or a camera's data an action, and writes its curves."""
 
-    def __init__(self, owner: Animated, action: bpy.types.Action, first_frame: int) -> None:
+    def __init__(self, owner: Animated, action: bpy.types.Action | None, first_frame: int) -> None:
+        """With no action, it adds to the curves that the owner has."""
         self._first_frame, self._action, self._slot = first_frame, action, None
-        if has_slots():
-            self._slot = action.slots.new(owner.id_type, owner.name)  # type: ignore[attr-defined]  # From 4.4.
-        self.share_with(owner)
+        if action:
+            if has_slots():
+                self._slot = action.slots.new(owner.id_type, owner.name)  # type: ignore[attr-defined]  # From 4.4.
+            self.share_with(owner)
         self._curves = writable_curves(owner)
 
     def share_with(self, owner: Animated) -> None:

@@ -3,7 +3,7 @@
 `ours` is all the data that earlier bakes made: meshes, materials, actions and camera data.
 """
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from typing import Literal
 
 import bpy
@@ -16,6 +16,7 @@ from ..scene.ownership import is_local
 from ..scene.stamps import is_stamped, is_untouched
 from ..scene.tags import ROLE, role_of
 from ..scene.transforms import set_parent, world_matrix
+from .absence import AWAY, HIDING, comes_and_goes, take_absence
 from .keys import carry_own_curves
 
 _READINGS = ("car", "distance", "place", "lap")
@@ -24,9 +25,16 @@ _BAKED_PATHS = {"location", "rotation_euler", *(f'["{name}"]' for name in _READI
 Ours = Set[bpy.types.ID]
 
 
-def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stays: bool) -> None:
+def transplant(
+    old: bpy.types.Object,
+    new: bpy.types.Object,
+    ours: Ours,
+    plain: Callable[[bpy.types.Mesh], bool],
+    *,
+    stays: bool,
+) -> None:
     """One that `stays` keeps its place, and its parent if that is the artist's."""
-    if isinstance(old.data, bpy.types.Mesh) and is_plain(old.data, ours):
+    if isinstance(old.data, bpy.types.Mesh) and plain(old.data):
         own = [(each.link, each.material) for each in old.material_slots]
         journal.on_failure(_dress, old, own)
         journal.put(old, data=new.data)
@@ -46,8 +54,11 @@ def transplant(old: bpy.types.Object, new: bpy.types.Object, ours: Ours, *, stay
     for name in set(_READINGS) & set(new.keys()):
         hold_custom(old, name)
         old[name] = new[name]
+    own_curves = _own_curves(old)
+    if comes_and_goes(old) or comes_and_goes(new):
+        take_absence(old, new)
     if action_of(new):
-        carry_own_curves(_own_curves(old), new)
+        carry_own_curves(own_curves, new)
         _set_action(old, action_of(new), ours)
         if has_slots():
             to, source = old.animation_data_create(), new.animation_data_create()
@@ -62,6 +73,8 @@ def halt(obj: bpy.types.Object, ours: Ours) -> list[bpy.types.Action]:
     made = [bpy.data.actions.new(obj.name)] if own else []
     _set_action(obj, made[0] if made else None, ours)
     carry_own_curves(own, obj)
+    if comes_and_goes(obj):
+        take_absence(obj, None)
     return made
 
 
@@ -86,7 +99,7 @@ def is_worked_on(obj: bpy.types.Object, ours: Ours) -> bool:
     return bool(
         obj.modifiers
         or obj.constraints
-        or set(custom_names(obj)).difference(_READINGS)
+        or set(custom_names(obj)).difference(_READINGS, [AWAY])
         or _own_curves(obj)
         or (animation and (animation.drivers or animation.nla_tracks))
         or (obj.data and (obj.data not in ours or _has_own_keys(obj.data, ours)))
@@ -103,6 +116,7 @@ def _has_own_keys(data: bpy.types.ID, ours: Ours) -> bool:
 
 def _own_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     baked = _BAKED_PATHS | ({"scale"} if role_of(obj) == "lamp" else set())
+    baked |= set(HIDING) if comes_and_goes(obj) else set()
     return [curve for curve in curves_of(obj) if curve.data_path not in baked]
 
 

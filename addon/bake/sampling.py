@@ -23,7 +23,7 @@ class Motion:
     rolls: Floats
     speeds: Floats
     holds: Bools
-    """True at the last frame before a reset."""
+    """True at the last frame before a reset, and before it leaves by a portal or comes back."""
     aloft: Floats
     """From 0 on the road to 1 in the air."""
 
@@ -48,7 +48,10 @@ def motion_of(recording: Recording, car: int, times: Floats, tempo: float = 1.0)
     rolls = np.zeros_like(pitches) if recording.rolls is None else recording.rolls[:, car]
     angles = np.unwrap(recording.headings[:, car]), recording.speeds[:, car], pitches, rolls
     table = np.column_stack([recording.positions[:, car], *angles])
-    starts = np.union1d(0, np.flatnonzero(recording.jumps[:, car]))
+    jumps = recording.jumps[:, car]
+    if recording.away is not None and (away := recording.away[:, car]).any():
+        table, jumps = _waiting(table, away), jumps | np.diff(away, prepend=away[0])
+    starts = np.union1d(0, np.flatnonzero(jumps))
     stints = np.searchsorted(starts, rows_at(recording, times), "right") - 1
     poses = np.empty((len(times), 7))
     for stint, rows in enumerate(np.split(table, starts[1:])):
@@ -60,6 +63,23 @@ def motion_of(recording: Recording, car: int, times: Floats, tempo: float = 1.0)
     flying = np.zeros(len(table)) if recording.airborne is None else recording.airborne[:, car]
     aloft = np.interp(times, recording.times, flying.astype(np.float64))
     return Motion(poses[:, :3], headings, pitches, rolls, speeds, holds, aloft)
+
+
+def _waiting(table: Floats, away: Bools) -> Floats:
+    """A car that is away waits where it will come back, or else turns round where it left.
+
+    So a camera that follows it looks into the town, and not off the map.
+    """
+    present = np.flatnonzero(~away)
+    if not len(present):
+        return np.repeat(table[:1], len(table), axis=0)
+    following = np.searchsorted(present, np.arange(len(table))).clip(max=len(present) - 1)
+    table = table[present[following]]
+    table[away, 4] = 0.0
+    gone = slice(present[-1] + 1, None)
+    table[gone, 3] += math.pi
+    table[gone, 5:] *= -1.0
+    return table
 
 
 def axes_of(angles: Floats) -> Floats:

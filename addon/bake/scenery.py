@@ -14,7 +14,7 @@ from ..scene.stamps import column
 from ..scene.tags import role_of
 from ..scene.transforms import lineage
 
-_BAKED = {"car", "model", "wheel", "signal", "lamp", "former"}
+_BAKED = {"car", "model", "wheel", "signal", "signals", "lamp", "former"}
 _BATCH = 64  # Rays that follow each other lie close together, and so pass few objects.
 _FLAT = 1e-30  # The determinant of a transform that squashes an object to nothing.
 

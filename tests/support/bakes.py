@@ -49,13 +49,17 @@ def places(objects, frames):
     return matrices(objects, frames)[..., :3, 3]
 
 
+def gltf_of(folder):
+    """The JSON and the buffer that `gltf_curves` has exported."""
+    data = (folder / "scene.glb").read_bytes()
+    (size,) = struct.unpack_from("<I", data, 12)
+    return json.loads(data[20 : 20 + size]), data[28 + size :]
+
+
 def gltf_curves(folder):
     """Export the scene, and return the animated values by node name and path."""
-    path = folder / "scene.glb"
-    bpy.ops.export_scene.gltf(filepath=str(path))
-    data = path.read_bytes()
-    (size,) = struct.unpack_from("<I", data, 12)
-    gltf, buffer = json.loads(data[20 : 20 + size]), data[28 + size :]
+    bpy.ops.export_scene.gltf(filepath=str(folder / "scene.glb"))
+    gltf, buffer = gltf_of(folder)
 
     if hasattr(bpy.data.actions[0], "slots"):
         assert len(gltf["animations"]) == 1, "a bake is one animation"
