@@ -14,7 +14,7 @@ class PathTable:
     def __init__(self, paths: Sequence[Path]) -> None:
         pieces = np.array([piece for path in paths for piece in path], dtype=np.float64)
         self._x, self._y, self._z, self._heading, self.lengths, turns, rises, _ = pieces.T.copy()
-        self._curvature, self._slope = turns / self.lengths, rises / self.lengths
+        self.curvatures, self._slope = turns / self.lengths, rises / self.lengths
         counts = np.array([len(path) for path in paths], dtype=np.int64)
         self.owners: Ints = np.repeat(np.arange(len(paths)), counts)
         """Each piece's path."""
@@ -23,15 +23,16 @@ class PathTable:
         firsts = np.cumsum(counts) - counts
         self.bases: list[float] = self.starts[firsts].tolist()
         """Each path's first mark."""
-        self._bounds = self.starts.copy()
-        self._bounds[firsts] -= _GUTTER / 2.0
+        self.bounds = self.starts.copy()
+        """The least mark that is each piece's, which for a path's first lies in the gutter."""
+        self.bounds[firsts] -= _GUTTER / 2.0
         self.middles = self.poses(self.starts + self.lengths / 2.0)[0]
 
     def poses(self, marks: Floats) -> tuple[Floats, Floats, Floats]:
         """Positions, headings and pitches, for marks of any shape."""
-        i = np.searchsorted(self._bounds, marks, side="right") - 1
+        i = np.searchsorted(self.bounds, marks, side="right") - 1
         along = marks - self.starts[i]
-        half = along * self._curvature[i] / 2.0
+        half = along * self.curvatures[i] / 2.0
         chord, bearing, slope = (
             along * np.sinc(half / np.pi),
             self._heading[i] + half,

@@ -101,7 +101,10 @@ def write_run(run: Run, path: PathLike) -> None:
 
 
 def write_trace(recording: Recording, path: PathLike) -> None:
-    """Write `t,car,x,y,z,heading,speed` for each car at each step, with headings in degrees."""
+    """Write `t,car,x,y,z,heading,speed` for each car at each step, with headings in degrees.
+
+    A car that is away has no row.
+    """
     with naming("write", path):
         inputs.require(recording, Recording, "the recording")
         step, positions, headings, speeds = (
@@ -113,6 +116,10 @@ def write_trace(recording: Recording, path: PathLike) -> None:
         rows, cars, _ = positions.shape
         if not headings.size == speeds.size == rows * cars:
             raise TrackwrightError("the recording needs a heading and a speed for each position")
+        away = np.zeros(rows * cars) if recording.away is None else recording.away
+        here = _finite(away, "the recording's away").ravel() == 0.0
+        if here.size != rows * cars:
+            raise TrackwrightError("the recording's away needs a value for each position")
     columns = [
         np.repeat(np.arange(rows) * step, cars),
         np.tile(np.arange(cars, dtype=np.float64), rows),
@@ -120,7 +127,7 @@ def write_trace(recording: Recording, path: PathLike) -> None:
         180.0 - (180.0 - np.degrees(headings.ravel())) % 360.0,
         speeds.ravel(),
     ]
-    _write(path, FileKind.TRACE, TRACE_HEADER, columns)
+    _write(path, FileKind.TRACE, TRACE_HEADER, [column[here] for column in columns])
 
 
 def write_points(points: Floats, speeds: Floats, path: PathLike) -> None:

@@ -11,7 +11,7 @@ from ..city.paths import NO_LINK
 from .fleet import Fleet
 from .lane_change import SHORTEST_CHANGE, change_lane
 from .permits import Permits
-from .streets import Car, Move, Swerve
+from .queues import Car, Move, Swerve
 
 T = TypeVar("T")
 
@@ -27,7 +27,11 @@ class Drivers:
 
     def __init__(self, fleet: Fleet, permits: Permits, random: Random, side: float) -> None:
         self._fleet, self._permits, self._random, self._side = fleet, permits, random, side
+        self.swerves: dict[int, Swerve] = {}
+        """Those under way, by car."""
         self.new_swerves: list[Swerve] = []
+        self.leavers: list[Car] = []
+        """The cars that have reached a portal in this step."""
 
     def start(self, car: Car) -> None:
         self._enter_lane(car)
@@ -38,7 +42,8 @@ class Drivers:
         """Do whatever the car has driven far enough for, and set when to wake it next."""
         fleet, i = self._fleet, car.index
         odometer = fleet.odometer[i]
-        while True:
+        edge = math.inf
+        while not car.away:
             place = car.place
             if car.turning:
                 if odometer < (edge := self._follow_turn(car, odometer)):
@@ -51,13 +56,16 @@ class Drivers:
                 if car.zone + 1 < len(place.queue.zones):
                     car.zone += 1
                     self._set_speed(car)
-                else:
+                elif car.permit and not car.clearing:
                     car.turning, car.link = True, NO_LINK
+                    self._permits.cross(place.queue)
+                else:
+                    self._act(car)  # One long step has taken it through a portal.
             elif odometer >= car.act_at:
                 self._act(car)
             else:
                 break
-        fleet.wake[i] = min(edge, car.act_at)
+        fleet.wake[i] = math.inf if car.away else min(edge, car.act_at)
 
     def reroute(self, car: Car, move: Move) -> None:
         """Send the car that way at the next junction, and on at random from there."""
@@ -71,13 +79,15 @@ class Drivers:
     def _extend_route(self, car: Car) -> None:
         route = car.route
         while len(route) < _ROADS_AHEAD:
-            route.append(self.pick((route[-1] if route else car.place.queue.carriageway).exits))
+            if not (exits := (route[-1] if route else car.place.queue.carriageway).exits):
+                break
+            route.append(self.pick(exits))
 
     def _enter_lane(self, car: Car) -> None:
         fleet, place = self._fleet, car.place
         queue, station = place.queue, fleet.odometer[car.index] - place.origin
         fleet.base[car.index] = queue.base - place.origin
-        fleet.hold[car.index] = place.origin + queue.line
+        fleet.hold[car.index] = place.origin + queue.hold
         car.zone = queue.zone_at(station)
         self._set_speed(car)
 
@@ -112,17 +122,21 @@ class Drivers:
     def _act(self, car: Car) -> None:
         if car.swerve:
             car.swerve.end_row, car.swerve = self._permits.row, None
+            del self.swerves[car.index]
             self._permits.vacate(car)
             self._set_speed(car)
             self._plan(car)
-        elif car.move is None:
+        elif car.move is None and car.route:
             self._move_over(car)
+        elif car.move is None:
+            car.away = True
+            self.leavers.append(car)
         elif car.clearing:
             car.clearing = False
             self._permits.release(car, car.move)
             del car.route[0]
             self._plan(car)
-        elif car.place.queue.junction.control != "stop":
+        elif not car.place.queue.stops:
             car.act_at = math.inf
             self._permits.ask(car)
         else:
@@ -140,8 +154,10 @@ class Drivers:
         """Choose the move at the end of this lane, or else when to start leaving the lane."""
         self._extend_route(car)
         place, queue = car.place, car.place.queue
-        car.move = queue.moves.get(car.route[0])
-        if car.move:
+        car.move = queue.moves.get(car.route[0]) if car.route else None
+        if not car.route:
+            car.act_at = place.origin + queue.line
+        elif car.move:
             car.act_at = place.origin + car.move.ask
         else:
             notice = (1 + abs(self._lanes_to_cross(car))) * _CHANGE_NOTICE * queue.top_speed
@@ -164,6 +180,7 @@ class Drivers:
         ]
         car.swerve = change_lane(car, target, fleet, self._side, self._permits.row)
         if car.swerve:
+            self.swerves[car.index] = car.swerve
             self.new_swerves.append(car.swerve)
             self._permits.review(target.junction)
             car.act_at = odometer + car.swerve.length

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from .drivers import Drivers
 from .permits import Permits
-from .streets import Car, Queue, Streets
+from .queues import Car, Queue
+from .streets import Streets
 
 _PERIOD = 2.0
 _PATIENCE = 20.0  # Seconds that a car stands for a full lane before it takes any free one.

@@ -3,13 +3,10 @@
 from bisect import bisect_right
 from itertools import pairwise
 
-import numpy as np
-
-from ..arrays import Floats
 from ..city.driving import BRAKING, HEADWAY, SPACING, braking_distance
 from ..city.paths import TINY
 from .fleet import Fleet
-from .streets import Car, Place, Queue, Swerve
+from .queues import Car, Place, Queue, Swerve
 
 SHORTEST_CHANGE = 12.0
 _SECONDS = 2.5
@@ -25,7 +22,7 @@ def change_lane(car: Car, target: Queue, fleet: Fleet, side: float, row: int) ->
     queue, odometer, speed = place.queue, fleet.odometer[i], fleet.speed[i]
     here = odometer - place.origin
     there = _abreast(queue, target, here)
-    position = sum(_station(each, fleet) > there for each in target.places)
+    position = sum(each.station(fleet) > there for each in target.places)
     if position < target.permits or target.room() < 1:
         return None
     free = min(queue.line - here, target.line - there) - _MARGIN
@@ -36,12 +33,12 @@ def change_lane(car: Car, target: Queue, fleet: Fleet, side: float, row: int) ->
         free = min(free, _rest(queue.places[own - 1], fleet) - here)
     if position:
         ahead = target.places[position - 1]
-        if not _can_follow(_station(ahead, fleet) - there, speed, fleet.speed[ahead.car.index]):
+        if not _can_follow(ahead.station(fleet) - there, speed, fleet.speed[ahead.car.index]):
             return None
         free = min(free, _rest(ahead, fleet) - there)
     if position < len(target.places):
         behind = target.places[position]
-        if not _can_follow(there - _station(behind, fleet), fleet.speed[behind.car.index], speed):
+        if not _can_follow(there - behind.station(fleet), fleet.speed[behind.car.index], speed):
             return None
     least = max(SHORTEST_CHANGE * max(1.0, queue.lane.width / 4.0), speed * _SECONDS)
     slow = min(target.line, target.zones[target.zone_at(there)].slow)
@@ -56,19 +53,6 @@ def change_lane(car: Car, target: Queue, fleet: Fleet, side: float, row: int) ->
     target.insert(position, car.place, fleet)
     shift = side * (queue.lane.number - target.lane.number) * queue.lane.width
     return Swerve(i, target.base + there, length, shift, length / _SECONDS, row)
-
-
-def shift_poses(
-    swerve: Swerve, marks: Floats, positions: Floats, headings: Floats, speeds: Floats
-) -> None:
-    """Turn one car's poses on its new lane, at those marks, into its poses on the way there."""
-    share = np.clip((marks - swerve.mark) / swerve.length, 0.0, 1.0)
-    shift = swerve.shift * (1.0 - share * share * (3.0 - 2.0 * share))
-    slope = swerve.shift * 6.0 * share * (1.0 - share) / swerve.length
-    positions[:, 0] += shift * np.sin(headings)
-    positions[:, 1] -= shift * np.cos(headings)
-    headings += np.arctan(slope)
-    speeds *= np.hypot(1.0, slope)
 
 
 def _abreast(queue: Queue, other: Queue, station: float) -> float:
@@ -91,14 +75,10 @@ def _keeps_abreast(queue: Queue, other: Queue, start: float, length: float) -> b
     )
 
 
-def _station(place: Place, fleet: Fleet) -> float:
-    return fleet.odometer[place.car.index] - place.origin
-
-
 def _rest(leader: Place, fleet: Fleet) -> float:
     """The station that a follower is sure to reach, even if the leader brakes now."""
     braking = braking_distance(fleet.speed[leader.car.index])
-    return _station(leader, fleet) + braking - SPACING - _MARGIN
+    return leader.station(fleet) + braking - SPACING - _MARGIN
 
 
 def _can_follow(distance: float, speed: float, leader_speed: float) -> bool:

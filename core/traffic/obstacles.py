@@ -15,7 +15,8 @@ from ..errors import TrackwrightError
 from ..limits import FARTHEST, MOST_OBSTRUCTED_METRES, limit_length
 from .fleet import Fleet
 from .permits import Permits
-from .streets import Move, Streets, cars_up_to
+from .queues import Move, cars_up_to
+from .streets import Streets
 
 _SAMPLING = 0.5
 _CLEARANCE = CAR_WIDTH / 2.0 + 0.5  # How near to a lane's centre line an obstacle is in the way.

@@ -15,8 +15,10 @@ from ..city.driving import (
     notice_distance,
 )
 from ..city.signals import LightGroup
+from . import merging
 from .fleet import Fleet
-from .streets import Car, Junction, Move, Place, Queue, Streets
+from .queues import Car, Junction, Move, Place, Queue
+from .streets import Streets
 
 _WATCH = 0.2  # Seconds between looks at the cars that approach a green about to end.
 _OVERDUE = 45.0  # Seconds at a light after which a car's exit lane keeps a space for it.
@@ -84,21 +86,40 @@ class Permits:
         passed_over: list[Move] = []
         for claim, _, car, move in ready:
             if not move.foes_held and not any(other in move.foes for other in passed_over):
-                queue = move.entry
+                queue, position = move.entry, self._position(car, move)
+                if position is None:
+                    continue
                 if not queue.permits and claim < self.time:
                     queue.run_claim, queue.run_end = claim, self.time + _RUN
                 queue.served = self.time
-                self._grant(car, move)
+                self._grant(car, move, position)
                 return True
-            if junction.control == "stop":
+            if junction.all_stop:
                 break
             passed_over.append(move)
         return False
 
+    def _position(self, car: Car, move: Move) -> int | None:
+        """Where the car goes among the places of its exit lane. None if it has no gap to merge."""
+        if not move.rivals:
+            return len(move.exit.places)
+        overdue = self.time > max(car.asked, move.entry.served) + move.patience
+        position = merging.place_in_line(car, move, self._fleet, overdue=overdue)
+        if position is None:
+            self._recall(move.entry.junction, merging.RETRY)
+            if move.turn.merges:
+                merging.drop_back(car, self._fleet)
+        return position
+
+    def _recall(self, junction: Junction, delay: float) -> None:
+        if not self.time + _ROUNDING < junction.recall <= self.time + delay:
+            junction.recall = self.time + delay
+            self.at(junction.recall, partial(self.review, junction))
+
     def _claim(self, car: Car, move: Move) -> float:
         """When the car began to wait first in its lane, or some seconds later if it must yield."""
         queue = move.entry
-        if queue.junction.control == "stop":
+        if queue.junction.all_stop:
             return car.asked
         # Each change of direction idles a junction, so a queue that has had to wait goes as one.
         if queue.permits and self.time < queue.run_end:
@@ -110,11 +131,12 @@ class Permits:
         if room < 1 or (room == 1 and move.entry.lit and self._promised(move.exit, car)):
             return False
         # A permit for a car far back in a queue would bar the other roads to no purpose.
-        reach = notice_distance(fleet.speed[car.index] + 2.0 * SPEED_SPREAD[1])
+        speed = fleet.speed[car.index] + 2.0 * SPEED_SPREAD[1]
+        reach = notice_distance(speed)
+        if move.rivals and move.turn.merges:
+            reach += merging.LOOK_AHEAD * speed
         if fleet.hold[car.index] - fleet.odometer[car.index] > reach:
-            if junction.recall <= self.time + _ROUNDING:
-                junction.recall = self.time + _RECALL
-                self.at(junction.recall, partial(self.review, junction))
+            self._recall(junction, _RECALL)
             return False
         return self._in_time(car)
 
@@ -126,7 +148,7 @@ class Permits:
             car and car.asked < overdue and car.move and car.move.exit is exit_ for car in waiting
         )
 
-    def _grant(self, car: Car, move: Move) -> None:
+    def _grant(self, car: Car, move: Move, position: int) -> None:
         fleet, place, entry, exit_ = self._fleet, car.place, move.entry, move.exit
         for foe in move.foes:
             foe.foes_held += 1
@@ -134,8 +156,11 @@ class Permits:
         car.permit = True
         end = place.origin + entry.length
         car.other = Place(car, exit_, end + move.length, fleet.spare_slot(place.slot))
-        exit_.insert(len(exit_.places), car.other, fleet)
-        fleet.hold[car.index] = car.other.origin + exit_.line
+        exit_.insert(position, car.other, fleet)
+        fleet.hold[car.index] = car.other.origin + exit_.hold
+        if move.rivals:
+            top_speed = entry.zones[car.zone].top_speed
+            fleet.cruise[car.index] = min(car.target_speed, top_speed)
         fleet.slow[car.index] = min(fleet.slow[car.index], end + move.slow)
         if not entry.lit and len(entry.places) >= entry.capacity:
             self.review(entry.source)
@@ -157,13 +182,23 @@ class Permits:
         self.review(queue.junction)
         queue.remove(place, self._fleet)
 
+    def cross(self, queue: Queue) -> None:
+        """Note that a car is past the line."""
+        queue.crossed += 1
+        if queue.lit and len(queue.places) >= queue.capacity:
+            self.review(queue.source)
+
     def release(self, car: Car, move: Move) -> None:
         """Note that the car is clear of the junction."""
+        move.entry.crossed -= 1
         self._end_permit(car, move)
         junction, wait = move.entry.junction, self.wait_of(car)
         junction.passed += 1
         junction.total_wait += wait
         junction.longest_wait = max(junction.longest_wait, wait)
+        self.reset_wait(car)
+
+    def reset_wait(self, car: Car) -> None:
         car.stood = self.row - self._fleet.moving_steps[car.index]
         car.asked = math.inf
 

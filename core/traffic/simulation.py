@@ -1,15 +1,14 @@
 """Traffic: cars that drive the roads for ever, on a fixed step and a seed."""
 
 import math
-from array import array
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
 import numpy as np
 
 from .. import inputs
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..city.network import RoadNetwork, compile_roads
 from ..city.signals import signals_at
 from ..diagnostics import refuse_errors
@@ -22,27 +21,16 @@ from ..recording import Event, Recording
 from .drivers import Drivers
 from .fleet import Fleet
 from .gridlock import GridlockBreaker
-from .lane_change import shift_poses
 from .obstacles import Obstacle, Obstructions, covered_stations
 from .permits import Permits
+from .portals import Portals
+from .posing import CarPoses, LivePoses, Log
 from .report import JunctionReport, TrafficReport
 from .settings import TrafficSettings
 from .spawning import StartPlaces
-from .streets import Streets, Swerve
+from .streets import Streets, driven_lanes
 
 __all__ = ["CarPoses", "Obstacle", "Traffic", "TrafficReport", "TrafficSettings", "cars_that_fit"]
-
-_BATCH = 100_000  # Poses worked out at once, which bounds the memory.
-
-
-@dataclass(frozen=True, eq=False)
-class CarPoses:
-    """Every car now, in the units of a `Recording`."""
-
-    positions: Floats
-    headings: Floats
-    pitches: Floats
-    speeds: Floats
 
 
 def cars_that_fit(roads: Roads, settings: TrafficSettings | None = None) -> int:
@@ -75,9 +63,10 @@ def _require_drivable(network: RoadNetwork) -> None:
         raise TrackwrightError("The level has no roads.")
     metres, advice = sum(x.length for x in network.lanes), "shorten them, or give them fewer lanes"
     limit_length(metres, MOST_LANE_METRES, "The roads have {} of lanes for traffic", advice)
-    if not any(turn.circulates for turn in network.turns):
+    if not driven_lanes(network):
         raise TrackwrightError(
-            "No cars fit, because every road leads to a one-way dead end; add a way back."
+            "No cars fit, because every road leads to a one-way dead end; add a way back, "
+            "or make the roads' ends portals."
         )
 
 
@@ -99,8 +88,9 @@ class Traffic:
         self._gridlock_breaker = GridlockBreaker(self._streets, self._permits, self._drivers)
         self._obstructions: Obstructions | None = None
         self._steps = settings.seconds / settings.step - 1e-6
-        self._marks, self._speeds = array("d"), array("d")
-        self._swerves: list[Swerve] = []
+        self._portals = Portals(self._streets, self._fleet, self._permits, self._drivers, random)
+        self._away = self._portals.away if network.portals else None
+        self._log = Log()
         for car in sorted(self._cars, key=lambda car: car.place.origin):
             queue = car.place.queue
             queue.insert(len(queue.places), car.place, self._fleet)
@@ -137,18 +127,17 @@ class Traffic:
         self._finish_step()
 
     def _finish_step(self) -> None:
+        drivers, portals = self._drivers, self._portals
+        while drivers.leavers:
+            portals.take(drivers.leavers.pop())
         self._permits.settle()
         if self.settings.record:
-            self._record()
-        self._drivers.new_swerves.clear()
-
-    def _record(self) -> None:
-        if TRAFFIC_POSES.keeps(self._permits.row, len(self._cars)):
-            self._marks.frombytes(self._fleet.marks().tobytes())
-            self._speeds.frombytes(self._fleet.speeds.tobytes())
-            self._swerves += self._drivers.new_swerves
-        else:
-            self._marks, self._speeds, self._swerves = array("d"), array("d"), []
+            if TRAFFIC_POSES.keeps(self._permits.row, len(self._cars)):
+                self._log.add(self._fleet, drivers.new_swerves, portals.new_absences)
+            else:
+                self._log = Log()
+        drivers.new_swerves.clear()
+        portals.new_absences.clear()
 
     def check_limits(self) -> None:
         """Raise if the traffic is too long to run to its end. Stepping it has no limit."""
@@ -182,31 +171,34 @@ class Traffic:
             self._obstructions = Obstructions(self._streets, covered, self._permits)
 
     def poses(self) -> CarPoses:
-        marks, speeds = self._fleet.marks(), self._fleet.speeds.copy()
-        positions, headings, pitches = self._streets.paths.poses(marks)
-        for car in self._cars:
-            if car.swerve:
-                one = slice(car.index, car.index + 1)
-                shift_poses(car.swerve, marks[one], positions[one], headings[one], speeds[one])
-        return CarPoses(positions, _wrapped(headings), pitches, speeds)
+        return self._live_poses(self._fleet, self._drivers.swerves.values(), self._away)
+
+    @cached_property
+    def _live_poses(self) -> LivePoses:
+        return LivePoses(self._streets.paths, len(self._cars))
 
     def signals(self) -> Ints:
         """What each of `network.light_groups` shows now: 0 red, 1 yellow or 2 green."""
         return signals_at(self.network.light_groups, np.array([self.time])).ravel()
 
     def route(self, car: int) -> tuple[int, ...]:
-        """The ids of the waypoints that the car means to pass next, in order."""
+        """The ids of the waypoints that the car means to pass next, in order. None if it is away."""
         car = inputs.whole(car, "The car's number")
         if not 0 <= car < len(self._cars):
             raise TrackwrightError(
                 f"There is no car {car}; they run from 0 to {len(self._cars) - 1}."
             )
         state = self._cars[car]
+        if state.away:
+            return ()
         queue = state.place.queue
         passed = queue.lane.links.index(queue.zones[state.zone].link)
-        route = state.route[1:] if state.clearing else state.route
-        ahead = [id_ for each in route for id_ in each.queues[0].lane.waypoints[1:]]
-        return (*queue.lane.waypoints[passed + 1 :], *ahead)
+        ids = list(queue.lane.waypoints[passed + 1 :])
+        for road in state.route[1:] if state.clearing else state.route:
+            move = next(each.moves[road] for each in queue.carriageway.queues if road in each.moves)
+            queue = move.exit
+            ids += [*move.turn.waypoints[1:], *queue.lane.waypoints[1:]]
+        return tuple(ids)
 
     def recording(self) -> Recording:
         """Every step so far, with a `gridlock` event for each gridlock."""
@@ -215,25 +207,19 @@ class Traffic:
         # A light's colour at a step takes about as much room as a car's pose.
         columns = max(len(self._cars), len(self.network.light_groups))
         TRAFFIC_POSES.require_recording(self._permits.row, columns)
-        speeds = np.array(self._speeds).reshape(-1, len(self._cars))
-        marks = np.array(self._marks).reshape(speeds.shape)
-        positions = np.empty((*speeds.shape, 3))
-        headings, pitches = np.empty_like(speeds), np.empty_like(speeds)
-        batch = 1 + _BATCH // len(self._cars)
-        for first in range(0, len(speeds), batch):
-            rows = slice(first, first + batch)
-            poses = self._streets.paths.poses(marks[rows])
-            positions[rows], headings[rows], pitches[rows] = poses
-        for swerve in self._swerves:
-            cells = slice(swerve.first_row, swerve.end_row), swerve.car
-            shift_poses(swerve, marks[cells], positions[cells], headings[cells], speeds[cells])
+        poses = self._log.poses(self._streets.paths, len(self._cars))
+        speeds, away = poses.speeds, None if self._away is None else poses.away
+        jumps = np.zeros(speeds.shape, dtype=np.bool_)
+        if away is not None:
+            jumps[1:] = away[:-1] & ~away[1:]
         return Recording(
             step=self.step_seconds,
-            positions=positions,
-            headings=_wrapped(headings),
-            pitches=pitches,
+            positions=poses.positions,
+            headings=poses.headings,
+            pitches=poses.pitches,
             speeds=speeds,
-            jumps=np.zeros(speeds.shape, dtype=np.bool_),
+            jumps=jumps,
+            away=away,
             signals=signals_at(
                 self.network.light_groups, np.arange(len(speeds)) * self.step_seconds
             ),
@@ -244,17 +230,19 @@ class Traffic:
         )
 
     def report(self) -> TrafficReport:
-        junctions = self._streets.junctions.values()
+        junctions = [each for each in self._streets.junctions.values() if not each.portal]
         longest = {junction: junction.longest_wait for junction in junctions}
         for car in self._cars:
             junction = car.place.queue.source if car.clearing else car.place.queue.junction
-            longest[junction] = max(longest[junction], self._permits.wait_of(car))
+            if not junction.portal:
+                longest[junction] = max(longest[junction], self._permits.wait_of(car))
         seconds = self.time or math.inf
+        driven = seconds * len(self._cars) - self._portals.seconds_away
         return TrafficReport(
             cars=len(self._cars),
             seconds=round(self.time, 6),
             throughput=60.0 * sum(junction.passed for junction in junctions) / seconds,
-            mean_speed=float(self._fleet.odometers.mean()) / seconds,
+            mean_speed=float(self._fleet.odometers.sum()) / (driven or math.inf),
             junctions=tuple(
                 JunctionReport(
                     waypoint=junction.waypoint,
@@ -267,9 +255,3 @@ class Traffic:
             ),
             gridlocks=tuple(self._gridlock_breaker.gridlocks),
         )
-
-
-def _wrapped(headings: Floats) -> Floats:
-    """From -pi to pi, in place."""
-    headings -= np.round(headings / math.tau) * math.tau
-    return headings

@@ -7,7 +7,10 @@ from ..city.driving import SPACING
 from ..errors import TrackwrightError
 from ..level import Roads
 from ..limits import MOST_TOWN_CARS
-from .streets import Car, Queue, Streets
+from .queues import Car, Queue
+from .streets import Streets
+
+_SHORT_OF_PORTAL = 0.1  # So that every car is on the map at the start.
 
 
 class StartPlaces:
@@ -26,6 +29,8 @@ class StartPlaces:
             count = math.ceil(queue.capacity * density_cap)
             for i in range(count):
                 station = queue.line - SPACING * (i * queue.capacity // count)
+                if queue.junction.portal:
+                    station -= _SHORT_OF_PORTAL
                 if queue.zones[queue.zone_at(station)].link in allowed:
                     self._places.append((queue, station))
         jam = sum(queue.capacity for queue in streets.queues.values())

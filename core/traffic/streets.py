@@ -1,226 +1,35 @@
-"""The network as traffic uses it: who is in each lane, and who holds each turn."""
-
-from __future__ import annotations
+"""The network as traffic uses it: a queue for each lane, and a move for each turn."""
 
 import math
-from bisect import bisect_right
-from dataclasses import dataclass, field
-from itertools import accumulate
-from operator import attrgetter
-from typing import NamedTuple
 
-from ..city.driving import (
-    CLEAR,
-    SPACING,
-    SPEED_SPREAD,
-    STOP_SHORT,
-    braking_distance,
-    notice_distance,
-)
+from ..city.driving import SPEED_SPREAD, braking_distance, notice_distance
 from ..city.layout import Lane
 from ..city.network import RoadNetwork
 from ..city.path_table import PathTable
-from ..city.paths import NO_LINK, Path, length_of
+from ..city.paths import Path, length_of, wrapped
 from ..city.turns import Turn
 from ..level import Control
 from .conflicts import ConflictFinder
-from .fleet import Fleet
+from .merging import LOOK_AHEAD
+from .queues import Carriageway, Junction, Move, Queue, Zone
 
 _PEEP = 10.0  # Metres from the line at which a car that yields can see whether to go.
 _AT_LINE = 0.05
 # Seconds of waiting after which a car that yields comes before newcomers with right of way.
 _MINOR_PATIENCE = 20.0
 _ACROSS_PATIENCE = 6.0
+_ALONGSIDE = math.radians(50.0)  # The most between two roads whose cars can fall into line.
+_STRICTNESS: tuple[Control, ...] = ("none", "minor_stop", "stop", "light")
 
 
-class Zone(NamedTuple):
-    """A part of a lane or a turn with one speed limit and one curvature."""
-
-    end: float
-    link: int
-    limit: float
-    top_speed: float
-    slow: float
-    """The station where braking for the zones after this one would end in a stop."""
-
-
-@dataclass(eq=False, slots=True)
-class Junction:
-    """The lanes that end at one waypoint, and how long cars have waited there."""
-
-    waypoint: int
-    control: Control
-    entries: list[Queue] = field(default_factory=list)
-    stale: bool = False
-    """Whether it is listed to be looked at again."""
-    recall: float = 0.0
-    """When a timer will next list it."""
-    passed: int = 0
-    total_wait: float = 0.0
-    longest_wait: float = 0.0
-
-
-@dataclass(eq=False, slots=True)
-class Carriageway:
-    """One side of a road: its lanes that run in one direction, from a junction to the next."""
-
-    queues: list[Queue] = field(default_factory=list)
-    exits: list[Carriageway] = field(default_factory=list)
-    """Each is listed once for each of its lanes, so that wider roads draw more cars."""
-
-
-@dataclass(eq=False, slots=True)
-class Move:
-    """A turn, and the cars that have a permit for it."""
-
-    turn: Turn
-    entry: Queue
-    exit: Queue
-    base: float
-    length: float
-    zones: list[Zone]
-    slow: float
-    """As a zone's, for a car that is about to enter."""
-    ask: float
-    """The station of the entry lane at which a car asks for a permit."""
-    patience: float
-    foes: list[Move] = field(default_factory=list)
-    foes_held: int = 0
-    """How many permits are out for the moves that conflict with it."""
-    obstructed: bool = False
-
-    def room(self) -> int:
-        """How many more cars could get through it."""
-        return 0 if self.obstructed else self.exit.room()
-
-
-@dataclass(eq=False, slots=True)
-class Place:
-    """A car's place in a lane, which it has from its permit to enter until it is clear again."""
-
-    car: Car
-    queue: Queue
-    origin: float
-    """The car's odometer at the start of the lane."""
-    slot: int
-
-
-@dataclass(eq=False, slots=True)
-class Swerve:
-    """A lane change: the car is already on its new lane, less a sideways shift that fades."""
-
-    car: int
-    mark: float
-    length: float
-    shift: float
-    """To the right."""
-    top_speed: float
-    first_row: int
-    end_row: int | None = None
-
-
-class Car:
-    """What is known about a car besides its motion."""
-
-    def __init__(self, index: int, queue: Queue, station: float) -> None:
-        self.index = index
-        self.place = Place(self, queue, -station, index)
-        self.other: Place | None = None
-        """In the lane beyond the junction, the lane before it, or the lane that it is leaving."""
-        self.route: list[Carriageway] = []
-        self.move: Move | None = None
-        self.asked = math.inf
-        """When it asked for the permit that it is waiting for, or has."""
-        self.permit = False
-        self.turning = False
-        self.clearing = False
-        """Whether its centre is in the exit lane and its tail still in the junction."""
-        self.swerve: Swerve | None = None
-        self.zone = 0
-        self.link = NO_LINK
-        self.target_speed = 0.0
-        self.act_at = 0.0
-        """The odometer reading of its next decision."""
-        self.stood = 0
-        """The steps that it had spent standing when it left its last junction."""
-
-
-class Queue:
-    """A lane and the cars in it, the foremost first. Those with a permit to leave lead it."""
-
-    def __init__(
-        self,
-        lane: Lane,
-        zones: list[Zone],
-        base: float,
-        carriageway: Carriageway,
-        ends: tuple[Junction, Junction],
-    ) -> None:
-        self.lane, self.zones, self.base, self.carriageway = lane, zones, base, carriageway
-        self.source, self.junction = ends
-        self.length = lane.length
-        self.joints = [0.0, *accumulate(piece.length for piece in lane.path)]
-        self.line = lane.length - STOP_SHORT
-        """The station of a car that waits at the end."""
-        self.capacity = cars_up_to(self.line)
-        self.top_speed = max(zone.top_speed for zone in zones)
-        self.lit = self.junction.control == "light"
-        self.open = not self.lit
-        self.last_call = math.inf
-        """The time of the last step before its light turns red."""
-        self.obstructed: list[float] = []
-        """The stations that obstacles cover, in order."""
-        self.ceiling = self.capacity
-        """While it is obstructed: the cars that fit before the obstacle, and those beyond it."""
-        self.moves: dict[Carriageway, Move] = {}
-        self.places: list[Place] = []
-        self.permits = 0
-        self.served = 0.0
-        """When it last got a permit, or a new green."""
-        self.run_claim = self.run_end = 0.0
-        """The claim that cars take over from the one ahead, and until when."""
-
-    def room(self) -> int:
-        """How many more cars may enter."""
-        if self.obstructed:
-            return min(self.ceiling, self.capacity) - len(self.places)
-        # A light can take a permit back, so there a car counts until it has gone.
-        return self.capacity - len(self.places) + (0 if self.lit else self.permits)
-
-    def zone_at(self, station: float) -> int:
-        return min(bisect_right(self.zones, station, key=attrgetter("end")), len(self.zones) - 1)
-
-    def waiting(self) -> Car | None:
-        """The first car with no permit, if it has asked for one."""
-        if self.permits < len(self.places):
-            place = self.places[self.permits]
-            car = place.car
-            if car.asked < math.inf and not car.permit and car.place is place:
-                return car
-        return None
-
-    def insert(self, position: int, place: Place, fleet: Fleet) -> None:
-        self.places.insert(position, place)
-        self._follow(position, fleet)
-        self._follow(position + 1, fleet)
-
-    def remove(self, place: Place, fleet: Fleet) -> None:
-        position = self.places.index(place)
-        del self.places[position]
-        fleet.offset[place.slot] = math.inf
-        self._follow(position, fleet)
-
-    def _follow(self, position: int, fleet: Fleet) -> None:
-        places = self.places
-        if position >= len(places):
-            return
-        place = places[position]
-        if position:
-            ahead = places[position - 1]
-            fleet.leader[place.slot] = ahead.car.index
-            fleet.offset[place.slot] = place.origin - ahead.origin - SPACING
-        else:
-            fleet.offset[place.slot] = math.inf
+def driven_lanes(network: RoadNetwork) -> list[Lane]:
+    """The lanes that a car can come round to again, through portals if need be."""
+    lanes, portals = network.lanes, set(network.portals)
+    turns = [turn for turn in network.turns if turn.circulates]
+    used = [lanes[i] for turn in turns for i in (turn.from_lane, turn.to_lane)]
+    used += [lane for lane in lanes if {lane.waypoints[0], lane.waypoints[-1]} <= portals]
+    sides = {lane.index - lane.number for lane in used}
+    return [lane for lane in lanes if lane.index - lane.number in sides]
 
 
 class Streets:
@@ -228,39 +37,47 @@ class Streets:
 
     def __init__(self, network: RoadNetwork, lateral_limit: float) -> None:
         turns = [turn for turn in network.turns if turn.circulates]
-        lanes = [network.lanes[i] for i in sorted({turn.from_lane for turn in turns})]
+        lanes = driven_lanes(network)
         self.paths = PathTable([each.path for each in lanes] + [each.path for each in turns])
         controls = {waypoint.id: waypoint.control for waypoint in network.roads.waypoints}
-        ids = sorted({turn.waypoint for turn in turns})
-        self.junctions = {id_: Junction(id_, controls[id_]) for id_ in ids}
+        leaders = {id_: leader for leader, ids in network.junctions.items() for id_ in ids}
+        portals = set(network.portals)
+        self.junctions: dict[int, Junction] = {}
+        for id_ in sorted({leaders[lane.waypoints[end]] for lane in lanes for end in (0, -1)}):
+            control = max((controls[x] for x in network.junctions[id_]), key=_STRICTNESS.index)
+            self.junctions[id_] = Junction(id_, control, id_ in portals)
+        lines = {lane: line.control for line in network.stop_lines for lane in line.lanes}
         self.queues: dict[int, Queue] = {}
         for lane, base in zip(lanes, self.paths.bases, strict=False):
             carriageway = self.queues[lane.index - 1].carriageway if lane.number else Carriageway()
-            ends = self.junctions[lane.waypoints[0]], self.junctions[lane.waypoints[-1]]
+            source, junction = (self.junctions[leaders[lane.waypoints[end]]] for end in (0, -1))
             limits = [network.roads.links[piece.link].speed_limit for piece in lane.path]
-            queue = Queue(
-                lane, _zones(lane.path, limits, lateral_limit, math.inf), base, carriageway, ends
-            )
+            zones = _zones(lane.path, limits, lateral_limit, math.inf)
+            queue = Queue(lane, zones, base, carriageway, (source, junction), lines.get(lane.index))
             self.queues[lane.index] = queue
             carriageway.queues.append(queue)
-            queue.junction.entries.append(queue)
+            junction.entries.append(queue)
+        for junction in self.junctions.values():
+            junction.all_stop = all(queue.stops for queue in junction.entries)
         self.moves = [
             self._add_move(turn, base, lateral_limit)
             for turn, base in zip(turns, self.paths.bases[len(lanes) :], strict=True)
         ]
         finder = ConflictFinder()
         for junction in self.junctions.values():
-            moves = [move for queue in junction.entries for move in queue.moves.values()]
-            for move, foes in zip(moves, finder.among([each.turn for each in moves]), strict=True):
-                move.foes = [moves[i] for i in foes]
+            if moves := [move for queue in junction.entries for move in queue.moves.values()]:
+                _set_foes(moves, finder)
 
     def _add_move(self, turn: Turn, base: float, lateral_limit: float) -> Move:
         entry, exit_ = self.queues[turn.from_lane], self.queues[turn.to_lane]
         limits = [turn.speed_limit] * len(turn.path)
         zones = _zones(turn.path, limits, lateral_limit, turn.length + _entry_slow(exit_.zones))
         patience = _ACROSS_PATIENCE * turn.across + _MINOR_PATIENCE * (turn.minor and not entry.lit)
-        if entry.junction.control == "stop":
-            patience, notice = 0.0, _AT_LINE
+        if entry.stops:
+            patience, notice = 0.0 if entry.junction.all_stop else _MINOR_PATIENCE, _AT_LINE
+        elif _merges(turn, entry):
+            patience = _MINOR_PATIENCE
+            notice = notice_distance(entry.top_speed) + LOOK_AHEAD * entry.top_speed
         elif patience:
             notice = _PEEP
         else:
@@ -275,9 +92,25 @@ class Streets:
         return move
 
 
-def cars_up_to(station: float) -> int:
-    """How many cars can queue clear of the junction behind, with the first at that station."""
-    return 1 + math.floor((station - CLEAR - 0.2) / SPACING)
+def _merges(turn: Turn, entry: Queue) -> bool:
+    return turn.merges and not entry.lit and not entry.stops
+
+
+def _set_foes(moves: list[Move], finder: ConflictFinder) -> None:
+    for move, foes in zip(moves, finder.among([each.turn for each in moves]), strict=True):
+        move.rivals = [other for other in moves if _fall_into_line(move, other)]
+        move.foes = [moves[i] for i in foes if moves[i] not in move.rivals]
+
+
+def _fall_into_line(a: Move, b: Move) -> bool:
+    """Whether the moves run side by side into one lane, so that following keeps cars apart."""
+    return (
+        a.exit is b.exit
+        and a.entry is not b.entry
+        and (a.turn.merges or b.turn.merges)
+        and not any(move.entry.lit or move.entry.stops for move in (a, b))
+        and abs(wrapped(a.turn.path[0].heading - b.turn.path[0].heading)) < _ALONGSIDE
+    )
 
 
 def _entry_slow(zones: list[Zone]) -> float:

@@ -1,0 +1,236 @@
+"""Who is in each lane, and who holds each turn."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import accumulate
+from operator import attrgetter
+from typing import NamedTuple
+
+from ..city.driving import CLEAR, SPACING, STOP_SHORT
+from ..city.layout import Lane
+from ..city.paths import NO_LINK
+from ..city.turns import Turn
+from ..level import Control
+from .fleet import Fleet
+
+
+class Zone(NamedTuple):
+    """A part of a lane or a turn with one speed limit and one curvature."""
+
+    end: float
+    link: int
+    limit: float
+    top_speed: float
+    slow: float
+    """The station where braking for the zones after this one would end in a stop."""
+
+
+@dataclass(eq=False, slots=True)
+class Junction:
+    """The lanes that end at one junction, and how long cars have waited there."""
+
+    waypoint: int
+    control: Control
+    portal: bool
+    all_stop: bool = False
+    """Whether every road stops, so that cars go strictly in order of arrival."""
+    entries: list[Queue] = field(default_factory=list)
+    stale: bool = False
+    """Whether it is listed to be looked at again."""
+    recall: float = 0.0
+    """When a timer will next list it."""
+    passed: int = 0
+    total_wait: float = 0.0
+    longest_wait: float = 0.0
+
+
+@dataclass(eq=False, slots=True)
+class Carriageway:
+    """One side of a road: its lanes that run in one direction, from a junction to the next."""
+
+    queues: list[Queue] = field(default_factory=list)
+    exits: list[Carriageway] = field(default_factory=list)
+    """Each is listed once for each of its lanes, so that wider roads draw more cars."""
+
+
+@dataclass(eq=False, slots=True)
+class Move:
+    """A turn, and the cars that have a permit for it."""
+
+    turn: Turn
+    entry: Queue
+    exit: Queue
+    base: float
+    length: float
+    zones: list[Zone]
+    slow: float
+    """As a zone's, for a car that is about to enter."""
+    ask: float
+    """The station of the entry lane at which a car asks for a permit."""
+    patience: float
+    foes: list[Move] = field(default_factory=list)
+    foes_held: int = 0
+    """How many permits are out for the moves that conflict with it."""
+    rivals: list[Move] = field(default_factory=list)
+    """The moves that it merges with. Their cars fall into line, and bar each other no permit."""
+    obstructed: bool = False
+
+    def room(self) -> int:
+        """How many more cars could get through it."""
+        return 0 if self.obstructed else self.exit.room()
+
+
+@dataclass(eq=False, slots=True)
+class Place:
+    """A car's place in a lane, which it has from its permit to enter until it is clear again."""
+
+    car: Car
+    queue: Queue
+    origin: float
+    """The car's odometer at the start of the lane."""
+    slot: int
+
+    def station(self, fleet: Fleet) -> float:
+        """How far along the lane the car is. It is negative in the junction before."""
+        return fleet.odometer[self.car.index] - self.origin
+
+
+@dataclass(eq=False, slots=True)
+class Swerve:
+    """A lane change: the car is already on its new lane, less a sideways shift that fades."""
+
+    car: int
+    mark: float
+    length: float
+    shift: float
+    """To the right."""
+    top_speed: float
+    first_row: int
+    end_row: int | None = None
+
+    def at(self, mark: float) -> tuple[float, float]:
+        """The shift at that mark, and how steeply the car is moving to the left."""
+        share = min(max((mark - self.mark) / self.length, 0.0), 1.0)
+        shift = self.shift * (1.0 - share * share * (3.0 - 2.0 * share))
+        return shift, self.shift * 6.0 * share * (1.0 - share) / self.length
+
+
+class Car:
+    """What is known about a car besides its motion."""
+
+    def __init__(self, index: int, queue: Queue, station: float) -> None:
+        self.index = index
+        self.place = Place(self, queue, -station, index)
+        self.other: Place | None = None
+        """In the lane beyond the junction, the lane before it, or the lane that it is leaving."""
+        self.route: list[Carriageway] = []
+        self.move: Move | None = None
+        self.asked = math.inf
+        """When it asked for the permit that it is waiting for, or has."""
+        self.permit = False
+        self.turning = False
+        self.clearing = False
+        """Whether its centre is in the exit lane and its tail still in the junction."""
+        self.swerve: Swerve | None = None
+        self.away = False
+        """Whether it has left by a portal. Its `place` is then the one that it gave up."""
+        self.zone = 0
+        self.link = NO_LINK
+        self.target_speed = 0.0
+        self.act_at = 0.0
+        """The odometer reading of its next decision."""
+        self.stood = 0
+        """The steps that it had spent standing when it left its last junction."""
+
+
+class Queue:
+    """A lane and the cars in it, the foremost first. Those with a permit to leave lead it."""
+
+    def __init__(
+        self,
+        lane: Lane,
+        zones: list[Zone],
+        base: float,
+        carriageway: Carriageway,
+        ends: tuple[Junction, Junction],
+        control: str | None,
+    ) -> None:
+        self.lane, self.zones, self.base, self.carriageway = lane, zones, base, carriageway
+        self.source, self.junction = ends
+        self.length = lane.length
+        self.joints = [0.0, *accumulate(piece.length for piece in lane.path)]
+        self.line = lane.length - STOP_SHORT
+        """The station of a car that waits at the end."""
+        self.hold = math.inf if self.junction.portal else self.line
+        """How far a car may drive with no permit."""
+        self.capacity = cars_up_to(self.line)
+        self.top_speed = max(zone.top_speed for zone in zones)
+        self.lit, self.stops = control == "light", control == "stop"
+        self.open = not self.lit
+        self.last_call = math.inf
+        """The time of the last step before its light turns red."""
+        self.obstructed: list[float] = []
+        """The stations that obstacles cover, in order."""
+        self.ceiling = self.capacity
+        """While it is obstructed: the cars that fit before the obstacle, and those beyond it."""
+        self.moves: dict[Carriageway, Move] = {}
+        self.places: list[Place] = []
+        self.permits = 0
+        self.crossed = 0
+        """How many of the cars with a permit are past the line."""
+        self.served = 0.0
+        """When it last got a permit, or a new green."""
+        self.run_claim = self.run_end = 0.0
+        """The claim that cars take over from the one ahead, and until when."""
+
+    def room(self) -> int:
+        """How many more cars may enter."""
+        if self.obstructed:
+            return min(self.ceiling, self.capacity) - len(self.places)
+        if self.junction.portal:
+            return self.capacity
+        # A light can take a permit back, so there a car counts until it is past the line.
+        return self.capacity - len(self.places) + (self.crossed if self.lit else self.permits)
+
+    def zone_at(self, station: float) -> int:
+        return min(bisect_right(self.zones, station, key=attrgetter("end")), len(self.zones) - 1)
+
+    def waiting(self) -> Car | None:
+        """The first car with no permit, if it has asked for one."""
+        if self.permits < len(self.places):
+            place = self.places[self.permits]
+            car = place.car
+            if car.asked < math.inf and not car.permit and car.place is place:
+                return car
+        return None
+
+    def insert(self, position: int, place: Place, fleet: Fleet) -> None:
+        self.places.insert(position, place)
+        self._follow(position, fleet)
+        self._follow(position + 1, fleet)
+
+    def remove(self, place: Place, fleet: Fleet) -> None:
+        position = self.places.index(place)
+        del self.places[position]
+        fleet.offset[place.slot] = math.inf
+        self._follow(position, fleet)
+
+    def _follow(self, position: int, fleet: Fleet) -> None:
+        places = self.places
+        if position >= len(places):
+            return
+        place = places[position]
+        if position:
+            ahead = places[position - 1]
+            fleet.leader[place.slot] = ahead.car.index
+            fleet.offset[place.slot] = place.origin - ahead.origin - SPACING
+        else:
+            fleet.offset[place.slot] = math.inf
+
+
+def cars_up_to(station: float) -> int:
+    """How many cars can queue clear of the junction behind, with the first at that station."""
+    return 1 + math.floor((station - CLEAR - 0.2) / SPACING)
