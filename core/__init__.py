@@ -3,6 +3,7 @@
 from . import interrupts as _interrupts  # noqa: F401 - It must act before the slow imports.
 from .check import check
 from .city.network import RoadNetwork, compile_roads
+from .city.street_circuit import track_from_roads
 from .diagnostics import Diagnostic
 from .errors import TrackwrightError
 from .formats import MapFrame, load, map_frame, save
@@ -116,6 +117,7 @@ __all__ = [
     "score",
     "speed_profile",
     "standings",
+    "track_from_roads",
     "write_report",
     "write_run",
     "write_trace",

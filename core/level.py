@@ -155,6 +155,12 @@ class Look:
         },
         since=2,
     )
+    structures: bool = declare(
+        True,
+        "Build the decks of bridges and the tubes of tunnels. A town's streets have their own",
+        label="Bridges and Tunnels",
+        since=2,
+    )
 
 
 LOOKS: Mapping[str, Look] = {

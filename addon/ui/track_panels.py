@@ -91,6 +91,7 @@ class TRACKWRIGHT_PT_look(bpy.types.Panel):
         for name in ("edge_lines", "centre_line", "start_line", "grid_marks"):
             paint.prop(look, name)
         column.prop(look, "barrier_style")
+        column.row(heading="Build").prop(look, "structures")
         column.prop(look, "uvs")
         column.separator()
         column.prop(settings, "live_mesh")

@@ -14,7 +14,6 @@ from ..level import Link, Look, Node, Roads, Track, TrafficRule
 from ..limits import STEEPEST_BANK, limit_length
 from ..modelled.ribbons import BANK, WIDTH, few_nodes
 from ..track.geometry import compile_track
-from ..track.shapes import suited
 from .graph import Graph
 from .network import RoadNetwork, compile_roads
 from .street_lines import StreetLines, raced_width
@@ -79,7 +78,7 @@ def track_along(network: RoadNetwork, route: Route) -> Track:
     rows = np.roll(ribbon.rows(), -first, axis=0)
     dense = _dense(rows, links[first:] + links[:first], route.closed)
     track = _raised(few_nodes(dense, _TOLERANCE, itertools.count(1)), paving)
-    return replace(suited(track), look=LOOK, keep_optimal=True)
+    return replace(track, look=LOOK, keep_optimal=True)
 
 
 def _start(ribbon: Ribbon) -> int:

@@ -19,7 +19,9 @@ def track_mesh(geometry: TrackGeometry, ground: Ground | None = None) -> Mesh:
     if not has_roadside(geometry):
         return track_surfaces(geometry)
     edges = track_edges(geometry)
-    parts = [*verges(edges), *barriers(edges), *bridges(edges, ground), *tunnels(edges)]
+    parts = [*verges(edges), *barriers(edges)]
+    if geometry.track.look.structures:
+        parts += [*bridges(edges, ground), *tunnels(edges)]
     return joined([ribbon(edges.road), *parts])
 
 

@@ -142,6 +142,10 @@ CALLS = {
     ),
     "Playtest.race": (PLAYTEST.race, {"index": 0}),
     "write_report": (tw.write_report, {"playtest": PLAYTEST, "path": "report.html"}),
+    "track_from_roads": (
+        tw.track_from_roads,
+        {"roads": ROADS, "waypoints": (1, 2), "closed": False, "name": "A", "traffic": "share"},
+    ),
     "cars_that_fit": (tw.cars_that_fit, {"roads": ROADS, "settings": None}),
     "Traffic": (traffic, {"roads": ROADS, "settings": TWO_CARS}),
     "TrafficSettings": (lambda **v: traffic(settings=tw.TrafficSettings(**v)), values_of(TWO_CARS)),
