@@ -82,6 +82,14 @@ class Kind(ABC, Generic[Data, Compiled]):
         """The same as `compile`, for a kind that can save time by knowing the last state."""
         return self.compile(data)
 
+    def amend(self, _data: Data, _old: Any, _new: Any, /) -> Data | None:
+        """What `assemble` would give with one marker read anew, if there is a quicker way to it."""
+        return None
+
+    def changed(self, _before: Data, _after: Data, /) -> frozenset[int] | None:
+        """The ids round which two states differ, for a kind that can show such a change locally."""
+        return None
+
     @abstractmethod
     def write(self, part: bpy.types.Collection, objects: ById, data: Data, scale: float) -> None:
         """Set all that differs. Each item has its empty already, and that is in its place."""

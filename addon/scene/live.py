@@ -31,10 +31,11 @@ from .game_markers import (
 from .game_settings import NEWLY_MARKED
 from .kind import AnyKind, Compiled, Kind
 from .ownership import is_local
-from .parts import KINDS, members, parts
+from .parts import KINDS, markers_by_id, members, parts
 from .transforms import lineage
 
 T = TypeVar("T")
+_FEW = 50  # Markers. For more, one pass over the part is quicker than finding each.
 
 
 @dataclass(eq=False)
@@ -43,9 +44,19 @@ class View(Generic[Data, Compiled]):
 
     kind: Kind[Data, Compiled]
     data: Data
-    compiled: Compiled
+    _compiled: Compiled | None = None
     _derived: dict[object, Any] = field(default_factory=dict)
     _before_drag: "dict[int, View[Data, Compiled]]" = field(default_factory=dict)
+    base: "View[Data, Compiled] | None" = None
+    """An earlier state, from which this one differs only round the ids in `changed`."""
+    changed: frozenset[int] = frozenset()
+
+    @property
+    def compiled(self) -> Compiled:
+        """All of the part. What is drawn at each step of a drag must do without a town's."""
+        if self._compiled is None:
+            self._compiled = self.kind.compile(self.data)
+        return self._compiled
 
     def at_rest(self) -> "View[Data, Compiled]":
         """The state to take slow results from: this one, or during a drag the one before it.
@@ -62,6 +73,23 @@ class View(Generic[Data, Compiled]):
         result: T = self._derived[compute]
         return result
 
+    def has_derived(self, compute: Callable[["View[Data, Compiled]"], object]) -> bool:
+        return compute in self._derived
+
+    def followed_by(self, data: Data) -> "View[Data, Compiled]":
+        if data == self.data:
+            return self
+        drag, rested = drags.current(), self.at_rest()
+        base = self.base if self.base and rested is not self else self
+        changed = self.kind.changed(base.data, data)
+        # Or each state would keep all the earlier ones alive.
+        rested._before_drag, rested.base, base.base = {}, None, None
+        before = {drag: rested} if drag else {}
+        if changed is None:
+            compiled = self._compiled and self.kind.recompile(self._compiled, data)
+            return View(self.kind, data, compiled, {}, before)
+        return View(self.kind, data, None, {}, before, base, changed) if changed else base
+
 
 TrackView = View[Track, TrackGeometry]
 RoadsView = View[Roads, RoadNetwork]
@@ -73,9 +101,20 @@ class _Entry:
     items: dict[int, Any] = field(default_factory=dict)
     """What each member read as, by `session_uid`. None for an object that is no marker."""
     game_markers: dict[int, Held] = field(default_factory=dict)
+    stale: set[int] = field(default_factory=set)
+    """Those of the items that have changed since."""
+    uids: dict[int, int] = field(default_factory=dict)
+    """By id. With `names`, it finds a marker without a search of the part."""
+    names: dict[int, str] = field(default_factory=dict)
     ancestors: set[int] = field(default_factory=set)
     revision: int = -1
+    arrangement: int = -1
     view: AnyView | None = None
+
+    def marker(self, uid: int) -> bpy.types.Object | None:
+        """None also for one that has been renamed, or whose name a linked object shares."""
+        obj = bpy.data.objects.get(self.names[uid]) if self.items.get(uid) else None
+        return obj if obj and obj.session_uid == uid else None
 
 
 @dataclass
@@ -94,8 +133,25 @@ def view_of(
     scale = unit_scale(scene)
     entry = _state.entries.setdefault((part.session_uid, kind, scale), _Entry())
     if entry.view is None or entry.revision != CHANGES.revision:
-        entry.view = _refreshed(entry, part, kind, scale)
+        data = _amended(entry, kind, scale) or _assembled(entry, part, kind, scale)
+        entry.view = entry.view.followed_by(data) if entry.view else View(kind, data)
+        entry.revision, entry.arrangement = CHANGES.revision, CHANGES.arrangement
+        entry.stale.clear()
     return entry.view
+
+
+def markers_with(
+    scene: bpy.types.Scene, part: bpy.types.Collection, kind: AnyKind, ids: Iterable[int]
+) -> dict[int, bpy.types.Object]:
+    """The markers of those ids that the part has, without looking at all the others."""
+    view_of(scene, part, kind)
+    entry, wanted = _state.entries[part.session_uid, kind, unit_scale(scene)], set(ids)
+    if len(wanted) <= _FEW:
+        found = (entry.marker(entry.uids.get(id_, 0)) for id_ in wanted)
+        known = {kind.marker(obj).id: obj for obj in found if obj}
+        if known.keys() == wanted:
+            return known
+    return {id_: obj for id_, obj in markers_by_id(part, kind).items() if id_ in wanted}
 
 
 def views(scene: bpy.types.Scene) -> list[tuple[bpy.types.Collection, AnyView]]:
@@ -116,22 +172,44 @@ def forget() -> None:
 def _forget_changed() -> None:
     if not CHANGES.uids:
         return
-    for entry in _state.entries.values():
+    for (part, _, _), entry in _state.entries.items():
         if entry.ancestors & CHANGES.uids:  # A hidden child moves with its parent, unreported.
             entry.items.clear()
-        for uid in CHANGES.uids & entry.items.keys():
-            del entry.items[uid]
+        if not entry.items or part in CHANGES.uids:
+            entry.arrangement = -1
+        entry.stale.update(uid for uid in CHANGES.uids if uid in entry.items)
     CHANGES.uids.clear()
 
 
-def _refreshed(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: float) -> AnyView:
+def _amended(entry: _Entry, kind: AnyKind, scale: float) -> Any:
+    """The data, if a drag has only altered a few markers. It costs the same in any part."""
+    if not (entry.view and drags.current()) or entry.arrangement != CHANGES.arrangement:
+        return None
+    if len(entry.stale) > _FEW:
+        return None
+    data, read = entry.view.data, {}
+    for uid in entry.stale:
+        if not kind.is_marker(obj := entry.marker(uid)):
+            return None
+        read[uid] = kind.read_marker(obj, scale)
+        entry.ancestors.update(each.session_uid for each in lineage(obj.parent))
+        if (data := kind.amend(data, entry.items[uid], read[uid])) is None:
+            return None
+    entry.items.update(read)
+    return data
+
+
+def _assembled(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: float) -> Any:
     token, known, items = kind.settings(part).token, entry.items, {}
+    for uid in entry.stale:
+        known.pop(uid, None)
     for obj in members(part):
         uid = obj.session_uid
         if uid in known:
             items[uid] = known[uid]
-        elif kind.is_marker(obj) and kind.marker(obj).owner == token:
+        elif kind.is_marker(obj) and (marker := kind.marker(obj)).owner == token:
             items[uid] = kind.read_marker(obj, scale)
+            entry.names[uid], entry.uids[marker.id] = obj.name, uid
             entry.ancestors.update(each.session_uid for each in lineage(obj.parent))
         else:
             items[uid] = None
@@ -143,13 +221,8 @@ def _refreshed(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: 
     if entry.game_markers:
         held = [x for uid, x in entry.game_markers.items() if items.get(uid, x) is None]
         data = kind.with_game_markers(data, numbered(part, held))
-    entry.items, entry.revision = items, CHANGES.revision
-    if entry.view is None:
-        return View(kind, data, kind.compile(data))
-    if entry.view.data == data:
-        return entry.view
-    before = {drag: entry.view.at_rest()} if (drag := drags.current()) else {}
-    return View(kind, data, kind.recompile(entry.view.compiled, data), {}, before)
+    entry.items = items
+    return data
 
 
 @handlers.persistent

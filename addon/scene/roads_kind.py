@@ -1,13 +1,16 @@
 """How a scene holds roads."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import bpy
 
 from ...core.city.fixes import FIXES
 from ...core.city.network import RoadNetwork, compile_roads
+from ...core.city.vicinity import changed_waypoints
 from ...core.level import Link, Roads, Vec3, Waypoint
 from ...core.mending.changes import Change
 from ...core.mending.whole import fix_roads
@@ -63,6 +66,27 @@ class RoadsKind(Kind[Roads, RoadNetwork]):
             links=tuple(link for _, links in held for link in links if link.target in ids),
             **read_declared(RoadsSettings.of(part), scale),
         )
+
+    def amend(self, data: Roads, old: _Held, new: _Held, /) -> Roads | None:
+        (was, had), (waypoint, links) = old, new
+        row = bisect_left(data.waypoints, was.id, key=attrgetter("id"))
+        if data.waypoints[row] is not was or was.id != waypoint.id:
+            return None
+        waypoints = (*data.waypoints[:row], waypoint, *data.waypoints[row + 1 :])
+        if had == links:
+            return replace(data, waypoints=waypoints)
+        start, end = (
+            find(data.links, was.id, key=attrgetter("source"))
+            for find in (bisect_left, bisect_right)
+        )
+        if data.links[start:end] != had or [x.target for x in had] != [x.target for x in links]:
+            return None
+        return replace(
+            data, waypoints=waypoints, links=(*data.links[:start], *links, *data.links[end:])
+        )
+
+    def changed(self, before: Roads, after: Roads, /) -> frozenset[int] | None:
+        return changed_waypoints(before, after)
 
     def compile(self, data: Roads) -> RoadNetwork:
         return compile_roads(data)

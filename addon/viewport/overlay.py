@@ -15,7 +15,7 @@ from ..scene.parts import KINDS, visible_collections
 from ..scene.screen import space_of
 from ..scene.selection import selected
 from ..scene.typed import Attached
-from . import pointer
+from . import pointer, road_overlay
 from .gizmos import handle_places
 from .painter import is_watching, paint_flat, paint_labels, paint_shapes
 from .playtest_overlay import paint_legend, playtest_drawing, shown_on
@@ -26,6 +26,7 @@ from .track_overlay import BESIDE_A_PLAYTEST, IN_A_DRAG
 
 _WHILE_WATCHING = {"edges", "racing_line", "start", "faults"}
 _WHILE_WATCHING |= {"speed_limits", "barriers", "checkpoints", "markers"}
+_IN_A_DRAG: dict[Any, Any] = IN_A_DRAG | road_overlay.IN_A_DRAG
 _SELECTED = (1.0, 0.45, 0.0, 1.0)
 
 _handles: list[object] = []
@@ -57,7 +58,9 @@ class OverlaySettings(Attached[bpy.types.Scene]):
         "Checkpoints", "Draw an arch at each checkpoint, and a dashed line at an automatic one"
     )
     markers: bool = _toggle("Markers", "Draw items, boosts and the game's own markers")
-    lanes: bool = _toggle("Lanes", "Draw the roads' lanes and waypoints. One-way lanes are pink")
+    lanes: bool = _toggle(
+        "Lanes", "Draw the roads' lanes, waypoints and portals. One-way lanes are pink"
+    )
     turns: bool = _toggle("Turns", "Draw the ways through junctions. Those that yield are amber")
     signs: bool = _toggle(
         "Signs", "Draw stop lines, signs and lights, in a colour for each light group"
@@ -77,7 +80,7 @@ def drawings(context: bpy.types.Context) -> Iterator[Drawn]:
             shown = None if watching or part not in visible else shown_on(context.scene, part)
             stand_ins = BESIDE_A_PLAYTEST if shown and not shown.outdated else {}
             if view.at_rest() is not view:
-                stand_ins = IN_A_DRAG
+                stand_ins = _IN_A_DRAG
             for name, layer in TOOLS[view.kind].pen.layers.items():
                 wanted = getattr(settings, name) and (name in _WHILE_WATCHING or not watching)
                 if wanted and part in visible:

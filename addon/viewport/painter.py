@@ -24,6 +24,7 @@ _PLATE = (0.04, 0.04, 0.05, 0.88)
 _BOX = (1.0, 1.0, 1.0, 0.1)
 _TEXT_SIZE = 11.0
 _HANDLE_RADIUS = 9.0  # Pixels.
+_LEGIBLE = 4.0  # Pixels.
 _GAP = 5.5  # Pixels between a label and its point.
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
 
@@ -36,8 +37,9 @@ _batches: WeakKeyDictionary[Shape, dict[int, gpu.types.GPUBatch]] = WeakKeyDicti
 def paint_shapes(context: bpy.types.Context, drawing: Drawing) -> None:
     """Lines get a dark halo, to read on any ground. What the scene hides shows through faintly."""
     shapes = (each for each in drawing if isinstance(each, Shape) and len(each.points))
-    ordered = sorted(shapes, key=lambda each: each.width)
     view, scale = eye_of(context), unit_scale(context.scene)
+    (finest,) = _finest(context, np.array([view.view_location[:]]) * scale)
+    ordered = sorted((x for x in shapes if x.detail >= finest), key=lambda each: each.width)
     to_view = view.view_matrix @ Matrix.Scale(1.0 / scale, 4)
     # Drawn a little nearer to the eye, lines do not flicker through the ground that they lie on.
     # From afar, fills would then cover the cars, so they come only as near as they must.
@@ -102,6 +104,15 @@ def project(context: bpy.types.Context, points: Floats) -> Floats:
     return pixels
 
 
+def _finest(context: bpy.types.Context, points: Floats) -> Floats:
+    """At each point, the least size in metres that can still be made out."""
+    view, scale = eye_of(context), unit_scale(context.scene)
+    depths = points @ view.perspective_matrix[3][:3] + view.perspective_matrix[3][3] * scale
+    pixels = view.window_matrix[0][0] * region_of(context).width / 2.0
+    finest: Floats = _LEGIBLE * ui_scale(context) * depths / pixels
+    return finest
+
+
 def _region_size(context: bpy.types.Context) -> tuple[int, int]:
     region = region_of(context)
     return region.width, region.height
@@ -140,13 +151,14 @@ def paint_labels(
     One that `covered` overlaps is left out but keeps its room, so that a passing car does not
     reshuffle the others. One that would hide the place of one of `handles` steps up, over it.
     """
-    scale, drawn = ui_scale(context), []
+    scale, drawn, texts = ui_scale(context), [], []
     height, pad, radius = (each * scale for each in (1.4 * _TEXT_SIZE, 3.5, _HANDLE_RADIUS))
     knobs = project(context, np.reshape([*handles], (-1, 3)))
     taken, cover = np.empty((0, 4)), np.reshape(covered, (-1, 4))
     groups = (each for each in drawing if isinstance(each, Labels))
     for labels in sorted(groups, key=lambda each: each.room):
         pixels, room = project(context, labels.points), labels.room * scale
+        pixels[labels.detail < _finest(context, labels.points)] = -1.0
         rows = _spread_out(context, pixels, max(room, 8.0))
         for i, side in zip(rows.tolist(), _sides(context, labels, rows), strict=True):
             text = labels.text(i)
@@ -160,9 +172,12 @@ def paint_labels(
             if not _overlaps(taken, box, room):
                 taken = np.vstack([taken, box])
                 if not _overlaps(cover, box):
-                    paint_plate(x, y, width, height)
-                    paint_text(context, text, x + pad, y + pad, labels.colour)
                     drawn.append(box)
+                    texts.append((text, x + pad, y + pad, labels.colour))
+    low, high = np.reshape(drawn, (-1, 2, 2)).transpose(1, 0, 2)
+    _paint_rectangles(low, (high - low)[:, None], _PLATE)
+    for each in texts:
+        paint_text(context, *each)
     return drawn
 
 

@@ -1,5 +1,6 @@
 """What the overlay is made of: plain arrays, in metres, that need no GPU to be worked out."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,8 @@ class Shape:
     """Pixels."""
     lift: float = 0.12
     """How far above its points it is drawn, in metres, to clear a road mesh and its paint."""
+    detail: float = math.inf
+    """Metres. From so far off that this is only a few pixels, it is left out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,8 @@ class Labels:
     """Pixels to keep clear around each one."""
     away_from: Floats | None = None
     """For each, a point that it stands back from. Without these, it is above and to the right."""
+    detail: float = math.inf
+    """Metres. Each is left out from so far off that this is only a few pixels."""
 
 
 @dataclass(frozen=True, eq=False)
