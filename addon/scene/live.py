@@ -86,7 +86,8 @@ class View(Generic[Data, Compiled]):
         rested._before_drag, rested.base, base.base = {}, None, None
         before = {drag: rested} if drag else {}
         if changed is None:
-            compiled = self._compiled and self.kind.recompile(self._compiled, data)
+            known = self._compiled
+            compiled = None if known is None else self.kind.recompile(known, data)
             return View(self.kind, data, compiled, {}, before)
         return View(self.kind, data, None, {}, before, base, changed) if changed else base
 

@@ -6,27 +6,44 @@ from bpy.props import FloatProperty
 from ...core.city.edits import is_among
 from ...core.level import Control
 from ..wording import speed_unit
+from . import live
 from .changes import redraw
 from .fields import read_fields, unit_scale, write_fields
 from .ownership import is_local
-from .parts import ROADS, markers_by_id, parts
+from .parts import ROADS, parts
 from .properties import LinkSettings, RoadsSettings, WaypointSettings
 from .selection import selected, stands_for
 from .typed import Attached
 
 
 def selected_links() -> list[LinkSettings]:
-    """The roads among the selected waypoints, or at the only one. The active one's come first."""
-    chosen, ranked = selected(ROADS), []
-    for part in parts(bpy.context.scene.collection, ROADS) if chosen else ():
-        objects = markers_by_id(part, ROADS)
-        own = set(objects.values())
-        ids = {WaypointSettings.of(obj).id for obj in chosen if obj in own}
-        for source in ids if len(ids) != 1 else objects:
+    """The roads among the selected waypoints, or at the only one. The active one's come first.
+
+    The sidebar asks for each of its fields at every redraw, so this never goes through a town.
+    """
+    scene, chosen, ranked = bpy.context.scene, selected(ROADS), []
+    by_id = [(WaypointSettings.of(obj).id, obj) for obj in chosen]
+    for part in parts(scene.collection, ROADS) if chosen else ():
+        view = live.view_of(scene, part, ROADS)
+        joined = (view.base or view).derive(_neighbours)
+        known = {id_ for id_, _ in by_id if id_ in joined}
+        objects = live.markers_with(
+            scene, part, ROADS, known.union(*map(joined.__getitem__, known))
+        )
+        ids = {id_ for id_, obj in by_id if objects.get(id_) == obj}
+        for source in sorted(ids if len(ids) != 1 else objects):
             for link in WaypointSettings.of(objects[source]).links:
                 if link.target in objects and is_among(source, link.target, ids):
                     ranked.append((chosen[0] not in (objects[source], objects[link.target]), link))
     return [link for _, link in sorted(ranked, key=lambda each: each[0])]
+
+
+def _neighbours(view: live.RoadsView) -> dict[int, list[int]]:
+    found: dict[int, list[int]] = {each.id: [] for each in view.data.waypoints}
+    for link in view.data.links:
+        found[link.source].append(link.target)
+        found[link.target].append(link.source)
+    return found
 
 
 def _waypoints() -> list[WaypointSettings]:

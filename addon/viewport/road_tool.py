@@ -9,7 +9,7 @@ import numpy as np
 from ...core.arrays import Floats, norm
 from ...core.city import edits
 from ...core.city.graph import half_width
-from ...core.city.network import RoadNetwork, compile_roads
+from ...core.city.network import RoadNetwork
 from ...core.city.presets import PRESETS
 from ...core.errors import TrackwrightError
 from ...core.level import Link, Roads, RoadType, Vec3
@@ -88,7 +88,7 @@ class RoadPen(Pen[Roads, RoadNetwork]):
         return Stroke("New road", edits.place(data, aim.position, new), new)
 
     def preview(self, view: live.RoadsView, data: Roads) -> Drawing:
-        return road_overlay.preview(view.compiled, compile_roads(data))
+        return road_overlay.preview(view, data)
 
     def target(self, context: bpy.types.Context, event: bpy.types.Event) -> Target:
         part, tip, aim = super().target(context, event)

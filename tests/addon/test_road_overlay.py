@@ -1,4 +1,3 @@
-import random
 from dataclasses import replace
 
 import numpy as np
@@ -6,12 +5,11 @@ import pytest
 
 from support import blender
 from support.blender import bpy
-from support.towns import TOWNS, grid, star, town
+from support.towns import TOWNS, grid, road, star, town
 from throwaway import installed
 from trackwright import Level
 
 overlay = installed("addon.viewport.road_overlay")
-details = installed("addon.viewport.road_junctions")
 live = installed("addon.scene.live")
 
 
@@ -88,30 +86,39 @@ def test_a_toggle_hides_its_layer():
         assert len(list(drawings(bpy.context))) < before
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_drag_reuses_far_junctions_and_draws_what_a_full_compile_would(seed):
-    rng, roads = random.Random(seed), grid(8, 45.0, "light", lanes=2)
-    links = [replace(link, one_way=rng.random() < 0.1 * seed) for link in roads.links]
-    roads, reused = replace(roads, links=tuple(links)), 0
-    before = details.junctions(view_of(roads))
-    for _ in range(10):
-        waypoints, i = list(roads.waypoints), rng.randrange(64)
-        x, y, z = (each + rng.uniform(-15, 15) for each in waypoints[i].position)
-        waypoints[i] = replace(waypoints[i], position=(x, y, z))
-        roads = replace(roads, waypoints=tuple(waypoints))
-        view = view_of(roads)
-        found = details.junctions(view)
-        reused += any(a is b for a, b in zip(before, found, strict=True))
-        before = found
-        turns = [turn for each in found for turn in each.turns]
-        lines = [line for each in found for line in each.lines]
-        for drawn, full, measure in (
-            (turns, view.compiled.turns, lambda x: [*x.points.ravel(), x.minor, x.across]),
-            (lines, view.compiled.stop_lines, lambda x: np.ravel(x.ends)),
-        ):
-            a, b = (
-                [measure(x) for x in sorted(each, key=lambda x: x.waypoint)]
-                for each in (drawn, full)
-            )
-            np.testing.assert_allclose(a, b, atol=1e-4)
-    assert reused
+def test_a_portal_is_ringed_and_a_plain_dead_end_is_not():
+    roads = town([(0, 0), (200, 0)], [(1, 2)])
+    assert not len(overlay.lanes(view_of(roads))[-1].points)
+    first, last = roads.waypoints
+    ring = overlay.lanes(view_of(replace(roads, waypoints=(first, replace(last, portal=True)))))[-1]
+    assert np.linalg.norm(ring.points - (200, 0, 0), axis=1) == pytest.approx([5.0] * 48, abs=1e-4)
+
+
+def test_only_minor_roads_stop_and_yield_under_minor_stop():
+    view = view_of(star((0, 180, 270), "minor_stop"))
+    assert (overlay.signs(view)[0].points[:, 1] < -3).tolist() == [True, True]
+    arcs = overlay.turns(view)[0]
+    amber = arcs.colours[:, 2] < 0.5
+    assert amber[arcs.points[:, 1] < -5].any()
+    assert not amber[(arcs.points[:, 1] > 0) & (arcs.points[:, 0] > 7.4)].all()
+    assert (overlay.turns(view_of(star((0, 180, 270), "stop")))[0].colours[:, 2] > 0.5).all()
+
+
+def test_a_street_is_named_now_and_then():
+    ids = range(1, 22)
+    roads = town([(50 * i, 0) for i in ids], road(ids, name="Mill Lane"))
+    names = overlay.numbers(view_of(roads))[1]
+    assert {names.text(i) for i in range(len(names.points))} == {"Mill Lane"}
+    assert 3 <= len(names.points) <= 4
+    assert not len(overlay.numbers(view_of(star()))[1].points)
+
+
+def test_a_preview_sees_a_far_road_that_it_crosses_and_compiles_no_more(monkeypatch):
+    view, sizes = view_of(grid(20)), []
+    edits, whole = installed("core.city.edits"), overlay.compile_roads
+    monkeypatch.setattr(overlay, "compile_roads", lambda x: sizes.append(len(x.links)) or whole(x))
+    edited = edits.extend(view.data, 211, (1250.0, 1050.0, 0.0), 401)
+    *_, rings, _, _, _ = overlay.preview(view, edited)
+    centres = rings.points.reshape(-1, 32, 3).mean(axis=1)
+    assert sorted(np.round(centres[:, :2]).tolist()) == [[1100, 1020], [1200, 1040]]
+    assert max(sizes) < len(edited.links) / 5
