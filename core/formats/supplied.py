@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..level import USUAL_WIDTH, VEHICLE_CHOICES, VEHICLES, Level, Track
+from ..level import USUAL_WIDTH, VEHICLE_CHOICES, VEHICLES, Level, Track, Vehicle
 from ..mending.telling import new_car
 from ..precision import UNROUNDED
 from ..scale import scale_of
@@ -99,6 +99,7 @@ def supplied(
         loaded = replace(loaded, fixed=tuple(new_car(a, b) for a, b in pairs if a is not b))
         level = replace(level, tracks=fitted)
     notes = (*loaded.notes, *_on_width(loaded, options), *_on_size(level, loaded, options, abreast))
+    notes += tuple(_on_lanes(level, factor))
     loaded = replace(loaded, level=level, notes=notes, scale=factor)
     return at_the_origin(loaded) if options["recentre"] else loaded
 
@@ -127,9 +128,18 @@ def _with_car(track: Track, name: str, own: bool) -> Track:
 def _on_width(loaded: Loaded, options: Mapping[str, Any]) -> Iterator[str]:
     if options["width"] and loaded.has_widths:
         yield "The file has widths of its own, so --width was not used."
-    elif not (options["width"] or loaded.has_widths):
+    elif loaded.level.tracks and not (options["width"] or loaded.has_widths):
         width = width_to_read(options) * options["scale"]
         yield f"Where the file gives no width the road is {width:g} m wide; --width sets another."
+
+
+def _on_lanes(level: Level, factor: float) -> Iterator[str]:
+    narrowest = min((link.lane_width for link in level.roads.links), default=np.inf)
+    if factor < 1.0 and narrowest < Vehicle().width:
+        yield (
+            f"At this scale lanes are as narrow as {narrowest:.2g} m, and traffic's cars stay "
+            f"{Vehicle().width:g} m wide; use a larger --scale to run traffic."
+        )
 
 
 def _on_size(

@@ -211,7 +211,7 @@ def test_a_lap_with_many_choices_is_still_found(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (osm((RING, {"highway": "footway"})), "no race circuit; tag"),
+        (osm((RING, {"highway": "footway"})), "no roads for cars and no race circuit"),
         (osm((RING, RACE | {"area": "yes"})), "only as an area, in way 1"),
         (osm((PITS, RACE | {"name": "Pit Lane"})), "only a pit lane"),
         (re.sub("<node.*", "", PLAIN), "lacks the nodes of way 1"),

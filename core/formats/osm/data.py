@@ -2,7 +2,8 @@
 
 import math
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from sys import intern
@@ -18,8 +19,11 @@ from ..xml_text import parse_xml
 CREDIT = "© OpenStreetMap contributors, under the ODbL: openstreetmap.org/copyright"
 
 Tags = Mapping[str, str]
+Box = tuple[float, float, float, float]
+"""South, west, north and east, in degrees."""
 
-_LARGEST_ID = 2**62  # Ids beyond it are ours, for places that the file gives none.
+LARGEST_ID = 2**62
+"""Ids beyond it are ours, for places that the file gives none."""
 
 
 class Way(NamedTuple):
@@ -50,6 +54,8 @@ class MapData:
     """Of the nodes that have any."""
     ways: Mapping[int, Way]
     relations: Mapping[int, Relation]
+    bounds: tuple[Box, ...] = ()
+    """The areas that were asked for, if the file says."""
 
     def places(self, ids: Ints) -> Floats:
         """(n, 2) latitudes and longitudes, with NaN for a node that the file lacks."""
@@ -67,14 +73,26 @@ def parse_osm(data: bytes) -> MapData:
     root = parse_xml(data, parser.take).root
     if root.tag != "osm":
         raise TrackwrightError(f"it is not OpenStreetMap data: it begins with <{root.tag[:40]}>")
-    return parser.data()
+    return parser.data(root)
 
 
-def data_of(elements: Iterable[Element]) -> MapData:
+def data_of(elements: Iterable[Element], head: Iterable[Element] = ()) -> MapData:
     parser = _Parser()
     for each in elements:
         parser.take(each)
-    return parser.data()
+    return parser.data(head)
+
+
+def _boxes(elements: Iterable[Element]) -> Iterator[Box]:
+    """One that makes no sense is passed over, since the streets can do without."""
+    for each in elements:
+        if each.tag in ("bounds", "bound"):
+            sides = [each.get(key, "") for key in ("minlat", "minlon", "maxlat", "maxlon")]
+            with suppress(ValueError):
+                texts = each.get("box", "").split(",") if each.tag == "bound" else sides
+                south, west, north, east = map(float, texts)
+                if -90.0 <= south < north <= 90.0 and max(abs(west), abs(east)) <= 180.0:
+                    yield south, west, north, east
 
 
 class _Parser:
@@ -83,13 +101,14 @@ class _Parser:
         self.node_tags: dict[int, Tags] = {}
         self.ways: dict[int, Way] = {}
         self.relations: dict[int, Relation] = {}
-        self._spare_ids = count(_LARGEST_ID + 1)
+        self._spare_ids = count(LARGEST_ID + 1)
 
-    def data(self) -> MapData:
+    def data(self, head: Iterable[Element]) -> MapData:
         ids = np.array(self.ids, np.int64)
         order = np.argsort(ids, kind="stable")
         places = np.array(self.places).reshape(-1, 2)[order]
-        return MapData(ids[order], places, self.node_tags, self.ways, self.relations)
+        bounds = tuple(_boxes(head))
+        return MapData(ids[order], places, self.node_tags, self.ways, self.relations, bounds)
 
     def take(self, element: Element) -> None:
         kind = element.tag
@@ -153,7 +172,7 @@ class _Parser:
 def _id(element: Element, key: str, owner: str) -> int:
     text = element.get(key, "")
     try:
-        if abs(id_ := int(text)) <= _LARGEST_ID:
+        if abs(id_ := int(text)) <= LARGEST_ID:
             return id_
     except ValueError:
         pass

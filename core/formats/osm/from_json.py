@@ -25,7 +25,9 @@ def is_overpass(document: Any) -> bool:
 def from_overpass(document: Mapping[str, Any]) -> MapData:
     remark = Element("remark")
     remark.text = str(document.get("remark"))
-    return data_of(chain([remark], map(_element, document["elements"])))
+    box = document.get("bounds")
+    head = [Element("bounds", texts_of(box))] if isinstance(box, dict) else []
+    return data_of(chain([remark], map(_element, document["elements"])), head)
 
 
 def from_features(lines: Sequence[Line], points: Sequence[Line]) -> MapData:
@@ -80,6 +82,9 @@ def _element(record: Any) -> Element:
 def _add_nodes(way: Element, record: Mapping[str, Any], where: str) -> None:
     """A place is null where the query cut it off."""
     key = "geometry" if "geometry" in record else "nodes"
-    for each in values.listing(record.get(key, []), f"the {key} of {where}"):
-        said = {"ref": each} if key == "nodes" else each or {}
-        SubElement(way, "nd", texts_of(values.mapping(said, f"a node of {where}")))
+    listed, ids = values.listing(record.get(key, []), f"the {key} of {where}"), record.get("nodes")
+    has_ids = isinstance(ids, list) and len(ids) == len(listed)
+    for i, each in enumerate(listed):
+        place = {} if key == "nodes" else values.mapping(each or {}, f"a node of {where}")
+        said = {**place, "ref": record["nodes"][i]} if has_ids else place
+        SubElement(way, "nd", texts_of(said))

@@ -142,6 +142,13 @@ class Raceways:
                 yield Piece(rows[a : b + 1], (along[a], along[b]), i, self.ways[i].direction != 0)
 
 
+def has_raceways(data: MapData) -> bool:
+    """Whether anything is tagged as a circuit, however badly."""
+    return any(way.tags.get("highway") == "raceway" for way in data.ways.values()) or any(
+        relation.tags.get("type") == "circuit" for relation in data.relations.values()
+    )
+
+
 def way_names(ids: Iterable[int]) -> str:
     distinct = dict.fromkeys(ids)
     return f"{'ways' if len(distinct) > 1 else 'way'} {listed(distinct)}"

@@ -1,8 +1,12 @@
-"""The race circuits in OpenStreetMap data."""
+"""The race circuits and the streets in OpenStreetMap data."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
+from ...city.network import compile_roads
+from ...diagnostics import refuse_errors
 from ...errors import TrackwrightError
 from ...level import Level
 from ..format import Format, Loaded, Reader, Source
@@ -13,23 +17,47 @@ from . import tags
 from .circuit import CircuitTrack
 from .data import CREDIT, MapData, parse_osm
 from .from_json import from_overpass, is_overpass
-from .raceways import Raceways, way_names
-from .street_tags import is_street
-from .town import town_in
+from .raceways import Raceways, has_raceways, way_names
+from .streets import town
 
 _SHORTEST = 20.0  # Metres.
 
 
-def _read(source: Source) -> Loaded:
+def _read(source: Source, options: Mapping[str, Any]) -> Loaded:
     is_json = source.path.suffix.lower() == ".json"
     data = from_overpass(source.document) if is_json else parse_osm(source.data)
-    has_circuit = any(x.tags.get("highway") == "raceway" for x in data.ways.values()) or any(
-        x.tags.get("type") == "circuit" for x in data.relations.values()
-    )
-    if has_circuit or not any(is_street(way.tags) for way in data.ways.values()):
+    if options["streets"] == "none":
         return circuits_in(data, source)
-    roads, origin = town_in(data)
-    return Loaded(Level(roads=roads, origin=replace(origin, credit=CREDIT)))
+    if not town.has_streets(data):
+        if has_raceways(data):
+            return circuits_in(data, source)
+        raise TrackwrightError(
+            "it has no roads for cars and no race circuit; download an area with streets, "
+            "or tag a way highway=residential or highway=raceway"
+        )
+    notes: tuple[str, ...] = ()
+    if has_raceways(data):
+        try:
+            circuits = circuits_in(data, source)
+        except TrackwrightError as error:
+            notes = (f"No circuit is read, as {error}.",)
+        else:
+            return _with_streets(circuits, data, options)
+    loaded = town.town_in(data, options, source.width if source.width_given else None)
+    return replace(loaded, notes=loaded.notes + notes)
+
+
+def _with_streets(circuits: Loaded, data: MapData, options: Mapping[str, Any]) -> Loaded:
+    """The streets round a circuit are a gift, and never stand in the way of its race."""
+    try:
+        streets = town.town_in(data, options, None, circuits.level.origin)
+        refuse_errors(compile_roads(streets.level.roads).diagnostics, "use them")
+    except TrackwrightError as error:
+        note = f"The streets are left out: {str(error).splitlines()[0].rstrip('.')}."
+        return replace(circuits, notes=(*circuits.notes, note))
+    notes = (*circuits.notes, "The streets are read too; --streets none leaves them out.")
+    level = replace(circuits.level, roads=streets.level.roads)
+    return replace(circuits, level=level, notes=notes + streets.notes)
 
 
 def circuits_in(data: MapData, source: Source) -> Loaded:
@@ -90,7 +118,8 @@ FORMAT = Format(
         noun="OpenStreetMap data",
         suffixes=(".osm",),
         other_suffixes=(".json",),
-        read=lambda source, _: _read(source),
+        read=_read,
         claims=lambda source: is_overpass(source.document),
+        options=town.OPTIONS,
     ),
 )

@@ -1,24 +1,31 @@
 """A town's streets as a graph that each step of the import changes in place."""
 
-from collections.abc import Callable, Iterator
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import count
 
-from ...city.graph import half_width
-from ...level import Control, Link, Roads, Side, Waypoint
-from .data import Tags
+from ....city.graph import half_width
+from ....level import Control, Link, Roads, Side, Waypoint
+from ..data import Tags
+
+_CROSSING_GREEN, _CROSSING_RED = 40.0, 10.0  # Seconds.
+_MOST_PARTS = 300
 
 
 @dataclass(eq=False, slots=True)
 class Point:
     at: complex
     """Metres east and north."""
-    node: int | None = None
-    """Its id in the map."""
     tags: Tags = field(default_factory=dict)
     z: float = 0.0
     control: Control = "none"
     is_crossing: bool = False
     """Whether its light is only for people on foot."""
+    outer: bool = False
+    """Whether it lies where the file's area ends, so that roads may be missing from it."""
     portal: bool = False
     edges: list["Edge"] = field(default_factory=list)
 
@@ -32,6 +39,7 @@ class Edge:
     link: Link
     """What the road is like. Its ends mean nothing."""
     way: int
+    tags: Tags
     layer: int = 0
     against: bool = False
     """Whether its way is drawn from `b` to `a`."""
@@ -43,6 +51,13 @@ class Edge:
     @property
     def half(self) -> float:
         return half_width(self.link)
+
+    @property
+    def heading(self) -> complex:
+        return self.away(self.a)
+
+    def at(self, share: float) -> complex:
+        return self.a.at + (self.b.at - self.a.at) * share
 
     def other(self, point: Point) -> Point:
         return self.b if point is self.a else self.a
@@ -80,6 +95,17 @@ class Streets:
     def __init__(self) -> None:
         self.edges: dict[Edge, None] = {}
         """A set that keeps its order, so that a file always gives the same town."""
+        self.told: dict[str, list[int]] = defaultdict(list)
+        """Notes for the user, each with the ways whose names go in its braces."""
+
+    def tell(self, note: str, edges: Iterable[Edge]) -> None:
+        for edge in edges:
+            self.told[note].append(edge.way)
+
+    def leave_out(self, note: str, edges: Iterable[Edge]) -> None:
+        for edge in [each for each in dict.fromkeys(edges) if each in self.edges]:
+            self.told[note].append(edge.way)
+            self.remove(edge)
 
     @property
     def points(self) -> list[Point]:
@@ -98,12 +124,41 @@ class Streets:
 
     def split(self, edge: Edge, share: float) -> Point:
         """A new point, that share of the way from `a`."""
-        a, b = edge.a, edge.b
-        point = Point(a.at + (b.at - a.at) * share, z=a.z + (b.z - a.z) * share)
+        point = Point(edge.at(share), z=edge.a.z + (edge.b.z - edge.a.z) * share)
         self.remove(edge)
         self.add(replace(edge, b=point))
         self.add(replace(edge, a=point))
         return point
+
+    def divide(self, edge: Edge, step: float) -> None:
+        """Into equal parts no longer than `step`, unless that would be a great many."""
+        for parts in range(min(math.ceil(edge.length / step), _MOST_PARTS), 1, -1):
+            edge = self.split(edge, 1.0 / parts).edges[1]
+
+    def merge(self, point: Point, into: Point) -> None:
+        for edge in list(point.edges):
+            if (far := edge.other(point)) is into or between(far, into):
+                self.remove(edge)
+            else:
+                self.move_end(edge, point, into)
+        into.tags, into.outer = {**point.tags, **into.tags}, into.outer or point.outer
+        into.control = point.control if into.control == "none" else into.control
+
+    def shorten(self, end: Point, metres: float) -> None:
+        """Takes so much off a road's end, or all of it up to its junction."""
+        while len(end.edges) == 1:
+            edge = end.edges[0]
+            if edge.length > metres + 1.0:
+                end.z += (edge.other(end).z - end.z) * metres / edge.length
+                end.at += edge.away(end) * metres
+                return
+            self.remove(edge)
+            last, end, metres = end, edge.other(end), metres - edge.length
+            if len(end.edges) == 1:
+                end.tags, end.outer, end.portal = last.tags, last.outer, last.portal
+                end.control, end.is_crossing = "none", False
+            if metres <= 0.0:
+                return
 
     def move_end(self, edge: Edge, old: Point, new: Point) -> Edge:
         self.remove(edge)
@@ -154,9 +209,39 @@ def follow(start: Point, first: Edge, stops: Callable[[Point], bool] = is_node) 
     return Run(points, edges)
 
 
+def distances(
+    starts: Iterable[Point],
+    reach: float = math.inf,
+    passes: Callable[[Edge], bool] = lambda _: True,
+    goals: tuple[Point, ...] = (),
+) -> dict[Point, float]:
+    """Along the roads from the nearest start, whichever way they run, for points within reach.
+
+    The search ends at the first of the `goals`.
+    """
+    found: dict[Point, float] = {}
+    order = count()
+    pending = [(0.0, next(order), point) for point in starts]
+    while pending:
+        covered, _, point = heapq.heappop(pending)
+        if point not in found:
+            found[point] = covered
+            if point in goals:
+                break
+            for edge in point.edges:
+                far = edge.other(point)
+                if far not in found and covered + edge.length <= reach and passes(edge):
+                    heapq.heappush(pending, (covered + edge.length, next(order), far))
+    return found
+
+
 def _waypoint(point: Point, id_: int) -> Waypoint:
     x, y, z = (round(each, 2) + 0.0 for each in (point.at.real, point.at.imag, point.z))
     waypoint = Waypoint(id_, (x, y, z), point.control, portal=point.portal)
+    if point.control == "light":
+        # A second to react, and then the time that it takes to clear the braking distance.
+        fastest = max(edge.link.speed_limit for edge in point.edges)
+        waypoint = replace(waypoint, yellow=max(waypoint.yellow, round(1.0 + fastest / 6.0, 0)))
     if point.is_crossing:
-        return replace(waypoint, green=40.0, all_red=8.0)
+        return replace(waypoint, green=_CROSSING_GREEN, all_red=_CROSSING_RED)
     return waypoint

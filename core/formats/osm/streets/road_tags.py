@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from ...level import Link, RoadSpan, RoadType
-from . import tags
-from .data import Tags
+from ....level import Link, RoadSpan, RoadType
+from .. import tags
+from ..data import Tags
 
 NARROWEST_LANE = 2.6
 """Metres. In less, the corners of passing cars touch in a bend."""
 
-_WIDEST_LANE = 4.5  # A way that is wider than its lanes has cars parked on it.
+_WIDEST_LANE = 6.0  # A way that is far wider than its lanes has cars parked on it.
 _MOST_LANES = 8
 _PAVEMENT = 2.0
 _MPH = 1.609344
@@ -45,8 +45,7 @@ _CLASSES = {
     "service": _Class(10, 20, 2.75, 1, False),
     "track": _Class(5, 20, 2.75, 1, False, "dirt"),
 }
-ROUNDABOUT = 90
-"""The priority of a roundabout's ring."""
+_RING = 90  # The priority of a roundabout.
 
 _CLOSED = {"no", "private", "agricultural", "forestry", "emergency", "military", "permit"}
 _CLOSED |= {"psv", "bus", "taxi", "official"}
@@ -61,7 +60,7 @@ _ZONES |= {"living_street": 15.0, "walk": 7.0, "bicycle_road": 30.0}
 _ZONES |= {"nsl_restricted": 30 * _MPH, "nsl_single": 60 * _MPH, "nsl_dual": 70 * _MPH}
 _IN_MILES = ("gb", "uk", "us")
 _ZONE_KEYS = ("maxspeed:type", "zone:maxspeed", "source:maxspeed", "zone:traffic")
-_KEPT = ("highway", "ref", "junction", "surface", "service", "lit")
+_KEPT = ("highway", "ref", "junction", "surface", "service", "lit", "lanes", "turn:lanes", "oneway")
 
 
 def is_street(said: Tags) -> bool:
@@ -84,6 +83,11 @@ def is_yard(said: Tags) -> bool:
     return said["highway"] == "track" or (
         is_service(said) and (said.get("service") in _YARDS or indoors)
     )
+
+
+def is_major(said: Tags) -> bool:
+    """Such a road goes on beyond where a file ends it."""
+    return _CLASSES[said["highway"]].priority >= _CLASSES["tertiary"].priority
 
 
 def is_roundabout(said: Tags) -> bool:
@@ -116,28 +120,33 @@ def direction(said: Tags) -> int:
 
 
 def link_of(way: int, said: Tags, width: float | None) -> Link:
-    """Its ends mean nothing. `width` is for a way that gives none."""
+    """Its ends mean nothing. `width` is that of two lanes, for a way that gives none."""
     kind, heading = _CLASSES[said["highway"]], direction(said)
     lanes = _lanes(said, heading, kind)
-    lane_width = kind.lane_width
-    if width := tags.width(said) or width:
-        across = lanes if heading else 2 * lanes
-        lane_width = min(max(width / across, NARROWEST_LANE), _WIDEST_LANE)
+    lane_width = width / 2.0 if width else kind.lane_width
+    if mapped := tags.width(said):
+        lane_width = min(mapped / (lanes if heading else 2 * lanes), _WIDEST_LANE)
     span: RoadSpan = "ground" if (word := tags.span(said)) == "jump" else word
     return Link(
         0,
         0,
         lanes,
-        round(lane_width, 2),
+        round(max(lane_width, NARROWEST_LANE), 2),
         speed_limit=round((_speed(said, heading) or kind.speed) / 3.6, 2),
         type="dirt" if tags.surface(said) != "asphalt" else _type(said, kind),
         one_way=heading != 0,
         name=_text(said.get("name") or said.get("ref", "")),
-        priority=ROUNDABOUT if said.get("junction") == "roundabout" else kind.priority,
+        priority=_RING if said.get("junction") == "roundabout" else kind.priority,
         span=span,
         pavement=_pavement(said, kind, span),
         properties={"osm_way": str(way)} | {x: _text(said[x]) for x in _KEPT if x in said},
     )
+
+
+def is_dead_end(said: Tags) -> bool:
+    """Whether a node with these tags says that no road goes on from it."""
+    turning = said.get("highway") in ("turning_circle", "turning_loop")
+    return turning or said.get("noexit") == "yes" or blocks(said)
 
 
 def _text(value: str) -> str:

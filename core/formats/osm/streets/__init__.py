@@ -1,0 +1,1 @@
+"""The streets in OpenStreetMap data, as roads. `town` runs the steps, each on one `graph`."""
