@@ -11,7 +11,7 @@ from ..city.paths import NO_LINK
 from .fleet import Fleet
 from .lane_change import SHORTEST_CHANGE, change_lane
 from .permits import Permits
-from .queues import Car, Move, Swerve
+from .queues import Car, Move, Queue, Swerve
 
 T = TypeVar("T")
 
@@ -26,7 +26,9 @@ class Drivers:
     """Decides for every car, each time that the fleet wakes it."""
 
     def __init__(self, fleet: Fleet, permits: Permits, random: Random, side: float) -> None:
-        self._fleet, self._permits, self._random, self._side = fleet, permits, random, side
+        self._fleet, self._permits, self._random = fleet, permits, random
+        self.side = side
+        """1 for driving on the right, and -1 on the left."""
         self.swerves: dict[int, Swerve] = {}
         """Those under way, by car."""
         self.new_swerves: list[Swerve] = []
@@ -72,6 +74,21 @@ class Drivers:
         car.move, car.route = move, [move.exit.carriageway]
         self._extend_route(car)
 
+    def change_lane(self, car: Car, target: Queue, within: float | None = None) -> bool:
+        """Start the change if it is safe. `within` is the length that an obstacle leaves for it."""
+        swerve = change_lane(car, target, self._fleet, self.side, self._permits.row, within)
+        if swerve:
+            self._permits.review(target.junction)
+            self.swerve(car, swerve)
+        return swerve is not None
+
+    def swerve(self, car: Car, swerve: Swerve) -> None:
+        car.swerve = self.swerves[car.index] = swerve
+        self.new_swerves.append(swerve)
+        car.asked = math.inf
+        car.act_at = car.place.origin + swerve.mark - car.place.queue.base + swerve.length
+        self._enter_lane(car)
+
     def pick(self, options: Sequence[T]) -> T:
         # Only `random()` is promised to give the same numbers in every version of Python.
         return options[int(self._random.random() * len(options))]
@@ -92,17 +109,19 @@ class Drivers:
         self._set_speed(car)
 
     def _follow_turn(self, car: Car, odometer: float) -> float:
-        """Take the speed of the turn's present zone. The result is the odometer at its end."""
+        """Take the speed of the turn's present zone. The result is when to look again."""
         fleet, move, i = self._fleet, car.move, car.index
         assert move is not None
         start = car.place.origin + move.entry.length
         for zone in move.zones:
             if odometer < start + zone.end:
                 break
+        while odometer >= (stage_end := start + move.stages[car.stage][0]):
+            self._permits.pass_stage(car, move)
         fleet.base[i] = move.base - start
         fleet.cruise[i] = min(car.target_speed, zone.top_speed)
         fleet.slow[i] = start + zone.slow
-        return start + zone.end
+        return min(start + zone.end, stage_end)
 
     def _set_speed(self, car: Car) -> None:
         place, move = car.place, car.move
@@ -123,7 +142,8 @@ class Drivers:
         if car.swerve:
             car.swerve.end_row, car.swerve = self._permits.row, None
             del self.swerves[car.index]
-            self._permits.vacate(car)
+            if car.other:
+                self._permits.vacate(car)
             self._set_speed(car)
             self._plan(car)
         elif car.move is None and car.route:
@@ -178,12 +198,5 @@ class Drivers:
         target = queue.carriageway.queues[
             queue.lane.number + (1 if self._lanes_to_cross(car) > 0 else -1)
         ]
-        car.swerve = change_lane(car, target, fleet, self._side, self._permits.row)
-        if car.swerve:
-            self.swerves[car.index] = car.swerve
-            self.new_swerves.append(car.swerve)
-            self._permits.review(target.junction)
-            car.act_at = odometer + car.swerve.length
-            self._enter_lane(car)
-        else:
+        if not self.change_lane(car, target):
             car.act_at = odometer + _RETRY

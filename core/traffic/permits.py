@@ -130,6 +130,8 @@ class Permits:
         fleet, junction, room = self._fleet, move.entry.junction, move.room()
         if room < 1 or (room == 1 and move.entry.lit and self._promised(move.exit, car)):
             return False
+        if (move.entry.obstructed or move.claimed) and self._hindered(car, move):
+            return False
         # A permit for a car far back in a queue would bar the other roads to no purpose.
         speed = fleet.speed[car.index] + 2.0 * SPEED_SPREAD[1]
         reach = notice_distance(speed)
@@ -139,6 +141,27 @@ class Permits:
             self._recall(junction, _RECALL)
             return False
         return self._in_time(car)
+
+    def _hindered(self, car: Car, move: Move) -> bool:
+        """Whether an obstacle stands before the line, or is about to cross the move."""
+        queue, here = move.entry, car.place.station(self._fleet)
+        # A car that stopped for what is coming up behind it would only be in the way.
+        behind = {span.obstacle for span in queue.claimed if span.first < here < span.last}
+        return any(span.obstacle not in behind for span in move.claimed) or any(
+            span.last > here and span.speed is None for span in queue.obstructed
+        )
+
+    def heed_obstacles(self, queue: Queue) -> None:
+        """Take permits back from the cars that could not use them, and would bar the others."""
+        for i, place in enumerate(queue.places[: queue.permits]):
+            move = place.car.move
+            if (
+                move
+                and self._can_stop(place)
+                and (move.obstructed or self._hindered(place.car, move))
+            ):
+                self._take_back(queue, self._can_stop, keep=i)
+                break
 
     def _promised(self, exit_: Queue, asker: Car) -> bool:
         """Whether the lane's last space is due to a car that other phases keep beating to it."""
@@ -166,8 +189,10 @@ class Permits:
             self.review(entry.source)
 
     def _end_permit(self, car: Car, move: Move) -> None:
-        for foe in move.foes:
-            foe.foes_held -= 1
+        for _, foes in move.stages[car.stage :]:
+            for foe in foes:
+                foe.foes_held -= 1
+        car.stage = 0
         move.entry.permits -= 1
         car.permit = False
         self.vacate(car)
@@ -187,6 +212,13 @@ class Permits:
         queue.crossed += 1
         if queue.lit and len(queue.places) >= queue.capacity:
             self.review(queue.source)
+
+    def pass_stage(self, car: Car, move: Move) -> None:
+        """Free the moves that the car is past, while it drives on through the junction."""
+        for foe in move.stages[car.stage][1]:
+            foe.foes_held -= 1
+        car.stage += 1
+        self.review(move.entry.junction)
 
     def release(self, car: Car, move: Move) -> None:
         """Note that the car is clear of the junction."""

@@ -14,6 +14,7 @@ from ..city.driving import BRAKING, CLEAR, HEADWAY, SPACING, braking_distance
 from ..city.paths import NO_LINK
 from .drivers import Drivers
 from .fleet import Fleet
+from .passing import RUN_UP
 from .permits import Permits
 from .queues import Car, Place, Queue
 from .streets import Streets
@@ -89,9 +90,10 @@ class Portals:
         # A permit may yet be taken back, so no car is counted as gone.
         if queue.room() < 1 or len(queue.places) - queue.crossed >= queue.capacity:
             return None
-        stop = min(queue.hold, zone.slow, *queue.obstructed[:1]) - CLEAR
-        if queue.obstructed and stop < SPACING:
+        if any(span.meets(0.0, CLEAR + SPACING) for span in (*queue.obstructed, *queue.claimed)):
             return None
+        stop = min(queue.hold, zone.slow, *(span.first - RUN_UP for span in queue.obstructed))
+        stop -= CLEAR
         speed = min(zone.top_speed, _speed_to_stop_in(stop, fleet.step))
         if queue.places:
             last = queue.places[-1]

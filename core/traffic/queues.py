@@ -28,6 +28,26 @@ class Zone(NamedTuple):
     """The station where braking for the zones after this one would end in a stop."""
 
 
+class Span(NamedTuple):
+    """The stations of a lane or a turn between which a car's centre is too near an obstacle."""
+
+    first: float
+    last: float
+    obstacle: int
+    """Its place in the list, or `ONCOMING_CAR`."""
+    since: float = math.inf
+    """When it came to stand there."""
+    speed: float | None = None
+    """How fast it goes the cars' way, if it is said to move at all."""
+
+    def meets(self, first: float, last: float) -> bool:
+        return self.first < last and first < self.last
+
+
+ONCOMING_CAR = -1
+"""A car that has borrowed the lane, to pass an obstacle in its own."""
+
+
 @dataclass(eq=False, slots=True)
 class Junction:
     """The lanes that end at one junction, and how long cars have waited there."""
@@ -72,11 +92,14 @@ class Move:
     """The station of the entry lane at which a car asks for a permit."""
     patience: float
     foes: list[Move] = field(default_factory=list)
+    stages: list[tuple[float, list[Move]]] = field(default_factory=list)
+    """The foes by the station at which a car is past them. The last wait until it is clear."""
     foes_held: int = 0
     """How many permits are out for the moves that conflict with it."""
     rivals: list[Move] = field(default_factory=list)
     """The moves that it merges with. Their cars fall into line, and bar each other no permit."""
-    obstructed: bool = False
+    obstructed: list[Span] = field(default_factory=list)
+    claimed: list[Span] = field(default_factory=list)
 
     def room(self) -> int:
         """How many more cars could get through it."""
@@ -110,12 +133,17 @@ class Swerve:
     top_speed: float
     first_row: int
     end_row: int | None = None
+    out: float | None = None
+    """For a pass on the oncoming lane, the earlier mark from which the shift builds up."""
 
     def at(self, mark: float) -> tuple[float, float]:
         """The shift at that mark, and how steeply the car is moving to the left."""
-        share = min(max((mark - self.mark) / self.length, 0.0), 1.0)
+        share, way = (mark - self.mark) / self.length, 1.0
+        if self.out is not None and share < 0.0:
+            share, way = 1.0 - (mark - self.out) / self.length, -1.0
+        share = min(max(share, 0.0), 1.0)
         shift = self.shift * (1.0 - share * share * (3.0 - 2.0 * share))
-        return shift, self.shift * 6.0 * share * (1.0 - share) / self.length
+        return shift, way * self.shift * 6.0 * share * (1.0 - share) / self.length
 
 
 class Car:
@@ -131,6 +159,8 @@ class Car:
         self.asked = math.inf
         """When it asked for the permit that it is waiting for, or has."""
         self.permit = False
+        self.stage = 0
+        """How many of its move's `stages` it is past."""
         self.turning = False
         self.clearing = False
         """Whether its centre is in the exit lane and its tail still in the junction."""
@@ -172,10 +202,16 @@ class Queue:
         self.open = not self.lit
         self.last_call = math.inf
         """The time of the last step before its light turns red."""
-        self.obstructed: list[float] = []
-        """The stations that obstacles cover, in order."""
-        self.ceiling = self.capacity
-        """While it is obstructed: the cars that fit before the obstacle, and those beyond it."""
+        self.obstructed: list[Span] = []
+        """What obstacles cover, in order."""
+        self.claimed: list[Span] = []
+        """What moving obstacles are about to cover."""
+        self.brushed: list[Span] = []
+        """What standing obstacles reach into, even if a car in the middle of the lane gets by."""
+        self.oncoming: Queue | None = None
+        """The other lane of a street that has just two, and no median."""
+        self.ceiling: int | None = None
+        """While it is blocked: the cars that fit before the obstacle, and those beyond it."""
         self.moves: dict[Carriageway, Move] = {}
         self.places: list[Place] = []
         self.permits = 0
@@ -188,12 +224,18 @@ class Queue:
 
     def room(self) -> int:
         """How many more cars may enter."""
-        if self.obstructed:
+        if self.ceiling is not None:
             return min(self.ceiling, self.capacity) - len(self.places)
         if self.junction.portal:
             return self.capacity
         # A light can take a permit back, so there a car counts until it is past the line.
         return self.capacity - len(self.places) + (self.crossed if self.lit else self.permits)
+
+    def fenced_from(self, other: Queue, first: float, last: float) -> bool:
+        """Whether something that is in no car's way stands between the two lanes there."""
+        between = {span.obstacle for span in other.brushed}
+        between -= {span.obstacle for span in self.obstructed}
+        return any(span.obstacle in between and span.meets(first, last) for span in self.brushed)
 
     def zone_at(self, station: float) -> int:
         return min(bisect_right(self.zones, station, key=attrgetter("end")), len(self.zones) - 1)

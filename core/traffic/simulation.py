@@ -21,7 +21,8 @@ from ..recording import Event, Recording
 from .drivers import Drivers
 from .fleet import Fleet
 from .gridlock import GridlockBreaker
-from .obstacles import Obstacle, Obstructions, covered_stations
+from .obstacles import Obstacle
+from .obstructions import Layout, Obstructions
 from .permits import Permits
 from .portals import Portals
 from .posing import CarPoses, LivePoses, Log
@@ -73,12 +74,22 @@ def _require_drivable(network: RoadNetwork) -> None:
 class Traffic:
     """Call `step` from a game's loop, or `run` to the end."""
 
-    def __init__(self, roads: Roads, settings: TrafficSettings | None = None) -> None:
+    def __init__(
+        self,
+        roads: Roads,
+        settings: TrafficSettings | None = None,
+        *,
+        obstacles: Iterable[Obstacle] = (),
+    ) -> None:
+        """`obstacles` are as for `set_obstacles`, and no car starts near one."""
         self.settings = settings = _or_default(settings)
         self.network = network = _as_stored(roads)
         _require_drivable(network)
         random = Random(int(settings.seed))
         self._streets = Streets(network, settings.lateral_limit)
+        layout = Layout(self._streets)
+        layout.place(inputs.require_each(obstacles, Obstacle, "the obstacles"), 0.0)
+        layout.mark()
         start_places = StartPlaces(network.roads, self._streets, settings.density_cap)
         self._cars = start_places.fill(settings.cars, random)
         self._fleet = Fleet(len(self._cars), inputs.plain_number(settings.step))
@@ -86,7 +97,7 @@ class Traffic:
         side = 1.0 if roads.side == "right" else -1.0
         self._drivers = Drivers(self._fleet, self._permits, random, side)
         self._gridlock_breaker = GridlockBreaker(self._streets, self._permits, self._drivers)
-        self._obstructions: Obstructions | None = None
+        self._obstructions = Obstructions(layout, self._fleet, self._permits, self._drivers)
         self._steps = settings.seconds / settings.step - 1e-6
         self._portals = Portals(self._streets, self._fleet, self._permits, self._drivers, random)
         self._away = self._portals.away if network.portals else None
@@ -118,8 +129,8 @@ class Traffic:
     def step(self) -> None:
         """Advance by `step_seconds`. It may go on past `done`."""
         permits, fleet, cars, wake = self._permits, self._fleet, self._cars, self._drivers.wake
-        if self._obstructions:
-            self._obstructions.impose(fleet)
+        if self._obstructions.active:
+            self._obstructions.impose()
         permits.row += 1
         permits.time = permits.row * fleet.step
         for i in fleet.advance():
@@ -130,6 +141,8 @@ class Traffic:
         drivers, portals = self._drivers, self._portals
         while drivers.leavers:
             portals.take(drivers.leavers.pop())
+        if self._obstructions.active:
+            self._obstructions.decide()
         self._permits.settle()
         if self.settings.record:
             if TRAFFIC_POSES.keeps(self._permits.row, len(self._cars)):
@@ -161,14 +174,8 @@ class Traffic:
         return self.report()
 
     def set_obstacles(self, obstacles: Iterable[Obstacle]) -> None:
-        """Replace the things that cars stop for. They stay until the next call."""
-        obstacles = inputs.require_each(obstacles, Obstacle, "the obstacles")
-        covered = covered_stations(self._streets, obstacles)
-        if self._obstructions:
-            self._obstructions.lift()
-        self._obstructions = self._fleet.barriers = None
-        if obstacles:
-            self._obstructions = Obstructions(self._streets, covered, self._permits)
+        """Replace the things that cars keep clear of. They stay until the next call."""
+        self._obstructions.replace(inputs.require_each(obstacles, Obstacle, "the obstacles"))
 
     def poses(self) -> CarPoses:
         return self._live_poses(self._fleet, self._drivers.swerves.values(), self._away)
@@ -182,7 +189,7 @@ class Traffic:
         return signals_at(self.network.light_groups, np.array([self.time])).ravel()
 
     def route(self, car: int) -> tuple[int, ...]:
-        """The ids of the waypoints that the car means to pass next, in order. None if it is away."""
+        """The ids of the waypoints that the car means to pass next, in order; none while away."""
         car = inputs.whole(car, "The car's number")
         if not 0 <= car < len(self._cars):
             raise TrackwrightError(

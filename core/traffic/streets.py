@@ -18,6 +18,7 @@ _AT_LINE = 0.05
 # Seconds of waiting after which a car that yields comes before newcomers with right of way.
 _MINOR_PATIENCE = 20.0
 _ACROSS_PATIENCE = 6.0
+_LONG_MOVE = 20.0  # On a shorter one, letting each foe go as it is passed gains too little.
 _ALONGSIDE = math.radians(50.0)  # The most between two roads whose cars can fall into line.
 _STRICTNESS: tuple[Control, ...] = ("none", "minor_stop", "stop", "light")
 
@@ -57,6 +58,7 @@ class Streets:
             self.queues[lane.index] = queue
             carriageway.queues.append(queue)
             junction.entries.append(queue)
+        self._pair_up(network)
         for junction in self.junctions.values():
             junction.all_stop = all(queue.stops for queue in junction.entries)
         self.moves = [
@@ -67,6 +69,19 @@ class Streets:
         for junction in self.junctions.values():
             if moves := [move for queue in junction.entries for move in queue.moves.values()]:
                 _set_foes(moves, finder)
+
+    def _pair_up(self, network: RoadNetwork) -> None:
+        """Give each lane of a plain two-way street the oncoming one."""
+        single = {
+            (queue.lane.waypoints, queue.lane.links): queue
+            for queue in self.queues.values()
+            if len(queue.carriageway.queues) == 1
+        }
+        for (ids, links), queue in single.items():
+            other = single.get((ids[::-1], links[::-1]))
+            undivided = not network.roads.links[links[0]].median
+            if other and undivided and len(other.joints) == len(queue.joints):
+                queue.oncoming = other
 
     def _add_move(self, turn: Turn, base: float, lateral_limit: float) -> Move:
         entry, exit_ = self.queues[turn.from_lane], self.queues[turn.to_lane]
@@ -100,6 +115,12 @@ def _set_foes(moves: list[Move], finder: ConflictFinder) -> None:
     for move, foes in zip(moves, finder.among([each.turn for each in moves]), strict=True):
         move.rivals = [other for other in moves if _fall_into_line(move, other)]
         move.foes = [moves[i] for i in foes if moves[i] not in move.rivals]
+        stages: dict[float, list[Move]] = {math.inf: []}
+        for i, station in foes.items():
+            if moves[i] not in move.rivals:
+                early = move.length > _LONG_MOVE and station < move.length
+                stages.setdefault(station if early else math.inf, []).append(moves[i])
+        move.stages = [(station, stages[station]) for station in sorted(stages)]
 
 
 def _fall_into_line(a: Move, b: Move) -> bool:
