@@ -142,6 +142,7 @@ def test_no_car_starts_near_an_obstacle_that_is_there_from_the_start():
         Traffic(street(), TrafficSettings(cars=cars_that_fit(street())), obstacles=obstacles)
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(
     st.lists(

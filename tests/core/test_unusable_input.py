@@ -51,8 +51,8 @@ def race(track=TRACK, settings=ONE_CAR, **options):
     return made
 
 
-def traffic(roads=ROADS, settings=TWO_CARS):
-    made = tw.Traffic(roads, settings)
+def traffic(roads=ROADS, settings=TWO_CARS, obstacles=()):
+    made = tw.Traffic(roads, settings, obstacles=obstacles)
     made.step()
     made.poses(), made.signals(), str(made.report()), made.fraction
     made.check_limits(), made.recording()
