@@ -45,7 +45,7 @@ def _blocks(name: str) -> Any:
     return IntProperty(name=name, description=description, default=3, min=1, soft_max=20, max=100)
 
 
-def _add(context: bpy.types.Context, roads: Roads) -> str:
+def add_roads(context: bpy.types.Context, roads: Roads) -> str:
     """Add to the scene's roads, so that old and new can be connected, and select what is new."""
     part = active_part(context, ROADS)
     if part is None or not is_local(part):
@@ -93,7 +93,7 @@ class TRACKWRIGHT_OT_city_grid(Action):
             like=PRESETS[self.type],
             control=self.control,
         )
-        message = _add(context, roads)
+        message = add_roads(context, roads)
         if not self.options.is_repeat:
             frame(context, [each.position for each in roads.waypoints], from_above=True)
         return message
@@ -113,7 +113,7 @@ class _FromEdges(FromSource):
         roads = generate.roads_from_edges(
             vertices, edges, reach=reach, like=like, control=self.control
         )
-        return _add(context, roads)
+        return add_roads(context, roads)
 
 
 class TRACKWRIGHT_OT_roads_from_mesh(_FromEdges):

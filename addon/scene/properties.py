@@ -17,6 +17,7 @@ from ...core.level import (
     Look,
     Node,
     Roads,
+    Side,
     Track,
     TrackShape,
     Vehicle,
@@ -209,3 +210,5 @@ class WaypointSettings(MarkerSettings, Declared):
 @holds(Roads, turn_points={"soft_max": 32})
 class RoadsSettings(PartSettings, Declared):
     attached = bpy.types.Collection, "trackwright_roads"
+
+    side: Side

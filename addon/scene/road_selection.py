@@ -4,7 +4,7 @@ import bpy
 from bpy.props import FloatProperty
 
 from ...core.city.edits import is_among
-from ...core.level import Control
+from ...core.level import Control, TrackShape
 from ..wording import speed_unit
 from . import live
 from .changes import redraw
@@ -12,7 +12,7 @@ from .fields import read_fields, unit_scale, write_fields
 from .ownership import is_local
 from .parts import ROADS, parts
 from .properties import LinkSettings, RoadsSettings, WaypointSettings
-from .selection import selected, stands_for
+from .selection import mirror, selected, stands_for
 from .typed import Attached
 
 
@@ -70,13 +70,16 @@ def _set_speed(_group: object, value: float) -> None:
 
 
 # One-way is an operator, which gives a whole run of roads one flow.
-@stands_for(LinkSettings, selected_links, but=["one_way"])
+@stands_for(LinkSettings, selected_links, but=["one_way", "name"])
 @stands_for(WaypointSettings, _waypoints)
 @stands_for(RoadsSettings, _networks)
 class SelectedRoads(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_selected_roads"
 
     control: Control
+    shape: TrackShape
+    # A group's own `name` is Blender's, and is no place for a getter.
+    street_name: str = mirror(LinkSettings, "name", selected_links)
     # Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
     speed_limit: float = FloatProperty(
         name="Speed Limit",

@@ -26,6 +26,9 @@ class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
         layout.separator()
         layout.operator("trackwright.track_from_curve", icon="CURVE_DATA").smooth = True
         layout.operator("trackwright.track_from_mesh", icon="MESH_DATA").smooth = True
+        with_clicks = layout.column()
+        with_clicks.operator_context = "INVOKE_DEFAULT"
+        with_clicks.operator("trackwright.track_from_roads", icon="VIEW_ORTHO")
         layout.separator()
         layout.operator("trackwright.add_sample_level", icon="SCENE_DATA")
 
@@ -38,6 +41,7 @@ class TRACKWRIGHT_MT_new_roads(bpy.types.Menu):
     def draw(self, _context: bpy.types.Context) -> None:
         layout = self.layout
         layout.operator("trackwright.city_grid", icon="MESH_GRID")
+        layout.operator("trackwright.roundabout", icon="MESH_CIRCLE").at_cursor = True
         layout.separator()
         layout.operator("trackwright.roads_from_curves", icon="CURVE_DATA")
         layout.operator("trackwright.roads_from_mesh", icon="MESH_DATA")

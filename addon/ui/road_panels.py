@@ -3,7 +3,9 @@
 import bpy
 
 from ...core.city.edits import count_junctions
+from ..operators.road_properties import property_text
 from ..scene import live
+from ..scene.custom import link_properties
 from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import ROADS, active_in_part, active_marker, active_part, required_part
 from ..scene.road_selection import SelectedRoads, selected_links
@@ -30,7 +32,7 @@ class TRACKWRIGHT_PT_roads(Sidebar):
         if reason := why_fixed(part):
             paragraph(context, layout, f"{reason}.")
         view = live.view_of(context.scene, part, ROADS)
-        length, junctions = view.derive(_totals)
+        length, junctions = view.at_rest().derive(_totals)
         facts(
             layout,
             [
@@ -38,9 +40,11 @@ class TRACKWRIGHT_PT_roads(Sidebar):
                 (counted(len(view.data.links), "road"), counted(junctions, "junction")),
             ],
         )
-        side = form(layout).row()
-        side.enabled = is_local(part)
-        side.prop(SelectedRoads.of(context.scene), "side", expand=True)
+        column = form(layout)
+        column.enabled = is_local(part)
+        for name in ("side", "shape"):
+            column.row().prop(SelectedRoads.of(context.scene), name, expand=True)
+        layout.operator("trackwright.track_from_roads", icon="AUTO")
 
 
 class RoadsSubpanel(Sidebar):
@@ -80,12 +84,35 @@ class TRACKWRIGHT_PT_road(RoadsSubpanel):
         flip.scale_x, flip.active = 0.6, True in directions
         flip.operator("trackwright.flip_roads")
         column = form(self.layout)
+        column.prop(shared, "street_name")
         for name in ("type", "lanes", "lane_width"):
             column.prop(shared, name)
         median = column.row()
         median.active = False in directions
         median.prop(shared, "median")
         column.prop(shared, "speed_limit", text=f"Limit, {speed_unit()[0]}")
+        for name in ("priority", "span", "pavement"):
+            column.prop(shared, name)
+
+
+class TRACKWRIGHT_PT_road_properties(Sidebar):
+    bl_label = "Properties"
+    bl_parent_id = "TRACKWRIGHT_PT_road"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        """Those of the first road, as the fields above show its values."""
+        column = self.layout.column(align=True)
+        for link in selected_links()[:1]:
+            for name, value in link_properties(link).items():
+                row, text = column.row(align=True), property_text(value)
+                change = row.operator(
+                    "trackwright.set_road_property", text=f"{name}: {text}", translate=False
+                )
+                change.key, change.value = name, text
+                row.operator("trackwright.remove_road_property", text="", icon="X").key = name
+        add = self.layout.operator("trackwright.set_road_property", text="Add", icon="ADD")
+        add.key = add.value = ""
 
 
 class TRACKWRIGHT_PT_waypoint(RoadsSubpanel):
@@ -112,6 +139,10 @@ class TRACKWRIGHT_PT_waypoint(RoadsSubpanel):
             for name in ("green", "yellow", "all_red"):
                 timings.prop(shared, name)
         column.row(heading="Cars").prop(shared, "spawn", text="Start Here")
+        column.prop(shared, "portal")
+        corner = column.row()
+        corner.active = shared.shape == "smooth"
+        corner.prop(shared, "corner")
 
 
 class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel):
@@ -126,6 +157,7 @@ class TRACKWRIGHT_PT_edit_roads(RoadsSubpanel):
             ("connect_waypoints", "disconnect_waypoints"),
             ("flip_roads", "dissolve_waypoints"),
         )
+        self.layout.operator("trackwright.roundabout", icon="MESH_CIRCLE")
         self.layout.operator("trackwright.drop_roads", icon="TRIA_DOWN_BAR").follow_hills = True
         self.layout.operator("trackwright.build_road_mesh", icon="MESH_GRID")
         column = form(self.layout)

@@ -17,7 +17,7 @@ from .shapes import Box
 from .slide import Slide
 
 _DRAG = 6.0  # Pixels that the mouse may slip during a click.
-_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")
+NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")
 
 
 def is_drag(pressed: tuple[int, int], event: bpy.types.Event) -> bool:
@@ -193,7 +193,7 @@ class Hold(PenOperator):
             return {"FINISHED"} if self._drawn else {"CANCELLED"}
         if event.type == "MOUSEMOVE":
             self.pen.hover(context, event)
-        return {"PASS_THROUGH"} if event.type.startswith(_NAVIGATION) else {"RUNNING_MODAL"}
+        return {"PASS_THROUGH"} if event.type.startswith(NAVIGATION) else {"RUNNING_MODAL"}
 
     def is_done(self, stroke: Stroke[Any] | None) -> bool:
         return False

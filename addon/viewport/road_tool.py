@@ -45,7 +45,7 @@ def _spans(view: live.RoadsView) -> tuple[Floats, Floats, Floats]:
     return ends[:, 0], ends[:, 1] - ends[:, 0], np.array([half_width(link) for link in links])
 
 
-def _road_at(
+def road_at(
     context: bpy.types.Context, event: bpy.types.Event, view: live.RoadsView
 ) -> Aim | None:
     """The road under the mouse, at whatever height. Close to a waypoint, that waypoint."""
@@ -94,7 +94,7 @@ class RoadPen(Pen[Roads, RoadNetwork]):
         part, tip, aim = super().target(context, event)
         on_ground = aim is None or aim.marker is None
         if on_ground and part and part in visible_collections(context.view_layer):
-            aim = _road_at(context, event, live.view_of(context.scene, part, ROADS)) or aim
+            aim = road_at(context, event, live.view_of(context.scene, part, ROADS)) or aim
         return Target(part, tip, aim)
 
 

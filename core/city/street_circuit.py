@@ -29,7 +29,7 @@ _TOLERANCE = 0.15  # Metres by which an edge may stray, for the sake of fewer no
 _LIFT = 0.03  # Above the paving, which clears its paint.
 _GRID, _GETAWAY = 45.0, 25.0  # Metres of straight that are wanted behind the start, and ahead.
 _STRAIGHT = 0.1  # Radians of turning in those.
-_RAISINGS = 6
+_RAISINGS = 8
 _MALFORMED = {"bad_value", "duplicate_id"}
 
 
@@ -126,9 +126,10 @@ def _raised(track: Track, paving: Paving) -> Track:
         depths = np.nan_to_num(paving.heights(points) + _LIFT - points[..., 2]).max(axis=(1, 2))
         if depths.max() < 1e-3:
             break
-        lifts = np.zeros(len(track.nodes))
-        for ends in (sectors.from_nodes, sectors.to_nodes):
-            np.maximum.at(lifts, ends, depths)
+        lifts, ends = np.zeros(len(track.nodes)), np.array([sectors.from_nodes, sectors.to_nodes])
+        gaps = norm(np.array([x.position for x in track.nodes])[ends] - points[:, 4, 4])
+        weights = gaps[::-1] / np.maximum(gaps.max(axis=0), 1e-9)  # The nearer node does the most.
+        np.maximum.at(lifts, ends, weights * depths)
         nodes = (
             replace(node, position=(*node.position[:2], node.position[2] + lift))
             for node, lift in zip(track.nodes, lifts.tolist(), strict=True)

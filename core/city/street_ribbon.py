@@ -78,7 +78,7 @@ class Ribbon:
         for _ in range(_APRON):
             free |= free[self._behind] | free[self._ahead]
         self.in_junction: Bools = free
-        self._halves = self._blended(widths / 2.0)
+        self._halves = self._narrowed(widths / 2.0)
         self._free = np.flatnonzero(free & (self._behind != rows) & (self._ahead != rows))
         self._pull_taut()
 
@@ -122,15 +122,17 @@ class Ribbon:
             values = values + inner * (between - values) / 2.0
         return values
 
-    def _blended(self, halves: Floats) -> Floats:
-        """Changing evenly through each junction, from the one road's to the other's."""
-        if not len(known := np.flatnonzero(~self.in_junction)):
-            return halves
-        period = len(halves) if self._closed else None
-        return np.interp(np.arange(len(halves)), known, halves[known], period=period)
+    def _narrowed(self, halves: Floats) -> Floats:
+        """All through each junction, the least in it. A wider road then tapers to that."""
+        free = self.in_junction
+        while True:
+            least = np.minimum(halves, np.minimum(halves[self._behind], halves[self._ahead]))
+            if (least == halves)[free].all():
+                return halves
+            halves = np.where(free, least, halves)
 
     def _pull_taut(self) -> None:
-        rows, halves = self._free, self._halves
+        rows, halves = self._free, self._halves.copy()
         for done in range(_MOST_PULLS):
             if done >= _PULLS:  # Only a hairpin goes on, until it lies round its kerb.
                 tight = self.bends() * halves > 1.0

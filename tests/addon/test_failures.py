@@ -211,6 +211,11 @@ CASES = {
     "remove fit": (fitted_track, lambda _: ops.unfit_terrain(terrain="Terrain")),
     "insert waypoint": (lived_in_town, lambda _: ops.insert_waypoint()),
     "dissolve waypoints": (lived_in_town, lambda _: ops.dissolve_waypoints()),
+    "roundabout": (lived_in_town, lambda _: ops.roundabout()),
+    "track from roads": (
+        lived_in_town,
+        lambda _: ops.track_from_roads(waypoints="2 4", closed=False),
+    ),
     "road mesh": (lived_in_town, lambda _: ops.build_road_mesh()),
     "first bake": (lived_in_town, lambda _: ops.bake_traffic(cars=1, seconds=1)),
     "traffic again": (baked_town, lambda _: ops.bake_traffic(cars=1, seconds=2)),

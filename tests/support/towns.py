@@ -132,3 +132,13 @@ def paved(network):
             for i in range(1, len(face) - 1)
         ]
     )
+
+
+def hilly(roads, height=6.0):
+    """With gradients of up to about a fiftieth of `height`."""
+
+    def raised(x, y, z):
+        return x, y, z + height * (math.sin(x / 70.0) + math.cos(y / 55.0))
+
+    waypoints = tuple(replace(each, position=raised(*each.position)) for each in roads.waypoints)
+    return replace(roads, waypoints=waypoints)

@@ -87,6 +87,8 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
             stage.module("addon.scene.parts").select(bpy.context, chosen)
         stage.area.tag_redraw()
         yield from stage.wait()
+    with stage.viewport():
+        bpy.ops.trackwright.set_road_property(key="tolls", value="[1, 2]")
     region = stage.region("UI")
     yield from stage.move((region.x + 8, region.y + 300))
     for page in range(4):

@@ -1,0 +1,112 @@
+import itertools
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from support.towns import grid, road, star, town
+from trackwright import Link, Traffic, TrafficSettings, TrackwrightError, compile_roads
+from trackwright.city import edits, roundabouts
+from trackwright.city.rings import ring_through
+
+
+def made(roads, selected=(1,), radius=None, lanes=1):
+    ids = itertools.count(100)
+    for site in roundabouts.sites(roads, selected):
+        size = radius or roundabouts.suited_radius(roads, site, lanes)
+        roads = roundabouts.roundabout_at(roads, site, size, lanes, ids)
+    return roads
+
+
+def ring_of(roads):
+    return np.array([edits.position_of(roads, id_) for id_ in ring_through(roads, 100)])
+
+
+def arms(roads):
+    return [link for link in roads.links if min(link.source, link.target) < 100]
+
+
+@settings(max_examples=25, deadline=None)
+@given(
+    st.lists(st.floats(1.0, 3.0), min_size=3, max_size=5),
+    st.sampled_from(["right", "left"]),
+    st.sampled_from(["straight", "smooth"]),
+    st.integers(1, 2),
+)
+def test_any_junction_becomes_a_sound_ring_that_has_right_of_way(gaps, side, shape, lanes):
+    bearings = (360.0 * np.cumsum(gaps) / sum(gaps)).tolist()
+    before = replace(star(bearings, "light", side, 120.0, priority=2, name="Mall"), shape=shape)
+    roads = made(before, lanes=lanes)
+    network, (x, y, _) = compile_roads(roads), ring_of(roads).T
+    assert network.diagnostics == ()
+    assert (x @ np.roll(y, -1) > y @ np.roll(x, -1)) == (side == "right"), "anticlockwise"
+    assert {replace(link, source=0, target=0) for link in arms(roads)} == {
+        Link(0, 0, priority=2, name="Mall")
+    }
+    yielding = {network.lanes[i].waypoints[0] for line in network.stop_lines for i in line.lanes}
+    assert yielding == set(range(2, len(gaps) + 2))
+    assert {line.control for line in network.stop_lines} == {"yield"}
+    for lane in network.lanes:
+        if min(lane.waypoints) >= 100:
+            assert np.ptp(np.hypot(*lane.points[:, :2].T)) < 0.025 * math.hypot(x[0], y[0])
+
+
+def test_bending_one_way_arms_are_cut_back_where_they_cross_the_ring():
+    points = [(0, 0), (8, 0), (8, 14), (8, 90), (-90, 0), (0, -90)]
+    roads = made(town(points, [*road([4, 3, 2, 1], one_way=True), (1, 5), (1, 6)]), radius=20.0)
+    (link,) = edits.links_at(roads, 4)
+    assert (link.source, link.one_way) == (4, True)
+    assert edits.position_of(roads, link.target) == pytest.approx((8, math.sqrt(400 - 64), 0))
+    assert not {1, 2, 3} & edits.positions(roads).keys()
+
+
+@pytest.mark.parametrize("bearings", [(0, 90, 180, 270), (0, 100, 200), (10, 190), (10,)])
+def test_a_ring_lies_on_the_hillside(bearings):
+    def height(x, y):
+        return 5.0 + 0.1 * (x * math.cos(math.radians(10)) + y * math.sin(math.radians(10)))
+
+    flat = star(bearings)
+    tilted = [replace(x, position=(*x.position[:2], height(*x.position[:2]))) for x in flat.waypoints]
+    x, y, z = ring_of(made(replace(flat, waypoints=tuple(tilted)))).T
+    assert z == pytest.approx(height(x, y), abs=1e-6)
+
+
+def test_the_junctions_of_a_dual_carriageway_become_one_roundabout():
+    points = [(0, -7), (0, 7), (-120, -7), (120, -7), (120, 7), (-120, 7), (0, -99), (0, 99)]
+    links = road([3, 1, 4], one_way=True) + road([5, 2, 6], one_way=True) + road([7, 1, 2, 8])
+    roads = made(town(points, links), (1, 2))
+    assert len(arms(roads)) == 6
+    assert ring_of(roads).mean(axis=0) == pytest.approx(0.0, abs=1.0)
+
+
+@pytest.mark.parametrize("block", [45.0, 80.0])
+def test_a_town_of_roundabouts_keeps_its_corners_and_its_traffic_moves(block):
+    roads = made(grid(3, block), range(1, 10))
+    assert [each.id for each in roads.waypoints if each.id < 100] == [1, 3, 7, 9]
+    assert compile_roads(roads).diagnostics == ()
+    traffic, fastest = Traffic(roads, TrafficSettings(cars=6)), np.zeros(6)
+    traffic.run(30.0)
+    for _ in range(30):
+        traffic.run(1.0)
+        fastest = np.maximum(fastest, traffic.poses().speeds)
+    assert fastest.min() > 2.0
+
+
+@pytest.mark.parametrize(
+    ("roads", "selected", "radius", "words"),
+    [
+        (star(), [1], 2.0, "needs a radius of 3.5 m"),
+        (star(), [1], math.nan, "needs a radius"),
+        (star(), [1], 78.0, "the road's end at waypoint"),
+        (star(), [1], 1e9, "limit"),
+        (town([(0, 0)], []), [1], 20.0, "have no road"),
+        (made(star()), [100], 20.0, "on a roundabout already"),
+        (grid(3, 60.0), [2, 5], 30.0, "run into the roundabout"),
+    ],
+)
+def test_a_ring_that_cannot_be_made_says_why(roads, selected, radius, words):
+    with pytest.raises(TrackwrightError, match=words):
+        made(roads, selected, radius)
