@@ -45,9 +45,7 @@ def _spans(view: live.RoadsView) -> tuple[Floats, Floats, Floats]:
     return ends[:, 0], ends[:, 1] - ends[:, 0], np.array([half_width(link) for link in links])
 
 
-def road_at(
-    context: bpy.types.Context, event: bpy.types.Event, view: live.RoadsView
-) -> Aim | None:
+def road_at(context: bpy.types.Context, event: bpy.types.Event, view: live.RoadsView) -> Aim | None:
     """The road under the mouse, at whatever height. Close to a waypoint, that waypoint."""
     starts, spans, reaches = view.derive(_spans)
     if (found := pointer.span_at(context, event, starts, spans, reaches)) is None:

@@ -79,7 +79,9 @@ class StreetLines:
             if hairpin and gaps[i, j] > step:
                 between = _spaced(paths.connect(start, end), step)
             else:
-                between = list(map(tuple, np.linspace(start, end, math.ceil(gaps[i, j] / step) + 1)))
+                between = list(
+                    map(tuple, np.linspace(start, end, math.ceil(gaps[i, j] / step) + 1))
+                )
             pieces[behind[i]] = [(point, one) for point in between[:-1]]
         return [spot for piece in pieces for spot in piece]
 

@@ -34,7 +34,8 @@ def test_a_selected_junction_becomes_a_roundabout_whose_ring_is_then_selected(sc
     select(1, 2)
     ops.roundabout(radius=25.0 / scale)
     ring = roads().waypoints[4:]
-    assert radii(ring) == {25.0} and not check(blender.level())
+    assert radii(ring) == {25.0}
+    assert not check(blender.level())
     assert {link.lanes for link in roads().links} == {2}
     assert {x.trackwright_waypoint.id for x in bpy.context.selected_objects} == {x.id for x in ring}
     ops.extend_road()
@@ -44,7 +45,8 @@ def test_a_selected_junction_becomes_a_roundabout_whose_ring_is_then_selected(sc
 def test_with_no_selection_a_roundabout_goes_at_the_cursor(scale):
     bpy.context.scene.cursor.location = (50.0 / scale, 0.0, 2.0 / scale)
     ops.roundabout()
-    assert radii(roads().waypoints, (50, 0, 2)) == {15.0} and not check(blender.level())
+    assert radii(roads().waypoints, (50, 0, 2)) == {15.0}
+    assert not check(blender.level())
     bpy.context.scene.trackwright_selected_roads.side = "left"
     bpy.context.scene.cursor.location.y = 200.0 / scale
     ops.roundabout(at_cursor=True)
@@ -62,7 +64,8 @@ def test_a_circuit_is_added_beside_the_roads_and_keeps_their_origin(scale):
     found = blender.level()
     (track,) = found.tracks
     assert (found.roads, found.origin, track.traffic) == (before, level.origin, "keep_off")
-    assert {node.width for node in track.nodes} == {7.0} and not check(found)
+    assert {node.width for node in track.nodes} == {7.0}
+    assert not check(found)
     assert not track.look.structures
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.towns import grid, road, star, town
-from trackwright import Link, Traffic, TrafficSettings, TrackwrightError, compile_roads
+from trackwright import Link, TrackwrightError, Traffic, TrafficSettings, compile_roads
 from trackwright.city import edits, roundabouts
 from trackwright.city.rings import ring_through
 
@@ -69,7 +69,9 @@ def test_a_ring_lies_on_the_hillside(bearings):
         return 5.0 + 0.1 * (x * math.cos(math.radians(10)) + y * math.sin(math.radians(10)))
 
     flat = star(bearings)
-    tilted = [replace(x, position=(*x.position[:2], height(*x.position[:2]))) for x in flat.waypoints]
+    tilted = [
+        replace(x, position=(*x.position[:2], height(*x.position[:2]))) for x in flat.waypoints
+    ]
     x, y, z = ring_of(made(replace(flat, waypoints=tuple(tilted)))).T
     assert z == pytest.approx(height(x, y), abs=1e-6)
 
@@ -87,12 +89,10 @@ def test_a_town_of_roundabouts_keeps_its_corners_and_its_traffic_moves(block):
     roads = made(grid(3, block), range(1, 10))
     assert [each.id for each in roads.waypoints if each.id < 100] == [1, 3, 7, 9]
     assert compile_roads(roads).diagnostics == ()
-    traffic, fastest = Traffic(roads, TrafficSettings(cars=6)), np.zeros(6)
-    traffic.run(30.0)
-    for _ in range(30):
-        traffic.run(1.0)
-        fastest = np.maximum(fastest, traffic.poses().speeds)
-    assert fastest.min() > 2.0
+    traffic = Traffic(roads, TrafficSettings(cars=6, seconds=60.0))
+    traffic.run()
+    speeds = traffic.recording().speeds
+    assert speeds[len(speeds) // 2 :].max(axis=0).min() > 2.0
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def redo(stage, **changes):
     for name, value in changes.items():
         setattr(bpy.context.window_manager.operators[-1].properties, name, value)
     with stage.viewport():
-        bpy.ops.ed.undo_redo()
+        bpy.ops.ed.undo_redo("EXEC_DEFAULT", True)
     yield from stage.wait(4)
 
 
@@ -32,39 +32,49 @@ def previewed(stage):
 def scenario_click_a_circuit_round_a_roundabout(stage):
     yield from town(stage)
     yield from stage.click(at(stage, 6))
-    yield from stage.button("trackwright.roundabout")
+    with stage.viewport():
+        bpy.ops.trackwright.roundabout("INVOKE_DEFAULT", True)
     assert len(roads(stage).waypoints) == 15 + 16
     yield from redo(stage, radius=20.0, lanes=2)
-    assert at(stage, 17) == stage.pixel((-40, -60)) and roads(stage).links[-5].lanes == 2
+    assert at(stage, 17) == stage.pixel((-40, -60))
+    assert roads(stage).links[-5].lanes == 2
     before = stage.level()
 
-    yield from stage.button("trackwright.track_from_roads")
+    with stage.viewport():
+        bpy.ops.trackwright.track_from_roads("INVOKE_DEFAULT")
     yield from stage.press("RET")
     for id_ in (2, 4, 16):
         yield from stage.click(at(stage, id_))
     yield from stage.press("BACK_SPACE")
     assert previewed(stage) == ["Stop 1", "Stop 2", "400 m"]
     yield from stage.press("ESC")
-    assert stage.level() == before and not previewed(stage)
+    assert stage.level() == before
+    assert not previewed(stage)
 
     yield from stage.button("trackwright.track_from_roads")
     for pixel in (at(stage, 2), at(stage, 4), stage.pixel((120, 100)), at(stage, 4)):
         yield from stage.click(pixel)
-    assert previewed(stage)[2:] == ["Stop 3", "The track passes waypoint 4 already; choose another."]
+    assert previewed(stage)[2:] == [
+        "Stop 3",
+        "The track passes waypoint 4 already; choose another.",
+    ]
     yield from stage.click(at(stage, 10))
     yield from stage.move(at(stage, 2))
     assert previewed(stage)[-1].startswith("Close the circuit")
     yield from stage.photograph("circuit-preview.png")
     yield from stage.press("LEFTMOUSE")
     (track,) = stage.level().tracks
-    assert track.traffic == "keep_off" and track.nodes[-1].next == track.start
-    assert stage.level().roads == before.roads and not previewed(stage)
+    assert track.traffic == "keep_off"
+    assert track.nodes[-1].next == track.start
+    assert stage.level().roads == before.roads
+    assert not previewed(stage)
     assert bpy.context.window_manager.operators[-1].properties.waypoints == "2 4 16 10"
     yield from stage.photograph("circuit-made.png")
 
     yield from redo(stage, closed=False, traffic="share")
     (track,) = stage.level().tracks
-    assert track.traffic == "share" and track.nodes[-1].next is None
+    assert track.traffic == "share"
+    assert track.nodes[-1].next is None
     yield from stage.press("Z", ctrl=True)
     assert stage.level() == before
 
