@@ -7,8 +7,12 @@ its own `netconvert` from the same waypoints and links, with no U-turns. Both si
 too long to finish, and it runs from files, on one thread, with no output and no teleporting.
 
 SUMO's figure is the UPS that it prints, which leaves out loading. Ours is cars x steps over the
-time of `Traffic.run`, which likewise leaves out building the network but does keep every step for
-a recording. The two take turns, and each one's best of three counts.
+time of calling `Traffic.step` and then `Traffic.poses` at every step, as a game does. That likewise
+leaves out building the network, but it does keep every step for a recording. The two take turns,
+and each one's best of five counts.
+
+SUMO models more than we do, such as drivers' imperfection and right of way by gaps in time, and
+it decides for every car at every step. The ratio compares the cost of the same scene, not models.
 """
 
 import random
@@ -32,7 +36,7 @@ from trackwright.traffic.simulation import Traffic, TrafficSettings
 
 ROADS = grid(10, 200.0, "light")
 SECONDS, STEP = 300.0, 0.1
-TARGETS = {500: 5.0, 2000: 10.0}
+TARGETS = {500: 10.0, 2000: 10.0}
 ROUTE_ROADS = 30
 
 
@@ -106,7 +110,9 @@ def sumo_rate(folder: Path, cars: int) -> float:
 def our_rate(cars: int) -> float:
     traffic = Traffic(ROADS, TrafficSettings(cars=cars, seconds=SECONDS, step=STEP, seed=1))
     start = time.perf_counter()
-    traffic.run()
+    while not traffic.done:
+        traffic.step()
+        traffic.poses()
     return cars * SECONDS / STEP / (time.perf_counter() - start)
 
 
@@ -114,7 +120,7 @@ def figures(folder: Path) -> Iterator[Figure]:
     write_network(folder)
     for cars, target in TARGETS.items():
         write_routes(folder, cars)
-        rates = [(our_rate(cars), sumo_rate(folder, cars)) for _ in range(3)]
+        rates = [(our_rate(cars), sumo_rate(folder, cars)) for _ in range(5)]
         ours, theirs = map(max, zip(*rates, strict=True))
         detail = f"{ours:,.0f} updates a second against SUMO's {theirs:,.0f}"
         yield Figure(f"Traffic over SUMO, {cars} cars", ours / theirs, detail, at_least=target)

@@ -67,7 +67,7 @@ class Drivers:
                 self._act(car)
             else:
                 break
-        fleet.wake[i] = math.inf if car.away else min(edge, car.act_at)
+        fleet.wake[i] = math.inf if car.away else edge if edge < car.act_at else car.act_at
 
     def reroute(self, car: Car, move: Move) -> None:
         """Send the car that way at the next junction, and on at random from there."""
@@ -119,9 +119,11 @@ class Drivers:
         while odometer >= (stage_end := start + move.stages[car.stage][0]):
             self._permits.pass_stage(car, move)
         fleet.base[i] = move.base - start
-        fleet.cruise[i] = min(car.target_speed, zone.top_speed)
-        fleet.slow[i] = start + zone.slow
-        return min(start + zone.end, stage_end)
+        end, _, _, top_speed, slow = zone
+        # Here and elsewhere a comparison stands for `min`, which costs as much as a whole line.
+        fleet.cruise[i] = top_speed if top_speed < car.target_speed else car.target_speed
+        fleet.slow[i] = start + slow
+        return start + end if start + end < stage_end else stage_end
 
     def _set_speed(self, car: Car) -> None:
         place, move = car.place, car.move
@@ -135,7 +137,9 @@ class Drivers:
             top_speed = min(top_speed, car.swerve.top_speed)
         elif car.permit and move and not car.clearing:
             slow = min(slow, place.queue.length + move.slow)
-        self._fleet.cruise[car.index] = min(car.target_speed, top_speed)
+        self._fleet.cruise[car.index] = (
+            top_speed if top_speed < car.target_speed else car.target_speed
+        )
         self._fleet.slow[car.index] = place.origin + slow
 
     def _act(self, car: Car) -> None:

@@ -10,6 +10,7 @@ from collections.abc import MutableSequence
 from typing import Any, cast
 
 import numpy as np
+from numpy import add, maximum, minimum, multiply, subtract
 from numpy.typing import NDArray
 
 from ..arrays import Floats
@@ -27,19 +28,21 @@ def _cells(array: NDArray[Any]) -> MutableSequence[Any]:
 class Fleet:
     def __init__(self, cars: int, step: float) -> None:
         self.size, self.step = cars, step
-        self.odometers, self.speeds = np.zeros(cars), np.zeros(cars)
-        self.moved = np.zeros(cars, dtype=np.int64)
+        self.state = np.zeros((2, cars))
+        """The speeds, below the marks as `marks` last found them."""
+        self._marks, self.speeds = self.state
+        self.odometers, self._moved = np.zeros((2, cars))
         self._bases, self._cruises, self._wakes = np.zeros((3, cars))
         self._holds, self._slows = np.full((2, cars), np.inf)
         # A car can be in two lanes at once, so it has two slots for a car to follow.
-        self._leaders = np.zeros((2, cars), dtype=np.int64)
-        self._offsets = np.full((2, cars), np.inf)
+        self._leaders = np.zeros(2 * cars, dtype=np.int64)
+        self._offsets = np.full(2 * cars, np.inf)
         self.barriers: Floats | None = None
         """Where obstacles make each car stop."""
 
         self.odometer: MutableSequence[float] = _cells(self.odometers)
         self.speed: MutableSequence[float] = _cells(self.speeds)
-        self.moving_steps: MutableSequence[int] = _cells(self.moved)
+        self.moving_steps: MutableSequence[float] = _cells(self._moved)
         self.base: MutableSequence[float] = _cells(self._bases)
         """Added to the odometer, it gives the car's mark in `Streets.paths`."""
         self.cruise: MutableSequence[float] = _cells(self._cruises)
@@ -47,57 +50,57 @@ class Fleet:
         self.hold: MutableSequence[float] = _cells(self._holds)
         """Where the car waits at the first stop line that it has no permit for."""
         self.slow: MutableSequence[float] = _cells(self._slows)
-        self.leader: MutableSequence[int] = _cells(self._leaders.reshape(-1))
-        self.offset: MutableSequence[float] = _cells(self._offsets.reshape(-1))
+        self.leader: MutableSequence[int] = _cells(self._leaders)
+        self.offset: MutableSequence[float] = _cells(self._offsets)
         """Added to the leader's odometer, it gives the follower's when queued behind it."""
+
+        # A step is all overhead, and numpy is quickest with flat arrays of one size and no scalars.
+        pairs = np.zeros((3, 2 * cars))
+        self._scratch = (*pairs, *pairs.reshape(6, cars), *np.zeros((2, cars)))
+        self._flags = np.zeros(cars, dtype=np.bool_)
+        lags = np.repeat([BRAKING * HEADWAY, BRAKING * step], cars)
+        self._krauss = 0.0 * lags, 0.0 * lags + 2.0 * BRAKING, lags * lags, lags
+        numbers = 0.5 / BRAKING, ACCELERATION * step, BRAKING * step, _SQUEEZE, _CRAWL, step
+        self._constants = tuple(np.full(cars, float(each)) for each in numbers)
 
     def spare_slot(self, slot: int) -> int:
         """The same car's other slot."""
         return (slot + self.size) % (2 * self.size)
 
     def marks(self) -> Floats:
-        return self.odometers + self._bases
+        """Each car's, in an array that the next call fills again."""
+        add(self.odometers, self._bases, self._marks)
+        return self._marks
 
     def advance(self) -> list[int]:
         """Move every car by one step. The result is the cars that have reached their `wake`."""
-        x, v, step = self.odometers, self.speeds, self.step
-        behind = x.take(self._leaders)
-        behind += self._offsets
-        resting = (v * v * (0.5 / BRAKING)).take(self._leaders)
-        resting += behind
-        queued = np.minimum(resting[0], resting[1])
-        stops = np.minimum(self._holds, self._slows)
-        np.minimum(stops, queued, out=stops)
+        x, v, leaders, flags = self.odometers, self.speeds, self._leaders, self._flags
+        behind, resting, safe, behind_a, behind_b, rest_a, rest_b, easy, hard, new, spare = (
+            self._scratch
+        )
+        per_square, gain, loss, squeeze, crawl, step = self._constants
+        zero, twice_braking, squared_lags, lags = self._krauss
+        # Where each car would queue behind its leaders: as they are, and once they had stopped.
+        add(x.take(leaders, None, behind, "clip"), self._offsets, behind)
+        multiply(multiply(v, v, spare), per_square, spare)
+        add(spare.take(leaders, None, resting, "clip"), behind, resting)
+        minimum(rest_a, rest_b, out=easy)
+        minimum(minimum(self._holds, self._slows, out=hard), easy, out=hard)
         if self.barriers is not None:
-            np.minimum(stops, self.barriers, out=stops)
-        speeds = np.minimum(v + ACCELERATION * step, self._cruises)
-        np.minimum(speeds, _safe_speed(queued, x, HEADWAY), out=speeds)
+            minimum(hard, self.barriers, out=hard)
+        # The speeds at which driving on, for the headway or a step, and braking end there (Krauss).
+        subtract(easy, x, easy)
+        subtract(hard, x, hard)
+        multiply(maximum(safe, zero, out=safe), twice_braking, safe)
+        subtract(np.sqrt(add(safe, squared_lags, safe), safe), lags, safe)
+        minimum(minimum(add(v, gain, new), self._cruises, out=new), easy, out=new)
         # The headway and the target speed are comforts, never worth braking hard for.
-        np.maximum(speeds, v - BRAKING * step, out=speeds)
-        np.minimum(speeds, _safe_speed(stops, x, step), out=speeds)
+        minimum(maximum(new, subtract(v, loss, spare), out=new), hard, out=new)
         # Whatever the leader does, a car never drives further than where the leader's tail was.
-        room = np.minimum(behind[0], behind[1])
-        room -= x
-        room += _SQUEEZE
-        room *= 1.0 / step
-        np.minimum(speeds, room, out=speeds)
-        moving = speeds > _CRAWL
-        np.multiply(np.abs(speeds, out=speeds), moving, out=v)
-        self.moved += moving
-        x += v * step
-        woken: list[int] = (x >= self._wakes).nonzero()[0].tolist()
+        subtract(minimum(behind_a, behind_b, out=spare), x, spare)
+        minimum(new, np.divide(add(spare, squeeze, spare), step, spare), out=v)
+        np.putmask(v, np.less_equal(v, crawl, flags), 0.0)
+        add(self._moved, np.sign(v, spare), self._moved)
+        add(x, multiply(v, step, spare), x)
+        woken: list[int] = np.greater_equal(x, self._wakes, flags).nonzero()[0].tolist()
         return woken
-
-
-def _safe_speed(stops: Floats, odometers: Floats, delay: float) -> Floats:
-    """The speed at which driving on for `delay` and then braking ends at `stops` (Krauss).
-
-    It is worked out in place in `stops`.
-    """
-    stops -= odometers
-    np.maximum(stops, 0.0, out=stops)
-    stops *= 2.0 * BRAKING
-    stops += (BRAKING * delay) ** 2
-    np.sqrt(stops, out=stops)
-    stops -= BRAKING * delay
-    return stops

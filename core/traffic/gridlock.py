@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from .drivers import Drivers
 from .permits import Permits
 from .queues import Car, Queue
-from .streets import Streets
 
 _PERIOD = 2.0
 _PATIENCE = 20.0  # Seconds that a car stands for a full lane before it takes any free one.
@@ -29,8 +28,7 @@ class GridlockBreaker:
     `gridlocks` lists each ring that it finds no way out of, once.
     """
 
-    def __init__(self, streets: Streets, permits: Permits, drivers: Drivers) -> None:
-        self._queues = list(streets.queues.values())
+    def __init__(self, permits: Permits, drivers: Drivers) -> None:
         self._permits, self._drivers = permits, drivers
         self._reported: set[Queue] = set()
         self.gridlocks: list[Gridlock] = []
@@ -41,12 +39,17 @@ class GridlockBreaker:
         permits.at(permits.time + _PERIOD, self._check)
         stuck: dict[Queue, Car] = {}
         awaited: dict[Queue, Queue] = {}
-        for queue in self._queues:
+        for queue in sorted(permits.refused, key=lambda queue: queue.lane.index):
             car = queue.waiting() if queue.places and not queue.permits else None
             if car and car.move and car.move.room() < 1:
                 stuck[queue] = car
                 if not car.move.obstructed and not car.move.exit.obstructed:
                     awaited[queue] = car.move.exit
+            else:
+                permits.refused.remove(queue)
+        if not stuck:
+            self._reported.clear()
+            return
         rings = list(_rings(awaited))
         ringed = {queue for ring in rings for queue in ring}
         locked = _without_escape(set(stuck))

@@ -39,6 +39,8 @@ class Permits:
         self.row = 0
         """How many steps have been taken."""
         self.time = 0.0
+        self.refused: set[Queue] = set()
+        """The lanes whose first car has found no room beyond the junction."""
         self._stale: list[Junction] = []
         self._timers: list[tuple[float, int, Callable[[], None]]] = []
         self._tickets = count()
@@ -59,7 +61,7 @@ class Permits:
     def ask(self, car: Car) -> None:
         car.asked = self.time
         queue = car.place.queue
-        if queue.open and queue.waiting() is car:
+        if queue.open and queue.places[queue.permits] is car.place:
             self.review(queue.junction)
 
     def settle(self) -> None:
@@ -75,17 +77,24 @@ class Permits:
 
     def _admit_one(self, junction: Junction) -> bool:
         """Serve the earliest claim that conflicts with no permit and with no earlier claim."""
-        ready = []
+        waiting, barred = [], True
         for queue in junction.entries:
-            if queue.open and (car := queue.waiting()):
+            if queue.open and queue.permits < len(queue.places) and (car := queue.waiting()):
                 move = car.move
                 assert move is not None
-                if self._could_go(car, move):
-                    ready.append((self._claim(car, move), car.index, car, move))
+                waiting.append((car, move))
+                if not move.foes_held:
+                    barred = False
+        if barred:
+            return False
+        ready = []
+        for car, move in waiting:
+            if self._could_go(car, move):
+                ready.append((self._claim(car, move), car.index, car, move))
         ready.sort()
         passed_over: list[Move] = []
         for claim, _, car, move in ready:
-            if not move.foes_held and not any(other in move.foes for other in passed_over):
+            if not move.foes_held and move.foes.isdisjoint(passed_over):
                 queue, position = move.entry, self._position(car, move)
                 if position is None:
                     continue
@@ -124,11 +133,12 @@ class Permits:
         # Each change of direction idles a junction, so a queue that has had to wait goes as one.
         if queue.permits and self.time < queue.run_end:
             return queue.run_claim
-        return max(car.asked, queue.served) + move.patience
+        return (car.asked if car.asked > queue.served else queue.served) + move.patience
 
     def _could_go(self, car: Car, move: Move) -> bool:
         fleet, junction, room = self._fleet, move.entry.junction, move.room()
         if room < 1 or (room == 1 and move.entry.lit and self._promised(move.exit, car)):
+            self.refused.add(move.entry)
             return False
         if (move.entry.obstructed or move.claimed) and self._hindered(car, move):
             return False
@@ -140,7 +150,10 @@ class Permits:
         if fleet.hold[car.index] - fleet.odometer[car.index] > reach:
             self._recall(junction, _RECALL)
             return False
-        return self._in_time(car)
+        if move.entry.lit and not self._in_time(car):
+            self._recall(junction, _WATCH)  # It may be in time once it has slowed down.
+            return False
+        return True
 
     def _hindered(self, car: Car, move: Move) -> bool:
         """Whether an obstacle stands before the line, or is about to cross the move."""
@@ -184,7 +197,8 @@ class Permits:
         if move.rivals:
             top_speed = entry.zones[car.zone].top_speed
             fleet.cruise[car.index] = min(car.target_speed, top_speed)
-        fleet.slow[car.index] = min(fleet.slow[car.index], end + move.slow)
+        if end + move.slow < fleet.slow[car.index]:
+            fleet.slow[car.index] = end + move.slow
         if not entry.lit and len(entry.places) >= entry.capacity:
             self.review(entry.source)
 
@@ -227,7 +241,8 @@ class Permits:
         junction, wait = move.entry.junction, self.wait_of(car)
         junction.passed += 1
         junction.total_wait += wait
-        junction.longest_wait = max(junction.longest_wait, wait)
+        if wait > junction.longest_wait:
+            junction.longest_wait = wait
         self.reset_wait(car)
 
     def reset_wait(self, car: Car) -> None:
@@ -277,18 +292,20 @@ class Permits:
         if self.time + _ROUNDING >= until:
             return
         for queue in queues:
-            for i, place in enumerate(queue.places[: queue.permits]):
-                if self._can_stop(place) and not self._in_time(place.car):
+            for i in range(queue.crossed, queue.permits):
+                place = queue.places[i]
+                if not self._in_time(place.car) and self._can_stop(place):
                     self._take_back(queue, self._can_stop, keep=i)
                     break
-        self.review(queues[0].junction)
         self.at(self.time + _WATCH, partial(self._watch, queues, until))
 
     def _close(self, queues: list[Queue], stops: Callable[[Place], bool]) -> None:
         for queue in queues:
-            queue.open = False
-            self._take_back(queue, stops, keep=0)
-        self.review(queues[0].junction)
+            if queue.open:
+                queue.open = False
+                self.review(queue.junction)
+            if queue.permits:
+                self._take_back(queue, stops, keep=0)
 
     def _take_back(self, queue: Queue, stops: Callable[[Place], bool], *, keep: int) -> None:
         """End permits from the last one forwards, for as long as their cars can be stopped."""

@@ -34,18 +34,24 @@ class LivePoses:
     """Keeps each car's piece of path at hand, since few cars leave theirs in one step."""
 
     def __init__(self, paths: PathTable, cars: int) -> None:
-        middles = paths.starts + paths.lengths / 2.0
+        starts = _starts(paths)
+        pieces = np.searchsorted(paths.starts, starts, side="right") - 1
+        ends = np.minimum(np.append(starts[1:], np.inf), (paths.starts + paths.lengths)[pieces])
+        middles, curvatures = (starts + ends) / 2.0, paths.curvatures[pieces]
         positions, headings, pitches = paths.poses(middles)
-        bent = np.abs(paths.curvatures) > _STRAIGHT
-        radii = np.divide(1.0, paths.curvatures, out=np.zeros_like(middles), where=bent)
+        headings = _wrapped(headings)
+        bent = np.abs(curvatures) > _STRAIGHT
+        radii = np.divide(1.0, curvatures, out=np.zeros_like(middles), where=bent)
         cos, sin = np.cos(headings), np.sin(headings)
         # A line goes by its middle and its direction, and an arc by its centre and its radius.
         x, y = positions[:, 0] - radii * sin, positions[:, 1] + radii * cos
-        rates = cos * ~bent, sin * ~bent, np.tan(pitches), paths.curvatures
+        rates = cos * ~bent, sin * ~bent, np.tan(pitches), curvatures * bent
         self._pieces = np.column_stack(
-            [x, y, positions[:, 2], headings, *rates, radii, pitches, middles, paths.lengths / 2.0]
+            [x, y, positions[:, 2], headings, *rates, radii, pitches, middles, ends - middles]
         )
-        self._bounds: list[float] = paths.bounds[1:].tolist()
+        self._bounds: list[float] = np.where(
+            starts == paths.starts[pieces], paths.bounds[pieces], starts
+        )[1:].tolist()
         self._held = held = np.zeros((self._pieces.shape[1], cars))
         self._starts, self._rates, self._by_car = held[:4], held[4:8], held.T
         self._radii, self._pitches, self._middles, self._reaches = held[8:]
@@ -62,35 +68,47 @@ class LivePoses:
         values = self._rates * along
         values += self._starts
         x, y, headings = values[0], values[1], values[3]
-        bent = self._radii.nonzero()[0]
+        bent = self._radii.astype(np.bool_).nonzero()[0]
         radii, angles = self._radii[bent], headings[bent]
         x[bent] += radii * np.sin(angles)
         y[bent] -= radii * np.cos(angles)
-        positions = values[:3].T.copy()
+        positions = np.empty((len(x), 3))
+        positions.T[:] = values[:3]
         for swerve in swerves:
             _shift(swerve, swerve.car, marks, positions, headings, speeds)
         away = None if away is None else away.copy()
-        return CarPoses(positions, _wrapped(headings), self._pitches.copy(), speeds, away)
+        return CarPoses(positions, headings, self._pitches.copy(), speeds, away)
+
+
+def _starts(paths: PathTable) -> Floats:
+    """The pieces' first marks, and those where an arc passes due west and its heading wraps."""
+    headings, turns = paths.poses(paths.starts)[1], paths.curvatures * paths.lengths
+    to_west = (np.sign(turns) * (math.pi - headings)) % math.tau
+    wraps = (to_west > 1e-6) & (to_west < np.abs(turns) - 1e-6)
+    cuts = paths.starts[wraps] + to_west[wraps] / np.abs(paths.curvatures[wraps])
+    return np.sort(np.concatenate([paths.starts, cuts]))
 
 
 class Log:
     """What is kept of each step, from which all its poses follow."""
 
-    def __init__(self) -> None:
-        self._marks, self._speeds = array("d"), array("d")
+    def __init__(self, fleet: Fleet) -> None:
+        self._states = array("d")
+        self._fleet, self._state = fleet, fleet.state.data.cast("B")
         self._swerves: list[Swerve] = []
         self._absences: list[Absence] = []
 
-    def add(self, fleet: Fleet, swerves: list[Swerve], absences: list[Absence]) -> None:
-        self._marks.frombytes(fleet.marks().tobytes())
-        self._speeds.frombytes(fleet.speeds.tobytes())
+    def add(self, swerves: list[Swerve], absences: list[Absence]) -> None:
+        self._fleet.marks()
+        self._states.frombytes(self._state)
         self._swerves += swerves
         self._absences += absences
 
-    def poses(self, paths: PathTable, cars: int) -> CarPoses:
+    def poses(self, paths: PathTable) -> CarPoses:
         """With a row for each step."""
-        speeds = np.array(self._speeds).reshape(-1, cars)
-        marks = np.array(self._marks).reshape(speeds.shape)
+        cars = self._fleet.size
+        states = np.frombuffer(self._states).reshape(-1, 2, cars)
+        marks, speeds = states[:, 0].copy(), states[:, 1].copy()
         positions = np.empty((*speeds.shape, 3))
         headings, pitches = np.empty_like(speeds), np.empty_like(speeds)
         batch = 1 + _BATCH // cars
@@ -114,7 +132,7 @@ def _shift(
     (shift, slope), heading = swerve.at(marks.item(i)), headings.item(i)
     positions[i, 0] += shift * math.sin(heading)
     positions[i, 1] -= shift * math.cos(heading)
-    headings[i] = heading + math.atan(slope)
+    headings[i] = math.remainder(heading + math.atan(slope), math.tau) if slope else heading
     speeds[i] *= math.hypot(1.0, slope)
 
 

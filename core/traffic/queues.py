@@ -91,7 +91,7 @@ class Move:
     ask: float
     """The station of the entry lane at which a car asks for a permit."""
     patience: float
-    foes: list[Move] = field(default_factory=list)
+    foes: frozenset[Move] = frozenset()
     stages: list[tuple[float, list[Move]]] = field(default_factory=list)
     """The foes by the station at which a car is past them. The last wait until it is clear."""
     foes_held: int = 0
@@ -172,7 +172,7 @@ class Car:
         self.target_speed = 0.0
         self.act_at = 0.0
         """The odometer reading of its next decision."""
-        self.stood = 0
+        self.stood = 0.0
         """The steps that it had spent standing when it left its last junction."""
 
 
@@ -238,6 +238,8 @@ class Queue:
         return any(span.obstacle in between and span.meets(first, last) for span in self.brushed)
 
     def zone_at(self, station: float) -> int:
+        if station < self.zones[0].end:
+            return 0
         return min(bisect_right(self.zones, station, key=attrgetter("end")), len(self.zones) - 1)
 
     def waiting(self) -> Car | None:
@@ -252,7 +254,8 @@ class Queue:
     def insert(self, position: int, place: Place, fleet: Fleet) -> None:
         self.places.insert(position, place)
         self._follow(position, fleet)
-        self._follow(position + 1, fleet)
+        if position + 1 < len(self.places):
+            self._follow(position + 1, fleet)
 
     def remove(self, place: Place, fleet: Fleet) -> None:
         position = self.places.index(place)

@@ -96,12 +96,12 @@ class Traffic:
         self._permits = Permits(self._fleet, self._streets, network.light_groups)
         side = 1.0 if roads.side == "right" else -1.0
         self._drivers = Drivers(self._fleet, self._permits, random, side)
-        self._gridlock_breaker = GridlockBreaker(self._streets, self._permits, self._drivers)
+        self._gridlock_breaker = GridlockBreaker(self._permits, self._drivers)
         self._obstructions = Obstructions(layout, self._fleet, self._permits, self._drivers)
         self._steps = settings.seconds / settings.step - 1e-6
         self._portals = Portals(self._streets, self._fleet, self._permits, self._drivers, random)
         self._away = self._portals.away if network.portals else None
-        self._log = Log()
+        self._log = Log(self._fleet)
         for car in sorted(self._cars, key=lambda car: car.place.origin):
             queue = car.place.queue
             queue.insert(len(queue.places), car.place, self._fleet)
@@ -146,9 +146,9 @@ class Traffic:
         self._permits.settle()
         if self.settings.record:
             if TRAFFIC_POSES.keeps(self._permits.row, len(self._cars)):
-                self._log.add(self._fleet, drivers.new_swerves, portals.new_absences)
+                self._log.add(drivers.new_swerves, portals.new_absences)
             else:
-                self._log = Log()
+                self._log = Log(self._fleet)
         drivers.new_swerves.clear()
         portals.new_absences.clear()
 
@@ -214,7 +214,7 @@ class Traffic:
         # A light's colour at a step takes about as much room as a car's pose.
         columns = max(len(self._cars), len(self.network.light_groups))
         TRAFFIC_POSES.require_recording(self._permits.row, columns)
-        poses = self._log.poses(self._streets.paths, len(self._cars))
+        poses = self._log.poses(self._streets.paths)
         speeds, away = poses.speeds, None if self._away is None else poses.away
         jumps = np.zeros(speeds.shape, dtype=np.bool_)
         if away is not None:

@@ -114,7 +114,7 @@ def _merges(turn: Turn, entry: Queue) -> bool:
 def _set_foes(moves: list[Move], finder: ConflictFinder) -> None:
     for move, foes in zip(moves, finder.among([each.turn for each in moves]), strict=True):
         move.rivals = [other for other in moves if _fall_into_line(move, other)]
-        move.foes = [moves[i] for i in foes if moves[i] not in move.rivals]
+        move.foes = frozenset(moves[i] for i in foes).difference(move.rivals)
         stages: dict[float, list[Move]] = {math.inf: []}
         for i, station in foes.items():
             if moves[i] not in move.rivals:
