@@ -1,5 +1,7 @@
 """Array types, and the 2D vector arithmetic that batches of points share."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,7 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Complexes = NDArray[np.complex128]
 """Points or vectors in plan, as x + iy."""
+_BATCH = 256  # Boxes whose pairs are tested at once, which bounds the memory.
 
 
 def cross(a: Floats, b: Floats) -> Floats:
@@ -55,3 +58,14 @@ def counted(counts: Ints) -> tuple[Ints, Ints]:
 def running_total(lengths: Floats) -> Floats:
     """Zero, then the sum after each length."""
     return np.concatenate([[0.0], np.cumsum(lengths)])
+
+
+def near_pairs(low: Floats, high: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """The boxes that overlap in plan, in batches, by a sweep along X."""
+    order = np.argsort(low[:, 0], kind="stable")
+    reach = np.searchsorted(low[order, 0], high[order, 0], side="right")
+    for first in range(0, len(order), _BATCH):
+        rows, columns = order[first : first + _BATCH], order[first : reach[first:][:_BATCH].max()]
+        near = (low[columns, 0] <= high[rows, :1]) & (low[columns, 1] <= high[rows, 1:2])
+        i, j = np.nonzero(np.triu(near & (high[columns, 1] >= low[rows, 1:2]), 1))
+        yield rows[i], columns[j]

@@ -31,6 +31,8 @@ MOST_OBSTRUCTED_METRES = 2_000_000
 """Of the straights and arcs of lane that pass near one obstacle."""
 MOST_ARMS = 24
 """Roads at one junction, whose turns grow with the square of their number."""
+MOST_INNER_ROADS = 100
+"""Roads inside one junction, which are too short for a car to wait on."""
 MOST_GENERATED = 100_000
 """Waypoints of a city grid, or edges and crossings to lay roads along."""
 MOST_MEETINGS = 10_000

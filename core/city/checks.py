@@ -1,6 +1,5 @@
 """Finding what is wrong with compiled roads."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -8,12 +7,13 @@ from itertools import chain
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
 from ..fields import field_of
 from ..level import Roads
-from ..limits import MOST_ARMS, MOST_MEETINGS, STEEPEST_GRADIENT
+from ..limits import MOST_ARMS, MOST_INNER_ROADS, MOST_MEETINGS, STEEPEST_GRADIENT
 from ..out_of_range import bad_settings, need_of
 from .crossings import buried_ends, crossing_points, level_crossings, overlap_points, overlaps
 from .driving import CAR_WIDTH
 from .edits import between
 from .graph import Graph, LinkFault, joined_up, other_end, strong_components, waypoint_need
+from .junctions import Junction
 from .layout import Road
 
 CODES: dict[str, Severity] = {
@@ -47,16 +47,19 @@ _LINK_ADVICE: dict[LinkFault, str] = {
 }
 
 
-def check_roads(graph: Graph, roads: Sequence[Road]) -> tuple[Diagnostic, ...]:
+def check_roads(
+    graph: Graph, roads: Sequence[Road], junctions: Sequence[Junction]
+) -> tuple[Diagnostic, ...]:
     """Every problem, errors first."""
     overfull = list(_junctions(graph))
     checks = (
         _values(graph),
         _links(graph),
         overfull,
+        _crowded(junctions),
         _shapes(roads),
         # So many roads lie on one another, and listing the pairs would bury the cause.
-        () if overfull else _meetings(graph, roads),
+        () if overfull else _meetings(graph, roads, junctions),
         _islands(graph),
         _one_ways(graph),
         _slopes(graph),
@@ -93,10 +96,31 @@ def _junctions(graph: Graph) -> Iterator[Finding]:
         yield "too_many_roads", [id_], message
 
 
-def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
+def _crowded(junctions: Sequence[Junction]) -> Iterator[Finding]:
+    for junction in junctions:
+        if any(road.sharp_bends for road in junction.inner):
+            continue  # That is the cause.
+        if junction.inner and (junction.overfull or not junction.arms):
+            ids = list(dict.fromkeys(x for road in junction.inner for x in road.chain.waypoints))
+            outcome = (
+                f"they make one junction, past the limit of {MOST_ARMS} roads out of it and "
+                f"{MOST_INNER_ROADS} inside"
+                if junction.overfull
+                else "no longer one leads from them"
+            )
+            message = (
+                f"The roads among {name_ids('waypoint', ids)} have no room for a car to wait, and "
+                f"{outcome}; lengthen them, or narrow them."
+            )
+            yield "link_too_short", ids, message
+
+
+def _meetings(
+    graph: Graph, roads: Sequence[Road], junctions: Sequence[Junction]
+) -> Iterator[Finding]:
     links = graph.roads.links
     chains = [road.chain for road in roads]
-    buried = dict(buried_ends(graph, chains))
+    buried = dict(buried_ends(graph, [road.chain for road in roads if not road.inner]))
     for id_, i in buried.items():
         a, b = links[i].source, links[i].target
         message = (
@@ -105,7 +129,8 @@ def _meetings(graph: Graph, roads: Sequence[Road]) -> Iterator[Finding]:
         )
         yield "dead_end_on_road", [id_, a, b], message, graph.waypoints[id_].position
     crossings = level_crossings(graph, MOST_MEETINGS)
-    beside = overlaps(graph, chains, crossings, MOST_MEETINGS)
+    leaders = {each.id: junction.id for junction in junctions for each in junction.members}
+    beside = overlaps(graph, chains, leaders, crossings, MOST_MEETINGS)
     for pair, point in zip(beside, overlap_points(graph, beside), strict=True):
         a, b, c, d = (end for i in pair for end in (links[i].source, links[i].target))
         if not buried.keys() & {a, b, c, d}:
@@ -127,13 +152,6 @@ def _shapes(roads: Sequence[Road]) -> Iterator[Finding]:
     narrow: dict[int, None] = {}
     for road in roads:
         ids = road.chain.waypoints
-        if road.shortfall:
-            message = (
-                f"The road between waypoints {ids[0]} and {ids[-1]} has no room for a car outside "
-                f"its junctions; lengthen it by {math.ceil(road.shortfall)} m, open the angles "
-                "at its ends, or merge them."
-            )
-            yield "link_too_short", ids, message
         for id_ in road.sharp_bends:
             message = f"The bend at waypoint {id_} is too sharp for the road's width; ease it."
             yield "sharp_bend", [id_], message

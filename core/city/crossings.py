@@ -1,17 +1,18 @@
 """Roads that meet with no waypoint and no headroom between them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot, norm
+from ..arrays import Bools, Floats, Ints, cross, dot, near_pairs, norm
 from ..level import Link
 from .graph import Chain, Graph, half_width
 
 HEADROOM = 2.5
 """Roads further apart in height than this are on different decks."""
-_SEAM = 0.3  # Metres by which roads that are laid edge to edge may overlap.
-_BATCH = 256  # Links whose pairs are tested at once, which bounds the memory.
+SEAM = 0.3
+"""Metres by which roads that are laid edge to edge may overlap."""
+_BATCH = 256  # Points that are tested at once, which bounds the memory.
 
 Pair = tuple[int, int]
 
@@ -22,7 +23,7 @@ def level_crossings(graph: Graph, most: int) -> list[Pair]:
     spans, row = ends - starts, {id_: i for i, id_ in enumerate(graph.waypoints)}
     tips = np.array([(row[link.source], row[link.target]) for link in links])
     found: list[Pair] = []
-    for a, b in _near_pairs(np.minimum(starts, ends), np.maximum(starts, ends)):
+    for a, b in near_pairs(np.minimum(starts, ends), np.maximum(starts, ends)):
         apart, sine = starts[b] - starts[a], cross(spans[a], spans[b])
         sine[np.abs(sine) < 1e-9] = np.nan
         t, u = cross(apart, spans[b]) / sine, cross(apart, spans[a]) / sine
@@ -35,7 +36,11 @@ def level_crossings(graph: Graph, most: int) -> list[Pair]:
 
 
 def overlaps(
-    graph: Graph, chains: Sequence[Chain], crossings: Iterable[Pair], most: int
+    graph: Graph,
+    chains: Sequence[Chain],
+    leaders: Mapping[int, int],
+    crossings: Iterable[Pair],
+    most: int,
 ) -> list[Pair]:
     """One pair of links for any two roads that overlap, but neither meet nor cross.
 
@@ -44,11 +49,12 @@ def overlaps(
     places, links, starts, ends = _segments(graph)
     spans, halves = ends - starts, np.array([half_width(link) for link in links])
     row = {id_: i for i, id_ in enumerate(graph.waypoints)}
+    row |= {id_: row[leader] for id_, leader in leaders.items()}
     chain_of = {link: chain for chain in chains for link in chain.links}
     junctions = np.array([[row[chain_of[i].waypoints[k]] for k in (0, -1)] for i in places])
     low, high = np.minimum(starts, ends), np.maximum(starts, ends)
     found: list[Pair] = []
-    for a, b in _near_pairs(low - halves[:, None], high + halves[:, None]):
+    for a, b in near_pairs(low - halves[:, None], high + halves[:, None]):
         strangers = ~_share(junctions[a], junctions[b])
         a, b = a[strangers], b[strangers]
         beside = np.zeros(len(a), dtype=np.bool_)
@@ -57,7 +63,7 @@ def overlaps(
             t = dot(apart, span) / dot(span, span)
             apart -= t[:, None] * span
             level = (np.abs(t - 0.5) <= 0.5) & (np.abs(apart[:, 2]) < HEADROOM)
-            beside |= level & (norm(apart) < halves[a] + halves[b] - _SEAM)
+            beside |= level & (norm(apart) < halves[a] + halves[b] - SEAM)
         found += _pairs(places, a[beside][:most], b[beside][:most])
         if len(found) >= most:
             break
@@ -100,17 +106,6 @@ def _ends_of_pairs(graph: Graph, pairs: Sequence[Pair]) -> Floats:
     return np.array(ends, dtype=np.float64).reshape(-1, 2, 2, 3).transpose(1, 2, 0, 3)
 
 
-def _near_pairs(low: Floats, high: Floats) -> Iterator[tuple[Ints, Ints]]:
-    """The boxes that overlap in plan, in batches, by a sweep along X."""
-    order = np.argsort(low[:, 0], kind="stable")
-    reach = np.searchsorted(low[order, 0], high[order, 0], side="right")
-    for first in range(0, len(order), _BATCH):
-        rows, columns = order[first : first + _BATCH], order[first : reach[first:][:_BATCH].max()]
-        near = (low[columns, 0] <= high[rows, :1]) & (low[columns, 1] <= high[rows, 1:2])
-        i, j = np.nonzero(np.triu(near & (high[columns, 1] >= low[rows, 1:2]), 1))
-        yield rows[i], columns[j]
-
-
 def _share(a: Ints, b: Ints) -> Bools:
     shared: Bools = (a[:, 0] == b[:, 0]) | (a[:, 0] == b[:, 1])
     shared |= (a[:, 1] == b[:, 0]) | (a[:, 1] == b[:, 1])
@@ -144,7 +139,7 @@ def buried_ends(graph: Graph, chains: Iterable[Chain]) -> Iterator[tuple[int, in
 
 def segments_near(points: Floats, starts: Floats, ends: Floats, reach: Floats) -> list[Ints]:
     """For each point, in order, the segments whose boxes come within their `reach` of it."""
-    margin = reach[:, None] + _SEAM  # With some to spare, so that rounding loses none.
+    margin = reach[:, None] + SEAM  # With some to spare, so that rounding loses none.
     low, high = np.minimum(starts, ends) - margin, np.maximum(starts, ends) + margin
     order = np.argsort(points[:, 0], kind="stable")
     found: dict[int, Ints] = {}

@@ -12,7 +12,7 @@ from ..errors import TrackwrightError
 from ..fields import plain_fields
 from ..fix import Fix
 from ..level import Link, Roads, Waypoint
-from ..limits import STEEPEST_GRADIENT
+from ..limits import MOST_ARMS, STEEPEST_GRADIENT
 from ..slopes import GENTLE, within
 from . import edits
 from .generate import join_crossings
@@ -35,6 +35,13 @@ def _merge(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     """Keep the busiest waypoint, so that the fewest roads move."""
     kept = max(ids, key=lambda each: len(edits.links_at(roads, each)))
     return edits.merge(roads, dict.fromkeys(ids, kept))
+
+
+def _merge_crowd(roads: Roads, ids: Sequence[int], new_ids: Iterator[int]) -> Roads:
+    merged = _merge(roads, ids, new_ids)
+    if any(len(edits.links_at(merged, x.id)) > MOST_ARMS for x in merged.waypoints if x.id in ids):
+        raise TrackwrightError("Too many roads would meet there; move the waypoints apart.")
+    return merged
 
 
 def _reset(roads: Roads, _ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
@@ -148,7 +155,7 @@ FIXES: dict[str, Fix[Roads]] = {
     "self_link": Fix("Remove the Link", _tidy),
     "duplicate_link": Fix("Keep One", _tidy),
     "zero_length_link": Fix("Merge Them", _merge),
-    "link_too_short": Fix("Merge Its Ends", _merge),
+    "link_too_short": Fix("Merge Them", _merge_crowd),
     "sharp_bend": Fix("Ease the Bend", _ease),
     "one_way_sink": Fix("Make Two-Way", _open_both_ways),
     "one_way_source": Fix("Make Two-Way", _open_both_ways),

@@ -11,17 +11,21 @@ from ..malformed import well_formed
 from ..precision import stored, stored_number
 from .checks import CODES, TURN_POINTS, check_roads
 from .graph import Graph, WaypointType
-from .layout import Arm, Lane, Road, set_back
+from .ground import Ground
+from .junctions import gather
+from .layout import Lane, lay_roads
+from .ramps import taper
+from .sheets import Kerb
 from .signals import LightGroup, StopLine, light_groups, stop_line
-from .surfaces import Fan, Kerb, RoadSurface, road_surfaces
-from .turns import Turn, build_turns
+from .surfaces import RoadSurface, road_surfaces
+from .turns import Moves, Turn, build_moves
 
 
 class RoadNetwork:
     """Compiled roads. Faulty waypoints and links are left out, and each part is made on demand.
 
-    A junction is any waypoint where lanes end: where three or more roads meet, at a dead end, a
-    sign or a light, and where the cross-section changes. Lanes run unbroken through the rest.
+    Lanes end at a junction: where three or more roads meet, at a dead end, a sign or a light, and
+    where the cross-section changes. Such waypoints are one junction if no car fits between them.
     """
 
     def __init__(self, roads: Roads) -> None:
@@ -34,17 +38,12 @@ class RoadNetwork:
                 self._graph = rounded
         self.roads = self._graph.roads
         self._side = -1.0 if roads.side == "left" else 1.0
-        self._stretches = [Road(self._graph, chain) for chain in self._graph.chains()]
-        self._arms: dict[int, list[Arm]] = {}
-        for road in self._stretches:
-            for arm in road.arms:
-                if not self._graph.is_overfull(arm.waypoint):
-                    self._arms.setdefault(arm.waypoint, []).append(arm)
-        for arms in self._arms.values():
-            set_back(arms)
+        self._all_roads = lay_roads(self._graph)
+        self._junctions = gather(self._graph, self._all_roads)
+        taper(self._junctions, self._side)
+        self._stretches = [road for road in self._all_roads if not road.inner]
         lanes: list[Lane] = []
         for road in self._stretches:
-            road.trim()
             road.add_lanes(lanes, self._side)
         self.lanes: tuple[Lane, ...] = tuple(lanes)
         """The lanes of one road in one direction are adjacent, in order of `number`."""
@@ -54,7 +53,7 @@ class RoadNetwork:
         if self._malformed:
             return diagnose(self._malformed, CODES)
         judged = self if _is_stored(self.roads) else RoadNetwork(stored(self.roads))
-        return check_roads(judged._graph, judged._stretches)
+        return check_roads(judged._graph, judged._all_roads, judged._junctions)
 
     @cached_property
     def types(self) -> Mapping[int, WaypointType]:
@@ -74,65 +73,58 @@ class RoadNetwork:
     @cached_property
     def junctions(self) -> Mapping[int, tuple[int, ...]]:
         """The waypoints of each junction, by the one that it goes by, its leader."""
-        return {id_: (id_,) for id_ in self._arms}
+        return {x.id: tuple(each.id for each in x.members) for x in self._junctions}
 
-    @property
+    @cached_property
     def portals(self) -> tuple[int, ...]:
         """The ids of the roads' ends where cars leave the map and enter it. They have no turns."""
-        return self._graph.portals
+        return tuple(junction.id for junction in self._junctions if junction.portal)
 
     @cached_property
     def turns(self) -> tuple[Turn, ...]:
-        points = TURN_POINTS.nearest(self.roads.turn_points)
-        return build_turns(self._arms, self._fans, self.portals, self._side, points)
+        return self._moves.turns
 
     @cached_property
     def light_groups(self) -> tuple[LightGroup, ...]:
         groups: list[LightGroup] = []
-        for id_, arms in self._arms.items():
-            if (
-                waypoint := self._graph.waypoints[id_]
-            ).control == "light" and id_ not in self.portals:
-                groups += light_groups(waypoint, arms, len(groups))
+        for junction in self._junctions:
+            if junction.lit and not junction.overfull:
+                groups += light_groups(junction, len(groups))
         return tuple(groups)
 
     @cached_property
     def stop_lines(self) -> tuple[StopLine, ...]:
         """One for each road into a stop sign or a light, and each minor road into a major one."""
         groups = {lane: group.index for group in self.light_groups for lane in group.lanes}
-        minor = {turn.from_lane for turn in self.turns if turn.minor}
-        lines = []
-        for id_, arms in self._arms.items():
-            control = self._graph.waypoints[id_].control
-            for arm in (arm for arm in arms if arm.arriving and id_ not in self.portals):
-                lane = arm.arriving[0].index
-                if control in ("stop", "light"):
-                    lines.append(stop_line(arm, control, self._side, groups.get(lane)))
-                elif lane in minor:
-                    lines.append(
-                        stop_line(arm, "yield" if control == "none" else "stop", self._side, None)
-                    )
-        return tuple(lines)
+        return tuple(
+            stop_line(junction.id, arm, control, self._side, groups.get(arm.arriving[0].index))
+            for junction in self._junctions
+            for arm in junction.arms
+            if (control := self._moves.controls.get(arm))
+        )
 
     @cached_property
     def surfaces(self) -> tuple[RoadSurface, ...]:
-        roads = [each for road in self._stretches for each in road_surfaces(road, self.roads)]
-        return (*roads, *(fan.surface for fan in self._fans.values()))
+        bare = [
+            road for junction in self._junctions if junction.overfull for road in junction.inner
+        ]
+        roads = [x for road in self._stretches + bare for x in road_surfaces(road, self.roads)]
+        grounds = (ground.surface for ground in self._moves.grounds.values())
+        return (*roads, *(each for each in grounds if len(each.sides)))
 
     @cached_property
-    def _fans(self) -> Mapping[int, Fan]:
-        waypoints = self._graph.waypoints
-        return {id_: Fan(waypoints[id_].position, arms) for id_, arms in self._arms.items()}
+    def _moves(self) -> Moves:
+        return build_moves(self._junctions, self._side, TURN_POINTS.nearest(self.roads.turn_points))
 
 
-def fan_at(network: RoadNetwork, waypoint: int) -> Fan:
-    """The ground of the junction with that id."""
-    return network._fans[waypoint]
+def fan_at(network: RoadNetwork, waypoint: int) -> Ground:
+    """The ground of the junction with that leader."""
+    return network._moves.grounds[waypoint]
 
 
 def kerbs_of(network: RoadNetwork) -> Iterator[Kerb]:
-    """The edges of every junction's ground, but for the mouths of its roads."""
-    return (kerb for fan in network._fans.values() for kerb in fan.kerbs)
+    """The edges of every junction's ground, but for the mouths of its roads and its portals."""
+    return (kerb for ground in network._moves.grounds.values() for kerb in ground.kerbs)
 
 
 def _is_stored(roads: Roads) -> bool:

@@ -1,6 +1,7 @@
 """Paths made of straight lines and circular arcs, which lanes, turns and kerbs all are."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,11 @@ _DRAWN_BULGE = 0.03  # The most that it strays from the line between them.
 _MOST_CHORDS = 256
 _CORNER = math.radians(32.0)  # A smaller turn is a sidestep more than a corner.
 _LEAST_TANGENT = 1.2
+_SWING = math.radians(130.0)  # The most that a path may turn away and back again.
 
 PathPoint = tuple[float, float, float, float]
 """x, y, z and the heading in radians."""
+_Shape = list[tuple[float, float]]  # The length and the turn of each piece.
 
 
 class Piece(NamedTuple):
@@ -68,6 +71,11 @@ def beside(point: PathPoint, distance: float) -> PathPoint:
     """The point moved to its right."""
     x, y, z, heading = point
     return x + distance * math.sin(heading), y - distance * math.cos(heading), z, heading
+
+
+def ahead(point: PathPoint, distance: float) -> PathPoint:
+    x, y, z, heading = point
+    return x + distance * math.cos(heading), y + distance * math.sin(heading), z, heading
 
 
 def about_turned(point: PathPoint) -> PathPoint:
@@ -155,7 +163,51 @@ def connect(start: PathPoint, end: PathPoint, run_in: float = 0.0, run_out: floa
             # Two arcs would swing wide of a lopsided corner, and off the road.
             if gentler or (abs(turn) > _CORNER and tangent > _LEAST_TANGENT):
                 shapes.append([(before - tangent, 0.0), (arc, turn), (after - tangent, 0.0)])
-    shape = [each for each in ((run_in, 0.0), *shapes[-1], (run_out, 0.0)) if each[0] >= TINY]
+    return _laid(start, end, [(run_in, 0.0), *shapes[-1], (run_out, 0.0)])
+
+
+def bend(
+    start: PathPoint,
+    end: PathPoint,
+    turn: float,
+    radius: float,
+    runs: tuple[float, float] = (0.0, 0.0),
+) -> Path:
+    """As `connect`, but it turns by that angle, and swings out if it would be under that radius."""
+    path = connect(start, end, *runs)
+    tightest = min([piece.radius for piece in path])
+    if abs(sum([piece.turn for piece in path]) - turn) > math.pi:
+        tightest = 0.0
+    first, last = ahead(start, runs[0]), ahead(end, -runs[1])
+    while radius > max(tightest, _LEAST_TANGENT):
+        if shapes := list(_arcs_and_line(first, last, turn, radius)):
+            shape = min(shapes, key=lambda each: sum([length for length, _ in each]))
+            return _laid(start, end, [(runs[0], 0.0), *shape, (runs[1], 0.0)])
+        radius *= 0.85
+    return path
+
+
+def _arcs_and_line(
+    start: PathPoint, end: PathPoint, turn: float, radius: float
+) -> Iterator[_Shape]:
+    """Each way that an arc, a line and an arc of that radius make the turn with no wide swing."""
+    for first, last in ((1.0, 1.0), (-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0)):
+        a, b = beside(start, -first * radius), beside(end, -last * radius)
+        dx, dy, shift = b[0] - a[0], b[1] - a[1], (first - last) * radius
+        if (square := dx * dx + dy * dy - shift * shift) >= 0.0:
+            heading = math.atan2(dy, dx) + math.atan2(shift, math.sqrt(square))
+            into = first * ((first * (heading - start[3])) % math.tau)
+            out = last * ((last * (end[3] - heading)) % math.tau)
+            if abs(into + out - turn) < math.pi and abs(into) + abs(out) < abs(turn) + _SWING:
+                yield [
+                    (abs(into) * radius, into),
+                    (math.sqrt(square), 0.0),
+                    (abs(out) * radius, out),
+                ]
+
+
+def _laid(start: PathPoint, end: PathPoint, shape: _Shape) -> Path:
+    shape = [each for each in shape if each[0] >= TINY]
     slope = (end[2] - start[2]) / sum([length for length, _ in shape])
     pieces: list[Piece] = []
     for length, bend in shape:
@@ -164,7 +216,7 @@ def connect(start: PathPoint, end: PathPoint, run_in: float = 0.0, run_out: floa
     return tuple(pieces)
 
 
-def _two_arcs(dx: float, dy: float, first: float, last: float) -> list[tuple[float, float]]:
+def _two_arcs(dx: float, dy: float, first: float, last: float) -> _Shape:
     """The lengths and turns of the biarc with equal tangents."""
     ax, ay, bx, by = math.cos(first), math.sin(first), math.cos(last), math.sin(last)
     along, square = dx * (ax + bx) + dy * (ay + by), dx * dx + dy * dy

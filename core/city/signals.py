@@ -3,19 +3,23 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from typing import Literal
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..level import Vec3, Waypoint
+from ..level import Vec3
+from .junctions import Junction
 from .layout import Arm
 from .paths import beside
-from .turns import classify, deflection
+from .right_of_way import LineControl
+from .ways import deflection, is_straight
 
 Colour = Literal["red", "yellow", "green"]
 _VERGE = 0.8  # From the road's edge to a post.
+_MOST_GROUPS, _MOST_JOINED_GROUPS = 5, 3  # At one waypoint, and at a junction of several.
+_IN_LINE = math.sin(math.radians(35.0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,19 +84,20 @@ class StopLine:
     """A light's place in `RoadNetwork.light_groups`."""
 
 
-def light_groups(waypoint: Waypoint, arms: list[Arm], first_index: int) -> Iterator[LightGroup]:
+def light_groups(junction: Junction, first_index: int) -> Iterator[LightGroup]:
     """Roads that face each other share a green, and every other road has its own."""
-    entries = [arm for arm in arms if arm.arriving]
-    facing = [pair for pair in combinations(entries, 2) if classify(*pair) == "straight"]
+    waypoint, entries = junction.members[0], [arm for arm in junction.arms if arm.arriving]
+    facing = [pair for pair in combinations(entries, 2) if is_straight(deflection(*pair))]
     partners: dict[Arm, Arm] = {}
     for a, b in sorted(facing, key=lambda pair: round(abs(deflection(*pair)), 4)):
         if a not in partners and b not in partners:
             partners[a], partners[b] = b, a
-    groups = [
+    groups: list[tuple[Arm, ...]] = [
         (arm, partners[arm]) if arm in partners else (arm,)
         for i, arm in enumerate(entries)
         if partners.get(arm) not in entries[:i]
     ]
+    groups = _fewer(groups, junction)
     share = waypoint.green + waypoint.yellow + waypoint.all_red
     for i, group in enumerate(groups):
         yield LightGroup(
@@ -106,13 +111,29 @@ def light_groups(waypoint: Waypoint, arms: list[Arm], first_index: int) -> Itera
         )
 
 
+def _fewer(groups: list[tuple[Arm, ...]], junction: Junction) -> list[tuple[Arm, ...]]:
+    """Roads that lie most nearly along one line share a green, so that no wait is long."""
+    most = _MOST_GROUPS if junction.single else _MOST_JOINED_GROUPS
+
+    def askew(pair: tuple[int, int]) -> float:
+        arms = product(groups[pair[0]], groups[pair[1]])
+        return round(max(abs(math.sin(a.bearing - b.bearing)) for a, b in arms), 6)
+
+    while len(groups) > (most if junction.single else 1):
+        i, j = min(combinations(range(len(groups)), 2), key=askew)
+        if len(groups) <= most and askew((i, j)) > _IN_LINE:
+            break
+        groups[i] += groups.pop(j)
+    return groups
+
+
 def stop_line(
-    arm: Arm, control: Literal["stop", "light", "yield"], side: float, group: int | None
+    waypoint: int, arm: Arm, control: LineControl, side: float, group: int | None
 ) -> StopLine:
     inner, outer = (lane.path[-1].at(1.0) for lane in (arm.arriving[0], arm.arriving[-1]))
     half = side * arm.link.lane_width / 2.0
     return StopLine(
-        waypoint=arm.waypoint,
+        waypoint=waypoint,
         control=control,
         lanes=tuple(lane.index for lane in arm.arriving),
         ends=(beside(inner, -half)[:3], beside(outer, half)[:3]),

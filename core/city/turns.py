@@ -1,29 +1,26 @@
 """The moves through a junction, and the lanes that each may be made from."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
 from . import paths
 from .driving import LATERAL_LIMIT
-from .graph import ROAD_TYPES, joined_up, strong_components
-from .layout import Arm, Lane
+from .graph import joined_up, strong_components
+from .ground import Ground
+from .junctions import Junction
+from .lane_pairs import LanePair, lane_pairs
+from .layout import Arm
 from .paths import Path
-from .surfaces import Fan
-
-TurnKind = Literal["straight", "left", "right", "u_turn"]
-
-# Not 45 degrees, where diagonal streets would be classed by rounding.
-_STRAIGHT_DOT = math.cos(math.radians(47.0))
-_HAIRPIN = 3.0  # On a tighter radius, a car's tail swings into the next lane.
-_TAIL_SWING = 1.2  # How far into the junction a hairpin must begin for that to be harmless.
-_BERTH = 1.8  # From a turn's centre line to the mouth of a road that it passes.
-_MOST_PROBES = 100
+from .ramps import SHALLOW
+from .right_of_way import LineControl, RightOfWay, standing
+from .turn_paths import TIGHTEST, turn_path
+from .ways import TurnKind, Way, ways_from
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -51,7 +48,7 @@ class Turn:
     """The lower of the two roads' limits."""
     path: Path = field(repr=False)
     point_count: int = field(repr=False)
-    _fan: Fan | None = field(default=None, repr=False)
+    _ground: Ground | None = field(default=None, repr=False)
 
     @cached_property
     def length(self) -> float:
@@ -71,152 +68,137 @@ class Turn:
     def points(self) -> Floats:
         """(Roads.turn_points, 3), evenly spaced in plan, on the junction's surface."""
         points = paths.positions_of(paths.spaced_points(self.path, self.point_count))
-        if self._fan is not None and not self._fan.level:
+        if self._ground is not None and not self._ground.level:
             inner = points[1:-1]  # The ends are the lanes' own.
-            heights = self._fan.heights(inner[:, :2])
+            heights = self._ground.heights(inner[:, :2])
             inner[:, 2] = np.where(np.isnan(heights), inner[:, 2], heights)
         return points
 
 
-def deflection(entry: Arm, exit_: Arm) -> float:
-    """Radians turned from one arm into another, positive to the left, and rounded to break ties."""
-    return round(paths.wrapped(exit_.bearing - entry.bearing - math.pi), 6)
+class Moves(NamedTuple):
+    turns: tuple[Turn, ...]
+    grounds: Mapping[int, Ground]
+    """By leader."""
+    controls: Mapping[Arm, LineControl | None]
+    """What governs each road into a junction."""
 
 
-def classify(entry: Arm, exit_: Arm) -> TurnKind:
-    if entry is exit_:
-        return "u_turn"
-    angle = deflection(entry, exit_)
-    dot, cross = math.cos(angle), math.sin(angle)
-    return "straight" if dot > _STRAIGHT_DOT else ("left" if cross > 0.0 else "right")
-
-
-def build_turns(
-    junctions: Mapping[int, list[Arm]],
-    fans: Mapping[int, Fan],
-    portals: Sequence[int],
-    side: float,
-    points: int,
-) -> tuple[Turn, ...]:
-    exits = {
-        entry: [arm for arm in arms if arm.leaving and arm is not entry]
-        or ([entry] if entry.leaving else [])
-        for id_, arms in junctions.items()
-        if id_ not in portals
-        for entry in arms
-        if entry.arriving
-    }
-    onward = {
-        entry.arriving[0].index: [arm.leaving[0].index for arm in arms]
-        for entry, arms in exits.items()
-    }
-    ends = [arm for id_ in portals for arm in junctions[id_]]
-    ways_out = [lane.index for arm in ends for lane in arm.arriving[:1]]
-    ways_in = [lane.index for arm in ends for lane in arm.leaving[:1]]
-    circuits = strong_components(joined_up(onward, ways_out, ways_in))
-    standings = {entry: _standing(entry, arms) for entry, arms in exits.items()}
+def build_moves(junctions: Sequence[Junction], side: float, points: int) -> Moves:
+    ways, circuits = _open_ways(junctions, side)
     across = "left" if side > 0.0 else "right"
     turns: list[Turn] = []
-    for entry, arms in exits.items():
-        circuit = circuits[entry.arriving[0].index]
-        returning = [arm for arm in arms if circuits[arm.leaving[0].index] == circuit]
-        rivals = [standings[arm] for arm in junctions[entry.waypoint] if arm.arriving]
-        minor = standings[entry] < max(rivals)
-        for exit_, first, second in _lane_pairs(entry, arms, returning, side):
-            start, end, kind = entry.arriving[first], exit_.leaving[second], classify(entry, exit_)
+    grounds, controls = {}, {}
+    for junction in junctions:
+        entries = {arm: ways[arm] for arm in junction.arms if arm in ways}
+        rules = RightOfWay(junction, entries)
+        controls.update({arm: rules.control(arm) for arm in entries})
+        pairs = [
+            pair
+            for own in entries.values()
+            for returning in [[way for way in own if _circulates(way, circuits)]]
+            for pair in lane_pairs(own, returning, side, flowing=junction.flowing)
+        ]
+        plans = [turn_path(*pair, junction, side) for pair in pairs]
+        merging = _merging(junction, pairs, rules.minor) if junction.flowing else ()
+        grounds[junction.id] = ground = Ground(junction, plans)
+        for (way, first, second), plan in zip(pairs, plans, strict=True):
+            entry, exit_, kind = way.entry, way.exit, way.kind
             turns.append(
                 Turn(
                     index=len(turns),
-                    waypoint=entry.waypoint,
-                    waypoints=(entry.waypoint,),
-                    merges=False,
-                    from_lane=start.index,
-                    to_lane=end.index,
+                    waypoint=junction.id,
+                    waypoints=way.waypoints,
+                    from_lane=entry.arriving[first].index,
+                    to_lane=exit_.leaving[second].index,
                     kind=kind,
-                    minor=minor,
-                    across=kind == across and len(rivals) > 1,
-                    circulates=exit_ in returning,
-                    speed_limit=min(entry.link.speed_limit, exit_.link.speed_limit),
-                    path=_path(start, end, entry, exit_, junctions[entry.waypoint]),
+                    minor=entry in rules.minor,
+                    across=kind == across and len(entries) > 1,
+                    circulates=_circulates(way, circuits),
+                    merges=(way, first, second) in merging and rules.control(entry) != "stop",
+                    speed_limit=min([x.link.speed_limit for x in (entry, *way.inner, exit_)]),
+                    path=ground.draped(plan),
                     point_count=points,
-                    _fan=fans[entry.waypoint],
+                    _ground=ground,
                 )
             )
-    return tuple(turns)
+    return Moves(tuple(turns), grounds, controls)
 
 
-def _path(first: Lane, second: Lane, entry: Arm, exit_: Arm, arms: list[Arm]) -> Path:
-    """The widest turn that keeps a car's body off the cars that wait at the junction's mouths."""
-    start, end = first.path[-1].at(1.0), second.path[0][:4]
-    path = paths.connect(start, end)
-    if any(piece.radius < _HAIRPIN for piece in path):
-        path = paths.connect(start, end, _TAIL_SWING, _TAIL_SWING)
-    turn = deflection(entry, exit_)
-    inside = [
-        arm
-        for arm in arms
-        if entry not in (arm, exit_) and deflection(entry, arm) * turn > turn * turn
-    ]
-    reach = min(entry.setback, exit_.setback)
-    for share in (0.8, 0.6, 0.4, 0.25):
-        if not any(_cuts_across(path, arm) for arm in inside):
+def _circulates(way: Way, circuits: Mapping[int, int]) -> bool:
+    return circuits[way.entry.arriving[0].index] == circuits[way.exit.leaving[0].index]
+
+
+def _open_ways(
+    junctions: Sequence[Junction], side: float
+) -> tuple[dict[Arm, list[Way]], dict[int, int]]:
+    """The ways from each road, and a label for the first lanes that all lead to one another.
+
+    An awkward way is open only where cars could not otherwise get on, or get there.
+    """
+    every: dict[Arm, list[Way]] = {}
+    awkward: set[Way] = set()
+    for junction in junctions:
+        for arm in junction.arms:
+            if arm.inbound and not junction.portal and not junction.overfull:
+                every[arm] = ways_from(arm, junction)
+                if not junction.single:
+                    awkward.update(x for x in every[arm] if _is_awkward(x, junction, side))
+    portals = [arm for junction in junctions if junction.portal for arm in junction.arms]
+    whole = _circuits(every, portals)
+    if not awkward:
+        return every, whole
+    easy = {arm: [x for x in own if x not in awkward] or own for arm, own in every.items()}
+    parts = _circuits(easy, portals)
+    fed = [way for own in easy.values() for way in own if _circulates(way, parts)]
+    left, reached = {way.entry for way in fed}, {way.exit for way in fed}
+    needed = {x for x in awkward if _circulates(x, whole) and not _circulates(x, parts)}
+    for opened in ({x for x in needed if x.entry not in left or x.exit not in reached}, needed):
+        ways = {
+            arm: [x for x in own if x in easy[arm] or x in opened] for arm, own in every.items()
+        }
+        circuits = _circuits(ways, portals)
+        if all(_circulates(way, circuits) for way in needed):
             break
-        path = paths.connect(
-            start, end, entry.setback - reach * share, exit_.setback - reach * share
-        )
-    return path
+    return ways, circuits
 
 
-def _cuts_across(path: Path, arm: Arm) -> bool:
-    x, y, _, heading = arm.mouth
-    cos, sin = math.cos(heading), math.sin(heading)
-    count = min(2 + int(paths.length_of(path) / _BERTH), _MOST_PROBES)
-    return any(
-        (px - x) * cos + (py - y) * sin > -_BERTH
-        and abs((py - y) * cos - (px - x) * sin) < arm.road.half_width + _BERTH
-        for px, py, _, _ in paths.spaced_points(path, count)
-    )
+def _is_awkward(way: Way, junction: Junction, side: float) -> bool:
+    if way.doubles_back or way.entry is way.exit:
+        return True
+    if way.kind == "straight":
+        return False
+    kerbward = side * way.deflection < 0.0
+    first, second = (kerbward * (arm.link.lanes - 1) for arm in (way.entry, way.exit))
+    return min(x.radius for x in turn_path(way, first, second, junction, side)) < 2.0 * TIGHTEST
 
 
-def _standing(entry: Arm, exits: list[Arm]) -> tuple[int, ...]:
-    """How major a road is: by priority, type, carrying on through the junction, then lanes."""
-    bend = min((abs(deflection(entry, arm)) for arm in exits), default=math.pi)
-    link = entry.link
-    return link.priority, ROAD_TYPES.index(link.type), math.cos(bend) > _STRAIGHT_DOT, link.lanes
+def _circuits(ways: Mapping[Arm, Sequence[Way]], portals: Sequence[Arm]) -> dict[int, int]:
+    onward = {
+        entry.arriving[0].index: [way.exit.leaving[0].index for way in own]
+        for entry, own in ways.items()
+    }
+    ways_out = [lane.index for arm in portals for lane in arm.arriving[:1]]
+    ways_in = [lane.index for arm in portals for lane in arm.leaving[:1]]
+    return strong_components(joined_up(onward, ways_out, ways_in))
 
 
-def _lane_pairs(
-    entry: Arm, exits: list[Arm], returning: list[Arm], side: float
-) -> Iterator[tuple[Arm, int, int]]:
-    """Each exit, with the numbers of a lane to leave and of the lane to join."""
-    if not exits:
-        return
-    count = len(entry.arriving)
-    kerbward = {arm: -side * deflection(entry, arm) for arm in exits}
-    ahead = min(exits, key=lambda arm: abs(kerbward[arm]))
-    if len(exits) == 1 or classify(entry, ahead) == "straight":
-        lanes = {arm: {count - 1 if kerbward[arm] > kerbward[ahead] else 0} for arm in exits}
-        lanes[ahead] = set(range(count))
-    else:
-        lanes = {arm: {count - 1 if kerbward[arm] > 0.0 else 0} for arm in exits}
-    # No lane may strand a car that found no gap to leave it by.
-    usable = returning or exits
-    for number in range(count):
-        if not any(number in lanes[arm] for arm in usable):
-            nearest = max if 2 * number >= count else min
-            lanes[nearest(usable, key=kerbward.__getitem__)].add(number)
-    for arm in exits:
-        last = len(arm.leaving) - 1
-        keeps_to_kerb = arm is not entry and (
-            kerbward[arm] > 0.0
-            if classify(entry, arm) != "straight"
-            else 0 not in lanes[arm] or _joins_from_kerb(entry, arm, side)
-        )
-        for number in sorted(lanes[arm]):
-            joined = last - (count - 1 - number) if keeps_to_kerb else number
-            yield arm, number, min(max(joined, 0), last)
+def _merging(
+    junction: Junction, pairs: Sequence[LanePair], minor: Collection[Arm]
+) -> list[LanePair]:
+    """Those from a ramp, and all but the most direct of those that join one lane."""
 
+    def directness(pair: LanePair) -> tuple[float, ...]:
+        way, first, second = pair
+        entry = way.entry
+        rank = standing(entry, junction.arms_at[entry.waypoint])
+        return entry not in minor, *rank, -abs(way.deflection), -abs(first - second)
 
-def _joins_from_kerb(entry: Arm, exit_: Arm, side: float) -> bool:
-    """Whether the entry is a slip road that merges into a wider road from its kerb side."""
-    return len(entry.arriving) < len(exit_.leaving) and -side * deflection(entry, exit_) > 0.05
+    shallow = [pair for pair in pairs if abs(pair[0].deflection) < SHALLOW]
+    through = {(x[0].exit, x[2]): x for x in sorted(shallow, key=directness)}
+    sources = {(way.entry, way.exit) for way, _, _ in shallow}
+    return [
+        pair
+        for pair in shallow
+        if through[pair[0].exit, pair[2]] is not pair
+        or (pair[0].entry in minor and sum(x is pair[0].exit for _, x in sources) > 1)
+    ]

@@ -166,12 +166,14 @@ def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
     turns = [
         {
             "waypoint": turn.waypoint,
+            "waypoints": list(turn.waypoints),
             "from": names[turn.from_lane],
             "to": names[turn.to_lane],
             "kind": turn.kind,
             "minor": bool(turn.minor),
             "across": bool(turn.across),
             "circulates": bool(turn.circulates),
+            "merges": bool(turn.merges),
             "length": in_units(turn.length, axes),
             "speed": in_units(turn.speed, axes),
             "points": on_axes(turn.points, axes),
@@ -197,4 +199,6 @@ def derive_roads(network: RoadNetwork, axes: Axes) -> Block:
         turns=turns,
         lights=lights,
         stop_lines=stop_lines,
+        junctions=[{"waypoint": id_, "members": list(x)} for id_, x in network.junctions.items()],
+        portals=list(network.portals),
     )

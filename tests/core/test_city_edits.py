@@ -180,8 +180,9 @@ FAULTY = {
     "duplicate_link": town(LINE[:2], road([1, 2, 1], one_way=True)),
     "zero_length_link": town([(0, 0), (50, 0), (50, 0), (99, 0)], road([1, 2, 3, 4])),
     "link_too_short": town(
-        [(0, 0), (50, 0), (54, 0), (99, 0), (50, 50), (54, -50)],
-        [*road([1, 2, 3, 4]), (2, 5), (3, 6)],
+        [(-50, 0), *((x, 0) for x in range(110)), (160, 0)],
+        road(range(1, 113)),
+        controls=dict.fromkeys(range(2, 112), "stop"),
     ),
     "sharp_bend": town([(0, 0), (200, 0), (0, 30)], road([1, 2, 3], lanes=5)),
     "one_way_sink": town(LINE[:3], [(1, 2), Link(2, 3, one_way=True)]),

@@ -25,7 +25,7 @@ FAULTY = {
     "duplicate_link": (town(PAIR, [(1, 2), (2, 1)]), (2, 1)),
     "zero_length_link": (town([(0, 0), (0, 0, 5)], [(1, 2)]), (1, 2)),
     "too_many_roads": (star(range(0, 350, 14), length=300.0), (1,)),
-    "link_too_short": (town([*TRIO, (100, 8)], [(1, 2), (2, 3), (2, 4)]), (2, 4)),
+    "link_too_short": (town([*PAIR, (0, 50), (6, 50)], [(1, 2), (3, 4)]), (3, 4)),
     "sharp_bend": (town([(0, 0), (30, 0), (0, 3)], road([1, 2, 3])), (2,)),
     "one_way_sink": (town(TRIO, [(1, 2), Link(2, 3, one_way=True)]), (3,)),
     "one_way_source": (town(TRIO, [(1, 2), Link(3, 2, one_way=True)]), (3,)),

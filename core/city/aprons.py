@@ -1,0 +1,191 @@
+"""The ground of any junction: its roads, its kerbs' curves and all that its turns sweep."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Floats
+from . import outlines, paths
+from .centre_line import KERB_RADIUS
+from .junctions import Junction
+from .layout import TAPER, Arm
+from .outlines import Loop
+from .paths import Path, PathPoint, beside
+from .sheets import ROUNDING, Kerb, Sheet, neighbours, rounded_corner, wheel_points
+from .strips import Strips
+
+_IN_LINE = math.radians(130.0)
+_SWEPT = 1.5  # From a turn's centre line to the kerb, where the ground is widened for it.
+_LAP = 0.02  # By which the shapes of the roads overlap at a waypoint.
+_SNAP = 0.05
+_HILL_STEP = 4.0  # Between the vertices of ground that is not level.
+_MOST_HILL_POINTS = 300
+
+
+def _loop(points: Sequence[PathPoint]) -> Loop:
+    return np.array([complex(x, y) for x, y, _, _ in points])
+
+
+def _band(path: Path, half: float, laps: tuple[float, float] = (0.0, 0.0)) -> Loop:
+    """The outline of a road. Inside a tight bend its edge stops short of the centre of the bend."""
+    ends = paths.ahead(path[0].at(0.0), -laps[0]), paths.ahead(path[-1].at(1.0), laps[1])
+    sides = []
+    for aside in (half, -half):
+        points = [beside(ends[0], aside)]
+        for piece in path:
+            inner = piece.turn * aside < 0.0 and piece.radius < half
+            reach = math.copysign(piece.radius, aside) if inner else aside
+            points += [beside(each, reach) for each in paths.drawn_points((piece,))]
+        loop = _loop([*points, beside(ends[1], aside)])
+        sides.append(loop[np.append(True, np.abs(np.diff(loop)) > 1e-3)])
+    return np.concatenate([sides[0], sides[1][::-1]])
+
+
+def _shapes(junction: Junction) -> Iterator[Loop]:
+    for i, (path, half) in enumerate(junction.paved()):
+        yield _band(path, half, (_LAP, _LAP * (i >= len(junction.arms))))
+    for arms in junction.arms_at.values():
+        for a, b, gap in neighbours(arms, [arm.outward[0].heading for arm in arms]):
+            middle, first, last = a.outward[0].at(0.0), a.road.half_width, b.road.half_width
+            if gap < _IN_LINE:
+                continue
+            # A narrower road meets the edge of a wider one a little way along.
+            ends = [
+                beside(paths.point_at(arm.outward, min(along, arm.setback)), aside)
+                for arm, along, aside in (
+                    (a, max(TAPER * (last - first), 0.0), -first),
+                    (b, max(TAPER * (first - last), 0.0), last),
+                )
+            ]
+            round_ = rounded_corner(middle, first, last, gap) if gap > math.pi + ROUNDING else []
+            if round_ or gap > math.pi or first != last:
+                hub = beside((*middle[:3], middle[3] + gap / 2.0 - math.pi / 2.0), _LAP * 5.0)
+                yield _loop([hub, ends[0], *round_, ends[1]])
+
+
+def _mouth(arm: Arm) -> list[PathPoint]:
+    """Its points from right to left, as a car that leaves by it sees them."""
+    half, median = arm.road.half_width, 0.0 if arm.link.one_way else arm.link.median / 2.0
+    return [
+        beside(arm.mouth, x) for x in ((half, median, -median, -half) if median else (half, -half))
+    ]
+
+
+def _outline(junction: Junction, turns: Sequence[Path]) -> list[Loop]:
+    loops = outlines.union(list(_shapes(junction)))
+    if not loops:
+        return []
+    loops = [outlines.filleted(each, KERB_RADIUS) for each in loops]
+    bare = [x for x in turns if not outlines.inside(loops, wheel_points(x) @ (1.0, 1j)).all()]
+    beyond = [
+        _band((paths.Piece(*arm.mouth, 2.0, 0.0, 0.0),), arm.road.half_width + 1e-3, (1e-3, 0.0))
+        for arm in junction.arms
+    ]
+    if bare:
+        half = min(_SWEPT, *(arm.link.lane_width / 2.0 for arm in junction.arms))
+        loops = outlines.union(loops + [_band(each, half) for each in bare], beyond)
+        loops = [outlines.filleted(each, KERB_RADIUS / 2.0) for each in loops]
+    return outlines.union(loops, beyond) if loops else []
+
+
+def joined_sheet(junction: Junction, turns: Sequence[Path], *, level: bool) -> Sheet:
+    strips, mouths = junction.strips(), [(arm, _mouth(arm)) for arm in junction.arms]
+    rims, kerbs = [], []
+    for loop in _outline(junction, turns):
+        rim, gates = _rim(loop, mouths, math.inf if level else _HILL_STEP)
+        free = np.isnan(rim[:, 2])
+        rim[free, 2] = _blended(junction, strips, rim[free])
+        rims.append(rim)
+        kerbs += _kerbs(junction, rim, gates, island=outlines.area(loop) < 0.0)
+    if not rims:
+        return Sheet(np.empty((0, 3)), np.empty((0, 3), np.int64), [])
+    loops = [rim[:, 0] + 1j * rim[:, 1] for rim in rims]
+    crown = np.empty((0, 3)) if level else _crown(junction, loops)
+    crown[:, 2] = _blended(junction, strips, crown)
+    faces = outlines.triangles(loops, crown[:, 0] + 1j * crown[:, 1])
+    vertices = np.concatenate([*rims, crown])
+    if level:
+        vertices[:, 2] = junction.members[0].position[2]
+    return Sheet(vertices, faces, kerbs)
+
+
+_Gate = tuple[int, int, Arm]
+"""The places in a rim of the first and the last point across an arm's mouth."""
+
+
+def _rim(
+    loop: Loop, mouths: Sequence[tuple[Arm, list[PathPoint]]], step: float
+) -> tuple[Floats, list[_Gate]]:
+    """(n, 3), with the roads' own points across their mouths. Other heights are NaN."""
+    spans = np.roll(loop, -1) - loop
+    across: dict[int, list[tuple[float, Arm, list[PathPoint]]]] = {}
+    for arm, points in mouths:
+        ends = _loop(points)[[0, -1]]
+        local = (ends.mean() - loop) / spans
+        shares = np.clip(local.real, 0.0, 1.0)
+        gaps = np.where(
+            ((ends[1] - ends[0]) / spans).real > 0.0, np.abs((local - shares) * spans), np.inf
+        )
+        if gaps[edge := int(gaps.argmin())] < _SNAP:
+            across.setdefault(edge, []).append((float(shares[edge]), arm, points))
+    rim: list[tuple[float, float, float]] = []
+    gates = []
+    for edge, (start, span) in enumerate(zip(loop.tolist(), spans.tolist(), strict=True)):
+        here = sorted(across.get(edge, ()), key=lambda each: each[0])
+        corners = [
+            x[2][k] for x in (*here, *across.get((edge - 1) % len(loop), ())) for k in (0, -1)
+        ]
+        if all(abs(complex(*each[:2]) - start) > _SNAP for each in corners):
+            count = 1 if here else 1 + min(int(abs(span) / step), 50)
+            added = (start + span * i / count for i in range(count))
+            rim += [(each.real, each.imag, math.nan) for each in added]
+        elif not here:
+            count = 1 + min(int(abs(span) / step), 50)
+            added = (start + span * i / count for i in range(1, count))
+            rim += [(each.real, each.imag, math.nan) for each in added]
+        for _, arm, points in here:
+            gates.append((len(rim), len(rim) + len(points) - 1, arm))
+            rim += [each[:3] for each in points]
+    return np.array(rim), gates
+
+
+def _kerbs(junction: Junction, rim: Floats, gates: list[_Gate], *, island: bool) -> Iterator[Kerb]:
+    twice = np.concatenate([rim, rim])
+    for (_, start, a), (end, _, b) in pairwise([*gates, *gates[:1]]):
+        points = twice[start : end + 1 + len(rim) * (end < start)]
+        yield Kerb(points, (a.outward[0].link, b.outward[0].link))
+    if not gates:
+        pieces = [piece for path, _ in junction.paved() for piece in path]
+        link = min(pieces, key=lambda piece: math.dist(piece.at(0.5)[:2], rim[0, :2])).link
+        yield Kerb(twice[: len(rim) + 1], (link, link), island)
+
+
+def _crown(junction: Junction, loops: Sequence[Loop]) -> Floats:
+    """(n, 3): points along the roads' middles, apart from each other and from the outline."""
+    places = [complex(*each.position[:2]) for each in junction.members]
+    for path, _ in junction.paved():
+        count = min(2 + int(paths.length_of(path) / _HILL_STEP), _MOST_HILL_POINTS)
+        places += _loop(paths.spaced_points(path, count)).tolist()
+    taken = np.concatenate(loops)
+    first, candidates = len(taken), np.array(places[:_MOST_HILL_POINTS])
+    within = [outlines.inside(loops, candidates + step) for step in (0.6, 0.6j, -0.6, -0.6j)]
+    for place in candidates[np.all(within, axis=0)]:
+        if np.abs(taken - place).min() > _HILL_STEP / 2.5:
+            taken = np.append(taken, place)
+    return np.column_stack([taken.real, taken.imag, np.zeros(len(taken))])[first:]
+
+
+def _blended(junction: Junction, strips: Strips, points: Floats) -> Floats:
+    """The roads' heights, made to meet each mouth's own."""
+    if not junction.arms:
+        return strips.heights(points)
+    mouths = np.array([arm.mouth for arm in junction.arms])
+    halves = np.array([arm.road.half_width for arm in junction.arms])
+    local = (points[:, None, :2] - mouths[:, :2]) @ (1.0, 1j) * np.exp(-1j * mouths[:, 3])
+    apart = np.hypot(local.real, np.maximum(np.abs(local.imag) - halves, 0.0))
+    weights = np.maximum(1.0 - apart / _HILL_STEP, 0.0)
+    errors = mouths[:, 2] - strips.heights(mouths)
+    heights: Floats = strips.heights(points) + weights @ errors / np.maximum(weights.sum(1), 1.0)
+    return heights

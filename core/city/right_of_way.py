@@ -1,0 +1,69 @@
+"""Which of a junction's roads yield, and which stop."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from .graph import ROAD_TYPES
+from .junctions import Junction
+from .layout import Arm
+from .ways import Way, deflection, is_straight
+
+LineControl = Literal["stop", "light", "yield"]
+
+
+def standing(entry: Arm, arms: Sequence[Arm]) -> tuple[int, ...]:
+    """How major a road is: by priority, type, carrying on past the waypoint, and then lanes."""
+    bends = [abs(deflection(entry, arm)) for arm in arms if arm.outbound and arm is not entry]
+    link, carries_on = entry.link, is_straight(min(bends, default=math.pi))
+    return link.priority, ROAD_TYPES.index(link.type), carries_on, link.lanes
+
+
+class RightOfWay:
+    """A road is minor if it is so at the first waypoint where it meets other traffic."""
+
+    def __init__(self, junction: Junction, ways: Mapping[Arm, Sequence[Way]]) -> None:
+        self._junction = junction
+        self._controls = {each.id: each.control for each in junction.members}
+        self._standings = {
+            id_: {arm: standing(arm, arms) for arm in arms if arm.inbound}
+            for id_, arms in junction.arms_at.items()
+        }
+        self._signed = {arm for arm, own in ways.items() if any(map(self._passes_sign, own))}
+        self.minor = {arm for arm, own in ways.items() if any(map(self._gives_way, own))}
+        if len(self._signed) < len(ways) and not junction.lit:
+            self.minor |= self._signed
+        self._signed |= {
+            arm
+            for arm in self.minor
+            if any(
+                self._controls[x.waypoint] == "minor_stop"
+                for way in ways[arm]
+                for x in way.arrivals
+            )
+        }
+
+    def control(self, entry: Arm) -> LineControl | None:
+        if self._junction.lit:
+            return "light"
+        return "stop" if entry in self._signed else "yield" if entry in self.minor else None
+
+    def _is_crossing(self, arm: Arm) -> bool:
+        return len(self._junction.arms_at[arm.waypoint]) > 2
+
+    def _gives_way(self, way: Way) -> bool:
+        for arm in way.arrivals:
+            rivals = self._standings[arm.waypoint]
+            if len(rivals) > 1 and (self._junction.single or self._is_crossing(arm)):
+                return rivals[arm] < max(rivals.values())
+        return False
+
+    def _passes_sign(self, way: Way) -> bool:
+        """A sign on a road beyond the first crossing is for the cars that come the other way."""
+        crossed = False
+        for arm in way.arrivals:
+            crossing = self._is_crossing(arm)
+            if self._controls[arm.waypoint] == "stop" and (crossing or not crossed):
+                return True
+            crossed |= crossing
+        return False
