@@ -25,7 +25,7 @@ _NUMBER: Colour = (0.9, 0.9, 0.9, 1.0)
 _NAME: Colour = (1.0, 0.95, 0.7, 1.0)
 _NUMBER_ROOM, _NAME_ROOM = 34.0, 33.0  # The less room, the sooner a label takes its place.
 _NUMBER_DETAIL, _NAME_DETAIL = 2.0, 10.0
-_NAME_SPACING = 250.0  # Metres between two labels of one street.
+_NAME_SPACING = 200.0  # Metres between two labels of one street.
 _PAIRS = ("crossing_without_junction", "roads_overlap")  # These name the ends of two links.
 _UNMADE = (*_PAIRS, "dead_end_on_road")
 

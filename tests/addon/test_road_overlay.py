@@ -109,7 +109,7 @@ def test_a_street_is_named_now_and_then():
     roads = town([(50 * i, 0) for i in ids], road(ids, name="Mill Lane"))
     names = overlay.numbers(view_of(roads))[1]
     assert {names.text(i) for i in range(len(names.points))} == {"Mill Lane"}
-    assert 3 <= len(names.points) <= 4
+    assert 3 <= len(names.points) <= 5
     assert not len(overlay.numbers(view_of(star()))[1].points)
 
 
