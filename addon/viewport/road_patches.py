@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...core.arrays import Bools
 from ...core.city.network import RoadNetwork
 from ...core.city.vicinity import Streets, Vicinity
 from ..scene.live import RoadsView
@@ -98,7 +99,7 @@ def patched(layer: Layer) -> Callable[[RoadsView], Drawing]:
 
 def _without(owned: Owned, ids: frozenset[int]) -> Owned:
     shape, owners = owned
-    kept = ~np.isin(owners, list(ids)).any(axis=1)
+    kept: Bools = np.isin(owners, list(ids)).sum(axis=1) == 0
     if kept.all():
         return owned
     points, colours = (

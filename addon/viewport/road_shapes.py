@@ -76,7 +76,8 @@ def polygons(
 ) -> Floats:
     """Level regular polygons, each with a corner along its heading."""
     angles = np.reshape(headings, (-1, 1)) + np.arange(sides) * math.tau / sides
-    return centres[:, None] + shapes.flat(directions(angles)) * np.reshape(radius, (-1, 1, 1))
+    spokes: Floats = shapes.flat(directions(angles)) * np.reshape(radius, (-1, 1, 1))
+    return centres[:, None] + spokes
 
 
 def filled(octagons: Floats, colour: Colour) -> shapes.Shape:
