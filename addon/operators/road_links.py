@@ -44,7 +44,7 @@ class TRACKWRIGHT_OT_insert_waypoint(_OnWaypoints):
     def edit(self, edit: Edit[Roads]) -> None:
         ids = {link: next(edit.new_ids) for link in _links(edit)}
         cuts = {link: [(0.5, new)] for link, new in ids.items()}
-        edit.write(edits.split(edit.data, cuts), then_select=ids.values())
+        edit.write(edits.split(edit.data, cuts, on_curve=True), then_select=ids.values())
 
 
 class TRACKWRIGHT_OT_connect_waypoints(_OnWaypoints):

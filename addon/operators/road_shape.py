@@ -9,6 +9,7 @@ from bpy.props import BoolProperty
 from ...core.arrays import rightward, unit
 from ...core.city import edits
 from ...core.city.graph import half_width
+from ...core.city.link_lines import Places
 from ...core.city.network import compile_roads
 from ...core.city.paving import paving
 from ...core.errors import TrackwrightError
@@ -37,7 +38,7 @@ class TRACKWRIGHT_OT_drop_roads(Drop[Roads]):
     )
 
     def prepared(self, edit: Edit[Roads], ids: set[int]) -> Roads:
-        at, cuts = edits.positions(edit.data), {}
+        at, places, cuts = edits.positions(edit.data), Places(edit.data), {}
         links = [x for x in edit.data.links if self.follow_hills and {x.source, x.target} <= ids]
         steps = [round(math.dist(at[x.source][:2], at[x.target][:2]) / _STRIDE) for x in links]
         if sum(steps) > _MOST_STEPS:
@@ -46,12 +47,12 @@ class TRACKWRIGHT_OT_drop_roads(Drop[Roads]):
                 "select fewer waypoints."
             )
         for link, count in zip(links, steps, strict=True):
-            a, b, shares = at[link.source], at[link.target], np.linspace(0, 1, count + 1).tolist()
-            found = (ground_height(edit.context, edits.between(a, b, s)) for s in shares)
+            shares = np.linspace(0, 1, count + 1).tolist()
+            found = (ground_height(edit.context, places.at(link, s)) for s in shares)
             heights = [each for each in found if each is not None]
             if len(heights) == len(shares) and _is_uneven(heights):
                 cuts[link] = [(share, next(edit.new_ids)) for share in shares[1:-1]]
-        return edits.split(edit.data, cuts)
+        return edits.split(edit.data, cuts, on_curve=True)
 
     def footing(self, data: Roads) -> list[list[Vec3]]:
         at = edits.positions(data)

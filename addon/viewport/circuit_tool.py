@@ -91,7 +91,7 @@ def _preview(streets: _Streets, stops: Sequence[int], pointed: int | None) -> Dr
     """The way so far, and on to the waypoint under the mouse, with what a click there does."""
     waypoints = streets.router.graph.waypoints
     at = np.reshape([waypoints[id_].position for id_ in stops if id_ in waypoints], (-1, 3))
-    drawing = [Dots(at, shapes.WHITE, 12.0), Labels(at, lambda i: f"Stop {i + 1}", shapes.WHITE)]
+    drawing = [Dots(at, shapes.WHITE, 12.0), Labels(at, _stop_name, shapes.WHITE)]
     route = None
     if pointed in waypoints and pointed not in stops[-1:]:
         try:
@@ -103,6 +103,10 @@ def _preview(streets: _Streets, stops: Sequence[int], pointed: int | None) -> Dr
         drawing += [Dots(here, colour, 12.0), Labels(here, lambda _: label, colour, -1.0)]
     route = route or _route(streets, stops)
     return [*(_way(streets, route) if route else ()), *drawing]
+
+
+def _stop_name(place: int) -> str:
+    return f"Via {place}" if place else "Start"
 
 
 def _told(route: Route | None) -> str:

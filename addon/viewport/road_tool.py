@@ -9,6 +9,7 @@ import numpy as np
 from ...core.arrays import Floats, norm
 from ...core.city import edits
 from ...core.city.graph import half_width
+from ...core.city.link_lines import Places
 from ...core.city.network import RoadNetwork
 from ...core.city.presets import PRESETS
 from ...core.errors import TrackwrightError
@@ -30,6 +31,8 @@ from .pen import Pen, Stroke, Target
 from .pointer import Aim, RoadAim, ToolSettings
 from .shapes import Drawing
 
+_CHORDS = 8  # That stand for a curved link, to find it under the mouse.
+
 
 class RoadToolSettings(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_road_tool"
@@ -39,23 +42,29 @@ class RoadToolSettings(Attached[bpy.types.Scene]):
     )
 
 
-def _spans(view: live.RoadsView) -> tuple[Floats, Floats, Floats]:
-    at, links = edits.positions(view.data), view.data.links
-    ends = np.reshape([(at[link.source], at[link.target]) for link in links], (-1, 2, 3))
-    return ends[:, 0], ends[:, 1] - ends[:, 0], np.array([half_width(link) for link in links])
+def _spans(view: live.RoadsView) -> tuple[Floats, Floats, Floats, list[tuple[Link, int, int]]]:
+    """Chords along the roads: their starts, spans and reaches, and each one's place on its link."""
+    places, chords, owners = Places(view.data), [], []
+    for link in view.data.links:
+        own = places.chords(link, _CHORDS)
+        chords += own
+        owners += [(link, nth, len(own)) for nth in range(len(own))]
+    ends, reaches = np.reshape(chords, (-1, 2, 3)), np.array([half_width(x[0]) for x in owners])
+    return ends[:, 0], ends[:, 1] - ends[:, 0], reaches, owners
 
 
 def road_at(context: bpy.types.Context, event: bpy.types.Event, view: live.RoadsView) -> Aim | None:
     """The road under the mouse, at whatever height. Close to a waypoint, that waypoint."""
-    starts, spans, reaches = view.derive(_spans)
+    starts, spans, reaches, owners = view.derive(_spans)
     if (found := pointer.span_at(context, event, starts, spans, reaches)) is None:
         return None
-    i, share = found
-    link = view.data.links[i]
-    if min(share, 1.0 - share) * norm(spans[i]) <= reaches[i]:
+    i, along = found
+    link, nth, count = owners[i]
+    share = (nth + along) / count
+    if min(share, 1.0 - share) * count * norm(spans[i]) <= reaches[i]:
         end = link.source if share < 0.5 else link.target
         return Aim(edits.position_of(view.data, end), marker=end)
-    position = tuple((starts[i] + spans[i] * share).tolist())
+    position = tuple((starts[i] + spans[i] * along).tolist())
     return RoadAim(position, ends=(link.source, link.target), share=share)
 
 
@@ -75,7 +84,7 @@ class RoadPen(Pen[Roads, RoadNetwork]):
             return Stroke(f"Connect to waypoint {aim.marker}", joined, aim.marker)
         new = next(ids)
         if isinstance(aim, RoadAim):
-            cut = edits.split(data, {_link(data, aim.ends): [(aim.share, new)]})
+            cut = edits.split(data, {_link(data, aim.ends): [(aim.share, new)]}, on_curve=True)
             if tip is None or tip in aim.ends:
                 return Stroke("Split the road", cut, new)
             return Stroke("Make a junction", edits.connect(cut, tip, new, like=like), new)

@@ -9,6 +9,7 @@ from itertools import combinations, pairwise
 from ..errors import TrackwrightError
 from ..level import Link, Roads, Vec3, Waypoint
 from .graph import SHORTEST_LINK, other_end
+from .link_lines import Places
 from .presets import PRESETS, link_like
 from .rings import ring_through
 
@@ -24,11 +25,6 @@ def position_of(roads: Roads, waypoint: int) -> Vec3:
     if (position := positions(roads).get(waypoint)) is None:
         raise TrackwrightError(f"The roads have no waypoint {waypoint}.")
     return position
-
-
-def between(start: Vec3, end: Vec3, share: float) -> Vec3:
-    x, y, z = (a + (b - a) * share for a, b in zip(start, end, strict=True))
-    return x, y, z
 
 
 def degrees(roads: Roads) -> Counter[int]:
@@ -169,15 +165,18 @@ def disconnect(roads: Roads, links: Iterable[Link]) -> Roads:
     return replace(roads, links=tuple(link for link in roads.links if link not in gone))
 
 
-def split(roads: Roads, cuts: Mapping[Link, Sequence[tuple[float, int]]]) -> Roads:
-    """Put waypoints along links, each given as a share of the way from the source and an id."""
-    at, waypoints, links = positions(roads), list(roads.waypoints), []
-    pending = dict(cuts)
+def split(
+    roads: Roads, cuts: Mapping[Link, Sequence[tuple[float, int]]], *, on_curve: bool = False
+) -> Roads:
+    """Put waypoints along links, each given as a share of the way from the source and an id.
+
+    They go on the links' chords, or `on_curve` where smooth roads really run.
+    """
+    places = Places(roads if on_curve else replace(roads, shape="straight"))
+    waypoints, links, pending = list(roads.waypoints), [], dict(cuts)
     for link in roads.links:
         stops = sorted(pending.pop(link, ()))
-        waypoints += [
-            Waypoint(id_, between(at[link.source], at[link.target], share)) for share, id_ in stops
-        ]
+        waypoints += [Waypoint(id_, places.at(link, share)) for share, id_ in stops]
         ids = [link.source, *(id_ for _, id_ in stops), link.target]
         links += [link_like(link, a, b) for a, b in pairwise(ids)] if stops else [link]
     return replace(roads, waypoints=tuple(waypoints), links=tuple(links))

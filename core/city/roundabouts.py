@@ -16,6 +16,7 @@ from . import edits
 from .centre_line import KERB_RADIUS
 from .driving import LATERAL_LIMIT, SPACING
 from .graph import Graph, half_width, other_end
+from .link_lines import between
 from .presets import link_like
 from .rings import ring_through
 
@@ -169,7 +170,7 @@ def _crossing(inner: Vec3, outer: Vec3, centre: Vec3, radius: float) -> Vec3:
     if start @ start >= radius**2:
         return _on_ring(centre, radius, _bearing(centre, inner), inner[2])
     a, b, c = span @ span, start @ span, start @ start - radius**2
-    return edits.between(inner, outer, float(math.sqrt(b * b - a * c) - b) / float(a))
+    return between(inner, outer, float(math.sqrt(b * b - a * c) - b) / float(a))
 
 
 class _Heights:

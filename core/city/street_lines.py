@@ -1,15 +1,14 @@
 """The middle of the road along a route, as close points."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Floats, Ints, norm
 from ..level import Link
 from . import paths
-from .centre_line import centre_line
-from .graph import Graph, half_width
+from .graph import half_width
+from .link_lines import LinkLines
 from .street_routes import Route
 
 _HAIRPIN = math.radians(120.0)
@@ -28,20 +27,13 @@ def _is_divided(link: Link) -> bool:
     return link.median > 0.0 and not link.one_way
 
 
-class StreetLines:
-    """Each road's centre line is laid out when it is first asked for."""
-
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self._chains = {link: chain for chain in graph.chains() for link in chain.links}
-        self._paths: dict[int, paths.Path] = {}
-
+class StreetLines(LinkLines):
     def along(self, route: Route, step: float) -> tuple[Floats, Ints]:
         """Points at most `step` apart, and the link of each. A circuit's first is not repeated."""
-        side = -1.0 if self._graph.roads.side == "left" else 1.0
+        side = -1.0 if self.graph.roads.side == "left" else 1.0
         spots: list[_Spot] = []
         for start, i in zip(route.waypoints, route.links, strict=False):
-            link, path = self._graph.roads.links[i], self._path(i, start)
+            link, path = self.graph.roads.links[i], self.path(i, start)
             if _is_divided(link):
                 path = paths.offset(path, side * (link.median + raced_width(link)) / 2.0)
             if path:
@@ -70,7 +62,7 @@ class StreetLines:
             gaps = norm(a[:, None] - b)
             i, j = divmod(int(gaps.argmin()), len(b))
             if hairpin:
-                room = sum(raced_width(self._graph.roads.links[x]) for x in (one, other)) / 2.0
+                room = sum(raced_width(self.graph.roads.links[x]) for x in (one, other)) / 2.0
                 while max(i, j) < len(b) - 1 and gaps[i, j] < room:
                     i, j = i + 1, j + 1
             for row in (*behind[:i], *ahead[:j]):
@@ -84,15 +76,6 @@ class StreetLines:
                 )
             pieces[behind[i]] = [(point, one) for point in between[:-1]]
         return [spot for piece in pieces for spot in piece]
-
-    def _path(self, link: int, start: int) -> paths.Path:
-        chain = self._chains[link]
-        if link not in self._paths:
-            self._paths.update(dict.fromkeys(chain.links, ()))
-            for piece in centre_line(self._graph, chain)[0]:
-                self._paths[piece.link] += (piece,)
-        first = dict(zip(chain.links, pairwise(chain.waypoints), strict=True))[link][0]
-        return self._paths[link] if first == start else paths.backwards(self._paths[link])
 
 
 def _spaced(path: paths.Path, step: float) -> list[paths.PathPoint]:

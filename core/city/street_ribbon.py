@@ -15,6 +15,7 @@ _PROBES, _HALVINGS = 8, 4
 _SLACK = 0.03  # Metres by which an edge may overhang, as a drawn arc's chords cut inside it.
 _APRON = 3  # Points beyond a junction that move with it.
 _PULLS, _MOST_PULLS, _SETTLING = 16, 120, 6
+_RELAXING = 8
 _PUSH = 0.6  # The most in one round, in metres.
 _FLARE = 0.3  # How fast the half width may change, for each metre along.
 _INSIDE = 0.75  # The share of a bend's radius that the half width may take.
@@ -145,7 +146,7 @@ class Ribbon:
         for _ in range(_SETTLING):
             self._push(self._free)
             self._smooth(self._free, 1)
-        rows = self._free
+        rows = self._relax()
         halves[rows] -= self._overhangs(rows).max(axis=0)
         halves = np.minimum(halves, _INSIDE / np.maximum(self._blurred(self.bends(), 2), 1e-9))
         self._halves = self._flared(np.maximum(halves, np.minimum(self._halves, _NARROWEST)))
@@ -154,6 +155,21 @@ class Ribbon:
         points, behind, ahead = self.points, self._behind[rows], self._ahead[rows]
         for _ in range(rounds):
             points[rows] = (points[behind] + points[ahead]) / 4.0 + points[rows] / 2.0
+
+    def _relax(self) -> Ints:
+        """Take out the kinks that pushing and pinning leave, and give the rows that have moved.
+
+        Adding back what a second blur takes away keeps a bend's radius as it is.
+        """
+        near = np.isin(np.arange(len(self.points)), self._free)
+        for _ in range(2 * _APRON):
+            near |= near[self._behind] | near[self._ahead]
+        weights = self._blurred(near.astype(np.float64), _RELAXING)
+        for axis in range(2):
+            once = self._blurred(self.points[:, axis], _RELAXING)
+            moves = 2.0 * once - self._blurred(once, _RELAXING) - self.points[:, axis]
+            self.points[:, axis] += weights * moves
+        return np.flatnonzero(near)
 
     def _push(self, rows: Ints) -> None:
         left, right = self._overhangs(rows)

@@ -253,3 +253,12 @@ def test_a_dissolved_road_is_carried_as_its_longer_part_was_and_keeps_a_name():
     for order in (links, links[::-1]):
         (joined,) = edits.dissolve(town([(0, 0), (10, 0), (90, 0)], order), [2]).links
         assert (joined.span, joined.name, joined.properties) == ("ground", "Quay", {"lit": True})
+
+
+def test_a_waypoint_that_splits_a_smooth_road_stands_on_its_curve():
+    points = [(60 * math.cos(a), 60 * math.sin(a)) for a in np.arange(5) * math.tau / 5]
+    ring = replace(town(points, road([1, 2, 3, 4, 5, 1])), shape="smooth")
+    cut = edits.split(ring, {ring.links[1]: [(0.3, 9)]}, on_curve=True)
+    x, y, _ = edits.position_of(cut, 9)
+    assert math.hypot(x, y) == pytest.approx(60.0, abs=0.2)
+    assert math.degrees(math.atan2(y, x)) == pytest.approx(1.3 * 72.0, abs=0.5)

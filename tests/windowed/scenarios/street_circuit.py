@@ -46,7 +46,7 @@ def scenario_click_a_circuit_round_a_roundabout(stage):
     for id_ in (2, 4, 16):
         yield from stage.click(at(stage, id_))
     yield from stage.press("BACK_SPACE")
-    assert previewed(stage) == ["Stop 1", "Stop 2", "400 m"]
+    assert previewed(stage) == ["Start", "Via 1", "400 m"]
     yield from stage.press("ESC")
     assert stage.level() == before
     assert not previewed(stage)
@@ -55,7 +55,7 @@ def scenario_click_a_circuit_round_a_roundabout(stage):
     for pixel in (at(stage, 2), at(stage, 4), stage.pixel((120, 100)), at(stage, 4)):
         yield from stage.click(pixel)
     assert previewed(stage)[2:] == [
-        "Stop 3",
+        "Via 2",
         "The track passes waypoint 4 already; choose another.",
     ]
     yield from stage.click(at(stage, 10))
