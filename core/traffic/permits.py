@@ -2,39 +2,36 @@
 
 import heapq
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 
 from ..city.driving import (
     ACCELERATION,
     BRAKING,
-    HALF_CAR,
     SPEED_SPREAD,
     braking_distance,
     notice_distance,
 )
-from ..city.signals import LightGroup
 from . import merging
 from .fleet import Fleet
 from .queues import Car, Junction, Move, Place, Queue
-from .streets import Streets
 
-_WATCH = 0.2  # Seconds between looks at the cars that approach a green about to end.
+WATCH = 0.2  # Seconds between looks at the cars that approach a green about to end.
 _OVERDUE = 45.0  # Seconds at a light after which a car's exit lane keeps a space for it.
 _RUN = 6.0  # Seconds for which cars may follow one that has had to wait.
 _RECALL = 1.0  # Seconds until a car that was too far away is considered again.
-_ROUNDING = 1e-9
+ROUNDING = 1e-9
 
 
 class Permits:
-    """Gives cars leave to cross junctions, and keeps the clock and the timers of the lights.
+    """Gives cars leave to cross junctions, and keeps the clock and its timers.
 
     A car gets a permit when its light allows, its exit lane has room, and no permit is out for a
     turn that conflicts with its own. It holds the permit until it is clear of the junction.
     """
 
-    def __init__(self, fleet: Fleet, streets: Streets, groups: Iterable[LightGroup]) -> None:
+    def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
         self.row = 0
         """How many steps have been taken."""
@@ -44,9 +41,6 @@ class Permits:
         self._stale: list[Junction] = []
         self._timers: list[tuple[float, int, Callable[[], None]]] = []
         self._tickets = count()
-        for group in groups:
-            if queues := [streets.queues[i] for i in group.lanes if i in streets.queues]:
-                self.at(group.start, partial(self._turn_green, group, queues, 0))
 
     def at(self, time: float, action: Callable[[], None]) -> None:
         """Act in the first step that ends at that time or later."""
@@ -65,9 +59,9 @@ class Permits:
             self.review(queue.junction)
 
     def settle(self) -> None:
-        """Change the lights that are due, and give out every permit that can be given."""
+        """Run the timers that are due, and give out every permit that can be given."""
         timers, stale = self._timers, self._stale
-        while timers and timers[0][0] <= self.time + _ROUNDING:
+        while timers and timers[0][0] <= self.time + ROUNDING:
             heapq.heappop(timers)[2]()
         while stale:
             junction = stale.pop()
@@ -121,7 +115,7 @@ class Permits:
         return position
 
     def _recall(self, junction: Junction, delay: float) -> None:
-        if not self.time + _ROUNDING < junction.recall <= self.time + delay:
+        if not self.time + ROUNDING < junction.recall <= self.time + delay:
             junction.recall = self.time + delay
             self.at(junction.recall, partial(self.review, junction))
 
@@ -150,8 +144,8 @@ class Permits:
         if fleet.hold[car.index] - fleet.odometer[car.index] > reach:
             self._recall(junction, _RECALL)
             return False
-        if move.entry.lit and not self._in_time(car):
-            self._recall(junction, _WATCH)  # It may be in time once it has slowed down.
+        if move.entry.lit and not self.in_time(car):
+            self._recall(junction, WATCH)  # It may be in time once it has slowed down.
             return False
         return True
 
@@ -170,10 +164,10 @@ class Permits:
             move = place.car.move
             if (
                 move
-                and self._can_stop(place)
+                and self.can_stop(place)
                 and (move.obstructed or self._hindered(place.car, move))
             ):
-                self._take_back(queue, self._can_stop, keep=i)
+                self.take_back(queue, self.can_stop, keep=i)
                 break
 
     def _promised(self, exit_: Queue, asker: Car) -> bool:
@@ -253,61 +247,21 @@ class Permits:
         """Seconds spent standing since its last junction."""
         return (self.row - self._fleet.moving_steps[car.index] - car.stood) * self._fleet.step
 
-    def _turn_green(self, group: LightGroup, queues: list[Queue], cycles: int) -> None:
-        start = group.start + cycles * group.cycle
-        last_call = start + group.green + group.yellow - self._fleet.step
-        for queue in queues:
-            queue.open, queue.last_call = True, last_call
-            # Time at a red gives no priority, unless a whole green went by without its turn.
-            car = queue.waiting()
-            if not car or max(car.asked, queue.served) > start - group.cycle + _ROUNDING:
-                queue.served = start
-        yellow = min(start + group.green, last_call)
-        # Where the yellow is too short for the road's speed, fast cars stop for the end of green.
-        fastest = max(queue.top_speed for queue in queues)
-        self.at(last_call - self._time_to_cross(fastest), partial(self._watch, queues, yellow))
-        self.at(yellow, partial(self._close, queues, self._can_stop))
-        self.at(last_call, partial(self._close, queues, self._short_of_line))
-        self.at(start + group.cycle, partial(self._turn_green, group, queues, cycles + 1))
-        self.review(queues[0].junction)
-
-    def _time_to_cross(self, speed: float) -> float:
+    def time_to_cross(self, speed: float) -> float:
         """The longest that a car takes to reach the line, if at the next watch it cannot stop."""
-        delay = _WATCH + self._fleet.step
+        delay = WATCH + self._fleet.step
         return delay + (speed + ACCELERATION * delay) / BRAKING
 
-    def _in_time(self, car: Car) -> bool:
+    def in_time(self, car: Car) -> bool:
         speed = self._fleet.speed[car.index]
-        return not speed or self.time + self._time_to_cross(speed) < car.place.queue.last_call
+        return not speed or self.time + self.time_to_cross(speed) < car.place.queue.last_call
 
-    def _can_stop(self, place: Place) -> bool:
+    def can_stop(self, place: Place) -> bool:
         fleet, i = self._fleet, place.car.index
         stop = fleet.odometer[i] + braking_distance(fleet.speed[i])
         return stop <= place.origin + place.queue.line + 1e-6
 
-    def _short_of_line(self, place: Place) -> bool:
-        return self._fleet.odometer[place.car.index] + HALF_CAR <= place.origin + place.queue.length
-
-    def _watch(self, queues: list[Queue], until: float) -> None:
-        if self.time + _ROUNDING >= until:
-            return
-        for queue in queues:
-            for i in range(queue.crossed, queue.permits):
-                place = queue.places[i]
-                if not self._in_time(place.car) and self._can_stop(place):
-                    self._take_back(queue, self._can_stop, keep=i)
-                    break
-        self.at(self.time + _WATCH, partial(self._watch, queues, until))
-
-    def _close(self, queues: list[Queue], stops: Callable[[Place], bool]) -> None:
-        for queue in queues:
-            if queue.open:
-                queue.open = False
-                self.review(queue.junction)
-            if queue.permits:
-                self._take_back(queue, stops, keep=0)
-
-    def _take_back(self, queue: Queue, stops: Callable[[Place], bool], *, keep: int) -> None:
+    def take_back(self, queue: Queue, stops: Callable[[Place], bool], *, keep: int) -> None:
         """End permits from the last one forwards, for as long as their cars can be stopped."""
         while queue.permits > keep and stops(place := queue.places[queue.permits - 1]):
             car = place.car

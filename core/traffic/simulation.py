@@ -21,6 +21,7 @@ from ..recording import Event, Recording
 from .drivers import Drivers
 from .fleet import Fleet
 from .gridlock import GridlockBreaker
+from .lights import Lights
 from .obstacles import Obstacle
 from .obstructions import Layout, Obstructions
 from .permits import Permits
@@ -93,7 +94,8 @@ class Traffic:
         start_places = StartPlaces(network.roads, self._streets, settings.density_cap)
         self._cars = start_places.fill(settings.cars, random)
         self._fleet = Fleet(len(self._cars), inputs.plain_number(settings.step))
-        self._permits = Permits(self._fleet, self._streets, network.light_groups)
+        self._permits = Permits(self._fleet)
+        Lights(self._fleet, self._permits).start(self._streets, network.light_groups)
         side = 1.0 if roads.side == "right" else -1.0
         self._drivers = Drivers(self._fleet, self._permits, random, side)
         self._gridlock_breaker = GridlockBreaker(self._permits, self._drivers)
