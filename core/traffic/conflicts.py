@@ -73,8 +73,8 @@ def _foes(turns: Sequence[Turn]) -> list[dict[int, float]]:
         touching[i, j, stage[a[foes]]] = touching[j, i, stage[b[foes]]] = True
     passed = touching.shape[2] - touching[..., ::-1].argmax(axis=2)
     return [
-        {j: int(row[j]) * stride - HALF_CAR for j in np.flatnonzero(foes).tolist()}
-        for row, foes, stride in zip(passed, touching.any(axis=2), strides, strict=True)
+        {j: int(row[j]) * stride - HALF_CAR for j in np.flatnonzero(pairs.any(axis=1)).tolist()}
+        for row, pairs, stride in zip(passed, touching, strides, strict=True)
     ]
 
 

@@ -116,8 +116,8 @@ class Coverage:
             apart = np.abs(pz + dz * (first + last) / 2.0 - z) >= headroom
             i = (wanted & (first <= last) & ~apart).nonzero()[0]
             start, length = self._stations[chord[i]], lengths[i]
-            columns = self._owners[chord[i]], owner[i], start + first[i] * length
-            columns += start + last[i] * length, speeds[i]
+            cuts = start + first[i] * length, start + last[i] * length
+            columns = self._owners[chord[i]], owner[i], *cuts, speeds[i]
             for path, k, a, b, v in sorted(zip(*(c.tolist() for c in columns), strict=True)):
                 row = spans.setdefault(path, [])
                 if row and row[-1].obstacle == k and a < row[-1].last + CLEARANCE:

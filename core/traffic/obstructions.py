@@ -55,7 +55,8 @@ class Layout:
 
     def _stood_near(self, x: float, y: float) -> Iterator[tuple[float, float, float]]:
         """Where and since when. A game makes its obstacles anew, so only the place can tell."""
-        for cell in product(*({round(v - _JITTER), round(v + _JITTER)} for v in (x, y))):
+        columns, rows = ({round(v - _JITTER), round(v + _JITTER)} for v in (x, y))
+        for cell in product(columns, rows):
             for stood in self._standing.get(cell, ()):
                 if math.hypot(stood[0] - x, stood[1] - y) <= _JITTER:
                     yield stood
