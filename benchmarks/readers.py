@@ -1,6 +1,6 @@
-"""Whether each reader of real circuits, and Fix All, is linear in time and memory.
+"""Whether each reader of real circuits and towns, and Fix All, is linear in time and memory.
 
-Each takes an invented circuit of a usual size and one ten times as large, taking turns. A figure is
+Each takes an invented one of a usual size and one ten times as large, taking turns. A figure is
 the cost per point of the larger over that of the smaller: 1 is linear, and 10 is quadratic. Time is
 the least of three. Memory is tracemalloc's peak, in a run of its own.
 """
@@ -71,6 +71,34 @@ def osm(count: int) -> str:
     return f'<osm version="0.6">{"".join(parts)}</osm>'
 
 
+def town(count: int) -> str:
+    """Blocks with lights. Every fourth street is a tight dual carriageway, and some are bridges."""
+    side, ids, parts = round((count / 9) ** 0.5), dict[tuple[float, float], int](), []
+
+    def way(points: list[tuple[float, float]], **tags: str) -> None:
+        nodes = "".join(f'<nd ref="{ids.setdefault(x, len(ids) + 1)}"/>' for x in points)
+        said = "".join(f'<tag k="{key}" v="{value}"/>' for key, value in tags.items())
+        parts.append(f'<way id="{len(parts) + 1}">{nodes}{said}</way>')
+
+    steps = [25.0 * i for i in range(4 * side + 1)]
+    for i, at in enumerate(steps[::4]):
+        dual = sorted([*steps, *(x + 6.0 for x in steps[::16])])
+        way([(x, at) for x in dual], highway="residential", name=f"Street {i}")
+        if i % 4:
+            way([(at, y) for y in steps], highway="tertiary")
+        else:
+            way([(at, y) for y in steps[::-1]], highway="primary", oneway="yes")
+            way([(at + 6.0, y) for y in steps], highway="primary", oneway="yes")
+        if i % 8 == 1 and i < side:
+            way([(at + 40.0, y + 10.0) for y in steps], highway="motorway", bridge="yes")
+    light = '<tag k="highway" v="traffic_signals"/>'
+    nodes = (
+        f'<node id="{i}" lat="{north}" lon="{east}">{light * (i % 11 == 0)}</node>'
+        for i, (north, east) in enumerate(degrees(np.array(list(ids))), 1)
+    )
+    return f'<osm version="0.6">{"".join(nodes)}{"".join(parts)}</osm>'
+
+
 def quads(count: int) -> str:
     left, right = ([f"{x:.3f} 0 {y:.3f}" for x, y in side] for side in edges(count, 10.0))
     rows = (
@@ -102,6 +130,7 @@ FILES: dict[str, tuple[str, Callable[[int], str], int]] = {
     "GPX, more laps": ("a.gpx", lambda count: gpx(count, count // 1_000), 5_000),
     "CSV of latitudes": ("a.csv", lambda count: table("lat,lon", logged(count)), 5_000),
     "OpenStreetMap": ("a.osm", osm, 500),
+    "OpenStreetMap town": ("a.osm", town, 1_500),
     "SuperTuxKart": ("quads.xml", quads, 300),
     "CSV of edges": ("a.csv", paired_edges, 1_000),
     "CSV of cones": ("a.csv", cones, 400),

@@ -11,6 +11,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty
 
 from ...core.check import check
+from ...core.city.network import compile_roads
+from ...core.city.paving import paving
 from ...core.errors import TrackwrightError
 from ...core.formats import READ_SUFFIXES, read_file
 from ...core.formats.format import Loaded, Reader
@@ -18,15 +20,17 @@ from ...core.formats.kinds import FileKind
 from ...core.formats.registry import FORMATS, READERS
 from ...core.formats.tiled.maps import PROFILE
 from ...core.inputs import either
-from ...core.level import Level, Origin
+from ...core.level import Level, Origin, Roads
 from ...core.mending.changes import Change
 from ..export.settings import IMPORT_OPTIONS, ExportSettings, read_options, with_options
 from ..scene import arrival, journal
+from ..scene.fields import unit_scale
 from ..scene.framing import corners_of, frame, positions_in
 from ..scene.origins import origins_in, why_mixed
 from ..scene.ownership import is_local
-from ..scene.parts import KINDS, TRACK, markers, select
+from ..scene.parts import KINDS, ROADS, TRACK, markers, select
 from ..scene.properties import TrackSettings
+from ..scene.road_mesh import write_road_mesh
 from ..scene.writer import add_level
 from ..wording import counted
 from .base import Action, Outcome
@@ -44,6 +48,7 @@ class _Arrived:
     scale: float
     has_widths: bool
     has_tracks: bool
+    has_roads: bool
     changes: list[str]
     notes: list[str]
     summary: str
@@ -104,6 +109,15 @@ def _draw_notes(layout: bpy.types.UILayout, notes: list[str]) -> None:
             lines.label(text=line, icon="BLANK1" if row else "INFO", translate=False)
 
 
+def _pave(context: bpy.types.Context, part: bpy.types.Collection, roads: Roads) -> None:
+    """Roads that are too much for one mesh are still worth having."""
+    try:
+        if (network := compile_roads(roads)).lanes:
+            write_road_mesh(part, ROADS, paving(network), unit_scale(context.scene))
+    except TrackwrightError as error:
+        journal.warn(str(error))
+
+
 @with_options(IMPORT_OPTIONS)
 class TRACKWRIGHT_OT_import_level(Action):
     bl_idname = "trackwright.import_level"
@@ -135,7 +149,7 @@ class TRACKWRIGHT_OT_import_level(Action):
     )
     mesh: bool = BoolProperty(
         name="Road Mesh",
-        description="Give each track a mesh that follows its edits, as a drawn track has",
+        description="Build the roads' mesh, and give each track one that follows its edits",
         options={"SKIP_SAVE"},
     )
 
@@ -166,7 +180,8 @@ class TRACKWRIGHT_OT_import_level(Action):
         layout.use_property_split, layout.use_property_decorate = True, False
         last = self._last if self._last and self._last.filepath == self.filepath else None
         unsuited = ["width"] if last and last.has_widths else []
-        unsuited += ["vehicle", "simplify", "mesh"] if last and not last.has_tracks else []
+        unsuited += ["vehicle", "simplify"] if last and not last.has_tracks else []
+        unsuited += ["drive_on"] if last and not last.has_roads else []
         layout.prop(self, "mode")
         for name in (each for each in names if each not in unsuited):
             if name == "width" and not self.properties.width:
@@ -192,6 +207,8 @@ class TRACKWRIGHT_OT_import_level(Action):
         for part in parts if self.mesh else ():
             if TRACK.is_part(part) and is_local(part):
                 journal.put(TrackSettings.of(part), live_mesh=True)
+            elif ROADS.is_part(part) and is_local(part):
+                _pave(context, part, level.roads)
         select(context, [obj for kind in KINDS for obj in markers(parts[0], kind)][:1])
         if not update and not self._is_in_view(loaded):
             frame(context, corners_of(level), from_above=True)
@@ -204,8 +221,11 @@ class TRACKWRIGHT_OT_import_level(Action):
             summary += f", with {counted(len(found), 'problem')}: {found[0]}"
         elif notes:
             summary += f". {notes[0]}" + (" The Info log has more." if notes[1:] else "")
-        facts = self.filepath, loaded.scale, loaded.has_widths, bool(level.tracks)
-        type(self)._last = _Arrived(*facts, list(map(str, changes)), notes, summary, not found)
+        facts = self.filepath, loaded.scale, loaded.has_widths
+        holds = bool(level.tracks), bool(level.roads.links)
+        type(self)._last = _Arrived(
+            *facts, *holds, list(map(str, changes)), notes, summary, not found
+        )
 
     def conclude(self, _context: bpy.types.Context) -> None:
         if last := self._last:
@@ -243,6 +263,8 @@ class TRACKWRIGHT_OT_import_level(Action):
     ) -> tuple[Level, list[str]]:
         """Against what the scene has already, and with the notes on it."""
         level, notes = loaded.level, list(map(_in_our_words, loaded.notes))
+        if level.origin and level.origin.credit and not loaded.own:
+            notes.insert(0, f"Show this credit with it: {level.origin.credit}")
         origins = origins_in(context.scene.collection)
         if placed := arrival.placed_among(level, origins):
             if any(loaded.offset):  # The last note names a point that is not the origin after all.

@@ -69,6 +69,11 @@ def _is_portal(point: Point) -> bool:
 def _drop_blind(streets: Streets, keeps_yards: bool) -> None:
     if all(road_tags.is_service(edge.tags) for edge in streets.edges):
         keeps_yards = True
+    for point in streets.points:  # A way in and a way out that met at a road that is not here.
+        if len(point.edges) == 2 and all(road_tags.is_service(x.tags) for x in point.edges):
+            first, second = point.edges
+            if (first.away(point) / second.away(point)).real > _HAIRPIN:
+                streets.leave_out(SCRAP, (first, second))
     for point in streets.points:
         end = point
         while len(end.edges) == 1 and not _is_portal(end):

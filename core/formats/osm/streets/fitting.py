@@ -27,16 +27,17 @@ _PARTING = math.sin(math.radians(2.0))
 _LONGEST_GORE = 600.0  # Metres from a slip road back to its fork, and on along the main road.
 _INSIDE = 20.0  # A road that is shorter lies inside a junction.
 
-_FEWER = "Roads lie too close together for all of their lanes, so these have fewer: {}."
+FEWER = "Roads lie too close together for all of their lanes, so these have fewer: {}."
 CROWDED = "Roads that lie on others, with no room to move, are left out: {}."
 
 
-def fit(streets: Streets) -> None:
+def fit(streets: Streets) -> bool:
+    """Whether there was room for every road."""
     for pinch in _pinches(streets):
         _draw_back(streets, pinch)
     crowded = {edge: None for pinch in _pinches(streets) for edge in pinch[:2]}
     if not crowded:
-        return
+        return True
     for edge in crowded:
         streets.divide(edge, _STEP)
     room = distances(point for point in streets.points if len(point.edges) > 2)
@@ -44,16 +45,20 @@ def fit(streets: Streets) -> None:
     pinches = _pinches(streets)
     _narrow(streets, pinches, shifts)
     _push(pinches, shifts)
+    all_fit = True
     if pinches := _pinches(streets):
         _narrow(streets, pinches, defaultdict(float))
         _push(pinches, {x: shift * _LAST_SHIFT / _SHIFT for x, shift in shifts.items()})
         runs = _runs_by_edge(streets.runs())
         for pinch in _pinches(streets):
             kept = pinch.first in streets.edges and pinch.second in streets.edges
-            if kept and _lack(pinch) > 2.0 * _MARGIN:
+            # The arms of a fork can still be one long junction.
+            if kept and _lack(pinch) > 2.0 * _MARGIN and not _are_forked(pinch):
                 lesser = min(runs[pinch.first], runs[pinch.second], key=standing)
                 streets.leave_out(CROWDED, lesser.edges)
+                all_fit = False
     thin(streets, _SLACK / 2.0)
+    return all_fit
 
 
 def standing(run: Run) -> tuple[int, float]:
@@ -102,6 +107,10 @@ def _meet(near: Near, is_inside: bool) -> bool:
         return True
     same_way = first.link.one_way and second.link.one_way and turn.real > 0.0
     return way_round < _LONGEST_GORE and (same_way or abs(turn.imag) > _PARTING)
+
+
+def _are_forked(near: Near) -> bool:
+    return _way_round(near, _LONGEST_GORE / 3.0, near.first.heading) < _LONGEST_GORE / 3.0
 
 
 def _are_abreast(first: Edge, second: Edge) -> bool:
@@ -157,19 +166,19 @@ def _narrow(streets: Streets, pinches: list[Near], shifts: Mapping[Point, float]
             if not (able := [edge for edge in pair if edge.link.lanes > 1]):
                 break
             edge = max(able, key=lambda edge: (edge.link.lanes, -edge.link.priority))
-            streets.tell(_FEWER, roads[edge].edges)
+            streets.tell(FEWER, roads[edge].edges)
             set_section(roads[edge].edges, edge.link.lanes - 1, None)
     for room, *pair in rooms:
         lack = sum(edge.half for edge in pair) - room
         if lack > _SLACK and (spare := sum(edge.half - _least_half(edge) for edge in pair)) > 1e-6:
             kept = max(1.0 - lack / spare, 0.0)
-            for edge in pair:
+            for edge in (each for each in pair if each.link.lane_width > NARROWEST_LANE):
                 width = NARROWEST_LANE + (edge.link.lane_width - NARROWEST_LANE) * kept
                 set_section(roads[edge].edges, None, math.floor(width * 20.0 + 1e-6) / 20.0)
 
 
 def _least_half(edge: Edge) -> float:
-    return edge.half * NARROWEST_LANE / edge.link.lane_width
+    return edge.half * min(NARROWEST_LANE / edge.link.lane_width, 1.0)
 
 
 def _push(pinches: list[Near], shifts: Mapping[Point, float]) -> None:

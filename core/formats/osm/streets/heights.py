@@ -14,7 +14,7 @@ STOREY = 6.5
 _GRADIENT = 0.06
 _STEEPEST = 0.2  # Where the map leaves a ramp no more room.
 _LOWEST = 3.0  # A storey that still lets a car through, for the same case.
-_HUMP = 0.12  # The most that a span rises with no road under it, for each metre of its length.
+_FULL_SPAN = 60.0  # Metres. With no road to clear, a shorter one is a culvert or an archway.
 _STEP = 10.0  # Metres between the points that heights are found for.
 _DEEPEST_PILE = 8
 _RANKS = {"tunnel": -1, "ground": 0, "bridge": 1}
@@ -52,6 +52,8 @@ def _point_at(streets: Streets, edge: Edge, share: float) -> Point:
 
 
 def raise_spans(streets: Streets) -> None:
+    for point in streets.points:
+        point.z = 0.0
     stacked = _stacked(streets)
     spans = [edge for edge in streets.edges if edge.link.span != "ground"]
     uneven = [*spans, *(edge for pair in stacked for edge in pair)]
@@ -132,10 +134,11 @@ def _by_layer(streets: Streets) -> dict[Point, float]:
             if start not in seen and any(map(is_part, start.edges)):
                 seen.update(span := distances([start], passes=is_part))
                 length = sum(x.length for each in span for x in each.edges if is_part(x)) / 2.0
+                most = (length / _FULL_SPAN) ** 2
                 for point in span:
                     storeys = min(abs(_storeys(x)) for x in point.edges if is_part(x))
                     ramp = max(room.get(point, 1e9) - _STEP, 0.0) * _GRADIENT
-                    wanted[point] = sign * min(storeys * STOREY, _HUMP * length, ramp)
+                    wanted[point] = sign * min(min(storeys, most) * STOREY, ramp)
     return wanted
 
 

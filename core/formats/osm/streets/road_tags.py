@@ -125,13 +125,14 @@ def link_of(way: int, said: Tags, width: float | None) -> Link:
     lanes = _lanes(said, heading, kind)
     lane_width = width / 2.0 if width else kind.lane_width
     if mapped := tags.width(said):
-        lane_width = min(mapped / (lanes if heading else 2 * lanes), _WIDEST_LANE)
+        share = mapped / (lanes if heading else 2 * lanes)
+        lane_width = min(max(share, NARROWEST_LANE), _WIDEST_LANE)
     span: RoadSpan = "ground" if (word := tags.span(said)) == "jump" else word
     return Link(
         0,
         0,
         lanes,
-        round(max(lane_width, NARROWEST_LANE), 2),
+        max(round(lane_width, 2), 0.01),
         speed_limit=round((_speed(said, heading) or kind.speed) / 3.6, 2),
         type="dirt" if tags.surface(said) != "asphalt" else _type(said, kind),
         one_way=heading != 0,

@@ -75,6 +75,8 @@ def _is_fixed(point: Point) -> bool:
     """Whether anything but the road's direction, and the way that it came from, changes here."""
     if ends_lanes(point):
         return True
+    if not point.z and any(edge.other(point).z for edge in point.edges):
+        return True  # The foot of a ramp.
     first, second = (edge.link for edge in point.edges)
     return first is not second and first != replace(second, properties=first.properties)
 

@@ -74,9 +74,12 @@ def town_in(
         notes.append(f"Traffic keeps {side}, {why}; --drive-on changes that.")
     place_controls(streets)
     even_sections(streets)
-    raise_spans(streets)
-    thin(streets)
-    fit(streets)
+    for _ in range(2):  # Again if a road had to go, as others may have been raised over it.
+        raise_spans(streets)
+        thin(streets)
+        if fit(streets):
+            break
+        tidy(streets, keeps_yards)
     roads = settled(streets, side, keeps_yards)
     if not roads.links:
         raise TrackwrightError(
