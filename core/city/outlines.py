@@ -13,8 +13,8 @@ Loop = Complexes
 
 _JITTER = 2e-5  # Moves every point a little, so that no two edges lie along each other.
 _TOLERANCE = 0.01
-_SPECK = 1.0  # Square metres: a smaller hole is filled.
-_CORNER = math.radians(20.0)
+_SLIVER = 0.4  # A loop with less area for each metre round it is dropped, and so a hole is filled.
+_CORNER = math.radians(14.0)
 _ARC_STEP = math.radians(12.0)
 _HOLE = -(1 << 20)
 _BATCH = 256
@@ -52,7 +52,7 @@ def union(shapes: Sequence[Loop], without: Sequence[Loop] = ()) -> list[Loop]:
     onward = dict(zip(stops[forward].tolist(), nexts[forward].tolist(), strict=True))
     onward.update(zip(nexts[backward].tolist(), stops[backward].tolist(), strict=True))
     found = (_simplified(points[each] + origin) for each in _cycles(onward))
-    return [each for each in found if len(each) > 2 and abs(area(each)) > _SPECK]
+    return [x for x in found if abs(area(x)) > _SLIVER * np.abs(x - np.roll(x, 1)).sum()]
 
 
 def area(loop: Loop) -> float:
@@ -144,25 +144,28 @@ def filleted(loop: Loop, reach: float) -> Loop:
         if turns[i] < 0.0:
             before = min(reach, room(i, corners[k - 1], -1))
             after = min(reach, room(i, corners[(k + 1) % len(corners)], 1))
-            before, after = min(before, 2.0 * after), min(after, 2.0 * before)
+            before, after = min(before, 1.5 * after), min(after, 1.5 * before)
             low, high = stations[i] - before, stations[i] + after
             start, end = np.interp([low, high], places, loop, period=total).tolist()
+            edges = np.searchsorted(places, (low % total, high % total), side="right") - 1
             dropped |= (places - low) % total <= before + after
             added += [
                 ((low + (before + after) * share) % total, point)
-                for share, point in _arc(start, complex(loop[i]), end)
+                for share, point in _arc(start, end, *spans[edges].tolist())
             ]
     added += zip(places[~dropped].tolist(), loop[~dropped].tolist(), strict=True)
     return np.array([point for _, point in sorted(added, key=lambda each: each[0])])
 
 
-def _arc(start: complex, corner: complex, end: complex) -> Iterator[tuple[float, complex]]:
-    """The conic that is circular where the ends are as far from the corner."""
-    turn = abs(cmath.phase((end - corner) * (corner - start).conjugate()))
-    count, weight = 1 + int(turn / _ARC_STEP), math.cos(turn / 2.0)
-    for share in (i / count for i in range(count + 1)):
-        a, b, c = (1.0 - share) ** 2, 2.0 * share * (1.0 - share) * weight, share**2
-        yield share, (a * start + b * corner + c * end) / (a + b + c)
+def _arc(start: complex, end: complex, out: complex, into: complex) -> Iterator[tuple[float, complex]]:
+    """A cubic with those directions at its ends, which is all but circular if it can be."""
+    chord = end - start
+    turn = abs(cmath.phase(chord * out.conjugate())) + abs(cmath.phase(into * chord.conjugate()))
+    turn = min(turn, math.pi)
+    count, handle = 1 + int(turn / _ARC_STEP), abs(chord) / (3.0 * math.cos(turn / 4.0) ** 2)
+    a, b = start + handle * out / abs(out), end - handle * into / abs(into)
+    for t in (i / count for i in range(count + 1)):
+        yield t, (1.0 - t) ** 3 * start + 3.0 * t * (1.0 - t) * ((1.0 - t) * a + t * b) + t**3 * end
 
 
 def triangles(loops: Sequence[Loop], extra: Loop) -> Ints:

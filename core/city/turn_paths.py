@@ -24,7 +24,8 @@ _BENT = math.radians(20.0)  # Arms that bend more inside the junction have to be
 _CUT = 0.3  # How far a car cuts a slight kink.
 _SIDESTEP_RADIUS, _LONGEST_EASING = 60.0, 20.0
 _WIDENING, _MOST_WIDENINGS = 1.5, 24
-_NEAR = 1.0  # A simpler path is as good if it stays so near.
+_NEAR, _NEAR_IN_LINE = 1.0, 5.0  # A simpler path is as good if it stays so near.
+_IN_LINE = math.radians(30.0)
 
 
 def turn_path(way: Way, first: int, second: int, junction: Junction, side: float) -> Path:
@@ -131,9 +132,14 @@ class _Course:
         whole = paths.connect(self._pose(0.0), self._pose(self._length))
         if _radius(whole) > _radius(path) and self._clear(whole):
             apart = Strips([(Line(path), 0.0)]).beyond(self._probes(whole))
-            if apart.max() < _NEAR:
+            if apart.max() < (_NEAR_IN_LINE if self._in_line() else _NEAR):
                 return whole
         return path
+
+    def _in_line(self) -> bool:
+        """Whether the roads lead straight across, however their lanes may shift on the way."""
+        ahead = self._legs[0][0].heading
+        return all(abs(paths.wrapped(x.heading - ahead)) < _IN_LINE for leg in self._legs for x in leg)
 
     def _spans(self) -> list[_Span]:
         """One round each corner. Two that are close share the room between them."""
