@@ -13,14 +13,14 @@ from .junctions import Junction
 from .layout import TAPER, Arm
 from .outlines import Loop
 from .paths import Path, PathPoint, beside
-from .sheets import ROUNDING, Kerb, Sheet, neighbours, rounded_corner, wheel_points
-from .strips import Strips
+from .relief import relaxed
+from .sheets import NO_SHEET, ROUNDING, Kerb, Sheet, neighbours, rounded_corner, wheel_points
 
 _IN_LINE = math.radians(130.0)
 _SWEPT = 1.5  # From a turn's centre line to the kerb, where the ground is widened for it.
 _LAP = 0.02  # By which the shapes of the roads overlap at a waypoint.
 _SNAP = 0.05
-_HILL_STEP = 4.0  # Between the vertices of ground that is not level.
+_HILL_STEP = 3.0  # Between the vertices of ground that is not level.
 _MOST_HILL_POINTS = 300
 
 
@@ -91,24 +91,36 @@ def _outline(junction: Junction, turns: Sequence[Path]) -> list[Loop]:
 
 
 def joined_sheet(junction: Junction, turns: Sequence[Path], *, level: bool) -> Sheet:
-    strips, mouths = junction.strips(), [(arm, _mouth(arm)) for arm in junction.arms]
-    rims, kerbs = [], []
-    for loop in _outline(junction, turns):
-        rim, gates = _rim(loop, mouths, math.inf if level else _HILL_STEP)
-        free = np.isnan(rim[:, 2])
-        rim[free, 2] = _blended(junction, strips, rim[free])
-        rims.append(rim)
-        kerbs += _kerbs(junction, rim, gates, island=outlines.area(loop) < 0.0)
-    if not rims:
-        return Sheet(np.empty((0, 3)), np.empty((0, 3), np.int64), [])
-    loops = [rim[:, 0] + 1j * rim[:, 1] for rim in rims]
-    crown = np.empty((0, 3)) if level else _crown(junction, loops)
-    crown[:, 2] = _blended(junction, strips, crown)
+    mouths, outline = [(arm, _mouth(arm)) for arm in junction.arms], _outline(junction, turns)
+    if not outline:
+        return NO_SHEET
+    size = abs(sum(map(outlines.area, outline)))
+    step = math.inf if level else max(_HILL_STEP, math.sqrt(size / _MOST_HILL_POINTS))
+    rims = [_rim(loop, mouths, step) for loop in outline]
+    loops = [rim[:, 0] + 1j * rim[:, 1] for rim, _ in rims]
+    crown = np.empty((0, 3)) if level else _crown(loops, step)
     faces = outlines.triangles(loops, crown[:, 0] + 1j * crown[:, 1])
-    vertices = np.concatenate([*rims, crown])
+    vertices = np.concatenate([*(rim for rim, _ in rims), crown])
     if level:
         vertices[:, 2] = junction.members[0].position[2]
+    else:
+        vertices[:, 2] = relaxed(vertices, faces, junction.strips().heights(vertices))
+    kerbs: list[Kerb] = []
+    parts = np.split(vertices, np.cumsum([len(loop) for loop in loops]))
+    for loop, rim, (_, gates) in zip(outline, parts, rims, strict=False):
+        kerbs += _kerbs(junction, rim, gates, island=outlines.area(loop) < 0.0)
     return Sheet(vertices, faces, kerbs)
+
+
+def _crown(loops: Sequence[Loop], step: float) -> Floats:
+    """(n, 3): a lattice inside the outline and clear of it, with no heights yet."""
+    rim = np.concatenate(loops)
+    step = max(step, max(np.ptp(rim.real), np.ptp(rim.imag)) / 100.0)
+    xs, ys = (np.arange(each.min(), each.max(), step) for each in (rim.real, rim.imag))
+    places = (xs + 1j * ys[:, None] + np.arange(len(ys))[:, None] % 2 * step / 2.0).ravel()
+    for probe in (1.0, 1j, -1.0, -1j, 0.0):
+        places = places[outlines.inside(loops, places + probe * step / 3.0)]
+    return np.column_stack([places.real, places.imag, np.full(len(places), np.nan)])
 
 
 _Gate = tuple[int, int, Arm]
@@ -160,32 +172,3 @@ def _kerbs(junction: Junction, rim: Floats, gates: list[_Gate], *, island: bool)
         pieces = [piece for path, _ in junction.paved() for piece in path]
         link = min(pieces, key=lambda piece: math.dist(piece.at(0.5)[:2], rim[0, :2])).link
         yield Kerb(twice[: len(rim) + 1], (link, link), island)
-
-
-def _crown(junction: Junction, loops: Sequence[Loop]) -> Floats:
-    """(n, 3): points along the roads' middles, apart from each other and from the outline."""
-    places = [complex(*each.position[:2]) for each in junction.members]
-    for path, _ in junction.paved():
-        count = min(2 + int(paths.length_of(path) / _HILL_STEP), _MOST_HILL_POINTS)
-        places += _loop(paths.spaced_points(path, count)).tolist()
-    taken = np.concatenate(loops)
-    first, candidates = len(taken), np.array(places[:_MOST_HILL_POINTS])
-    within = [outlines.inside(loops, candidates + step) for step in (0.6, 0.6j, -0.6, -0.6j)]
-    for place in candidates[np.all(within, axis=0)]:
-        if np.abs(taken - place).min() > _HILL_STEP / 2.5:
-            taken = np.append(taken, place)
-    return np.column_stack([taken.real, taken.imag, np.zeros(len(taken))])[first:]
-
-
-def _blended(junction: Junction, strips: Strips, points: Floats) -> Floats:
-    """The roads' heights, made to meet each mouth's own."""
-    if not junction.arms:
-        return strips.heights(points)
-    mouths = np.array([arm.mouth for arm in junction.arms])
-    halves = np.array([arm.road.half_width for arm in junction.arms])
-    local = (points[:, None, :2] - mouths[:, :2]) @ (1.0, 1j) * np.exp(-1j * mouths[:, 3])
-    apart = np.hypot(local.real, np.maximum(np.abs(local.imag) - halves, 0.0))
-    weights = np.maximum(1.0 - apart / _HILL_STEP, 0.0)
-    errors = mouths[:, 2] - strips.heights(mouths)
-    heights: Floats = strips.heights(points) + weights @ errors / np.maximum(weights.sum(1), 1.0)
-    return heights

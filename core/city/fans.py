@@ -6,18 +6,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import cross
+from ..arrays import norm
 from . import paths
 from .junctions import Junction
 from .layout import Arm
 from .paths import Path, PathPoint, beside
 from .sheets import ROUNDING, Kerb, Sheet, heights_on, neighbours, rounded_corner, wheel_points
 
+_CREASE = 0.3
 _ACUTE, _SQUARE, _BENT = math.radians(50.0), math.radians(85.0), math.radians(20.0)
 
 
 def fan_sheet(junction: Junction, turns: Sequence[Path]) -> Sheet | None:
-    """None if it would fold over, or leave a turn bare."""
+    """None if it would fold over, be steeply creased, or leave a turn bare."""
     arms = junction.arms
     middle = arms[0].outward[0][:3] if junction.portal else junction.members[0].position
     pairs = neighbours(arms, [arm.bearing for arm in arms])
@@ -41,7 +42,8 @@ def fan_sheet(junction: Junction, turns: Sequence[Path]) -> Sheet | None:
     if least > _SQUARE and not bend and len({arm.road.half_width for arm in arms}) == 1:
         return sheet
     spokes = vertices[faces[:, 1:]] - vertices[0]
-    if (cross(spokes[:, 0], spokes[:, 1]) < 0.0).any():
+    normals = np.cross(spokes[:, 0], spokes[:, 1])
+    if (norm(normals) > _CREASE * normals[:, 2] + paths.TINY).any():
         return None
     bare = (
         turns

@@ -13,9 +13,11 @@ from .fans import fan_sheet
 from .graph import ROAD_TYPES
 from .junctions import Junction
 from .paths import Path
-from .sheets import Kerb, Sheet, heights_on
+from .relief import eased
+from .sheets import NO_SHEET, Kerb, Sheet, heights_on
 from .surfaces import RoadSurface, junction_surface
 
+_STEEPEST = 0.45  # A turn bridges any steeper fold of the ground.
 _DRAPE_STEP, _DRAPE_TOLERANCE = 1.0, 0.03
 
 
@@ -31,7 +33,7 @@ class Ground:
         if junction.single and (fan := fan_sheet(junction, self._turns)):
             return fan
         if junction.overfull:
-            return Sheet(np.empty((0, 3)), np.empty((0, 3), np.int64), [])
+            return NO_SHEET
         return joined_sheet(junction, self._turns, level=self.level)
 
     @cached_property
@@ -71,7 +73,7 @@ class Ground:
         found = self.heights(points[:, :2])
         found[[0, -1]] = points[[0, -1], 2]
         known = ~np.isnan(found)
-        heights = np.interp(stations, stations[known], found[known])
+        heights = eased(stations, np.interp(stations, stations[known], found[known]), _STEEPEST)
         joints = [row for row, (_, share, _) in enumerate(parts) if not share] + [len(parts)]
         pieces = []
         for piece, (first, last) in zip(path, pairwise(joints), strict=True):

@@ -63,7 +63,7 @@ def area(loop: Loop) -> float:
 def inside(loops: Sequence[Loop], points: Loop) -> Bools:
     starts = np.concatenate(loops)
     ends = np.concatenate([np.roll(each, -1) for each in loops])
-    found = []
+    found = [np.empty(0, np.bool_)]
     for first in range(0, len(points), _BATCH):
         batch = points[first : first + _BATCH, None]
         found.append(_ray_crossings(starts - batch, ends - batch).sum(axis=1) > 0)
@@ -157,7 +157,9 @@ def filleted(loop: Loop, reach: float) -> Loop:
     return np.array([point for _, point in sorted(added, key=lambda each: each[0])])
 
 
-def _arc(start: complex, end: complex, out: complex, into: complex) -> Iterator[tuple[float, complex]]:
+def _arc(
+    start: complex, end: complex, out: complex, into: complex
+) -> Iterator[tuple[float, complex]]:
     """A cubic with those directions at its ends, which is all but circular if it can be."""
     chord = end - start
     turn = abs(cmath.phase(chord * out.conjugate())) + abs(cmath.phase(into * chord.conjugate()))

@@ -34,6 +34,9 @@ class Sheet(NamedTuple):
     kerbs: list[Kerb]
 
 
+NO_SHEET = Sheet(np.empty((0, 3)), np.empty((0, 3), np.int64), [])
+
+
 def heights_on(sheet: Sheet, points: Floats) -> Floats:
     triangles = sheet.vertices[sheet.faces]
     a, b, c = (triangles[:, i, :2] - points[..., None, :] for i in range(3))

@@ -139,7 +139,9 @@ class _Course:
     def _in_line(self) -> bool:
         """Whether the roads lead straight across, however their lanes may shift on the way."""
         ahead = self._legs[0][0].heading
-        return all(abs(paths.wrapped(x.heading - ahead)) < _IN_LINE for leg in self._legs for x in leg)
+        return all(
+            abs(paths.wrapped(x.heading - ahead)) < _IN_LINE for leg in self._legs for x in leg
+        )
 
     def _spans(self) -> list[_Span]:
         """One round each corner. Two that are close share the room between them."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..limits import STEEPEST_GRADIENT
 from . import paths
 from .driving import LATERAL_LIMIT
 from .graph import joined_up, strong_components
@@ -21,6 +22,8 @@ from .ramps import SHALLOW
 from .right_of_way import LineControl, RightOfWay, standing
 from .turn_paths import TIGHTEST, turn_path
 from .ways import TurnKind, Way, ways_from
+
+_HAIRPIN = math.radians(120.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -141,8 +144,7 @@ def _open_ways(
         for arm in junction.arms:
             if arm.inbound and not junction.portal and not junction.overfull:
                 every[arm] = ways_from(arm, junction)
-                if not junction.single:
-                    awkward.update(x for x in every[arm] if _is_awkward(x, junction, side))
+                awkward.update(x for x in every[arm] if _is_awkward(x, junction, side))
     portals = [arm for junction in junctions if junction.portal for arm in junction.arms]
     whole = _circuits(every, portals)
     if not awkward:
@@ -163,6 +165,14 @@ def _open_ways(
 
 
 def _is_awkward(way: Way, junction: Junction, side: float) -> bool:
+    (*start, low), (*end, high) = way.entry.mouth[:3], way.exit.mouth[:3]
+    if (
+        abs(high - low) > STEEPEST_GRADIENT * math.dist(start, end)
+        and abs(way.deflection) > _HAIRPIN
+    ):
+        return True  # As from a road onto the ramp that climbs beside it.
+    if junction.single:
+        return False
     if way.doubles_back or way.entry is way.exit:
         return True
     if way.kind == "straight":
