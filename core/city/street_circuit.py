@@ -1,6 +1,7 @@
 """A track along a town's streets."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,11 +10,13 @@ import numpy as np
 from .. import inputs
 from ..arrays import Floats, norm, running_total
 from ..diagnostics import refuse_errors
+from ..errors import TrackwrightError
 from ..fields import field_of
 from ..level import Link, Look, Node, Roads, Track, TrafficRule
 from ..limits import STEEPEST_BANK, limit_length
 from ..modelled.ribbons import BANK, WIDTH, few_nodes
 from ..track.geometry import compile_track
+from ..track.shapes import polyline_length
 from .graph import Graph
 from .network import RoadNetwork, compile_roads
 from .street_lines import StreetLines, raced_width
@@ -74,6 +77,11 @@ def track_along(network: RoadNetwork, route: Route) -> Track:
     widths = np.array([raced_width(link) for link in links])
     paving = Paving(network, points, widths.max() + 10.0 * _STEP)
     ribbon = Ribbon(paving, points, widths, route.closed)
+    if route.closed and polyline_length(ribbon.points, closed=True) < math.pi * widths.min():
+        raise TrackwrightError(
+            f"The loop through waypoint {route.waypoints[0]} has no room inside it for a circuit; "
+            "choose waypoints that are further apart."
+        )
     first = _start(ribbon) if route.closed else 0
     rows = np.roll(ribbon.rows(), -first, axis=0)
     dense = _dense(rows, links[first:] + links[:first], route.closed)

@@ -206,6 +206,7 @@ def test_a_route_goes_round_a_roundabout_with_the_flow_and_tells_when_it_does_no
         (town([(i * 50, 0) for i in range(4)], road([1, 2, 3, 4])), [2, 3], "doubles back"),
         (replace(grid(), links=grid().links[:12]), [2, 6], "No road leads from waypoint 2 to"),
         (replace(grid(), links=()), [2, 6], "Waypoint 2 has no road"),
+        (town([(0, 0), (6, 0), (3, 5)], road([1, 2, 3, 1])), [1, 2], "no room inside"),
         (grid(lane_width=math.nan), [1, 4], "lane"),
     ],
 )
