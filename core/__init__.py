@@ -2,6 +2,7 @@
 
 from . import interrupts as _interrupts  # noqa: F401 - It must act before the slow imports.
 from .check import check
+from .city.closures import open_roads
 from .city.network import RoadNetwork, compile_roads
 from .city.street_circuit import track_from_roads
 from .diagnostics import Diagnostic
@@ -109,6 +110,7 @@ __all__ = [
     "learn_line",
     "load",
     "map_frame",
+    "open_roads",
     "optimise_line",
     "playtest",
     "pose_at",

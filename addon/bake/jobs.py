@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import asdict
 
 import bpy
@@ -10,7 +11,7 @@ import numpy as np
 
 from ...core.city.driving import CAR_LENGTH
 from ...core.errors import TrackwrightError
-from ...core.level import Track, Vehicle
+from ...core.level import Roads, Track, Vehicle
 from ...core.line.speed import speed_profile
 from ...core.materials import Material
 from ...core.race.results import results_table
@@ -19,6 +20,7 @@ from ...core.recording import Recording
 from ...core.scale import scale_of
 from ...core.track.geometry import TrackGeometry
 from ...core.traffic.simulation import Traffic
+from ..scene import journal
 from ..scene.surfaces import material
 from ..wording import counted
 from .absence import key_absence
@@ -26,7 +28,7 @@ from .cars import GLOSS, Car, Garage, artists_model
 from .draft import Draft, Job
 from .driving import CLOSE, CROWD, Detail, key_car
 from .footing import Footing, seated, town_footing, track_footing
-from .freshness import roads_digest, track_digest
+from .freshness import race_digest, traffic_digest
 from .handover import posts_worked_on
 from .keys import frame_rate
 from .models import paint_of, racing_car, town_cars
@@ -40,21 +42,31 @@ _SIMULATING = 0.85  # The share of the progress bar.
 _LAST_FRAME = 1_048_574  # Blender's.
 _MOST_POSES = 25_000_000  # Cars times frames.
 _DISTANCE_TOLERANCE = np.array([5e-4])  # Metres.
+_NO_ROADS = Roads()
 _GHOST = Material("Ghost", (0.55, 0.8, 1.0))
 _GHOST_ALPHA = 0.45
 
 
 def bake_race(
-    scene: bpy.types.Scene, part: bpy.types.Collection, track: Track, race: Race
+    scene: bpy.types.Scene,
+    part: bpy.types.Collection,
+    track: Track,
+    race: Race,
+    roads: Roads = _NO_ROADS,
 ) -> Job[None]:
+    """With its traffic, if it has any. `roads` are the scene's."""
     artists_model(RaceBakeSettings.of(scene))  # Refuse a missing one before the wait.
-    lap = speed_profile(race.geometry).lap_time
-    _refuse_too_long(scene, race.laps * lap, race.settings.cars)
-    yield from _simulate(race)
+    seconds, traffic = race.laps * speed_profile(race.geometry).lap_time, race.traffic
+    if traffic:
+        artists_model(TrafficBakeSettings.of(scene))
+        seconds = max(seconds, traffic.settings.seconds)
+        _refuse_too_long(scene, seconds, traffic.settings.cars)
+    _refuse_too_long(scene, seconds, race.settings.cars)
+    yield from _simulate(race, traffic)
     recording, results = seated(race.recording(), race.geometry), race.results()
-    with Draft(scene, "race") as draft:
+    with Draft(scene, "race") as draft, ExitStack() as stack:
         bake = draft.bake
-        bake.track, bake.digest = part, track_digest(part, track)
+        bake.track, bake.digest = part, race_digest(scene, part, track, bool(traffic))
         bake.results = json.dumps({**asdict(results), "laps": race.laps})
         bake.report = results_table(results)
         vehicle = race.geometry.track.vehicle
@@ -63,31 +75,41 @@ def bake_race(
         def racer(number: int) -> Car:
             return garage.build(f"Car {number}", number, paint_of(number))
 
-        yield from _key_cars(draft, recording, racer, footing, vehicle)
-        _publish(draft, "race", recording)
+        keying = _key_cars(draft, recording, racer, footing, vehicle)
+        if traffic is None:
+            yield from keying
+            _publish(draft, "race", recording)
+            return
+        yield from (_SIMULATING for _ in keying)
+        town = stack.enter_context(Draft(scene, "traffic"))
+        town.bake.track = part
+        driven = yield from _key_traffic(town, traffic, roads)
+        with journal.transaction():
+            _publish(town, "traffic", driven)
+            _publish(draft, "race", recording)
 
 
-def bake_traffic(scene: bpy.types.Scene, traffic: Traffic) -> Job[None]:
+def bake_traffic(scene: bpy.types.Scene, traffic: Traffic, roads: Roads) -> Job[None]:
+    """`roads` are the scene's, of which the traffic has those that are open."""
     artists_model(TrafficBakeSettings.of(scene))
     _refuse_too_long(scene, traffic.settings.seconds, traffic.settings.cars)
     yield from _simulate(traffic)
-    recording, report = traffic.recording(), traffic.report()
     with Draft(scene, "traffic") as draft:
-        bake = draft.bake
-        bake.digest = roads_digest(traffic.network.roads)
-        bake.results, bake.report = json.dumps(asdict(report)), str(report)
-        garage = Garage(draft, town_cars(), CAR_LENGTH, TrafficBakeSettings.of(scene))
-
-        def town_car(number: int) -> Car:
-            return garage.build(f"Town Car {number}", number, paint_of(number % 48))
-
-        footing = town_footing(traffic.network)
-        yield from _key_cars(draft, recording, town_car, footing, Vehicle(), CROWD)
-        if recording.signals is not None:
-            rows = rows_at(recording, frame_times(recording, draft.rate))
-            lamps = add_signals(draft, traffic.network, posts_worked_on(scene))
-            key_lamps(draft, lamps, recording.signals[rows])
+        recording = yield from _key_traffic(draft, traffic, roads)
         _publish(draft, "traffic", recording)
+
+
+def _key_traffic(draft: Draft, traffic: Traffic, roads: Roads) -> Job[Recording]:
+    recording, report, bake = traffic.recording(), traffic.report(), draft.bake
+    bake.digest = traffic_digest(draft.scene, roads)
+    bake.results, bake.report = json.dumps(asdict(report)), str(report)
+    footing = town_footing(traffic.network)
+    yield from _key_cars(draft, recording, town_car_maker(draft), footing, Vehicle(), CROWD)
+    if recording.signals is not None:
+        rows = rows_at(recording, frame_times(recording, draft.rate))
+        lamps = add_signals(draft, traffic.network, posts_worked_on(draft.scene))
+        key_lamps(draft, lamps, recording.signals[rows])
+    return recording
 
 
 def bake_ghost(
@@ -122,6 +144,11 @@ def race_garage(draft: Draft, vehicle: Vehicle) -> Garage:
     return Garage(draft, {"Racing Car": racing_car(vehicle)}, vehicle.length, settings)
 
 
+def town_car_maker(draft: Draft) -> Callable[[int], Car]:
+    garage = Garage(draft, town_cars(), CAR_LENGTH, TrafficBakeSettings.of(draft.scene))
+    return lambda number: garage.build(f"Town Car {number}", number, paint_of(number % 48))
+
+
 def _refuse_too_long(scene: bpy.types.Scene, seconds: float, cars: int) -> None:
     frames = min(_LAST_FRAME - scene.frame_start, _MOST_POSES // cars)
     if seconds > (longest := frames / frame_rate(scene)):
@@ -131,11 +158,14 @@ def _refuse_too_long(scene: bpy.types.Scene, seconds: float, cars: int) -> None:
         )
 
 
-def _simulate(simulation: Race | Traffic) -> Iterator[float]:
-    simulation.check_limits()
-    while not simulation.done:
+def _simulate(simulation: Race | Traffic, carried: Traffic | None = None) -> Iterator[float]:
+    """A race that carries traffic goes on until both are over, so neither stands in the road."""
+    both = [simulation, carried] if carried else [simulation]
+    for each in both:
+        each.check_limits()
+    while not all(each.done for each in both) or simulation.time < both[-1].time - 1e-6:
         simulation.step()
-        yield _SIMULATING * simulation.fraction
+        yield _SIMULATING * min(each.fraction for each in both)
 
 
 def _key_cars(

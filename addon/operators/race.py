@@ -5,19 +5,22 @@ from typing import Any
 
 import bpy
 
-from ...core.level import Track
+from ...core.city.closures import open_roads
+from ...core.level import Level, Roads, Track
+from ...core.precision import stored_number
 from ...core.race.settings import RaceSettings
 from ...core.race.simulation import Race
 from ...core.race.vehicle import with_a_car_that_fits
 from ...core.track.geometry import compile_track
 from ...core.track.poses import grid_slots
+from ...core.traffic.simulation import TrafficSettings, cars_that_fit
 from ..bake.draft import Job
 from ..bake.jobs import bake_race
 from ..bake.levers import keyed_levers
-from ..bake.stored import RaceBakeSettings
+from ..bake.stored import RaceBakeSettings, TrafficBakeSettings
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, active_part, required_part
-from ..scene.reader import read_part
+from ..scene.reader import read_level, read_part
 from ..wording import counted, lap_time
 from .bakes import Baking
 from .lengthy import setting
@@ -34,15 +37,34 @@ def cars_to_start(settings: RaceBakeSettings, track: Track) -> int:
     return len(grid_slots(compile_track(with_a_car_that_fits(track)), settings.cars)) or 1
 
 
+def town_cars_to_start(settings: TrafficBakeSettings, roads: Roads) -> int:
+    """The scene's number of cars. Until the artist sets it, no more than the roads hold."""
+    if settings.is_property_set("cars"):
+        return settings.cars
+    return min(settings.cars, cars_that_fit(roads) or 1)
+
+
+def scenes_traffic(scene: bpy.types.Scene, roads: Roads) -> TrafficSettings:
+    stored = TrafficBakeSettings.of(scene)
+    cars, seconds = town_cars_to_start(stored, roads), stored_number(stored.seconds)
+    return TrafficSettings(cars=cars, seconds=seconds, seed=stored.seed)
+
+
 def new_race(
-    scene: bpy.types.Scene, part: bpy.types.Collection, track: Track, **choices: Any
+    scene: bpy.types.Scene,
+    part: bpy.types.Collection,
+    track: Track,
+    roads: Roads | None = None,
+    traffic: TrafficSettings | None = None,
+    **choices: Any,
 ) -> Race:
     """`choices` are RaceSettings in place of the scene's."""
     stored = RaceBakeSettings.of(scene)
     low, high = sorted((stored.worst, stored.best))
     settings = RaceSettings(laps=stored.laps, seed=stored.seed, competence=(low, high))
     settings = replace(settings, player=min(stored.player, choices["cars"] - 1), **choices)
-    return Race(track, settings, levers=keyed_levers(scene, part, track))
+    levers = keyed_levers(scene, part, track)
+    return Race(track, settings, levers=levers, roads=roads, traffic=traffic)
 
 
 class TRACKWRIGHT_OT_bake_race(Baking):
@@ -70,8 +92,14 @@ class TRACKWRIGHT_OT_bake_race(Baking):
         if with_a_car_that_fits(track) is not track:
             note += "The road is too narrow for the vehicle, so model cars raced. "
         self.fall_back(settings, "laps", "seed")
-        race = new_race(scene, part, track, cars=self.cars, laps=self.laps, seed=self.seed)
-        yield from bake_race(scene, part, track, race)
+        level = read_level(scene) if track.traffic == "share" else Level()
+        roads = open_roads(level) if level.roads.links else None
+        traffic = scenes_traffic(scene, roads) if roads else None
+        choices = {"cars": self.cars, "laps": self.laps, "seed": self.seed}
+        race = new_race(scene, part, track, roads, traffic, **choices)
+        yield from bake_race(scene, part, track, race, level.roads)
+        if traffic:
+            note += f"Baked {counted(traffic.cars, 'town car')} too. "
         winner = race.results().cars[0]
         if winner.time is None or not winner.finished:
             return f"{note}No car reached the finish"

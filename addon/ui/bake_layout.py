@@ -7,6 +7,8 @@ from ..bake.freshness import why_outdated
 from ..bake.stored import BakeKind, CarSettings, last_bake
 from ..operators.bakes import is_looking_through_camera, is_trackside
 from ..operators.lengthy import under_way
+from ..scene.parts import ROADS, TRACK, active_part
+from ..scene.properties import TrackSettings
 from .layout import form, outdated, progress
 
 
@@ -29,6 +31,12 @@ def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: B
             column.operator(
                 "trackwright.trackside_cameras", icon="OUTLINER_OB_CAMERA", depress=pressed
             )
+
+
+def traffic_rule(context: bpy.types.Context, layout: bpy.types.UILayout, text: str) -> None:
+    """The active track's, in a scene that has roads too."""
+    if (part := active_part(context, TRACK)) and active_part(context, ROADS):
+        form(layout).prop(TrackSettings.of(part), "traffic", text=text)
 
 
 def chase_button(

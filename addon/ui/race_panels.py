@@ -10,7 +10,7 @@ from ..scene.parts import TRACK, active_part
 from ..scene.runs import KeptRun, KeptRuns
 from ..viewport.standings import outcome
 from ..wording import gain, lap_time
-from .bake_layout import bake_buttons, chase_button, model_settings
+from .bake_layout import bake_buttons, chase_button, model_settings, traffic_rule
 from .layout import Sidebar, facts, form, paragraph
 
 
@@ -27,6 +27,7 @@ class TRACKWRIGHT_PT_race(Sidebar):
         column = form(self.layout).column(align=True)
         for name in ("cars", "laps", "seed"):
             column.prop(RaceBakeSettings.of(context.scene), name)
+        traffic_rule(context, self.layout, "Traffic")
         self.layout.operator("trackwright.test_drive", icon="AUTO")
 
 

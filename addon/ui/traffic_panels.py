@@ -6,7 +6,7 @@ from ...core.diagnostics import name_ids
 from ..bake.stored import TrafficBakeSettings, last_bake, results_of
 from ..scene.parts import ROADS, active_part
 from ..wording import speed
-from .bake_layout import bake_buttons, model_settings
+from .bake_layout import bake_buttons, model_settings, traffic_rule
 from .layout import Sidebar, facts, form, paragraph
 
 _MOST_LISTED = 5
@@ -25,6 +25,7 @@ class TRACKWRIGHT_PT_traffic(Sidebar):
         column = form(self.layout).column(align=True)
         for name in ("cars", "seconds", "seed"):
             column.prop(TrafficBakeSettings.of(context.scene), name)
+        traffic_rule(context, self.layout, "Track")
 
 
 class TRACKWRIGHT_PT_traffic_report(Sidebar):

@@ -9,47 +9,35 @@ from dataclasses import replace
 import bpy
 from mathutils import Euler, Quaternion, Vector
 
+from ...core.city.closures import open_roads
 from ...core.errors import TrackwrightError
-from ..bake.cars import Car
+from ...core.level import Track
+from ...core.race.simulation import Race
 from ..bake.chase import TILT, boom, nearest_seen, swing
 from ..bake.draft import Draft
 from ..bake.jobs import race_garage
 from ..bake.models import paint_of
-from ..bake.stored import RaceBakeSettings, last_bake
-from ..bake.wheels import LOCK, steered, wheelbase_of
+from ..bake.stored import BakeKind, RaceBakeSettings, last_bake
 from ..operators.bakes import play
 from ..operators.base import Action, Outcome
 from ..operators.lengthy import RUNNING, busy
-from ..operators.race import cars_to_start, new_race, no_track
+from ..operators.race import cars_to_start, new_race, no_track, scenes_traffic
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, layer_collections, required_part
-from ..scene.reader import read_part
+from ..scene.reader import read_level, read_part
 from ..scene.runs import keep_run
 from ..scene.screen import region_of, space_of
 from ..wording import lap_time, speed
+from .drive_cars import Townscape, move
 from .drive_session import KEYS, Drive
 from .painter import paint_plate, paint_text, text_width, ui_scale
 from .standings import Standing, paint_board, swatch
 
 _HELP = "Arrows or WASD: Drive      R: Back on Track      Esc: Leave"
-_CRAWL = 1e-4  # Wheelbases in a step, below which the wheels stay as they are.
 _DIAL = 116.0  # Pixels.
 _SIGHT = 3000.0  # Metres.
 _SHORTEST_RUN = 0.22  # Car lengths.
-
-
-def _move(car: Car, position: Vector, rotation: Euler, scale: float) -> None:
-    """Its wheels roll by the step that it takes, and ease towards the angle that its turn needs."""
-    body, wheels = car.body, list(car.wheels)
-    step = (position - body.location * scale).dot(rotation.to_matrix().col[0])
-    turn = math.remainder(rotation.z - body.rotation_euler.z, math.tau)
-    body.location, body.rotation_euler = position / scale, rotation
-    if abs(step) > _CRAWL * (wheelbase := wheelbase_of(wheels)):
-        angle = max(-LOCK, min(math.atan(wheelbase * turn / step), LOCK))
-        for (wheel, hub), steers in zip(car.wheels.items(), steered(wheels), strict=True):
-            hub.rotation_euler.y = (hub.rotation_euler.y + step / wheel.radius) % math.tau
-            hub.rotation_euler.z += (angle * steers - hub.rotation_euler.z) / 2.0
 
 
 class TRACKWRIGHT_OT_test_drive(Action):
@@ -73,8 +61,7 @@ class TRACKWRIGHT_OT_test_drive(Action):
         scene, part = context.scene, required_part(context, TRACK)
         try:
             track = read_part(part, TRACK, unit_scale(scene))
-            cars = cars_to_start(RaceBakeSettings.of(scene), track)
-            self.drive = Drive(new_race(scene, part, track, cars=cars, human=True))
+            self.drive = Drive(self._race(scene, part, track))
             with ExitStack() as cleanup:
                 self._add_cars(context, cleanup)
                 self._take_view(context, cleanup)
@@ -120,6 +107,21 @@ class TRACKWRIGHT_OT_test_drive(Action):
     def cancel(self, _context: bpy.types.Context) -> None:
         self.stop()
 
+    def _race(self, scene: bpy.types.Scene, part: bpy.types.Collection, track: Track) -> Race:
+        cars = cars_to_start(RaceBakeSettings.of(scene), track)
+        if track.traffic != "ignore" and (level := read_level(scene)).roads.links:
+            try:
+                roads = open_roads(level)
+                traffic = replace(scenes_traffic(scene, roads), seconds=math.inf, record=False)
+                return new_race(scene, part, track, roads, traffic, cars=cars, human=True)
+            except TrackwrightError as error:
+                if track.traffic == "share":
+                    raise
+                race = new_race(scene, part, track, cars=cars, human=True)
+                self.report({"WARNING"}, f"The town has no traffic. {error}")
+                return race
+        return new_race(scene, part, track, cars=cars, human=True)
+
     def _add_cars(self, context: bpy.types.Context, cleanup: ExitStack) -> None:
         """They are a bake that is never published. The baked ones step out of sight."""
         scene, drive = context.scene, self.drive
@@ -127,7 +129,14 @@ class TRACKWRIGHT_OT_test_drive(Action):
         garage = race_garage(draft, drive.vehicle)
         self._cars = [garage.build(f"Driver {i}", i, paint_of(i)) for i in range(len(drive.states))]
         scene.collection.children.link(draft.collection)
-        baked = [bake.id_data for kind in ("race", "ghost") if (bake := last_bake(scene, kind))]
+        kinds: list[BakeKind] = ["race", "ghost"]
+        self._town = None
+        if traffic := drive.race.traffic:
+            town = cleanup.enter_context(Draft(scene, "test drive traffic"))
+            self._town = Townscape(town, traffic)
+            scene.collection.children.link(town.collection)
+            kinds.append("traffic")
+        baked = [bake.id_data for kind in kinds if (bake := last_bake(scene, kind))]
         for layer in layer_collections(context.view_layer):
             if layer.collection in baked:
                 _borrow(cleanup, layer, hide_viewport=True)
@@ -157,7 +166,9 @@ class TRACKWRIGHT_OT_test_drive(Action):
         drive.advance(seconds)
         for number, car in enumerate(self._cars):
             glimpse = drive.glimpse(number)
-            _move(car, Vector(glimpse.position), Euler(glimpse.rotation), scale)
+            move(car, Vector(glimpse.position), Euler(glimpse.rotation), scale)
+        if self._town:
+            self._town.show(drive)
         player = drive.glimpse(drive.player)
         height, distance = boom(drive.vehicle.length)
         self._heading = swing(self._heading, player.heading, seconds, drive.vehicle.length)

@@ -8,7 +8,9 @@ from ...core.motion.gravity import limits
 from ...core.motion.rules import tightest_curvature
 from ...core.race.ground import footing_on
 from ...core.race.simulation import CarState, Controls, Race
+from ...core.race.town import between
 from ...core.scale import scale_of
+from ...core.traffic.simulation import CarPoses
 
 KEYS = {
     **dict.fromkeys(("UP_ARROW", "W"), "ahead"),
@@ -50,6 +52,7 @@ class Drive:
         self.held: set[str] = set()
         """The keys of `KEYS` that are down."""
         self.states = self._before = self._read_states()
+        self._town = [race.traffic_poses()] * 2 if race.traffic else []
         self._wheel = 0.0
         self._notice = ("Go!", 0.0)
 
@@ -69,6 +72,8 @@ class Drive:
         while self.race.time < self.clock:
             events = self.race.step(self._controls())
             self._before, self.states = self.states, self._read_states()
+            if self._town:
+                self._town = [self._town[1], self.race.traffic_poses()]
             for event in events:
                 if event.kind == "reset":
                     self._before[event.car] = self.states[event.car]
@@ -84,6 +89,11 @@ class Drive:
         pitch = after.pitch + (before.pitch - after.pitch) * back
         roll = after.roll + (before.roll - after.roll) * back
         return Glimpse((x, y, z), math.radians(heading), math.radians(pitch), math.radians(roll))
+
+    def town(self) -> CarPoses:
+        """The same for the traffic, in a race that has it."""
+        back = min((self.race.time - self.clock) / self.race.step_seconds, 1.0)
+        return between(self._town[0], self._town[1], 1.0 - back)
 
     def banner(self) -> str:
         """What to tell the driver, in large letters."""

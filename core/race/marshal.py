@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..city.driving import CAR_LENGTH
 from ..track.poses import Pose
 from ..track.section import JUMP, stretches
 from .racer import Racer
+from .town import Town
 from .vehicle import Body
 from .ways import Roadmap, Way
 
@@ -20,6 +22,9 @@ _PLACES_ABREAST = 3  # The middle of the road, and its two edges.
 _MOST_PLACES = 40
 _AFTER_A_FALL = 2.0  # Car lengths from any other car.
 _RUN_UP = 3.0  # Car lengths of drivable road that a car needs ahead of it after a reset.
+_RED_LIGHT = 45.0  # Seconds for which a car may queue behind a town's cars.
+_JAM = 4.0  # A town car's lengths, within which it is what a car is stuck on.
+_TOWN_SIGHT = 300.0  # Metres, within which those matter to a reset.
 _STEEPEST = 1.0  # The rise per metre, between a place and a car, that may be one road's.
 
 
@@ -31,6 +36,8 @@ class _Watch:
     x: float
     y: float
     backed_up: bool = False
+    moved: float = 0.0
+    """When it last got anywhere, even if it has had good reason to wait since."""
 
     def restart(self, time: float, body: Body) -> None:
         self.time, self.x, self.y, self.backed_up = time, body.x, body.y, False
@@ -39,6 +46,8 @@ class _Watch:
 class Marshal:
     def __init__(self, roadmap: Roadmap, racers: Sequence[Racer]) -> None:
         self._roadmap, self._racers = roadmap, racers
+        self.town: Town | None = None
+        self._jammed: set[Body] = set()
         self._watches = [_Watch(0.0, each.body.x, each.body.y) for each in racers]
         self._gaps = set(np.flatnonzero(stretches(roadmap.geometry, "span") == JUMP).tolist())
         self._owners = {each.body: each for each in racers}
@@ -56,9 +65,14 @@ class Marshal:
                 or pace > body.footing.limit / 2.0
                 or (body.x - watch.x) * point.dx + (body.y - watch.y) * point.dy > length / 4.0
             )
-            if (moving and not racer.tracker.off_track) or driver.launching or self._queuing(racer):
+            if (moving and not racer.tracker.off_track) or driver.launching:
+                watch.restart(time, body)
+                watch.moved = time
+            elif self._queuing(racer, time - watch.moved):
                 watch.restart(time, body)
             elif time - watch.time > _RESET_AFTER * seconds:
+                if self.town and self.town.near(body.x, body.y, _JAM * CAR_LENGTH):
+                    self._jammed.add(body)
                 yield racer
                 watch.restart(time, body)
             elif time - watch.time > _BACK_UP_AFTER * seconds and not (watch.backed_up or moving):
@@ -81,15 +95,23 @@ class Marshal:
     def _clear_behind(self, body: Body) -> bool:
         length = body.vehicle.length
         x, y = body.x - body.dx * length, body.y - body.dy * length
+        if self.town and self.town.near(x, y, (length + CAR_LENGTH) / 2.0):
+            return False
         return all(
             other is body or math.hypot(other.x - x, other.y - y) > length for other in self._owners
         )
 
-    def _queuing(self, racer: Racer) -> bool:
+    def _queuing(self, racer: Racer, waited: float) -> bool:
         """Whether it waits for a car that is not in turn waiting for it."""
         ahead = racer
         for _ in range(_LONGEST_DEADLOCK):
             leader = ahead.driver.plan.leader if ahead.driver else None
+            if leader and leader.body not in self._owners:  # A town car waits for what it faces.
+                facing = leader.body.dx * ahead.body.dx + leader.body.dy * ahead.body.dy
+                if facing > 0.5 or leader.body.speed:
+                    patient = waited < _RED_LIGHT or ahead is not racer
+                    return patient and not racer.tracker.off_track
+                break
             if not (leader and leader.blocks):
                 break
             ahead = self._owners[leader.body]
@@ -104,6 +126,11 @@ class Marshal:
         """
         others = [each.body for each in self._racers if each is not racer]
         poses = list(self._places(racer))
+        self._jammed.discard(racer.body)
+        if self.town:
+            others += self.town.near(*poses[0].position[:2], _TOWN_SIGHT)
+            # After the legal place come the right edge and the left, row by row.
+            poses = poses[1 if self.town.home < 0.0 else 2 :: 2] + poses
         if racer.flight.fallen:  # A whole pack may fall in, and abreast it would jostle.
             apart = _AFTER_A_FALL * racer.body.vehicle.length
             poses.sort(
@@ -134,6 +161,8 @@ class Marshal:
         # Behind a gap or an undrivable bend, it would only fail again.
         behind = beyond - _RUN_UP * length
         onward = beyond > distance or _past_the_undrivable(way, behind, racer.body) > behind
+        if racer.body in self._jammed:  # From further back it would only meet that car again.
+            beyond, onward = min(beyond + _JAM * CAR_LENGTH, finish), True
         step = 1.3 * length if onward else -1.3 * length
         yield legal if beyond == distance else self._pose(legal, way, beyond, 0.0)
         for place in range(_MOST_PLACES):

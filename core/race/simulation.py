@@ -5,22 +5,25 @@ from contextlib import suppress
 
 from .. import inputs
 from ..errors import TrackwrightError
-from ..level import Track
+from ..level import Roads, Side, Track
 from ..limits import RACE_POSES
 from ..line.speed import speed_profile
 from ..progress.standings import standings
 from ..progress.tracker import Tracker
 from ..recording import Event, RaceEventKind, Recording
+from ..traffic.simulation import CarPoses, Traffic, TrafficSettings
 from .branches import branch_results, branches_taken
 from .car_state import CarState, state_of
 from .contact import separate
 from .forks import Forks, Levers
+from .lookout import Lookout
 from .marshal import Marshal
 from .racer import Racer
 from .recorder import Recorder
 from .results import Results, car_results
 from .settings import RaceSettings
 from .tactics import plans
+from .town import Town, roads_for
 from .vehicle import STEP, Controls, Place
 from .venue import Venue
 
@@ -37,17 +40,36 @@ class Race:
     step_seconds = STEP
 
     def __init__(
-        self, track: Track, settings: RaceSettings | None = None, *, levers: Levers | None = None
+        self,
+        track: Track,
+        settings: RaceSettings | None = None,
+        *,
+        levers: Levers | None = None,
+        roads: Roads | None = None,
+        traffic: TrafficSettings | None = None,
     ) -> None:
-        """`levers` has, by a fork's node id, a function from seconds to whether it is open."""
+        """`levers` has, by a fork's node id, a function from seconds to whether it is open.
+
+        Given `roads`, the race runs traffic on them too, unless the track's rule is `ignore`.
+        """
         settings = RaceSettings() if settings is None else settings
         inputs.require(settings, RaceSettings, "The settings")
-        self._line_up(Venue(track), settings, {} if levers is None else levers)
+        venue = Venue(track)
+        roads = roads_for(venue.geometry.track, roads, traffic)
+        side = roads.side if roads and track.traffic == "share" else None
+        self._line_up(venue, settings, {} if levers is None else levers, side)
+        if roads:
+            self._town = self._marshal.town = Town(roads, traffic, self._bodies)
+            self._lookout = Lookout(self._town) if side else None
 
-    def _line_up(self, venue: Venue, settings: RaceSettings, levers: Levers) -> None:
+    def _line_up(
+        self, venue: Venue, settings: RaceSettings, levers: Levers, side: Side | None = None
+    ) -> None:
+        self._town: Town | None = None
+        self._lookout: Lookout | None = None
         self.settings = settings
         self.geometry = geometry = venue.geometry
-        slots, roadmap = venue.for_field(settings.cars)
+        slots, roadmap = venue.for_field(settings.cars, side)
         self.laps = settings.laps if geometry.closed else 1
         self._forks = Forks(geometry.track, settings.seed, levers)
         self._venue, self._scale = venue, venue.scale
@@ -78,6 +100,11 @@ class Race:
     @property
     def time(self) -> float:
         return self._time
+
+    @property
+    def traffic(self) -> Traffic | None:
+        """What runs with the race, if anything does. Only the race may step it."""
+        return self._town.traffic if self._town else None
 
     @property
     def done(self) -> bool:
@@ -150,6 +177,10 @@ class Race:
         if touched := separate(bodies, self._same_deck, confine):
             for pair in sorted(touched):
                 self._touch(pair, Event(time, "contact", *pair))
+        if town := self._town:
+            town.move_to(time)
+            for car, other in sorted(town.repel(self._same_deck, confine)):
+                self._touch((car, len(racers) + other), Event(time, "contact", car))
         for racer, x, y in passing:
             self._pass_over(racer, x, y)
         for racer in racers:
@@ -215,6 +246,14 @@ class Race:
             self._angles = self._recorder.angles()
         return state_of(racer, self.time, self.laps, *self._angles[racer.car])
 
+    def traffic_poses(self) -> CarPoses:
+        """At `time`. The traffic's own may be ahead of that, since its steps are longer."""
+        if self._town is None:
+            raise TrackwrightError(
+                "This race has no traffic; give it roads, and a track that shares or closes them."
+            )
+        return self._town.poses
+
     def results(self) -> Results:
         """As they stand now."""
         self._rank()
@@ -263,7 +302,7 @@ class Race:
                 self._furthest[racer.car] = math.inf
             elif tracker.progress > self._furthest[racer.car] + length:
                 self._furthest[racer.car], self._last_gain = tracker.progress, time
-        for driver, plan in plans(self._racers):
+        for driver, plan in plans(self._racers, self._lookout):
             driver.adopt(plan)
         for racer in self._marshal.stuck(time):
             self._called_back.add(racer.car)

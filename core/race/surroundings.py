@@ -101,7 +101,7 @@ class Surroundings:
             if gap < 0.0 and other.driver and body in other.driver.plan.rivals:
                 self.attacker = sighting
             if gap < 0.0 or (abreast and (spare if spare < gap else gap) < STANDING_GAP * length):
-                self._keep_clear(sighting, sighting.shift)
+                self.keep_clear(sighting, sighting.shift)
             if (
                 stopped
                 or not other.driver
@@ -134,13 +134,13 @@ class Surroundings:
                 self.rival = sighting
                 self.rivals.append(other.body)
             if gap < 0.1 * length:
-                self._keep_clear(sighting, sighting.shift if gap < 0.0 else 0.0)
+                self.keep_clear(sighting, sighting.shift if gap < 0.0 else 0.0)
             elif (
                 gap - (pace * pace - speed * speed) / brakes < STANDING_GAP * length
                 and abs(sighting.across - own.across)
                 >= IN_LINE * body.vehicle.width + sighting.breadth
             ):
-                self._keep_clear(sighting, 0.0)
+                self.keep_clear(sighting, 0.0)
 
     def alongside(self, other: Sighting | None, lengths: float) -> bool:
         """Whether there is such a car, within so many car lengths of being level."""
@@ -174,7 +174,7 @@ class Surroundings:
         lead = _MERGE_LEAD * self.racer.body.scale.seconds
         return merge - navigator.distance < slowest * (arrival - lead)
 
-    def _keep_clear(self, other: Sighting, shift: float) -> None:
+    def keep_clear(self, other: Sighting, shift: float) -> None:
         """Leave that car its place, and its room on the road if the road is about to take it."""
         point, across = self.own.point, other.across
         vehicle = self.racer.body.vehicle

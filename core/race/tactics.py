@@ -11,6 +11,7 @@ from ..motion.rules import KERB
 from .driver import Driver, Plan
 from .following import leader_of, run_up_speed
 from .lanes import LANE
+from .lookout import Lookout
 from .racer import Racer
 from .sightings import Sighting, links_of, sightings
 from .surroundings import CREEP, IN_LINE, PASSING, VERGE, Surroundings
@@ -27,7 +28,7 @@ _EASING_OFF = 0.4  # by at most these m/s from one plan to the next.
 _distance = attrgetter("distance")
 
 
-def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
+def plans(racers: Sequence[Racer], lookout: Lookout | None = None) -> Iterator[tuple[Driver, Plan]]:
     """Each driver with its next plan. It changes nothing.
 
     A driver heeds the lanes that others are steering for, so adopt each plan before taking the
@@ -45,6 +46,8 @@ def plans(racers: Sequence[Racer]) -> Iterator[tuple[Driver, Plan]]:
                     view.look_ahead(ahead)
                 if row:
                     view.look_behind(seen[row - _MOST_BEHIND if row > _MOST_BEHIND else 0 : row])
+                if lookout:
+                    lookout.heed(view, ahead)
                 plan = _decide(view)
                 own.shift = plan.lane - own.across
                 yield driver, plan

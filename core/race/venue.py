@@ -7,7 +7,7 @@ from operator import or_
 import numpy as np
 
 from ..errors import TrackwrightError
-from ..level import Track
+from ..level import Side, Track
 from ..limits import MOST_RACED_METRES, limit_length
 from ..motion.points import GRID
 from ..precision import stored
@@ -40,11 +40,11 @@ class Venue:
         limit_length(metres, MOST_RACED_METRES, "The track has {} of road to race on", "shorten it")
         self.scale = scale_of(geometry.track.vehicle.length)
         self.branch_times = BranchTimes(geometry)
-        self._fields: dict[int, tuple[list[Pose], Roadmap]] = {}
+        self._fields: dict[tuple[int, Side | None], tuple[list[Pose], Roadmap]] = {}
 
-    def for_field(self, cars: int) -> tuple[list[Pose], Roadmap]:
+    def for_field(self, cars: int, side: Side | None = None) -> tuple[list[Pose], Roadmap]:
         """The grid and the ways, which beyond a sprint's finish have room for so many cars."""
-        if cars not in self._fields:
+        if (cars, side) not in self._fields:
             slots = grid_slots(self.geometry, cars)
             if len(slots) < cars:
                 raise TrackwrightError(
@@ -52,8 +52,8 @@ class Venue:
                     f"{'car' if len(slots) == 1 else 'cars'}, not {cars}; "
                     "race fewer, or make the track longer or wider."
                 )
-            self._fields[cars] = slots, Roadmap(self.geometry, cars)
-        return self._fields[cars]
+            self._fields[cars, side] = slots, Roadmap(self.geometry, cars, side)
+        return self._fields[cars, side]
 
     @cached_property
     def ground(self) -> Ground:

@@ -15,6 +15,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from ..arrays import Floats
+from ..level import Side
 from ..motion.gravity import pull
 from ..motion.points import GRID, lengths, snapped
 from ..motion.rules import BOOST_SPEED
@@ -86,7 +87,7 @@ class Way:
         vehicle, stops = roadmap.vehicle, nodes[-1] == NONE
         course = Course(
             roadmap.geometry,
-            roadmap.geometry.line,
+            roadmap.line,
             nodes[: len(nodes) - stops],
             roadmap.run_out * stops,
         )
@@ -207,8 +208,11 @@ class Way:
 class Roadmap:
     """Makes a track's ways as cars ask for them. Cars that choose alike share one."""
 
-    def __init__(self, geometry: TrackGeometry, cars: int) -> None:
+    def __init__(self, geometry: TrackGeometry, cars: int, side: Side | None = None) -> None:
+        """In traffic, cars follow the middle of their `side` of the road, not the racing line."""
         self.geometry = geometry
+        edge = geometry.right if side == "right" else geometry.left
+        self.line = geometry.line if side is None else (geometry.centres + edge) / 2.0
         self.vehicle = vehicle = geometry.track.vehicle
         self.scale = scale_of(vehicle.length)
         self.grid = GRID / self.scale.metres

@@ -122,7 +122,10 @@ CALLS = {
         {"track": TRACK, "clearance": 1.0, "objective": "curvature"},
     ),
     "learn_line": (tw.learn_line, {"track": TRACK, "runs": [RUN], "blend": False}),
-    "Race": (race, {"track": TRACK, "settings": ONE_CAR, "levers": None}),
+    "Race": (
+        race,
+        {"track": TRACK, "settings": ONE_CAR, "levers": None, "roads": None, "traffic": None},
+    ),
     "RaceSettings": (
         lambda **v: race(settings=tw.RaceSettings(**v)),
         values_of(tw.RaceSettings(cars=2)),
@@ -145,6 +148,10 @@ CALLS = {
     "track_from_roads": (
         tw.track_from_roads,
         {"roads": ROADS, "waypoints": (1, 2), "closed": False, "name": "A", "traffic": "share"},
+    ),
+    "open_roads": (
+        tw.open_roads,
+        {"level": tw.Level((replace(TRACK, traffic="keep_off"),), ROADS)},
     ),
     "cars_that_fit": (tw.cars_that_fit, {"roads": ROADS, "settings": None}),
     "Traffic": (traffic, {"roads": ROADS, "settings": TWO_CARS}),

@@ -1,11 +1,16 @@
 """`trackwright race`: simulate a race."""
 
 import argparse
+import math
 from dataclasses import asdict
 
+from ...city.closures import open_roads
+from ...errors import TrackwrightError
 from ...race.results import results_table
 from ...race.settings import RaceSettings
 from ...race.simulation import Race
+from ...race.town import usual_cars
+from ...traffic.settings import TrafficSettings
 from ..arguments import Report, add_field_options, add_track_option, load_file, positive_count
 from ..outputs import check_trace, save_trace
 
@@ -29,6 +34,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
             help=f"{meaning} (default: %(default)s)",
         )
     add_field_options(parser, usual.competence)
+    parser.add_argument(
+        "--traffic",
+        type=positive_count,
+        metavar="N",
+        help="how many town cars drive, if the track shares its streets "
+        f"(default: {TrafficSettings().cars}, or as many as fit)",
+    )
+    parser.add_argument(
+        "--traffic-seed", type=int, default=0, metavar="N", help="their seed (default: %(default)s)"
+    )
     parser.add_argument("--trace", metavar="OUT.csv", help="write every car's path")
 
 
@@ -43,9 +58,23 @@ def run(arguments: argparse.Namespace) -> Report:
     )
     check_trace(arguments)
     loaded = load_file(arguments)
-    race = Race(loaded.level.track(arguments.track), settings)
+    track, roads, traffic = loaded.level.track(arguments.track), None, None
+    if track.traffic == "share" and loaded.level.roads.links:
+        roads = open_roads(loaded.level)
+        cars = arguments.traffic or usual_cars(roads)
+        seed = arguments.traffic_seed
+        traffic = TrafficSettings(cars=cars, seconds=math.inf, seed=seed, record=False)
+    elif arguments.traffic:
+        raise TrackwrightError(
+            f"{track.name} shares no streets with traffic; leave out --traffic, or give the level "
+            'roads and set the track\'s traffic to "share".'
+        )
+    race = Race(track, settings, roads=roads, traffic=traffic)
     results = race.run()
     if arguments.trace:
         save_trace(race.recording(), loaded, arguments)
     data = asdict(results)
-    return Report(results_table(results), {"results": data["cars"], "branches": data["branches"]})
+    text, fields = results_table(results), {"results": data["cars"], "branches": data["branches"]}
+    if traffic:
+        text, fields["traffic"] = f"{text}\nTown cars on the streets: {traffic.cars}", traffic.cars
+    return Report(text, fields)

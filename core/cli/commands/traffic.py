@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import asdict
 
+from ...city.closures import open_roads
 from ...traffic.settings import TrafficSettings
 from ...traffic.simulation import Traffic
 from ..arguments import Report, load_file, positive_count, positive_number
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> Report:
     )
     check_trace(arguments)
     loaded = load_file(arguments)
-    traffic = Traffic(loaded.level.roads, settings)
+    traffic = Traffic(open_roads(loaded.level), settings)
     report = traffic.run()
     if arguments.trace:
         save_trace(traffic.recording(), loaded, arguments)
