@@ -15,7 +15,8 @@ _PROBES, _HALVINGS = 8, 4
 _SLACK = 0.03  # Metres by which an edge may overhang, as a drawn arc's chords cut inside it.
 _APRON = 3  # Points beyond a junction that move with it.
 _PULLS, _MOST_PULLS, _SETTLING = 16, 120, 6
-_RELAXING = 8
+_RELAXING, _SWING = 8, 12  # Rounds of blurring.
+_TIGHTEST = 5.0  # The radius below which a bend is opened out.
 _PUSH = 0.6  # The most in one round, in metres.
 _FLARE = 0.3  # How fast the half width may change, for each metre along.
 _INSIDE = 0.75  # The share of a bend's radius that the half width may take.
@@ -136,7 +137,7 @@ class Ribbon:
         rows, halves = self._free, self._halves.copy()
         for done in range(_MOST_PULLS):
             if done >= _PULLS:  # Only a hairpin goes on, until it lies round its kerb.
-                tight = self.bends() * halves > 1.0
+                tight = self.bends() * np.maximum(halves, _TIGHTEST / 2.0) > 1.0
                 for _ in range(4 * _APRON):
                     tight |= tight[self._behind] | tight[self._ahead]
                 if not len(rows := self._free[tight[self._free]]):
@@ -174,6 +175,10 @@ class Ribbon:
     def _push(self, rows: Ints) -> None:
         left, right = self._overhangs(rows)
         steps = np.clip(left - right, -_PUSH, _PUSH) / (1.0 + ((left > 0.0) & (right > 0.0)))
+        # A hairpin swings out where there is room, or no car could steer round it.
+        excess = np.clip(self._blurred(self.bends(), 2) * _TIGHTEST - 1.0, 0.0, 1.0)
+        swings = _PUSH * self._blurred(excess * np.sign(self._turns()), _SWING)[rows]
+        steps += swings * (np.where(swings > 0.0, right, left) == 0.0)
         self.points[rows, :2] += self._right()[rows] * steps[:, None]
 
     def _overhangs(self, rows: Ints) -> Floats:

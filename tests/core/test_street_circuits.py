@@ -93,6 +93,7 @@ CIRCUITS = {
     "sketch": (sketch(), [1, 7, 3, 5], 0.5),
     "roundabout": (TOWNS["roundabout"](), [25, 7, 27, 28], 0.04),
     "dual carriageways": (dual_carriageways(), [1, 2, 3, 4], 0.04),
+    "hairpin off a slip road": (TOWNS["highway"](), [56, 11, 5, 1], 0.04),
     "irregular": (TOWNS["irregular_town"](), [1, 35, 5, 14, 7], 0.5),
 }
 
@@ -103,6 +104,7 @@ def test_a_circuit_lies_on_the_paving_and_starts_on_a_straight(name):
     track = track_from_roads(roads, stops)
     geometry = judge(track, roads, highest)
     assert geometry.closed
+    assert not geometry.diagnostics
     assert geometry.length == pytest.approx(route(roads, stops).length, rel=0.08)
     assert len(track.nodes) < geometry.length / 12.0
     headings = np.unwrap([each.heading for each in grid_slots(geometry, 8)], period=360.0)
