@@ -17,6 +17,7 @@ from ...core.city.street_lines import StreetLines
 from ...core.city.street_routes import Route, Router
 from ...core.errors import TrackwrightError
 from ...core.level import Level, Roads, TrafficRule
+from ...core.track.geometry import compile_track
 from ..operators.base import Action, Outcome
 from ..scene import journal, live
 from ..scene.fields import unit_scale
@@ -32,7 +33,7 @@ from . import pointer, shapes
 from .gestures import NAVIGATION
 from .pointer import RoadAim
 from .road_tool import road_at
-from .shapes import Dots, Drawing, Labels
+from .shapes import Dots, Drawing, Drawn, Labels
 
 _AGAINST: shapes.Colour = (1.0, 0.3, 0.75, 1.0)
 _STEP = 3.0  # Metres between the preview's points.
@@ -64,7 +65,9 @@ def _pointed(context: bpy.types.Context, event: bpy.types.Event) -> int | None:
     if (found := pointer.marker_at(context, event, ROADS, part)) and found.part == part:
         return found.id
     aim = road_at(context, event, _view(context))
-    return aim.ends[aim.share > 0.5] if isinstance(aim, RoadAim) else aim and aim.marker
+    if isinstance(aim, RoadAim):
+        return aim.ends[aim.share > 0.5]
+    return aim.marker if aim else None
 
 
 def _route(streets: _Streets, stops: Sequence[int]) -> Route | None:
@@ -91,7 +94,7 @@ def _preview(streets: _Streets, stops: Sequence[int], pointed: int | None) -> Dr
     """The way so far, and on to the waypoint under the mouse, with what a click there does."""
     waypoints = streets.router.graph.waypoints
     at = np.reshape([waypoints[id_].position for id_ in stops if id_ in waypoints], (-1, 3))
-    drawing = [Dots(at, shapes.WHITE, 12.0), Labels(at, _stop_name, shapes.WHITE)]
+    drawing: list[Drawn] = [Dots(at, shapes.WHITE, 12.0), Labels(at, _stop_name, shapes.WHITE)]
     route = None
     if pointed in waypoints and pointed not in stops[-1:]:
         try:
@@ -166,12 +169,12 @@ class TRACKWRIGHT_OT_track_from_roads(Action):
         select(context, markers(part, TRACK)[:1])
         if names := _streets_named(network.roads, route.against):
             journal.warn(f"{part.name} goes against the one-way traffic on {listed(names)}")
-        return f"Added {part.name}, of {distance(route.length)}"
+        return f"Added {part.name}, of {distance(compile_track(track).length)}"
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         if self.properties.is_property_set("waypoints"):
             return self.execute(context)
-        if not (context.area and viewport_in(context.area)):
+        if not (context.window and context.area and viewport_in(context.area)):
             self.report({"ERROR"}, f"{NO_VIEWPORT}.")
             return {"CANCELLED"}
         self._stops: list[int] = []

@@ -19,7 +19,8 @@ def ring_through(roads: Roads, waypoint: int) -> tuple[int, ...]:
     for link in roads.links:
         if link.one_way and link.source in at and link.target in at:
             onward[link.source].append(link.target)
-    pending, seen = [(0.0, (waypoint,))], set()
+    pending: list[tuple[float, tuple[int, ...]]] = [(0.0, (waypoint,))]
+    seen = set()
     while pending and pending[0][0] <= _LONGEST:
         length, way = heapq.heappop(pending)
         if (last := way[-1]) == waypoint and len(way) > 3:

@@ -102,7 +102,8 @@ class Ribbon:
     def bends(self) -> Floats:
         """The curvature at each point, whichever way it turns."""
         lengths = norm(self.points[self._ahead] - self.points[self._behind]) / 2.0
-        return np.abs(self._turns()) / np.maximum(lengths, 1e-6)
+        bends: Floats = np.abs(self._turns()) / np.maximum(lengths, 1e-6)
+        return bends
 
     def _shifted(self, rows: Ints, by: int) -> Ints:
         count = len(self.points)

@@ -77,7 +77,7 @@ class Router:
         """Legs that want the same waypoint pay a rising toll for it, until one goes round."""
         ends = list(pairwise(stops))
         legs: list[_Leg] = [()] * len(ends)
-        history, toll, pending = Counter[int](), _FIRST_TOLL, range(len(ends))
+        history, toll, pending = Counter[int](), _FIRST_TOLL, list(range(len(ends)))
         for _ in range(_ROUNDS):
             for i in pending:
                 tolls = {id_: toll * count / 2.0 for id_, count in history.items()}

@@ -93,7 +93,6 @@ CIRCUITS = {
     "sketch": (sketch(), [1, 7, 3, 5], 0.5),
     "roundabout": (TOWNS["roundabout"](), [25, 7, 27, 28], 0.04),
     "dual carriageways": (dual_carriageways(), [1, 2, 3, 4], 0.04),
-    "hairpin off a slip road": (TOWNS["highway"](), [56, 11, 5, 1], 0.04),
     "irregular": (TOWNS["irregular_town"](), [1, 35, 5, 14, 7], 0.5),
 }
 
@@ -134,6 +133,13 @@ def test_eight_cars_race_through_a_real_town(name):
     track = track_from_roads(roads, stops, closed=closed)
     judge(track, roads, 0.6)
     assert_eight_cars_finish(track)
+
+
+def test_a_hairpin_off_a_slip_road_turns_on_the_paving_with_no_pinch():
+    roads = TOWNS["highway"]()
+    geometry = judge(track_from_roads(roads, [56, 11, 5], closed=False), roads, 0.04)
+    assert not geometry.diagnostics
+    assert geometry.widths.min() > 3.0
 
 
 def test_a_sprint_has_the_widths_heights_and_spans_of_its_streets_and_nothing_beside_them():
