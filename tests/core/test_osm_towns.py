@@ -158,6 +158,13 @@ def test_bollards_make_two_dead_ends(read):
     assert np.abs(line_of(level, 1)[..., 1]).min() > 3.0
 
 
+def test_reversible_ways_all_run_one_way_however_they_are_drawn(read):
+    said = {"highway": "motorway", "oneway": "reversible"}
+    ways = [(-500, 0), (0, 0)], [(300, 0), (0, 0)], [(300, -60), (0, 0)]
+    level = read(osm(*((way, said) for way in ways))).level
+    assert all((np.diff(line_of(level, way)[..., 0]) > 0).all() for way in (1, 2, 3))
+
+
 def test_repeated_nodes_and_ways_are_one(read):
     twice = ([(200, 0), (200.01, 0), (300, 0)], MAIN), (NORTH, STREET)
     level = read(osm(*CROSSROADS, *twice)).level
@@ -201,6 +208,13 @@ def test_a_sign_makes_even_the_larger_road_yield(read, sign, line):
     network = compile_roads(read(osm(*CROSSROADS, marked=marked)).level.roads)
     found = [(each.control, round(abs(np.cos(each.heading)))) for each in network.stop_lines]
     assert found == [(line, 1)] * 2
+
+
+def test_a_light_on_a_slip_road_alone_does_not_stop_the_road_that_it_joins(read):
+    ways = (EAST, MAIN | ONE_WAY), ([(-200, -100), (-20, -10), (0, 0)], STREET | ONE_WAY)
+    assert controls(read(osm(*ways, marked={(-20, -10): LIGHT})).level) == {(-20, -10): "light"}
+    both = {(-20, -10): LIGHT, (-12, 0): LIGHT}
+    assert controls(read(osm(*ways, marked=both)).level) == {(0, 0): "light"}
 
 
 def test_a_crossing_and_its_stop_lines_are_one_light_that_is_mostly_green(read):
@@ -289,6 +303,23 @@ def test_a_short_loop_under_its_own_bridge_is_steeper_and_keeps_the_headroom(rea
     assert height_of(level, 2, (0, 0)) - height_of(level, 3, (0, 0)) > 6.3
     assert 0.065 < steepest(level) < 0.2
     assert codes(level) == []
+
+
+def test_a_slip_road_stays_level_with_its_viaduct_until_they_have_parted(read):
+    viaduct = [(-400, 0), (0, 0), (600, 0)], {"highway": "motorway", "bridge": "yes"}
+    slip = [(0, 0), (100, -8), (400, -100)], {"highway": "motorway_link"} | ONE_WAY
+    level = read(osm(viaduct, slip)).level
+    assert height_of(level, 2, (70, -5.6)) == pytest.approx(6.5, abs=0.4)
+    assert height_of(level, 2, (400, -100)) == 0
+
+
+def test_a_ramp_steepens_rather_than_lift_the_next_junction(read):
+    below, side = ([(-200, 0), (200, 0)], STREET), ([(0, 90), (200, 90)], STREET)
+    ways = *spanned({"bridge": "yes"})[:2], ([(0, 20), (0, 90), (0, 400)], MAIN), below, side
+    level = read(osm(*ways)).level
+    assert waypoint_at(level, (0, 90)).position[2] == 0
+    assert height_of(level, 2, (0, 0)) == pytest.approx(6.5, abs=0.11)
+    assert 0.065 < steepest(level) < 0.105
 
 
 def test_a_bridge_over_nothing_rises_by_its_length(read):

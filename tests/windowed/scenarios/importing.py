@@ -5,9 +5,9 @@ import bpy
 from interface import codes
 
 
-def shows_all(stage):
+def shows_all(stage, markers=None):
     region, eye = stage.region(), stage.space.region_3d.view_matrix
-    places = [node.position for node in stage.level().track().nodes]
+    places = [node.position for node in markers or stage.level().track().nodes]
     depths = [-(eye @ obj.matrix_world.translation).z for obj in bpy.data.objects]
     inside = [
         0 < x - region.x < region.width and 0 < y - region.y < region.height
@@ -72,3 +72,22 @@ def scenario_drop_a_circuit_adjust_it_and_fix_all(stage):
     for _ in range(2):
         yield from stage.press("Z", ctrl=True)
     assert not bpy.data.objects, "each import is one step"
+
+
+def scenario_drop_a_town_and_change_its_side(stage):
+    folder = Path(bpy.app.tempdir)
+    places = [(0, 0), (4, 0), (0, 4), (-4, 0), (0, -4)]
+    nodes = (f'<node id="{i}" lat="{y / 1e3}" lon="{x / 1e3}"/>' for i, (x, y) in enumerate(places))
+    street = '<way id="{0}"><nd ref="0"/><nd ref="{0}"/><tag k="highway" v="primary"/></way>'
+    ways = map(street.format, range(1, 5))
+    (folder / "town.osm").write_text(f"<osm>{''.join([*nodes, *ways])}</osm>")
+    with stage.viewport():
+        bpy.data.batch_remove(list(bpy.data.objects))
+        bpy.ops.ed.undo_push()
+        files = [{"name": "town.osm"}]
+        bpy.ops.wm.drop_import_file("INVOKE_DEFAULT", True, directory=str(folder), files=files)
+    yield from stage.wait()
+    assert "Roads Surface" in bpy.data.objects
+    assert shows_all(stage, stage.level().roads.waypoints)
+    yield from redo(stage, drive_on="left")
+    assert (stage.level().roads.side, len(stage.level().roads.links)) == ("left", 4)

@@ -40,18 +40,10 @@ def _is_for_walkers(said: Tags) -> bool:
 
 
 def _place_lights(lights: list[Point], points: list[Point]) -> None:
-    spare = []
-    for light in lights:
-        reach = _CROSSING_REACH if _is_for_walkers(light.tags) else _REACH
-        found = [x for x in _approaches(light) if x.distance <= reach and _has_rivals(x.junction)]
-        if len(light.edges) > 2:
-            light.control = "light"
-        elif found:
-            min(
-                found, key=lambda x: (_is_slight(x.junction), x.distance)
-            ).junction.control = "light"
-        else:
-            spare.append(light)
+    spare = _light_junctions([x for x in lights if not _is_for_walkers(x.tags)], _REACH)
+    near_lit = distances((x for x in points if x.control == "light"), _REACH)
+    crossings = [x for x in lights if _is_for_walkers(x.tags) and x not in near_lit]
+    spare += _light_junctions(crossings, _CROSSING_REACH)
     # The rest are crossings on the way out of those junctions, or else stand in mid-block, where
     # one light serves for a crossing and its two stop lines.
     taken = set(distances((x for x in points if x.control == "light" or len(x.edges) == 1), _REACH))
@@ -61,6 +53,28 @@ def _place_lights(lights: list[Point], points: list[Point]) -> None:
             if not any(len(x.edges) > 2 and near[x] < _CROSSING_REACH for x in near):
                 light.control, light.is_crossing = "light", True
                 taken.update(near)
+
+
+def _light_junctions(lights: list[Point], reach: float) -> list[Point]:
+    """Gives those that govern no junction."""
+    spare, governed = [], defaultdict[Point, dict[Point, Edge]](dict)
+    for light in lights:
+        found = [x for x in _approaches(light) if x.distance <= reach and _has_rivals(x.junction)]
+        if len(light.edges) > 2:
+            light.control = "light"
+        elif found:
+            _, junction, edge = min(found, key=lambda x: (_is_slight(x.junction), x.distance))
+            governed[junction][light] = edge
+        else:
+            spare.append(light)
+    for junction, approaches in governed.items():
+        is_merge = sum(edge.leaves(junction) for edge in junction.edges) == 1
+        # A light on a slip road alone does not stop the road that it joins.
+        if is_merge and len(set(approaches.values())) == 1:
+            spare += approaches
+        else:
+            junction.control = "light"
+    return spare
 
 
 def _place_signs(streets: Streets, signs: list[Point]) -> None:

@@ -73,7 +73,7 @@ def _drop_blind(streets: Streets, keeps_yards: bool) -> None:
         if len(point.edges) == 2 and all(road_tags.is_service(x.tags) for x in point.edges):
             first, second = point.edges
             if (first.away(point) / second.away(point)).real > _HAIRPIN:
-                streets.leave_out(SCRAP, (first, second))
+                streets.leave_out(SCRAP if keeps_yards else _BLIND, (first, second))
     for point in streets.points:
         end = point
         while len(end.edges) == 1 and not _is_portal(end):

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from ....city.crossings import HEADROOM
 from .ends import SCRAP
 from .graph import Edge, Point, Run, Streets, distances
-from .nearness import Near, near_pairs
+from .nearness import PARALLEL, Near, are_abreast, near_pairs, way_round, way_to_fork
 from .road_tags import NARROWEST_LANE
 from .thinning import ends_lanes, set_section, thin
 
@@ -22,7 +22,6 @@ _LAST_SHIFT = 4.0  # And before it is left out.
 _SWERVE = 0.04  # Metres of that for each metre from a junction.
 _STEP = 12.0
 _PUSHES = 30
-_PARALLEL = 0.8  # The least cosine between roads that run side by side.
 _PARTING = math.sin(math.radians(2.0))
 _LONGEST_GORE = 600.0  # Metres from a slip road back to its fork, and on along the main road.
 _INSIDE = 20.0  # A road that is shorter lies inside a junction.
@@ -53,7 +52,7 @@ def fit(streets: Streets) -> bool:
         for pinch in _pinches(streets):
             kept = pinch.first in streets.edges and pinch.second in streets.edges
             # The arms of a fork can still be one long junction.
-            if kept and _lack(pinch) > 2.0 * _MARGIN and not _are_forked(pinch):
+            if kept and _lack(pinch) > 2.0 * _MARGIN and way_to_fork(pinch) == math.inf:
                 lesser = min(runs[pinch.first], runs[pinch.second], key=standing)
                 streets.leave_out(CROWDED, lesser.edges)
                 all_fit = False
@@ -98,39 +97,15 @@ def _meet(near: Near, is_inside: bool) -> bool:
     """Whether they overlap only as the arms of a junction do, or the two sides of a bend."""
     first, second = near.first, near.second
     turn, close = second.heading / first.heading, 4.0 * (first.half + second.half)
-    if is_inside or abs(turn.real) < _PARALLEL or not _are_abreast(first, second):
-        return _way_round(near, close) < close
+    if is_inside or abs(turn.real) < PARALLEL or not are_abreast(first, second):
+        return way_round(near, close) < close
 
     # The short road across a dual carriageway does not make its two sides arms of one junction.
-    way_round = _way_round(near, _LONGEST_GORE, first.heading)
-    if way_round < close:
+    round_ = way_round(near, _LONGEST_GORE, first.heading)
+    if round_ < close:
         return True
     same_way = first.link.one_way and second.link.one_way and turn.real > 0.0
-    return way_round < _LONGEST_GORE and (same_way or abs(turn.imag) > _PARTING)
-
-
-def _are_forked(near: Near) -> bool:
-    return _way_round(near, _LONGEST_GORE / 3.0, near.first.heading) < _LONGEST_GORE / 3.0
-
-
-def _are_abreast(first: Edge, second: Edge) -> bool:
-    low, high = sorted(((x.at - first.a.at) / first.heading).real for x in (second.a, second.b))
-    return min(high, first.length) > max(low, 0.0)
-
-
-def _way_round(near: Near, reach: float, along: complex | None = None) -> float:
-    """From one of the nearest points to the other, by roads that run `along` that line if given."""
-
-    def passes(edge: Edge) -> bool:
-        return along is None or abs((edge.heading / along).real) > _PARALLEL / 2.0
-
-    (first, second, (own, other), _), least = near, math.inf
-    for start, lead in ((first.a, own), (first.b, 1.0 - own)):
-        if (covered := lead * first.length) < min(reach, least):
-            found = distances([start], min(reach, least) - covered, passes, (second.a, second.b))
-            for end, tail in ((second.a, other), (second.b, 1.0 - other)):
-                least = min(least, covered + found.get(end, math.inf) + tail * second.length)
-    return least
+    return round_ < _LONGEST_GORE and (same_way or abs(turn.imag) > _PARTING)
 
 
 def _draw_back(streets: Streets, pinch: Near) -> None:
@@ -138,7 +113,7 @@ def _draw_back(streets: Streets, pinch: Near) -> None:
     if pinch.first not in streets.edges or pinch.second not in streets.edges:
         return
     turn = pinch.second.heading / pinch.first.heading
-    if abs(turn.real) > _PARALLEL and _are_abreast(pinch.first, pinch.second):
+    if abs(turn.real) > PARALLEL and are_abreast(pinch.first, pinch.second):
         return
     for edge, share in zip((pinch.first, pinch.second), pinch.shares, strict=True):
         end = edge.a if share < 0.5 else edge.b

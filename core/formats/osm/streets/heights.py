@@ -1,31 +1,30 @@
 """Heights for bridges and tunnels. The map has none, but says which way is on top."""
 
-import heapq
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import count, product
+from itertools import product
 
 from .graph import Edge, Point, Streets, distances
-from .nearness import Near, near_pairs
+from .nearness import PARALLEL, Near, are_abreast, near_pairs, way_to_fork
+from .road_tags import is_service
+from .slopes import GRADIENT, STEEPEST, Clearance, Slopes, Tie
 
 STOREY = 6.5
 """Metres from a road to one that crosses over it: 5 of headroom, and the deck."""
 
-_GRADIENT = 0.06
-_STEEPEST = 0.2  # Where the map leaves a ramp no more room.
-_LOWEST = 3.0  # A storey that still lets a car through, for the same case.
+_STEEP = 0.1
+_LOWEST = 3.0  # A storey that still lets a car through, where the map leaves a ramp no room.
 _FULL_SPAN = 60.0  # Metres. With no road to clear, a shorter one is a culvert or an archway.
 _STEP = 10.0  # Metres between the points that heights are found for.
-_DEEPEST_PILE = 8
+_GORE = 3.0  # Metres between the arms of a fork, within which their paving is one.
+_CROSSFALL = 0.02
+_MOST_ROUNDS = 8
 _RANKS = {"tunnel": -1, "ground": 0, "bridge": 1}
-
-_Clearance = tuple[Point, Point, float]
-"""A point, one that it lies over, and by how much."""
 
 
 def join_level_crossings(streets: Streets) -> None:
     """Streets that cross on the ground meet there, even if the map gives them no node."""
-    for _ in range(_DEEPEST_PILE):
+    for _ in range(_MOST_ROUNDS):
         found = [x for x in near_pairs(list(streets.edges), 0.0) if not x.gap and _are_level(x)]
         if not found:
             return
@@ -59,24 +58,45 @@ def raise_spans(streets: Streets) -> None:
     uneven = [*spans, *(edge for pair in stacked for edge in pair)]
     if not uneven:
         return
-    ramps = distances((end for x in uneven for end in (x.a, x.b)), 4.0 * STOREY / _GRADIENT)
+    ramps = distances((end for x in uneven for end in (x.a, x.b)), 4.0 * STOREY / GRADIENT)
     for edge in [edge for edge in streets.edges if edge.a in ramps or edge.b in ramps]:
         streets.divide(edge, _STEP)
-    gradients: dict[Edge, float] = defaultdict(lambda: _GRADIENT)
-    over: list[_Clearance] = []
-    dug: list[_Clearance] = []
-    for upper, lower in _stacked(streets):
-        found = _clearances(upper, lower, gradients)
-        over += found
-        if _rank(lower)[:2] < (0, 0):
+    gradients: dict[Edge, float] = defaultdict(lambda: GRADIENT)
+    over: list[Clearance] = []
+    dug: list[Clearance] = []
+    stacked = _stacked(streets)
+    gores = _gores(streets, {(upper.way, lower.way) for upper, lower in stacked})
+    room = _room(streets, gores)
+    for upper, lower in stacked:
+        over += (found := _clearances(upper, lower, gradients))
+        if is_dug := _rank(lower)[:2] < (0, 0):
             dug += [(b, a, gap) for a, b, gap in found]
+        _hasten(lower if is_dug else upper, room, gradients)
+    wanted, slopes = _by_layer(streets, room), Slopes(gradients, gores)
     # Tunnels sink first, and then whatever is still too low rises.
-    wanted = _by_layer(streets)
-    depths = _lifted({x: -z for x, z in wanted.items() if z < 0.0}, dug, gradients)
+    depths = slopes.lifted({x: -z for x, z in wanted.items() if z < 0.0}, dug)
     least = {point: -depths.get(point, 0.0) for point in streets.points}
-    heights = _lifted(least | {x: z for x, z in wanted.items() if z > 0.0}, over, gradients)
-    for point, z in heights.items():
+    for point, z in slopes.lifted(
+        least | {x: z for x, z in wanted.items() if z > 0.0}, over
+    ).items():
         point.z = z
+
+
+def _gores(streets: Streets, stacked: set[tuple[int, int]]) -> list[Tie]:
+    """Points on the two arms of each fork, which stay level until their paving has parted."""
+    ties = []
+    for near in near_pairs([x for x in streets.edges if x.length < _STEP + 0.01], _GORE):
+        first, second = near.first, near.second
+        if stacked & {(first.way, second.way), (second.way, first.way)}:
+            continue
+        if abs((first.heading / second.heading).real) > PARALLEL and are_abreast(first, second):
+            ends = product((first.a, first.b), (second.a, second.b))
+            a, b = min(ends, key=lambda pair: abs(pair[0].at - pair[1].at))
+            apart, round_ = (b.at - a.at) / first.heading, way_to_fork(near)
+            if round_ < math.inf:
+                drop = GRADIENT * abs(apart.real) + _CROSSFALL * abs(apart.imag)
+                ties.append(Tie(a, b, drop, round_ / 2.0))
+    return ties
 
 
 def _rank(edge: Edge) -> tuple[int, int, int, int]:
@@ -97,33 +117,53 @@ def _stacked(streets: Streets) -> list[tuple[Edge, Edge]]:
         or (
             _rank(upper)[:2] != _rank(lower)[:2]
             and near.gap < max(upper.half, lower.half)
-            and not distances([upper.a, upper.b], STOREY / _GRADIENT).keys() & {lower.a, lower.b}
+            and not distances([upper.a, upper.b], STOREY / GRADIENT).keys() & {lower.a, lower.b}
         )
     }
     return [(upper, lower) for (upper, lower), _ in pairs if (upper.way, lower.way) in ways]
 
 
-def _clearances(upper: Edge, lower: Edge, gradients: dict[Edge, float]) -> list[_Clearance]:
+def _clearances(upper: Edge, lower: Edge, gradients: dict[Edge, float]) -> list[Clearance]:
     """Steepens the roads that lead from the one to the other, if they are short."""
-    around = distances([upper.a, upper.b], STOREY / _GRADIENT)
-    ramp = min(around.get(end, STOREY / _GRADIENT) for end in (lower.a, lower.b))
-    if (storey := min(STOREY, ramp * _STEEPEST)) < _LOWEST:
+    around = distances([upper.a, upper.b], STOREY / GRADIENT)
+    ramp = min(around.get(end, STOREY / GRADIENT) for end in (lower.a, lower.b))
+    if (storey := min(STOREY, ramp * STEEPEST)) < _LOWEST:
         return []
-    if ramp * _GRADIENT < storey:
+    if ramp * GRADIENT < storey:
         steeper = storey / ramp
-        back = distances([lower.a, lower.b], STOREY / _GRADIENT)
+        back = distances([lower.a, lower.b], STOREY / GRADIENT)
         for point, covered in around.items():
             for edge in point.edges:
-                if (covered + edge.length + back.get(edge.other(point), 1e9)) * _GRADIENT < STOREY:
+                if (covered + edge.length + back.get(edge.other(point), 1e9)) * GRADIENT < STOREY:
                     gradients[edge] = max(gradients[edge], steeper)
     return [(a, b, storey) for a, b in product((upper.a, upper.b), (lower.a, lower.b))]
 
 
-def _by_layer(streets: Streets) -> dict[Point, float]:
+def _room(streets: Streets, gores: list[Tie]) -> dict[Point, float]:
+    """How far each point is from a junction on the ground."""
+    grounded = [x for x in streets.points if len(x.edges) > 2 and not any(map(_storeys, x.edges))]
+    room = distances(grounded)
+    grounded += [x for tie in gores for x in tie[:2] if room.get(x, 1e9) < tie.from_fork + _STEP]
+    return distances(grounded)
+
+
+def _hasten(span: Edge, room: dict[Point, float], gradients: dict[Edge, float]) -> None:
+    """Steepens a span's ramp somewhat, rather than take the next junction off the ground."""
+    point = min(span.a, span.b, key=lambda end: room.get(end, math.inf))
+    needed = STOREY / max(room.get(point, math.inf) - _STEP, 1.0)
+    while needed > GRADIENT and room[point]:
+        ways = {x: room[x.other(point)] + x.length for x in point.edges}
+        edge = min(ways, key=ways.__getitem__)
+        most = STEEPEST if is_service(edge.tags) else _STEEP
+        gradients[edge] = max(gradients[edge], min(needed, most))
+        if room[edge.other(point)] >= room[point]:
+            return
+        point = edge.other(point)
+
+
+def _by_layer(streets: Streets, room: dict[Point, float]) -> dict[Point, float]:
     """A storey for each layer, as far as the span is long and its ramps reach no junction."""
-    points = streets.points
-    grounded = (x for x in points if len(x.edges) > 2 and all(not _storeys(e) for e in x.edges))
-    room, wanted = distances(grounded), dict[Point, float]()
+    points, wanted = streets.points, dict[Point, float]()
     for sign in (1, -1):
 
         def is_part(edge: Edge, sign: int = sign) -> bool:
@@ -137,7 +177,7 @@ def _by_layer(streets: Streets) -> dict[Point, float]:
                 most = (length / _FULL_SPAN) ** 2
                 for point in span:
                     storeys = min(abs(_storeys(x)) for x in point.edges if is_part(x))
-                    ramp = max(room.get(point, 1e9) - _STEP, 0.0) * _GRADIENT
+                    ramp = max(room.get(point, 1e9) - _STEP, 0.0) * GRADIENT
                     wanted[point] = sign * min(min(storeys, most) * STOREY, ramp)
     return wanted
 
@@ -146,49 +186,3 @@ def _storeys(edge: Edge) -> int:
     """A bridge in a cutting, or a tunnel through a bank, stays at the level of the ground."""
     sign = _RANKS[edge.link.span]
     return sign * max(sign * edge.layer, 0)
-
-
-def _lifted(
-    least: Mapping[Point, float], clearances: list[_Clearance], gradients: dict[Edge, float]
-) -> dict[Point, float]:
-    """The lowest heights that keep the clearances and the gradients. Those not given are 0.
-
-    Where roads weave over and under each other too closely for that, they are made steeper, and
-    at last those clearances are given up.
-    """
-    attempts = count()
-    while True:
-        heights = dict(least)
-        _spread(heights, least, gradients)
-        for _ in range(_DEEPEST_PILE):
-            raised = {}
-            for upper, lower, gap in clearances:
-                if (z := heights.get(lower, 0.0) + gap) > heights.get(upper, 0.0) + 1e-3:
-                    heights[upper] = raised[upper] = z
-            if not raised:
-                return heights
-            moved = _spread(heights, raised, gradients)
-        if next(attempts) < 2:
-            for edge in {edge for point in moved for edge in point.edges}:
-                gradients[edge] = min(2.0 * gradients[edge], _STEEPEST)
-        else:
-            clearances = [each for each in clearances if each[0] not in raised]
-
-
-def _spread(
-    heights: dict[Point, float], tops: Iterable[Point], gradients: Mapping[Edge, float]
-) -> set[Point]:
-    """Raises the ramps that lead down from these points, and gives all that it passed."""
-    order, passed = count(), set()
-    pending = [(-heights[point], next(order), point) for point in tops]
-    heapq.heapify(pending)
-    while pending:
-        point = heapq.heappop(pending)[2]
-        if point not in passed:
-            passed.add(point)
-            for edge in point.edges:
-                far, z = edge.other(point), heights[point] - gradients[edge] * edge.length
-                if z > heights.get(far, 0.0) + 1e-9:
-                    heights[far] = z
-                    heapq.heappush(pending, (-z, next(order), far))
-    return passed

@@ -48,6 +48,7 @@ def mapped_streets(
     _weld(streets)
     for point in streets.points:
         _part_decks(streets, point)
+    _align_reversible(streets)
     for point in streets.points:
         _block(streets, point)
     return streets, origin
@@ -120,6 +121,25 @@ def _part_decks(streets: Streets, point: Point) -> None:
             apart = Point(point.at, outer=point.outer)
             for edge in edges:
                 streets.move_end(edge, point, apart)
+
+
+def _align_reversible(streets: Streets) -> None:
+    """Ways that change direction by the hour are drawn either way, but all run alike."""
+    left = {edge: None for edge in streets.edges if edge.tags.get("oneway") == "reversible"}
+    for first in sorted(left, key=lambda edge: (-edge.link.priority, -edge.length)):
+        pending = [first] if first in left else []
+        left.pop(first, None)
+        while pending:
+            edge = pending.pop()
+            for point, other in [(x, other) for x in (edge.a, edge.b) for other in x.edges]:
+                if other in left:
+                    del left[other]
+                    goes_on = (
+                        len(point.edges) == 2 or (other.away(point) / edge.away(point)).real < 0
+                    )
+                    if goes_on == ((other.a is point) == (edge.a is point)):
+                        other.a, other.b, other.against = other.b, other.a, not other.against
+                    pending.append(other)
 
 
 def _block(streets: Streets, point: Point) -> None:

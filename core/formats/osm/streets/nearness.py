@@ -1,5 +1,6 @@
-"""Finding the edges that lie near each other in plan, in linear time."""
+"""Finding the edges that lie near each other in plan, in linear time, and how they meet."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,8 +8,12 @@ import numpy as np
 
 from ....arrays import Floats, Ints, clamped, counted, cross, dot, norm
 from ...limits import limit
-from .graph import Edge
+from .graph import Edge, distances
 
+PARALLEL = 0.8
+"""The least cosine between roads that run side by side."""
+
+_FORK = 300.0  # Metres from one arm of a fork back to it, and out along the other.
 _CELL = 24.0  # Metres.
 _MOST_PAIRS = 200  # For each piece of road, on average. A dense town has about 5.
 _BATCH = 100_000
@@ -75,3 +80,29 @@ def _nearest(a: Floats, u: Floats, b: Floats, v: Floats) -> tuple[Floats, Floats
     own = clamped(dot(v * other[:, None] + apart, u) / np.maximum(dot(u, u), 1e-12), 0.0, 1.0)
     gaps = norm(apart + v * other[:, None] - u * own[:, None])
     return own, other, np.where(gaps < 1e-6, 0.0, gaps)
+
+
+def way_to_fork(near: Near) -> float:
+    """Back along one arm of a fork and out along the other. It is infinite if none is close."""
+    found = way_round(near, _FORK, near.first.heading)
+    return found if found < _FORK else math.inf
+
+
+def are_abreast(first: Edge, second: Edge) -> bool:
+    low, high = sorted(((x.at - first.a.at) / first.heading).real for x in (second.a, second.b))
+    return min(high, first.length) > max(low, 0.0)
+
+
+def way_round(near: Near, reach: float, along: complex | None = None) -> float:
+    """From one of the nearest points to the other, by roads that run `along` that line if given."""
+
+    def passes(edge: Edge) -> bool:
+        return along is None or abs((edge.heading / along).real) > PARALLEL / 2.0
+
+    (first, second, (own, other), _), least = near, math.inf
+    for start, lead in ((first.a, own), (first.b, 1.0 - own)):
+        if (covered := lead * first.length) < min(reach, least):
+            found = distances([start], min(reach, least) - covered, passes, (second.a, second.b))
+            for end, tail in ((second.a, other), (second.b, 1.0 - other)):
+                least = min(least, covered + found.get(end, math.inf) + tail * second.length)
+    return least

@@ -104,7 +104,7 @@ def blocks(said: Tags) -> bool:
 
 
 def direction(said: Tags) -> int:
-    """As `tags.direction`, for cars. A road that changes by the hour runs as it is drawn."""
+    """As `tags.direction`, for cars. A road that changes by the hour is one-way too."""
     forward, backward = _is_open(said, ":forward"), _is_open(said, ":backward")
     if forward != backward:
         return 1 if forward else -1
