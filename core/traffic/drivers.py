@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ..city.driving import CLEAR, SPEED_SPREAD
 from ..city.paths import NO_LINK
+from . import filing
 from .fleet import Fleet
 from .lane_change import SHORTEST_CHANGE, change_lane
 from .permits import Permits
@@ -58,9 +59,9 @@ class Drivers:
                 if car.zone + 1 < len(place.queue.zones):
                     car.zone += 1
                     self._set_speed(car)
-                elif car.permit and not car.clearing:
+                elif car.permit and car.move and not car.clearing:
                     car.turning, car.link = True, NO_LINK
-                    self._permits.cross(place.queue)
+                    self._permits.cross(car, car.move)
                 else:
                     self._act(car)  # One long step has taken it through a portal.
             elif odometer >= car.act_at:
@@ -98,7 +99,10 @@ class Drivers:
         while len(route) < _ROADS_AHEAD:
             if not (exits := (route[-1] if route else car.place.queue.carriageway).exits):
                 break
-            route.append(self.pick(exits))
+            road = self.pick(exits)
+            if road.jammed and (clear := [each for each in exits if not each.jammed]):
+                road = self.pick(clear)
+            route.append(road)
 
     def _enter_lane(self, car: Car) -> None:
         fleet, place = self._fleet, car.place
@@ -116,14 +120,15 @@ class Drivers:
         for zone in move.zones:
             if odometer < start + zone.end:
                 break
-        while odometer >= (stage_end := start + move.stages[car.stage][0]):
-            self._permits.pass_stage(car, move)
         fleet.base[i] = move.base - start
         end, _, _, top_speed, slow = zone
         # Here and elsewhere a comparison stands for `min`, which costs as much as a whole line.
         fleet.cruise[i] = top_speed if top_speed < car.target_speed else car.target_speed
         fleet.slow[i] = start + slow
-        return start + end if start + end < stage_end else stage_end
+        if conflicts := move.entry.junction.conflicts:
+            filing.draw_on(car, fleet)
+            return min(start + end, odometer + conflicts.stage / 2.0)
+        return start + end
 
     def _set_speed(self, car: Car) -> None:
         place, move = car.place, car.move
@@ -175,8 +180,13 @@ class Drivers:
             permits.at(permits.time + _STOP_SECONDS, partial(permits.ask, car))
 
     def _plan(self, car: Car) -> None:
-        """Choose the move at the end of this lane, or else when to start leaving the lane."""
+        if car.route and car.route[0].jammed:
+            car.route.clear()
         self._extend_route(car)
+        self._plan_move(car)
+
+    def _plan_move(self, car: Car) -> None:
+        """Choose the move at the end of this lane, or else when to start leaving the lane."""
         place, queue = car.place, car.place.queue
         car.move = queue.moves.get(car.route[0]) if car.route else None
         if not car.route:
@@ -197,7 +207,7 @@ class Drivers:
         odometer = fleet.odometer[car.index]
         if odometer + SHORTEST_CHANGE >= fleet.hold[car.index] - 1e-6:
             self.reroute(car, self.pick(list(queue.moves.values())))
-            self._plan(car)
+            self._plan_move(car)
             return
         target = queue.carriageway.queues[
             queue.lane.number + (1 if self._lanes_to_cross(car) > 0 else -1)

@@ -31,9 +31,9 @@ class Fleet:
         self.state = np.zeros((2, cars))
         """The speeds, below the marks as `marks` last found them."""
         self._marks, self.speeds = self.state
-        self.odometers, self._moved = np.zeros((2, cars))
+        self.odometers, self.moved = np.zeros((2, cars))
         self._bases, self._cruises, self._wakes = np.zeros((3, cars))
-        self._holds, self._slows = np.full((2, cars), np.inf)
+        self._holds, self._slows, self._gates = np.full((3, cars), np.inf)
         # A car can be in two lanes at once, so it has two slots for a car to follow.
         self._leaders = np.zeros(2 * cars, dtype=np.int64)
         self._offsets = np.full(2 * cars, np.inf)
@@ -42,7 +42,8 @@ class Fleet:
 
         self.odometer: MutableSequence[float] = _cells(self.odometers)
         self.speed: MutableSequence[float] = _cells(self.speeds)
-        self.moving_steps: MutableSequence[float] = _cells(self._moved)
+        self.moving_steps: MutableSequence[float] = _cells(self.moved)
+        """The steps so far, less those that the car has stood since its last junction."""
         self.base: MutableSequence[float] = _cells(self._bases)
         """Added to the odometer, it gives the car's mark in `Streets.paths`."""
         self.cruise: MutableSequence[float] = _cells(self._cruises)
@@ -50,6 +51,8 @@ class Fleet:
         self.hold: MutableSequence[float] = _cells(self._holds)
         """Where the car waits at the first stop line that it has no permit for."""
         self.slow: MutableSequence[float] = _cells(self._slows)
+        self.gate: MutableSequence[float] = _cells(self._gates)
+        """Where the car waits inside a junction, for cars that were let in before it."""
         self.leader: MutableSequence[int] = _cells(self._leaders)
         self.offset: MutableSequence[float] = _cells(self._offsets)
         """Added to the leader's odometer, it gives the follower's when queued behind it."""
@@ -86,6 +89,7 @@ class Fleet:
         add(spare.take(leaders, None, resting, "clip"), behind, resting)
         minimum(rest_a, rest_b, out=easy)
         minimum(minimum(self._holds, self._slows, out=hard), easy, out=hard)
+        minimum(hard, self._gates, out=hard)
         if self.barriers is not None:
             minimum(hard, self.barriers, out=hard)
         # The speeds at which driving on, for the headway or a step, and braking end there (Krauss).
@@ -100,7 +104,7 @@ class Fleet:
         subtract(minimum(behind_a, behind_b, out=spare), x, spare)
         minimum(new, np.divide(add(spare, squeeze, spare), step, spare), out=v)
         np.putmask(v, np.less_equal(v, crawl, flags), 0.0)
-        add(self._moved, np.sign(v, spare), self._moved)
+        add(self.moved, np.sign(v, spare), self.moved)
         add(x, multiply(v, step, spare), x)
         woken: list[int] = np.greater_equal(x, self._wakes, flags).nonzero()[0].tolist()
         return woken

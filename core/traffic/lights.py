@@ -18,6 +18,8 @@ class Lights:
     def start(self, streets: Streets, groups: Iterable[LightGroup]) -> None:
         for group in groups:
             if queues := [streets.queues[i] for i in group.lanes if i in streets.queues]:
+                for queue in queues:
+                    queue.cycle = group.cycle
                 self._permits.at(group.start, partial(self._turn_green, group, queues, 0))
 
     def _turn_green(self, group: LightGroup, queues: list[Queue], cycles: int) -> None:
@@ -28,8 +30,8 @@ class Lights:
             queue.open, queue.last_call = True, last_call
             # Time at a red gives no priority, unless a whole green went by without its turn.
             car = queue.waiting()
-            if not car or max(car.asked, queue.served) > start - group.cycle + ROUNDING:
-                queue.served = start
+            since = queue.first_since(car) if car else start
+            queue.served = start if since > start - group.cycle + ROUNDING else since
         yellow = min(start + group.green, last_call)
         # Where the yellow is too short for the road's speed, fast cars stop for the end of green.
         fastest = max(queue.top_speed for queue in queues)

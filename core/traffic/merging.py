@@ -41,6 +41,15 @@ def place_in_line(car: Car, move: Move, fleet: Fleet, *, overdue: bool) -> int |
     return len(places) if not speed and (overdue or not yields) else None
 
 
+def can_follow_last(car: Car, move: Move, fleet: Fleet) -> bool:
+    """Whether the car need not brake hard for the last in line, which may have further to go."""
+    speed, here = fleet.speed[car.index], _short_of_exit(car, move, fleet)
+    return not speed or all(
+        last.station(fleet) - here >= _gap(speed, fleet.speed[last.car.index], fleet.step)
+        for last in move.exit.places[-1:]
+    )
+
+
 def drop_back(car: Car, fleet: Fleet) -> None:
     """Ease off, so that the car alongside draws ahead."""
     i = car.index

@@ -13,7 +13,7 @@ from ..city.driving import (
     braking_distance,
     notice_distance,
 )
-from . import merging
+from . import filing, merging
 from .fleet import Fleet
 from .queues import Car, Junction, Move, Place, Queue
 
@@ -28,7 +28,8 @@ class Permits:
     """Gives cars leave to cross junctions, and keeps the clock and its timers.
 
     A car gets a permit when its light allows, its exit lane has room, and no permit is out for a
-    turn that conflicts with its own. It holds the permit until it is clear of the junction.
+    turn that conflicts with its own. It holds the permit until it is clear of the junction. At a
+    large one, the permit bars other cars only until this one is past its line: see `filing`.
     """
 
     def __init__(self, fleet: Fleet) -> None:
@@ -91,6 +92,7 @@ class Permits:
             if not move.foes_held and move.foes.isdisjoint(passed_over):
                 queue, position = move.entry, self._position(car, move)
                 if position is None:
+                    passed_over += [] if move.rivals else [move]
                     continue
                 if not queue.permits and claim < self.time:
                     queue.run_claim, queue.run_end = claim, self.time + _RUN
@@ -105,6 +107,12 @@ class Permits:
     def _position(self, car: Car, move: Move) -> int | None:
         """Where the car goes among the places of its exit lane. None if it has no gap to merge."""
         if not move.rivals:
+            if move.entry.junction.inside and not (
+                filing.can_follow_in(move, self._fleet)
+                and merging.can_follow_last(car, move, self._fleet)
+            ):
+                self._recall(move.entry.junction, merging.RETRY)
+                return None
             return len(move.exit.places)
         overdue = self.time > max(car.asked, move.entry.served) + move.patience
         position = merging.place_in_line(car, move, self._fleet, overdue=overdue)
@@ -172,10 +180,11 @@ class Permits:
 
     def _promised(self, exit_: Queue, asker: Car) -> bool:
         """Whether the lane's last space is due to a car that other phases keep beating to it."""
-        overdue = min(asker.asked, self.time - _OVERDUE)
-        waiting = (queue.waiting() for queue in exit_.source.entries)
+        overdue = min(asker.place.queue.first_since(asker), self.time - _OVERDUE)
         return any(
-            car and car.asked < overdue and car.move and car.move.exit is exit_ for car in waiting
+            car.move and car.move.exit is exit_ and queue.first_since(car) < overdue
+            for queue in exit_.source.entries
+            if (car := queue.waiting())
         )
 
     def _grant(self, car: Car, move: Move, position: int) -> None:
@@ -184,7 +193,9 @@ class Permits:
             foe.foes_held += 1
         entry.permits += 1
         car.permit = True
-        end = place.origin + entry.length
+        end = car.turn_origin = place.origin + entry.length
+        if entry.junction.inside:
+            filing.follow_in(car, move, fleet)
         car.other = Place(car, exit_, end + move.length, fleet.spare_slot(place.slot))
         exit_.insert(position, car.other, fleet)
         fleet.hold[car.index] = car.other.origin + exit_.hold
@@ -197,10 +208,14 @@ class Permits:
             self.review(entry.source)
 
     def _end_permit(self, car: Car, move: Move) -> None:
-        for _, foes in move.stages[car.stage :]:
-            for foe in foes:
+        junction = move.entry.junction
+        if car in junction.inside:
+            junction.inside.remove(car)
+        else:
+            for foe in move.foes:
                 foe.foes_held -= 1
-        car.stage = 0
+        if junction.conflicts:
+            filing.drop_out(car, self._fleet)
         move.entry.permits -= 1
         car.permit = False
         self.vacate(car)
@@ -215,18 +230,18 @@ class Permits:
         self.review(queue.junction)
         queue.remove(place, self._fleet)
 
-    def cross(self, queue: Queue) -> None:
-        """Note that a car is past the line."""
+    def cross(self, car: Car, move: Move) -> None:
+        """Note that the car is past the line."""
+        queue = move.entry
         queue.crossed += 1
+        queue.last_crossed = self.time
         if queue.lit and len(queue.places) >= queue.capacity:
             self.review(queue.source)
-
-    def pass_stage(self, car: Car, move: Move) -> None:
-        """Free the moves that the car is past, while it drives on through the junction."""
-        for foe in move.stages[car.stage][1]:
-            foe.foes_held -= 1
-        car.stage += 1
-        self.review(move.entry.junction)
+        if queue.junction.conflicts:
+            queue.junction.inside.append(car)
+            for foe in move.foes:
+                foe.foes_held -= 1
+            self.review(queue.junction)
 
     def release(self, car: Car, move: Move) -> None:
         """Note that the car is clear of the junction."""
@@ -240,12 +255,12 @@ class Permits:
         self.reset_wait(car)
 
     def reset_wait(self, car: Car) -> None:
-        car.stood = self.row - self._fleet.moving_steps[car.index]
+        self._fleet.moving_steps[car.index] = self.row
         car.asked = math.inf
 
     def wait_of(self, car: Car) -> float:
         """Seconds spent standing since its last junction."""
-        return (self.row - self._fleet.moving_steps[car.index] - car.stood) * self._fleet.step
+        return (self.row - self._fleet.moving_steps[car.index]) * self._fleet.step
 
     def time_to_cross(self, speed: float) -> float:
         """The longest that a car takes to reach the line, if at the next watch it cannot stop."""

@@ -87,6 +87,8 @@ class Portals:
     def _entry_speed(self, queue: Queue) -> float | None:
         """The fastest that a car could come in, or None if the lane has no room for one."""
         fleet, zone = self._fleet, queue.zones[queue.zone_at(CLEAR)]
+        if queue.carriageway.jammed:
+            return None
         # A permit may yet be taken back, so no car is counted as gone.
         if queue.room() < 1 or len(queue.places) - queue.crossed >= queue.capacity:
             return None

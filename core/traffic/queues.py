@@ -14,6 +14,7 @@ from ..city.layout import Lane
 from ..city.paths import NO_LINK
 from ..city.turns import Turn
 from ..level import Control
+from .conflicts import Conflicts
 from .fleet import Fleet
 
 
@@ -58,6 +59,10 @@ class Junction:
     all_stop: bool = False
     """Whether every road stops, so that cars go strictly in order of arrival."""
     entries: list[Queue] = field(default_factory=list)
+    conflicts: Conflicts | None = None
+    """Only at a large junction, where a car may follow its foes in before they are clear."""
+    inside: list[Car] = field(default_factory=list)
+    """At a large junction, the cars that are past their lines."""
     stale: bool = False
     """Whether it is listed to be looked at again."""
     recall: float = 0.0
@@ -74,6 +79,10 @@ class Carriageway:
     queues: list[Queue] = field(default_factory=list)
     exits: list[Carriageway] = field(default_factory=list)
     """Each is listed once for each of its lanes, so that wider roads draw more cars."""
+    feeders: list[Carriageway] = field(default_factory=list)
+    """Those that it is an exit of."""
+    jammed: bool = False
+    """Whether cars stand long on it, or on every way on from it."""
 
 
 @dataclass(eq=False, slots=True)
@@ -91,9 +100,9 @@ class Move:
     ask: float
     """The station of the entry lane at which a car asks for a permit."""
     patience: float
+    number: int = 0
+    """Its place among its junction's moves."""
     foes: frozenset[Move] = frozenset()
-    stages: list[tuple[float, list[Move]]] = field(default_factory=list)
-    """The foes by the station at which a car is past them. The last wait until it is clear."""
     foes_held: int = 0
     """How many permits are out for the moves that conflict with it."""
     rivals: list[Move] = field(default_factory=list)
@@ -159,8 +168,12 @@ class Car:
         self.asked = math.inf
         """When it asked for the permit that it is waiting for, or has."""
         self.permit = False
-        self.stage = 0
-        """How many of its move's `stages` it is past."""
+        self.turn_origin = 0.0
+        """Its odometer at the start of the turn that it has a permit for."""
+        self.after: dict[Car, float] = {}
+        """The foes that it has followed into a junction, and how far each lets it go by now."""
+        self.before: list[Car] = []
+        """The foes that have followed it in."""
         self.turning = False
         self.clearing = False
         """Whether its centre is in the exit lane and its tail still in the junction."""
@@ -172,8 +185,6 @@ class Car:
         self.target_speed = 0.0
         self.act_at = 0.0
         """The odometer reading of its next decision."""
-        self.stood = 0.0
-        """The steps that it had spent standing when it left its last junction."""
 
 
 class Queue:
@@ -202,6 +213,8 @@ class Queue:
         self.open = not self.lit
         self.last_call = math.inf
         """The time of the last step before its light turns red."""
+        self.cycle = 0.0
+        """Its light's, in seconds."""
         self.obstructed: list[Span] = []
         """What obstacles cover, in order."""
         self.claimed: list[Span] = []
@@ -219,6 +232,8 @@ class Queue:
         """How many of the cars with a permit are past the line."""
         self.served = 0.0
         """When it last got a permit, or a new green."""
+        self.last_crossed = 0.0
+        """When a car last went past its line."""
         self.run_claim = self.run_end = 0.0
         """The claim that cars take over from the one ahead, and until when."""
 
@@ -250,6 +265,10 @@ class Queue:
             if car.asked < math.inf and not car.permit and car.place is place:
                 return car
         return None
+
+    def first_since(self, car: Car) -> float:
+        """Since when the car that is `waiting` has done so at the head of the lane."""
+        return max(car.asked, self.last_crossed)
 
     def insert(self, position: int, place: Place, fleet: Fleet) -> None:
         self.places.insert(position, place)

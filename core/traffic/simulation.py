@@ -21,6 +21,7 @@ from ..recording import Event, Recording
 from .drivers import Drivers
 from .fleet import Fleet
 from .gridlock import GridlockBreaker
+from .jams import JamWatch
 from .lights import Lights
 from .obstacles import Obstacle
 from .obstructions import Layout, Obstructions
@@ -99,6 +100,7 @@ class Traffic:
         side = 1.0 if roads.side == "right" else -1.0
         self._drivers = Drivers(self._fleet, self._permits, random, side)
         self._gridlock_breaker = GridlockBreaker(self._permits, self._drivers)
+        JamWatch(self._cars, self._fleet, self._permits).check()
         self._obstructions = Obstructions(layout, self._fleet, self._permits, self._drivers)
         self._steps = settings.seconds / settings.step - 1e-6
         self._portals = Portals(self._streets, self._fleet, self._permits, self._drivers, random)

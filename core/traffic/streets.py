@@ -18,7 +18,7 @@ _AT_LINE = 0.05
 # Seconds of waiting after which a car that yields comes before newcomers with right of way.
 _MINOR_PATIENCE = 20.0
 _ACROSS_PATIENCE = 6.0
-_LONG_MOVE = 20.0  # On a shorter one, letting each foe go as it is passed gains too little.
+_LONG_MOVE = 25.0  # With none so long, a junction is soon clear, and cars wait until it is.
 _ALONGSIDE = math.radians(50.0)  # The most between two roads whose cars can fall into line.
 _STRICTNESS: tuple[Control, ...] = ("none", "minor_stop", "stop", "light")
 
@@ -68,7 +68,7 @@ class Streets:
         finder = ConflictFinder()
         for junction in self.junctions.values():
             if moves := [move for queue in junction.entries for move in queue.moves.values()]:
-                _set_foes(moves, finder)
+                _set_foes(junction, moves, finder)
 
     def _pair_up(self, network: RoadNetwork) -> None:
         """Give each lane of a plain two-way street the oncoming one."""
@@ -104,6 +104,7 @@ class Streets:
         entry.moves[exit_.carriageway] = move
         if exit_.carriageway not in entry.carriageway.exits:
             entry.carriageway.exits += [exit_.carriageway] * len(exit_.carriageway.queues)
+            exit_.carriageway.feeders.append(entry.carriageway)
         return move
 
 
@@ -111,16 +112,16 @@ def _merges(turn: Turn, entry: Queue) -> bool:
     return turn.merges and not entry.lit and not entry.stops
 
 
-def _set_foes(moves: list[Move], finder: ConflictFinder) -> None:
-    for move, foes in zip(moves, finder.among([each.turn for each in moves]), strict=True):
-        move.rivals = [other for other in moves if _fall_into_line(move, other)]
+def _set_foes(junction: Junction, moves: list[Move], finder: ConflictFinder) -> None:
+    conflicts = finder.among([each.turn for each in moves])
+    merging = [move for move in moves if move.turn.merges]
+    for number, (move, foes) in enumerate(zip(moves, conflicts.foes, strict=True)):
+        others = moves if move.turn.merges else merging
+        move.number, move.rivals = number, [x for x in others if _fall_into_line(move, x)]
         move.foes = frozenset(moves[i] for i in foes).difference(move.rivals)
-        stages: dict[float, list[Move]] = {math.inf: []}
-        for i, station in foes.items():
-            if moves[i] not in move.rivals:
-                early = move.length > _LONG_MOVE and station < move.length
-                stages.setdefault(station if early else math.inf, []).append(moves[i])
-        move.stages = [(station, stages[station]) for station in sorted(stages)]
+    # A car that merges goes ahead of earlier ones, so there two could wait for each other.
+    if max(move.length for move in moves) > _LONG_MOVE and not any(x.rivals for x in merging):
+        junction.conflicts = conflicts
 
 
 def _fall_into_line(a: Move, b: Move) -> bool:
