@@ -51,12 +51,16 @@ def change_lane(
         free = min(free, _rest(queue.places[own - 1], fleet) - here)
     if position:
         ahead = target.places[position - 1]
-        if not _can_follow(ahead.station(fleet) - there, speed, fleet.speed[ahead.car.index]):
+        if not _can_follow(
+            ahead.station(fleet) - there, speed, fleet.speed[ahead.car.index], fleet.step
+        ):
             return None
         free = min(free, _rest(ahead, fleet) - there)
     if position < len(target.places):
         behind = target.places[position]
-        if not _can_follow(there - behind.station(fleet), fleet.speed[behind.car.index], speed):
+        if not _can_follow(
+            there - behind.station(fleet), fleet.speed[behind.car.index], speed, fleet.step
+        ):
             return None
     slow = min(target.line, target.zones[target.zone_at(there)].slow)
     if free < least or there + braking_distance(speed) > slow:
@@ -102,7 +106,7 @@ def _rest(leader: Place, fleet: Fleet) -> float:
     return leader.station(fleet) + braking - SPACING - _MARGIN
 
 
-def _can_follow(distance: float, speed: float, leader_speed: float) -> bool:
+def _can_follow(distance: float, speed: float, leader_speed: float, step: float) -> bool:
     gap = distance - SPACING
     closing = (speed * speed - leader_speed * leader_speed) / (2.0 * BRAKING)
-    return gap >= _MARGIN + max(0.0, closing + speed * HEADWAY)
+    return gap >= _MARGIN + max(speed * step, closing + speed * HEADWAY)

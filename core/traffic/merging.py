@@ -8,13 +8,12 @@ from ..city.driving import ACCELERATION, BRAKING, HEADWAY, SPACING
 from .fleet import Fleet
 from .queues import Car, Move
 
-LOOK_AHEAD = 4.0
+LOOK_AHEAD = 6.0
 """Seconds by which a merging car looks for a gap sooner than a car with right of way asks."""
 RETRY = 0.25
 """Seconds between looks for a gap."""
 _EASING = 1.5  # m/s²: how a car with no gap drops back.
 _SLOWEST = 0.6  # The share of its usual speed that it drops back to.
-_CRAWL = 1.0
 
 
 def place_in_line(car: Car, move: Move, fleet: Fleet, *, overdue: bool) -> int | None:
@@ -29,10 +28,10 @@ def place_in_line(car: Car, move: Move, fleet: Fleet, *, overdue: bool) -> int |
     if yields:
         behind += _yet_to_ask(move, fleet)
     fits = all(
-        station - here >= _gap(speed, fleet.speed[other.index], HEADWAY * yields) or speed < _CRAWL
+        station - here >= _gap(car, other, fleet, yields * HEADWAY / 2.0) or not speed
         for station, other in ahead
     ) and all(
-        here - station >= _gap(fleet.speed[other.index], speed, HEADWAY, at_ease=yields)
+        here - station >= _gap(other, car, fleet, HEADWAY, at_ease=yields)
         for station, other in behind
     )
     if fits:
@@ -45,7 +44,7 @@ def can_follow_last(car: Car, move: Move, fleet: Fleet) -> bool:
     """Whether the car need not brake hard for the last in line, which may have further to go."""
     speed, here = fleet.speed[car.index], _short_of_exit(car, move, fleet)
     return not speed or all(
-        last.station(fleet) - here >= _gap(speed, fleet.speed[last.car.index], fleet.step)
+        last.station(fleet) - here >= _gap(car, last.car, fleet, 0.0)
         for last in move.exit.places[-1:]
     )
 
@@ -71,8 +70,9 @@ def _yet_to_ask(move: Move, fleet: Fleet) -> list[tuple[float, Car]]:
     ]
 
 
-def _gap(speed: float, leader_speed: float, headway: float, *, at_ease: bool = False) -> float:
+def _gap(car: Car, leader: Car, fleet: Fleet, headway: float, *, at_ease: bool = False) -> float:
     """From centre to centre. `at_ease` adds what is lost while the leader gathers speed."""
+    speed, leader_speed = fleet.speed[car.index], fleet.speed[leader.index]
     closing = (speed * speed - leader_speed * leader_speed) / (2.0 * BRAKING)
     lost = max(speed - leader_speed, 0.0) ** 2 / (4.0 * ACCELERATION) if at_ease else 0.0
-    return SPACING + max(0.0, closing + speed * headway) + lost
+    return SPACING + speed * fleet.step + max(0.0, closing + speed * headway) + lost
