@@ -9,7 +9,7 @@ from ..fields import field_of
 from ..level import Roads
 from ..limits import MOST_ARMS, MOST_INNER_ROADS, MOST_MEETINGS, STEEPEST_GRADIENT
 from ..out_of_range import bad_settings, need_of
-from .crossings import buried_ends, crossing_points, level_crossings, overlap_points, overlaps
+from .crossings import buried_ends, crossing_points, level_crossings, overlaps
 from .driving import CAR_WIDTH
 from .edits import between
 from .graph import Graph, LinkFault, joined_up, other_end, strong_components, waypoint_need
@@ -119,8 +119,7 @@ def _meetings(
     graph: Graph, roads: Sequence[Road], junctions: Sequence[Junction]
 ) -> Iterator[Finding]:
     links = graph.roads.links
-    chains = [road.chain for road in roads]
-    buried = dict(buried_ends(graph, [road.chain for road in roads if not road.inner]))
+    buried = dict(buried_ends(graph, roads))
     for id_, i in buried.items():
         a, b = links[i].source, links[i].target
         message = (
@@ -130,8 +129,7 @@ def _meetings(
         yield "dead_end_on_road", [id_, a, b], message, graph.waypoints[id_].position
     crossings = level_crossings(graph, MOST_MEETINGS)
     leaders = {each.id: junction.id for junction in junctions for each in junction.members}
-    beside = overlaps(graph, chains, leaders, crossings, MOST_MEETINGS)
-    for pair, point in zip(beside, overlap_points(graph, beside), strict=True):
+    for pair, point in overlaps(graph, roads, leaders, crossings, MOST_MEETINGS):
         a, b, c, d = (end for i in pair for end in (links[i].source, links[i].target))
         if not buried.keys() & {a, b, c, d}:
             message = (

@@ -6,13 +6,15 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, cross, dot, near_pairs, norm
 from ..level import Link
-from .graph import Chain, Graph, half_width
+from .graph import Graph, half_width
+from .layout import Road
 
 HEADROOM = 2.5
 """Roads further apart in height than this are on different decks."""
 SEAM = 0.3
 """Metres by which roads that are laid edge to edge may overlap."""
 _BATCH = 256  # Points that are tested at once, which bounds the memory.
+_MOST_CHORDS = 16
 
 Pair = tuple[int, int]
 
@@ -37,23 +39,23 @@ def level_crossings(graph: Graph, most: int) -> list[Pair]:
 
 def overlaps(
     graph: Graph,
-    chains: Sequence[Chain],
+    roads: Sequence[Road],
     leaders: Mapping[int, int],
     crossings: Iterable[Pair],
     most: int,
-) -> list[Pair]:
-    """One pair of links for any two roads that overlap, but neither meet nor cross.
+) -> list[tuple[Pair, Floats]]:
+    """One pair of links for any two roads that overlap, but neither meet nor cross, and where.
 
     The search ends at `most` pairs of links.
     """
-    places, links, starts, ends = _segments(graph)
+    places, links, starts, ends = _courses(graph, roads)
     spans, halves = ends - starts, np.array([half_width(link) for link in links])
     row = {id_: i for i, id_ in enumerate(graph.waypoints)}
     row |= {id_: row[leader] for id_, leader in leaders.items()}
-    chain_of = {link: chain for chain in chains for link in chain.links}
+    chain_of = {link: road.chain for road in roads for link in road.chain.links}
     junctions = np.array([[row[chain_of[i].waypoints[k]] for k in (0, -1)] for i in places])
     low, high = np.minimum(starts, ends), np.maximum(starts, ends)
-    found: list[Pair] = []
+    found: dict[Pair, Pair] = {}
     for a, b in near_pairs(low - halves[:, None], high + halves[:, None]):
         strangers = ~_share(junctions[a], junctions[b])
         a, b = a[strangers], b[strangers]
@@ -64,7 +66,8 @@ def overlaps(
             apart -= t[:, None] * span
             level = (np.abs(t - 0.5) <= 0.5) & (np.abs(apart[:, 2]) < HEADROOM)
             beside |= level & (norm(apart) < halves[a] + halves[b] - SEAM)
-        found += _pairs(places, a[beside][:most], b[beside][:most])
+        a, b = a[beside][:most], b[beside][:most]
+        found.update(zip(_pairs(places, a, b), zip(a, b, strict=True), strict=True))
         if len(found) >= most:
             break
     by_roads = {
@@ -72,7 +75,21 @@ def overlaps(
     }
     for pair in crossings:
         by_roads.pop(frozenset(chain_of[i].links[0] for i in pair), None)
-    return list(by_roads.values())
+    if not by_roads:
+        return []
+    rows = np.sort([found[pair] for pair in by_roads.values()]).T
+    halfway = _halfway(np.stack([starts[rows], ends[rows]], axis=1))
+    return list(zip(by_roads.values(), halfway, strict=True))
+
+
+def _halfway(ends: Floats) -> Floats:
+    """(pairs, 3): between each pair of segments, where an end comes nearest the other one."""
+    starts, spans = ends[::-1, :1], ends[::-1, 1:] - ends[::-1, :1]
+    shares = np.clip(dot(ends - starts, spans) / dot(spans, spans), 0.0, 1.0)
+    gaps = (starts + shares[..., None] * spans - ends).reshape(4, -1, 3)
+    nearest = np.linalg.norm(gaps, axis=2).argmin(axis=0), np.arange(ends.shape[2])
+    points: Floats = ends.reshape(4, -1, 3)[nearest] + gaps[nearest] / 2.0
+    return points
 
 
 def crossing_points(graph: Graph, crossings: Sequence[Pair]) -> Floats:
@@ -83,19 +100,6 @@ def crossing_points(graph: Graph, crossings: Sequence[Pair]) -> Floats:
     span, other = end - start, other_end - other_start
     shares = cross(other_start - start, other) / cross(span, other)
     points: Floats = start + shares[:, None] * span
-    return points
-
-
-def overlap_points(graph: Graph, pairs: Sequence[Pair]) -> Floats:
-    """(pairs, 3): halfway between each pair of links, where an end comes nearest the other link."""
-    if not pairs:
-        return np.empty((0, 3))
-    ends = _ends_of_pairs(graph, pairs)
-    starts, spans = ends[::-1, :1], ends[::-1, 1:] - ends[::-1, :1]
-    shares = np.clip(dot(ends - starts, spans) / dot(spans, spans), 0.0, 1.0)
-    gaps = (starts + shares[..., None] * spans - ends).reshape(4, -1, 3)
-    nearest = np.linalg.norm(gaps, axis=2).argmin(axis=0), np.arange(len(pairs))
-    points: Floats = ends.reshape(4, -1, 3)[nearest] + gaps[nearest] / 2.0
     return points
 
 
@@ -116,13 +120,13 @@ def _pairs(places: list[int], a: Ints, b: Ints) -> list[Pair]:
     return [(places[min(pair)], places[max(pair)]) for pair in zip(a, b, strict=True)]
 
 
-def buried_ends(graph: Graph, chains: Iterable[Chain]) -> Iterator[tuple[int, int]]:
+def buried_ends(graph: Graph, roads: Sequence[Road]) -> Iterator[tuple[int, int]]:
     """Each dead end whose turning circle lies on another road, with that road's link."""
-    places, links, starts, ends = _segments(graph)
+    places, links, starts, ends = _courses(graph, roads)
     spans, halves = ends - starts, np.array([half_width(link) for link in links])
     dead_ends = [
         (id_, chain)
-        for chain in chains
+        for chain in (road.chain for road in roads if not road.inner)
         for id_ in (chain.waypoints[0], chain.waypoints[-1])
         if len(graph.links_at[id_]) == 1 and not graph.waypoints[id_].portal
     ]
@@ -152,6 +156,26 @@ def segments_near(points: Floats, starts: Floats, ends: Floats, reach: Floats) -
         inside &= (low[rows, 1] <= y) & (y <= high[rows, 1])
         found.update(zip(batch.tolist(), (rows[each] for each in inside), strict=True))
     return [found[i] for i in range(len(points))]
+
+
+def _courses(graph: Graph, roads: Sequence[Road]) -> tuple[list[int], list[Link], Floats, Floats]:
+    """The segments that roads really run along: a smooth one leaves its links' chords."""
+    if graph.roads.shape != "smooth":
+        return _segments(graph)
+    rows = [
+        (piece.link, *piece.at(i / count)[:3], *piece.at((i + 1) / count)[:3])
+        for road in roads
+        for piece in road.centre
+        for count in [
+            min(1 + int(piece.length / max(road.half_width, 1.0)), _MOST_CHORDS)
+            if piece.turn
+            else 1
+        ]
+        for i in range(count)
+    ]
+    table = np.array(sorted(rows, key=lambda row: row[0]), dtype=np.float64).reshape(-1, 7)
+    places = table[:, 0].astype(np.int64).tolist()
+    return places, [graph.roads.links[i] for i in places], table[:, 1:4], table[:, 4:]
 
 
 def _segments(graph: Graph) -> tuple[list[int], list[Link], Floats, Floats]:

@@ -10,9 +10,9 @@ from ..level import Link, Roads, Waypoint
 from ..malformed import well_formed
 from ..precision import stored, stored_number
 from .checks import CODES, TURN_POINTS, check_roads
+from .gathering import gather
 from .graph import Graph, WaypointType
 from .ground import Ground
-from .junctions import gather
 from .layout import Lane, lay_roads
 from .ramps import taper
 from .sheets import Kerb

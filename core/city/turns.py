@@ -172,7 +172,7 @@ def _is_awkward(way: Way, junction: Junction, side: float) -> bool:
     ):
         return True  # As from a road onto the ramp that climbs beside it.
     if junction.single:
-        return False
+        return junction.flowing and abs(way.deflection) > _HAIRPIN
     if way.doubles_back or way.entry is way.exit:
         return True
     if way.kind == "straight":
