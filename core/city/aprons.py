@@ -77,7 +77,8 @@ def _outline(junction: Junction, turns: Sequence[Path]) -> list[Loop]:
     loops = outlines.union(list(_shapes(junction)))
     if not loops:
         return []
-    loops = [outlines.filleted(each, KERB_RADIUS) for each in loops]
+    mouths = _loop([point for arm in junction.arms for point in _mouth(arm)])
+    loops = [outlines.filleted(each, KERB_RADIUS, mouths) for each in loops]
     bare = [x for x in turns if not outlines.inside(loops, wheel_points(x) @ (1.0, 1j)).all()]
     beyond = [
         _band((paths.Piece(*arm.mouth, 2.0, 0.0, 0.0),), arm.road.half_width + 1e-3, (1e-3, 0.0))

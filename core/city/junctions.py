@@ -1,7 +1,5 @@
 """A junction: a waypoint where lanes end, or several that no car can wait between."""
 
-
-
 from ..level import Waypoint
 from ..limits import MOST_ARMS, MOST_INNER_ROADS
 from . import paths

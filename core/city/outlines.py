@@ -127,21 +127,26 @@ def _simplified(loop: Loop) -> Loop:
     return loop[sorted(kept)]
 
 
-def filleted(loop: Loop, reach: float) -> Loop:
-    """With a curve across each corner that points inwards, from up to `reach` on either side."""
+def filleted(loop: Loop, reach: float, kept: Loop | None = None) -> Loop:
+    """With a curve across each corner, from up to `reach` on either side.
+
+    Corners that point outwards stay at the points `kept`, or with None, everywhere.
+    """
     spans = np.roll(loop, -1) - loop
     turns = np.angle(spans * np.roll(spans, 1).conj())
     corners = np.flatnonzero(np.abs(turns) > _CORNER).tolist()
     stations = [0.0, *accumulate(np.abs(spans).tolist())]
     total, added, dropped = stations[-1], [], np.zeros(len(loop), np.bool_)
-    places = np.array(stations[:-1])
+    places, rounded = np.array(stations[:-1]), turns < 0.0
+    if kept is not None:
+        rounded |= np.abs(loop[:, None] - kept).min(axis=1, initial=np.inf) > 10.0 * _TOLERANCE
 
     def room(i: int, other: int, way: int) -> float:
         apart = (way * (stations[other] - stations[i])) % total or total
-        return apart * (0.49 if turns[other] < 0.0 else 0.99)
+        return apart * (0.49 if rounded[other] else 0.99)
 
     for k, i in enumerate(corners):
-        if turns[i] < 0.0:
+        if rounded[i]:
             before = min(reach, room(i, corners[k - 1], -1))
             after = min(reach, room(i, corners[(k + 1) % len(corners)], 1))
             before, after = min(before, 1.5 * after), min(after, 1.5 * before)

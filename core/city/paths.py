@@ -152,18 +152,21 @@ def connect(start: PathPoint, end: PathPoint, run_in: float = 0.0, run_out: floa
     dx = end[0] - start[0] - run_in * math.cos(start[3]) - run_out * math.cos(end[3])
     dy = end[1] - start[1] - run_in * math.sin(start[3]) - run_out * math.sin(end[3])
     turn = wrapped(end[3] - start[3])
-    shapes = [_two_arcs(dx, dy, start[3], end[3])]
+    corner: _Shape = []
     if abs(sine := math.sin(turn)) > 1e-6:
         # How far each point is from the corner where their lines meet.
         before = (dx * math.sin(end[3]) - dy * math.cos(end[3])) / sine
         after = (dy * math.cos(start[3]) - dx * math.sin(start[3])) / sine
         if (tangent := min(before, after)) > TINY:
             arc = tangent * turn / math.tan(turn / 2.0)
-            gentler = abs(turn) / arc <= max(abs(t) / length for length, t in shapes[0]) + 1e-9
+            corner = [(before - tangent, 0.0), (arc, turn), (after - tangent, 0.0)]
             # Two arcs would swing wide of a lopsided corner, and off the road.
-            if gentler or (abs(turn) > _CORNER and tangent > _LEAST_TANGENT):
-                shapes.append([(before - tangent, 0.0), (arc, turn), (after - tangent, 0.0)])
-    return _laid(start, end, [(run_in, 0.0), *shapes[-1], (run_out, 0.0)])
+            if abs(turn) > _CORNER and tangent > _LEAST_TANGENT:
+                return _laid(start, end, [(run_in, 0.0), *corner, (run_out, 0.0)])
+    shape = _two_arcs(dx, dy, start[3], end[3])
+    if corner and abs(turn) / corner[1][0] <= max(abs(t) / length for length, t in shape) + 1e-9:
+        shape = corner
+    return _laid(start, end, [(run_in, 0.0), *shape, (run_out, 0.0)])
 
 
 def bend(

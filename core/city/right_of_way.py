@@ -29,19 +29,12 @@ class RightOfWay:
             id_: {arm: standing(arm, arms) for arm in arms if arm.inbound}
             for id_, arms in junction.arms_at.items()
         }
-        self._signed = {arm for arm, own in ways.items() if any(map(self._passes_sign, own))}
-        self.minor = {arm for arm, own in ways.items() if any(map(self._gives_way, own))}
+        routes = {arm: {way.arrivals for way in own} or {(arm,)} for arm, own in ways.items()}
+        self._signed = {arm for arm, own in routes.items() if any(map(self._passes_sign, own))}
+        self.minor = {x for x, own in routes.items() if ways[x] and any(map(self._gives_way, own))}
         if len(self._signed) < len(ways) and not junction.lit:
             self.minor |= self._signed
-        self._signed |= {
-            arm
-            for arm in self.minor
-            if any(
-                self._controls[x.waypoint] == "minor_stop"
-                for way in ways[arm]
-                for x in way.arrivals
-            )
-        }
+        self._signed |= {x for x in self.minor if any(map(self._is_told_to_stop, routes[x]))}
 
     def control(self, entry: Arm) -> LineControl | None:
         if self._junction.lit:
@@ -51,17 +44,26 @@ class RightOfWay:
     def _is_crossing(self, arm: Arm) -> bool:
         return len(self._junction.arms_at[arm.waypoint]) > 2
 
-    def _gives_way(self, way: Way) -> bool:
-        for arm in way.arrivals:
+    def _gives_way(self, route: Sequence[Arm]) -> bool:
+        for arm in route:
             rivals = self._standings[arm.waypoint]
             if len(rivals) > 1 and (self._junction.single or self._is_crossing(arm)):
                 return rivals[arm] < max(rivals.values())
         return False
 
-    def _passes_sign(self, way: Way) -> bool:
+    def _is_told_to_stop(self, route: Sequence[Arm]) -> bool:
+        """By a sign for minor roads, at its first crossing or before it."""
+        for arm in route:
+            if self._controls[arm.waypoint] == "minor_stop":
+                return True
+            if self._is_crossing(arm):
+                break
+        return False
+
+    def _passes_sign(self, route: Sequence[Arm]) -> bool:
         """A sign on a road beyond the first crossing is for the cars that come the other way."""
         crossed = False
-        for arm in way.arrivals:
+        for arm in route:
             crossing = self._is_crossing(arm)
             if self._controls[arm.waypoint] == "stop" and (crossing or not crossed):
                 return True

@@ -38,7 +38,7 @@ def turn_path(way: Way, first: int, second: int, junction: Junction, side: float
     path = _direct(start, end, way, junction.arms)
     if way.entry is way.exit:
         return path
-    bent = any(abs(x.bend) > _BENT for x in (way.entry, way.exit))
+    bent = abs(way.entry.bend) > _BENT or abs(way.exit.bend) > _BENT
     if bent or _radius(path) < (TIGHTEST if junction.single else EASY_RADIUS):
         course = _Course(way, offsets, junction, side)
         if not junction.single or course.stray(path) > _NEAR or _radius(path) < TIGHTEST:
@@ -56,11 +56,10 @@ def _direct(start: PathPoint, end: PathPoint, way: Way, arms: list[Arm]) -> Path
     path = paths.connect(start, end)
     if _radius(path) < _HAIRPIN:
         path = paths.connect(start, end, _TAIL_SWING, _TAIL_SWING)
-    inside = [
-        arm
-        for arm in arms
-        if entry not in (arm, exit_) and deflection(entry, arm) * turn > turn * turn
-    ]
+    others = [arm for arm in arms if arm is not entry and arm is not exit_]
+    inside = [arm for arm in others if deflection(entry, arm) * turn > turn * turn] if turn else []
+    if not inside or entry is exit_:
+        return path
     reach = min(entry.setback, exit_.setback)
     for share in (0.8, 0.6, 0.4, 0.25):
         if not any(_cuts_across(path, arm) for arm in inside):
@@ -130,7 +129,8 @@ class _Course:
             station = span[1]
         path = (*pieces, *self._lane(station, self._length))
         whole = paths.connect(self._pose(0.0), self._pose(self._length))
-        if _radius(whole) > _radius(path) and self._clear(whole):
+        swings = [sum([abs(piece.turn) for piece in each]) for each in (whole, path)]
+        if _radius(whole) > _radius(path) and swings[0] < swings[1] + 0.05 and self._clear(whole):
             apart = Strips([(Line(path), 0.0)]).beyond(self._probes(whole))
             if apart.max() < (_NEAR_IN_LINE if self._in_line() else _NEAR):
                 return whole

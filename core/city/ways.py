@@ -51,7 +51,7 @@ class Way:
     @property
     def arrivals(self) -> tuple[Arm, ...]:
         """The end by which it comes to each member that it passes."""
-        return (self.entry, *(arm.far for arm in self.inner))
+        return (self.entry, *[arm.far for arm in self.inner])
 
 
 def is_straight(angle: float) -> bool:
