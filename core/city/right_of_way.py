@@ -7,14 +7,15 @@ from typing import Literal
 from .graph import ROAD_TYPES
 from .junctions import Junction
 from .layout import Arm
-from .ways import Way, deflection, is_straight
+from .ways import Way, deflection, is_straight, kink
 
 LineControl = Literal["stop", "light", "yield"]
 
 
 def standing(entry: Arm, arms: Sequence[Arm]) -> tuple[int, ...]:
     """How major a road is: by priority, type, carrying on past the waypoint, and then lanes."""
-    bends = [abs(deflection(entry, arm)) for arm in arms if arm.outbound and arm is not entry]
+    turned = kink if entry.road.inner else deflection  # A small ring bends at once, and smoothly.
+    bends = [abs(turned(entry, arm)) for arm in arms if arm.outbound and arm is not entry]
     link, carries_on = entry.link, is_straight(min(bends, default=math.pi))
     return link.priority, ROAD_TYPES.index(link.type), carries_on, link.lanes
 

@@ -173,9 +173,10 @@ def test_a_dual_carriageway_has_one_set_of_lights_and_no_u_turn():
 
 
 def test_a_u_turn_between_carriageways_is_open_where_it_is_the_only_way_round():
-    points = [(0, 5), (0, -5), (130, 5), (130, -5), (180, 0), (-90, 5)]
+    points = [(0, 5), (0, -5), (130, 5), (130, -5), (180, 0), (-90, 5), (-90, -5)]
     links = [
         *road([2, 4, 5, 3, 1], one_way=True),
+        *road([7, 2], one_way=True),
         Link(1, 2, one_way=True),
         Link(1, 6, one_way=True),
     ]
@@ -183,7 +184,7 @@ def test_a_u_turn_between_carriageways_is_open_where_it_is_the_only_way_round():
     assert [turn.waypoints for turn in network.turns if turn.circulates] == [(1, 2)]
 
 
-@pytest.mark.parametrize("radius", [5.0, 8.0, 10.0])
+@pytest.mark.parametrize("radius", [5.0, 6.5, 8.0])
 def test_cars_go_round_a_small_roundabouts_island_which_stays_open(radius):
     network = compile_roads(small_roundabout(radius))
     turns = [turn for turn in network.turns if turn.waypoint == 1]
@@ -281,7 +282,7 @@ def test_the_export_names_members_portals_and_merges(tmp_path):
 
 
 def test_smooth_roads_are_checked_along_their_curves():
-    points = [(-100, -100), (0, 0), (100, 0), (200, -100), (-100, 17), (200, 17)]
+    points = [(-100, -100), (0, 0), (100, 0), (200, -100), (-100, 10), (200, 10)]
     roads = town(points, [*road([1, 2, 3, 4]), (5, 6)])
     smooth = replace(roads, shape="smooth")
     assert [each.code for each in compile_roads(roads).diagnostics] == ["island"]

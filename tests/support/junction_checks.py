@@ -1,4 +1,4 @@
-"""Judges compiled junctions by their shapes alone, with shapely. Each check gives a list of faults."""
+"""Judges compiled junctions by their shapes alone, with shapely. Each check yields faults."""
 
 import math
 from itertools import pairwise
