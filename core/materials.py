@@ -18,6 +18,7 @@ GRAVEL = Material("Gravel", (0.36, 0.3, 0.19))
 ICE = Material("Ice", (0.55, 0.72, 0.82))
 LAMP = Material("Tunnel Lamp", (1.0, 0.78, 0.45))
 MEDIAN = Material("Median", (0.09, 0.19, 0.05))
+PAVEMENT = Material("Pavement", (0.25, 0.24, 0.225))
 RED_PAINT = Material("Red Paint", (0.62, 0.03, 0.02))
 STEEL = Material("Steel", (0.5, 0.52, 0.55))
 STONE = Material("Stone", (0.2, 0.17, 0.14))
@@ -33,6 +34,7 @@ SHEEN: dict[Material, dict[str, float]] = {
     GRAVEL: {"roughness": 1.0, "grain": 0.08},
     ICE: {"roughness": 0.12},
     LAMP: {"glow": 25.0},
+    PAVEMENT: {"grain": 0.02},
     STEEL: {"roughness": 0.35},
     STONE: {"grain": 0.6},
     VERGE: {"roughness": 1.0, "grain": 0.15},
@@ -46,3 +48,9 @@ TRACK_MATERIALS = (
 """Scenes store a face's place here, so add new ones at the end. Every track has the first three."""
 
 slot_of = TRACK_MATERIALS.index
+
+TOWN_MATERIALS = (
+    *(ASPHALT, WHITE_PAINT, YELLOW_PAINT, DIRT, MEDIAN),
+    *(PAVEMENT, CONCRETE, STONE, LAMP),
+)
+"""The same for roads. Every town has the first five."""

@@ -102,7 +102,9 @@ def weld(parts: Sequence[Mesh]) -> Mesh:
 
 
 def joined(parts: Sequence[Mesh]) -> Mesh:
-    """The parts as they are, in one mesh. They all have `places`, and the first one's materials."""
+    """The parts as they are, in one mesh. They have the first one's materials, and all or none have
+    `places`.
+    """
     if len(parts) == 1:
         return parts[0]
     offsets = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
@@ -112,6 +114,7 @@ def joined(parts: Sequence[Mesh]) -> Mesh:
         **{
             name: np.concatenate([getattr(part, name) for part in parts])
             for name in ("vertices", "uvs", "sides", "slots", "places")
+            if getattr(parts[0], name) is not None
         },
     )
 

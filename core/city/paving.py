@@ -8,17 +8,20 @@ import numpy as np
 
 from ..arrays import Floats, cross, unit
 from ..limits import MOST_PAVED_METRES, WIDEST_PAVED, limit_length
-from ..materials import ASPHALT, DIRT, MEDIAN, WHITE_PAINT, YELLOW_PAINT, Material
-from ..mesh import Mesh, polygons, weld
+from ..materials import TOWN_MATERIALS, WHITE_PAINT, YELLOW_PAINT, Material
+from ..mesh import Mesh, joined, polygons, weld
+from ..roadside.bridges import Ground
 from . import paths
 from .graph import half_width
 from .layout import Lane
 from .network import RoadNetwork, fan_at
 from .paths import Path, beside
+from .roadside import Roadside
 from .signals import StopLine
+from .stretches import has_roadside
 from .surfaces import Fan
 
-_MATERIALS = ASPHALT, WHITE_PAINT, YELLOW_PAINT, DIRT, MEDIAN
+_USUAL = 5  # So many of the materials have a slot in every town's mesh.
 ROAD_HEIGHT, _PAINT_HEIGHT = 0.006, 0.019  # Apart, or the layers flicker through each other.
 _LINE = 0.15
 _INSET = 0.2  # From a lane's edge to the middle of a solid line.
@@ -44,10 +47,16 @@ _PROBES = np.array(
 """The weights of a quad's corners, for points along its sides and its diagonals."""
 
 
-def paving(network: RoadNetwork, lifts: tuple[float, float] = (ROAD_HEIGHT, _PAINT_HEIGHT)) -> Mesh:
+def paving(
+    network: RoadNetwork,
+    lifts: tuple[float, float] = (ROAD_HEIGHT, _PAINT_HEIGHT),
+    *,
+    ground: Ground | None = None,
+) -> Mesh:
     """On roads, U runs across from 0 to 1 and V along, in road widths. The rest maps the ground.
 
-    The materials always come in one order, so that a rebuilt mesh keeps its slots.
+    The materials always come in one order, so that a rebuilt mesh keeps its slots. Piers and
+    the walls of ramps stand on the `ground`.
     """
     metres, advice = sum(x.length for x in network.lanes), "split them over several collections"
     limit_length(metres, MOST_PAVED_METRES, "The roads have {} of lanes to pave", advice)
@@ -57,12 +66,15 @@ def paving(network: RoadNetwork, lifts: tuple[float, float] = (ROAD_HEIGHT, _PAI
     for line in network.stop_lines:
         marks = _junction_markings(network, line, fan_at(network, line.waypoint))
         paint += [(WHITE_PAINT, quads) for quads in marks]
-    parts = [polygons(material, np.empty((0, 4, 3))) for material in _MATERIALS]
+    parts = [polygons(material, np.empty((0, 4, 3))) for material in TOWN_MATERIALS]
     for colour in (WHITE_PAINT, YELLOW_PAINT):
         if quads := [each for material, each in paint if material == colour]:
             parts.append(polygons(colour, _raised(np.concatenate(quads), lifts[1])))
     parts += [replace(x, vertices=_raised(x.vertices, lifts[0])) for x in network.surfaces]
-    return replace(weld(parts), smooth=True)
+    mesh = replace(weld(parts), smooth=True, spare=len(TOWN_MATERIALS) - _USUAL)
+    if network.lanes and has_roadside(network.roads):
+        return joined([mesh, *Roadside(network).meshes(ground)])
+    return mesh
 
 
 def _raised(points: Floats, height: float) -> Floats:

@@ -1,0 +1,132 @@
+"""The paving, cut into stretches that are each on the ground, on a bridge or in a tunnel."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..level import Roads
+from . import paths
+from .cover import halved, triangles_of
+from .network import RoadNetwork, fan_at
+from .paths import Path, PathPoint
+from .approaches import feet_of_ramps
+from .surfaces import Kerb
+
+Build = Literal["ground", "ramp", "bridge", "tunnel", "mouth"]
+"""A ramp is a road on the ground that leads up to a bridge. A mouth is the end of a tunnel."""
+BURIED: tuple[Build, ...] = "tunnel", "mouth"
+MOUTH = 2.0
+"""How deep a tunnel's mouth is, in metres."""
+_ORDER: tuple[Build, ...] = "ramp", "ground", "bridge", "tunnel"  # A junction takes the first.
+
+
+class Stretch(NamedTuple):
+    """A part of a road that lies on one link."""
+
+    path: Path
+    half: float
+    build: Build
+    beyond: tuple[Build, Build]
+    """What it comes from, and what it leads to."""
+
+    @property
+    def link(self) -> int:
+        return self.path[0].link
+
+    @property
+    def rungs(self) -> Floats:
+        """(rungs, 2, 3): its left edge and its right one, as the road's surface has them."""
+        edges = -self.half, self.half
+        points = [paths.beside(x, edge) for x in paths.drawn_points(self.path) for edge in edges]
+        return paths.positions_of(points).reshape(-1, 2, 3)
+
+    def ends(self) -> Iterator[tuple[PathPoint, Build]]:
+        """Each facing into it, with what lies behind."""
+        yield self.path[0].at(0.0), self.beyond[0]
+        yield paths.about_turned(self.path[-1].at(1.0)), self.beyond[1]
+
+
+class Junction(NamedTuple):
+    build: Build
+    triangles: Floats
+    kerbs: list[Kerb]
+    link: int
+    """One of those that meet it, and have its build."""
+
+
+class Stretches:
+    def __init__(self, network: RoadNetwork) -> None:
+        self.links = network.roads.links
+        self.feet = feet_of_ramps(network)
+        """For each link of a bridge or a ramp, the height that its ramps rise from."""
+        self._network = network
+        self._roads = [road for road in network._stretches if road.arms[0].leaving]
+        self._leaders = {id_: key for key, ids in network.junctions.items() for id_ in ids}
+        meeting: dict[int, list[int]] = {}
+        for road in self._roads:
+            for arm, piece in zip(road.arms, (road.trimmed[0], road.trimmed[-1]), strict=True):
+                meeting.setdefault(self._leader(arm.waypoint), []).append(piece.link)
+        self._leading = {
+            id_: min(links, key=lambda link: _ORDER.index(self._build(link)))
+            for id_, links in meeting.items()
+        }
+
+    @cached_property
+    def roads(self) -> list[Stretch]:
+        found: list[Stretch] = []
+        for road in self._roads:
+            runs = [tuple(run) for _, run in groupby(road.trimmed, lambda piece: piece.link)]
+            first, last = (self._leading[self._leader(arm.waypoint)] for arm in road.arms)
+            builds = [self._build(link) for link in (first, *(run[0].link for run in runs), last)]
+            for run, before, own, after in zip(runs, builds, builds[1:], builds[2:], strict=False):
+                found += _with_mouths(Stretch(run, road.half_width, own, (before, after)))
+        return found
+
+    @cached_property
+    def junctions(self) -> list[Junction]:
+        found, portals = [], set(self._network.portals)
+        for id_ in self._network.junctions.keys() & self._leading.keys():
+            fan, link = fan_at(self._network, id_), self._leading[id_]
+            kerbs = [] if id_ in portals else fan.kerbs
+            found.append(Junction(self._build(link), triangles_of([fan.surface]), kerbs, link))
+        return found
+
+    def triangles(self, *builds: Build) -> Floats:
+        """(triangles, 3, 3): the paving that is built in one of these ways."""
+        rungs = [each.rungs for each in self.roads if each.build in builds]
+        quads = [np.concatenate([x[:-1], x[1:, ::-1]], axis=1) for x in rungs]
+        junctions = [each.triangles for each in self.junctions if each.build in builds]
+        return np.concatenate([halved(np.concatenate([np.empty((0, 4, 3)), *quads])), *junctions])
+
+    def _leader(self, waypoint: int) -> int:
+        return self._leaders.get(waypoint, waypoint)
+
+    def _build(self, link: int) -> Build:
+        span = self.links[link].span
+        return "ramp" if span == "ground" and link in self.feet else span
+
+
+def _with_mouths(stretch: Stretch) -> Iterator[Stretch]:
+    path, half, build, (before, after) = stretch
+    if build != "tunnel" or before == after == "tunnel":
+        yield stretch
+        return
+    length = paths.length_of(path)
+    start, end = MOUTH * (before != build), length - MOUTH * (after != build)
+    if end - start < MOUTH / 4.0:
+        yield stretch._replace(build="mouth")
+        return
+    if before != build:
+        yield Stretch(paths.between(path, 0.0, start), half, "mouth", (before, build))
+    yield Stretch(paths.between(path, start, end), half, build, (build, build))
+    if after != build:
+        yield Stretch(paths.between(path, end, length), half, "mouth", (build, after))
+
+
+def has_roadside(roads: Roads) -> bool:
+    """Whether the mesh is more than the paving and its paint."""
+    return any(link.pavement or link.span != "ground" for link in roads.links)
