@@ -3,22 +3,26 @@
 import math
 from functools import partial
 
+import bpy
 import numpy as np
 from bpy.props import BoolProperty
 
 from ...core.arrays import rightward, unit
 from ...core.city import edits
+from ...core.city.flyovers import bridged, flyovers
 from ...core.city.graph import half_width
 from ...core.city.link_lines import Places
 from ...core.city.network import compile_roads
 from ...core.city.paving import paving
 from ...core.errors import TrackwrightError
 from ...core.level import Roads, Vec3
+from ..scene import live, live_terrain
 from ..scene.first_mesh import first_town_vertices
-from ..scene.ground import ground_height
-from ..scene.parts import ROADS
+from ..scene.ground import ground_height, heights_below
+from ..scene.parts import ROADS, active_part, members
 from ..scene.road_mesh import write_road_mesh
-from .base import Edit, RoadsAction
+from ..scene.tags import role_of
+from .base import Edit, Outcome, RoadsAction
 from .track_shape import Drop
 
 _STRIDE = 12.0  # Metres between the waypoints that follow a hill.
@@ -77,10 +81,34 @@ class TRACKWRIGHT_OT_build_road_mesh(RoadsAction):
     bl_idname = "trackwright.build_road_mesh"
     bl_label = "Build Road Mesh"
 
+    bridge_flyovers: bool = BoolProperty(
+        name="Bridge Flyovers",
+        description="Make each road that passes over another a bridge, so that it stands on piers",
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
+        """A town that has a mesh already keeps its look until the artist asks."""
+        part = active_part(context, ROADS)
+        if part and not self.properties.is_property_set("bridge_flyovers"):
+            self.bridge_flyovers = not any(role_of(each) == "road" for each in members(part))
+        return self.execute(context)
+
     def edit(self, edit: Edit[Roads]) -> str:
         network = compile_roads(edit.data)
         if not network.lanes:
             raise TrackwrightError(f"{edit.part.name} has no road yet; connect two waypoints.")
+        note = ""
+        if aloft := flyovers(network):
+            note = ". A road passes over another with no piers; tick Bridge Flyovers for them"
+            if self.bridge_flyovers:
+                roads = bridged(edit.data, aloft)
+                edit.write(roads)
+                network, note = compile_roads(roads), ", with a bridge at each flyover"
+        if any(link.span == "bridge" for link in network.roads.links):
+            live.forget()
+            live_terrain.follow(edit.context.scene)  # Or piers would stand on fill that is to go.
+        mesh = paving(network, ground=partial(heights_below, edit.context, scale=edit.scale))
         first = partial(first_town_vertices, network)
-        obj = write_road_mesh(edit.part, ROADS, paving(network), edit.scale, first)
-        return f"Built {obj.name}"
+        obj = write_road_mesh(edit.part, ROADS, mesh, edit.scale, first)
+        return f"Built {obj.name}{note}"

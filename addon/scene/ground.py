@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Vector
 
+from ...core.arrays import Floats
 from ...core.level import Vec3
 from .fields import unit_scale
 from .tags import role_of
@@ -45,6 +47,12 @@ def cast(
             return Hit(point, obj, face, matrix)
         origin = _past(point, direction)
     return None
+
+
+def heights_below(context: bpy.types.Context, points: Floats, scale: float) -> Floats:
+    """Of the surface under each point, in metres, or NaN where there is none."""
+    hits = (cast(context, Vector(x) / scale, Vector((0, 0, -1))) for x in points.tolist())
+    return np.array([hit.point.z * scale if hit else np.nan for hit in hits])
 
 
 def _past(point: Vector, direction: Vector) -> Vector:

@@ -15,7 +15,8 @@ from ...core.level import Link, Roads, Vec3, Waypoint
 from ...core.mending.changes import Change
 from ...core.mending.whole import fix_roads
 from ...core.precision import stored as rounded
-from ...core.terrain.works import Works, town_works
+from ...core.terrain.town import town_works
+from ...core.terrain.works import Works
 from . import journal
 from .changes import CHANGES
 from .custom import link_properties, read_custom, set_link_properties, write_custom

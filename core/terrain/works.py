@@ -1,13 +1,10 @@
-"""What a track or a town asks of the ground. Sizes here are shares of the road's usual width."""
+"""What a road asks of the ground, as found for a track. Sizes here are shares of the road's usual width."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints, counted, cross, norm, rightward, unit
-from ..city.graph import half_width
-from ..city.network import RoadNetwork
-from ..city.paving import ROAD_HEIGHT
 from ..errors import TrackwrightError
 from ..limits import MOST_FITTED_WIDTHS
 from ..roadside.edges import SIDES, UP, Edges, edges_of
@@ -25,10 +22,10 @@ _STEP = 0.4  # The longest piece of road, and of its outline.
 _TWIST = 0.04  # The most that one edge of a piece climbs beyond the other.
 _ACROSS = np.linspace(-1.0, 1.0, 7)[1:-1]
 # The road's bed goes on into a tunnel past where the hole begins, which hides the hole's rim.
-_HOLE, _THRESHOLD = 0.06, 0.1
+HOLE, THRESHOLD = 0.06, 0.1
 _ARCH = np.linspace(0.0, np.pi, 13)
-_INTO_LINING = 0.25  # The share of a tunnel's lining that is cleared of ground with its bore.
-_FINEST_IN_LINING = 0.3  # The share of it that a face beside the hole may span.
+INTO_LINING = 0.25  # The share of a tunnel's lining that is cleared of ground with its bore.
+FINEST_IN_LINING = 0.3  # The share of it that a face beside the hole may span.
 
 
 class End(NamedTuple):
@@ -80,12 +77,12 @@ class Works(NamedTuple):
 def track_works(geometry: TrackGeometry) -> Works:
     """It is built on the edges that the road's mesh is, so that the two meet."""
     section, sectors = section_of(geometry), geometry.sectors
-    _limit(f"{geometry.track.name} has", float(sectors.lengths.sum()), section.width)
+    limit_works(f"{geometry.track.name} has", float(sectors.lengths.sum()), section.width)
     if not len(sectors):
         return Works(section.width)
     road = roadway_of(geometry, crossings=True)
     ends, spans, mouths = _ends(road)
-    depths = road.width * np.array((_HOLE, _THRESHOLD))
+    depths = road.width * np.array((HOLE, THRESHOLD))
     cuts = road.marks_at((mouths[:, :1] + mouths[:, 1:] * depths).ravel())
     edges = edges_of(road, np.append(_steps(road), cuts))
 
@@ -99,23 +96,10 @@ def track_works(geometry: TrackGeometry) -> Works:
     ground = _bed(edges.only(own == GROUND), section.verge, lift)
     decks = _bed(edges.only((own == BRIDGE) | (own == JUMP)), section.shoulder, lift)
     bores = _bores(edges.only(bored & ~solid))
-    return Works(road.width, ground, decks, ends, bores, _FINEST_IN_LINING * section.lining)
+    return Works(road.width, ground, decks, ends, bores, FINEST_IN_LINING * section.lining)
 
 
-def town_works(network: RoadNetwork) -> Works:
-    halves = sorted(half_width(network.roads.links[lane.links[0]]) for lane in network.lanes)
-    width = max(2.0 * halves[len(halves) // 2], 1e-3) if halves else 1.0
-    _limit("The town has", sum(network.link_lengths), width)
-    triangles = [_NO_BED.triangles]
-    for surface in network.surfaces:
-        if len(surface.sides):
-            faces = surface.vertices[surface.corners].reshape(len(surface.sides), -1, 3)
-            triangles += [faces[:, :3], faces[:, [2, 3, 0]]] if faces.shape[1] > 3 else [faces]
-    lift = (ROAD_HEIGHT - SINK * width) * UP
-    return Works(width, _outlined(np.concatenate(triangles) + lift, _NO_BED.edges, width))
-
-
-def _limit(who: str, metres: float, width: float) -> None:
+def limit_works(who: str, metres: float, width: float) -> None:
     if metres > MOST_FITTED_WIDTHS * width:
         raise TrackwrightError(
             f"{who} {metres / width:,.0f} times as much road as its road is wide, and terrain is "
@@ -184,7 +168,7 @@ def _bed(edges: Edges, side: float, lift: Floats) -> Bed:
         cuts[:, :, rim + inward, 2] -= np.maximum(rise, 0.0) / 2.0
         hidden.append(cuts[~free, ::inward, rim])
     triangles = _quads(cuts)[:, [0, 1, 2, 2, 3, 0]].reshape(-1, 3, 3)
-    return _outlined(triangles + lift, np.concatenate(hidden) + lift, road.width)
+    return outlined(triangles + lift, np.concatenate(hidden) + lift, road.width)
 
 
 def _quads(cuts: Floats) -> Floats:
@@ -193,7 +177,7 @@ def _quads(cuts: Floats) -> Floats:
     return np.stack(corners, axis=2).reshape(-1, 4, 3)
 
 
-def _outlined(triangles: Floats, hidden: Floats, width: float) -> Bed:
+def outlined(triangles: Floats, hidden: Floats, width: float) -> Bed:
     """A side is on the outline unless another, or one of `hidden`, runs along it the other way."""
     spans = triangles[:, 1:] - triangles[:, :1]
     triangles = triangles[cross(spans[:, 0], spans[:, 1]) > 1e-9 * width**2]
@@ -211,7 +195,7 @@ def _outlined(triangles: Floats, hidden: Floats, width: float) -> Bed:
 def _bores(edges: Edges) -> Floats:
     """Round each piece: from left to right over the arch, and back under the floor."""
     section = edges.road.section
-    margin, walls = _INTO_LINING * section.lining, section.headroom / 2.0
+    margin, walls = INTO_LINING * section.lining, section.headroom / 2.0
     left, right = (edges.rungs.beside(each, section.shoulder + margin) for each in SIDES)
     middle, rise = (left + right) / 2.0, (walls + margin) * UP
     arch = [middle + np.cos(x) * (left - middle) + np.sin(x) * rise + walls * UP for x in _ARCH]
