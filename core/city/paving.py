@@ -10,16 +10,16 @@ from ..arrays import Floats, cross, unit
 from ..limits import MOST_PAVED_METRES, WIDEST_PAVED, limit_length
 from ..materials import TOWN_MATERIALS, WHITE_PAINT, YELLOW_PAINT, Material
 from ..mesh import Mesh, joined, polygons, weld
-from ..roadside.bridges import Ground
+from ..roadside.bridges import Ground as Terrain
 from . import paths
 from .graph import half_width
+from .ground import Ground
 from .layout import Lane
 from .network import RoadNetwork, fan_at
 from .paths import Path, beside
 from .roadside import Roadside
 from .signals import StopLine
 from .stretches import has_roadside
-from .surfaces import Fan
 
 _USUAL = 5  # So many of the materials have a slot in every town's mesh.
 ROAD_HEIGHT, _PAINT_HEIGHT = 0.006, 0.019  # Apart, or the layers flicker through each other.
@@ -51,7 +51,7 @@ def paving(
     network: RoadNetwork,
     lifts: tuple[float, float] = (ROAD_HEIGHT, _PAINT_HEIGHT),
     *,
-    ground: Ground | None = None,
+    ground: Terrain | None = None,
 ) -> Mesh:
     """On roads, U runs across from 0 to 1 and V along, in road widths. The rest maps the ground.
 
@@ -124,7 +124,7 @@ def _lane_markings(network: RoadNetwork, lane: Lane) -> Iterator[tuple[Material,
             yield WHITE_PAINT, paths.positions_of(corners).reshape(-1, 4, 3)
 
 
-def _junction_markings(network: RoadNetwork, line: StopLine, fan: Fan) -> Iterator[Floats]:
+def _junction_markings(network: RoadNetwork, line: StopLine, fan: Ground) -> Iterator[Floats]:
     """A solid line to stop at or a broken one to yield at, and at a light, a crossing."""
     lanes = [network.lanes[i] for i in line.lanes]
     link = network.roads.links[lanes[0].links[-1]]
@@ -147,7 +147,7 @@ def _junction_markings(network: RoadNetwork, line: StopLine, fan: Fan) -> Iterat
         yield _draped(places[:, None] + stripe, fan)
 
 
-def _draped(quads: Floats, fan: Fan) -> Floats:
+def _draped(quads: Floats, fan: Ground) -> Floats:
     """The 2D quads that lie wholly on the fan, at its height, and clear of its folds."""
     heights = fan.heights(quads)
     draped: Floats = np.dstack([quads, heights])[~np.isnan(heights).any(axis=1)]

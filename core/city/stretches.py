@@ -1,5 +1,6 @@
 """The paving, cut into stretches that are each on the ground, on a bridge or in a tunnel."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
@@ -10,11 +11,11 @@ import numpy as np
 from ..arrays import Floats
 from ..level import Roads
 from . import paths
+from .approaches import feet_of_ramps
 from .cover import halved, triangles_of
 from .network import RoadNetwork, fan_at
 from .paths import Path, PathPoint
-from .approaches import feet_of_ramps
-from .surfaces import Kerb
+from .sheets import Kerb
 
 Build = Literal["ground", "ramp", "bridge", "tunnel", "mouth"]
 """A ramp is a road on the ground that leads up to a bridge. A mouth is the end of a tunnel."""
@@ -50,7 +51,9 @@ class Stretch(NamedTuple):
         yield paths.about_turned(self.path[-1].at(1.0)), self.beyond[1]
 
 
-class Junction(NamedTuple):
+class Patch(NamedTuple):
+    """A junction's ground."""
+
     build: Build
     triangles: Floats
     kerbs: list[Kerb]
@@ -64,35 +67,33 @@ class Stretches:
         self.feet = feet_of_ramps(network)
         """For each link of a bridge or a ramp, the height that its ramps rise from."""
         self._network = network
-        self._roads = [road for road in network._stretches if road.arms[0].leaving]
-        self._leaders = {id_: key for key, ids in network.junctions.items() for id_ in ids}
-        meeting: dict[int, list[int]] = {}
-        for road in self._roads:
-            for arm, piece in zip(road.arms, (road.trimmed[0], road.trimmed[-1]), strict=True):
-                meeting.setdefault(self._leader(arm.waypoint), []).append(piece.link)
-        self._leading = {
-            id_: min(links, key=lambda link: _ORDER.index(self._build(link)))
-            for id_, links in meeting.items()
-        }
+        self._leading: dict[int, int] = {}
+        """By waypoint: the link whose build its junction takes."""
+        for junction in network._junctions:
+            links = [paths.between(x.outward, x.setback, math.inf)[0].link for x in junction.arms]
+            links = links or [road.chain.links[0] for road in junction.inner]
+            leading = min(links, key=lambda link: _ORDER.index(self._build(link)))
+            self._leading.update(dict.fromkeys(junction.arms_at, leading))
 
     @cached_property
     def roads(self) -> list[Stretch]:
         found: list[Stretch] = []
-        for road in self._roads:
+        for road in self._network._stretches:
             runs = [tuple(run) for _, run in groupby(road.trimmed, lambda piece: piece.link)]
-            first, last = (self._leading[self._leader(arm.waypoint)] for arm in road.arms)
+            first, last = (self._leading.get(x.waypoint, x.outward[0].link) for x in road.arms)
             builds = [self._build(link) for link in (first, *(run[0].link for run in runs), last)]
             for run, before, own, after in zip(runs, builds, builds[1:], builds[2:], strict=False):
                 found += _with_mouths(Stretch(run, road.half_width, own, (before, after)))
         return found
 
     @cached_property
-    def junctions(self) -> list[Junction]:
-        found, portals = [], set(self._network.portals)
-        for id_ in self._network.junctions.keys() & self._leading.keys():
-            fan, link = fan_at(self._network, id_), self._leading[id_]
-            kerbs = [] if id_ in portals else fan.kerbs
-            found.append(Junction(self._build(link), triangles_of([fan.surface]), kerbs, link))
+    def junctions(self) -> list[Patch]:
+        found = []
+        for id_ in self._network.junctions:
+            ground, link = fan_at(self._network, id_), self._leading[id_]
+            found.append(
+                Patch(self._build(link), triangles_of([ground.surface]), ground.kerbs, link)
+            )
         return found
 
     def triangles(self, *builds: Build) -> Floats:
@@ -101,9 +102,6 @@ class Stretches:
         quads = [np.concatenate([x[:-1], x[1:, ::-1]], axis=1) for x in rungs]
         junctions = [each.triangles for each in self.junctions if each.build in builds]
         return np.concatenate([halved(np.concatenate([np.empty((0, 4, 3)), *quads])), *junctions])
-
-    def _leader(self, waypoint: int) -> int:
-        return self._leaders.get(waypoint, waypoint)
 
     def _build(self, link: int) -> Build:
         span = self.links[link].span

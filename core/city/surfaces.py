@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal, Protocol
+from typing import Literal
 
 import numpy as np
 
@@ -72,12 +72,3 @@ def _strip_uvs(vertices: Floats) -> Floats:
     uvs[..., 0] = 0.0, 1.0
     uvs[..., 1] = running_total(norm(np.diff(left + right, axis=0)))[:, None] / 2.0 / width
     return uvs.reshape(-1, 2)
-
-
-class Fan(Protocol):
-    """What paint needs of a junction's ground."""
-
-    @property
-    def level(self) -> bool: ...
-
-    def heights(self, points: Floats) -> Floats: ...

@@ -1,4 +1,4 @@
-"""What a road asks of the ground, as found for a track. Sizes here are shares of the road's usual width."""
+"""What a road asks of the ground, as found for a track. Sizes are shares of its usual width."""
 
 from typing import NamedTuple
 
