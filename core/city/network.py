@@ -1,6 +1,6 @@
 """Compiling roads into everything that a game, the overlay or the traffic needs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 from operator import attrgetter
 
@@ -38,6 +38,7 @@ class RoadNetwork:
                 self._graph = rounded
         self.roads = self._graph.roads
         self._side = -1.0 if roads.side == "left" else 1.0
+        self._focus: Set[int] | None = None
         self._all_roads = lay_roads(self._graph)
         self._junctions = gather(self._graph, self._all_roads)
         taper(self._junctions, self._side)
@@ -114,7 +115,14 @@ class RoadNetwork:
 
     @cached_property
     def _moves(self) -> Moves:
-        return build_moves(self._junctions, self._side, TURN_POINTS.nearest(self.roads.turn_points))
+        points = TURN_POINTS.nearest(self.roads.turn_points)
+        return build_moves(self._junctions, self._side, points, self._focus)
+
+
+def focused(network: RoadNetwork, leaders: Set[int]) -> RoadNetwork:
+    """Give turns, stop lines and ground to those junctions alone. None may have been asked for."""
+    network._focus = leaders
+    return network
 
 
 def fan_at(network: RoadNetwork, waypoint: int) -> Ground:

@@ -1,7 +1,7 @@
 """The moves through a junction, and the lanes that each may be made from."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -86,12 +86,16 @@ class Moves(NamedTuple):
     """What governs each road into a junction."""
 
 
-def build_moves(junctions: Sequence[Junction], side: float, points: int) -> Moves:
-    ways, circuits = _open_ways(junctions, side)
+def build_moves(
+    junctions: Sequence[Junction], side: float, points: int, focus: Set[int] | None
+) -> Moves:
+    """With a `focus`, only the junctions with those leaders get any."""
+    chosen = [each for each in junctions if focus is None or each.id in focus]
+    ways, circuits = _open_ways(junctions, set(chosen), side)
     across = "left" if side > 0.0 else "right"
     turns: list[Turn] = []
     grounds, controls = {}, {}
-    for junction in junctions:
+    for junction in chosen:
         entries = {arm: ways[arm] for arm in junction.arms if arm in ways}
         rules = RightOfWay(junction, entries)
         controls.update({arm: rules.control(arm) for arm in entries})
@@ -132,7 +136,7 @@ def _circulates(way: Way, circuits: Mapping[int, int]) -> bool:
 
 
 def _open_ways(
-    junctions: Sequence[Junction], side: float
+    junctions: Sequence[Junction], chosen: Set[Junction], side: float
 ) -> tuple[dict[Arm, list[Way]], dict[int, int]]:
     """The ways from each road, and a label for the first lanes that all lead to one another.
 
@@ -144,7 +148,8 @@ def _open_ways(
         for arm in junction.arms:
             if arm.inbound and not junction.portal and not junction.overfull:
                 every[arm] = ways_from(arm, junction)
-                awkward.update(x for x in every[arm] if _is_awkward(x, junction, side))
+                if junction in chosen:
+                    awkward.update(x for x in every[arm] if _is_awkward(x, junction, side))
     portals = [arm for junction in junctions if junction.portal for arm in junction.arms]
     whole = _circuits(every, portals)
     if not awkward:
@@ -153,7 +158,8 @@ def _open_ways(
     parts = _circuits(easy, portals)
     fed = [way for own in easy.values() for way in own if _circulates(way, parts)]
     left, reached = {way.entry for way in fed}, {way.exit for way in fed}
-    needed = {x for x in awkward if _circulates(x, whole) and not _circulates(x, parts)}
+    useful = (way for way in awkward if _circulates(way, whole))
+    needed = {way for way in useful if way.entry not in left or not _circulates(way, parts)}
     for opened in ({x for x in needed if x.entry not in left or x.exit not in reached}, needed):
         ways = {
             arm: [x for x in own if x in easy[arm] or x in opened] for arm, own in every.items()
