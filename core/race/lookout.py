@@ -38,12 +38,12 @@ class Lookout:
         hazards, crossings, oncoming = self._hazards.around(view, sight)
         view.in_line += [(each.gap, each.sighting) for each in crossings]
         self._town.rooms.pop(body, None)
+        if any(_needs_verge(view, each, speed < _SLOW * creep) for each in hazards):
+            view.verge = width / 2.0 + VERGE * view.racer.tracker.geometry.track.run_off
         for hazard in hazards:
             sighting, gap = hazard.sighting, hazard.gap
             aside, close = sighting.across - own.across, IN_LINE * width + sighting.breadth
             abreast, pace = abs(aside) >= close, max(sighting.pace, 0.0)
-            if speed < _SLOW * creep and _needs_verge(view, hazard, not abreast):
-                view.verge = width / 2.0 + VERGE * view.racer.tracker.geometry.track.run_off
             if hazard.behind > -length / 2.0:  # Town cars make way for what is ahead of them.
                 if hazard.behind < STANDING_GAP * length:
                     view.keep_clear(sighting, 0.0)
@@ -82,14 +82,19 @@ class Lookout:
             self._town.rooms[body] = Obstacle(place, length=0.0, width=0.0)
 
 
-def _needs_verge(view: Surroundings, hazard: Hazard, in_line: bool) -> bool:
-    """To get by a car that stands facing it, or that fills the road, it may leave the road."""
-    point, length = view.own.point, view.racer.body.vehicle.length
-    if hazard.car.speed > 1.0 or hazard.behind > 0.0 or hazard.gap > 3.0 * PULLING_OUT * length:
+def _needs_verge(view: Surroundings, hazard: Hazard, slow: bool) -> bool:
+    """It may leave the road round a car that stands facing it, or that fills the road.
+
+    Once out there, it may stay until it is by.
+    """
+    own, seen, vehicle = view.own, hazard.sighting, view.racer.body.vehicle
+    if hazard.behind > vehicle.length or hazard.gap > 3.0 * PULLING_OUT * vehicle.length:
         return False
-    if not (hazard.oncoming or view.verge) and view.fits_past(hazard.sighting):
-        return False
-    return in_line or not point.lowest < view.own.across < point.highest
+    aside = abs(seen.across - own.across) - seen.breadth
+    if not own.point.lowest < own.across < own.point.highest and hazard.gap < vehicle.length:
+        return aside < 2.0 * vehicle.width
+    waits = slow and hazard.car.speed < 1.0 and aside < PASSING * vehicle.width
+    return waits and hazard.behind < 0.0 and (hazard.oncoming or not view.fits_past(seen))
 
 
 def _pass_needs(

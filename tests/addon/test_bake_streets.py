@@ -114,7 +114,9 @@ def rule_holder():
     return next(each for each in bpy.data.collections if each.name == TRACK.name).trackwright_track
 
 
-@pytest.mark.parametrize("bake", [ops.bake_race, ops.bake_traffic])
+@pytest.mark.parametrize(
+    "bake", [ops.bake_race, pytest.param(ops.bake_traffic, marks=pytest.mark.slow)]
+)
 def test_either_bake_of_shared_streets_gives_both(bake):
     add_circuit("share")
     bake()
@@ -149,6 +151,7 @@ def test_closed_streets_stay_empty_and_follow_the_track():
     assert outdated("traffic") == "The track has changed"
 
 
+@pytest.mark.slow
 def test_a_shared_bake_that_fails_late_leaves_both_as_they_were(monkeypatch):
     add_circuit("share")
     ops.bake_race()

@@ -13,6 +13,7 @@ from support.street_races import (
     TOWN_CAR,
     corners,
     grid_circuit,
+    helsinki_circuit,
     overlaps,
     recordings,
     shared_area,
@@ -40,7 +41,7 @@ from trackwright import (
 from trackwright.city.generate import city_grid
 from trackwright.cli import main
 
-TRACK, ROADS = grid_circuit(block=80.0)
+TRACK, ROADS = grid_circuit(block=70.0)
 CLOSED = replace(TRACK, traffic="keep_off")
 
 
@@ -103,6 +104,7 @@ def test_a_street_that_crosses_a_track_turns_back_and_a_bridge_stays_open():
         assert open_roads(Level((track,), through_road(height))) == through_road(height)
 
 
+@pytest.mark.slow
 @settings(max_examples=6)
 @given(
     st.floats(35, 110),
@@ -140,16 +142,14 @@ def test_only_a_shared_street_changes_a_race(rule):
     assert (race.traffic is None) == (rule == "ignore")
 
 
-def mirrored(track, roads):
-    return track, replace(roads, side="left")
-
-
 @pytest.mark.parametrize(
     ("level", "seed"),
     [
         ((TRACK, ROADS), 0),
-        pytest.param(mirrored(TRACK, ROADS), 1, marks=pytest.mark.slow),
-        pytest.param((replace(TRACK, vehicle=VEHICLES["kart"]), ROADS), 2, marks=pytest.mark.slow),
+        pytest.param((TRACK, replace(ROADS, side="left")), 1, marks=pytest.mark.slow),
+        pytest.param(
+            (replace(TRACK, vehicle=VEHICLES["kart"]), ROADS), 2, marks=pytest.mark.exhaustive
+        ),
     ],
 )
 def test_racers_and_traffic_that_see_each_other_hardly_touch(level, seed):
@@ -159,6 +159,17 @@ def test_racers_and_traffic_that_see_each_other_hardly_touch(level, seed):
     assert all(each.finished for each in race.results().cars)
     assert not overlaps(driven, town, size_of(track))
     assert len(town_contacts(driven)) < len(overlaps(*blind, size_of(track))) / 4
+
+
+@pytest.mark.exhaustive
+def test_a_real_town_is_raced_through_and_closed():
+    track, roads = helsinki_circuit()
+    race, driven, town = recordings(track, roads, RaceSettings(cars=4, laps=1), endless(300))
+    assert all(each.finished for each in race.results().cars)
+    assert not overlaps(driven, town, size_of(track))
+    remaining = open_roads(Level((replace(track, traffic="keep_off"),), roads))
+    assert len(remaining.links) > 0.85 * len(roads.links)
+    assert trespasses(track, remaining, cars=300, seconds=60) == 0
 
 
 def test_a_player_who_rams_traffic_is_stopped_by_it():
@@ -193,6 +204,7 @@ def test_traffic_needs_roads():
         Race(TRACK).traffic_poses()
 
 
+@pytest.mark.slow
 def test_the_commands_follow_the_rule(tmp_path, capsys):
     def run(track, *arguments):
         save(Level((track,), ROADS), path := tmp_path / "town.json")

@@ -1,10 +1,12 @@
 """Races through towns, and a judge of them that shares no code with the simulation."""
 
 import math
+from collections import Counter
 
 import numpy as np
 
-from trackwright import Race, Traffic, track_from_roads
+from support.shared import town_path
+from trackwright import Race, Traffic, load, track_from_roads
 from trackwright.city.generate import city_grid
 from trackwright.city.presets import PRESETS
 
@@ -18,6 +20,18 @@ def grid_circuit(rule="share", blocks=4, block=120.0, control="light", like=PRES
     corners = [(1, 1), (1, blocks - 1), (blocks - 1, blocks - 1), (blocks - 1, 1)]
     stops = [1 + side * row + column for row, column in corners]
     return track_from_roads(roads, stops, traffic=rule), roads
+
+
+def helsinki_circuit():
+    """A track round some blocks south of the middle, by the junctions nearest to four places."""
+    roads = load(town_path("Helsinki")).roads
+    arms = Counter(id_ for link in roads.links for id_ in (link.source, link.target))
+    junctions = [each for each in roads.waypoints if arms[each.id] > 2]
+    stops = [
+        min(junctions, key=lambda each: math.dist(each.position[:2], place)).id
+        for place in ((90, -610), (310, -610), (310, -390), (90, -390))
+    ]
+    return track_from_roads(roads, stops, traffic="share"), roads
 
 
 def recordings(track, roads, settings, traffic):
