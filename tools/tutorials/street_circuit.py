@@ -30,7 +30,7 @@ def tutorial(stage: "Stage") -> "Steps":
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
     scene.trackwright_overlay.show = overlay.show_extras = overlay.show_text = False
     yield from stage.open_panels("TRACKWRIGHT_PT_roads", alone=True)
-    yield from stage.look((28, -12), 290, 0.55)
+    yield from stage.look((22, -6), 235, 0.55)
     with stage.viewport():
         ops.track_from_roads("INVOKE_DEFAULT")
     for point in ((-35, -70), (90, -52), (35, 70), (-35, 70)):
