@@ -88,7 +88,7 @@ def test_a_pavement_lies_on_no_road_and_on_no_other_pavement(seed):
 
 
 def test_an_absurd_pavement_is_refused():
-    with pytest.raises(TrackwrightError, match="A pavement is .* wide"):
+    with pytest.raises(TrackwrightError, match=r"A pavement is .* wide"):
         paving(compile_roads(star(pavement=5e3)))
 
 
