@@ -17,7 +17,7 @@ from .cover import Cover
 from .crossings import HEADROOM
 from .edges import BUILDS, Edges
 from .paths import PathPoint
-from .solids import band, blocks, flats, footprint, lifted, placed, prism, sheet
+from .solids import band, blocks, flats, footprint, lifted, placed, prism, sheet, upright
 from .stretches import Stretches
 
 DECK = 1.0
@@ -46,6 +46,7 @@ def bridges(
     back = (decks.outer, _PARAPET), (decks.outer, -_FASCIA), (0.0, -DECK)
     yield from prism(decks, [(decks.footway, 0.0), (decks.footway, _PARAPET), *back], CONCRETE)
     yield sheet(CONCRETE, lifted(stretches.triangles("bridge")[:, ::-1], -DECK))
+    yield upright(CONCRETE, stretches.cuts("bridge"), -DECK, 0.0)
     yield from _ramps(stretches, edges.built("ramp"), paving, floor)
     yield _abutments(stretches, edges, paving, floor)
     yield from _piers(stretches, taken, floor)

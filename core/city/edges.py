@@ -32,7 +32,7 @@ _STEP, _MOST_STEPS = 2.0, 1_000_000  # Between two looks at the room.
 _SHORTEST = 1e-3
 _NOTCH = np.cos(np.radians(45.0))  # In a sharper notch, the two edges are strangers.
 _NEIGHBOUR = 0.6  # So near, an edge that runs the same way is this one's own next piece.
-_MITRE = 1.5
+_MITRE, _MOST_NUDGES = 1.5, 60
 _NARROWEST = 0.1
 
 
@@ -102,6 +102,7 @@ def edges_of(stretches: Stretches, paving: Cover) -> Edges:
     # A wall that has too little room is thinned, to a parapet, before the footway gives way.
     wall = np.minimum(edges.outer - edges.footway, PARAPET)
     edges = replace(edges, outer=outer, footway=np.clip(outer - wall, 0.0, edges.footway))
+    pinched |= _fan_out(edges)
     plain = free & ~pinched & (edges.builds != BUILDS.index("ramp"))
     starts = np.flatnonzero(firsts | ~plain | ~np.roll(plain, 1))
     return _merged(edges, starts).only((free & (outer.max(axis=1) > _NARROWEST))[starts])
@@ -177,6 +178,29 @@ def _divided(edges: Edges) -> tuple[Edges, Bools]:
     footway, outer = (x[rows, :1] + np.diff(x)[rows] * shares for x in (edges.footway, edges.outer))
     parts = Edges(points, outward, footway, outer, edges.builds[rows], edges.links[rows], following)
     return parts, steps == 0
+
+
+def _fan_out(edges: Edges) -> Bools:
+    """Turn `outward` where it would cross its neighbour at a kink, and say on which pieces."""
+    ahead = np.zeros((len(edges), 3))
+    ahead[:, :2] = unit(edges.points[:, 1] - edges.points[:, 0])
+    joined, before = edges.following != NONE, np.full(len(edges), NONE)
+    before[edges.following[joined]] = np.flatnonzero(joined)
+    turned, rows = np.zeros(len(edges), np.bool_), np.arange(len(edges))
+    for _ in range(_MOST_NUDGES):
+        backs = edges.points[rows] + edges.outward[rows] * edges.outer[rows, :, None]
+        lengths = dot(backs[:, 1] - backs[:, 0], ahead[rows])
+        crossed = (lengths < _SHORTEST) & (edges.outer[rows].min(axis=1) > _NARROWEST)
+        if not crossed.any():
+            break
+        rows, lacking = rows[crossed], (0.6 * (4.0 * _SHORTEST - lengths))[crossed]
+        for end, others in enumerate((before[rows], edges.following[rows])):
+            nudges = ahead[rows] * ((2 * end - 1) * lacking / edges.outer[rows, end])[:, None]
+            edges.outward[rows, end] += nudges
+            edges.outward[others[others != NONE], 1 - end] += nudges[others != NONE]
+        rows = np.setdiff1d([before[rows], rows, edges.following[rows]], [NONE])
+        turned[rows] = True
+    return turned
 
 
 def _merged(edges: Edges, starts: Ints) -> Edges:

@@ -29,8 +29,8 @@ def flats(material: Material, faces: Floats) -> Mesh:
     areas = np.linalg.norm(normals, axis=1)
     faces, normals, areas = (each[areas > _SPECK] for each in (faces, normals, areas))
     along = (faces[..., :2] * rightward(-unit(normals))[:, None]).sum(axis=2)
-    upright = (np.abs(normals[:, 2]) < 0.5 * areas)[:, None, None]
-    flat = np.where(upright, np.stack([along, faces[..., 2]], axis=2), faces[..., :2])
+    steep = (np.abs(normals[:, 2]) < 0.5 * areas)[:, None, None]
+    flat = np.where(steep, np.stack([along, faces[..., 2]], axis=2), faces[..., :2])
     return in_town_slots(polygons(material, faces, plan_uvs(flat)))
 
 
@@ -87,6 +87,11 @@ def footprint(point: PathPoint, length: float, breadth: float) -> Floats:
 def blocks(material: Material, bottoms: Floats, tops: Floats) -> Mesh:
     """Between quads that face up, each (blocks, 4, 3)."""
     return flats(material, np.concatenate([bottoms, tops], axis=1)[:, _BOX].reshape(-1, 4, 3))
+
+
+def upright(material: Material, lines: Floats, low: float, high: float) -> Mesh:
+    """Faces between two heights over (lines, 2, 3), which run from left to right before them."""
+    return flats(material, np.concatenate([lifted(lines, low), lifted(lines[:, ::-1], high)], 1))
 
 
 def lifted(points: Floats, height: Floats | float) -> Floats:

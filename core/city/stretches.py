@@ -86,6 +86,17 @@ class Stretches:
                 found += _with_mouths(Stretch(run, road.half_width, own, (before, after)))
         return found
 
+    def cuts(self, *builds: Build) -> Floats:
+        """(cuts, 2, 3): from left to right across each portal, as seen from beyond the map."""
+        arms = (each.arms[0] for each in self._network._junctions if each.portal)
+        points = [
+            paths.beside(arm.outward[0][:4], side * arm.road.half_width)
+            for arm in arms
+            if self._build(self._leading[arm.waypoint]) in builds
+            for side in (-1.0, 1.0)
+        ]
+        return paths.positions_of(points).reshape(-1, 2, 3)
+
     @cached_property
     def junctions(self) -> list[Patch]:
         found = []

@@ -9,7 +9,7 @@ from ..materials import CONCRETE, LAMP, STONE
 from ..mesh import Mesh
 from . import paths
 from .edges import LINING, Edges
-from .solids import band, blocks, caps, flats, footprint, lifted, placed, sheet
+from .solids import band, blocks, caps, footprint, lifted, placed, sheet, upright
 from .stretches import BURIED, Stretches
 
 CROWN = 4.8
@@ -38,6 +38,7 @@ def tunnels(stretches: Stretches, edges: Edges) -> Iterator[Mesh]:
         yield sheet(finish, lifted(floor, CROWN + top))
         yield sheet(CONCRETE, lifted(floor[:, ::-1], -_FLOOR))
     yield _lintels(stretches)
+    yield upright(CONCRETE, stretches.cuts("tunnel"), CROWN, CROWN + LINING)
     yield _lamps(stretches)
 
 
@@ -56,8 +57,7 @@ def _lintels(stretches: Stretches) -> Mesh:
         if each.build == "mouth"
         for point, _ in each.ends()
     ]
-    low = lifted(np.reshape(rows, (-1, 2, 3)), CROWN)
-    return flats(STONE, np.concatenate([low, lifted(low[:, ::-1], LINTEL)], axis=1))
+    return upright(STONE, np.reshape(rows, (-1, 2, 3)), CROWN, CROWN + LINTEL)
 
 
 def _lamps(stretches: Stretches) -> Mesh:

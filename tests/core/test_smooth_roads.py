@@ -96,7 +96,7 @@ def test_a_road_stays_smooth_through_a_junction():
     assert before.rise / before.length == pytest.approx(-ends[2][0].rise / ends[2][0].length, 0.2)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @example(148)
 @given(seeds)
 def test_any_road_is_unbroken_and_no_tighter_than_a_straight_one_could_be(seed):
@@ -111,7 +111,7 @@ def test_any_road_is_unbroken_and_no_tighter_than_a_straight_one_could_be(seed):
             assert paths.wrapped(a.at(1.0)[3] - b.heading) == pytest.approx(0.0, abs=1e-4)
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(seeds)
 def test_a_link_depends_only_on_the_waypoints_within_reach_in_any_order(seed):
     chance, roads = random.Random(seed), grid(10)

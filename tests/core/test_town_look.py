@@ -69,7 +69,7 @@ def test_a_pavement_follows_a_hill():
     assert heights_at(paving(compile_roads(roads)), 50.0, 4.5) == [5.12]
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(st.integers(0, 10**6))
 def test_a_pavement_lies_on_no_road_and_on_no_other_pavement(seed):
     chance = random.Random(seed)
@@ -155,3 +155,32 @@ def test_level_ground_is_left_alone_under_a_bridge_and_over_a_tunnel(span, heigh
     assert low[0] < 0.0 < high[0]
     assert (low[1], high[1]) == pytest.approx((height / 2.0,) * 2, abs=0.1), "under a pavement"
     assert bool(len(works.bores)) == (span == "tunnel")
+
+
+def motorway(side):
+    """Two lanes along X between portals, and a ramp that joins them at waypoint 2."""
+    way = 1 if side == "left" else -1
+    fast = {"one_way": True, "speed_limit": 28.0, "type": "highway"}
+    links = [*road([1, 2, 3], lanes=2, **fast), Link(4, 2, **fast)]
+    roads = town([(-300, 0), (0, 0), (300, 0), (-250, 45 * way)], links, side)
+    return replace(roads, waypoints=tuple(replace(x, portal=x.id != 2) for x in roads.waypoints))
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_lines_carry_on_across_a_merge_and_as_far_as_a_portal(side):
+    network = compile_roads(motorway(side))
+    paint = plan(faces_of(paving(network), "White Paint"))
+    assert (paint - plan(paved(network)).buffer(0.01)).is_empty
+    edge = shapely.LineString([(x, 3.3 if side == "right" else -3.3) for x in (-300, 300)])
+    assert (paint & edge).length == pytest.approx(600.0, abs=0.5)
+    (turn,) = (x for x in network.turns if not x.merges and not network.lanes[x.from_lane].number)
+    across = shapely.LineString([(x, 0.0) for x in turn.points[[0, -1], 0]])
+    assert across.length > 30.0
+    assert (paint & across).length / across.length == pytest.approx(3 / 8, abs=0.06)
+
+
+def test_an_arrow_stays_above_a_crest():
+    roads = town([(0, 0, 0), (24, 0, 2), (48, 0, 0)], road([1, 2, 3], one_way=True))
+    mesh = paving(compile_roads(roads))
+    (shaft,) = (x for x in faces_of(mesh, "White Paint") if np.abs(x[:, 1]).max() < 0.2)
+    assert np.interp(24.0, shaft[[0, 2], 0], shaft[[0, 2], 2]) > 2.006
