@@ -20,6 +20,7 @@ from ...core.level import (
     Side,
     Track,
     TrackShape,
+    TrafficRule,
     Vehicle,
     Waypoint,
 )
@@ -179,6 +180,7 @@ class TrackSettings(PartSettings, Declared):
     )
     shape: TrackShape
     cut_rule: CutRule
+    traffic: TrafficRule
     keep_optimal: bool
     use_cut_tolerance: bool
     vehicle: VehicleSettings = PointerProperty(
