@@ -12,7 +12,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.city.edits import positions
 from ...core.city.network import compile_roads
-from ...core.city.vicinity import round_an_edit
+from ...core.city.streets import round_an_edit
 from ...core.diagnostics import Diagnostic
 from ...core.level import Roads, Vec3
 from ..scene.live import RoadsView

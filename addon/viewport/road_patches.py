@@ -8,7 +8,8 @@ import numpy as np
 
 from ...core.arrays import Bools
 from ...core.city.network import RoadNetwork
-from ...core.city.vicinity import Streets, Vicinity
+from ...core.city.streets import Streets
+from ...core.city.vicinity import Vicinity
 from ..scene.live import RoadsView
 from .road_layers import Owned, Sheet
 from .shapes import Drawing

@@ -5,24 +5,20 @@ grows until the lanes that leave it end exactly where they did before.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Set
 from dataclasses import replace
-from functools import cached_property
 from itertools import compress, count
 from operator import is_not
 
-import numpy as np
-
-from ..arrays import Floats
-from ..level import Link, Roads, Waypoint
-from .graph import half_width, other_end
+from ..level import Roads
 from .layout import Lane
 from .network import RoadNetwork, compile_roads
-from .paths import PathPoint
+from .paths import Path, PathPoint
+from .streets import Excerpt, Streets, grounds_of, touched
 
 _SAME = 1e-6  # Metres, and radians.
 
+_Paths = dict[Hashable, Path]
 _Mouths = dict[tuple[int, int, int, bool], PathPoint]
 """By junction, the next waypoint, the lane's number and whether it arrives: where it ends."""
 
@@ -50,93 +46,6 @@ def changed_waypoints(before: Roads, after: Roads) -> frozenset[int] | None:
     return frozenset(ids)
 
 
-class Streets:
-    """A compiled network, indexed for walking outwards from its waypoints."""
-
-    def __init__(self, network: RoadNetwork) -> None:
-        self.network, self.roads = network, network.roads
-        self.rows: defaultdict[int, list[int]] = defaultdict(list)
-        """By id: the places in `Roads.waypoints`, of which only faulty roads have several."""
-        self.links_at: defaultdict[int, list[int]] = defaultdict(list)
-        self.lanes_at: defaultdict[int, list[Lane]] = defaultdict(list)
-        for row, waypoint in enumerate(self.roads.waypoints):
-            self.rows[waypoint.id].append(row)
-        for row, link in enumerate(self.roads.links):
-            self.links_at[link.source].append(row)
-            self.links_at[link.target].append(row)
-        for lane in network.lanes:
-            self.lanes_at[lane.waypoints[0]].append(lane)
-            self.lanes_at[lane.waypoints[-1]].append(lane)
-        self._members = {id_: ids for ids in network.junctions.values() for id_ in ids}
-        self.spare_id = max(self.rows, default=0) + 1
-
-    def walk(self, ids: Iterable[int]) -> tuple[set[int], set[int]]:
-        """The waypoints and the links of the roads at these, each as far as its next junction."""
-        reached, rows = set(ids), set[int]()
-        pending = list(reached)
-        for id_ in pending:
-            for row in self.links_at[id_]:
-                rows.add(row)
-                if (end := other_end(self.roads.links[row], id_)) not in reached:
-                    reached.add(end)
-                    if not self.is_end(end):
-                        pending.append(end)
-        return reached, rows
-
-    def is_end(self, id_: int) -> bool:
-        """Whether a road ends here, and does not just bend."""
-        return id_ in self._members or len(self.links_at[id_]) != 2
-
-    def whole(self, ids: Iterable[int]) -> set[int]:
-        """With all the members of their junctions."""
-        return {member for id_ in ids for member in self._members.get(id_, (id_,))}
-
-    def widened(self, ids: Iterable[int]) -> set[int]:
-        """With their roads, and the junctions that those lead to."""
-        return self.whole(self.walk(self.whole(ids))[0])
-
-    @cached_property
-    def boxes(self) -> Floats:
-        """(links, 2, 2): the lowest and the highest corner round each link's paving."""
-        return _boxes(self.roads.links, self.roads.waypoints)
-
-
-def _boxes(links: Iterable[Link], waypoints: Iterable[Waypoint]) -> Floats:
-    at, nowhere = {each.id: each.position[:2] for each in waypoints}, (math.nan, math.nan)
-    rows = [(*at.get(x.source, nowhere), *at.get(x.target, nowhere), half_width(x)) for x in links]
-    table = np.reshape(rows, (-1, 5))
-    ends, half = table[:, :4].reshape(-1, 2, 2), table[:, 4:]
-    return np.stack([ends.min(axis=1) - half, ends.max(axis=1) + half], axis=1)
-
-
-class _Excerpt:
-    """Some junctions with all their roads. Each road that leads on ends at a portal of its own."""
-
-    def __init__(self, streets: Streets, ids: Set[int], spare_id: int) -> None:
-        reached, rows = streets.walk(ids)
-        cut = {x for x in reached - ids if streets.is_end(x) and len(streets.links_at[x]) > 1}
-        self._waypoints = sorted(row for id_ in reached - cut for row in streets.rows[id_])
-        self._links = sorted(rows)
-        links = streets.roads.links
-        ends = [
-            (i, side, streets.rows[id_][0])
-            for i, row in enumerate(self._links)
-            for side in ("source", "target")
-            if (id_ := getattr(links[row], side)) in cut and streets.rows[id_]
-        ]
-        self._portals = dict(zip(count(spare_id), ends))
-
-    def of(self, roads: Roads) -> Roads:
-        """`roads` has the waypoints and links of the streets, in their order, with any values."""
-        waypoints = [roads.waypoints[row] for row in self._waypoints]
-        links = [roads.links[row] for row in self._links]
-        for id_, (i, side, row) in self._portals.items():
-            waypoints.append(Waypoint(id_, roads.waypoints[row].position, portal=True))
-            ends = (id_, links[i].target) if side == "source" else (links[i].source, id_)
-            links[i] = replace(links[i], source=ends[0], target=ends[1])
-        return replace(roads, waypoints=tuple(waypoints), links=tuple(links))
-
-
 class Vicinity:
     """What changes of some waypoints, and of the roads at them, can alter. It only ever grows."""
 
@@ -153,7 +62,7 @@ class Vicinity:
         lanes = (lane for id_ in self._border for lane in streets.lanes_at[id_])
         self._mouths = self._mouths_of(lanes)
         while True:
-            self._excerpt = _Excerpt(streets, margin, streets.spare_id)
+            self._excerpt = Excerpt(streets, margin, streets.spare_id)
             wider = streets.widened(margin)
             if wider == margin or not self._spills(compile_roads(self._excerpt.of(streets.roads))):
                 return
@@ -162,16 +71,20 @@ class Vicinity:
     def compile(self, roads: Roads) -> RoadNetwork:
         """An excerpt of the changed roads, which at `ids` is what compiling them all would give.
 
-        Only whether a turn `circulates` is guessed: all roads out of it are taken to lead back.
+        Only which turns lead back is guessed, by taking it that all the roads out of it do.
         """
-        while spills := self._spills(network := compile_roads(self._excerpt.of(roads))):
-            self._take_in(self._streets.whole(spills) | self._bends_to(spills) | self.ids)
-        return network
-
-    def _bends_to(self, ids: set[int]) -> set[int]:
-        """The bends between these and the vicinity."""
         streets = self._streets
-        return {x for x in streets.walk(ids)[0] & self._border if not streets.is_end(x)}
+        while True:
+            network = compile_roads(self._excerpt.of(roads))
+            if not (more := self._spills(network) | self._landed_on(network)):
+                return network
+            self._take_in(streets.whole(more) | self.ids)
+
+    def _landed_on(self, network: RoadNetwork) -> set[int]:
+        """The junctions outside that those in the vicinity may now overlap."""
+        leaders, boxes = self._streets.grounds
+        own = grounds_of(network, self.ids.intersection(network.junctions))[1]
+        return set(leaders[touched(boxes, own)].tolist()) - self.ids - self._border
 
     def _mouths_of(self, lanes: Iterable[Lane]) -> _Mouths:
         found: _Mouths = {}
@@ -209,13 +122,25 @@ class Vicinity:
             return False
         # The same moves, all of which led back before, leave every circuit in the town as it was.
         moves = self._moves(excerpt)
-        return moves == self._moves(old) and all(circulates for *_, circulates in moves)
+        if moves != self._moves(old) or not all(circulates for *_, circulates in moves):
+            return False
+        # How tight a way through several waypoints is can open or close others, anywhere in town.
+        return _are_alike(self._compound_turns(excerpt), self._compound_turns(old))
 
-    def _lanes(self, network: RoadNetwork, *, near: bool) -> list[Lane]:
-        ids = self.ids
-        return [
-            x for x in network.lanes if (x.waypoints[0] in ids or x.waypoints[-1] in ids) == near
-        ]
+    def _compound_turns(self, network: RoadNetwork) -> _Paths:
+        lanes, ids = network.lanes, self.ids
+        return {
+            (*(_name(lanes[i]) for i in (turn.from_lane, turn.to_lane)), turn.waypoints): turn.path
+            for turn in network.turns
+            if turn.waypoint in ids and len(network.junctions[turn.waypoint]) > 1
+        }
+
+    def _lanes(self, network: RoadNetwork, *, near: bool) -> _Paths:
+        return {
+            _name(lane): lane.path
+            for lane in network.lanes
+            if (lane.waypoints[0] in self.ids or lane.waypoints[-1] in self.ids) == near
+        }
 
     def _moves(self, network: RoadNetwork) -> set[tuple[tuple[int, ...], tuple[int, ...], bool]]:
         lanes = network.lanes
@@ -231,41 +156,17 @@ def _coincide(a: PathPoint, b: PathPoint) -> bool:
     return math.dist(a[:3], b[:3]) < _SAME and abs(math.remainder(a[3] - b[3], math.tau)) < _SAME
 
 
-def _are_alike(some: list[Lane], others: list[Lane]) -> bool:
-    by_name = {(lane.waypoints, lane.number): lane.path for lane in others}
-    return len(some) == len(others) and all(
-        (path := by_name.get((lane.waypoints, lane.number), ())) == lane.path
+def _name(lane: Lane) -> Hashable:
+    return lane.waypoints, lane.number
+
+
+def _are_alike(some: _Paths, others: _Paths) -> bool:
+    """But for the places of their links, which an excerpt numbers anew."""
+    return some.keys() == others.keys() and all(
+        path == (other := others[name])
         or (
-            len(path) == len(lane.path)
-            and all(math.dist(a[:7], b[:7]) < _SAME for a, b in zip(path, lane.path, strict=True))
+            len(path) == len(other)
+            and all(math.dist(a[:7], b[:7]) < _SAME for a, b in zip(path, other, strict=True))
         )
-        for lane in some
+        for name, path in some.items()
     )
-
-
-def round_an_edit(streets: Streets, edited: Roads) -> tuple[Roads, Roads]:
-    """The same excerpt before and after an edit that adds waypoints, and adds or removes links.
-
-    It has every road that a new link may cross.
-    """
-    roads = streets.roads
-    removed, added = _differences(roads.links, edited.links)
-    new = [each for each in edited.waypoints if not streets.rows.get(each.id)]
-    ids = {id_ for link in (*removed, *added) for id_ in (link.source, link.target)}
-    ends = [roads.waypoints[row] for id_ in ids for row in streets.rows.get(id_, ())]
-    for low, high in _boxes(added, [*ends, *new]):
-        touch = (streets.boxes[:, 0] <= high) & (streets.boxes[:, 1] >= low)
-        for row in np.flatnonzero(touch.all(axis=1)).tolist():
-            ids.update((roads.links[row].source, roads.links[row].target))
-    spare_id = max([streets.spare_id, *(each.id + 1 for each in new)])
-    before = _Excerpt(streets, streets.widened(ids), spare_id).of(roads)
-    links = (*(link for link in before.links if link not in removed), *added)
-    return before, replace(before, waypoints=(*before.waypoints, *new), links=links)
-
-
-def _differences(old: Iterable[Link], new: Iterable[Link]) -> Iterator[list[Link]]:
-    """Those that only the one has, and those that only the other has. An edit reuses most."""
-    one, other = ({id(link): link for link in links} for links in (old, new))
-    gone, come = ([a[x] for x in a if x not in b] for a, b in ((one, other), (other, one)))
-    for some, others in ((gone, set(come)), (come, set(gone))):
-        yield [link for link in some if link not in others]
