@@ -35,7 +35,7 @@ PANELS = [x for x in addon._classes(addon._modules()) if issubclass(x, layout.Si
 
 BLOCK = 80.0
 STEPS = 4
-ROUNDS = 9
+ROUNDS = 5
 
 
 class Layout:

@@ -12,7 +12,7 @@ from operator import is_not
 
 from ..level import Roads
 from .layout import Lane
-from .network import RoadNetwork, compile_roads
+from .network import RoadNetwork, compile_roads, focused
 from .paths import Path, PathPoint
 from .streets import Excerpt, Streets, grounds_of, touched
 
@@ -71,13 +71,14 @@ class Vicinity:
     def compile(self, roads: Roads) -> RoadNetwork:
         """An excerpt of the changed roads, which at `ids` is what compiling them all would give.
 
-        Only which turns lead back is guessed, by taking it that all the roads out of it do.
+        It has turns only there. Which of them lead back, and so which awkward ones are open, is
+        guessed by taking it that all the roads out of the excerpt do.
         """
         streets = self._streets
         while True:
             network = compile_roads(self._excerpt.of(roads))
             if not (more := self._spills(network) | self._landed_on(network)):
-                return network
+                return focused(network, self.ids)
             self._take_in(streets.whole(more) | self.ids)
 
     def _landed_on(self, network: RoadNetwork) -> set[int]:

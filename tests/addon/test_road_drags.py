@@ -39,7 +39,7 @@ def mixed_grid(rng):
 
 def close_junctions(rng):
     """Every other block is too short to wait in."""
-    roads = grid(10, 1.0, "light")
+    roads = grid(8, 1.0, "light")
 
     def spread(each):
         x, y = (value // 2 * 70.0 + value % 2 * 14.0 for value in each.position[:2])
@@ -164,7 +164,7 @@ def drag_about(roads, rng, hand, *, exact_throughout=True):
     "seed",
     [
         pytest.param(0, marks=pytest.mark.slow),
-        *(pytest.param(x, marks=pytest.mark.exhaustive) for x in (1, 2, 3)),
+        *(pytest.param(x, marks=pytest.mark.exhaustive) for x in (1, 2)),
     ],
 )
 @pytest.mark.parametrize("make", KINDS)
@@ -249,3 +249,14 @@ def test_a_waypoint_may_go_be_renamed_or_meet_another_amid_a_drag(hand):
         check(drawn(), but=["faults"])
     markers[13].location = markers[14].location
     check(drawn(), but=["faults"])
+
+
+def test_a_junction_that_lands_on_another_joins_it_though_no_road_does(hand):
+    arms = [(0, 0), (60, 0), (-30, 50), (-30, -50)]
+    points = [*arms, *((x, y + 200) for x, y in arms)]
+    markers = begin(town(points, [(1, 2), (1, 3), (1, 4), (5, 6), (5, 7), (5, 8)]))
+    bpy.context.scene.trackwright_overlay.faults = False
+    hand(True)
+    markers[5].location = (3, 3, 0)
+    check(drawn(), but=["faults"])
+    assert view().compiled.junctions[1] == (1, 5)

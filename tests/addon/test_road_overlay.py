@@ -122,3 +122,14 @@ def test_a_preview_sees_a_far_road_that_it_crosses_and_compiles_no_more(monkeypa
     centres = rings.points.reshape(-1, 32, 3).mean(axis=1)
     assert sorted(np.round(centres[:, :2]).tolist()) == [[1100, 1020], [1200, 1040]]
     assert max(sizes) < len(edited.links) / 5
+
+
+def test_a_compound_junction_has_one_outline_round_all_its_waypoints():
+    points = [(0, 0), (10, 0), (-80, 0), (90, 0), (0, 80), (10, -80)]
+    roads = town(points, [(1, 2), (1, 3), (2, 4), (1, 5), (2, 6)], controls={1: "light"})
+    sides = overlay.lanes(view_of(roads))[-2].points.reshape(-1, 2, 3)
+    assert (sides[:, 1] == np.roll(sides[:, 0], -1, axis=0)).all()
+    for point in ((0, 0, 0), (10, 0, 0)):
+        assert (np.cross(sides[:, 1] - sides[:, 0], point - sides[:, 0])[:, 2] > 0).all()
+    assert len(overlay.signs(view_of(roads))[0].points) == 2 * 4
+    assert not len(overlay.lanes(view_of(star()))[-2].points)
