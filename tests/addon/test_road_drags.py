@@ -38,14 +38,15 @@ def mixed_grid(rng):
 
 
 def close_junctions(rng):
-    """Every other block is too short to wait in."""
-    roads = grid(8, 1.0, "light")
+    """Every other block of each street from west to east is too short to wait in."""
+    roads = grid(6, 1.0, "light")
 
     def spread(each):
-        x, y = (value // 2 * 70.0 + value % 2 * 14.0 for value in each.position[:2])
-        return replace(each, position=(x, y, 0.0))
+        column, row, _ = each.position
+        x, y = column // 2 * 90.0 + column % 2 * 14.0, row * 80.0
+        return replace(each, position=(x + rng.uniform(-3, 3), y + rng.uniform(-3, 3), 0.0))
 
-    return jittered(replace(roads, waypoints=tuple(map(spread, roads.waypoints))), rng, 3)
+    return replace(roads, waypoints=tuple(map(spread, roads.waypoints)))
 
 
 def long_chains(rng):
