@@ -217,6 +217,10 @@ CASES = {
         lambda _: ops.track_from_roads(waypoints="2 4", closed=False),
     ),
     "road mesh": (lived_in_town, lambda _: ops.build_road_mesh()),
+    "bridge flyovers": (
+        lambda *_: blender.add(Level(roads=towns.flyover("ground"))),
+        lambda _: ops.build_road_mesh(bridge_flyovers=True),
+    ),
     "first bake": (lived_in_town, lambda _: ops.bake_traffic(cars=1, seconds=1)),
     "traffic again": (baked_town, lambda _: ops.bake_traffic(cars=1, seconds=2)),
     "race again": (filmed_race, lambda _: ops.bake_race(cars=2, laps=1, seed=1)),

@@ -9,7 +9,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.towns import grid, paved, road, star, town
+from support.towns import flyover, grid, paved, road, star, town
 from trackwright import Link, TrackwrightError, compile_roads
 from trackwright.city.flyovers import bridged, flyovers
 from trackwright.city.paving import paving
@@ -38,14 +38,6 @@ def heights_at(mesh, x, y):
                 weights = np.linalg.solve(table, (x, y, 1.0))
                 found |= {round(weights @ corners[:, 2], 2)} if weights.min() >= 0.0 else set()
     return sorted(found)
-
-
-def flyover(span="bridge", height=6.5, below=0.0, **settings):
-    """Waypoints 1 to 4 run along X, over a wide road that crosses at `below`."""
-    points = [(-150, 0, 0), (-45, 0, height), (45, 0, height), (150, 0, 0)]
-    links = [Link(1, 2), Link(2, 3, span=span), Link(3, 4), Link(5, 6, lanes=2, pavement=2.0)]
-    links[:3] = [replace(each, **settings) for each in links[:3]]
-    return town([*points, (below - 20, -60), (below + 20, 60)], links)
 
 
 def test_a_pavement_goes_round_corners_and_dead_ends_unbroken():

@@ -106,6 +106,14 @@ TOWNS = {
 }
 
 
+def flyover(span="bridge", height=6.5, below=0.0, **settings):
+    """Waypoints 1 to 4 run along X, over a wide road that crosses at `below`."""
+    points = [(-150, 0, 0), (-45, 0, height), (45, 0, height), (150, 0, 0)]
+    links = [Link(1, 2), Link(2, 3, span=span), Link(3, 4), Link(5, 6, lanes=2, pavement=2.0)]
+    links[:3] = [replace(each, **settings) for each in links[:3]]
+    return town([*points, (below - 20, -60), (below + 20, 60)], links)
+
+
 def mirrored(roads):
     """Reflected in the X axis, and driven on the other side."""
     waypoints = tuple(
