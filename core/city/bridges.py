@@ -162,7 +162,7 @@ def _piers(stretches: Stretches, taken: Cover, floor: _Floor) -> Iterator[Mesh]:
             placed(point, along * (_PIER / 2.0 + _CLEAR), across * (breadth / 2.0 + _CLEAR))
             for (point, _, _), breadth in zip(tries, breadths, strict=True)
         ]
-        blocked = taken.lies_below(np.array(probes), DECK).any(axis=(1, 2)).tolist()
+        blocked = [each.any() for each in taken.lies_below(np.array(probes), DECK)]
         chosen += [(*x, b) for x, b, no in zip(tries, breadths, blocked, strict=True) if not no]
         pending = [each for each, no in zip(pending, blocked, strict=True) if no]
     if not chosen:

@@ -18,7 +18,6 @@ from .stretches import Build, Stretches
 PARAPET, LINING, WING = 0.3, 0.5, 1.6
 """In metres, the thickness of a bridge's parapet, a tunnel's wall and the block at its mouth."""
 NONE = -1
-UP = np.array((0.0, 0.0, 1.0))
 BUILDS: tuple[Build, ...] = get_args(Build)
 _SIDES: dict[Build, tuple[float, float]] = {
     "ground": (0.0, 0.0),
@@ -68,7 +67,8 @@ class Edges:
     def beside(self, out: Floats | float, up: Floats | float = 0.0) -> Floats:
         """(pieces, 2, 3)."""
         found: Floats = self.points + self.outward * np.expand_dims(out, -1)
-        return found + UP * np.expand_dims(up, -1)
+        found[..., 2] += up
+        return found
 
     def strips(self) -> Floats:
         """(pieces, 4, 3): the ground that all beside the road takes up, facing up."""
@@ -237,4 +237,5 @@ def _room(points: Floats, outward: Floats, others: Floats, most: float) -> Float
             radii = np.minimum(radii, np.where(towards > 1e-9, circles, np.inf))
         counts &= radii < _MITRE * most
         np.minimum.at(room, rows[counts], radii[counts])
-    return room / norm(outward)
+    room /= norm(outward)
+    return room

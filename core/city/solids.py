@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Floats, rightward, unit
 from ..materials import TOWN_MATERIALS, Material
 from ..mesh import Mesh, plan_uvs, polygons, weld
-from .edges import NONE, UP, Edges
+from ..roadside.edges import UP
+from .edges import NONE, Edges
 from .paths import PathPoint
 
 _BOX = np.array(
@@ -70,7 +71,9 @@ def prism(
     yield caps(finishes[-1], edges, rails)
 
 
-def placed(point: PathPoint, ahead: Sequence[float], aside: Sequence[float]) -> Floats:
+def placed(
+    point: PathPoint, ahead: Sequence[float] | Floats, aside: Sequence[float] | Floats
+) -> Floats:
     """(len(ahead), len(aside), 3): level with a point of a path, so far on and to its right."""
     forward = np.array((np.cos(point[3]), np.sin(point[3]), 0.0))
     right = np.array((forward[1], -forward[0], 0.0))

@@ -25,7 +25,7 @@ _LAMP, _LAMP_SPACING, _MOST_LAMPS = (2.0, 0.35, 0.08), 7.0, 2_000
 def tunnels(stretches: Stretches, edges: Edges) -> Iterator[Mesh]:
     if not any(each.build in BURIED for each in stretches.roads):
         return
-    for build, finish, top in (("tunnel", CONCRETE, LINING), ("mouth", STONE, LINTEL)):
+    for build, finish, top in zip(BURIED, (CONCRETE, STONE), (LINING, LINTEL), strict=True):
         own, floor = edges.built(build), stretches.triangles(build)
         inner = vault(own, 0.0)
         corners = (0.0, CROWN + top), (own.outer, CROWN + top), (own.outer, -_FLOOR), (0.0, -_FLOOR)

@@ -87,7 +87,8 @@ def _bores(stretches: Stretches, edges: Edges, ends: list[End]) -> Floats:
     floor = stretches.triangles(*BURIED)[:, [0, 1, 2, 2]]
     rails = [*vault(edges, margin)[::-1], edges.beside(0.0, -margin)]
     walls = [np.stack([a[:, 0], b[:, 0], b[:, 1], a[:, 1]], axis=1) for a, b in pairwise(rails)]
-    quads = np.concatenate([lifted(floor, CROWN + margin), lifted(floor[:, ::-1], -margin), *walls])
+    roof, bottom = lifted(floor, CROWN + margin), lifted(floor[:, ::-1], -margin)
+    quads: Floats = np.concatenate([roof, bottom, *walls])
     for end in (each for each in ends if each.span == TUNNEL):
         offsets, section = quads - end.place, end.section
         own = np.abs(dot(offsets, end.onward)) < 0.2
