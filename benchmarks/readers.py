@@ -130,7 +130,7 @@ FILES: dict[str, tuple[str, Callable[[int], str], int]] = {
     "GPX, more laps": ("a.gpx", lambda count: gpx(count, count // 1_000), 5_000),
     "CSV of latitudes": ("a.csv", lambda count: table("lat,lon", logged(count)), 5_000),
     "OpenStreetMap": ("a.osm", osm, 500),
-    "OpenStreetMap town": ("a.osm", town, 1_500),
+    "OpenStreetMap town": ("a.osm", town, 600),
     "SuperTuxKart": ("quads.xml", quads, 300),
     "CSV of edges": ("a.csv", paired_edges, 1_000),
     "CSV of cones": ("a.csv", cones, 400),

@@ -160,13 +160,13 @@ def _push(pinches: list[Near], shifts: Mapping[Point, float]) -> None:
     """Moves the points of each pair apart, none by more than its shift."""
     homes = {end: end.at for pinch in pinches for edge in pinch[:2] for end in (edge.a, edge.b)}
     for _ in range(_PUSHES):
-        is_done = True
+        before = {point: point.at for pinch in pinches for x in pinch[:2] for point in (x.a, x.b)}
         for first, second, _, _ in pinches:
             for edge, other in ((first, second), (second, first)):
                 for point in (edge.a, edge.b):
-                    is_done &= not _push_off(point, edge.half, other, homes, shifts)
-        if is_done:
-            return
+                    _push_off(point, edge.half, other, homes, shifts)
+        moving = {point for point, at in before.items() if abs(point.at - at) > 0.005}
+        pinches = [x for x in pinches if moving & {x.first.a, x.first.b, x.second.a, x.second.b}]
 
 
 def _push_off(
@@ -175,14 +175,13 @@ def _push_off(
     other: Edge,
     homes: Mapping[Point, complex],
     shifts: Mapping[Point, float],
-) -> bool:
-    """Whether the point was too near the other road, so that both gave way as far as they may."""
+) -> None:
+    """If the point is too near the other road, both give way as far as they may."""
     share = min(max(((point.at - other.a.at) / (other.b.at - other.a.at)).real, 0.0), 1.0)
     apart = point.at - other.at(share)
     if not apart or (lack := half + other.half + _MARGIN - abs(apart)) < 0.02:
-        return False
+        return
     step = apart / abs(apart) * lack / 2.0
     for each, move in ((point, step), (other.a, step * (share - 1.0)), (other.b, -step * share)):
         away = each.at + move - homes[each]
         each.at = homes[each] + away * min(1.0, shifts[each] / max(abs(away), 1e-9))
-    return True

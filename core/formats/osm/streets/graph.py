@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -213,26 +213,28 @@ def distances(
     starts: Iterable[Point],
     reach: float = math.inf,
     passes: Callable[[Edge], bool] = lambda _: True,
-    goals: tuple[Point, ...] = (),
 ) -> dict[Point, float]:
-    """Along the roads from the nearest start, whichever way they run, for points within reach.
+    """Along the roads from the nearest start, whichever way they run, for points within reach."""
+    return dict(outwards(dict.fromkeys(starts, 0.0), reach, passes))
 
-    The search ends at the first of the `goals`.
-    """
-    found: dict[Point, float] = {}
-    order = count()
-    pending = [(0.0, next(order), point) for point in starts]
+
+def outwards(
+    starts: Mapping[Point, float], reach: float, passes: Callable[[Edge], bool]
+) -> Iterator[tuple[Point, float]]:
+    """Those distances, nearest first. Each start has one already."""
+    seen, order = set(), count()
+    pending = sorted((lead, next(order), point) for point, lead in starts.items())
     while pending:
         covered, _, point = heapq.heappop(pending)
-        if point not in found:
-            found[point] = covered
-            if point in goals:
-                break
+        if point not in seen:
+            seen.add(point)
+            yield point, covered
             for edge in point.edges:
-                far = edge.other(point)
-                if far not in found and covered + edge.length <= reach and passes(edge):
-                    heapq.heappush(pending, (covered + edge.length, next(order), far))
-    return found
+                far = edge.b if point is edge.a else edge.a
+                if far not in seen and passes(edge):
+                    further = covered + abs(far.at - point.at)
+                    if further <= reach:
+                        heapq.heappush(pending, (further, next(order), far))
 
 
 def _waypoint(point: Point, id_: int) -> Waypoint:

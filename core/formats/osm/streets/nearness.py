@@ -8,7 +8,7 @@ import numpy as np
 
 from ....arrays import Floats, Ints, clamped, counted, cross, dot, norm
 from ...limits import limit
-from .graph import Edge, distances
+from .graph import Edge, outwards
 
 PARALLEL = 0.8
 """The least cosine between roads that run side by side."""
@@ -97,12 +97,13 @@ def way_round(near: Near, reach: float, along: complex | None = None) -> float:
     """From one of the nearest points to the other, by roads that run `along` that line if given."""
 
     def passes(edge: Edge) -> bool:
-        return along is None or abs((edge.heading / along).real) > PARALLEL / 2.0
+        span = edge.b.at - edge.a.at
+        return along is None or abs((span / along).real) > abs(span) * PARALLEL / 2.0
 
-    (first, second, (own, other), _), least = near, math.inf
-    for start, lead in ((first.a, own), (first.b, 1.0 - own)):
-        if (covered := lead * first.length) < min(reach, least):
-            found = distances([start], min(reach, least) - covered, passes, (second.a, second.b))
-            for end, tail in ((second.a, other), (second.b, 1.0 - other)):
-                least = min(least, covered + found.get(end, math.inf) + tail * second.length)
-    return least
+    first, second, (own, other), _ = near
+    leads = {first.a: own * first.length, first.b: (1.0 - own) * first.length}
+    tails = {second.a: other * second.length, second.b: (1.0 - other) * second.length}
+    for point, covered in outwards(leads, reach, passes):
+        if point in tails:
+            return covered + tails[point]
+    return math.inf
