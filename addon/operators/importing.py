@@ -264,7 +264,7 @@ class TRACKWRIGHT_OT_import_level(Action):
         """Against what the scene has already, and with the notes on it."""
         level, notes = loaded.level, list(map(_in_our_words, loaded.notes))
         if level.origin and level.origin.credit and not loaded.own:
-            notes.insert(0, f"Show this credit with it: {level.origin.credit}")
+            notes.insert(0, f"Publish it with this credit: {level.origin.credit}")
         origins = origins_in(context.scene.collection)
         if placed := arrival.placed_among(level, origins):
             if any(loaded.offset):  # The last note names a point that is not the origin after all.

@@ -16,7 +16,7 @@ def test_a_town_arrives_whole_with_its_mesh_and_its_credit(tmp_path, capfd):
     assert blender.level() == load(path, drive_on="left")
     assert max(each.co.z for each in bpy.data.objects["Roads Surface"].data.vertices) >= 6.5
     said = capfd.readouterr().out
-    assert "Imported Roads. Show this credit with it: © OpenStreetMap contributors" in said
+    assert "Imported Roads. Publish it with this credit: © OpenStreetMap contributors" in said
     assert "--" not in said
 
 
