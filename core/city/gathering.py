@@ -10,7 +10,7 @@ from ..arrays import Floats, near_pairs
 from ..limits import MOST_ARMS
 from .crossings import HEADROOM, SEAM
 from .driving import SHORTEST_LANE, SPACING
-from .graph import Graph
+from .graph import Graph, strong_components
 from .junctions import Junction
 from .layout import Arm, Road
 from .parting import part
@@ -19,8 +19,7 @@ from .strips import Line
 # Short roads go inside first: until then, they seem to crowd their neighbours as long ones would.
 _STAGES = (8.0, 16.0, 32.0, math.inf)
 _MOST_RUN_ON = 60.0  # How far past its waypoint a portal's road may run, to hold a car.
-_LIGHTS_APART = SHORTEST_LANE + 2.0 * SPACING  # A lane between two lights must hold three cars,
-_WIDEST_LIT = 45.0  # unless their junction would be wider than this.
+_WIDEST_LIT = 45.0  # The widest junction that is made only to spare lights their queues.
 
 
 def gather(graph: Graph, roads: Sequence[Road]) -> list[Junction]:
@@ -47,7 +46,8 @@ class _Gathering:
 
     def junctions(self) -> list[Junction]:
         self._settle()
-        self._join_lights()
+        for cars in (2, 3):
+            self._join_lights(cars)
         while pairs := list(_overlapping(self._all())):
             self._join(pairs)
             self._settle()
@@ -112,17 +112,33 @@ class _Gathering:
             part(junction)
         self._trim(dict.fromkeys(arm.road for each in changed for arm in each.arms))
 
-    def _join_lights(self) -> None:
-        """Where the queue for one light would block the light before it."""
-        close = [road for road in self._roads if not road.inner and road.room < _LIGHTS_APART]
-        for road in sorted(close, key=lambda road: round(road.room, 3)):
-            ends = [self._of.get(arm.waypoint) for arm in road.arms]
-            if not road.inner and len(lit := {x for x in ends if x and x.lit}) == 2:
-                places = [each.position[:2] for junction in lit for each in junction.members]
-                near = all(math.dist(a, b) <= _WIDEST_LIT for a, b in combinations(places, 2))
-                if near and 0 < sum(len(x.arms) for x in lit) - 2 <= MOST_ARMS // 2:
-                    self._take_in([road])
-                    self._settle()
+    def _join_lights(self, cars: int) -> None:
+        """Those with room for fewer cars between them, unless a whole street or district is so."""
+        ends = {
+            road: (a, b)
+            for road in self._roads
+            if not road.inner and road.room < SHORTEST_LANE + (cars - 1) * SPACING
+            for a, b in [[self._of.get(arm.waypoint) for arm in road.arms]]
+            if a and b and a is not b and a.lit and b.lit
+        }
+        beside: dict[int, list[int]] = {}
+        for a, b in ends.values():
+            beside.setdefault(a.id, []).append(b.id)
+            beside.setdefault(b.id, []).append(a.id)
+        labels = strong_components(beside)
+        groups: dict[int, list[Road]] = {}
+        for road, (a, _) in ends.items():
+            groups.setdefault(labels[a.id], []).append(road)
+        chosen = []
+        for roads in groups.values():
+            lit = {junction for road in roads for junction in ends[road]}
+            places = [each.position[:2] for junction in lit for each in junction.members]
+            arms = sum(len(junction.arms) for junction in lit) - 2 * len(roads)
+            near = (math.dist(a, b) <= _WIDEST_LIT for a, b in combinations(places, 2))
+            if 0 < arms <= MOST_ARMS // 2 and all(near):
+                chosen += roads
+        self._take_in(chosen)
+        self._settle()
 
 
 def _overlapping(junctions: Sequence[Junction]) -> Iterator[tuple[int, int]]:

@@ -54,7 +54,7 @@ def _errors(roads: Roads) -> Counter[str]:
 
 def _merge(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     """Into the busiest waypoint, which takes over the custom properties of the others."""
-    merged = FIXES["link_too_short"].mend(roads, ids, iter(()))
+    merged = FIXES["zero_length_link"].mend(roads, ids, iter(()))
     own = {k: v for x in roads.waypoints if x.id in ids for k, v in x.properties.items()}
     waypoints = (
         replace(x, properties={**own, **x.properties}) if own and x.id in ids else x
@@ -64,6 +64,7 @@ def _merge(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
 
 
 def _merge_short(roads: Roads, ids: Sequence[int], new_ids: Iterator[int]) -> Roads:
+    FIXES["link_too_short"].mend(roads, ids, new_ids)  # It refuses if too many roads would meet.
     if not (merged := _merge(roads, ids, new_ids)).links:
         raise TrackwrightError("That would leave no road at all.")
     return merged

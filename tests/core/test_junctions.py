@@ -238,7 +238,7 @@ def test_crossings_that_overlap_with_no_link_between_are_one_junction():
 def test_close_lights_do_not_swallow_a_district_or_lengthen_the_cycle():
     network = compile_roads(grid(7, 28.0, "light"))
     assert network.diagnostics == ()
-    assert 1 < max(map(len, network.junctions.values())) <= 4
+    assert max(map(len, network.junctions.values())) == 1
     many = compile_roads(star(range(0, 360, 24), "light", length=200.0))
     assert max(group.cycle for group in network.light_groups + many.light_groups) <= 100.0
 
