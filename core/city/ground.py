@@ -1,18 +1,19 @@
 """A junction's ground: its outline, with kerbs and islands, and the triangles inside."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, counted, running_total
 from . import paths
 from .aprons import joined_sheet
 from .fans import fan_sheet
 from .graph import ROAD_TYPES
 from .junctions import Junction
-from .paths import Path
+from .paths import Path, Piece
 from .relief import eased
 from .sheets import NO_SHEET, Kerb, Sheet, heights_on
 from .surfaces import RoadSurface, junction_surface
@@ -58,40 +59,52 @@ class Ground:
         """Of its top, at XY points in any shape. NaN beside it."""
         return heights_on(self._sheet, points)
 
-    def draped(self, path: Path) -> Path:
-        """The same in plan, and cut where it must be to follow the ground."""
-        if self.level:
-            return path
-        parts = [
-            (i, k / count, piece.length / count)
-            for i, piece in enumerate(path)
-            for count in [min(1 + int(piece.length / _DRAPE_STEP), 100)]
-            for k in range(count)
+    def draped(self) -> Sequence[Path]:
+        """Its turns, the same in plan, and cut where they must be to follow it."""
+        if self.level or not self._turns:
+            return self._turns
+        counts = [[min(1 + int(x.length / _DRAPE_STEP), 100) for x in path] for path in self._turns]
+        pieces = np.array([piece for path in self._turns for piece in path])
+        steps = np.concatenate(counts)
+        rows, nth = counted(steps)
+        x, y, _, heading, length, turn, _, _ = pieces[rows].T
+        share = nth / steps[rows]
+        chord, bearing = (
+            length * share * np.sinc(turn * share / math.tau),
+            heading + turn * share / 2.0,
+        )
+        places = np.column_stack([x + chord * np.cos(bearing), y + chord * np.sin(bearing)])
+        found, runs = self.heights(places), length / steps[rows]
+        ranges = pairwise([0, *accumulate(map(sum, counts))])
+        return [
+            _laid_on(path, own, runs[a:b], found[a:b])
+            for path, own, (a, b) in zip(self._turns, counts, ranges, strict=True)
         ]
-        points = np.array([*(path[i].at(share) for i, share, _ in parts), path[-1].at(1.0)])
-        stations = np.cumsum([0.0, *(length for _, _, length in parts)])
-        found = self.heights(points[:, :2])
-        found[[0, -1]] = points[[0, -1], 2]
-        known = ~np.isnan(found)
-        heights = eased(stations, np.interp(stations, stations[known], found[known]), _STEEPEST)
-        joints = [row for row, (_, share, _) in enumerate(parts) if not share] + [len(parts)]
-        pieces = []
-        for piece, (first, last) in zip(path, pairwise(joints), strict=True):
-            for low, high in _slopes(heights, first, last):
-                part = piece.part((low - first) / (last - first), (high - first) / (last - first))
-                z, rise = float(heights[low]), float(heights[high] - heights[low])
-                pieces.append(part._replace(z=z, rise=rise))
-        return tuple(pieces)
 
 
-def _slopes(heights: Floats, first: int, last: int) -> Iterator[tuple[int, int]]:
+def _laid_on(path: Path, counts: list[int], runs: Floats, found: Floats) -> Path:
+    """Each piece has its count of steps, and `found` is the ground's height where each begins."""
+    ground = np.concatenate([[path[0].z], found[1:], [path[-1].z + path[-1].rise]])
+    if not (np.abs(np.diff(ground)) <= _STEEPEST * runs).all():
+        stations, known = running_total(runs), ~np.isnan(ground)
+        ground = eased(stations, np.interp(stations, stations[known], ground[known]), _STEEPEST)
+    heights, pieces = ground.tolist(), []
+    for piece, (first, last) in zip(path, pairwise([0, *accumulate(counts)]), strict=True):
+        for low, high in _slopes(heights, first, last):
+            part = piece.part((low - first) / (last - first), (high - first) / (last - first))
+            pieces.append(
+                Piece(part.x, part.y, heights[low], *part[3:6], heights[high] - heights[low])
+            )
+    return tuple(pieces)
+
+
+def _slopes(heights: list[float], first: int, last: int) -> list[tuple[int, int]]:
     """The ranges over which evenly spaced heights keep to one gradient."""
-    if last - first > 1:
-        line = np.linspace(heights[first], heights[last], last - first + 1)
-        errors = np.abs(heights[first : last + 1] - line).round(6)
-        if errors.max() > _DRAPE_TOLERANCE:
-            middle = first + int(errors.argmax())
-            yield from _slopes(heights, first, middle)
-            yield from _slopes(heights, middle, last)
-            return
-    yield first, last
+    start, slope = heights[first], (heights[last] - heights[first]) / (last - first)
+    worst, middle = _DRAPE_TOLERANCE, 0
+    for i in range(first + 1, last):
+        if (error := abs(heights[i] - start - slope * (i - first))) > worst + paths.TINY:
+            worst, middle = error, i
+    if not middle:
+        return [(first, last)]
+    return _slopes(heights, first, middle) + _slopes(heights, middle, last)

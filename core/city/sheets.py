@@ -15,6 +15,7 @@ from .paths import Path, PathPoint, beside
 
 ROUNDING = math.radians(16.0)
 """Between the points round the outside of a corner or a dead end."""
+_BATCH = 2048  # Points whose heights are found at once, which bounds the memory.
 _WHEELS = CAR_WIDTH / 2.0 + 0.1  # From a turn's centre line to the nearest that a kerb may be.
 
 
@@ -38,14 +39,22 @@ NO_SHEET = Sheet(np.empty((0, 3)), np.empty((0, 3), np.int64), [])
 
 
 def heights_on(sheet: Sheet, points: Floats) -> Floats:
-    triangles = sheet.vertices[sheet.faces]
-    a, b, c = (triangles[:, i, :2] - points[..., None, :] for i in range(3))
-    areas = np.stack([cross(b, c), cross(c, a), cross(a, b)], axis=-1)
-    total = areas.sum(axis=-1)
-    inside = (areas >= -1e-9).all(axis=-1) & (total > 1e-9)
-    heights = (areas * triangles[:, :, 2]).sum(axis=-1) / np.where(inside, total, np.nan)
-    top: Floats = np.fmax.reduce(heights, axis=-1, initial=np.nan)
-    return top
+    """At XY points in any shape. NaN beside it."""
+    triangles, flat = sheet.vertices[sheet.faces], points.reshape(-1, points.shape[-1])[:, :2]
+    (west, south, _), (east, north, _) = (
+        triangles.min(axis=1).T - 1e-9,
+        triangles.max(axis=1).T + 1e-9,
+    )
+    heights = np.full(len(flat), np.nan)
+    for first in range(0, len(flat), _BATCH):
+        x, y = flat[first : first + _BATCH].T[..., None]
+        rows, faces = np.nonzero((west <= x) & (x <= east) & (south <= y) & (y <= north))
+        corners = triangles[faces, :, :2] - flat[first + rows, None]
+        areas = cross(corners[:, (1, 2, 0)], corners[:, (2, 0, 1)])
+        total = areas.sum(axis=1)
+        on = (areas >= -1e-9).all(axis=1) & (total > 1e-9)
+        heights[first + rows[on]] = (areas * triangles[faces, :, 2]).sum(axis=1)[on] / total[on]
+    return heights.reshape(points.shape[:-1])
 
 
 def neighbours(arms: Sequence[Arm], bearings: Sequence[float]) -> list[tuple[Arm, Arm, float]]:

@@ -108,7 +108,7 @@ def build_moves(
         plans = [turn_path(*pair, junction, side) for pair in pairs]
         merging = _merging(junction, pairs, rules.minor) if junction.flowing else ()
         grounds[junction.id] = ground = Ground(junction, plans)
-        for (way, first, second), plan in zip(pairs, plans, strict=True):
+        for (way, first, second), path in zip(pairs, ground.draped(), strict=True):
             entry, exit_, kind = way.entry, way.exit, way.kind
             turns.append(
                 Turn(
@@ -123,7 +123,7 @@ def build_moves(
                     circulates=_circulates(way, circuits),
                     merges=(way, first, second) in merging and rules.control(entry) != "stop",
                     speed_limit=min([x.link.speed_limit for x in (entry, *way.inner, exit_)]),
-                    path=ground.draped(plan),
+                    path=path,
                     point_count=points,
                     _ground=ground,
                 )
