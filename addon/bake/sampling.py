@@ -72,14 +72,14 @@ def _waiting(table: Floats, away: Bools) -> Floats:
     """
     present = np.flatnonzero(~away)
     if not len(present):
-        return np.repeat(table[:1], len(table), axis=0)
+        return table
     following = np.searchsorted(present, np.arange(len(table))).clip(max=len(present) - 1)
-    table = table[present[following]]
-    table[away, 4] = 0.0
+    waiting: Floats = table.take(present[following], axis=0)
+    waiting[away, 4] = 0.0
     gone = slice(present[-1] + 1, None)
-    table[gone, 3] += math.pi
-    table[gone, 5:] *= -1.0
-    return table
+    waiting[gone, 3] += math.pi
+    waiting[gone, 5:] *= -1.0
+    return waiting
 
 
 def axes_of(angles: Floats) -> Floats:

@@ -10,10 +10,11 @@ from ...core.level import Level, Roads, Track
 from ...core.precision import stored_number
 from ...core.race.settings import RaceSettings
 from ...core.race.simulation import Race
+from ...core.race.town import usual_cars
 from ...core.race.vehicle import with_a_car_that_fits
 from ...core.track.geometry import compile_track
 from ...core.track.poses import grid_slots
-from ...core.traffic.simulation import TrafficSettings, cars_that_fit
+from ...core.traffic.simulation import TrafficSettings
 from ..bake.draft import Job
 from ..bake.jobs import bake_race
 from ..bake.levers import keyed_levers
@@ -37,16 +38,14 @@ def cars_to_start(settings: RaceBakeSettings, track: Track) -> int:
     return len(grid_slots(compile_track(with_a_car_that_fits(track)), settings.cars)) or 1
 
 
-def town_cars_to_start(settings: TrafficBakeSettings, roads: Roads) -> int:
+def town_cars_to_start(settings: TrafficBakeSettings, roads: Roads, racers: int) -> int:
     """The scene's number of cars. Until the artist sets it, no more than the roads hold."""
-    if settings.is_property_set("cars"):
-        return settings.cars
-    return min(settings.cars, cars_that_fit(roads) or 1)
+    return settings.cars if settings.is_property_set("cars") else usual_cars(roads, racers)
 
 
-def scenes_traffic(scene: bpy.types.Scene, roads: Roads) -> TrafficSettings:
+def scenes_traffic(scene: bpy.types.Scene, roads: Roads, racers: int) -> TrafficSettings:
     stored = TrafficBakeSettings.of(scene)
-    cars, seconds = town_cars_to_start(stored, roads), stored_number(stored.seconds)
+    cars, seconds = town_cars_to_start(stored, roads, racers), stored_number(stored.seconds)
     return TrafficSettings(cars=cars, seconds=seconds, seed=stored.seed)
 
 
@@ -94,7 +93,7 @@ class TRACKWRIGHT_OT_bake_race(Baking):
         self.fall_back(settings, "laps", "seed")
         level = read_level(scene) if track.traffic == "share" else Level()
         roads = open_roads(level) if level.roads.links else None
-        traffic = scenes_traffic(scene, roads) if roads else None
+        traffic = scenes_traffic(scene, roads, self.cars) if roads else None
         choices = {"cars": self.cars, "laps": self.laps, "seed": self.seed}
         race = new_race(scene, part, track, roads, traffic, **choices)
         yield from bake_race(scene, part, track, race, level.roads)

@@ -45,18 +45,18 @@ class TRACKWRIGHT_OT_bake_traffic(Baking):
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, note = context.scene, ""
         level, settings = read_level(scene), TrafficBakeSettings.of(scene)
-        roads = open_roads(level)
+        roads, part = open_roads(level), sharing_track(context)
+        track = read_part(part, TRACK, unit_scale(scene)) if part else None
+        racers = cars_to_start(RaceBakeSettings.of(scene), track) if track else 0
         if not self.properties.is_property_set("cars"):
-            self.cars = town_cars_to_start(settings, roads)
+            self.cars = town_cars_to_start(settings, roads, racers)
             if self.cars < settings.cars:
                 note = f"These roads hold only {counted(self.cars, 'car')}. "
         self.fall_back(settings, "seconds", "seed")
         seconds = stored_number(self.seconds)
         chosen = TrafficSettings(cars=self.cars, seconds=seconds, seed=self.seed)
-        if part := sharing_track(context):
-            track = read_part(part, TRACK, unit_scale(scene))
-            cars = cars_to_start(RaceBakeSettings.of(scene), track)
-            race = new_race(scene, part, track, roads, chosen, cars=cars)
+        if part and track:
+            race = new_race(scene, part, track, roads, chosen, cars=racers)
             yield from bake_race(scene, part, track, race, level.roads)
             traffic, seconds = race.traffic, round(race.time, 1)
             note += f"Baked the race on {part.name} too. "

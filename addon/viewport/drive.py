@@ -112,7 +112,9 @@ class TRACKWRIGHT_OT_test_drive(Action):
         if track.traffic != "ignore" and (level := read_level(scene)).roads.links:
             try:
                 roads = open_roads(level)
-                traffic = replace(scenes_traffic(scene, roads), seconds=math.inf, record=False)
+                traffic = replace(
+                    scenes_traffic(scene, roads, cars), seconds=math.inf, record=False
+                )
                 return new_race(scene, part, track, roads, traffic, cars=cars, human=True)
             except TrackwrightError as error:
                 if track.traffic == "share":

@@ -61,7 +61,7 @@ class Hazards:
         self._lines: dict[Way, Floats] = {}
 
     def around(self, view: Surroundings, sight: float) -> Seen:
-        cars, crossings, oncoming = [], [], []
+        cars, crossings, oncoming = Seen([], [], [])
         for car, near in self._near_the_way(view, sight):
             hazard, cos = _placed(view, car, near)
             if hazard.behind > CAR_LENGTH:

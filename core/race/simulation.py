@@ -59,8 +59,7 @@ class Race:
         side = roads.side if roads and track.traffic == "share" else None
         self._line_up(venue, settings, {} if levers is None else levers, side)
         if roads:
-            self._town = self._marshal.town = Town(roads, traffic, self._bodies)
-            self._lookout = Lookout(self._town) if side else None
+            self._add_traffic(roads, traffic)
 
     def _line_up(
         self, venue: Venue, settings: RaceSettings, levers: Levers, side: Side | None = None
@@ -96,6 +95,11 @@ class Race:
         self._order: list[Tracker] = []
         """Those that are still racing, by their places."""
         self._record()
+
+    def _add_traffic(self, roads: Roads, settings: TrafficSettings | None) -> None:
+        self._town = self._marshal.town = town = Town(roads, settings, self._bodies)
+        if self.geometry.track.traffic == "share":
+            self._lookout = Lookout(town)
 
     @property
     def time(self) -> float:

@@ -23,6 +23,7 @@ TRAIL_STEP = 2.0
 
 _TRAIL = TRAIL_STEP * np.arange(20)
 _BOUNCE = 0.1  # The share of the closing speed that comes back.
+_PLACES_TAKEN = 3  # The most places for town cars to start that one racer on the grid takes.
 _SLACK = 0.005  # Metres.
 _MOST_PASSES = 8  # A racer that is pushed out of one car can be pushed into the next.
 
@@ -47,7 +48,9 @@ class Town:
     ) -> None:
         """Without settings, it has the usual number of cars and no end."""
         if settings is None:
-            settings = TrafficSettings(cars=usual_cars(roads), seconds=math.inf, record=False)
+            settings = TrafficSettings(
+                cars=usual_cars(roads, len(bodies)), seconds=math.inf, record=False
+            )
         self._bodies = bodies
         self.home = -1.0 if roads.side == "right" else 1.0
         """The side that cars drive on, where 1 is the left."""
@@ -94,7 +97,7 @@ class Town:
         reach = (math.hypot(vehicle.length, vehicle.width) + math.hypot(CAR_LENGTH, CAR_WIDTH)) / 2
         places = np.array([complex(each.x, each.y) for each in bodies])
         close = (np.abs(places[:, None] - self._places) < reach).any(axis=1)
-        touched = set()
+        touched: set[tuple[int, int]] = set()
         for i in np.flatnonzero(close).tolist():
             body = bodies[i]
             for attempt in range(_MOST_PASSES):
@@ -168,8 +171,9 @@ def roads_for(track: Track, roads: Roads | None, settings: TrafficSettings | Non
     return open_roads(Level((track,), roads))
 
 
-def usual_cars(roads: Roads) -> int:
-    return min(TrafficSettings().cars, cars_that_fit(roads) or 1)
+def usual_cars(roads: Roads, racers: int) -> int:
+    """The default number, or as many as are sure to fit beside the grid."""
+    return max(min(TrafficSettings().cars, cars_that_fit(roads) - _PLACES_TAKEN * racers), 1)
 
 
 def _bounce(body: Body, car: TownCar, fresh: bool) -> bool:

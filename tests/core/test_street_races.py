@@ -197,6 +197,12 @@ def test_a_game_reads_the_traffic_at_the_races_time():
     assert np.array(seen[1::2]) == pytest.approx((rows[:-1] + rows[1:]) / 2, abs=1e-6)
 
 
+def test_the_usual_traffic_fits_beside_the_grid_in_a_small_town():
+    roads = city_grid(1, 1, (45, 30))
+    track = track_from_roads(roads, [1, 2, 4, 3], traffic="share")
+    assert 0 < Race(track, RaceSettings(cars=4), roads=roads).traffic.settings.cars < 20
+
+
 def test_traffic_needs_roads():
     with pytest.raises(TrackwrightError, match="needs roads"):
         Race(TRACK, traffic=endless(3))

@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> Report:
     track, roads, traffic = loaded.level.track(arguments.track), None, None
     if track.traffic == "share" and loaded.level.roads.links:
         roads = open_roads(loaded.level)
-        cars = arguments.traffic or usual_cars(roads)
+        cars = arguments.traffic or usual_cars(roads, settings.cars)
         seed = arguments.traffic_seed
         traffic = TrafficSettings(cars=cars, seconds=math.inf, seed=seed, record=False)
     elif arguments.traffic:
