@@ -41,6 +41,10 @@ class Conflicts(NamedTuple):
         first = self.firsts.item(i, j, stage) if stage < self.firsts.shape[2] else _NONE
         return math.inf if first == _NONE else first * self.stage - STOP_SHORT
 
+    def passed(self, i: int, others: list[int]) -> float:
+        """The station of turn i from which a car is in the way of none of those turns."""
+        return self.stage * int((self.firsts[i, others] < _NONE).any(axis=0).sum()) - HALF_CAR
+
 
 class ConflictFinder:
     """Remembers each shape of junction, since a town repeats a few of them."""

@@ -1,7 +1,7 @@
 """Cars that file through a large junction, each behind the foes that were let in before it.
 
 A car may drive as far as the first place that an earlier foe has still to pass. It waits only for
-earlier cars, and every car has room on its exit lane, so no ring of waiting can form.
+earlier cars, and every car has room to get out of the way, so no ring of waiting can form.
 """
 
 import math
@@ -13,7 +13,16 @@ from .queues import Car, Move
 
 def can_follow_in(move: Move, fleet: Fleet) -> bool:
     """Whether a car could get past the line. A permit for one that cannot only bars the others."""
-    inside = move.entry.junction.inside
+    entry, inside = move.entry, move.entry.junction.inside
+    for place in entry.places[: entry.permits]:
+        # It would be caught inside, behind a car that queues there for another lane.
+        if (
+            (ahead := place.car.move)
+            and ahead is not move
+            and ahead.spare
+            and ahead.exit.room() < 0
+        ):
+            return False
     return all(_reach(other, move, fleet) > HALF_CAR for other in inside if other.move in move.foes)
 
 

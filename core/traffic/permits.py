@@ -107,7 +107,7 @@ class Permits:
     def _position(self, car: Car, move: Move) -> int | None:
         """Where the car goes among the places of its exit lane. None if it has no gap to merge."""
         if not move.rivals:
-            if move.entry.junction.inside and not (
+            if move.entry.junction.conflicts and not (
                 filing.can_follow_in(move, self._fleet)
                 and merging.can_follow_last(car, move, self._fleet)
             ):

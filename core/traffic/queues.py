@@ -105,6 +105,8 @@ class Move:
     foes: frozenset[Move] = frozenset()
     foes_held: int = 0
     """How many permits are out for the moves that conflict with it."""
+    spare: int = 0
+    """How many cars may queue on its last part for a short exit lane, in no other lane's way."""
     rivals: list[Move] = field(default_factory=list)
     """The moves that it merges with. Their cars fall into line, and bar each other no permit."""
     obstructed: list[Span] = field(default_factory=list)
@@ -112,7 +114,9 @@ class Move:
 
     def room(self) -> int:
         """How many more cars could get through it."""
-        return 0 if self.obstructed else self.exit.room()
+        if self.obstructed:
+            return 0
+        return self.exit.room() + (self.spare if self.exit.ceiling is None else 0)
 
 
 @dataclass(eq=False, slots=True)

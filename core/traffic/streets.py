@@ -2,7 +2,7 @@
 
 import math
 
-from ..city.driving import SPEED_SPREAD, braking_distance, notice_distance
+from ..city.driving import CLEAR, SPACING, SPEED_SPREAD, braking_distance, notice_distance
 from ..city.layout import Lane
 from ..city.network import RoadNetwork
 from ..city.path_table import PathTable
@@ -19,6 +19,7 @@ _AT_LINE = 0.05
 _MINOR_PATIENCE = 20.0
 _ACROSS_PATIENCE = 6.0
 _LONG_MOVE = 25.0  # With none so long, a junction is soon clear, and cars wait until it is.
+_SHORT_QUEUE = 4  # A lane that holds fewer cars would let only so many through at each green.
 _ALONGSIDE = math.radians(50.0)  # The most between two roads whose cars can fall into line.
 _STRICTNESS: tuple[Control, ...] = ("none", "minor_stop", "stop", "light")
 
@@ -122,6 +123,13 @@ def _set_foes(junction: Junction, moves: list[Move], finder: ConflictFinder) -> 
     # A car that merges goes ahead of earlier ones, so there two could wait for each other.
     if max(move.length for move in moves) > _LONG_MOVE and not any(x.rivals for x in merging):
         junction.conflicts = conflicts
+        for move in moves:
+            if (wanted := _SHORT_QUEUE - move.exit.capacity) > 0:
+                crossing = [foe.number for foe in move.foes if foe.exit is not move.exit]
+                tail = move.length - max(conflicts.passed(move.number, crossing), CLEAR)
+                # Cars that file in leave up to a stage more between them than cars in a lane.
+                fit = (tail + CLEAR + conflicts.stage) / (SPACING + conflicts.stage)
+                move.spare = min(max(int(fit), 0), wanted)
 
 
 def _fall_into_line(a: Move, b: Move) -> bool:
