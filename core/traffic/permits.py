@@ -18,7 +18,7 @@ from .fleet import Fleet
 from .queues import Car, Junction, Move, Place, Queue
 
 WATCH = 0.2  # Seconds between looks at the cars that approach a green about to end.
-_OVERDUE = 45.0  # Seconds at a light after which a car's exit lane keeps a space for it.
+_OVERDUE = 45.0  # Seconds of waiting after which a car's exit lane keeps a space for it.
 _RUN = 6.0  # Seconds for which cars may follow one that has had to wait.
 _RECALL = 1.0  # Seconds until a car that was too far away is considered again.
 ROUNDING = 1e-9
@@ -139,7 +139,9 @@ class Permits:
 
     def _could_go(self, car: Car, move: Move) -> bool:
         fleet, junction, room = self._fleet, move.entry.junction, move.room()
-        if room < 1 or (room == 1 and move.entry.lit and self._promised(move.exit, car)):
+        # Another phase of the lights, or a move with less to spare, may never find a space.
+        scarce = (room == 1 and move.entry.lit) or (move.spare and room <= move.spare + 1)
+        if room < 1 or (scarce and self._promised(move.exit, car)):
             self.refused.add(move.entry)
             return False
         if (move.entry.obstructed or move.claimed) and self._hindered(car, move):
@@ -179,7 +181,7 @@ class Permits:
                 break
 
     def _promised(self, exit_: Queue, asker: Car) -> bool:
-        """Whether the lane's last space is due to a car that other phases keep beating to it."""
+        """Whether the lane's last space is due to a car that others keep beating to it."""
         overdue = min(asker.place.queue.first_since(asker), self.time - _OVERDUE)
         return any(
             car.move and car.move.exit is exit_ and queue.first_since(car) < overdue

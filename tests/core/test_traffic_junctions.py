@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import trace_checker as checker
+from support.shared import town_path
 from support.towns import mirrored, polar, road, star, starting_at, town
-from trackwright import Link, Obstacle, Traffic, TrafficSettings
+from trackwright import Link, Obstacle, Traffic, TrafficSettings, load
 
 FAST = {"one_way": True, "speed_limit": 30.0, "type": "highway"}
 
@@ -118,3 +119,11 @@ def test_cars_keep_away_from_a_road_where_others_stand_long():
     traffic.set_obstacles([Obstacle((190.0, 0.0), width=8.0)])
     traffic.run()
     assert 0 < np.count_nonzero(traffic.poses().positions[:, 0] > 10.0) < 14
+
+
+@pytest.mark.slow
+def test_no_lane_is_shut_out_of_a_short_one_in_a_crowded_town():
+    roads = load(town_path("kingsway_junction")).roads
+    traffic = Traffic(roads, TrafficSettings(cars=80, seconds=1200.0, seed=3, step=0.5))
+    traffic.run()
+    assert checker.long_stands(checker.trace_of(traffic.recording()), 400.0) == []
