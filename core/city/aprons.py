@@ -28,6 +28,11 @@ def _loop(points: Sequence[PathPoint]) -> Loop:
     return np.array([complex(x, y) for x, y, _, _ in points])
 
 
+def _loop_of(points: Floats) -> Loop:
+    loop: Loop = (points[:, 0] + 1j * points[:, 1]).astype(np.complex128)
+    return loop
+
+
 def _band(path: Path, half: float, laps: tuple[float, float] = (0.0, 0.0)) -> Loop:
     """The outline of a road. Inside a tight bend its edge stops short of the centre of the bend."""
     ends = paths.ahead(path[0].at(0.0), -laps[0]), paths.ahead(path[-1].at(1.0), laps[1])
@@ -79,7 +84,7 @@ def _outline(junction: Junction, turns: Sequence[Path]) -> list[Loop]:
         return []
     mouths = _loop([point for arm in junction.arms for point in _mouth(arm)])
     loops = [outlines.filleted(each, KERB_RADIUS, mouths) for each in loops]
-    bare = [x for x in turns if not outlines.inside(loops, wheel_points(x) @ (1.0, 1j)).all()]
+    bare = [x for x in turns if not outlines.inside(loops, _loop_of(wheel_points(x))).all()]
     beyond = [
         _band((paths.Piece(*arm.mouth, 2.0, 0.0, 0.0),), arm.road.half_width + 1e-3, (1e-3, 0.0))
         for arm in junction.arms
@@ -98,9 +103,9 @@ def joined_sheet(junction: Junction, turns: Sequence[Path], *, level: bool) -> S
     size = abs(sum(map(outlines.area, outline)))
     step = math.inf if level else max(_HILL_STEP, math.sqrt(size / _MOST_HILL_POINTS))
     rims = [_rim(loop, mouths, step) for loop in outline]
-    loops = [rim[:, 0] + 1j * rim[:, 1] for rim, _ in rims]
+    loops = [_loop_of(rim) for rim, _ in rims]
     crown = np.empty((0, 3)) if level else _crown(loops, step)
-    faces = outlines.triangles(loops, crown[:, 0] + 1j * crown[:, 1])
+    faces = outlines.triangles(loops, _loop_of(crown))
     vertices = np.concatenate([*(rim for rim, _ in rims), crown])
     if level:
         vertices[:, 2] = junction.members[0].position[2]

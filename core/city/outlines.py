@@ -185,7 +185,7 @@ def triangles(loops: Sequence[Loop], extra: Loop) -> Ints:
         for first, loop in zip(firsts, loops, strict=False)
         for i in range(len(loop))
     }
-    walls, found = np.array(list(front)), []
+    walls, found = np.array(list(front)), list[tuple[int, int, int]]()
     while front and len(found) < 3 * len(points):
         (a, b), _ = front.popitem()
         if (c := _apex(points, a, b, walls)) is not None:

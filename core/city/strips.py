@@ -79,4 +79,5 @@ class Strips:
         return np.hypot(along - np.clip(along, 0.0, self._lengths), aside)
 
     def _heights_at(self, along: Floats) -> Floats:
-        return self._heights + self._rises * np.clip(along / self._lengths, 0.0, 1.0)
+        heights: Floats = self._heights + self._rises * np.clip(along / self._lengths, 0.0, 1.0)
+        return heights
