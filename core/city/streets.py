@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
+from operator import attrgetter
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from ..level import Link, Roads, Waypoint
 from .graph import half_width, other_end
 from .layout import Lane
 from .network import RoadNetwork
+
+_SECTION = attrgetter("lanes", "lane_width", "one_way")
 
 
 class Streets:
@@ -50,8 +53,12 @@ class Streets:
         return reached, rows
 
     def is_end(self, id_: int) -> bool:
-        """Whether a road ends here, and does not just bend."""
-        return id_ in self._members or len(self.links_at[id_]) != 2
+        """Whether a road ends here. Not at a sharp bend, whose junction depends on all the road."""
+        if len(self.links_at[id_]) != 2:
+            return True
+        a, b = (_SECTION(self.roads.links[row]) for row in self.links_at[id_])
+        controlled = any(self.roads.waypoints[row].control != "none" for row in self.rows[id_])
+        return id_ in self._members and (controlled or a != b)
 
     def whole(self, ids: Iterable[int]) -> set[int]:
         """With all the members of their junctions."""
@@ -94,7 +101,8 @@ def touched(boxes: Floats, others: Floats) -> list[int]:
     (left, bottom), (right, top) = boxes.transpose(1, 2, 0)
     for (west, south), (east, north) in others.tolist():
         found |= (left <= east) & (right >= west) & (bottom <= north) & (top >= south)
-    return np.flatnonzero(found).tolist()
+    rows: list[int] = np.flatnonzero(found).tolist()
+    return rows
 
 
 def _boxes(links: Iterable[Link], waypoints: Iterable[Waypoint]) -> Floats:

@@ -9,7 +9,7 @@ import pytest
 
 from support import blender
 from support.blender import bpy
-from support.towns import grid, highway, road, town
+from support.towns import grid, highway, irregular_town, road, town
 from throwaway import installed
 from trackwright import Level
 
@@ -261,3 +261,17 @@ def test_a_junction_that_lands_on_another_joins_it_though_no_road_does(hand):
     markers[5].location = (3, 3, 0)
     check(drawn(), but=["faults"])
     assert view().compiled.junctions[1] == (1, 5)
+
+
+def test_a_road_that_has_been_kinked_into_junctions_is_still_laid_out_whole(hand):
+    roads, rng = irregular_town(), random.Random(3)
+    kinked = jittered(roads, rng, 12).waypoints
+    waypoints = (
+        y if x.id in (28, 34, 42) else x for x, y in zip(roads.waypoints, kinked, strict=True)
+    )
+    markers = begin(replace(roads, waypoints=tuple(waypoints)))
+    bpy.context.scene.trackwright_overlay.faults = False
+    hand(True)
+    markers[50].location.y += 12
+    check(drawn(), but=["faults"])
+    assert view().derive(installed("addon.viewport.road_patches")._patch).vicinity.ids >= {3, 4}
