@@ -23,7 +23,7 @@ from .right_of_way import LineControl, RightOfWay, standing
 from .turn_paths import TIGHTEST, turn_path
 from .ways import TurnKind, Way, ways_from
 
-_HAIRPIN = math.radians(120.0)
+_HAIRPIN, _PARALLEL = math.radians(120.0), math.radians(15.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -183,9 +183,19 @@ def _is_awkward(way: Way, junction: Junction, side: float) -> bool:
         return True
     if way.kind == "straight":
         return False
+    if any(_cuts_up(way, arm) for arm in junction.arms if arm.inbound):
+        return True
     kerbward = side * way.deflection < 0.0
     first, second = (kerbward * (arm.link.lanes - 1) for arm in (way.entry, way.exit))
     return min(x.radius for x in turn_path(way, first, second, junction, side)) < 2.0 * TIGHTEST
+
+
+def _cuts_up(way: Way, other: Arm) -> bool:
+    """Whether it turns across a carriageway that runs beside its own, in the same direction."""
+    (x, y, _, heading), (other_x, other_y, _, other_heading) = way.entry.mouth, other.mouth
+    to_left = (other_x - x) * math.sin(heading) - (other_y - y) * math.cos(heading)
+    parallel = abs(paths.wrapped(heading - other_heading)) < _PARALLEL
+    return parallel and to_left * way.deflection > 0.0
 
 
 def _circuits(ways: Mapping[Arm, Sequence[Way]], portals: Sequence[Arm]) -> dict[int, int]:

@@ -331,3 +331,12 @@ def test_traffic_runs_through_random_close_junctions(seed, tmp_path):
     if not any(turn.circulates for turn in compile_roads(roads).turns):
         roads = replace(roads, links=tuple(replace(link, one_way=False) for link in roads.links))
     driven(roads, tmp_path, cars=10)
+
+
+def test_no_car_turns_across_a_carriageway_that_runs_beside_its_own():
+    points = [(0, 0), (0, -8), (-120, 0), (120, 0), (-120, -8), (120, -8), (0, 100), (0, -100)]
+    links = road([3, 1, 4], one_way=True) + road([5, 2, 6], one_way=True) + road([7, 1, 2, 8])
+    network = compile_roads(with_portals(town(points, links), *range(3, 9)))
+    moves = {ends_of(network, turn) for turn in network.turns}
+    assert {(3, 7), (5, 8)} <= moves
+    assert not {(3, 8), (5, 7)} & moves
