@@ -18,7 +18,7 @@ from .fleet import Fleet
 from .queues import Car, Junction, Move, Place, Queue
 
 WATCH = 0.2  # Seconds between looks at the cars that approach a green about to end.
-_OVERDUE = 45.0  # Seconds of waiting after which a car's exit lane keeps a space for it.
+_OVERDUE = 45.0  # Seconds of waiting after which a car goes first, and a space is kept for it.
 _RUN = 6.0  # Seconds for which cars may follow one that has had to wait.
 _RECALL = 1.0  # Seconds until a car that was too far away is considered again.
 ROUNDING = 1e-9
@@ -132,9 +132,10 @@ class Permits:
         queue = move.entry
         if queue.junction.all_stop:
             return car.asked
-        # Each change of direction idles a junction, so a queue that has had to wait goes as one.
+        # Each change of direction idles a junction, so a queue that has had to wait goes as one,
+        # though not ahead of a car that is overdue.
         if queue.permits and self.time < queue.run_end:
-            return queue.run_claim
+            return max(queue.run_claim, self.time - _OVERDUE)
         return (car.asked if car.asked > queue.served else queue.served) + move.patience
 
     def _could_go(self, car: Car, move: Move) -> bool:
@@ -154,10 +155,21 @@ class Permits:
         if fleet.hold[car.index] - fleet.odometer[car.index] > reach:
             self._recall(junction, _RECALL)
             return False
+        if junction.inside and self._too_late_to_follow(car, move):
+            return False
         if move.entry.lit and not self.in_time(car):
             self._recall(junction, WATCH)  # It may be in time once it has slowed down.
             return False
         return True
+
+    def _too_late_to_follow(self, car: Car, move: Move) -> bool:
+        """Whether following a foe in would fill the junction just as others get their green."""
+        queue = move.entry
+        return (
+            self.time > queue.last_call - _RUN
+            and queue.first_since(car) > self.time - _OVERDUE
+            and any(other.move in move.foes for other in queue.junction.inside)
+        )
 
     def _hindered(self, car: Car, move: Move) -> bool:
         """Whether an obstacle stands before the line, or is about to cross the move."""

@@ -127,3 +127,9 @@ def test_no_lane_is_shut_out_of_a_short_one_in_a_crowded_town():
     traffic = Traffic(roads, TrafficSettings(cars=80, seconds=1200.0, seed=3, step=0.5))
     traffic.run()
     assert checker.long_stands(checker.trace_of(traffic.recording()), 400.0) == []
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("seed", range(1, 8))
+def test_every_lane_of_a_crowded_light_is_served(seed):
+    drive(load(town_path("taipei")).roads, cars=135, seconds=600.0, seed=seed)
