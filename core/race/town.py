@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -56,6 +57,7 @@ class Town:
         """The side that cars drive on, where 1 is the left."""
         self.rooms: dict[Body, Obstacle] = {}
         """By racer: what keeps a car that it faces far enough off for it to steer round."""
+        settings = replace(settings, overtaking=True)
         self.traffic = Traffic(roads, settings, obstacles=self._obstacles())
         self._before = self._after = self.traffic.poses()
         self._cars = [TownCar(number) for number in range(settings.cars)]

@@ -27,6 +27,8 @@ class TrafficSettings:
     """The most cars allowed, as a share of those that would fill every lane nose to tail."""
     record: bool = True
     """Whether to keep every step for `Traffic.recording`, at 16 bytes for each car."""
+    overtaking: bool = False
+    """Whether cars may pass a stopped obstacle on the oncoming lane. In a race they always may."""
 
     def __post_init__(self) -> None:
         for name in ("cars", "seconds", "step", "lateral_limit", "density_cap"):
@@ -35,6 +37,7 @@ class TrafficSettings:
         if not (inputs.is_number(self.seed) and math.isfinite(self.seed)):
             inputs.refuse(self.seed, "The traffic's seed", "a whole number")
         inputs.flag(self.record, "The traffic's setting record")
+        inputs.flag(self.overtaking, "The traffic's setting overtaking")
         if not isinstance(self.cars, Integral) or self.cars < 1:
             need = f"a whole number of cars from 1 up, not {self.cars}"
         elif not self.seconds > 0.0:

@@ -89,6 +89,8 @@ class Traffic:
         _require_drivable(network)
         random = Random(int(settings.seed))
         self._streets = Streets(network, settings.lateral_limit)
+        if settings.overtaking:
+            self._streets.allow_overtaking(network)
         layout = Layout(self._streets)
         layout.place(inputs.require_each(obstacles, Obstacle, "the obstacles"), 0.0)
         layout.mark()

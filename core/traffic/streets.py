@@ -59,7 +59,6 @@ class Streets:
             self.queues[lane.index] = queue
             carriageway.queues.append(queue)
             junction.entries.append(queue)
-        self._pair_up(network)
         for junction in self.junctions.values():
             junction.all_stop = all(queue.stops for queue in junction.entries)
         self.moves = [
@@ -71,7 +70,7 @@ class Streets:
             if moves := [move for queue in junction.entries for move in queue.moves.values()]:
                 _set_foes(junction, moves, finder)
 
-    def _pair_up(self, network: RoadNetwork) -> None:
+    def allow_overtaking(self, network: RoadNetwork) -> None:
         """Give each lane of a plain two-way street the oncoming one."""
         single = {
             (queue.lane.waypoints, queue.lane.links): queue

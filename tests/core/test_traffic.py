@@ -307,9 +307,8 @@ def test_endless_traffic_can_be_stepped_but_not_run_or_replayed():
 
 
 def test_cars_queue_behind_the_player_and_drive_on_when_it_leaves():
-    divided = town([(0, 0), (300, 0)], [Link(1, 2, median=1.0)])
-    traffic = start(starting_at(divided, {2}), cars=4)
-    traffic.set_obstacles([Obstacle((150.0, -2.25, 0.0))])
+    traffic = start(starting_at(STREET, {2}), cars=4)
+    traffic.set_obstacles([Obstacle((150.0, -1.75, 0.0))])
     advance(traffic, 90.0)
     queue = np.sort(traffic.poses().positions[:, 0])
     assert 1.0 < 150.0 - 4.5 - queue[-1] < 3.0

@@ -19,7 +19,7 @@ def street(length=400, **link):
 
 def drive(roads, obstacles, **options):
     """`obstacles` gives them for each time. In the trace, they come after the cars."""
-    traffic = Traffic(roads, TrafficSettings(**options), obstacles=obstacles(0.0))
+    traffic = Traffic(roads, TrafficSettings(overtaking=True, **options), obstacles=obstacles(0.0))
     while not traffic.done:
         traffic.set_obstacles(obstacles(traffic.time))
         traffic.step()
