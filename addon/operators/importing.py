@@ -26,7 +26,7 @@ from ..export.settings import IMPORT_OPTIONS, ExportSettings, read_options, with
 from ..scene import arrival, journal
 from ..scene.fields import unit_scale
 from ..scene.framing import corners_of, frame, positions_in
-from ..scene.origins import origins_in, why_mixed
+from ..scene.origins import origins_in, recorded_origin, why_mixed
 from ..scene.ownership import is_local
 from ..scene.parts import KINDS, ROADS, TRACK, markers, select
 from ..scene.properties import TrackSettings
@@ -265,7 +265,9 @@ class TRACKWRIGHT_OT_import_level(Action):
         level, notes = loaded.level, list(map(_in_our_words, loaded.notes))
         if level.origin and level.origin.credit and not loaded.own:
             notes.insert(0, f"Publish it with this credit: {level.origin.credit}")
-        origins = origins_in(context.scene.collection)
+        origins = origins_in(root := context.scene.collection)
+        if update and len(origins) > 1 and level.origin == recorded_origin(root):
+            return replace(level, origin=None), notes  # Each part keeps its own.
         if placed := arrival.placed_among(level, origins):
             if any(loaded.offset):  # The last note names a point that is not the origin after all.
                 notes.pop()
@@ -274,6 +276,10 @@ class TRACKWRIGHT_OT_import_level(Action):
             return placed, notes
         if origins and not (update or level.origin):  # Or it would pass for lying at the scene's.
             level = replace(level, origin=Origin())
+        keeps_place = update or (loaded.own and not origins)
+        if not keeps_place and (aside := arrival.moved_aside(level, context.scene)):
+            notes.insert(1, "It is moved east, clear of what the scene has already.")
+            return aside, notes
         return level, notes
 
     def _is_in_view(self, loaded: Loaded) -> bool:

@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import bpy
+import numpy as np
+
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
-from ...core.formats.origins import rebased
+from ...core.formats.globe import to_degrees
+from ...core.formats.origins import moved, positions_of, rebased
 from ...core.level import LOOKS, Level, Look, Origin, Track
 from ...core.mending.changes import Change
 from ...core.modelled.ribbons import usual_tolerance
@@ -16,12 +20,29 @@ from . import journal
 from .framing import usual_width
 from .kind import Kind
 from .parts import ROADS, TRACK
+from .reader import read_level
+
+_APART = 100.0  # Metres between a town and what it makes way for.
 
 
 def placed_among(level: Level, origins: Iterable[Origin]) -> Level | None:
     """About the first of a scene's origins that is of its kind and near, if there is one."""
     level = replace(level, origin=level.origin or Origin())
     return next(filter(None, (rebased(level, each) for each in origins)), None)
+
+
+def moved_aside(level: Level, scene: bpy.types.Scene) -> Level | None:
+    """A town from the globe goes east of the scene's level, if it would lie on that."""
+    origin = level.origin or Origin()
+    if not level.roads.links or origin.latitude is None or origin.longitude is None:
+        return None
+    own, taken = positions_of(level)[:, :2], positions_of(read_level(scene))[:, :2]
+    if not len(taken) or (own.min(0) > taken.max(0)).any() or (own.max(0) < taken.min(0)).any():
+        return None
+    east = float(taken[:, 0].max() - own[:, 0].min() + _APART)
+    latitude, longitude = map(float, to_degrees(np.array([-east, 0.0]), origin))
+    further_west = replace(origin, latitude=latitude, longitude=longitude)
+    return rebased(level, further_west) or moved(level, (east, 0.0, 0.0))
 
 
 def mended(level: Level) -> tuple[Level, list[Change]]:

@@ -50,12 +50,20 @@ def shared_origin(root: bpy.types.Collection) -> Origin | None:
     return found[0] if len(found) == 1 and found[0] != Origin() else None
 
 
+def recorded_origin(root: bpy.types.Collection) -> Origin | None:
+    """What the whole level records. Parts that disagree on the place still keep their credits."""
+    if len(found := origins_in(root)) < 2:
+        return shared_origin(root)
+    credit = joined_credits(each.credit for each in found)
+    return Origin(credit=credit) if credit else None
+
+
 def why_mixed(root: bpy.types.Collection) -> str | None:
-    """Why the level has no origin although its parts have, if that is so."""
+    """Why the level has no place in the world although its parts have, if that is so."""
     names = [placed[0][0].name for placed in origins_in(root).values()]
     if len(names) < 2:
         return None
     return (
         f"{names[0]} and {names[1]} come from different places, so an export of both records no "
-        "origin and no credit; export each collection alone, or forget one under Export > Origin."
+        "origin, only their credits; export each collection alone to keep its origin."
     )

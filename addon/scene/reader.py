@@ -12,7 +12,7 @@ from .fields import unit_scale
 from .game_markers import game_markers, numbered, read_game_marker
 from .kind import Kind
 from .migrations import why_behind
-from .origins import shared_origin
+from .origins import recorded_origin
 from .parts import ROADS, TRACK, markers, parts
 
 
@@ -23,7 +23,7 @@ def read_level(scene: bpy.types.Scene, root: bpy.types.Collection | None = None)
     return Level(
         tuple(track for track in tracks if track.nodes),
         merge_roads([read_part(part, ROADS, scale) for part in parts(root, ROADS)]),
-        shared_origin(root),
+        recorded_origin(root),
     )
 
 

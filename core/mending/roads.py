@@ -84,13 +84,12 @@ def _join_all(roads: Roads, problems: Problems, means: Means) -> Roads:
 
 
 def _connect(roads: Roads, problems: Problems, means: Means) -> Roads:
-    joined: set[int] = set()
+    """An island of mapped streets stays one, since a road to it would be made up."""
+    left = {link.source for link in roads.links if link.properties}
     for each in problems:
-        if joined.isdisjoint(each.nodes):
+        if left.isdisjoint(each.nodes):
             old, roads = roads, FIXES["island"].mend(roads, each.nodes, means.new_ids)
-            joined.update(
-                end for x in {*roads.links} - {*old.links} for end in (x.source, x.target)
-            )
+            left.update(end for x in {*roads.links} - {*old.links} for end in (x.source, x.target))
     return roads
 
 

@@ -7,8 +7,10 @@ import pytest
 
 from support import blender, towns
 from support.blender import bpy, ops
+from support.mapped import HOME, osm
+from support.mapped_towns import EAST, MAIN, NORTH
 from support.tracks import ring
-from trackwright import load, save
+from trackwright import check, load, save
 from trackwright.formats import globe
 from trackwright.formats.origins import moved, positions_of
 from trackwright.level import Level, Origin
@@ -97,20 +99,51 @@ def test_a_second_file_on_the_globe_keeps_its_latitudes_and_adds_its_credit(tmp_
 
 
 @pytest.mark.parametrize("other", [ON_A_GRID, replace(ON_THE_GLOBE, latitude=-33.0), None])
-def test_files_from_different_places_give_no_origin_and_say_so(tmp_path, capfd, other):
+def test_files_from_different_places_give_only_their_credits_and_say_so(tmp_path, capfd, other):
     out = tmp_path / "out.json"
     imported(tmp_path / "a.json", circuit(ON_THE_GLOBE, "A"))
     imported(tmp_path / "b.json", circuit(other, "B"))
     assert "A and B come from different places" in capfd.readouterr().out
     ops.export_level(filepath=str(out))
     assert "A and B come from different places" in capfd.readouterr().out
-    assert load(out).origin is None
+    credits = "A map" + ("; © Survey" if other == ON_A_GRID else "")
+    assert load(out).origin == Origin(credit=credits)
+    ops.import_level(filepath=str(out))  # An update, which leaves each part its own origin.
     ops.export_level(filepath=str(out), collection="B")
     assert load(out).origin == other
     ops.forget_origin(collection="B")
     ops.export_level(filepath=str(out))
     assert "different places" not in capfd.readouterr().out
     assert load(out).origin == ON_THE_GLOBE
+
+
+def import_crossroads(path, east=0, latitude="59."):
+    ways = (([(x + east, y) for x, y in line], MAIN) for line in (EAST, NORTH))
+    path.write_text(osm(*ways).replace('lat="59.', f'lat="{latitude}'))
+    ops.import_level(filepath=str(path), fix=True)
+
+
+def test_neighbouring_extracts_line_up(tmp_path):
+    for east in (0, 450):
+        import_crossroads(tmp_path / f"{east}.osm", east)
+    level = blender.level()
+    xs = globe.to_metres(*globe.to_degrees(positions_of(level), level.origin), HOME)[:, 0]
+    assert sorted(set(xs.round(1))) == [-200, 0, 200, 250, 450, 650]
+
+
+def test_a_far_off_town_moves_aside_and_keeps_its_place_and_its_credit(tmp_path, capfd):
+    out = tmp_path / "out.json"
+    import_crossroads(tmp_path / "a.osm")
+    import_crossroads(tmp_path / "b.osm", latitude="58.")
+    assert "It is moved east" in capfd.readouterr().out
+    ops.export_level(filepath=str(out))
+    assert not check(load(out))
+    assert "OpenStreetMap contributors" in load(out).origin.credit
+    ops.export_level(filepath=str(out), collection="Roads.001")
+    moved_town, alone = load(out), load(tmp_path / "b.osm")
+    assert positions_of(moved_town)[:, 0].min() == pytest.approx(300, abs=0.1)
+    found, true = (globe.to_degrees(positions_of(x), x.origin) for x in (moved_town, alone))
+    assert np.array(found) == pytest.approx(np.array(true), abs=1e-7, rel=0)
 
 
 def test_the_line_is_learned_from_a_gps_log_about_the_scenes_origin(tmp_path):

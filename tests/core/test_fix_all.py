@@ -218,3 +218,12 @@ def test_a_random_town_loses_its_errors(seed):
     result = settled(Level(roads=town(points, links)))
     assert not errors(result.diagnostics)
     assert result.level.roads.links
+
+
+@pytest.mark.parametrize(("properties", "left"), [({}, []), ({"osm_way": "7"}, ["island"])])
+def test_no_road_is_made_up_to_an_island_of_mapped_streets(properties, left):
+    points = (0, 0), (100, 0), (200, 0), (0, 80), (100, 80)
+    level = Level(roads=town(points, [(1, 2), (2, 3), Link(4, 5, properties=properties)]))
+    result = fix_all(level)
+    assert [each.code for each in result.diagnostics] == left
+    assert (result.level == level) == bool(left)

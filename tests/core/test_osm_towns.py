@@ -322,6 +322,30 @@ def test_a_ramp_steepens_rather_than_lift_the_next_junction(read):
     assert 0.065 < steepest(level) < 0.105
 
 
+def along_a_street(mouth):
+    """Way 3 is a tunnel, which forks from way 1 and runs on 4 m from its middle."""
+    street = [(0, -200), (0, 0), (0, 400)], STREET
+    ramp = [(0, 0), (6, mouth / 2), (4, mouth)], SERVICE | ONE_WAY
+    return street, ramp, ([(4, mouth), (4, 300), (200, 350)], SERVICE | ONE_WAY | {"tunnel": "yes"})
+
+
+@pytest.mark.parametrize("mouth", [10, 45])
+def test_a_tunnel_along_a_street_sinks_and_has_no_tube_until_it_has(read, mouth):
+    level = read(osm(*along_a_street(mouth)), streets="all").level
+    assert height_of(level, 3, (4, 100)) - height_of(level, 1, (0, 100)) < -6.3
+    for link, ends in zip(links_of(level, 3), line_of(level, 3), strict=True):
+        for x, y, z in ends if link.span == "tunnel" else ():
+            assert x > 10 or height_of(level, 1, (0, y)) - z > 5.9
+    assert "tunnel" in {link.span for link in links_of(level, 3)}
+    assert codes(level) == []
+
+
+def test_a_tunnel_that_begins_at_a_crossroads_keeps_its_tube(read):
+    tunnel = [(0, 0), (0, 300)], MAIN | {"tunnel": "yes"}
+    level = read(osm(tunnel, (EAST, STREET), (NORTH[:3], MAIN))).level
+    assert {link.span for link in links_of(level, 1)} == {"tunnel"}
+
+
 def test_a_bridge_over_nothing_rises_by_its_length(read):
     short, long = (read(osm(*spanned({"bridge": "yes"}, x))).level for x in (5, 100))
     assert 0.0 < height_of(short, 2, (0, 0)) < 0.5

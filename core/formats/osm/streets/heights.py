@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from itertools import product
 
+from .cuttings import is_tunnel
 from .graph import Edge, Point, Streets, distances
 from .nearness import PARALLEL, Near, are_abreast, near_pairs, way_to_fork
 from .road_tags import is_service
@@ -85,10 +86,13 @@ def raise_spans(streets: Streets) -> None:
 def _gores(streets: Streets, stacked: set[tuple[int, int]]) -> list[Tie]:
     """Points on the two arms of each fork, which stay level until their paving has parted."""
     ties = []
+    sinking = {x for run in streets.runs() if any(map(is_tunnel, run.edges)) for x in run.edges}
     for near in near_pairs([x for x in streets.edges if x.length < _STEP + 0.01], _GORE):
         first, second = near.first, near.second
         if stacked & {(first.way, second.way), (second.way, first.way)}:
             continue
+        if (first in sinking) != (second in sinking) and near.gap > first.half + second.half:
+            continue  # A wall parts them.
         if abs((first.heading / second.heading).real) > PARALLEL and are_abreast(first, second):
             ends = product((first.a, first.b), (second.a, second.b))
             a, b = min(ends, key=lambda pair: abs(pair[0].at - pair[1].at))
@@ -116,7 +120,7 @@ def _stacked(streets: Streets) -> list[tuple[Edge, Edge]]:
         if not near.gap
         or (
             _rank(upper)[:2] != _rank(lower)[:2]
-            and near.gap < max(upper.half, lower.half)
+            and (near.gap < max(upper.half, lower.half) or is_tunnel(upper) != is_tunnel(lower))
             and not distances([upper.a, upper.b], STOREY / GRADIENT).keys() & {lower.a, lower.b}
         )
     }

@@ -13,6 +13,7 @@ from ..data import CREDIT, MapData, Way
 from ..raceways import way_names
 from . import road_tags
 from .controls import place_controls
+from .cuttings import open_cuttings
 from .driving_side import driving_side
 from .ends import continue_clipped, tidy
 from .fitting import fit
@@ -76,6 +77,7 @@ def town_in(
     even_sections(streets)
     for _ in range(2):  # Again if a road had to go, as others may have been raised over it.
         raise_spans(streets)
+        open_cuttings(streets)
         thin(streets)
         if fit(streets):
             break
