@@ -161,6 +161,11 @@ class Look:
         label="Bridges and Tunnels",
         since=2,
     )
+    surface: bool = declare(
+        True,
+        "Build the road's own surface. Without it, the paint lies on a road that is there already",
+        since=2,
+    )
 
 
 LOOKS: Mapping[str, Look] = {

@@ -1,10 +1,11 @@
 """The Roundabout command."""
 
+from collections.abc import Callable
+
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
 from ...core.city import roundabouts
-from ...core.errors import TrackwrightError
 from ...core.level import Roads
 from ..scene.fields import unit_scale
 from ..scene.parts import ROADS, active_part, required_part, selected_markers
@@ -51,7 +52,7 @@ class TRACKWRIGHT_OT_roundabout(Action):
             return self._at_junctions(Edit(context, required_part(context, ROADS), ROADS))
         scene, scale = context.scene, unit_scale(context.scene)
         centre = position_of(scene.cursor.matrix, scale)
-        radius = self._radius(scale, roundabouts.usual_radius(self.lanes))
+        radius = self._radius(scale, lambda: roundabouts.usual_radius(self.lanes))
         side = RoadsSettings.of(part).side if part else "right"
         add_roads(context, roundabouts.free_roundabout(centre, radius, self.lanes, side))
         return "Added a roundabout. Draw roads from it with the Road tool"
@@ -60,19 +61,15 @@ class TRACKWRIGHT_OT_roundabout(Action):
         roads, sites = edit.data, roundabouts.sites(edit.data, edit.selected)
         if not self.properties.is_property_set("lanes"):
             self.lanes = max(roundabouts.suited_lanes(roads, site) for site in sites)
-        suited = min(roundabouts.suited_radius(roads, site, self.lanes) for site in sites)
-        radius = self._radius(edit.scale, suited)
-        for site in sites:
-            if lost := set(site) - {each.id for each in roads.waypoints}:
-                raise TrackwrightError(
-                    f"Waypoint {min(lost)} lies within another of the rings; make them smaller."
-                )
-            roads = roundabouts.roundabout_at(roads, site, radius, self.lanes, edit.new_ids)
+        radius = self._radius(
+            edit.scale, lambda: roundabouts.suited_radius(roads, sites, self.lanes)
+        )
+        ringed = roundabouts.roundabouts_at(roads, sites, radius, self.lanes, edit.new_ids)
         old = {each.id for each in edit.items}
-        edit.write(roads, then_select=[x.id for x in roads.waypoints if x.id not in old])
+        edit.write(ringed, then_select=[x.id for x in ringed.waypoints if x.id not in old])
         return f"Made {counted(len(sites), 'roundabout')}"
 
-    def _radius(self, scale: float, suited: float) -> float:
+    def _radius(self, scale: float, suited: Callable[[], float]) -> float:
         if not self.properties.is_property_set("radius"):
-            self.radius = suited / scale
+            self.radius = suited() / scale
         return self.radius * scale

@@ -91,7 +91,9 @@ class TRACKWRIGHT_PT_look(bpy.types.Panel):
         for name in ("edge_lines", "centre_line", "start_line", "grid_marks"):
             paint.prop(look, name)
         column.prop(look, "barrier_style")
-        column.row(heading="Build").prop(look, "structures")
+        build = column.column(heading="Build", align=True)
+        for name in ("surface", "structures"):
+            build.prop(look, name)
         column.prop(look, "uvs")
         column.separator()
         column.prop(settings, "live_mesh")

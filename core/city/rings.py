@@ -8,8 +8,7 @@ from itertools import pairwise
 from ..level import Roads
 
 _LONGEST = 650.0  # Metres round a radius of about 100.
-_SMALL = 200.0  # Metres round. No block is so small, so a ring that is may have any shape.
-_ROUND = 0.85  # Its area, as a share of a circle's of that length. A square has 0.79.
+_ROUND = 0.9  # Its area, as a share of a circle's of that length. A hexagon has 0.91.
 
 
 def ring_through(roads: Roads, waypoint: int) -> tuple[int, ...]:
@@ -25,9 +24,9 @@ def ring_through(roads: Roads, waypoint: int) -> tuple[int, ...]:
         length, way = heapq.heappop(pending)
         if (last := way[-1]) == waypoint and len(way) > 3:
             corners = pairwise(at[each] for each in way)
-            area = abs(sum(a[0] * b[1] - a[1] * b[0] for a, b in corners)) / 2.0
-            is_round = 2.0 * math.tau * area >= _ROUND * length**2
-            return way[:-1] if length <= _SMALL or is_round else ()
+            area = sum(a[0] * b[1] - a[1] * b[0] for a, b in corners) / 2.0
+            area *= 1.0 if roads.side == "right" else -1.0  # Negative the wrong way round.
+            return way[:-1] if 2.0 * math.tau * area >= _ROUND * length**2 else ()
         if last not in seen:
             seen.add(last)
             for each in onward[last]:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,12 @@ from ..level import Link, Roads, Side, Vec3, Waypoint
 from ..limits import FARTHEST
 from . import edits
 from .centre_line import KERB_RADIUS
+from .crossings import HEADROOM
 from .driving import LATERAL_LIMIT, SPACING
 from .graph import Graph, half_width, other_end
 from .link_lines import between
 from .presets import link_like
+from .ring_room import in_the_way, links_near
 from .rings import ring_through
 
 _STEP = math.radians(22.5)  # The most between waypoints, which looks round with straight links.
@@ -27,6 +30,7 @@ _ISLAND = 1.0  # The least radius of that.
 _USUAL_ISLAND = 12.0
 _TOGETHER = 25.0  # Metres between selected junctions that become one roundabout.
 _SHARED_MOUTH = 2.0  # Metres between roads that join the ring at one waypoint.
+_RESIZINGS = 0.9, 0.8, 0.7, 0.6, 0.5, 1.15, 1.3, 1.5, 1.75
 
 
 class _Arm(NamedTuple):
@@ -46,8 +50,9 @@ def free_roundabout(centre: Vec3, radius: float, lanes: int, side: Side) -> Road
     """A level ring, numbered from 1."""
     like = _ring_road((), radius, lanes)
     _check(centre, radius, like)
-    count = round(math.tau / _STEP)
-    places = [_on_ring(centre, radius, i * _STEP, centre[2]) for i in range(count)]
+    places = [
+        _on_ring(centre, radius, i * _STEP, centre[2]) for i in range(round(math.tau / _STEP))
+    ]
     waypoints = tuple(Waypoint(id_, each) for id_, each in enumerate(places, 1))
     return Roads(side, waypoints, _ring_links(waypoints, like, side))
 
@@ -77,10 +82,31 @@ def suited_lanes(roads: Roads, site: Collection[int]) -> int:
     return min(max(lanes), 2)
 
 
-def suited_radius(roads: Roads, site: Sequence[int], lanes: int) -> float:
+def suited_radius(roads: Roads, sites: Sequence[Sequence[int]], lanes: int) -> float:
+    """One for all the rings. Where a road is in the way it is smaller, or else larger."""
+    wanted = min(_wanted_radius(roads, site, lanes) for site in sites)
+    least = max(_least_radius(roads, site, lanes) for site in sites)
+    others = (float(math.ceil(max(wanted * each, least))) for each in _RESIZINGS)
+    for radius in dict.fromkeys([wanted, *others]):
+        with suppress(TrackwrightError):
+            roundabouts_at(roads, sites, radius, lanes, count(max(edits.positions(roads)) + 1))
+            return radius
+    return wanted
+
+
+def _spread(roads: Roads, site: Sequence[int]) -> float:
+    centre = _middle(roads, site)
+    return max(math.dist(edits.position_of(roads, id_)[:2], centre[:2]) for id_ in site)
+
+
+def _least_radius(roads: Roads, site: Sequence[int], lanes: int) -> float:
+    half = half_width(_ring_road((), _USUAL_ISLAND, lanes))
+    return _spread(roads, site) + half + KERB_RADIUS + _ISLAND
+
+
+def _wanted_radius(roads: Roads, site: Sequence[int], lanes: int) -> float:
     """With room for a car between its roads, if it then stays clear of the junctions around."""
     graph, at, centre = Graph(roads), edits.positions(roads), _middle(roads, site)
-    spread = max(math.dist(at[id_][:2], centre[:2]) for id_ in site)
     half, mouths, room = half_width(_ring_road((), _USUAL_ISLAND, lanes)), [], math.inf
     for chain in graph.chains():
         for order in (1, -1):
@@ -89,23 +115,42 @@ def suited_radius(roads: Roads, site: Sequence[int], lanes: int) -> float:
                 mouths.append((_bearing(centre, at[ids[1]]), half_width(roads.links[links[0]])))
                 if len(graph.links_at[ids[-1]]) != 2:
                     room = min(room, math.dist(at[ids[-1]][:2], centre[:2]))
-    radius = usual = usual_radius(lanes) + spread
+    radius = usual = usual_radius(lanes) + _spread(roads, site)
     mouths.sort()
     for (a, one), (b, other) in pairwise([*mouths, *mouths[:1]]):
         arc = one + other + 2.0 * KERB_RADIUS + 1.5 * SPACING
         radius = max(radius, min(arc / ((b - a) % math.tau or math.tau), 1.5 * usual))
-    least = spread + half + KERB_RADIUS + _ISLAND
+    least = _least_radius(roads, site, lanes)
     return float(math.ceil(max(min(radius, room / 2.0 - half - KERB_RADIUS), least)))
 
 
-def roundabout_at(
+def roundabouts_at(
+    roads: Roads, sites: Sequence[Sequence[int]], radius: float, lanes: int, new_ids: Iterator[int]
+) -> Roads:
+    for site in sites:
+        if lost := set(site) - edits.positions(roads).keys():
+            raise TrackwrightError(
+                f"Waypoint {min(lost)} lies within another of the rings; make them smaller."
+            )
+        ringed = _with_ring(roads, site, radius, lanes, new_ids)
+        if road := in_the_way(roads, ringed, _middle(roads, site), radius):
+            raise TrackwrightError(
+                f"A ring of radius {radius:g} m round waypoint {site[0]} would run into {road}; "
+                "give another radius, or move that road."
+            )
+        roads = ringed
+    return roads
+
+
+def _with_ring(
     roads: Roads, site: Sequence[int], radius: float, lanes: int, new_ids: Iterator[int]
 ) -> Roads:
     """Replace all that lies within the radius by a ring. Its waypoints come last."""
     centre = _middle(roads, site)
     like = _ring_road((), radius, lanes)
     _check(centre, radius, like)
-    inside, arms = _cut_back(roads, site, centre, radius, half_width(like))
+    roads, passing = _taken_in(roads, centre, radius, new_ids)
+    inside, arms = _cut_back(roads, site, passing, centre, radius, half_width(like))
     if not arms:
         raise TrackwrightError(f"No road leaves a ring round waypoint {site[0]}; make it smaller.")
     like, heights = _ring_road([arm.link for arm in arms], radius, lanes), _Heights(centre, arms)
@@ -127,8 +172,34 @@ def roundabout_at(
     return replace(rest, waypoints=(*rest.waypoints, *ring), links=(*rest.links, *links))
 
 
+def _taken_in(
+    roads: Roads, centre: Vec3, radius: float, new_ids: Iterator[int]
+) -> tuple[Roads, list[int]]:
+    """A waypoint within the ring on each road that passes through it, added where there is none."""
+    at, found = edits.positions(roads), []
+    for link, point in links_near(roads, centre, radius):
+        if abs(point[2] - centre[2]) >= HEADROOM:
+            continue
+        ends = [x for x in (link.source, link.target) if math.dist(at[x][:2], centre[:2]) < radius]
+        if not ends:
+            added = Waypoint(next(new_ids), tuple(point.tolist()))
+            halves = link_like(link, link.source, added.id), link_like(link, added.id, link.target)
+            links = (*(each for each in roads.links if each is not link), *halves)
+            roads, ends = (
+                replace(roads, waypoints=(*roads.waypoints, added), links=links),
+                [added.id],
+            )
+        found += [x for x in ends if x not in at or abs(at[x][2] - centre[2]) < HEADROOM]
+    return roads, found
+
+
 def _cut_back(
-    roads: Roads, site: Sequence[int], centre: Vec3, radius: float, half: float
+    roads: Roads,
+    site: Sequence[int],
+    passing: Sequence[int],
+    centre: Vec3,
+    radius: float,
+    half: float,
 ) -> tuple[set[int], list[_Arm]]:
     """The waypoints that the ring replaces, and the roads that leave it, anticlockwise."""
     graph, at = Graph(roads), edits.positions(roads)
@@ -138,7 +209,21 @@ def _cut_back(
             f"A ring round waypoint {site[0]} and the junctions beside it needs a radius of over "
             f"{farthest:.1f} m."
         )
+
+    def take(id_: int) -> None:
+        ends = len(graph.links_at[id_]) == 1
+        if ends or (len(graph.links_at[id_]) > 2 and ring_through(roads, id_)):
+            what = "the road's end" if ends else "the roundabout"
+            raise TrackwrightError(
+                f"A ring of radius {radius:g} m round waypoint {site[0]} would run into "
+                f"{what} at waypoint {id_}; make it smaller."
+            )
+        inside.add(id_)
+        pending.append(id_)
+
     inside, pending, leaving = set(site), list(site), []
+    for id_ in sorted(set(passing) - inside):
+        take(id_)
     while pending:
         inner = pending.pop()
         for link in (roads.links[i] for i in graph.links_at[inner]):
@@ -146,15 +231,7 @@ def _cut_back(
             if outer in inside:
                 continue
             if away[outer] < radius + half + KERB_RADIUS:
-                ends = len(graph.links_at[outer]) == 1
-                if ends or (len(graph.links_at[outer]) > 2 and ring_through(roads, outer)):
-                    what = "the road's end" if ends else "the roundabout"
-                    raise TrackwrightError(
-                        f"A ring of radius {radius:g} m round waypoint {site[0]} would run into "
-                        f"{what} at waypoint {outer}; make it smaller."
-                    )
-                inside.add(outer)
-                pending.append(outer)
+                take(outer)
             else:
                 leaving.append((link, inner, outer))
     arms = []

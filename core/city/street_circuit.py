@@ -23,8 +23,10 @@ from .street_lines import StreetLines, raced_width
 from .street_ribbon import Paving, Ribbon
 from .street_routes import Route, Router
 
-LOOK = Look(kerbs="none", grid_marks=True, uvs="metres", structures=False)
-"""Nothing that would lie across a side street, or that the town has already."""
+LOOK = Look(
+    kerbs="none", edge_lines=False, grid_marks=True, uvs="metres", structures=False, surface=False
+)
+"""Nothing that would lie across a side street, hide the town's paint or double what it has."""
 
 _STEP = 1.0  # Metres between the points that are fitted to the paving.
 _LONGEST = 100_000.0

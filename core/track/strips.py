@@ -83,8 +83,11 @@ def strip_mesh(road: Roadway, surface: Sequence[Strip], paint: Sequence[Strip]) 
         smooth=True,
         places=places,
     )
-    if len(specks) or (road.spans == JUMP).any():
-        mesh = _tidied(mesh, road.spans.take(quads.rows) != JUMP)
+    bare = not geometry.track.look.surface
+    if bare or len(specks) or (road.spans == JUMP).any():
+        shown = road.spans.take(quads.rows) != JUMP
+        shown[:stop] &= not bare
+        mesh = _tidied(mesh, shown)
     if road.mouths:
         mesh = trimmed(replace(mesh, vertices=mesh.vertices[:, :3]), mesh.vertices[:, 3])
     return mesh

@@ -14,15 +14,15 @@ from trackwright.city.rings import ring_through
 
 
 def made(roads, selected=(1,), radius=None, lanes=1):
-    ids = itertools.count(100)
-    for site in roundabouts.sites(roads, selected):
-        size = radius or roundabouts.suited_radius(roads, site, lanes)
-        roads = roundabouts.roundabout_at(roads, site, size, lanes, ids)
-    return roads
+    sites = roundabouts.sites(roads, selected)
+    radius = radius or roundabouts.suited_radius(roads, sites, lanes)
+    return roundabouts.roundabouts_at(roads, sites, radius, lanes, itertools.count(100))
 
 
 def ring_of(roads):
-    return np.array([edits.position_of(roads, id_) for id_ in ring_through(roads, 100)])
+    return np.array(
+        [edits.position_of(roads, id_) for id_ in ring_through(roads, roads.waypoints[-1].id)]
+    )
 
 
 def arms(roads):
@@ -110,3 +110,44 @@ def test_a_town_of_roundabouts_keeps_its_corners_and_its_traffic_moves(block):
 def test_a_ring_that_cannot_be_made_says_why(roads, selected, radius, words):
     with pytest.raises(TrackwrightError, match=words):
         made(roads, selected, radius)
+
+
+def passed_by(gap, height=0.0):
+    """A T, and a street that passes behind it without meeting it."""
+    points = [(0, 0), (-90, -60), (90, -60), (0, -90), (-99, gap, height), (99, gap, height)]
+    return town(points, [(1, 2), (1, 3), (1, 4), *road([5, 6], name="Quay")])
+
+
+def codes(roads):
+    return {each.code for each in compile_roads(roads).diagnostics}
+
+
+def test_a_road_through_the_ring_joins_it_unless_it_is_a_flyover():
+    roads = made(passed_by(10.0), radius=25.0)
+    assert [link.name for link in arms(roads)].count("Quay") == 2
+    assert not codes(roads)
+    assert Link(5, 6, name="Quay") in made(passed_by(10.0, 7.0), radius=25.0).links
+
+
+def test_a_ring_shrinks_from_a_road_beside_it_or_names_that_road():
+    roads = made(passed_by(25.0))
+    assert codes(roads) == {"island"}
+    assert np.hypot(*ring_of(roads)[:, :2].T).max() < 19.5
+    with pytest.raises(TrackwrightError, match="into Quay between waypoints 5 and 6"):
+        made(passed_by(25.0), radius=23.0)
+
+
+def test_a_fault_that_a_road_had_already_does_not_stop_a_ring():
+    points = [(0, 0), (-90, 0), (90, 0), (0, -90), (60, -50), (60, 50)]
+    roads = made(town(points, [(1, 2), (1, 3), (1, 4), (5, 6)]), radius=15.0)
+    assert "crossing_without_junction" in codes(roads)
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize("anticlockwise", [True, False])
+@pytest.mark.parametrize("corners", [3, 4, 6, 12])
+def test_a_ring_is_round_and_runs_the_way_of_the_driving_side(corners, anticlockwise, side):
+    angles = np.linspace(0.0, math.tau if anticlockwise else -math.tau, corners, endpoint=False)
+    points = [(12.0 * math.cos(each), 12.0 * math.sin(each)) for each in angles]
+    loop = replace(town(points, road([*range(1, corners + 1), 1], one_way=True)), side=side)
+    assert bool(ring_through(loop, 1)) == (corners >= 6 and anticlockwise == (side == "right"))

@@ -22,7 +22,7 @@ from trackwright import (
 )
 from trackwright.city.graph import Graph
 from trackwright.city.street_routes import Router
-from trackwright.materials import CONCRETE, RED_PAINT
+from trackwright.materials import CONCRETE, RED_PAINT, WHITE_PAINT
 from trackwright.roadside.assembly import track_mesh
 
 PAINT = 0.019
@@ -35,7 +35,7 @@ def route(roads, stops, closed=True):
 
 def clearances(track, roads):
     """Over the paving, for the mesh's corners and its faces' middles, drawn in by 0.3 m."""
-    bare = replace(track.look, edge_lines=False, start_line=False, grid_marks=False)
+    bare = replace(track.look, surface=True, start_line=False, grid_marks=False)
     mesh = track_mesh(compile_track(replace(track, look=bare)))
     points = []
     for face in mesh.faces:
@@ -221,3 +221,13 @@ def test_a_route_goes_round_a_roundabout_with_the_flow_and_tells_when_it_does_no
 def test_where_there_is_no_way_the_error_says_why(roads, stops, words):
     with pytest.raises(TrackwrightError, match=words):
         track_from_roads(roads, stops)
+
+
+def test_the_mesh_leaves_the_towns_own_road_and_paint_in_view():
+    track = track_from_roads(grid(3), [1, 3, 9])
+    mesh = track_mesh(compile_track(track))
+    assert {mesh.materials[slot] for slot in mesh.slots} == {WHITE_PAINT}
+    area = sum(shapely.Polygon(mesh.vertices[list(face), :2]).area for face in mesh.faces)
+    assert 5.0 < area < 20.0, "a start line and a grid"
+    nothing = replace(track.look, start_line=False, grid_marks=False)
+    assert not len(track_mesh(compile_track(replace(track, look=nothing))).vertices)
