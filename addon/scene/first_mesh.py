@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, cross, norm
 from ...core.city.network import RoadNetwork
-from ...core.city.paving import paving
+from ...core.city.paving import layered
 from ...core.materials import ASPHALT
 from ...core.mesh import polygons, weld
 from ...core.track.geometry import TrackGeometry
@@ -23,7 +23,7 @@ _TOWN_LIFTS = 0.05, 0.08
 
 
 def first_town_vertices(network: RoadNetwork) -> Floats:
-    return paving(network, _TOWN_LIFTS).vertices
+    return layered(network, _TOWN_LIFTS, first=True).vertices
 
 
 def first_vertices(geometry: TrackGeometry) -> Floats:

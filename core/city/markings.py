@@ -42,11 +42,12 @@ _PROBES = np.array(
 """The weights of a quad's corners, for points along its sides and its diagonals."""
 
 
-def markings(network: RoadNetwork) -> list[tuple[Material, Floats]]:
-    """Quads, on the road itself."""
+def markings(network: RoadNetwork, *, first: bool = False) -> list[tuple[Material, Floats]]:
+    """Quads, on the road itself. With `first`, yield lines are as the first release had them."""
+    clear = 0.0 if first else _INSET + _LINE
     paint = [each for lane in network.lanes for each in _lane_markings(network, lane)]
     for line in network.stop_lines:
-        marks = _junction_markings(network, line, fan_at(network, line.waypoint))
+        marks = _junction_markings(network, line, fan_at(network, line.waypoint), clear)
         paint += [(WHITE_PAINT, quads) for quads in marks]
     return [*paint, *_carried_on(network)]
 
@@ -157,8 +158,13 @@ def _edge_line(kerb: Floats) -> Floats:
     return kept
 
 
-def _junction_markings(network: RoadNetwork, line: StopLine, fan: Ground) -> Iterator[Floats]:
-    """A solid line to stop at or a broken one to yield at, and at a light, a crossing."""
+def _junction_markings(
+    network: RoadNetwork, line: StopLine, fan: Ground, clear: float
+) -> Iterator[Floats]:
+    """A solid line to stop at or a broken one to yield at, and at a light, a crossing.
+
+    A broken one keeps `clear` of the lanes' sides, where the solid lines are.
+    """
     lanes = [network.lanes[i] for i in line.lanes]
     link = network.roads.links[lanes[0].links[-1]]
     if link.type == "dirt":
@@ -167,8 +173,9 @@ def _junction_markings(network: RoadNetwork, line: StopLine, fan: Ground) -> Ite
     end = paths.between(first.path, first.length - _STOP_LINE, first.length)
     room, edge = len(lanes) * first.width, first.width / 2.0
     if line.control == "yield":
-        yield from (_band(end, side * (at - edge), _STRIPE) for at in _spaced(room, 2 * _STRIPE))
-    else:  # It stops short of the solid lines, which it would flicker through.
+        blocks = _spaced(max(room - 2.0 * clear, 0.0), 2 * _STRIPE)
+        yield from (_band(end, side * (clear + at - edge), _STRIPE) for at in blocks)
+    else:  # It stops short of the solid lines.
         yield _band(end, side * (room / 2.0 - edge), max(room - 2.0 * _INSET - _LINE, _LINE))
     if line.control == "light":
         kerb, inner = np.array(line.ends[1][:2]), np.array(line.ends[0][:2])

@@ -40,7 +40,8 @@ def test_cars_and_paint_stay_on_the_paving(name, side):
     network, ground = compile_roads(roads), polygons(roads, "Asphalt", "Dirt")
     driven = np.concatenate([each.points for each in (*network.lanes, *network.turns)])[::5]
     assert np.isfinite(heights_under(driven, ground)).all()
-    paint = np.concatenate(polygons(roads, "White Paint", "Yellow Paint"))
+    groups = polygons(roads, "White Paint", "Yellow Paint")
+    paint = np.concatenate([x[:, [0, 1, 2, -1]] for x in groups])  # Cut paint is triangles.
     assert (cross(paint[:, 2] - paint[:, 0], paint[:, 3] - paint[:, 1]) > 0).all(), "faces up"
     middles = paint.mean(axis=1)[::7]
     clearance = middles[:, 2] - heights_under(middles, ground)
