@@ -56,12 +56,12 @@ def _looks_up(triangles: Floats) -> Bools:
 
 def _unfolded(quad: Floats) -> Floats:
     """Its two halves if both look up, or else the largest that does."""
-    halves = quad[np.array([(0, 1, 2), (2, 3, 0), (1, 2, 3), (3, 0, 1)])]
+    halves: Floats = quad[np.array([(0, 1, 2), (2, 3, 0), (1, 2, 3), (3, 0, 1)])]
     areas = cross(halves[:, 1] - halves[:, 0], halves[:, 2] - halves[:, 0])
     for pair in (halves[:2], halves[2:]):
         if _looks_up(pair).all():
             return pair
-    return halves[[areas.argmax()]]
+    return halves[int(areas.argmax()) :][:1]
 
 
 def _overlapping(faces: Floats, apart: float) -> Iterator[tuple[int, int]]:
