@@ -49,12 +49,15 @@ class Lights:
         if permits.time + ROUNDING >= until:
             return
         for queue in queues:
+            if queue.crossed == queue.permits:
+                continue
             for i in range(queue.crossed, queue.permits):
                 place = queue.places[i]
                 if not permits.in_time(place.car) and permits.can_stop(place):
                     permits.take_back(queue, permits.can_stop, keep=i)
                     break
-        permits.at(permits.time + WATCH, partial(self._watch, queues, until))
+        if permits.time + WATCH < until:
+            permits.at(permits.time + WATCH, partial(self._watch, queues, until))
 
     def _close(self, queues: list[Queue], stops: Callable[[Place], bool]) -> None:
         permits = self._permits

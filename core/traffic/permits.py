@@ -71,7 +71,10 @@ class Permits:
                 pass
 
     def _admit_one(self, junction: Junction) -> bool:
-        """Serve the earliest claim that conflicts with no permit and with no earlier claim."""
+        """Serve the earliest claim that conflicts with no permit and with no earlier claim.
+
+        The result is whether another car may be served now.
+        """
         waiting, barred = [], True
         for queue in junction.entries:
             if queue.open and queue.permits < len(queue.places) and (car := queue.waiting()):
@@ -98,7 +101,7 @@ class Permits:
                     queue.run_claim, queue.run_end = claim, self.time + _RUN
                 queue.served = self.time
                 self._grant(car, move, position)
-                return True
+                return len(waiting) > 1 or queue.waiting() is not None
             if junction.all_stop:
                 break
             passed_over.append(move)

@@ -2,7 +2,6 @@
 
 import math
 from array import array
-from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -49,31 +48,36 @@ class LivePoses:
         self._pieces = np.column_stack(
             [x, y, positions[:, 2], headings, *rates, radii, pitches, middles, ends - middles]
         )
-        self._bounds: list[float] = np.where(
-            starts == paths.starts[pieces], paths.bounds[pieces], starts
-        )[1:].tolist()
+        self._bounds = np.where(starts == paths.starts[pieces], paths.bounds[pieces], starts)[1:]
         self._held = held = np.zeros((self._pieces.shape[1], cars))
         self._starts, self._rates, self._by_car = held[:4], held[4:8], held.T
         self._radii, self._pitches, self._middles, self._reaches = held[8:]
         self._reaches -= 1.0
+        # A call is all overhead, so its working arrays are made once.
+        self._values = values = np.zeros((4, cars))
+        self._places, self._x, self._y, self._headings = values[:3], *values[:2], values[3]
+        self._along, self._spare = np.zeros((2, cars))
+        self._flags = np.zeros(cars, dtype=np.bool_)
 
     def __call__(self, fleet: Fleet, swerves: Iterable[Swerve], away: Bools | None) -> CarPoses:
         marks, speeds = fleet.marks(), fleet.speeds.copy()
-        along = marks - self._middles
-        if moved := (np.abs(along) > self._reaches).nonzero()[0].tolist():
-            by_car, pieces, bounds, mark = self._by_car, self._pieces, self._bounds, marks.item
-            for car in moved:
-                by_car[car] = pieces[bisect_right(bounds, mark(car))]
-            along = marks - self._middles
-        values = self._rates * along
-        values += self._starts
-        x, y, headings = values[0], values[1], values[3]
+        along, spare, flags = self._along, self._spare, self._flags
+        np.abs(np.subtract(marks, self._middles, along), spare)
+        moved = np.greater(spare, self._reaches, flags).nonzero()[0]
+        if len(moved):
+            self._by_car[moved] = self._pieces.take(
+                self._bounds.searchsorted(marks[moved], "right"), 0
+            )
+            np.subtract(marks, self._middles, along)
+        values = self._values
+        np.add(np.multiply(self._rates, along, values), self._starts, values)
+        x, y, headings = self._x, self._y, self._headings.copy()
         bent = self._radii.astype(np.bool_).nonzero()[0]
         radii, angles = self._radii[bent], headings[bent]
         x[bent] += radii * np.sin(angles)
         y[bent] -= radii * np.cos(angles)
         positions = np.empty((len(x), 3))
-        positions.T[:] = values[:3]
+        positions.T[:] = self._places
         for swerve in swerves:
             _shift(swerve, swerve.car, marks, positions, headings, speeds)
         away = None if away is None else away.copy()
