@@ -2,7 +2,6 @@
 
 import shlex
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,20 +9,15 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from offline import offline
+
 MISSING = "needs `chromium` on the PATH: run `.ci/run install`"
-_UNSHARE = ["unshare", "--net", "--map-root-user"]
 # Where the system gives no network namespace, these still leave it no name to look up.
 _OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
 def find() -> str | None:
     return shutil.which("chromium")
-
-
-def _can_unshare() -> bool:
-    return bool(shutil.which("unshare")) and not (
-        subprocess.run([*_UNSHARE, "true"], capture_output=True, check=False).returncode
-    )
 
 
 @contextmanager
@@ -33,9 +27,9 @@ def browser() -> Iterator[Browser]:
     if not program:
         raise SystemExit(f"This {MISSING}.")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        if _can_unshare():
+        if offline():
             script = Path(folder, "chromium")
-            script.write_text(f'#!/bin/sh\nexec {shlex.join([*_UNSHARE, program])} "$@"\n')
+            script.write_text(f'#!/bin/sh\nexec {shlex.join([*offline(), program])} "$@"\n')
             script.chmod(0o700)
             program = str(script)
         with playwright.chromium.launch(executable_path=program, args=_OFFLINE) as started:

@@ -15,6 +15,7 @@ from .folders import check_folder, write_folder
 from .format import Export, Writer
 from .kinds import FileKind, kind_of
 from .limits import count_nodes, limit_nodes
+from .model import Model
 from .options import SOURCE_COORDINATES, own, settle
 from .origins import restored
 from .overwriting import keep_apart, refuse_replacing
@@ -33,21 +34,21 @@ class Destination:
     """What the writer has read of the file there."""
     stamp: tuple[int, ...]
 
-    def write(self, level: Level, **options: Any) -> tuple[str, ...]:
+    def write(self, level: Level, model: Model | None = None, **options: Any) -> tuple[str, ...]:
         """Return any warnings. `options` are those that were not known before the work."""
         if self.stamp != _stamp(self.path):  # Someone saved there during the work.
             afresh = destination(self.path, self.options, self.writer.name, self.inputs)
-            return afresh.write(level, **options)
+            return afresh.write(level, model, **options)
         with naming("write", self.path):
             refuse_malformed(level)
             limit_nodes(count_nodes(level))
             chosen = own(self.writer.options, {**self.options, **options})
             level = restored(level) if chosen.get(SOURCE_COORDINATES.name) else level
-            output = self.writer.write(Export(level, Path(self.path), chosen, self.earlier))
+            output = self.writer.write(Export(level, Path(self.path), chosen, self.earlier, model))
         if isinstance(output.content, bytes):
             write_atomically(self.path, output.content)
         else:
-            write_folder(self.path, self.writer.name, output.content, self.inputs)
+            write_folder(self.path, self.writer.name, output.content, self.inputs, output.starters)
         return output.warnings
 
 

@@ -5,9 +5,10 @@ A script or a scene does not show who wrote it, so the folder holds a list of wh
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path, PureWindowsPath
+from typing import NoReturn
 
 from ..errors import TrackwrightError
 from . import values
@@ -45,20 +46,30 @@ def check_folder(path: PathLike, format: str) -> dict[str, str]:
 
 
 def write_folder(
-    path: PathLike, format: str, files: Mapping[str, bytes], inputs: Iterable[PathLike] = ()
+    path: PathLike,
+    format: str,
+    files: Mapping[str, bytes],
+    inputs: Iterable[PathLike] = (),
+    starters: Container[str] = (),
 ) -> None:
-    """Replace only files that are blank, or as an export left them. Remove none."""
+    """Replace only files that are blank, or as an export left them. Remove none.
+
+    Any other file in the way is refused, but for the `starters`, which are then left alone.
+    """
     folder, inputs = Path(path), tuple(inputs)
     with naming("write", path):
         earlier = check_folder(path, format)
         _check_names(files)
-    digests = {name: _digest(data) for name, data in files.items()}
-    for name, digest in digests.items():
+    digests = {}
+    for name, data in files.items():
         keep_apart(inputs, [folder / name])
         with naming("write", folder / name):
-            _refuse_users_file(folder / name, digest, earlier.get(name))
+            if not _is_users(folder / name, digest := _digest(data), earlier.get(name)):
+                digests[name] = digest
+            elif name not in starters:
+                _refuse_users_file(name in earlier)
     listed = format_json(Block(export=format, files=Block(sorted((earlier | digests).items()))))
-    _write_together({folder / name: data for name, data in {**files, LIST: listed}.items()})
+    _write_together({folder / name: files[name] for name in digests} | {folder / LIST: listed})
 
 
 def _check_names(names: Iterable[str]) -> None:
@@ -78,10 +89,13 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def _refuse_users_file(file: Path, new: str, exported: str | None) -> None:
-    if kind_of(file) and _digest(file.read_bytes()) not in (new, exported):
-        cause = "has been edited since its export" if exported else "is not from an earlier export"
-        raise TrackwrightError(f"it {cause}; move it away, or choose another folder")
+def _is_users(file: Path, new: str, exported: str | None) -> bool:
+    return bool(kind_of(file)) and _digest(file.read_bytes()) not in (new, exported)
+
+
+def _refuse_users_file(exported: bool) -> NoReturn:
+    cause = "has been edited since its export" if exported else "is not from an earlier export"
+    raise TrackwrightError(f"it {cause}; move it away, or choose another folder")
 
 
 def _write_together(files: Mapping[Path, bytes]) -> None:

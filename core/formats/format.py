@@ -12,6 +12,7 @@ from ..level import USUAL_WIDTH, Level, Vec3
 from ..mending.changes import Change
 from .documents import parse_document
 from .kinds import FileKind
+from .model import Model
 from .options import Option
 
 
@@ -73,6 +74,8 @@ class Export:
     options: Mapping[str, Any]
     earlier: Any = None
     """What the writer's `read_earlier` gave, if there was a file to read."""
+    model: Model | None = None
+    """The level as a Blender scene shows it. A file alone has none."""
 
     def compiled(self) -> CompiledLevel:
         """Refuses a level with errors."""
@@ -86,6 +89,8 @@ class Output:
     content: bytes | Mapping[str, bytes]
     """A file, or a folder's files by their paths in it, with / between the parts."""
     warnings: tuple[str, ...] = ()
+    starters: frozenset[str] = frozenset()
+    """A folder's files that are there to be edited. Once they have been, an export keeps them."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""Exports that play: a folder for each engine, and what those share."""
