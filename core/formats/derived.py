@@ -48,8 +48,8 @@ def on_axes(positions: Floats, axes: Axes) -> Any:
     return in_units(axes.turn(positions), axes)
 
 
-def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
-    """`version` is the file's. Version 1 has none of the keys that came later."""
+def derive_track(geometry: TrackGeometry, axes: Axes, all_keys: bool) -> Block:
+    """Without `all_keys`, it has only those of version 1."""
     topology, sectors = geometry.topology, geometry.sectors
     profile = speed_profile(geometry)
     ids = geometry.ids
@@ -87,7 +87,7 @@ def derive_track(geometry: TrackGeometry, axes: Axes, version: int) -> Block:
     )
     respawns = _poses(geometry.centres[sectors.source], sectors.directions, axes)
     records = records_of(quads)
-    if version > 1:
+    if all_keys:
         for row, sides in sectors.creased().items():
             records[row]["crease"] = on_axes(sides, axes)
         gates["bank"] = rounded(np.degrees(np.arctan(tilts_of(geometry.left, geometry.right))))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from ..check import compile_level
+from ..check import CompiledLevel, compile_level
 from ..errors import TrackwrightError
 from ..level import Level
 from . import values
@@ -64,20 +64,30 @@ def _read(source: Source, _options: Mapping[str, Any]) -> Loaded:
 def _write(export: Export) -> Output:
     level, options = export.level, export.options
     compiled = compile_level(level) if options["allow_errors"] else export.compiled()
+    sound = all(each.severity != "error" for each in compiled.diagnostics)
+    derived = compiled if options["derived"] and sound else None
+    return Output(level_json(level, options["axes"], derived))
+
+
+def level_json(
+    level: Level, axes_name: str, compiled: CompiledLevel | None, *, all_keys: bool = False
+) -> bytes:
+    """With derived data if it is `compiled`. Version 1 has the later keys only with `all_keys`."""
     _refuse_repeated_ids(level)
-    axes, version = AXES[options["axes"]], version_to_write(level)
+    axes, version = AXES[axes_name], version_to_write(level)
+    all_keys = all_keys or version > 1
     record = to_record(level, "", axes)
     tracks, roads = [Block(each) for each in record["tracks"]], Block(record["roads"])
-    if options["derived"] and all(each.severity != "error" for each in compiled.diagnostics):
+    if compiled:
         for track, geometry in zip(tracks, compiled.tracks, strict=True):
-            track["derived"] = derive_track(geometry, axes, version)
-            if version > 1:
+            track["derived"] = derive_track(geometry, axes, all_keys)
+            if all_keys:
                 add_gameplay(track["derived"], geometry, axes)
         roads["derived"] = derive_roads(compiled.roads, axes)
-    head = {"format": LEVEL_MARK, "version": version, "axes": options["axes"]}
+    head = {"format": LEVEL_MARK, "version": version, "axes": axes_name}
     data = format_json(Block(head | record, tracks=tracks, roads=roads))
     limit(len(data), MOST_BYTES, "bytes")
-    return Output(data)
+    return data
 
 
 def _refuse_repeated_ids(level: Level) -> None:
