@@ -32,13 +32,25 @@ def find(package: str) -> Path | None:
 
 def _fetch_debian(package: str, scratch: Path) -> None:
     folder, patterns = _DEBIAN[package]
+    if (installed := Path("/", folder)).is_dir():
+        for pattern in patterns:
+            for file in (installed / Path(pattern).parent).rglob(Path(pattern).name):
+                copy = scratch / folder / file.relative_to(installed)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+    else:
+        _unpack(package, scratch)
+    (scratch / folder).rename(_CACHE / package)
+
+
+def _unpack(package: str, scratch: Path) -> None:
+    folder, patterns = _DEBIAN[package]
     subprocess.run(["apt-get", "download", "-qq", package], cwd=scratch, check=True)
     wanted = [f"./{folder}/{each}" for each in patterns]
     archive = next(scratch.glob("*.deb"))
     with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", archive], stdout=subprocess.PIPE) as files:
         command = ["tar", "-x", "--wildcards", *wanted]
         subprocess.run(command, stdin=files.stdout, cwd=scratch, check=True)
-    (scratch / folder).rename(_CACHE / package)
 
 
 def _fetch_wheel(package: str, scratch: Path) -> None:
@@ -61,7 +73,7 @@ def main() -> None:
                 (_fetch_debian if package in _DEBIAN else _fetch_wheel)(package, Path(scratch))
             except subprocess.CalledProcessError as error:
                 sys.exit(f"Cannot fetch {package}: {error}")
-    print(f"The packaged files are ready: {len(wanted)} of {len(_PACKAGES)} were downloaded.")
+    print(f"The packaged files are ready: {len(wanted)} of {len(_PACKAGES)} were fetched.")
 
 
 if __name__ == "__main__":

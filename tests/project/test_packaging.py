@@ -58,7 +58,7 @@ def test_imports_run_one_way(root):
 def test_the_wheel_lists_every_package_and_shares_the_extensions_version():
     folders = [each.parent.relative_to(ROOT / "core") for each in ROOT.glob("core/**/__init__.py")]
     found = {".".join(("trackwright", *each.parts)) for each in folders}
-    assert set(PROJECT["tool"]["setuptools"]["packages"]) == found
+    assert set(PROJECT["tool"]["setuptools"]["packages"]) == found | {"trackwright.runtimes"}
     assert PROJECT["project"]["version"] == MANIFEST["version"]
 
 
@@ -67,6 +67,10 @@ def run(*command, cwd):
     done = subprocess.run(command, cwd=cwd, env=clean, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def files_in(folder):
+    return {each.relative_to(folder) for each in folder.rglob("[!.]*") if each.is_file()}
 
 
 @pytest.mark.slow
@@ -86,8 +90,11 @@ def test_the_core_installs_and_runs_outside_the_checkout(tmp_path, source):
     package = next(tmp_path.glob("env/**/site-packages/trackwright"))
     assert (package / "py.typed").exists()
     assert list(package.glob("formats/*.json")), "the schema ships"
+    assert files_in(package / "runtimes") == files_in(ROOT / "runtimes")
     command = shutil.which(
         "trackwright", path=Path(tmp_path, "env", "Scripts" if os.name == "nt" else "bin")
     )
     level = ROOT / "tests" / "fixtures" / "version1" / "level.json"
     assert "Best lap" in run(command, "race", level, "--cars", "2", "--laps", "1", cwd=tmp_path)
+    run(command, "convert", level, "game", "--format", "godot", cwd=tmp_path)
+    assert (tmp_path / "game" / "addons" / "trackwright" / "plugin.cfg").is_file()

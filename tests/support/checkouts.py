@@ -12,7 +12,7 @@ _NO_CACHES = shutil.ignore_patterns("__pycache__")
 
 def copy_checkout(folder):
     copy = folder / "checkout"
-    for name in ("core", "addon", "tools", "tests", "benchmarks"):
+    for name in ("core", "addon", "runtimes", "tools", "tests", "benchmarks"):
         shutil.copytree(ROOT / name, copy / name, ignore=_NO_CACHES)
     for name in ("__init__.py", "blender_manifest.toml", "LICENSE", "pyproject.toml"):
         shutil.copy(ROOT / name, copy)
@@ -44,5 +44,6 @@ def run_in(copy, *arguments, cwd=None):
     """Run Python with the copy's core as `trackwright`, and with its tools."""
     site = copy.with_name("site")
     shutil.copytree(copy / "core", site / "trackwright", dirs_exist_ok=True, ignore=_NO_CACHES)
+    shutil.copytree(copy / "runtimes", site / "trackwright" / "runtimes", dirs_exist_ok=True)
     search_path = os.pathsep.join(map(str, (site, copy / "tools")))
     return run_python("-P", *arguments, cwd=cwd or copy, PYTHONPATH=search_path)
