@@ -118,6 +118,8 @@ class Writer:
     options: tuple[Option, ...] = ()
     read_earlier: Callable[[Path, Mapping[str, Any]], Any] = lambda _path, _options: None
     """Reads the file to be replaced, for a format that keeps some of it."""
+    wants_model: Callable[[Mapping[str, Any]], bool] = lambda _options: False
+    """Whether, with these options, it writes meshes. Blender then gives it the scene's."""
 
 
 @dataclass(frozen=True, slots=True)

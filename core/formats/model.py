@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..arrays import Floats
 from ..level import Surface
-from ..materials import Material
+from ..materials import SHEEN, Material
 from ..mesh import Mesh
 
 Role = Literal["road", "terrain", "scenery"]
@@ -22,6 +22,17 @@ class Picture(NamedTuple):
     suffix: Literal[".png", ".jpg"]
     cut_out: bool = False
     """Whether its alpha leaves holes, as between leaves."""
+    mean: tuple[float, float, float] = (0.35, 0.35, 0.35)
+    """Its mean colour in linear RGB, for a view that does not draw it."""
+
+
+class Sheen(NamedTuple):
+    """How a material takes the light, besides its colour."""
+
+    roughness: float = 0.8
+    metallic: float = 0.0
+    glow: float = 0.0
+    """How strongly it gives off its own colour."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,3 +55,9 @@ class Model:
     pictures: Mapping[Material, Picture] = field(default_factory=dict)
     screenshot: bytes | None = None
     """A PNG file."""
+    sheens: Mapping[Material, Sheen] = field(default_factory=dict)
+    """Our own materials need none."""
+
+    def sheen_of(self, material: Material) -> Sheen:
+        own = {name: x for name, x in SHEEN.get(material, {}).items() if name in Sheen._fields}
+        return self.sheens.get(material, Sheen(**own))
