@@ -17,6 +17,7 @@ from .kinds import LEVEL_MARK, FileKind
 from .limits import MOST_BYTES, limit
 from .migrations import check_version, migrate, steps_from, version_to_write
 from .options import SOURCE_COORDINATES, Option
+from .racing import add_racing
 from .records import from_record, refuse_repeats, to_record
 
 _OPTIONS = (
@@ -83,6 +84,7 @@ def level_json(
             track["derived"] = derive_track(geometry, axes, all_keys)
             if all_keys:
                 add_gameplay(track["derived"], geometry, axes)
+                add_racing(track["derived"], geometry, axes)
         roads["derived"] = derive_roads(compiled.roads, axes)
     head = {"format": LEVEL_MARK, "version": version, "axes": axes_name}
     data = format_json(Block(head | record, tracks=tracks, roads=roads))

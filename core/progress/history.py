@@ -7,6 +7,10 @@ from .places import Place
 _REFILL = 40.0  # Road widths of new progress that give the whole tolerance back, or else a lap.
 
 
+def refill_of(width: float, lap: float) -> float:
+    return min(_REFILL * width, lap)
+
+
 class History:
     """How far a car has ever been, and what it has lately saved by leaving the road."""
 
@@ -15,7 +19,7 @@ class History:
     def __init__(self, width: float, lap: float, slack: float) -> None:
         """`slack` is how far a car can be ahead of `furthest` while a move is judged."""
         self.furthest = -math.inf
-        self._refill, self._slack = min(_REFILL * width, lap), slack
+        self._refill, self._slack = refill_of(width, lap), slack
         self._saved = self._saved_at = 0.0
 
     def is_road(self, place: Place) -> bool:

@@ -60,7 +60,7 @@ def _gateways_between(
                 runs.append(([source], towards))
             runs[-1][0].append(target)
         direction = towards
-    return [_gateways(adjacency_of(geometry), *run) for run in runs]
+    return [gateways_of(adjacency_of(geometry), *run) for run in runs]
 
 
 def _moves_between(
@@ -124,7 +124,9 @@ def _neighbours(
             yield other, round(apart) if geometry.closed else 0, _SIDEWAYS
 
 
-def _gateways(adjacency: Adjacency, run: Sequence[Quad], direction: int) -> list[Gateway]:
+def gateways_of(
+    adjacency: Adjacency, run: Sequence[Quad], direction: int = _FORWARDS
+) -> list[Gateway]:
     """The gates between a run of sectors, drawn out to the edges of the run-off."""
     run = run[::direction]
     behind = _approach(adjacency, run[0], forwards=False)[::-1]

@@ -20,7 +20,7 @@ from .history import History
 from .places import Place, first_place, nearest_quad, on_deck, place_near
 from .sweep import Sample, between, check_sample, first_change, strides
 
-_WRONG_WAY = 2.0  # Car lengths driven against the road.
+WRONG_WAY = 2.0  # Car lengths driven against the road.
 _STRIDES_PER_WIDTH = 20.0
 _MOST_CHANGES = 4  # In one stride, so that a path along a boundary cannot hold an update up.
 # A sprint's last gate has its line a rounding error beyond it, so that its sector includes it.
@@ -439,7 +439,7 @@ class Tracker:
                 self._emit("finish", time)
 
     def _watch_direction(self, gained: float, start: Sample, end: Sample) -> None:
-        limit = _WRONG_WAY * self.geometry.track.vehicle.length
+        limit = WRONG_WAY * self.geometry.track.vehicle.length
         fallen = self._fallen - gained
         if fallen > limit and not self.wrong_way:
             self.wrong_way = True

@@ -9,9 +9,9 @@ from math import trunc
 from .vehicle import Body
 from .ways import Roadmap, Way
 
-_NOTICE = 2.0  # Seconds before a fork by which a car has always chosen.
+NOTICE = 2.0  # Seconds before a fork by which a car has always chosen.
 _MOST_CHOICES = 8  # At one look. A car far from its way can seem to be beyond every fork.
-_REACTION = 0.8  # Seconds before it must act on the choice.
+REACTION = 0.8  # Seconds before it must act on the choice.
 
 
 @dataclass(slots=True)
@@ -109,10 +109,10 @@ class Navigator:
         braking = speed * speed / (2.0 * roadmap.gentle_braking)
         second, near = speed * self._body.scale.seconds, 5.0 * roadmap.vehicle.length
         beyond = way.gates[way.decision] - self.distance - near
-        if beyond > braking and beyond > second * _NOTICE:
+        if beyond > braking and beyond > second * NOTICE:
             return
         sight = min(braking + near, roadmap.sight)
-        notice = min(second * _NOTICE + near, roadmap.sight)
+        notice = min(second * NOTICE + near, roadmap.sight)
         topology = roadmap.geometry.topology
         for _ in range(_MOST_CHOICES):
             old = self.way
@@ -122,7 +122,7 @@ class Navigator:
             if ahead > max(sight, notice):
                 break
             node = old.nodes[row]
-            if ahead > notice and ahead > roadmap.parting(node) + second * _REACTION:
+            if ahead > notice and ahead > roadmap.parting(node) + second * REACTION:
                 break
             links = (
                 topology.alternate

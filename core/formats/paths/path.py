@@ -1,0 +1,119 @@
+"""One path: a part of a line, evenly spaced, whose ends lie exactly on other paths."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints, cross
+from ...motion.pace import Limits, fastest
+from ...scale import scale_of
+from ...track.quads import quads_of
+from .lines import DRIVERS, Line
+from .rooms import rooms_of
+
+_FADE = 2.0  # Seconds in which a path moves from another path onto its own line, or back.
+_CRAWL = 1e-6  # m/s. The speed model divides by speeds.
+
+
+class Spot(NamedTuple):
+    """A point of a path. Both are indices."""
+
+    path: int
+    point: int
+
+
+class Turnoff(NamedTuple):
+    fork: int
+    at: int
+    until: int
+    """The last point before the fork itself."""
+    path: int
+    """Whose first point is the same as `at`."""
+
+
+class End(NamedTuple):
+    """A distance along a line, and the place beside it where a path has to be."""
+
+    distance: float
+    place: Floats
+
+
+@dataclass(eq=False)
+class Path:
+    """Its arrays end with one point that is not its own: that of `then`, if it has one."""
+
+    route: int
+    start: float
+    """The distance of its first point along its line."""
+    spacing: float
+    points: Floats
+    curvatures: Floats
+    sectors: Ints
+    rooms: Floats
+    """(2, points): left and right."""
+    speeds: Floats
+    """(2, points): a novice's and an expert's."""
+    needed: Floats
+    """The speed that the next jump needs."""
+    limits: list[Limits]
+    then: Spot | None = None
+    turnoffs: tuple[Turnoff, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.points) - 1
+
+    def index(self, distance: float) -> float:
+        """Of a distance along its line."""
+        return (distance - self.start) / self.spacing
+
+    def distance(self, index: int) -> float:
+        return self.start + index * self.spacing
+
+    def brake(self) -> None:
+        """Lower its speeds until each can be reached from the one before."""
+        steps = np.full(len(self), self.spacing)
+        for speeds, limits in zip(self.speeds, self.limits, strict=True):
+            capped = limits._replace(top=np.maximum(speeds, _CRAWL))
+            np.minimum(speeds, fastest(steps, self.curvatures, capped, closed=False), out=speeds)
+
+
+def cut(line: Line, route: int, first: End, last: End) -> Path:
+    course = line.course
+    length = max(last.distance - first.distance, 1e-3 * course.spacing)
+    count = max(round(length / course.spacing), 1)
+    distances = first.distance + np.arange(count + 1) * (length / count)
+    places, curvatures = line.at(line.places, distances), line.at(line.curvatures, distances)
+    speeds = np.sqrt(line.at(line.squares.T, distances).T)
+    directions, scale = line.at(course.directions, distances), scale_of(course.vehicle.length)
+    for end, row in ((first, 0), (last, -1)):
+        reach = _FADE * scale.seconds * float(speeds[1, row]) + course.vehicle.length
+        reach = min(reach, length)
+        t = np.minimum(np.abs(distances - distances[row]) / reach, 1.0)
+        offset = end.place - places[row]
+        places += (1.0 - t**3 * (10.0 - t * (15.0 - 6.0 * t)))[:, None] * offset
+        bend = -60.0 * t * (1.0 - t) * (1.0 - 2.0 * t) / (reach * reach)
+        curvatures += bend * cross(directions, offset)
+    sectors, rooms = rooms_of(course, places, distances)
+    path = Path(
+        route,
+        first.distance,
+        length / count,
+        np.column_stack([places, quads_of(course.layout).heights(sectors, places)]),
+        curvatures,
+        sectors,
+        rooms,
+        speeds,
+        np.sqrt(line.at(line.needed, distances)),
+        [_limits_at(course.limits(each), distances / course.spacing) for each in DRIVERS],
+    )
+    path.brake()
+    return path
+
+
+def _limits_at(limits: Limits, rows: Floats) -> Limits:
+    """The lesser of those on both sides of each row, with nothing to limit speeding up."""
+    before, table = rows.astype(np.int64), np.array(limits)
+    least = np.minimum(*(table.take(before + each, axis=1, mode="clip") for each in (0, 1)))
+    ample = np.full(len(rows), 1e9)
+    return Limits(*least)._replace(drive=ample, engine=ample)
