@@ -70,7 +70,9 @@ def read_edges(graph: Iterable[Element], count: int) -> list[list[int]]:
             _quad_number(element, "to-quad", count)
         if element.tag not in ("edge", "edge-line", "edge-loop"):
             continue
-        first, last = (_quad_number(element, name, count) for name in ("from", "to"))
+        # Where the game cannot follow the road, our export says which quads the road joins.
+        ends = ("road-from", "road-to") if "road-from" in element.attrib else ("from", "to")
+        first, last = (_quad_number(element, name, count) for name in ends)
         if element.tag == "edge":
             path = [first, last]
         elif first > last:

@@ -22,6 +22,7 @@ from .elements import root_beside
 from .gates import Gate, Oddities
 from .junctions import Network, join
 from .scene import Checkpoints, Scene, checkpoints_on, read_scene
+from .writing.writer import WRITER
 
 T = TypeVar("T")
 
@@ -158,4 +159,4 @@ _READER = Reader(
     read=_read,
     claims=_claims,
 )
-FORMAT = Format("supertuxkart", "SuperTuxKart", _READER)
+FORMAT = Format("supertuxkart", "SuperTuxKart", _READER, (WRITER,))

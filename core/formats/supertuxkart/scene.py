@@ -11,7 +11,7 @@ from ..limits import limit, limit_nodes
 from .elements import from_game, number, numbers
 from .gates import Gate
 
-_ITEMS = ("item", "banana", "small-nitro", "big-nitro")
+ITEMS = ("item", "banana", "small-nitro", "big-nitro")
 _ITEM_SIZE = 1.5
 _MOST_CHECKS = 1_000
 # A line reaches from 1 m below to 4 m above, and a driveline is only near the ground.
@@ -47,7 +47,7 @@ class Checkpoints:
 def read_scene(root: Element) -> Scene:
     checks = root.findall("checks/*")
     limit(len(checks), _MOST_CHECKS, "checks")
-    items = [each for each in root if each.tag in _ITEMS]
+    items = [each for each in root if each.tag in ITEMS]
     limit_nodes(len(items))
     return Scene(
         _in_order(checks),

@@ -1,0 +1,1 @@
+"""Writing a level as an add-on track."""
