@@ -32,9 +32,14 @@ from .works import (
 )
 
 
-def town_works(network: RoadNetwork) -> Works:
+def town_width(network: RoadNetwork) -> float:
+    """The usual width of its roads."""
     halves = sorted(half_width(network.roads.links[lane.links[0]]) for lane in network.lanes)
-    width = max(2.0 * halves[len(halves) // 2], 1e-3) if halves else 1.0
+    return max(2.0 * halves[len(halves) // 2], 1e-3) if halves else 1.0
+
+
+def town_works(network: RoadNetwork) -> Works:
+    width = town_width(network)
     limit_works("The town has", sum(network.link_lengths), width)
 
     def bed(*triangles: Floats) -> Bed:
