@@ -1,17 +1,22 @@
 """Write the racer's map and the test vectors: `uv run examples/make.py`."""
 
+import argparse
 import json
 import math
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from answers import Drive, play
+from random_runs import is_on_a_knife_edge, random_drive, random_track
 
 import trackwright as tw
+from trackwright.formats.games.level import game_json
 
 SPEED = 20.0
 RATE = 10.0
 LAPS = 2
+RANDOM_RUNS = 6  # On each track.
 SHORTCUT = [(-97, -52, 3), (-111, -30, 1), (-115, 0, 0), (-111, 30, -1), (-97, 52, -3)]
 
 
@@ -113,23 +118,59 @@ def main(folder: Path) -> None:
     level = make_level()
     circuit = tw.optimise_line(level.track(), clearance=2.0).track
     tw.save(tw.Level((circuit,)), folder / "eight.tmx", merge=False)
-    write_vectors(level, make_runs(level), folder / "vectors")
-    write_vectors(*make_cuts(), folder / "vectors" / "cuts")
+    for name, (each, runs) in {"": (level, make_runs(level)), "cuts": make_cuts()}.items():
+        drives = {key: Drive(*run, laps=LAPS) for key, run in runs.items()}
+        write_vectors(each, drives, folder / "vectors" / name)
 
 
-def write_vectors(level: tw.Level, runs: dict[str, tuple[str, tw.Run]], vectors: Path) -> None:
-    vectors.mkdir(exist_ok=True)
-    tw.save(level, vectors / "level.json")
-    lines = []
-    for name, (track, run) in runs.items():
+def write_random(track: tw.Track, seeds: range, vectors: Path) -> int:
+    """A run for each seed. Returns how many are left out, for lying on a knife's edge."""
+    geometry = tw.compile_track(track)
+    drives = {f"seed_{seed}": random_drive(geometry, seed) for seed in seeds}
+    kept = {name: x for name, x in drives.items() if not is_on_a_knife_edge(geometry, x)}
+    write_vectors(tw.Level((track,)), kept, vectors)
+    return len(drives) - len(kept)
+
+
+def write_vectors(level: tw.Level, drives: dict[str, Drive], vectors: Path) -> None:
+    vectors.mkdir(parents=True, exist_ok=True)
+    (vectors / "level.json").write_bytes(game_json(level, "blender"))
+    geometries = {track.name: tw.compile_track(track) for track in level.tracks}
+    expected, fields = [], {name: {} for name in geometries}
+    for name, drive in drives.items():
         log = vectors / f"{name}.csv"
-        tw.write_run(run, log)
-        result = tw.score(tw.compile_track(level.track(track)), tw.read_run(log), laps=LAPS)
-        events = [{"time": round(each.time, 4), "kind": each.kind} for each in result.events]
-        record = {"run": log.name, "track": track, "race_laps": LAPS, "events": events}
-        lines.append(json.dumps(record | {"progress": result.progress.round(4).tolist()}))
-    (vectors / "expected.json").write_text("[\n" + ",\n".join(lines) + "\n]\n", encoding="utf-8")
+        tw.write_run(drive.run, log)
+        fields[drive.track][log.name] = logged = replace(drive, run=tw.read_run(log))
+        record = {"run": log.name, "track": drive.track, "race_laps": drive.laps}
+        resets = [{"row": row, "slot": slot} for row, slot in drive.resets]
+        expected.append(record | play(geometries[drive.track], logged)[1] | {"resets": resets})
+    standings = [
+        {"track": name, "runs": list(field), "orders": orders(geometries[name], [*field.values()])}
+        for name, field in fields.items()
+    ]
+    for name, records in (("expected", expected), ("standings", standings)):
+        text = "[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n"
+        (vectors / f"{name}.json").write_text(text, encoding="utf-8")
+
+
+def orders(geometry: tw.TrackGeometry, field: list[Drive]) -> list[dict]:
+    """The standings if each run is a car of one race: early on, and once all have ended."""
+    found = []
+    for row in (20, max(len(each.run.times) for each in field) - 1) if field else ():
+        cars = [play(geometry, drive, car, row + 1)[0] for car, drive in enumerate(field)]
+        found.append({"row": row, "cars": [each.car for each in tw.standings(cars)]})
+    return found
 
 
 if __name__ == "__main__":
-    main(Path(__file__).parent)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--random", type=Path, metavar="FOLDER", help="write random runs instead")
+    parser.add_argument("--tracks", type=int, default=16, help="how many tracks they are on")
+    options = parser.parse_args()
+    if options.random:
+        for seed in range(options.tracks):
+            seeds = range(seed * RANDOM_RUNS, (seed + 1) * RANDOM_RUNS)
+            left_out = write_random(random_track(seed), seeds, options.random / f"track_{seed}")
+            print(f"Track {seed}: {RANDOM_RUNS - left_out} runs, and {left_out} left out")
+    else:
+        main(Path(__file__).parent)

@@ -1,1 +1,3 @@
 export { draw } from "./chance";
+export { ground, type Point, type Pose, Track } from "./track";
+export { standings, Tracker, type TrackerEvent } from "./tracker";

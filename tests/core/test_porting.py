@@ -2,7 +2,6 @@
 
 import json
 import re
-import runpy
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from support.driving import along, timed
 from support.ledges import hillside
 from support.pit_lanes import pit_stop, with_pit_lane
 from support.shared import ROOT
+from support.vectors import make
 from trackwright import Level, Locator, compile_track, load, read_run, save, score
 from trackwright.formats.axes import AXES
 
@@ -70,7 +70,7 @@ def test_the_package_gives_the_expected_values(run):
 
 
 def test_the_script_makes_the_vectors_that_are_shipped(tmp_path):
-    runpy.run_path(str(ROOT / "examples" / "make.py"))["main"](tmp_path)
+    make.main(tmp_path)
     for run in KINDS:
         assert load(level_of(run, tmp_path / "vectors")) == load(level_of(run))
         made = read_run(tmp_path / "vectors" / run)
