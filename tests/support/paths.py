@@ -1,0 +1,128 @@
+"""Reading a track's exported paths as a game would, and tracks whose forks crowd each other."""
+
+import itertools
+import json
+import math
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from support.drawings import SLOT_CAR_SIZE, drawing
+from support.tracks import with_branch
+from trackwright import Level, compile_track
+from trackwright.formats.games.level import game_json
+from trackwright.track.reshape import resample
+
+
+def exported(track, axes="blender"):
+    """Its derived data, with its vehicle."""
+    written = json.loads(game_json(Level((track,)), axes))["tracks"][0]
+    return written["derived"] | {"vehicle": written["vehicle"]}
+
+
+def is_sound(track):
+    return all(each.severity != "error" for each in compile_track(track).diagnostics)
+
+
+def tangle(seed, preset="touring", **settings):
+    """Up to six branches anywhere: nested, end to end, round the start, and back the way it came."""
+    dice, size = np.random.default_rng([seed, 19]), SLOT_CAR_SIZE if preset == "model" else 1.0
+    for attempt in itertools.count(1000 * seed):
+        track = drawing(attempt, preset, **settings)
+        if seed % 3:
+            track = resample(track, range(100), size * dice.uniform(25, 60), itertools.count(100))
+        track = replace(track, shape="smooth" if seed % 2 else "straight")
+        if seed % 5 == 4:
+            track = replace(track, nodes=(*track.nodes[:-1], replace(track.nodes[-1], next=None)))
+        if is_sound(track):
+            break
+    for _ in range(30):
+        nodes = {node.id: node for node in track.nodes}
+        fork = merge = track.nodes[dice.integers(len(nodes))]
+        for _ in range(dice.integers(2, 5)):
+            merge = nodes.get(merge.next, merge)
+        if dice.uniform() < 0.2:
+            fork, merge = merge, fork
+        if fork.branch or fork is merge or sum(bool(x.branch) for x in track.nodes) == 6:
+            continue
+        a, b = np.array(fork.position), np.array(merge.position)
+        aside = np.cross(b - a, (0, 0, 1)) * dice.uniform(0.2, 0.6) * dice.choice([-1, 1])
+        own = [a + (b - a) * u + aside for u in np.linspace(0, 1, dice.integers(2, 6))[1:-1]]
+        more = with_branch(track, fork.id, own, merge.id, mode="chance")
+        limit = dice.choice([None, 12.0 * math.sqrt(size)])
+        added = [
+            replace(x, width=fork.width, speed_limit=limit) for x in more.nodes[len(track.nodes) :]
+        ]
+        more = replace(more, nodes=(*more.nodes[: len(track.nodes)], *added))
+        track = more if is_sound(more) else track
+    return track
+
+
+def steps(derived):
+    """Every move from one point to the next that any series of choices can make.
+
+    Each is two rows of a table of all the paths' points, which has the paths' columns.
+    """
+    paths = derived["paths"]
+    firsts = np.cumsum([0, *(len(each["points"]) for each in paths)])
+    columns = [key for key in paths[0] if key not in ("route", "spacing", "turnoffs", "then")]
+    table = {key: np.concatenate([each[key] for each in paths]) for key in columns}
+    table["spacing"] = np.repeat([each["spacing"] for each in paths], np.diff(firsts))
+
+    def onward(path, point):
+        each = paths[path]
+        if point + 1 < len(each["points"]):
+            yield firsts[path] + point + 1
+        elif each["then"]:
+            yield firsts[each["then"]["route"]] + each["then"]["onto"]
+        for turnoff in each["turnoffs"]:
+            if turnoff["at"] == point:
+                yield from onward(turnoff["route"], turnoff["onto"])
+
+    pairs = [
+        (firsts[path] + point, row)
+        for path, each in enumerate(paths)
+        for point in range(len(each["points"]))
+        for row in onward(path, point)
+    ]
+    return table, *np.transpose(pairs)
+
+
+def braking(derived, driver):
+    """The m/s² that each step asks of the brakes, and the most that they give there."""
+    table, here, there = steps(derived)
+    moves, vehicle = table["points"][there] - table["points"][here], derived["vehicle"]
+    asked = (table[driver][here] ** 2 - table[driver][there] ** 2) / (2 * table["spacing"][here])
+    shares = np.array([each["grip_share"] for each in derived["sectors"]])[table["sectors"]]
+    tyres = vehicle["grip"] * np.maximum(shares[here], shares[there])
+    slope = 9.81 * moves[:, 2] / np.linalg.norm(moves, axis=1)
+    return asked, np.minimum(vehicle["braking"], tyres), slope
+
+
+def drive(derived, takes, count):
+    """From the start, with `takes()` at each fork: the points, and each fork with its choice."""
+    paths, path, point, points, choices = derived["paths"], 0, 0, [], []
+    while len(points) < count:
+        each = paths[path]
+        for turnoff in (x for x in each["turnoffs"] if x["at"] == point):
+            choices.append((turnoff["fork"], takes()))
+            if choices[-1][1]:
+                path, point = turnoff["route"], turnoff["onto"]
+                break
+        else:
+            points.append((path, point))
+            if point + 1 < len(each["points"]):
+                point += 1
+            elif each["then"]:
+                path, point = each["then"]["route"], each["then"]["onto"]
+            else:
+                break
+    return points, choices
+
+
+def roads(derived):
+    """Each sector in plan."""
+    return shapely.make_valid(
+        shapely.polygons(np.array([each["corners"] for each in derived["sectors"]])[..., :2])
+    )
