@@ -16,7 +16,7 @@ from ...mesh import Mesh
 from ...roadside.assembly import track_mesh
 from ...terrain.plain.floors import carried, upward
 from ...terrain.plain.ground import plain_ground
-from ...terrain.plain.sites import town_site, track_site
+from ...terrain.plain.sites import Site, town_site, track_site
 from ...track.geometry import TrackGeometry, compile_track
 from ...track.ribbon import track_surfaces
 from ...track.section import usual_width
@@ -59,11 +59,19 @@ def model_of(export: Export, compiled: CompiledLevel) -> Model:
         parts += _missing_road(bare, parts)
     if (tracks or towns) and not any(part.role == "terrain" for part in parts):
         surface = tracks[0].track.off_road if tracks else "grass"
-        sites = [*map(track_site, tracks), *map(town_site, towns)]
+        sites = [*map(town_site, towns)]
+        sites += [track_site(each) for each in tracks if not _lies_on(each, sites)]
         floors = _floors(part for part in parts if part.role == "road")
         mesh = plain_ground(sites, floors, _GROUNDS[surface])
         parts += (Part(name="Ground", role="terrain", mesh=mesh, solids=(surface,)),)
     return replace(model, parts=parts)
+
+
+def _lies_on(geometry: TrackGeometry, towns: Iterable[Site]) -> bool:
+    """Whether it is a street circuit, for which the ground need only meet the streets."""
+    middles, near = geometry.sectors.corners.mean(axis=1), _NEAR * usual_width(geometry)
+    streets = (upward(np.concatenate([each.beds, each.decks])) for each in towns)
+    return not geometry.track.look.surface and any(carried(x, middles, near).all() for x in streets)
 
 
 def _missing_road(geometry: TrackGeometry, parts: Iterable[Part]) -> tuple[Part, ...]:

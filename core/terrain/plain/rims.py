@@ -7,7 +7,7 @@ from ..works import outward
 from .floors import lowest
 from .sites import Site
 
-_STEP, _LONGEST = 0.25, 1.5  # Of the pieces that are looked at, and of those that are given.
+_STEP, _LONGEST = 0.25, 3.0  # Of the pieces that are looked at, and of those that are given.
 _STRAY = np.array((0.004, 0.004, 0.0004))  # How far those may be from the outline, on each axis.
 _PROBE = 0.02
 _LEVEL, _STOREY = 0.1, 0.2  # Roads within the first are on one level, and beyond the second on two.
