@@ -22,9 +22,11 @@ from ...core.formats.tiled.model import TiledMap
 from ...core.formats.tiled.origin import export_frame
 from ...core.level import Level
 from ..scene.origins import why_mixed
+from ..scene.parts import TRACK, active_part
 from ..scene.problems import scene_problems
 from ..scene.reader import read_level
 from .left_out import left_out
+from .model import read_model
 from .picture import is_signed, render_top_down
 
 
@@ -42,9 +44,17 @@ def export(
     if not (level.tracks or level.roads.waypoints):
         raise TrackwrightError(f"{(root or scene).name} has no track and no roads to export.")
     target = destination(path, {**options, "image": None}, format, inputs)
+    model, notes = None, list[str]()
+    if target.writer.wants_model(target.options):
+        refuse_errors(check(level), "export a level")
+        first = None if root else active_part(bpy.context, TRACK)
+        if first and not target.writer.file:
+            level = read_level(scene, first=first)
+        screenshot = target.writer.name == "supertuxkart"
+        model, notes = read_model(bpy.context, root or scene.collection, first, screenshot=screenshot)
     with ExitStack() as undo:
         image = None
-        if options["image"] and IMAGE in target.writer.options:
+        if options.get("image") and IMAGE in target.writer.options:
             image = path.with_name(f"{path.stem}-top.png")
             earlier = (target.earlier or EarlierMap()).tiled
             _check_before_render(level, path, earlier, image)
@@ -56,11 +66,11 @@ def export(
                 x, y, _ = back.position
                 frame = replace(frame, left=frame.left - x, top=frame.top - y)
             undo.enter_context(_provisionally(image, render_top_down(scene, frame)))
-        warnings = target.write(level, image=image)
+        warnings = target.write(level, model, image=image)
     found = [str(each.diagnostic) for each in scene_problems(scene)]
     if mixed := why_mixed(root or scene.collection):
         found.append(mixed)
-    return [*found, *left_out(scene, root), *warnings]
+    return [*found, *left_out(scene, root), *notes, *warnings]
 
 
 def _check_before_render(level: Level, path: Path, earlier: TiledMap, image: Path) -> None:

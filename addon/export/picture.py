@@ -1,4 +1,4 @@
-"""Rendering the scene from straight above, to lie under a map."""
+"""Rendering the scene: from straight above, to lie under a map, and through its camera."""
 
 import struct
 import tempfile
@@ -16,6 +16,7 @@ from ..scene.transforms import lineage
 
 _MOST_PIXELS = 16_384  # A side. Larger textures load on few GPUs.
 _SAMPLES = 12
+_VIEW = 512, 384
 _SIGNATURE = b"tEXtSoftware\0Trackwright"  # A PNG chunk's type and its data.
 _AFTER_HEADER = 33  # Bytes.
 
@@ -27,28 +28,50 @@ def render_top_down(scene: bpy.types.Scene, frame: MapFrame) -> bytes:
             f"The picture would be {frame.width:,} by {frame.height:,} pixels, and the limit is "
             f"{_MOST_PIXELS:,}; use fewer pixels per metre."
         )
+    lens = bpy.data.cameras.new("Top-Down")
+    camera = _camera(scene, frame, lens)
+    try:
+        return _signed(_render(scene, camera, frame.width, frame.height, transparent=True))
+    finally:
+        bpy.data.batch_remove([camera, lens])
+
+
+def render_view(scene: bpy.types.Scene) -> bytes | None:
+    """A small PNG through the scene's camera, if it has one and Cycles can render."""
+    if scene.camera is None or scene.camera.type != "CAMERA":
+        return None
+    try:
+        return _render(scene, scene.camera, *_VIEW, transparent=False)
+    except TrackwrightError:
+        return None
+
+
+def _render(
+    scene: bpy.types.Scene, camera: bpy.types.Object, width: int, height: int, *, transparent: bool
+) -> bytes:
+    """Without baked cars."""
     cars = [
         obj
         for obj in scene.objects
         if not (obj.hide_render or obj.library)
         and any(role_of(each) == "car" for each in lineage(obj))
     ]
-    copy, lens = scene.copy(), bpy.data.cameras.new("Top-Down")
-    camera = _camera(scene, frame, lens)
-    made: list[bpy.types.ID] = [copy, camera, lens]
+    copy = scene.copy()
+    made: list[bpy.types.ID] = [copy]
     try:
         for car in cars:
             car.hide_render = True
-        copy.collection.objects.link(camera)
+        if camera.name not in copy.collection.objects:
+            copy.collection.objects.link(camera)
         copy.camera = camera
         if not any(isinstance(obj.data, bpy.types.SunLight) for obj in scene.objects):
             copy.world = _white_sky()
             made.append(copy.world)
-        _configure(copy, frame)
+        _configure(copy, width, height, transparent=transparent)
         with tempfile.TemporaryDirectory() as folder:
-            copy.render.filepath = str(Path(folder, "top.png"))
+            copy.render.filepath = str(Path(folder, "picture.png"))
             bpy.ops.render.render(write_still=True, scene=copy.name)
-            return _signed(Path(copy.render.filepath).read_bytes())
+            return Path(copy.render.filepath).read_bytes()
     except (RuntimeError, OSError, TypeError) as error:
         raise TrackwrightError(f"Cycles could not render the picture: {error}") from error
     finally:
@@ -92,18 +115,18 @@ def _white_sky() -> bpy.types.World:
     return world
 
 
-def _configure(scene: bpy.types.Scene, frame: MapFrame) -> None:
+def _configure(scene: bpy.types.Scene, width: int, height: int, *, transparent: bool) -> None:
     """Cycles on the CPU is the one engine that needs no display."""
     render = scene.render
     render.engine = "CYCLES"
     scene.cycles.device, scene.cycles.samples = "CPU", _SAMPLES
     scene.cycles.use_denoising = False
     scene.timeline_markers.clear()  # One could switch cameras.
-    render.resolution_x, render.resolution_y = frame.width, frame.height
+    render.resolution_x, render.resolution_y = width, height
     render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1.0, 1.0
     render.use_border = render.use_compositing = render.use_sequencer = False
     render.use_motion_blur = render.use_multiview = render.use_stamp = False
-    render.film_transparent = True
+    render.film_transparent = transparent
     for stamp in (each for each in dir(render) if each.startswith("use_stamp_")):
         setattr(render, stamp, False)  # They would put the date and the file's path in the PNG.
     image = render.image_settings

@@ -1,7 +1,8 @@
 """The formats' options as properties, which the operators take and the scene remembers."""
 
+import zlib
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import bpy
 from bpy.props import (
@@ -14,24 +15,28 @@ from bpy.props import (
 )
 
 from ...core.formats.options import Option
-from ...core.formats.registry import READ_OPTIONS, WRITE_OPTIONS
+from ...core.formats.registry import FOLDER_FORMATS, READ_OPTIONS, WRITE_OPTIONS, WRITERS
 from ..scene.fields import RELATIVE_PATH
 from ..scene.typed import Attached
 
 T = TypeVar("T", bound=type)
 
+FILE_WRITERS = tuple(each for each in WRITERS.values() if each.file)
 IMPORT_OPTIONS = tuple(each for each in READ_OPTIONS.values() if each.label)
 EXPORT_OPTIONS = tuple(each for each in WRITE_OPTIONS.values() if each.label)
-REMEMBERED = tuple(each for each in EXPORT_OPTIONS if each.remembered)
+FILE_OPTIONS, GAME_OPTIONS = (
+    tuple(x for x in EXPORT_OPTIONS if any(x in each.options for each in writers))
+    for writers in (FILE_WRITERS, [WRITERS[name] for name in FOLDER_FORMATS])
+)
 SWITCHES = ("flag", "picture")
 """The types of option that are on or off. Blender renders a picture that is on."""
 
 
-class Holder(Protocol):
-    """The export operator, its properties or the scene's settings. Options are found by name."""
+def remembered(options: Iterable[Option]) -> tuple[Option, ...]:
+    return tuple(each for each in options if each.remembered)
 
-    filepath: str
-    folder_format: str
+
+REMEMBERED = remembered(EXPORT_OPTIONS)
 
 
 def with_options(options: Iterable[Option]) -> Callable[[T], T]:
@@ -97,19 +102,40 @@ def read_options(holder: object, options: Iterable[Option]) -> dict[str, Any]:
     return found
 
 
-def copy_remembered(source: Holder, target: Holder) -> None:
-    target.folder_format = source.folder_format
-    for each in REMEMBERED:
+def copy_remembered(source: object, target: object, options: Iterable[Option]) -> None:
+    for each in remembered(options):
         setattr(target, each.name, getattr(source, each.name))
         if each.type == "point":
             setattr(target, switch_of(each), gives_point(source, each))
 
 
-def folder_format(flags: set[Any]) -> Any:
-    description = "The format of a folder, which has no extension to tell it"
-    return StringProperty(name="Folder", description=description, options=flags)
+def target_choice(flags: set[Any]) -> Any:
+    """Its numbers follow from the names, so a stored choice survives any new format."""
+    games = (WRITERS[name] for name in FOLDER_FORMATS)
+    items = [(x.name.upper(), x.label, x.description, zlib.crc32(x.name.encode()) >> 1) for x in games]
+    usual = {"default": "GODOT"} if "godot" in FOLDER_FORMATS else {}
+    return EnumProperty(
+        name="Target", description="The game to write", items=items, options=flags, **usual
+    )
 
 
+def folder_name(target: str) -> str:
+    """The setting that holds where a target's game was last exported."""
+    return f"{target.lower()}_folder"
+
+
+def _with_folders(cls: T) -> T:
+    for name in FOLDER_FORMATS:
+        cls.__annotations__[folder_name(name)] = StringProperty(
+            name="Folder",
+            description="Where this game was last exported",
+            subtype="DIR_PATH",
+            options=RELATIVE_PATH,
+        )
+    return cls
+
+
+@_with_folders
 @with_options(REMEMBERED)
 class ExportSettings(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_export"
@@ -120,4 +146,7 @@ class ExportSettings(Attached[bpy.types.Scene]):
         subtype="FILE_PATH",
         options=RELATIVE_PATH,
     )
-    folder_format: str = folder_format({"HIDDEN"})
+    target: str = target_choice(set())
+    game_was_last: bool = BoolProperty(
+        name="Game Was Last", description="Whether Export Again writes the game", options={"HIDDEN"}
+    )

@@ -15,25 +15,22 @@ from ...core.formats.destination import writer_for
 from ...core.formats.format import Writer
 from ...core.formats.kinds import FileKind, kind_of
 from ...core.formats.options import Option
-from ...core.formats.registry import WRITERS
 from ..export.job import export
 from ..export.settings import (
-    EXPORT_OPTIONS,
-    REMEMBERED,
+    FILE_OPTIONS,
+    FILE_WRITERS,
     SWITCHES,
     ExportSettings,
-    Holder,
     copy_remembered,
-    folder_format,
     gives_point,
     read_options,
     switch_of,
     with_options,
 )
+from ..scene import journal
 from ..scene.fields import RELATIVE_PATH
 from .base import Action, Outcome
 
-_WRITERS = tuple(WRITERS.values())
 
 
 def file_path() -> Any:
@@ -51,18 +48,23 @@ def absolute(filepath: str) -> Path:
     return Path(bpy.path.abspath(filepath)).absolute()
 
 
-def _named_writer(holder: Holder) -> Writer | None:
-    """By the extension, or else the folder's that was chosen."""
-    path = Path(holder.filepath)
-    if path.suffix.lower() in WRITE_SUFFIXES:
-        return writer_for(path, None)
-    return WRITERS.get(holder.folder_format)
+def relative(path: Path) -> str:
+    """To the .blend, where that can be, so that the two may move together."""
+    with contextlib.suppress(ValueError):  # On another drive.
+        if bpy.data.filepath:
+            return bpy.path.relpath(str(path))
+    return str(path)
 
 
-def writer_of(holder: Holder) -> Writer | None:
+def _named_writer(filepath: str) -> Writer | None:
+    path = Path(filepath)
+    return writer_for(path, None) if path.suffix.lower() in WRITE_SUFFIXES else None
+
+
+def writer_of(filepath: str) -> Writer | None:
     """The one that an export will use, which is a map's for a map that is named .json."""
-    writer, path = _named_writer(holder), Path(bpy.path.abspath(holder.filepath))
-    if writer and writer.file:
+    writer, path = _named_writer(filepath), Path(bpy.path.abspath(filepath))
+    if writer:
         with contextlib.suppress(OSError, ValueError):
             return writer_for(path, kind_at(path))
     return writer
@@ -79,9 +81,9 @@ def _kind_of(path: Path, _modified: int) -> FileKind | None:
     return kind_of(path)
 
 
-def draw_options(layout: bpy.types.UILayout, holder: Holder) -> None:
+def draw_options(layout: bpy.types.UILayout, holder: object, writer: Writer | None) -> None:
     """Those that the format takes, of an operator or of the scene's settings."""
-    writer, switches = writer_of(holder), None
+    switches = None
     for option in writer.options if writer else ():
         if not hasattr(holder, option.name):
             continue
@@ -98,7 +100,7 @@ def draw_options(layout: bpy.types.UILayout, holder: Holder) -> None:
         place.prop(holder, option.name)
 
 
-class _Export(Action):
+class Exporting(Action):
     bl_options = set()  # A redo panel would overwrite files unasked.
 
     @classmethod
@@ -108,31 +110,29 @@ class _Export(Action):
     def write(
         self,
         scene: bpy.types.Scene,
-        holder: Holder,
+        path: Path,
+        holder: object,
         options: Iterable[Option],
+        *,
+        format: str | None = None,
         root: bpy.types.Collection | None = None,
-    ) -> str:
-        path, writer = absolute(holder.filepath), _named_writer(holder)
-        format = writer.name if writer and not writer.file else None
-        self.warn(export(scene, path, read_options(holder, options), format=format, root=root))
-        return f"Exported {path.name}"
+    ) -> None:
+        """`holder` has the options' values. Warnings come after the report, and so are seen."""
+        for warning in export(scene, path, read_options(holder, options), format=format, root=root):
+            journal.warn(warning)
 
 
 def _get_format(operator: Any) -> int:
-    return _WRITERS.index(_named_writer(operator) or _WRITERS[0])
+    return FILE_WRITERS.index(_named_writer(operator.filepath) or FILE_WRITERS[0])
 
 
 def _set_format(operator: Any, index: int) -> None:
-    writer, suffix = _WRITERS[index], Path(operator.filepath).suffix
-    operator.folder_format = "" if writer.file else writer.name
-    if writer.file:
-        operator.filepath = operator.filepath.removesuffix(suffix) + writer.file.suffix
-    elif suffix.lower() in WRITE_SUFFIXES:
-        operator.filepath = operator.filepath.removesuffix(suffix)
+    if file := FILE_WRITERS[index].file:
+        operator.filepath = operator.filepath.removesuffix(Path(operator.filepath).suffix) + file.suffix
 
 
-@with_options(EXPORT_OPTIONS)
-class TRACKWRIGHT_OT_export_level(_Export):
+@with_options(FILE_OPTIONS)
+class TRACKWRIGHT_OT_export_level(Exporting):
     """Export the scene's tracks and roads, in the format that the extension names"""
 
     bl_idname = "trackwright.export_level"
@@ -144,34 +144,29 @@ class TRACKWRIGHT_OT_export_level(_Export):
     collection: str = StringProperty(
         name="Collection", description="Export only this one", options={"HIDDEN", "SKIP_SAVE"}
     )
-    folder_format: str = folder_format({"HIDDEN", "SKIP_SAVE"})
     format: str = EnumProperty(
         name="Format",
         description="Sets the file's extension",
-        items=[(each.name.upper(), each.label, each.description) for each in _WRITERS],
+        items=[(each.name.upper(), each.label, each.description) for each in FILE_WRITERS],
         get=_get_format,
         set=_set_format,
         options={"SKIP_SAVE"},
     )
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
-        for each in EXPORT_OPTIONS:
+        for each in FILE_OPTIONS:
             if each.type == "point":
                 setattr(self, switch_of(each), gives_point(self, each))
-        # A menu's entry asks for one folder format, or for a file. The sidebar asks for neither.
-        asked = self.folder_format if self.properties.is_property_set("folder_format") else None
         last = ExportSettings.of(context.scene)
-        copy_remembered(last, self)
+        copy_remembered(last, self, FILE_OPTIONS)
         beside = Path(bpy.data.filepath or "level").with_suffix(".json")
         self.filepath = str(absolute(last.filepath) if last.filepath else beside)
-        if asked is not None and asked != self.folder_format:
-            self.format = WRITERS.get(asked, _WRITERS[0]).name.upper()
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def check(self, _context: bpy.types.Context) -> bool:
         """True makes the file browser show the name that a new format gave."""
-        if Path(self.filepath).name and not (Path(self.filepath).suffix or self.folder_format):
+        if Path(self.filepath).name and not Path(self.filepath).suffix:
             self.filepath += ".json"
         return True
 
@@ -179,32 +174,16 @@ class TRACKWRIGHT_OT_export_level(_Export):
         column = self.layout.column()
         column.use_property_split, column.use_property_decorate = True, False
         column.prop(self, "format")
-        draw_options(column, self)
+        draw_options(column, self, writer_of(self.filepath))
 
     def run(self, context: bpy.types.Context) -> str:
         root = bpy.data.collections.get(self.collection) if self.collection else None
         if self.collection and root is None:
             raise TrackwrightError(f"There is no collection named {self.collection!r}.")
-        done = self.write(context.scene, self, EXPORT_OPTIONS, root)
+        path = absolute(self.filepath)
+        self.write(context.scene, path, self, FILE_OPTIONS, root=root)
         if root is None:
             last = ExportSettings.of(context.scene)
-            copy_remembered(self, last)
-            last.filepath = str(absolute(self.filepath))
-            with contextlib.suppress(ValueError):  # On another drive.
-                if bpy.data.filepath:
-                    last.filepath = bpy.path.relpath(last.filepath)
-        return done
-
-
-class TRACKWRIGHT_OT_export_again(_Export):
-    """Export to the same file, with the settings that the scene remembers"""
-
-    bl_idname = "trackwright.export_again"
-    bl_label = "Export Again"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return None if ExportSettings.of(context.scene).filepath else "Export the level once first"
-
-    def run(self, context: bpy.types.Context) -> str:
-        return self.write(context.scene, ExportSettings.of(context.scene), REMEMBERED)
+            copy_remembered(self, last, FILE_OPTIONS)
+            last.filepath, last.game_was_last = relative(path), False
+        return f"Exported {path.name}"

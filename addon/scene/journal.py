@@ -5,7 +5,7 @@ So a write notes how to take it back, and what cannot be taken back waits for th
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -25,6 +25,10 @@ class _Journal:
     reversals: list[Callable[[], object]] = field(default_factory=list)
     endings: list[Callable[[], object]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+class _Rehearsed(Exception):  # noqa: N818  # It is no error.
+    pass
 
 
 _open: list[_Journal] = []
@@ -54,6 +58,22 @@ def transaction() -> Iterator[list[str]]:
             entries.clear()
     for ending in journal.endings:
         ending()
+
+
+@contextmanager
+def rehearsal() -> Iterator[list[str]]:
+    """A transaction that is always taken back. It gives the list of the block's warnings."""
+    with suppress(_Rehearsed), transaction() as warnings:
+        yield warnings
+        raise _Rehearsed
+
+
+@contextmanager
+def unwarned() -> Iterator[None]:
+    """Drop what the block warns of, for writes that will not last."""
+    count = len(_open[-1].warnings)
+    yield
+    del _open[-1].warnings[count:]
 
 
 def is_open() -> bool:

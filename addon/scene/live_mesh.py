@@ -64,7 +64,7 @@ def build_track_mesh(
     part: bpy.types.Collection, geometry: TrackGeometry, scale: float
 ) -> bpy.types.Object:
     """Build the mesh or refresh it, and record which road it shows."""
-    road = _whole(geometry, scale)
+    road = standing_mesh(geometry, scale)
     obj = write_road_mesh(part, TRACK, road, scale, partial(first_vertices, geometry))
     _record(obj, f"{_digest(geometry)} {scale}")
     journal.put(TrackSettings.of(part), had_mesh=True)
@@ -143,7 +143,7 @@ def _follow(scene: bpy.types.Scene, part: bpy.types.Collection) -> None:
         return
     elif _is_plain(obj):
         make = {_BARE: track_surfaces, _FOOTLESS: track_mesh}.get(draft)
-        overwrite(obj, make(geometry) if make else _whole(geometry, scale), scale)
+        overwrite(obj, make(geometry) if make else standing_mesh(geometry, scale), scale)
         _record(obj, source + draft)
     # Carrying paint is slow, and each time may shift it a little. With no road it would be lost.
     elif not drags.current() and len(geometry.sectors) and not is_modelled(obj):
@@ -161,7 +161,9 @@ def _draft(obj: bpy.types.Object | None, geometry: TrackGeometry) -> str:
     return _FOOTLESS if BRIDGE in stretches(geometry, "span") else ""
 
 
-def _whole(geometry: TrackGeometry, scale: float) -> Mesh:
+def standing_mesh(geometry: TrackGeometry, scale: float) -> Mesh:
+    """The whole mesh, with its piers on the scene's ground."""
+
     def ground(points: Floats) -> Floats:
         live_terrain.follow(bpy.context.scene)  # Or piers would stand on fill that is about to go.
         hits = (cast(bpy.context, Vector(x) / scale, Vector((0, 0, -1))) for x in points.tolist())

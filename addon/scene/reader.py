@@ -16,10 +16,16 @@ from .origins import recorded_origin
 from .parts import ROADS, TRACK, markers, parts
 
 
-def read_level(scene: bpy.types.Scene, root: bpy.types.Collection | None = None) -> Level:
+def read_level(
+    scene: bpy.types.Scene,
+    root: bpy.types.Collection | None = None,
+    *,
+    first: bpy.types.Collection | None = None,
+) -> Level:
     """The level in the scene, or in one of its collections. An emptied track is no track."""
     root, scale = root or scene.collection, unit_scale(scene)
-    tracks = [read_part(part, TRACK, scale) for part in parts(root, TRACK)]
+    ordered = sorted(parts(root, TRACK), key=lambda part: part != first)
+    tracks = [read_part(part, TRACK, scale) for part in ordered]
     return Level(
         tuple(track for track in tracks if track.nodes),
         merge_roads([read_part(part, ROADS, scale) for part in parts(root, ROADS)]),

@@ -44,7 +44,7 @@ def choose_terrains(
         raise TrackwrightError(
             f"No road passes over or under {chosen[0].name}; choose the terrain's mesh."
         )
-    if chosen := chosen or fitted(context.scene) or _obvious(context, works):
+    if chosen := chosen or fitted(context.scene) or obvious_terrains(context, works):
         return chosen
     raise TrackwrightError(
         "There is no terrain mesh under the road; add one, or select the mesh to fit."
@@ -84,7 +84,7 @@ def _bounds(obj: bpy.types.Object) -> Floats:
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
-def _obvious(context: bpy.types.Context, works: Sequence[Works]) -> list[bpy.types.Object]:
+def obvious_terrains(context: bpy.types.Context, works: Sequence[Works]) -> list[bpy.types.Object]:
     """The broad mesh that is nearest to the most road, and tiles for the road that it lacks."""
     scale = unit_scale(context.scene)
     breadth = _BROAD * min(each.width for each in works) / scale

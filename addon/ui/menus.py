@@ -62,10 +62,10 @@ def _export_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     """One entry for all the files, with an extension of each format, and one for each folder."""
     files = ([each.file.suffix for each in format.writers if each.file] for format in FORMATS)
     suffixes = "/".join(each[0] for each in files if each)
-    entries = {"": f"Trackwright Level ({suffixes})"}
-    entries |= {name: f"Trackwright {WRITERS[name].label} (folder)" for name in FOLDER_FORMATS}
-    for name, text in entries.items():
-        menu.layout.operator("trackwright.export_level", text=text).folder_format = name
+    menu.layout.operator("trackwright.export_level", text=f"Trackwright Level ({suffixes})")
+    for name in FOLDER_FORMATS:
+        text = f"Trackwright {WRITERS[name].label} (folder)"
+        menu.layout.operator("trackwright.export_game", text=text).target = name.upper()
 
 
 _ENTRIES = (

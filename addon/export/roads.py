@@ -1,0 +1,127 @@
+"""The scene's tracks and towns, each with its own mesh up to date."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ...core.arrays import Bools, Floats, Ints, norm
+from ...core.city.network import compile_roads
+from ...core.city.paving import paving
+from ...core.formats.games.models import town_part, track_part
+from ...core.formats.model import Part
+from ...core.level import Surface
+from ...core.materials import TOWN_MATERIALS, TRACK_MATERIALS, Material
+from ...core.mesh import Mesh
+from ...core.terrain.works import Works
+from ...core.track.geometry import compile_track
+from ..scene import journal
+from ..scene.fields import unit_scale
+from ..scene.ground import heights_below
+from ..scene.kind import AnyKind
+from ..scene.live_mesh import is_outdated, standing_mesh
+from ..scene.ownership import is_local
+from ..scene.paint import FINISH, finishes_of
+from ..scene.parts import ROADS, TRACK, parts, visible_collections
+from ..scene.reader import read_part
+from ..scene.road_mesh import claim_road_mesh, is_modelled, write_road_mesh
+from ..scene.stamps import column
+from ..scene.transforms import world_matrix
+from .things import Thing, rendered
+from .ways import Ways, town_ways, track_ways, tree_of
+
+
+@dataclass(eq=False, kw_only=True)
+class Road:
+    """A track or a town."""
+
+    name: str
+    ways: Ways
+    works: Works
+    finishes: tuple[Material, ...]
+    beside: Surface
+    generated: Callable[[], Part]
+    obj: bpy.types.Object | None = None
+    """Its own mesh, if that shows."""
+    doubtful: bool = False
+    """Whether that cannot be rebuilt, and may be of an earlier road."""
+    hidden: bool = False
+    """Whether it has a mesh that does not show."""
+
+
+def current_roads(
+    context: bpy.types.Context, root: bpy.types.Collection, first: bpy.types.Collection | None
+) -> Iterator[Road]:
+    """Inside a rehearsal, since it rebuilds stale meshes. Of hidden tracks, only `first` counts."""
+    scene, layer = context.scene, context.view_layer
+    scale, renders, visible = unit_scale(scene), rendered(layer), visible_collections(layer)
+    build: Callable[[], Mesh]
+    for kind, part in [(kind, part) for kind in (TRACK, ROADS) for part in parts(root, kind)]:
+        if kind is TRACK:
+            track = compile_track(read_part(part, TRACK, scale))
+            if not len(track.sectors):
+                continue
+            build = partial(standing_mesh, track, scale)
+            road = Road(
+                name=part.name,
+                ways=track_ways(track),
+                works=TRACK.works(track),
+                finishes=TRACK_MATERIALS,
+                beside=track.track.off_road,
+                generated=partial(track_part, track),
+            )
+        else:
+            town = compile_roads(read_part(part, ROADS, scale))
+            if not town.lanes:
+                continue
+            build = partial(paving, town, ground=partial(heights_below, context, scale=scale))
+            road = Road(
+                name=part.name,
+                ways=town_ways(town),
+                works=ROADS.works(town),
+                finishes=TOWN_MATERIALS,
+                beside="asphalt",
+                generated=partial(town_part, town),
+            )
+        obj = claim_road_mesh(part, kind) if is_local(part) else kind.settings(part).mesh
+        if obj and obj in renders and _is_shown(layer, obj):
+            road.obj = obj
+            if is_local(part) and not is_modelled(obj):
+                _bring_up_to_date(part, kind, obj, build(), scale)
+            else:
+                road.doubtful = kind is ROADS or is_outdated(scene, part)
+        elif kind is TRACK and part != first and part not in visible:
+            continue
+        else:
+            road.hidden = obj is not None
+        if len(road.ways.quads):
+            yield road
+
+
+def _is_shown(layer: bpy.types.ViewLayer, obj: bpy.types.Object) -> bool:
+    """Even if it is outside a viewport's local view."""
+    if obj.hide_viewport or obj.hide_get(view_layer=layer):
+        return False
+    return not visible_collections(layer).isdisjoint(obj.users_collection)
+
+
+def _bring_up_to_date(
+    part: bpy.types.Collection, kind: AnyKind, obj: bpy.types.Object, road: Mesh, scale: float
+) -> None:
+    mesh, world = obj.data, np.array(world_matrix(obj))
+    if not isinstance(mesh, bpy.types.Mesh):
+        return
+    points = (column(mesh.vertices, "co", 3, np.float32) @ world[:3, :3].T + world[:3, 3]) * scale
+    alike = FINISH in mesh.attributes and np.array_equal(finishes_of(mesh), road.slots)
+    rounding = 1e-6 * np.abs(road.vertices).max(initial=1.0)
+    if not (
+        alike
+        and points.shape == road.vertices.shape
+        and np.allclose(points, road.vertices, 0.0, rounding)
+    ):
+        journal.put(obj, data=mesh.copy())
+        with journal.unwarned():
+            write_road_mesh(part, kind, road, scale)

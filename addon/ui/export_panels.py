@@ -1,0 +1,104 @@
+"""The sidebar's panels for exporting."""
+
+import bpy
+
+from ...core.formats.registry import WRITERS
+from ...core.level import Origin
+from ..export.choice import GameUse, is_prop, use_of
+from ..export.settings import ExportSettings
+from ..operators.files import draw_options, writer_of
+from ..operators.games import last_folder
+from ..scene.origins import origins_in
+from ..scene.parts import KINDS, parts
+from ..wording import listed
+from .layout import Sidebar, facts, form, paragraph
+
+
+class TRACKWRIGHT_PT_export(Sidebar):
+    bl_label = "Export"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 80
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, ExportSettings.of(context.scene)
+        _draw_game(context, layout, settings)
+        _draw_choice(context, layout)
+        layout.separator(type="LINE")
+        row = layout.row(align=True)
+        row.operator("trackwright.import_level", text="Import…", icon="IMPORT")
+        row.operator("trackwright.export_level", text="Export…", icon="EXPORT")
+        if settings.filepath:
+            layout.prop(settings, "filepath", text="")
+            draw_options(form(layout), settings, writer_of(settings.filepath))
+            layout.operator("trackwright.export_again", icon="FILE_REFRESH").file = True
+
+
+def _draw_game(
+    context: bpy.types.Context, layout: bpy.types.UILayout, settings: ExportSettings
+) -> None:
+    folder, column = last_folder(context.scene, settings.target), layout.column(align=True)
+    column.prop(settings, "target", text="")
+    main = column.row(align=True)
+    main.scale_y, main.operator_context = 1.6, "EXEC_DEFAULT" if folder else "INVOKE_DEFAULT"
+    text = "Export for Game" if folder else "Export for Game…"
+    main.operator("trackwright.export_game", text=text, icon="PLAY")
+    if folder:
+        row = column.row(align=True)
+        row.operator_context = "INVOKE_DEFAULT"
+        row.operator("trackwright.export_game", text=folder.name, icon="FILE_FOLDER", translate=False)
+        row.operator_context = "EXEC_DEFAULT"
+        row.operator("wm.path_open", text="", icon="WINDOW").filepath = str(folder)
+        draw_options(form(layout), settings, WRITERS.get(settings.target.lower()))
+
+
+def _draw_choice(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:
+    """For the artist's own selected object."""
+    obj = context.view_layer.objects.active
+    if obj is None or not obj.select_get() or obj.type in {"CAMERA", "LIGHT"} or is_prop(obj):
+        return
+    roads = (kind.settings(x).mesh for kind in KINDS for x in parts(context.scene.collection, kind))
+    if any(kind.is_marker(obj) for kind in KINDS) or obj in roads:
+        return
+    box, own = layout.box().column(), GameUse.of(obj)
+    box.label(text=obj.name, icon="OBJECT_DATA", translate=False)
+    form(box).prop(own, "use")
+    if own.use == "auto" and (use := use_of(obj)) != "auto":
+        paragraph(context, box, f"It is {layout.enum_item_name(own, 'use', use)}.")
+
+
+class TRACKWRIGHT_PT_origin(Sidebar):
+    bl_label = "Origin"
+    bl_parent_id = "TRACKWRIGHT_PT_export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(origins_in(context.scene.collection))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        found = origins_in(context.scene.collection)
+        if len(found) > 1:
+            paragraph(context, self.layout, "These differ, so an export of all records no origin.")
+        for origin, placed in found.items():
+            box, names = self.layout.box(), [part.name for part, _ in placed]
+            if len(found) > 1:
+                box.label(text=listed(names), icon="OUTLINER_COLLECTION", translate=False)
+            facts(box, _whereabouts(origin), names=0.4)
+            if origin.credit:
+                paragraph(context, box, origin.credit)
+            box.operator("trackwright.forget_origin", icon="X").collection = names[0]
+
+
+def _whereabouts(origin: Origin) -> list[tuple[str, str]]:
+    """In the file's own metres, whatever the scene's units."""
+    x, y, z = (f"{each:,.2f} m" for each in origin.position)
+    rows = []
+    if origin.latitude is not None and origin.longitude is not None:
+        rows += [("Latitude", f"{origin.latitude:.6f}°"), ("Longitude", f"{origin.longitude:.6f}°")]
+    if any(origin.position[:2]):
+        rows += [("X", x), ("Y", y)]
+    if origin.position[2]:
+        rows.append(("Height", z))
+    if origin.scale != 1.0:
+        rows.append(("Scale", f"{origin.scale:g}"))
+    return rows or [("Place", "Not given")]
