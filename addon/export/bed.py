@@ -18,13 +18,17 @@ class Bed:
 
     def __init__(self, ways: Ways, things: Sequence[Thing]) -> None:
         self._ways, self._things = ways, things
-        rows = [np.flatnonzero(ways.near(x.triangles) & is_gentle(x, either_side=True)) for x in things]
+        rows = [
+            np.flatnonzero(ways.near(x.triangles) & is_gentle(x, either_side=True)) for x in things
+        ]
         self._owners = np.repeat(np.arange(len(things)), [len(each) for each in rows])
         self._rows = np.concatenate([np.empty(0, np.int64), *rows])
         chosen = (x.vertices[x.corners[each]] for x, each in zip(things, rows, strict=True))
         self._triangles = np.concatenate([np.empty((0, 3, 3)), *chosen])
         self._tree = tree_of(self._triangles)
-        slots = np.concatenate([self._rows[:0], *(x.slots[r] for x, r in zip(things, rows, strict=True))])
+        slots = np.concatenate(
+            [self._rows[:0], *(x.slots[r] for x, r in zip(things, rows, strict=True))]
+        )
         self._patches = np.append(self._owners << 16 | slots, -1)
         """Tells objects and their materials apart. The last is for a ray that hits nothing."""
         self._hits = self._under(ways.centres)

@@ -51,7 +51,9 @@ def export(
         if first and not target.writer.file:
             level = read_level(scene, first=first)
         screenshot = target.writer.name == "supertuxkart"
-        model, notes = read_model(bpy.context, root or scene.collection, first, screenshot=screenshot)
+        model, notes = read_model(
+            bpy.context, root or scene.collection, first, screenshot=screenshot
+        )
     with ExitStack() as undo:
         image = None
         if options.get("image") and IMAGE in target.writer.options:

@@ -1,7 +1,7 @@
 """What a game can show of a material: one colour, times one image, times one colour attribute."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import bpy
@@ -42,8 +42,7 @@ class Look:
     """Whether it takes the object's own colour."""
     mask: tuple[bpy.types.Image, bool] | None = None
     """The image that cuts it out, and whether by its alpha and not by its brightness."""
-
-    sheen: Sheen = Sheen()
+    sheen: Sheen = field(default_factory=Sheen)
 
     @property
     def is_plain(self) -> bool:
@@ -54,7 +53,9 @@ def look_of(material: bpy.types.Material | None) -> Look | None:
     """None for one with no surface to see, such as fog."""
     if material is None:
         return Look((0.8, 0.8, 0.8))
-    viewport = Look(_rgb(material.diffuse_color), sheen=Sheen(material.roughness, material.metallic))
+    viewport = Look(
+        _rgb(material.diffuse_color), sheen=Sheen(material.roughness, material.metallic)
+    )
     tree: Any = material.node_tree
     if tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
         return viewport
@@ -111,7 +112,9 @@ class _Reader:
         colour = next((node.inputs[x] for x in _SURFACE_COLOURS if x in node.inputs), None)
         look = self._colour(colour, groups) if colour else self._fallback
         if node.type == "EMISSION":
-            return replace(look, sheen=Sheen(glow=self._number(node.inputs["Strength"], groups, 1.0)))
+            return replace(
+                look, sheen=Sheen(glow=self._number(node.inputs["Strength"], groups, 1.0))
+            )
         if node.type != "BSDF_PRINCIPLED":
             return look
         roughness = self._share(node.inputs["Roughness"], groups)

@@ -40,7 +40,9 @@ def read_model(
     scene, palette = context.scene, Palette()
     with _in_object_mode(context), journal.rehearsal() as warnings:
         _fit_terrains(scene)
-        roads = sorted(current_roads(context, root, first), key=lambda x: not first or x.name != first.name)
+        roads = sorted(
+            current_roads(context, root, first), key=lambda x: not first or x.name != first.name
+        )
         if not roads:
             return Model(parts=()), []
         outside = set(scene.objects) - set(root.all_objects)
@@ -158,8 +160,8 @@ class _Sorter:
         if bed.carried.mean() < _WHOLE:
             x, y, _ = road.ways.centres[bed.carried.argmin()]
             journal.warn(
-                f"{road.name} leaves the modelled road near X {x:,.0f} m, Y {y:,.0f} m, so the game "
-                "has Trackwright's own road there; use Fit to Surface, or model that stretch."
+                f"{road.name} leaves the modelled road near X {x:,.0f} m, Y {y:,.0f} m, so the "
+                "game has Trackwright's own road there; use Fit to Surface, or model that stretch."
             )
             self.generated.append(_where_missing(road, bed.carried))
         return True

@@ -60,14 +60,16 @@ def _picture(image: bpy.types.Image | None, mask: Mask) -> Picture:
     cuts = _cuts(*mask) if mask else None
     if cuts is not None and cuts.min() >= 128:
         cuts = None
-    pixels = _pixels(image) if image else np.full((*np.shape(cuts) or (1, 1), 4), 255, np.uint8)
+    size = (1, 1) if cuts is None else cuts.shape
+    pixels = _pixels(image) if image else np.full((*size, 4), 255, np.uint8)
     red, green, blue = ((pixels[::4, ::4, :3] / 255.0) ** 2.2).mean(axis=(0, 1)).tolist()
     mean, data = (red, green, blue), _file_of(image) if image else b""
     if data.startswith(b"\x89PNG") and (cuts is None or mask == (image, True)):
         return Picture(data, ".png", cuts is not None, mean)
+    if cuts is None and data.startswith(b"\xff\xd8\xff"):
+        return Picture(data, ".jpg", mean=mean)
     if cuts is None:
-        is_jpeg = data.startswith(b"\xff\xd8\xff")
-        return Picture(data if is_jpeg else png(pixels[..., :3]), ".jpg" if is_jpeg else ".png", mean=mean)
+        return Picture(png(pixels[..., :3]), ".png", mean=mean)
     rows, columns = (np.arange(n) * m // n for n, m in zip(pixels.shape, cuts.shape, strict=False))
     pixels[..., 3] = cuts[rows[:, None], columns]
     return Picture(png(pixels), ".png", cut_out=True, mean=mean)

@@ -16,7 +16,7 @@ from ..scene.transforms import lineage
 
 _MOST_PIXELS = 16_384  # A side. Larger textures load on few GPUs.
 _SAMPLES = 12
-_VIEW = 512, 384
+_VIEW, _VIEW_SAMPLES = (320, 240), 4
 _SIGNATURE = b"tEXtSoftware\0Trackwright"  # A PNG chunk's type and its data.
 _AFTER_HEADER = 33  # Bytes.
 
@@ -31,7 +31,7 @@ def render_top_down(scene: bpy.types.Scene, frame: MapFrame) -> bytes:
     lens = bpy.data.cameras.new("Top-Down")
     camera = _camera(scene, frame, lens)
     try:
-        return _signed(_render(scene, camera, frame.width, frame.height, transparent=True))
+        return _signed(_render(scene, camera, frame.width, frame.height, quick=False))
     finally:
         bpy.data.batch_remove([camera, lens])
 
@@ -41,15 +41,15 @@ def render_view(scene: bpy.types.Scene) -> bytes | None:
     if scene.camera is None or scene.camera.type != "CAMERA":
         return None
     try:
-        return _render(scene, scene.camera, *_VIEW, transparent=False)
+        return _render(scene, scene.camera, *_VIEW, quick=True)
     except TrackwrightError:
         return None
 
 
 def _render(
-    scene: bpy.types.Scene, camera: bpy.types.Object, width: int, height: int, *, transparent: bool
+    scene: bpy.types.Scene, camera: bpy.types.Object, width: int, height: int, *, quick: bool
 ) -> bytes:
-    """Without baked cars."""
+    """Without baked cars. A `quick` one has a sky, and no light that has bounced."""
     cars = [
         obj
         for obj in scene.objects
@@ -67,7 +67,7 @@ def _render(
         if not any(isinstance(obj.data, bpy.types.SunLight) for obj in scene.objects):
             copy.world = _white_sky()
             made.append(copy.world)
-        _configure(copy, width, height, transparent=transparent)
+        _configure(copy, width, height, quick=quick)
         with tempfile.TemporaryDirectory() as folder:
             copy.render.filepath = str(Path(folder, "picture.png"))
             bpy.ops.render.render(write_still=True, scene=copy.name)
@@ -115,18 +115,20 @@ def _white_sky() -> bpy.types.World:
     return world
 
 
-def _configure(scene: bpy.types.Scene, width: int, height: int, *, transparent: bool) -> None:
+def _configure(scene: bpy.types.Scene, width: int, height: int, *, quick: bool) -> None:
     """Cycles on the CPU is the one engine that needs no display."""
     render = scene.render
     render.engine = "CYCLES"
-    scene.cycles.device, scene.cycles.samples = "CPU", _SAMPLES
+    scene.cycles.device, scene.cycles.samples = "CPU", _VIEW_SAMPLES if quick else _SAMPLES
+    if quick:
+        scene.cycles.max_bounces = 0
     scene.cycles.use_denoising = False
     scene.timeline_markers.clear()  # One could switch cameras.
     render.resolution_x, render.resolution_y = width, height
     render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1.0, 1.0
     render.use_border = render.use_compositing = render.use_sequencer = False
     render.use_motion_blur = render.use_multiview = render.use_stamp = False
-    render.film_transparent = transparent
+    render.film_transparent = not quick
     for stamp in (each for each in dir(render) if each.startswith("use_stamp_")):
         setattr(render, stamp, False)  # They would put the date and the file's path in the PNG.
     image = render.image_settings

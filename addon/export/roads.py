@@ -1,14 +1,12 @@
 """The scene's tracks and towns, each with its own mesh up to date."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import bpy
 import numpy as np
-from mathutils import Vector
 
-from ...core.arrays import Bools, Floats, Ints, norm
 from ...core.city.network import compile_roads
 from ...core.city.paving import paving
 from ...core.formats.games.models import town_part, track_part
@@ -25,13 +23,13 @@ from ..scene.kind import AnyKind
 from ..scene.live_mesh import is_outdated, standing_mesh
 from ..scene.ownership import is_local
 from ..scene.paint import FINISH, finishes_of
-from ..scene.parts import ROADS, TRACK, parts, visible_collections
+from ..scene.parts import KINDS, ROADS, TRACK, parts, visible_collections
 from ..scene.reader import read_part
 from ..scene.road_mesh import claim_road_mesh, is_modelled, write_road_mesh
 from ..scene.stamps import column
 from ..scene.transforms import world_matrix
-from .things import Thing, rendered
-from .ways import Ways, town_ways, track_ways, tree_of
+from .things import rendered
+from .ways import Ways, town_ways, track_ways
 
 
 @dataclass(eq=False, kw_only=True)
@@ -59,7 +57,7 @@ def current_roads(
     scene, layer = context.scene, context.view_layer
     scale, renders, visible = unit_scale(scene), rendered(layer), visible_collections(layer)
     build: Callable[[], Mesh]
-    for kind, part in [(kind, part) for kind in (TRACK, ROADS) for part in parts(root, kind)]:
+    for kind, part in [(x, each) for x in KINDS for each in parts(root, x)]:
         if kind is TRACK:
             track = compile_track(read_part(part, TRACK, scale))
             if not len(track.sectors):

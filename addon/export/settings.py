@@ -112,7 +112,9 @@ def copy_remembered(source: object, target: object, options: Iterable[Option]) -
 def target_choice(flags: set[Any]) -> Any:
     """Its numbers follow from the names, so a stored choice survives any new format."""
     games = (WRITERS[name] for name in FOLDER_FORMATS)
-    items = [(x.name.upper(), x.label, x.description, zlib.crc32(x.name.encode()) >> 1) for x in games]
+    items = [
+        (x.name.upper(), x.label, x.description, zlib.crc32(x.name.encode()) >> 1) for x in games
+    ]
     usual = {"default": "GODOT"} if "godot" in FOLDER_FORMATS else {}
     return EnumProperty(
         name="Target", description="The game to write", items=items, options=flags, **usual

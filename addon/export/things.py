@@ -100,7 +100,9 @@ def read_things(
         worn = tuple(x.material and x.material.original for x in obj.material_slots) or (None,)
         if (key := (obj.data.as_pointer(), worn, obj.color[:])) not in shapes:
             shapes[key] = _Shape(obj, [palette.read(material) for material in worn])
-        entry = _Found(source, use, each.is_instance and owner.type not in _SURFACES - {"MESH"}, shapes[key])
+        entry = _Found(
+            source, use, each.is_instance and owner.type not in _SURFACES - {"MESH"}, shapes[key]
+        )
         entry = found.setdefault((owner, entry.shape, use), entry)
         entry.matrices.append(np.array(each.matrix_world, np.float64))
     if hidden := sorted(obj.name for obj in wanted.keys() - shown if _has_faces(obj)):
@@ -142,7 +144,9 @@ def _use_in(owner: bpy.types.Object, use: Use, source: bpy.types.Object) -> Use:
 
 
 def _renders_itself(obj: bpy.types.Object) -> bool:
-    return obj.show_instancer_for_render or not (obj.particle_systems or obj.instance_type != "NONE")
+    return obj.show_instancer_for_render or not (
+        obj.particle_systems or obj.instance_type != "NONE"
+    )
 
 
 def _has_faces(obj: bpy.types.Object) -> bool:
@@ -187,7 +191,9 @@ class _Shape:
             if look.tinted or look.attribute is not None:
                 if self.colours is None:
                     self.colours = np.ones((*loops.shape, 3))
-                paint = _paint(mesh, look.attribute, faces[seen][own], loops[own], self.corners[own])
+                paint = _paint(
+                    mesh, look.attribute, faces[seen][own], loops[own], self.corners[own]
+                )
                 self.colours[own] = paint * (obj.color[:3] if look.tinted else 1.0)
 
     def _texture_space(
@@ -203,7 +209,9 @@ class _Shape:
 
 def _uv_map(mesh: bpy.types.Mesh, name: str) -> np.ndarray:
     layers = mesh.uv_layers
-    layer = layers.get(name) or next((x for x in layers if x.active_render), next(iter(layers), None))
+    layer = layers.get(name) or next(
+        (x for x in layers if x.active_render), next(iter(layers), None)
+    )
     return column(layer.uv, "vector", 2, np.float32) if layer else np.zeros((len(mesh.loops), 2))
 
 

@@ -32,7 +32,6 @@ from ..scene.fields import RELATIVE_PATH
 from .base import Action, Outcome
 
 
-
 def file_path() -> Any:
     options: set[Any] = {"SKIP_SAVE", *RELATIVE_PATH}
     return StringProperty(name="File", description="The file", subtype="FILE_PATH", options=options)
@@ -128,7 +127,9 @@ def _get_format(operator: Any) -> int:
 
 def _set_format(operator: Any, index: int) -> None:
     if file := FILE_WRITERS[index].file:
-        operator.filepath = operator.filepath.removesuffix(Path(operator.filepath).suffix) + file.suffix
+        operator.filepath = (
+            operator.filepath.removesuffix(Path(operator.filepath).suffix) + file.suffix
+        )
 
 
 @with_options(FILE_OPTIONS)

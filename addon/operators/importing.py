@@ -75,7 +75,7 @@ def _is_last_export(scene: bpy.types.Scene, filepath: str) -> bool:
     last = ExportSettings.of(scene)
     if not (filepath and last.filepath):
         return False
-    is_map = (writer := writer_of(last)) and PROFILE in writer.options
+    is_map = (writer := writer_of(last.filepath)) and PROFILE in writer.options
     whole = read_options(last, [PROFILE])["profile"] == "full" or not is_map
     return whole and absolute(last.filepath).resolve() == absolute(filepath).resolve()
 

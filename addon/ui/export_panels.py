@@ -45,7 +45,9 @@ def _draw_game(
     if folder:
         row = column.row(align=True)
         row.operator_context = "INVOKE_DEFAULT"
-        row.operator("trackwright.export_game", text=folder.name, icon="FILE_FOLDER", translate=False)
+        row.operator(
+            "trackwright.export_game", text=folder.name, icon="FILE_FOLDER", translate=False
+        )
         row.operator_context = "EXEC_DEFAULT"
         row.operator("wm.path_open", text="", icon="WINDOW").filepath = str(folder)
         draw_options(form(layout), settings, WRITERS.get(settings.target.lower()))
