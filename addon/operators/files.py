@@ -15,6 +15,7 @@ from ...core.formats.destination import writer_for
 from ...core.formats.format import Writer
 from ...core.formats.kinds import FileKind, kind_of
 from ...core.formats.options import Option
+from ...core.formats.registry import WRITERS
 from ..export.job import export
 from ..export.settings import (
     FILE_OPTIONS,
@@ -80,9 +81,9 @@ def _kind_of(path: Path, _modified: int) -> FileKind | None:
     return kind_of(path)
 
 
-def draw_options(layout: bpy.types.UILayout, holder: object, writer: Writer | None) -> None:
-    """Those that the format takes, of an operator or of the scene's settings."""
-    switches = None
+def draw_options(layout: bpy.types.UILayout, holder: Any, game: str = "") -> None:
+    """Those that a game or else the file takes, of an operator or of the scene's settings."""
+    writer, switches = WRITERS[game.lower()] if game else writer_of(holder.filepath), None
     for option in writer.options if writer else ():
         if not hasattr(holder, option.name):
             continue
@@ -175,7 +176,7 @@ class TRACKWRIGHT_OT_export_level(Exporting):
         column = self.layout.column()
         column.use_property_split, column.use_property_decorate = True, False
         column.prop(self, "format")
-        draw_options(column, self, writer_of(self.filepath))
+        draw_options(column, self)
 
     def run(self, context: bpy.types.Context) -> str:
         root = bpy.data.collections.get(self.collection) if self.collection else None

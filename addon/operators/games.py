@@ -7,7 +7,6 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ...core.errors import TrackwrightError
-from ...core.formats.registry import WRITERS
 from ..export.game_folder import game_folder
 from ..export.settings import (
     FILE_OPTIONS,
@@ -86,7 +85,7 @@ class TRACKWRIGHT_OT_export_game(Exporting):
         column.prop(self, "target", expand=True)
         options = column.column()
         options.use_property_split, options.use_property_decorate = True, False
-        draw_options(options, self, WRITERS[self.target.lower()])
+        draw_options(options, self, self.target)
         if self.directory:
             folder, box = self._folder(context), self.layout.box().column(align=True)
             box.label(text="Goes into" if folder.is_dir() else "Goes into a new folder")

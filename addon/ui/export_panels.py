@@ -2,11 +2,10 @@
 
 import bpy
 
-from ...core.formats.registry import WRITERS
 from ...core.level import Origin
 from ..export.choice import GameUse, is_prop, use_of
 from ..export.settings import ExportSettings
-from ..operators.files import draw_options, writer_of
+from ..operators.files import draw_options
 from ..operators.games import last_folder
 from ..scene.origins import origins_in
 from ..scene.parts import KINDS, parts
@@ -29,7 +28,7 @@ class TRACKWRIGHT_PT_export(Sidebar):
         row.operator("trackwright.export_level", text="Export…", icon="EXPORT")
         if settings.filepath:
             layout.prop(settings, "filepath", text="")
-            draw_options(form(layout), settings, writer_of(settings.filepath))
+            draw_options(form(layout), settings)
             layout.operator("trackwright.export_again", icon="FILE_REFRESH").file = True
 
 
@@ -50,7 +49,7 @@ def _draw_game(
         )
         row.operator_context = "EXEC_DEFAULT"
         row.operator("wm.path_open", text="", icon="WINDOW").filepath = str(folder)
-        draw_options(form(layout), settings, WRITERS.get(settings.target.lower()))
+        draw_options(form(layout), settings, settings.target)
 
 
 def _draw_choice(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:

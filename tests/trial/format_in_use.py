@@ -101,17 +101,17 @@ def blender():
     ops.import_level(filepath="in.dots", gauge=9)
     level = installed("addon.scene.reader").read_level(bpy.context.scene)
     assert [each.width for each in level.track().nodes] == [9, 9, 9]
-    ops.export_level(filepath="named.json", format="TRIAL", music=False)
+    ops.export_game(directory="named", target="TRIAL", music=False)
     assert game("named") == "hello 3  False None"
     entry = vars(layout.entries[folder])
-    ops.export_level(filepath="my.game", greeting="oi", music=True, camera=(3, 4), **entry)
+    ops.export_game(directory="my.game", greeting="oi", music=True, camera=(3, 4), **entry)
     assert game("my.game") == "oi 3  True (3.0, 4.0)"
 
     blend = str(Path("scene.blend").absolute())
     bpy.ops.wm.save_as_mainfile(filepath=blend)
     bpy.ops.wm.open_mainfile(filepath=blend)
     settings = bpy.context.scene.trackwright_export
-    installed("addon.operators.files").draw_options(layout, settings)
+    installed("addon.operators.files").draw_options(layout, settings, settings.target)
     assert layout.shown == ["greeting", "rounds", "designer", "music", "use_camera", "camera"]
     settings.designer = "Bo"
     ops.export_again()
