@@ -1,6 +1,5 @@
 """The formats' options as properties, which the operators take and the scene remembers."""
 
-import zlib
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -110,11 +109,8 @@ def copy_remembered(source: object, target: object, options: Iterable[Option]) -
 
 
 def target_choice(flags: set[Any]) -> Any:
-    """Its numbers follow from the names, so a stored choice survives any new format."""
-    games = (WRITERS[name] for name in FOLDER_FORMATS)
-    items = [
-        (x.name.upper(), x.label, x.description, zlib.crc32(x.name.encode()) >> 1) for x in games
-    ]
+    games = enumerate(WRITERS[name] for name in FOLDER_FORMATS)
+    items = sorted((x.name.upper(), x.label, x.description, number) for number, x in games)
     usual = {"default": "GODOT"} if "godot" in FOLDER_FORMATS else {}
     return EnumProperty(
         name="Target", description="The game to write", items=items, options=flags, **usual
