@@ -10,7 +10,7 @@ from ..level import Vehicle
 from ..scale import scale_of
 
 _ON_THE_BOOST = 0.7  # The share of a boost's radius within which a driver aims.
-_EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that goes for one.
+EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that goes for one.
 # Seconds and speeds are those of a full-size car, and shrink with a model.
 _MOVING_OVER = 1.8  # m/s sideways.
 _SETTLING = 1.2  # Seconds.
@@ -62,7 +62,7 @@ def detours_of(
         steps = int(reach / spacing) + 1
         if aside and (
             (distance < reach and not closed)
-            or abs(aside) > rooms[int(aside < 0.0), row] - _EDGE_GAP * vehicle.width
+            or abs(aside) > rooms[int(aside < 0.0), row] - EDGE_GAP * vehicle.width
             or turning.take(range(row - steps, row + steps), mode=beyond).max() > _STRAIGHT_ENOUGH
             or squares.take(range(row, row + steps // 2 + 1), mode=beyond).min()
             < _BRAKING * squares[row]

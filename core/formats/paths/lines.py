@@ -5,13 +5,14 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...arrays import Floats, dot
-from ...motion.points import lengths
+from ...arrays import Bools, Floats, dot, running_total
+from ...motion.points import bearings, lengths
 from ...race.run_ups import jumps_of
 from ...race.ways import Roadmap
 from ...track.course import EXPERT, NOVICE, Course
 from ...track.going import going_of
 from ...track.routes import NONE
+from .boosts import over_boosts
 
 DRIVERS = (NOVICE, EXPERT)
 _SPARE = 15.0  # Car lengths at each end of a line, which are rounded without what lies beyond.
@@ -28,14 +29,17 @@ class Line:
         geometry, vehicle = roadmap.geometry, roadmap.vehicle
         self.gates, self.stops = gates, geometry.topology.next[gates[-1]] == NONE
         self.course = course = Course(geometry, roadmap.line, gates, roadmap.run_out * self.stops)
-        self.marks: list[float] = course.gates.tolist()
+        self.places, self.curvatures = over_boosts(course)
+        self.directions, _ = bearings(self.places)
+        # A course's own distances are a few percent long in a tight bend.
+        self.along = running_total(lengths(np.diff(self.places, axis=0)))
+        self.marks: list[float] = np.interp(course.gates, course.along, self.along).tolist()
         """The distance of each gate."""
-        self.length = float(course.along[-1])
-        self.places, self.curvatures = course.places, course.curvatures
+        self.length = float(self.along[-1])
         self.squares = np.square([course.targets(each) for each in DRIVERS])
         """(2, places): the speeds of a novice and of an expert, squared."""
         if self.stops:
-            left = np.maximum(self.length - course.along - vehicle.length, 0.0)
+            left = np.maximum(self.length - self.along - vehicle.length, 0.0)
             self.squares = np.minimum(self.squares, 2.0 * roadmap.gentle_braking * left)
         self.needed = np.zeros_like(course.along)
         """The square of the speed that the next jump needs there."""
@@ -45,7 +49,7 @@ class Line:
 
     def at(self, values: Floats, distances: ArrayLike) -> Floats:
         """One of its arrays, at those distances."""
-        wanted, along = np.asarray(distances, np.float64), self.course.along
+        wanted, along = np.asarray(distances, np.float64), self.along
         if values.ndim == 1:
             return np.asarray(np.interp(wanted, along, values))
         return np.stack([np.interp(wanted, along, each) for each in values.T], axis=-1)
@@ -54,7 +58,7 @@ class Line:
         """The distances beside some places, from distances that are near those."""
         for _ in range(_PROJECTIONS):
             offsets = places - self.at(self.places, near)
-            ahead = dot(offsets, self.at(self.course.directions, near))
+            ahead = dot(offsets, self.at(self.directions, near))
             near = np.clip(near + ahead, 0.0, self.length)
         return near
 
@@ -96,7 +100,7 @@ class Overlap:
         distances, _, differ = self._compare(first, last)
         return float(distances[differ][-1]) if differ.any() else first
 
-    def _compare(self, first: float, last: float) -> tuple[Floats, Floats, Floats]:
+    def _compare(self, first: float, last: float) -> tuple[Floats, Floats, Bools]:
         course = self.line.course
         distances = np.append(np.arange(first, last, course.spacing), last)
         beside = self.onto(distances)

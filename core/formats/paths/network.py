@@ -47,6 +47,7 @@ class Network:
         self._shortest = _SHORTEST * geometry.track.vehicle.length
         self._legs = [self._main()]
         self._add_branches()
+        self._branch_at = {leg.line.gates[leg.fork]: leg for leg in self._legs[1:]}
         self._make_room()
         self.paths: list[Path] = []
         """One for each route, and then the links."""
@@ -199,7 +200,7 @@ class Network:
             while len(before) <= gate:
                 before.append(self._topology.next[before[-1]])
             fork = before.pop()
-            branch = next(x for x in self._legs[1:] if x.line.gates[x.fork] == fork)
+            branch = self._branch_at[fork]
             link = self._leg(branch.route, before, self._topology.branches[branch.route - 1])
             line = link.line
             link.leaves = leg, Overlap(line, leg.merge, leg.line, leg.merge)

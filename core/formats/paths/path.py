@@ -8,6 +8,7 @@ import numpy as np
 from ...arrays import Floats, Ints, cross
 from ...motion.pace import Limits, fastest
 from ...scale import scale_of
+from ...track.going import speed_limits
 from ...track.quads import quads_of
 from .lines import DRIVERS, Line
 from .rooms import rooms_of
@@ -85,7 +86,7 @@ def cut(line: Line, route: int, first: End, last: End) -> Path:
     distances = first.distance + np.arange(count + 1) * (length / count)
     places, curvatures = line.at(line.places, distances), line.at(line.curvatures, distances)
     speeds = np.sqrt(line.at(line.squares.T, distances).T)
-    directions, scale = line.at(course.directions, distances), scale_of(course.vehicle.length)
+    directions, scale = line.at(line.directions, distances), scale_of(course.vehicle.length)
     for end, row in ((first, 0), (last, -1)):
         reach = _FADE * scale.seconds * float(speeds[1, row]) + course.vehicle.length
         reach = min(reach, length)
@@ -94,7 +95,8 @@ def cut(line: Line, route: int, first: End, last: End) -> Path:
         places += (1.0 - t**3 * (10.0 - t * (15.0 - 6.0 * t)))[:, None] * offset
         bend = -60.0 * t * (1.0 - t) * (1.0 - 2.0 * t) / (reach * reach)
         curvatures += bend * cross(directions, offset)
-    sectors, rooms = rooms_of(course, places, distances)
+    on_course = line.at(course.along, distances)
+    sectors, rooms = rooms_of(course, places, on_course)
     path = Path(
         route,
         first.distance,
@@ -103,9 +105,9 @@ def cut(line: Line, route: int, first: End, last: End) -> Path:
         curvatures,
         sectors,
         rooms,
-        speeds,
+        np.minimum(speeds, speed_limits(course.layout)[sectors]),
         np.sqrt(line.at(line.needed, distances)),
-        [_limits_at(course.limits(each), distances / course.spacing) for each in DRIVERS],
+        [_limits_at(course.limits(each), on_course / course.spacing) for each in DRIVERS],
     )
     path.brake()
     return path
