@@ -26,7 +26,7 @@ def is_sound(track):
 
 
 def tangle(seed, preset="touring", **settings):
-    """Up to six branches anywhere: nested, end to end, round the start, and back the way it came."""
+    """Up to six branches anywhere: nested, end to end, round the start, and backwards."""
     dice, size = np.random.default_rng([seed, 19]), SLOT_CAR_SIZE if preset == "model" else 1.0
     for attempt in itertools.count(1000 * seed):
         track = drawing(attempt, preset, **settings)

@@ -14,6 +14,7 @@ from .lines import DRIVERS, Line
 from .rooms import rooms_of
 
 _FADE = 2.0  # Seconds in which a path moves from another path onto its own line, or back.
+_FEWEST = 4  # Points.
 _CRAWL = 1e-6  # m/s. The speed model divides by speeds.
 
 
@@ -82,7 +83,7 @@ class Path:
 def cut(line: Line, route: int, first: End, last: End) -> Path:
     course = line.course
     length = max(last.distance - first.distance, 1e-3 * course.spacing)
-    count = max(round(length / course.spacing), 1)
+    count = max(round(length / course.spacing), _FEWEST)
     distances = first.distance + np.arange(count + 1) * (length / count)
     places, curvatures = line.at(line.places, distances), line.at(line.curvatures, distances)
     speeds = np.sqrt(line.at(line.squares.T, distances).T)
