@@ -16,6 +16,8 @@ class Result(NamedTuple):
     bananas: int
     small_nitros: int
     big_nitros: int
+    off_road: int
+    """Steps off the driveline, at 120 a second."""
 
 
 def run_game(folder, *words, laps=3, karts=4, difficulty=2, seconds=120):
@@ -32,9 +34,9 @@ def kart_race(folder, *words, karts=4, **settings):
     said = run_game(folder, *words, karts=karts, **settings)
     rows = [line.partition("profile:")[2].split() for line in said.splitlines()]
     results = [
-        Result(float(row[4]), float(row[6]), int(row[9]), *map(int, row[13:17]))
+        Result(float(row[4]), float(row[6]), int(row[9]), *map(int, [*row[13:17], row[18]]))
         for row in rows
-        if len(row) == 19 and row[2].isdigit()
+        if row[1:2] == ["Skidding"]
     ]
     assert len(results) == karts, said[-6000:]
     return results

@@ -16,7 +16,7 @@ from xml.etree.ElementTree import Element
 from ....level import Branch
 from ....track.layout import Layout
 from .frame import Frame, add, text
-from .quads import Quad, quads_of
+from .quads import Quad, narrowed, quads_of
 
 # The AI takes a branch never, on half of its laps or always. A probability goes to the nearest.
 _SELDOM, _MOSTLY = 0.25, 0.75
@@ -118,8 +118,8 @@ def _leads(edges: list[Edge], source: int, target: int) -> bool:
 def quads_xml(graph: Graph, frame: Frame) -> Element:
     root = Element("quads")
     add(root, "height-testing", min=-1, max=5)
-    for number, quad in enumerate(graph.quads):
-        corners = {f"p{i}": text(each) for i, each in enumerate(frame.place(quad.corners))}
+    for number, quad in enumerate(frame.place(narrowed(graph.quads))):
+        corners = {f"p{i}": text(each) for i, each in enumerate(quad)}
         add(root, "quad", **corners, **{"ai_ignore": "yes"} if number in graph.ignored else {})
     return root
 

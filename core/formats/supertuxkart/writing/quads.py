@@ -7,18 +7,20 @@ sectors it would never brake, and with a hand-drawn one's long sectors it would 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ....arrays import Floats
+from ....arrays import Floats, norm, running_total
 from ....track.layout import Layout
 from ....track.section import JUMP, stretches
 
 _LENGTH = 12.0  # Metres.
 _ASIDE = 0.06  # Widths by which a quad's edge may miss the road's.
 _ABOVE = 0.25  # And metres, in height.
+_TIGHT = 0.7  # The widest that a quad may be, in radii of its bend.
+_NARROWEST = 6.0  # Metres to which it is narrowed for that.
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,30 @@ def quads_of(layout: Layout) -> list[Quad]:
             for a, b in pairwise(range(count + 1))
         ]
     return quads
+
+
+def narrowed(quads: list[Quad]) -> Floats:
+    """(quads, 4, 3): their corners, drawn in from the inside of each tight bend.
+
+    The AI aims as far ahead as a quad is wide, so it would drive across a wide hairpin's infield,
+    and miss the check line there.
+    """
+    corners = []
+    for _, group in groupby(quads, lambda each: each.route):
+        route = np.array([each.corners for each in group])
+        rungs = np.concatenate([route[:, :2], route[-1:, :1:-1]])
+        spans, steps = rungs[:, 1] - rungs[:, 0], np.diff(rungs.mean(axis=1), axis=0)
+        along, widths = running_total(norm(steps)), norm(spans)
+        headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+        middles = (along[:-1] + along[1:]) / 2.0
+        behind, ahead = (np.interp(along + each, middles, headings) for each in (-widths, widths))
+        radii = 2.0 * widths / np.abs(ahead - behind).clip(1e-9)
+        trims = np.maximum(1.0 - np.maximum(_TIGHT * radii, _NARROWEST) / widths, 0.0)
+        trims[[0, -1]] = 0.0  # Other quads share these.
+        rungs[:, 0] += (trims * (ahead > behind))[:, None] * spans
+        rungs[:, 1] -= (trims * (ahead < behind))[:, None] * spans
+        corners.append(np.concatenate([rungs[:-1], rungs[1:, ::-1]], axis=1))
+    return np.concatenate(corners)
 
 
 def _runs(layout: Layout) -> Iterator[_Run]:
