@@ -92,7 +92,7 @@ def save(
     replaced. Options of other formats are ignored.
 
     JSON: `allow_errors` saves work in progress, `axes` names an engine, and `derived=False`
-    leaves out what is there only for games.
+    leaves out what is there only for games. `gltf` also writes the level's model, as NAME.glb.
     Maps: `image` is a picture of `map_frame`, `merge=False` replaces the whole of a map that is
     already there, and not only our layers, and `origin` is the world's (x, y) at the map's top
     left corner.

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..errors import TrackwrightError
 from ..inputs import either
 from ..level import Level
 from ..malformed import refuse_malformed
 from . import values
 from .documents import suffix_of
 from .files import PathLike, naming, writable, write_atomically
-from .folders import check_folder, write_folder
+from .folders import check_folder, write_folder, write_together
 from .format import Export, Writer
+from .games.beside import place_beside
 from .kinds import FileKind, kind_of
 from .limits import count_nodes, limit_nodes
 from .model import Model
@@ -43,12 +45,21 @@ class Destination:
             refuse_malformed(level)
             limit_nodes(count_nodes(level))
             chosen = own(self.writer.options, {**self.options, **options})
-            level = restored(level) if chosen.get(SOURCE_COORDINATES.name) else level
+            if chosen.get(SOURCE_COORDINATES.name):
+                if level.origin and any(level.origin.position) and self.writer.wants_model(chosen):
+                    raise TrackwrightError(
+                        "glTF is too coarse for the far-off coordinates that the level came from; "
+                        "turn off either the glTF or the source coordinates"
+                    )
+                level = restored(level)
             output = self.writer.write(Export(level, Path(self.path), chosen, self.earlier, model))
-        if isinstance(output.content, bytes):
+        if not isinstance(output.content, bytes):
+            write_folder(self.path, self.writer.name, output.content, self.inputs, output.starters)
+        elif output.glb is None:
             write_atomically(self.path, output.content)
         else:
-            write_folder(self.path, self.writer.name, output.content, self.inputs, output.starters)
+            beside = _beside(self.path, self.inputs)
+            write_together({Path(self.path): output.content, beside: output.glb})
         return output.warnings
 
 
@@ -84,7 +95,14 @@ def destination(
             if not writer.file.matches(file, found):
                 refuse_replacing(found, writer.file.noun)
             earlier = writer.read_earlier(file, own(writer.options, settled))
-        return Destination(path, writer, settled, read, earlier, stamp)
+    if writer.wants_model(settled):
+        _beside(path, read)
+    return Destination(path, writer, settled, read, earlier, stamp)
+
+
+def _beside(path: PathLike, inputs: Iterable[PathLike]) -> Path:
+    keep_apart(inputs, [path, file := place_beside(path)])
+    return file
 
 
 def writer_for(file: Path, found: FileKind | None) -> Writer:

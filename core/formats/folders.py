@@ -69,7 +69,7 @@ def write_folder(
             elif name not in starters:
                 _refuse_users_file(name in earlier)
     listed = format_json(Block(export=format, files=Block(sorted((earlier | digests).items()))))
-    _write_together({folder / name: files[name] for name in digests} | {folder / LIST: listed})
+    write_together({folder / name: files[name] for name in digests} | {folder / LIST: listed})
 
 
 def _check_names(names: Iterable[str]) -> None:
@@ -98,7 +98,7 @@ def _refuse_users_file(exported: bool) -> NoReturn:
     raise TrackwrightError(f"it {cause}; move it away, or choose another folder")
 
 
-def _write_together(files: Mapping[Path, bytes]) -> None:
+def write_together(files: Mapping[Path, bytes]) -> None:
     """Draft every file, then swap each in. After a failure, put back all that was there."""
     with ExitStack() as undo:
         drafts = []

@@ -91,6 +91,8 @@ class Output:
     warnings: tuple[str, ...] = ()
     starters: frozenset[str] = frozenset()
     """A folder's files that are there to be edited. Once they have been, an export keeps them."""
+    glb: bytes | None = None
+    """Goes beside a file whose writer `wants_model`. Both are written, or neither is."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,6 +12,8 @@ from .axes import AXES
 from .derived import derive_roads, derive_track
 from .format import Export, FileType, Format, Loaded, Output, Reader, Source, Writer
 from .gameplay import add_gameplay
+from .games.gltf import glb
+from .games.models import model_of
 from .json_text import Block, format_json
 from .kinds import LEVEL_MARK, FileKind
 from .limits import MOST_BYTES, limit
@@ -47,6 +49,14 @@ _OPTIONS = (
     ),
     Option("derived", "flag", True, help="JSON: write only the authored data"),
     SOURCE_COORDINATES,
+    Option(
+        "gltf",
+        "flag",
+        False,
+        label="glTF Model",
+        description="Also write the road, the ground and the chosen scenery, as NAME.glb",
+        help="JSON: also write the level's model, as NAME.glb",
+    ),
 )
 
 
@@ -67,7 +77,10 @@ def _write(export: Export) -> Output:
     compiled = compile_level(level) if options["allow_errors"] else export.compiled()
     sound = all(each.severity != "error" for each in compiled.diagnostics)
     derived = compiled if options["derived"] and sound else None
-    return Output(level_json(level, options["axes"], derived))
+    data = level_json(level, options["axes"], derived)
+    if options["gltf"] and not sound:
+        return Output(data, ("The level has errors, so its glTF was not written.",))
+    return Output(data, glb=glb(model_of(export, compiled)) if options["gltf"] else None)
 
 
 def level_json(
@@ -117,6 +130,7 @@ FORMAT = Format(
                 matches=lambda _, found: found is FileKind.LEVEL,
             ),
             options=_OPTIONS,
+            wants_model=lambda options: options["gltf"],
         ),
     ),
 )

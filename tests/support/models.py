@@ -1,0 +1,69 @@
+"""A game's model, and what rays from above meet on it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from support.dressed import road_points, upward
+from support.faces import heights_on
+from trackwright import Level
+from trackwright.check import compile_level
+from trackwright.formats.format import Export
+from trackwright.formats.games.models import batches, model_of
+from trackwright.track.section import GROUND, section_of, stretches
+
+
+def modelled(level, scene=None):
+    """The model and the compiled level, of a level or of one track."""
+    level = level if isinstance(level, Level) else Level((level,))
+    compiled = compile_level(level)
+    return model_of(Export(level, Path("level"), {}, model=scene), compiled), compiled
+
+
+def colliders(model, role=None, solids=("asphalt", "dirt", "grass", "ice")):
+    """(triangles, 3, 3)."""
+    found = [
+        batch.positions[batch.triangles]
+        for part in model.parts
+        for batch in batches(part)
+        if batch.solid in solids and role in (None, part.role)
+    ]
+    return np.concatenate([np.empty((0, 3, 3)), *found])
+
+
+def met(triangles, points, reach=np.inf):
+    """How far above each point a ray from `reach` over it first meets a triangle."""
+    rows, heights = heights_on(upward(triangles), points)
+    found, rises = np.full(len(points), -np.inf), heights - points[rows, 2]
+    np.maximum.at(found, rows[rises < reach], rises[rises < reach])
+    return found
+
+
+def worst_poke(model, geometry):
+    """How far the ground stands above the track, in road widths."""
+    count = max(2, 6000 // len(geometry.sectors))
+    rises = met(colliders(model, "terrain"), road_points(geometry, count))
+    assert np.isfinite(rises).all()
+    return rises.max() / section_of(geometry).width
+
+
+def steps_at_edges(model, geometry):
+    """For wheels that leave the road on the ground: the worst step of each, in road widths."""
+    section, corners = section_of(geometry), geometry.sectors.corners
+    corners = corners[stretches(geometry, "span") == GROUND]
+    shares = np.random.default_rng(1).uniform(0.05, 0.95, (1 + 500 // len(corners), 1, 1))
+    left, right = (
+        (corners[:, a] + shares * (corners[:, b] - corners[:, a])).reshape(-1, 3)
+        for a, b in ((0, 3), (1, 2))
+    )
+    edges, ways = np.concatenate([left, right]), np.concatenate([left - right, right - left])
+    ways = ways * (1.0, 1.0, 0.0) / np.hypot(ways[:, :1], ways[:, 1:2])
+    offsets = np.add.outer([0.0, section.verge], np.array([-0.003, 0.003]) * section.width).ravel()
+    points = edges + offsets[:, None, None] * ways
+    rises = met(colliders(model), points.reshape(-1, 3), 0.25 * section.width).reshape(2, 2, -1)
+    return np.abs(np.diff(rises.clip(-1e9), axis=1)).max(axis=(0, 1)) / section.width
+
+
+def with_look(track, **changes):
+    return replace(track, look=replace(track.look, **changes))
