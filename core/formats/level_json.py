@@ -10,6 +10,7 @@ from ..level import Level
 from . import values
 from .axes import AXES
 from .derived import derive_roads, derive_track
+from .driving import add_driving
 from .format import Export, FileType, Format, Loaded, Output, Reader, Source, Writer
 from .gameplay import add_gameplay
 from .games.gltf import glb
@@ -99,6 +100,8 @@ def level_json(
                 add_gameplay(track["derived"], geometry, axes)
                 add_racing(track["derived"], geometry, axes)
         roads["derived"] = derive_roads(compiled.roads, axes)
+        if all_keys:
+            add_driving(roads["derived"], compiled.roads, axes)
     head = {"format": LEVEL_MARK, "version": version, "axes": axes_name}
     data = format_json(Block(head | record, tracks=tracks, roads=roads))
     limit(len(data), MOST_BYTES, "bytes")

@@ -1,13 +1,32 @@
 """The level as every game's runtime reads it."""
 
+from dataclasses import replace
+
 from ...check import compile_level
+from ...city.closures import open_roads
+from ...city.network import compile_roads
 from ...diagnostics import refuse_errors
-from ...level import Level
+from ...errors import TrackwrightError
+from ...level import Level, Roads
 from ..level_json import level_json
+
+_TURN_POINTS = 25  # With fewer, a car would cut across the island of a roundabout.
 
 
 def game_json(level: Level, axes_name: str) -> bytes:
     """Level JSON with all the keys for games, whatever its version. Refuses a level with errors."""
     compiled = compile_level(level)
     refuse_errors(compiled.diagnostics, "export a level")
+    if level.roads.links:
+        level = replace(level, roads=_roads_to_drive(level))
+        compiled = replace(compiled, roads=compile_roads(level.roads))
     return level_json(level, axes_name, compiled, all_keys=True)
+
+
+def _roads_to_drive(level: Level) -> Roads:
+    """Without the streets that a track closes to traffic."""
+    try:
+        roads = open_roads(level)
+    except TrackwrightError:  # The tracks close every street, and the race needs none.
+        return Roads()
+    return replace(roads, turn_points=max(roads.turn_points, _TURN_POINTS))
