@@ -39,6 +39,8 @@ export class TownCar {
   speed = 0;
   /** It has left by a portal. Hide it until it comes back. */
   away = false;
+  /** An obstacle is in its way. */
+  held = false;
   odometer = 0;
   junctions = 0;
   /** A lane, and then a turn and a lane for each junction that it has been let through. */
@@ -119,7 +121,7 @@ export class Traffic {
     const light = lane.line?.light;
     const arrival = (end - HALF_CAR - car.odometer) / Math.max(car.speed, 1);
     if (light && (this.colour(light) !== "green" || this.colour(light, arrival) === "red")) return false;
-    const open = lane.next.filter((turn) => staying(turn.next[0]).length < turn.next[0].room);
+    const open = lane.next.filter((turn) => hasRoom(turn.next[0]));
     if (open.length === 0) return false;
     const turn = open[Math.floor(draw(this.seed, car.index, car.junctions, 1) * open.length)];
     wanted.add(turn);
@@ -132,7 +134,9 @@ export class Traffic {
 
   private drive(car: TownCar, dt: number, obstacles: Point[]): void {
     const sight = car.speed * (car.speed / (2 * BRAKING) + HEADWAY) + 1;
-    car.speed = Math.min(car.speed + ACCELERATION * dt, avoiding(car, sight, dt, obstacles));
+    const careful = avoiding(car, sight, dt, obstacles);
+    car.held = careful < Infinity;
+    car.speed = Math.min(car.speed + ACCELERATION * dt, careful);
     for (const each of car.route) car.speed = Math.min(car.speed, this.allowed(each, dt));
     car.odometer += car.speed * dt;
     while (car.route.length > 2 && car.odometer >= car.route[2].start + CLEAR) release(car, 2);
@@ -172,8 +176,7 @@ export class Traffic {
     const chance = draw(this.seed, car.index, car.junctions++, 2);
     const lane = this.entrances[Math.floor(chance * this.entrances.length)];
     const crowded = lane.claims.some((other) => other.car.odometer - other.start < 2 * SPACING);
-    if (crowded || staying(lane).length >= lane.room) return;
-    if (isNear(lane.points[0], obstacles, SPACING)) return;
+    if (crowded || !hasRoom(lane) || isNear(lane.points[0], obstacles, SPACING)) return;
     claim(car, lane, car.odometer);
     car.speed = Math.min(lane.speeds[0], safeSpeed(lane.length - STOP_SHORT, 0, HEADWAY));
     car.away = false;
@@ -221,6 +224,12 @@ function last(car: TownCar): Claim {
 /** The claims on a lane of the cars that have not yet been let off it. */
 function staying(lane: Way): Claim[] {
   return lane.claims.filter((each) => each === last(each.car));
+}
+
+/** A queue behind an obstacle could reach back into the junction, so nobody joins one. */
+function hasRoom(lane: Way): boolean {
+  const queue = staying(lane);
+  return queue.length < lane.room && !queue.some((each) => each.car.held);
 }
 
 function pointAfter(way: Way, at: number): number {

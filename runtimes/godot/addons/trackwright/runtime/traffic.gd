@@ -68,6 +68,8 @@ class TownCar:
 	var speed: float = 0.0
 	## It has left by a portal. Hide it until it comes back.
 	var away: bool = false
+	## An obstacle is in its way.
+	var held: bool = false
 	var odometer: float = 0.0
 	var junctions: int = 0
 	## A lane, and then a turn and a lane for each junction that it has been let through.
@@ -160,7 +162,9 @@ func _admit(car: TownCar, wanted: Dictionary) -> bool:
 
 func _drive(car: TownCar, dt: float, obstacles: PackedVector3Array) -> void:
 	var sight: float = car.speed * (car.speed / (2.0 * BRAKING) + HEADWAY) + 1.0
-	car.speed = minf(car.speed + ACCELERATION * dt, _avoiding(car, sight, dt, obstacles))
+	var careful: float = _avoiding(car, sight, dt, obstacles)
+	car.held = careful < INF
+	car.speed = minf(car.speed + ACCELERATION * dt, careful)
 	for each: Claim in car.route:
 		car.speed = minf(car.speed, _allowed(each, dt))
 	car.odometer += car.speed * dt
@@ -254,8 +258,11 @@ func _staying(lane: Way) -> Array[Claim]:
 	return lane.claims.filter(func(each: Claim) -> bool: return each == cars[each.car].route[-1])
 
 
+## A queue behind an obstacle could reach back into the junction, so nobody joins one.
 func _has_room(lane: int) -> bool:
-	return _staying(_ways[lane]).size() < _ways[lane].room
+	var queue: Array[Claim] = _staying(_ways[lane])
+	var held: bool = queue.any(func(each: Claim) -> bool: return cars[each.car].held)
+	return queue.size() < _ways[lane].room and not held
 
 
 func _point_ahead(car: TownCar, ahead: float) -> Vector3:
