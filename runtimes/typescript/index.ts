@@ -1,3 +1,4 @@
 export { draw } from "./chance";
 export { ground, type Point, type Pose, Track } from "./track";
 export { standings, Tracker, type TrackerEvent } from "./tracker";
+export { type TownCar, Traffic } from "./traffic";

@@ -64,7 +64,8 @@ export class Traffic {
     obstacles: Point[] = [],
   ) {
     const roads: Roads | undefined = level.roads?.derived;
-    if (!roads?.conflicts) throw new Error("The level has no data for traffic: export it for a game.");
+    if (!roads?.conflicts)
+      throw new Error("The level has no data for traffic: export it for a game.");
     const unit = level.axes === "unreal" ? 100 : 1;
     const wayOf = (line: Line, room = 0): Way => {
       const points = line.points.map((point) => ground(point, level.axes));
@@ -120,7 +121,8 @@ export class Traffic {
     const end = start + lane.length;
     const light = lane.line?.light;
     const arrival = (end - HALF_CAR - car.odometer) / Math.max(car.speed, 1);
-    if (light && (this.colour(light) !== "green" || this.colour(light, arrival) === "red")) return false;
+    if (light && (this.colour(light) !== "green" || this.colour(light, arrival) === "red"))
+      return false;
     const open = lane.next.filter((turn) => hasRoom(turn.next[0]));
     if (open.length === 0) return false;
     const turn = open[Math.floor(draw(this.seed, car.index, car.junctions, 1) * open.length)];
@@ -158,7 +160,8 @@ export class Traffic {
     const at = car.odometer - own.start;
     const i = at < 0 ? 0 : pointAfter(way, at);
     let speed = at < way.length ? safeSpeed(way.stations[i] - at, way.speeds[i], 0) : Infinity;
-    if (at >= 0 && at < way.length) speed = Math.min(speed, Math.max(way.speeds[i - 1], way.speeds[i]));
+    if (at >= 0 && at < way.length)
+      speed = Math.min(speed, Math.max(way.speeds[i - 1], way.speeds[i]));
     const ahead = way.claims[way.claims.indexOf(own) - 1];
     if (ahead) {
       const gap = ahead.car.odometer - ahead.start - at - SPACING;
@@ -241,7 +244,9 @@ function pointAfter(way: Way, at: number): number {
 function pointOn(way: Way, at: number): Point {
   const i = pointAfter(way, at);
   const share = (at - way.stations[i - 1]) / (way.stations[i] - way.stations[i - 1] || 1);
-  return way.points[i - 1].map((from, axis) => from + share * (way.points[i][axis] - from)) as Point;
+  return way.points[i - 1].map(
+    (from, axis) => from + share * (way.points[i][axis] - from),
+  ) as Point;
 }
 
 function pointAhead(car: TownCar, ahead: number): Point {

@@ -157,7 +157,6 @@ def test_cars_keep_apart_obey_lights_and_keep_moving(name, tmp_path):
         assert {"green"} <= colours_crossed(run) <= {"green", "yellow"}
     assert longest_stand(run) < 240.0
     assert run.speeds.sum(axis=0).min() * run.dt > 200.0
-    print(name, longest_stand(run), run.speeds.mean(), run.speeds.sum(axis=0).min() * run.dt)
     assert run.away.any() == bool(run.roads["portals"])
     moved = np.linalg.norm(np.diff(run.points[..., :2], axis=0), axis=-1)
     assert np.abs(moved - run.speeds[1:] * run.dt)[~run.away[:-1]].max() < 0.2

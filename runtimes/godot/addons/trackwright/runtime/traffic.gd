@@ -146,10 +146,14 @@ func _admit(car: TownCar, wanted: Dictionary) -> bool:
 	var arrival: float = (end - HALF_CAR - car.odometer) / maxf(car.speed, 1.0)
 	if lane.light and (colour(lane.light) != "green" or colour(lane.light, arrival) == "red"):
 		return false
-	var open: Array[int] = lane.next.filter(func(i: int) -> bool: return _has_room(_ways[i].next[0]))
+	var open: Array[int] = lane.next.filter(
+		func(i: int) -> bool: return _has_room(_ways[i].next[0])
+	)
 	if open.is_empty():
 		return false
-	var turn: int = open[int(TrackwrightChance.draw(_seed, car.index, car.junctions, 1) * open.size())]
+	var turn: int = open[int(
+		TrackwrightChance.draw(_seed, car.index, car.junctions, 1) * open.size()
+	)]
 	wanted[turn] = true
 	for other: int in _ways[turn].conflicts:
 		if _ways[other].claims or wanted.has(other):
