@@ -121,7 +121,8 @@ export class Driver {
   private takes(index: number, deficit: number): boolean {
     const fork = this.track.derived.forks[index];
     const visit = this.visits[index]++;
-    if (fork.mode === "chance") return draw(this.seed, this.car, fork.node, visit) < fork.probability;
+    if (fork.mode === "chance")
+      return draw(this.seed, this.car, fork.node, visit) < fork.probability;
     if (fork.mode === "lead") return deficit >= fork.lead / this.track.unit;
     return this.levers[fork.node] ?? fork.open;
   }
@@ -144,7 +145,8 @@ export class Driver {
       spot = this.here.moved(ahead);
     }
     const deck = this.track.rules.deck;
-    if (Math.abs(other.point[2] - spot.point[2]) > deck + Math.abs(spot.side(other.point)) * 0.5) return;
+    if (Math.abs(other.point[2] - spot.point[2]) > deck + Math.abs(spot.side(other.point)) * 0.5)
+      return;
     if (Math.abs(spot.ahead(other.point)) > length) return;
     if (spot.outside(other.point) > width && distance > 2 * length) return;
     ahead -= this.here.ahead(point);
@@ -179,13 +181,13 @@ export class Driver {
     const soon = this.here.moved(speed * LAG_BEATS * this.beat);
     const own = this.pace(soon);
     const bend = target.path.curvature[target.index] * this.track.unit;
-    let wanted = own * Math.sqrt(Math.max(1 - Math.abs(bend * this.lane) , 0.25));
+    let wanted = own * Math.sqrt(Math.max(1 - Math.abs(bend * this.lane), 0.25));
     wanted /= 1 + Math.max(this.here.outside(point), 0) / (2 * width);
     const narrow = target.within(Infinity) - target.within(-Infinity) < 1.2 * width;
     for (const rival of rivals) {
       const inLine = Math.abs(side - rival.side) < 1.15 * width;
       if (rival.ahead > 0 && (inLine || narrow)) {
-        const gap = rival.ahead - 1.7 * length - speed * LAG_BEATS * this.beat / 2;
+        const gap = rival.ahead - 1.7 * length - (speed * LAG_BEATS * this.beat) / 2;
         const safe = Math.sqrt(Math.max(rival.speed ** 2 + 2 * BRAKING_SHARE * braking * gap, 0));
         const clear = Math.abs(this.lane - rival.side) > 1.15 * width && !narrow;
         wanted = Math.min(wanted, Math.max(safe, clear ? (0.3 * length) / this.beat : 0));
@@ -194,6 +196,8 @@ export class Driver {
       }
     }
     const least = soon.read("least");
-    return rivals.some((x) => x.ahead > 0 && x.speed < least / 2) ? wanted : Math.max(wanted, least);
+    return rivals.some((x) => x.ahead > 0 && x.speed < least / 2)
+      ? wanted
+      : Math.max(wanted, least);
   }
 }

@@ -164,9 +164,18 @@ export function race(level: Json, trial: Trial) {
         const lead = rival ? car.tracker.progress - rival.tracker.progress : 0;
         const crossing = Math.abs(lead) % track.length > 10 * length && !rival?.tracker.offTrack;
         const lapped = track.length - (Math.abs(lead) % track.length) < 10 * length;
-        if (car.touches(other.point) && (rival?.touches(car.point) ?? true) && (!crossing || lapped)) {
+        if (
+          car.touches(other.point) &&
+          (rival?.touches(car.point) ?? true) &&
+          (!crossing || lapped)
+        ) {
           if (time - (touched.get(pair) ?? -Infinity) > 2 * beat) {
-            contacts.push({ time, pair, at: car.sees(other.point), speeds: [car.speed, other.speed] });
+            contacts.push({
+              time,
+              pair,
+              at: car.sees(other.point),
+              speeds: [car.speed, other.speed],
+            });
           }
           touched.set(pair, time);
         }
