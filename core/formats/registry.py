@@ -1,6 +1,7 @@
 """The formats. Python, the command line and Blender all take theirs from here."""
 
 from . import geojson, level_json, supplied, svg
+from .games import godot
 from .gps import gpx
 from .options import by_name
 from .osm import reader as osm
@@ -18,6 +19,7 @@ FORMATS = (
     gpx.FORMAT,
     osm.FORMAT,
     supertuxkart.FORMAT,
+    godot.FORMAT,
 )
 
 READERS = tuple(each.reader for each in FORMATS if each.reader)
