@@ -1,16 +1,18 @@
 """Finding the faces that the artist has modelled as a road."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from mathutils import Vector
 
-from ...core.arrays import Bools, Floats, Ints, norm
+from ...core.arrays import Bools, Floats, Ints, cross, norm
 from .things import Thing
 from .ways import Ways, tree_of
 
 _REACH = 0.06  # Road widths. A surface that is further above or below the road does not carry it.
 _MOSTLY = 0.6
+_WIDEST = 2.5  # Times the area of the road that it carries.
 
 
 class Bed:
@@ -39,11 +41,18 @@ class Bed:
         return self._hits >= 0
 
     def is_a_road(self, *, expected: bool) -> bool:
-        """Not if it is mere ground, which is the same on both sides, unless one is `expected`."""
+        """Ground is not: it reaches far beyond the road, and is the same on both sides.
+
+        Where a road is `expected`, it may share its material with what is beside it.
+        """
         if self.carried.mean() < _MOSTLY:
             return False
-        return expected or self._is_narrow()
+        hit, quads = self._triangles[np.unique(self._hits[self.carried])], self._ways.quads
+        if _area(hit) > _WIDEST * 2.0 * _area(quads[:, :3]):
+            return False
+        return expected or self._is_narrow
 
+    @cached_property
     def _is_narrow(self) -> bool:
         some = np.flatnonzero(self.carried)[:: len(self._hits) // 400 + 1]
         quads, patches = self._ways.quads[some], self._patches[self._hits[some]]
@@ -60,7 +69,7 @@ class Bed:
         ways, surfaces = self._ways, np.full(len(self._rows), -1)
         hits, middles = self._hits[self.carried], self._triangles.mean(axis=1)
         patches, counts = np.unique(self._patches[hits], return_counts=True)
-        chief = patches[counts > 0.1 * len(hits)] if self._is_narrow() else []
+        chief = patches[counts > 0.1 * len(hits)] if self._is_narrow else []
         surfaces[hits] = ways.surfaces[self.carried]
         rows = np.flatnonzero(np.isin(self._owners, self._owners[hits]))
         wide, on_top = np.isin(self._patches[rows], chief), self._under(middles[rows]) == rows
@@ -78,6 +87,12 @@ class Bed:
         origins = (points + np.array((0.0, 0.0, reach))).tolist()
         hits = (self._tree.ray_cast(each, down, 2.0 * reach)[2] for each in origins)
         return np.array([-1 if each is None else each for each in hits], np.int64)
+
+
+def _area(triangles: Floats) -> float:
+    """As seen from above."""
+    sides = triangles[:, 1:, :2] - triangles[:, :1, :2]
+    return float(np.abs(cross(sides[:, 0], sides[:, 1])).sum() / 2.0)
 
 
 def is_gentle(thing: Thing, *, either_side: bool = False) -> Bools:

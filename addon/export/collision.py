@@ -17,7 +17,8 @@ SOLIDS: tuple[Solid | None, ...] = (*SURFACES, "wall", None)
 """A triangle's solid is given as its place here."""
 _WALL, _NONE = SOLIDS.index("wall"), SOLIDS.index(None)
 _TINY = 0.2  # Car lengths, as of a tuft of grass or a pebble.
-_PROP = 2.0  # Road widths. Nobody drives on anything narrower.
+_LOW = 0.05  # Car lengths, as of a kerb.
+_PROP = 2.0  # Road widths. Nobody drives on anything narrower, unless it is low.
 _WORDS: dict[Surface, str] = {
     "grass": "grass|lawn|turf|meadow|verge",
     "dirt": "dirt|gravel|sand|mud|soil|earth",
@@ -35,16 +36,21 @@ def usual_solids(thing: Thing, ground: Surface | None, cut_out: Sequence[bool], 
     surfaces = np.array(named)[thing.slots]
     if ground:
         return surfaces
-    broad = (thing.sizes[:, :2].max(axis=1) > _PROP * ways.width)[thing.copies]
-    solids = np.where(broad & is_gentle(thing), surfaces, _WALL)
+    broad = thing.sizes[:, :2].max(axis=1) > _PROP * ways.width
+    low = thing.sizes[:, 2] < _LOW * ways.car.length
+    solids = np.where((broad | low)[thing.copies] & is_gentle(thing), surfaces, _WALL)
     tiny = (thing.sizes.max(axis=1) < _TINY * ways.car.length)[thing.copies]
     solids[tiny | np.array(cut_out)[thing.slots]] = _NONE
     return solids
 
 
 def clear_road(thing: Thing, solids: Ints, among: Bools, ways: Ways) -> bool:
-    """Let cars through what stands on the road, and through all of a prop. Say if any did."""
-    crossing = ways.crossed_by(thing.triangles) & (solids != _NONE) & among
+    """Let cars through what is on the road, and through all of a prop. Say if any stood up."""
+    rows, crossing = np.flatnonzero((solids != _NONE) & among), np.zeros_like(among)
+    triangles = thing.vertices[thing.corners[rows]]
+    crossing[rows] = ways.crossed_by(triangles)
+    flat = is_gentle(thing, either_side=True)[rows]
+    solids[rows[flat][ways.lain_on_by(triangles[flat])]] = _NONE
     props = np.flatnonzero(thing.sizes[:, :2].max(axis=1) <= _PROP * ways.width)
     whole = np.isin(thing.copies, np.intersect1d(props, thing.copies[crossing]))
     solids[crossing | (whole & among)] = _NONE

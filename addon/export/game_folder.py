@@ -18,6 +18,8 @@ def game_folder(picked: Path, format: str, name: str, last: Path | None) -> Path
     """
     if _is_for(picked, format):
         return picked
+    if _holds_another(picked, format):  # The dialog opens in the last game's folder.
+        picked = picked.parent
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     stem = "_".join(re.findall("[a-z0-9]+", plain))[:40] or "track"
     # SuperTuxKart knows a track by its folder's name.
@@ -37,6 +39,14 @@ def _is_for(folder: Path, format: str) -> bool:
     except TrackwrightError:
         return not folder.is_dir()  # The export will say what is wrong with it.
     return _is_free(folder) or (format == "godot" and (folder / "project.godot").is_file())
+
+
+def _holds_another(folder: Path, format: str) -> bool:
+    try:
+        check_folder(folder, format)
+    except TrackwrightError:
+        return True
+    return False
 
 
 def _is_free(folder: Path) -> bool:

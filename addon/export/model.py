@@ -148,8 +148,8 @@ class _Sorter:
             self.generated.append(road.generated())
 
     def _take_modelled(self, road: Road) -> bool:
-        bed = Bed(road.ways, [each for each in self._things if each.use != "seen"])
-        if not bed.is_a_road(expected=road.hidden):
+        bed = Bed(road.ways, [x for x in self._things if x.use != "seen" and not fits_of(x.owner)])
+        if not bed.is_a_road(expected=road.gave_way):
             return False
         for thing, rows, surfaces in bed.road_faces():
             if thing.facing[rows, 2].sum() < 0.0:

@@ -46,8 +46,8 @@ class Road:
     """Its own mesh, if that shows."""
     doubtful: bool = False
     """Whether that cannot be rebuilt, and may be of an earlier road."""
-    hidden: bool = False
-    """Whether it has a mesh that does not show."""
+    gave_way: bool = False
+    """Whether its mesh is kept out of renders, as Fit to Surface leaves it."""
 
 
 def current_roads(
@@ -94,7 +94,7 @@ def current_roads(
         elif kind is TRACK and part != first and part not in visible:
             continue
         else:
-            road.hidden = obj is not None
+            road.gave_way = obj is not None and obj.hide_render
         if len(road.ways.quads):
             yield road
 

@@ -65,6 +65,17 @@ class Ways:
             crossing[rows[[first for first, _ in pairs]]] = True
         return crossing
 
+    def lain_on_by(self, triangles: Floats) -> Bools:
+        """Those that lie flat on the road, as a decal does, and hardly beyond its edge."""
+        lying, rows = np.zeros(len(triangles), np.bool_), np.flatnonzero(self.near(triangles))
+        lift, reach = _LEVELS[0] * self.car.length, 3.0 * _MARGIN * self.width
+        middles = triangles[rows].mean(axis=1) + np.array((0.0, 0.0, lift / 4.0))
+        cast, nearest = self.tree.ray_cast, self.tree.find_nearest
+        for row, middle in zip(rows.tolist(), middles.tolist(), strict=True):
+            if cast(middle, (0.0, 0.0, -1.0), 1.25 * lift)[2] is not None:
+                lying[row] = all(nearest(x, reach)[2] is not None for x in triangles[row].tolist())
+        return lying
+
     @cached_property
     def _levels(self) -> BVHTree:
         lifts = np.outer(_LEVELS, (0.0, 0.0, self.car.length))

@@ -24,7 +24,7 @@ from .base import Outcome
 from .files import Exporting, absolute, draw_options, relative
 
 _FOLDER: set[Any] = {"SKIP_SAVE", *RELATIVE_PATH}
-_NEXT = {
+NEXT_STEPS = {
     "GODOT": "Import its project.godot in Godot 4, and press F5",
     "SUPERTUXKART": "With that folder in SuperTuxKart's addons/tracks, race it under Add-Ons",
     "WEB": "Open its index.html in a browser",
@@ -38,7 +38,7 @@ def last_folder(scene: bpy.types.Scene, target: str) -> Path | None:
 
 
 def _exported(folder: Path, target: str) -> str:
-    return ". ".join(filter(None, [f"Exported to {folder}", _NEXT.get(target)]))
+    return ". ".join(filter(None, [f"Exported to {folder}", NEXT_STEPS.get(target)]))
 
 
 @with_options(GAME_OPTIONS)

@@ -6,7 +6,7 @@ from ...core.level import Origin
 from ..export.choice import GameUse, is_prop, use_of
 from ..export.settings import ExportSettings
 from ..operators.files import draw_options
-from ..operators.games import last_folder
+from ..operators.games import NEXT_STEPS, last_folder
 from ..scene.origins import origins_in
 from ..scene.parts import KINDS, parts
 from ..wording import listed
@@ -50,6 +50,8 @@ def _draw_game(
         row.operator_context = "EXEC_DEFAULT"
         row.operator("wm.path_open", text="", icon="WINDOW").filepath = str(folder)
         draw_options(form(layout), settings, settings.target)
+        if step := NEXT_STEPS.get(settings.target):
+            paragraph(context, layout, f"{step}.")
 
 
 def _draw_choice(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:

@@ -169,6 +169,12 @@ def playtested_track(_folder):
     scene_playtests.with_cuts(ring(8, 15, width=8))
 
 
+def stale_game(folder):
+    painted_track(folder)
+    blender.markers()[5].location.x -= 4
+    things.thing("Shed", bpy.data.objects["Ground"].data, location=(0, 0, -9))
+
+
 def edited_mesh(_folder):
     bpy.ops.mesh.primitive_circle_add(vertices=8, radius=60)
     bpy.ops.object.mode_set(mode="EDIT")
@@ -229,6 +235,10 @@ CASES = {
     "fix cut": (playtested_track, lambda _: ops.fix_cut(index=1)),
     "watch": (playtested_track, lambda _: ops.watch_moment(time=4.0, car=1)),
     "clear playtest": (playtested_track, lambda _: ops.clear_playtest()),
+    "export game": (
+        stale_game,
+        lambda folder: ops.export_game(directory=str(folder / "game"), target="SUPERTUXKART"),
+    ),
     "clear": (filmed_race, lambda _: ops.clear_bake()),
 }
 
