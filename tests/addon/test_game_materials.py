@@ -68,7 +68,9 @@ def test_the_base_colour_and_the_sheen_are_the_shaders_not_the_viewports(shader)
     assert shader.game.model.sheen_of(batch.material) == (0.25, 1.0, 0.0)
 
 
-@pytest.mark.parametrize("kept", ["generated", "float", "PNG", "packed", "JPEG", "TARGA", "painted"])
+@pytest.mark.parametrize(
+    "kept", ["generated", "float", "PNG", "packed", "JPEG", "TARGA", "painted"]
+)
 def test_an_image_arrives_wherever_it_is_kept(shader, kept, tmp_path):
     pixels = FLAG.repeat(16, 0).repeat(16, 1)
     source, file = image(pixels, float_buffer=kept == "float"), tmp_path / "flag"
