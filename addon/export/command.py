@@ -64,7 +64,8 @@ def _export(arguments: argparse.Namespace) -> int:
     options = read_options(ExportSettings.of(scene), REMEMBERED) | {
         name: value for name, value in given(arguments, WRITE_OPTIONS).items() if value is not None
     }
-    with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    with bpy.context.temp_override(scene=scene, view_layer=layer):
         bpy.context.view_layer.update()
         warnings = export(scene, out, options, format=arguments.format, inputs=[arguments.blend])
     print_warnings(warnings)

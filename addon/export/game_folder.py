@@ -9,6 +9,7 @@ from ...core.errors import TrackwrightError
 from ...core.formats.folders import check_folder
 
 _LITTER = {"desktop.ini", "thumbs.db"}
+_SHARED = {"desktop", "documents", "downloads"}  # No game fills these, even if they are empty.
 
 
 def game_folder(picked: Path, format: str, name: str, last: Path | None) -> Path:
@@ -31,14 +32,15 @@ def game_folder(picked: Path, format: str, name: str, last: Path | None) -> Path
 
 
 def _is_for(folder: Path, format: str) -> bool:
-    if format == "supertuxkart" and folder.name.lower() == "tracks":
-        return False
     try:
         if check_folder(folder, format):
             return True
     except TrackwrightError:
         return not folder.is_dir()  # The export will say what is wrong with it.
-    return _is_free(folder) or (format == "godot" and (folder / "project.godot").is_file())
+    if format == "godot" and (folder / "project.godot").is_file():
+        return True
+    shared = _SHARED | ({"tracks"} if format == "supertuxkart" else set())
+    return _is_free(folder) and folder != Path.home() and folder.name.lower() not in shared
 
 
 def _holds_another(folder: Path, format: str) -> bool:

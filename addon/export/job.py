@@ -45,8 +45,10 @@ def export(
         raise TrackwrightError(f"{(root or scene).name} has no track and no roads to export.")
     target = destination(path, {**options, "image": None}, format, inputs)
     model, notes = None, list[str]()
-    if target.writer.wants_model(target.options):
-        refuse_errors(check(level), "export a level")
+    # What becomes of a level with errors is for the writer to say.
+    if target.writer.wants_model(target.options) and all(
+        x.severity != "error" for x in check(level)
+    ):
         first = None if root else active_part(bpy.context, TRACK)
         if first and not target.writer.file:
             level = read_level(scene, first=first)

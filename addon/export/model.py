@@ -49,7 +49,8 @@ def read_model(
         things = read_things(context, palette, outside | _car_models(scene))
         terrains = fitted(scene) or obvious_terrains(context, [road.works for road in roads])
         sorter = _Sorter(things, roads, terrains, palette)
-        picture = render_view(scene) if screenshot and not sorter.generated else None
+        shown = screenshot and not sorter.generated  # A render would lack such a road.
+        picture = render_view(scene, roads[0].ways.centres) if shown else None
         parts = (*sorter.roads, *sorter.generated, *sorter.others())
     model = Model(parts=parts, pictures=palette.pictures, sheens=palette.sheens, screenshot=picture)
     return model, warnings

@@ -6,8 +6,11 @@ import zlib
 from pathlib import Path
 
 import bpy
+import numpy as np
+from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
+from ...core.arrays import Floats
 from ...core.errors import TrackwrightError
 from ...core.formats import MapFrame
 from ..scene.fields import unit_scale
@@ -17,6 +20,7 @@ from ..scene.transforms import lineage
 _MOST_PIXELS = 16_384  # A side. Larger textures load on few GPUs.
 _SAMPLES = 12
 _VIEW, _VIEW_SAMPLES = (320, 240), 4
+_IN_VIEW = 0.1  # The least share of the road. A camera that was never aimed sees less.
 _SIGNATURE = b"tEXtSoftware\0Trackwright"  # A PNG chunk's type and its data.
 _AFTER_HEADER = 33  # Bytes.
 
@@ -36,12 +40,17 @@ def render_top_down(scene: bpy.types.Scene, frame: MapFrame) -> bytes:
         bpy.data.batch_remove([camera, lens])
 
 
-def render_view(scene: bpy.types.Scene) -> bytes | None:
-    """A small PNG through the scene's camera, if it has one and Cycles can render."""
-    if scene.camera is None or scene.camera.type != "CAMERA":
+def render_view(scene: bpy.types.Scene, road: Floats) -> bytes | None:
+    """A small PNG through the scene's camera, if that sees some of these points, in metres."""
+    camera = scene.camera
+    if camera is None or not isinstance(lens := camera.data, bpy.types.Camera):
+        return None
+    some = road[:: len(road) // 200 + 1] / unit_scale(scene)
+    places = np.array([world_to_camera_view(scene, camera, Vector(x)) for x in some.tolist()])
+    if ((places > 0.0) & (places < (1.0, 1.0, lens.clip_end))).all(axis=1).mean() < _IN_VIEW:
         return None
     try:
-        return _render(scene, scene.camera, *_VIEW, quick=True)
+        return _render(scene, camera, *_VIEW, quick=True)
     except TrackwrightError:
         return None
 

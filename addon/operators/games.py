@@ -1,5 +1,6 @@
 """Exporting a game, which is any format that writes a folder, and repeating the last export."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,13 @@ class TRACKWRIGHT_OT_export_game(Exporting):
 
     _picked = False
 
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        """The sidebar's button for the folder is the one that names it."""
+        if properties.directory:
+            return f"The game goes to {properties.directory}\nClick to export to another folder"
+        return cls.__doc__ or ""
+
     def _recall(self, scene: bpy.types.Scene) -> None:
         """Whatever was not given is as the scene remembers it."""
         last, given = ExportSettings.of(scene), self.properties.is_property_set
@@ -68,17 +76,15 @@ class TRACKWRIGHT_OT_export_game(Exporting):
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         self._recall(context.scene)
-        if not self.directory:
-            beside = Path(bpy.data.filepath).parent if bpy.data.filepath else Path.home()
-            last = last_folder(context.scene, self.target)
-            self.directory = f"{(last if last.is_dir() else last.parent) if last else beside}/"
+        folder = (
+            absolute(self.directory) if self.directory else last_folder(context.scene, self.target)
+        )
+        if folder is None:
+            folder = Path(bpy.data.filepath).parent if bpy.data.filepath else Path.home()
+        self.directory = f"{folder if folder.is_dir() else folder.parent}{os.sep}"
         self._picked = True
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
-
-    def check(self, _context: bpy.types.Context) -> bool:
-        """True makes the file browser draw the name of the folder anew."""
-        return True
 
     def draw(self, context: bpy.types.Context) -> None:
         column = self.layout.column()
@@ -86,22 +92,26 @@ class TRACKWRIGHT_OT_export_game(Exporting):
         options = column.column()
         options.use_property_split, options.use_property_decorate = True, False
         draw_options(options, self, self.target)
-        if self.directory:
-            folder, box = self._folder(context), self.layout.box().column(align=True)
+        browser = context.space_data
+        if isinstance(browser, bpy.types.SpaceFileBrowser) and browser.params:
+            folder = self._inside(context, os.fsdecode(browser.params.directory) or self.directory)
+            box = self.layout.box().column(align=True)
             box.label(text="Goes into" if folder.is_dir() else "Goes into a new folder")
             box.label(text=folder.name, icon="FILE_FOLDER", translate=False)
 
-    def _folder(self, context: bpy.types.Context) -> Path:
-        last = last_folder(context.scene, self.target)
-        if not self.directory:
-            if last is None:
-                raise TrackwrightError("No folder was named; set directory.")
-            return last
-        if not self._picked:
-            return absolute(self.directory)
-        track = active_part(context, TRACK)
+    def _inside(self, context: bpy.types.Context, picked: str) -> Path:
+        track, last = active_part(context, TRACK), last_folder(context.scene, self.target)
         name = Path(bpy.data.filepath).stem or (track.name if track else context.scene.name)
-        return game_folder(absolute(self.directory), self.target.lower(), name, last)
+        return game_folder(absolute(picked), self.target.lower(), name, last)
+
+    def _folder(self, context: bpy.types.Context) -> Path:
+        if self.directory:
+            return (
+                self._inside(context, self.directory) if self._picked else absolute(self.directory)
+            )
+        if last := last_folder(context.scene, self.target):
+            return last
+        raise TrackwrightError("No folder was named; set directory.")
 
     def run(self, context: bpy.types.Context) -> str:
         self._recall(context.scene)

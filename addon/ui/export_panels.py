@@ -12,6 +12,8 @@ from ..scene.parts import KINDS, parts
 from ..wording import listed
 from .layout import Sidebar, facts, form, paragraph
 
+_EXPORT = "trackwright.export_game"
+
 
 class TRACKWRIGHT_PT_export(Sidebar):
     bl_label = "Export"
@@ -40,13 +42,12 @@ def _draw_game(
     main = column.row(align=True)
     main.scale_y, main.operator_context = 1.6, "EXEC_DEFAULT" if folder else "INVOKE_DEFAULT"
     text = "Export for Game" if folder else "Export for Game…"
-    main.operator("trackwright.export_game", text=text, icon="PLAY")
+    main.operator(_EXPORT, text=text, icon="PLAY")
     if folder:
         row = column.row(align=True)
         row.operator_context = "INVOKE_DEFAULT"
-        row.operator(
-            "trackwright.export_game", text=folder.name, icon="FILE_FOLDER", translate=False
-        )
+        other = row.operator(_EXPORT, text=folder.name, icon="FILE_FOLDER", translate=False)
+        other.directory = str(folder)
         row.operator_context = "EXEC_DEFAULT"
         row.operator("wm.path_open", text="", icon="WINDOW").filepath = str(folder)
         draw_options(form(layout), settings, settings.target)

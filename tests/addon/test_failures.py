@@ -169,10 +169,11 @@ def playtested_track(_folder):
     scene_playtests.with_cuts(ring(8, 15, width=8))
 
 
-def stale_game(folder):
-    painted_track(folder)
-    blender.markers()[5].location.x -= 4
-    things.thing("Shed", bpy.data.objects["Ground"].data, location=(0, 0, -9))
+def stale_game(_folder):
+    blender.add(Level((ring(6, 15, width=8),)))
+    ops.build_track_mesh()
+    things.thing("Shed", bpy.data.objects["Circuit Surface"].data, location=(0, 0, -1))
+    blender.markers()[5].location.x -= 2
 
 
 def edited_mesh(_folder):
@@ -237,7 +238,7 @@ CASES = {
     "clear playtest": (playtested_track, lambda _: ops.clear_playtest()),
     "export game": (
         stale_game,
-        lambda folder: ops.export_game(directory=str(folder / "game"), target="SUPERTUXKART"),
+        lambda folder: ops.export_game(directory=str(folder / "game"), target="GODOT"),
     ),
     "clear": (filmed_race, lambda _: ops.clear_bake()),
 }

@@ -26,6 +26,10 @@ def test_blender_exports_from_the_command_line_with_a_true_status(tmp_path):
     done = blender("trackwright", "export", "sample.blend", tmp_path / "sample.tmx")
     assert done.returncode == 0, done.stdout + done.stderr
     assert load(tmp_path / "sample.tmx").track().name == "Valley Circuit"
+    game = tmp_path / "game"
+    done = blender("trackwright", "export", "sample.blend", game, "--format", "godot")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert b'"Trees-col"' in (game / "trackwright" / "level.glb").read_bytes()
     failed = blender("trackwright", "export", "sample.blend", tmp_path / "gone" / "sample.tmx")
     assert failed.returncode == 1
     assert "folder does not exist" in failed.stdout + failed.stderr

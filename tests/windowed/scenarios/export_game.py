@@ -18,7 +18,6 @@ def scenario_pick_a_folder_once_and_then_export_in_one_click(stage):
     with stage.viewport():
         bpy.ops.trackwright.new_track("EXEC_DEFAULT", True, nodes=8, smooth=True)
         bpy.ops.mesh.primitive_cube_add(size=8)
-    bpy.context.scene.trackwright_export.target = "SUPERTUXKART"
     yield from stage.open_panels("TRACKWRIGHT_PT_export", alone=True)
     yield from stage.photograph("game-first.png")
 
@@ -30,12 +29,12 @@ def scenario_pick_a_folder_once_and_then_export_in_one_click(stage):
     yield from stage.press("RET")
     yield from stage.wait(6)
     (game,) = (each for each in desktop.iterdir() if each.is_dir())
-    assert (game / "track.xml").is_file()
+    assert (game / "project.godot").is_file()
     assert len(list(desktop.iterdir())) == 2
 
-    (game / "track.xml").unlink()
+    (game / "project.godot").unlink()
     yield from stage.button(BUTTON)
     yield from stage.wait(6)
     assert browser(stage) is None
-    assert (game / "track.xml").is_file()
+    assert (game / "project.godot").is_file()
     yield from stage.photograph("game-exported.png")

@@ -81,7 +81,8 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
     yield from stage.open_panels()
     bpy.context.scene.trackwright_export.filepath = "//level.tmx"
     bpy.context.scene.frame_set(400)
-    for name in ("Item 001", "Valley Circuit 020", "Roads 006"):
+    bpy.context.scene.trackwright_export.godot_folder = bpy.app.tempdir
+    for name in ("Trees", "Item 001", "Valley Circuit 020", "Roads 006"):
         with stage.viewport():
             chosen = [bpy.data.objects["Roads 007"], bpy.data.objects[name]]
             stage.module("addon.scene.parts").select(bpy.context, chosen)
