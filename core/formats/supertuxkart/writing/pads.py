@@ -19,7 +19,8 @@ from .karts import KART, SLOWEST, TOP_SPEED
 _LIFT = 0.04  # Metres over the road, and over its paint.
 _CELLS = 4  # Along each side of a pad, so that it follows the road's twist.
 _LAUNCH = 3.0  # Metres of the ramp that a jump's zipper covers.
-_SPARE = 1.15  # Times the least speed that clears a gap.
+_DRAG = -math.log(0.8)  # In the air, a kart loses a fifth of its speed each second.
+_SPARE = 1.2  # Times the least speed that clears a gap.
 _FASTEST = 1.6 * TOP_SPEED  # What the game's own zippers give.
 _FALL = 2.0  # Metres, after which a kart is rescued.
 _HEADROOM = 3.0  # That a road needs under such a floor.
@@ -37,12 +38,15 @@ class Jump:
     ramp: int
     """The sector before it."""
     sectors: list[int]
+    length: float
     needed: float
     """The least speed that clears it, which may be infinite."""
 
     @property
-    def launch(self) -> float:
-        return min(_SPARE * self.needed, _FASTEST)
+    def launch(self) -> tuple[int, int]:
+        """The zipper's speed, and the seconds in the air."""
+        speed = math.ceil(min(_SPARE * self.needed, _FASTEST))
+        return speed, math.ceil(self.length / speed)
 
     @property
     def warning(self) -> str | None:
@@ -74,9 +78,17 @@ def jumps_of(layout: Layout) -> Iterator[Jump]:
         foot, lip = centres[sectors.source[ramp]], centres[sectors.source[first]]
         gap = centres[sectors.target[rows[-1]]] - lip
         grade, length = (lip[2] - foot[2]) / sectors.lengths[ramp], float(norm(gap))
-        drop = grade * length - gap[2]
-        level = length * math.sqrt(GRAVITY / (2.0 * drop)) if drop > 0.0 else math.inf
-        yield Jump(node_name(owner_of(layout, first)), ramp, rows, level * math.hypot(1.0, grade))
+        name = node_name(owner_of(layout, first))
+        yield Jump(name, ramp, rows, length, _least_speed(grade, length, gap[2]))
+
+
+def _least_speed(grade: float, length: float, rise: float) -> float:
+    """That carries a kart from a ramp to a place so far away and so much higher."""
+    seconds = np.arange(0.01, 10.0, 0.01)
+    coasted = (1.0 - np.exp(-_DRAG * seconds)) / _DRAG  # Metres for each m/s that it leaves with.
+    fallen = GRAVITY * (seconds - coasted) / _DRAG
+    speeds = length * math.hypot(1.0, grade) / coasted
+    return float(np.min(speeds[grade * length - fallen >= rise], initial=math.inf))
 
 
 def boost_pad(layout: Layout, marker: Marker) -> Floats:

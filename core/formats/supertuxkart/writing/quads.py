@@ -52,7 +52,8 @@ def quads_of(layout: Layout) -> list[Quad]:
     quads = []
     for first, last in _runs(layout):
         entry, exit_ = sectors.corners[first, :2], sectors.corners[last, :1:-1]
-        count = max(round(math.dist(entry.mean(axis=0), exit_.mean(axis=0)) / _LENGTH), 1)
+        length = math.dist(entry.mean(axis=0), exit_.mean(axis=0))
+        count = 1 if jumps[first] else max(round(length / _LENGTH), 1)
         shares = np.linspace(0.0, 1.0, count + 1)
         rungs = [(1.0 - share) * entry + share * exit_ for share in shares]
         ends = sectors.entry_stations[first], sectors.exit_stations[last]
@@ -97,7 +98,10 @@ def narrowed(quads: list[Quad]) -> Floats:
 
 
 def _runs(layout: Layout) -> Iterator[_Run]:
-    """Each becomes one quad, or is one long sector."""
+    """Each becomes one quad, or is one long sector.
+
+    A jump's gap is one quad, since a rescue puts a kart on the quad before the one that it was on.
+    """
     sectors, jumps = layout.sectors, stretches(layout, "span") == JUMP
     junctions = {path[end] for path in layout.topology.branches for end in (0, -1)}
     first, count = 0, int(np.count_nonzero(sectors.routed))
@@ -107,7 +111,7 @@ def _runs(layout: Layout) -> Iterator[_Run]:
             or int(sectors.source[row]) in junctions
             or sectors.ends_lap[row - 1]
             or jumps[row] != jumps[first]
-            or not _is_one_quad(layout, slice(first, row + 1))
+            or not (jumps[row] or _is_one_quad(layout, slice(first, row + 1)))
         ):
             yield _Run(first, row - 1)
             first = row

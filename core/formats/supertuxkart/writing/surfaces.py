@@ -38,23 +38,15 @@ class Surfaces:
             self._names[solid, picture] = self._add(name, data, **rules).attrib["name"]
         return self._names[solid, picture]
 
-    def zipper(self, least: float | None = None) -> str:
-        """`least` is a speed that it gives at once."""
-        name = "zipper.png" if least is None else f"zipper_{least:.0f}.png"
-        if _own(name) not in self.files:
-            material = self._add(name, png(_arrows()), shader="unlit", high_adhesion="Y")
-            # A jump's gives no more than the gap needs, or a fast kart would miss the landing.
-            more = BOOST_SPEED * TOP_SPEED if least is None else max(round(least) - SLOWEST, 0.0)
-            add(
-                material,
-                "zipper",
-                duration=1.5 if least is None else 0.5,
-                fade_out_time=1,
-                max_speed_increase=text(more),
-                speed_gain=4.5 if least is None else 0,
-                min_speed=-1 if least is None else round(least),
-            )
-        return _own(name)
+    def boost(self) -> str:
+        more = text(BOOST_SPEED * TOP_SPEED)
+        return self._zipper("zipper.png", duration=1.5, max_speed_increase=more, speed_gain=4.5)
+
+    def launch(self, speed: int, seconds: int) -> str:
+        """It brings a slower kart to that speed at once, and lets it keep that for so long."""
+        more = text(max(speed - 0.9 * SLOWEST, 0.0))  # The lightest karts are slower still.
+        rules = {"duration": seconds, "max_speed_increase": more, "min_speed": speed}
+        return self._zipper(f"zipper_{speed}_{seconds}.png", **rules, speed_gain=0)
 
     def rescue(self) -> str:
         if _own(name := "rescue.png") not in self.files:
@@ -73,6 +65,12 @@ class Surfaces:
             names.append(_own(f"sky_{name}.png"))
             self.files[names[-1]] = png(pixels)
         return " ".join(names + 3 * names[-1:])
+
+    def _zipper(self, name: str, **rules: object) -> str:
+        if _own(name) not in self.files:
+            material = self._add(name, png(_arrows()), shader="unlit", high_adhesion="Y")
+            add(material, "zipper", **rules, fade_out_time=1)
+        return _own(name)
 
     def _add(self, name: str, data: bytes, **rules: str) -> Element:
         self.files[_own(name)] = data

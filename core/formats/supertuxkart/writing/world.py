@@ -19,11 +19,11 @@ def faces_of(model: Model, layout: Layout, jumps: list[Jump], surfaces: Surfaces
     faces = list(_modelled(model, surfaces))
     for marker in layout.track.markers:
         if marker.kind == "boost":
-            faces.append(_sheet(surfaces.zipper(), boost_pad(layout, marker)))
+            faces.append(_sheet(surfaces.boost(), boost_pad(layout, marker)))
     for jump in jumps:
         pad = launch_pad(layout, jump)
         across = round(float(np.linalg.norm(pad[0, -1] - pad[0, 0])) / 3.0)
-        faces.append(_sheet(surfaces.zipper(jump.launch), pad, max(across, 1)))
+        faces.append(_sheet(surfaces.launch(*jump.launch), pad, max(across, 1)))
         if (floor := floor_of_gap(layout, jump)) is not None:
             faces.append(_sheet(surfaces.rescue(), floor))
     points = np.concatenate([layout.left, layout.right, *(x.points.reshape(-1, 3) for x in faces)])
