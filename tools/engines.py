@@ -18,6 +18,8 @@ from offline import offline
 
 NO_GODOT = "needs Godot 4: run `.ci/run install`, or put its command in TRACKWRIGHT_GODOT"
 NO_SUPERTUXKART = "needs `supertuxkart` on the PATH: run `.ci/run install`"
+SCREEN = "Xvfb_screen0"
+"""A file that holds the virtual screen's pixels, in X's window dump format."""
 
 _ROOT = Path(__file__).resolve().parents[1] / ".cache" / "godot"
 _SUITE = "forky"
@@ -53,7 +55,7 @@ def godot(home: Path, *words: str, screen: bool = False) -> list[str]:
 
 
 def supertuxkart(home: Path, *words: str, screen: bool = False) -> list[str]:
-    """The command that runs the game, with its settings in `home`."""
+    """The command that runs the game, with its settings in `home`, and its screen as SCREEN."""
     program = find_supertuxkart()
     if not program:
         sys.exit(f"This {NO_SUPERTUXKART}.")
@@ -62,13 +64,13 @@ def supertuxkart(home: Path, *words: str, screen: bool = False) -> list[str]:
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(_NO_INTERNET, encoding="utf-8")
     mode = ["--no-sound"] if screen else ["--no-sound", "--no-graphics"]
-    return _confined(home, [program, *mode, *words], screen)
+    return _confined(home, [program, *mode, *words], screen, f"-fbdir {home}")
 
 
-def _confined(home: Path, command: list[str], screen: bool) -> list[str]:
+def _confined(home: Path, command: list[str], screen: bool, server: str = "") -> list[str]:
     home.mkdir(parents=True, exist_ok=True)
     unset = [f"--unset=XDG_{each}_HOME" for each in ("CONFIG", "DATA", "CACHE")]
-    on_screen = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x720x24"]
+    on_screen = ["xvfb-run", "--auto-servernum", f"--server-args=-screen 0 1280x720x24 {server}"]
     return [*offline(), "env", *unset, f"HOME={home}", *on_screen * screen, *command]
 
 

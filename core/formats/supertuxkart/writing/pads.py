@@ -50,10 +50,10 @@ class Jump:
 
     @property
     def warning(self) -> str | None:
-        if self.needed > _FASTEST:
+        if _SPARE * self.needed > _FASTEST:
             return (
-                f"No kart can clear the jump at {self.name}, so a race may never end. Shorten the "
-                "gap, lower the landing or steepen the ramp."
+                f"The karts are too slow for the jump at {self.name}, so a race may never end. "
+                "Shorten the gap, lower the landing or steepen the ramp."
             )
         if self.needed > SLOWEST:
             return (
