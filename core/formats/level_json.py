@@ -58,6 +58,15 @@ _OPTIONS = (
         description="Also write the road, the ground and the chosen scenery, as NAME.glb",
         help="JSON: also write the level's model, as NAME.glb",
     ),
+    Option(
+        "all_keys",
+        "flag",
+        False,
+        label="All Keys",
+        description="Write paths and all other data for the runtimes, even for a level so plain "
+        "that it is saved as version 1",
+        help="JSON: write the data for the runtimes even for a level of version 1",
+    ),
 )
 
 
@@ -78,34 +87,52 @@ def _write(export: Export) -> Output:
     compiled = compile_level(level) if options["allow_errors"] else export.compiled()
     sound = all(each.severity != "error" for each in compiled.diagnostics)
     derived = compiled if options["derived"] and sound else None
-    data = level_json(level, options["axes"], derived)
+    data, warnings = level_json(level, options["axes"], derived, all_keys=options["all_keys"])
     if options["gltf"] and not sound:
         return Output(data, ("The level has errors, so its glTF was not written.",))
-    return Output(data, glb=glb(model_of(export, compiled)) if options["gltf"] else None)
+    return Output(data, warnings, glb=glb(model_of(export, compiled)) if options["gltf"] else None)
 
 
 def level_json(
     level: Level, axes_name: str, compiled: CompiledLevel | None, *, all_keys: bool = False
-) -> bytes:
-    """With derived data if it is `compiled`. Version 1 has the later keys only with `all_keys`."""
+) -> tuple[bytes, tuple[str, ...]]:
+    """The file and its warnings. It has derived data if it is `compiled`.
+
+    Without `all_keys`, version 1 has only its own keys, and a level that is near the limit on
+    bytes does without those for the runtimes.
+    """
     _refuse_repeated_ids(level)
-    axes, version = AXES[axes_name], version_to_write(level)
-    all_keys = all_keys or version > 1
+    later_keys = all_keys or version_to_write(level) > 1
+    data = _text(level, axes_name, compiled, gameplay=later_keys, runtimes=later_keys)
+    warnings: tuple[str, ...] = ()
+    if len(data) > MOST_BYTES and later_keys and not all_keys:
+        data = _text(level, axes_name, compiled, gameplay=True, runtimes=False)
+        warnings = (
+            f"The level has no paths or other data for the runtimes, because they would take it "
+            f"past the limit of {MOST_BYTES:,} bytes.",
+        )
+    limit(len(data), MOST_BYTES, "bytes")
+    return data, warnings
+
+
+def _text(
+    level: Level, axes_name: str, compiled: CompiledLevel | None, *, gameplay: bool, runtimes: bool
+) -> bytes:
+    axes = AXES[axes_name]
     record = to_record(level, "", axes)
     tracks, roads = [Block(each) for each in record["tracks"]], Block(record["roads"])
     if compiled:
         for track, geometry in zip(tracks, compiled.tracks, strict=True):
-            track["derived"] = derive_track(geometry, axes, all_keys)
-            if all_keys:
+            track["derived"] = derive_track(geometry, axes, gameplay)
+            if gameplay:
                 add_gameplay(track["derived"], geometry, axes)
+            if runtimes:
                 add_racing(track["derived"], geometry, axes)
         roads["derived"] = derive_roads(compiled.roads, axes)
-        if all_keys:
+        if runtimes:
             add_driving(roads["derived"], compiled.roads, axes)
-    head = {"format": LEVEL_MARK, "version": version, "axes": axes_name}
-    data = format_json(Block(head | record, tracks=tracks, roads=roads))
-    limit(len(data), MOST_BYTES, "bytes")
-    return data
+    head = {"format": LEVEL_MARK, "version": version_to_write(level), "axes": axes_name}
+    return format_json(Block(head | record, tracks=tracks, roads=roads))
 
 
 def _refuse_repeated_ids(level: Level) -> None:

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trackwright import TrackwrightError
+from trackwright import Level, TrackwrightError, save
 from trackwright.formats.folders import LIST, write_folder
+from trackwright.formats.format import Output, Writer
+from trackwright.formats.registry import WRITERS
 
 FIRST = {"level.json": b"one\n", "scripts/car.gd": b"drive\n", "old.png": b"\0"}
 SECOND = {"level.json": b"two\n", "new/deep/a.txt": b"a", "scripts/car.gd": b"drive on\n"}
@@ -106,6 +108,33 @@ def test_an_edited_file_and_an_input_are_never_replaced(game):
     with pytest.raises(TrackwrightError, match=r"car\.gd: it has been edited since its export"):
         write_folder(game, "web", SECOND)
     assert tree() == before
+
+
+def test_a_starter_is_replaced_until_it_is_edited_and_then_kept(game):
+    starters, car = {"scripts/car.gd", "scripts/mine.gd"}, game / "scripts" / "car.gd"
+    write_folder(game, "web", SECOND | {"scripts/mine.gd": b"ours"}, starters=starters)
+    assert files(game) == FIRST | SECOND | {"scripts/mine.gd": b"mine"}
+    car.write_bytes(b"tuned")
+    for _ in range(2):
+        write_folder(game, "web", FIRST, starters=starters)
+        assert (car.read_bytes(), (game / "level.json").read_bytes()) == (b"tuned", b"one\n")
+    (game / "level.json").write_bytes(b"edited")
+    with pytest.raises(TrackwrightError, match=r"level\.json: it has been edited"):
+        write_folder(game, "web", SECOND, starters=starters)
+    (game / "level.json").unlink()
+    car.unlink()
+    write_folder(game, "web", SECOND, starters=starters)
+    assert files(game) == FIRST | SECOND | {"scripts/mine.gd": b"mine"}
+
+
+def test_a_writers_starters_reach_its_folder(tmp_path, monkeypatch):
+    output = Output(FIRST, starters=frozenset({"scripts/car.gd"}))
+    writer = Writer(name="web", label="Web", description="A game", write=lambda _: output)
+    monkeypatch.setitem(WRITERS, "web", writer)
+    save(Level(), tmp_path / "game", format="web")
+    (tmp_path / "game" / "scripts" / "car.gd").write_bytes(b"tuned")
+    save(Level(), tmp_path / "game", format="web")
+    assert files(tmp_path / "game") == FIRST | {"scripts/car.gd": b"tuned"}
 
 
 def test_other_line_ends_and_a_blank_file_are_no_edit(game):

@@ -105,6 +105,11 @@ def test_moving_one_node_of_a_thousand_changes_few_lines(path):
     assert 1 <= changed_lines(path, level, moved(level, 10, 0.5, 0.0)) <= 20
 
 
+def test_a_path_adds_few_lines_to_that(path):
+    level = Level((replace(ring(200, 400.0), off_road="dirt"),))
+    assert 1 <= changed_lines(path, level, moved(level, 10, 0.5, 0.0)) <= 30
+
+
 def test_removing_one_road_changes_few_lines(path):
     roads = TOWNS["all_stop_grid"]()
     fewer = replace(roads, links=roads.links[:3] + roads.links[4:])

@@ -6,7 +6,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import shapely
 
 from support.drawings import SLOT_CAR_SIZE, drawing
 from support.tracks import with_branch
@@ -62,67 +61,28 @@ def tangle(seed, preset="touring", **settings):
 def steps(derived):
     """Every move from one point to the next that any series of choices can make.
 
-    Each is two rows of a table of all the paths' points, which has the paths' columns.
+    The result is a table of all the paths' points, then the rows that each move leaves and
+    reaches, and the spacing of the path that it is on.
     """
     paths = derived["paths"]
     firsts = np.cumsum([0, *(len(each["points"]) for each in paths)])
     columns = [key for key in paths[0] if key not in ("route", "spacing", "turnoffs", "then")]
     table = {key: np.concatenate([each[key] for each in paths]) for key in columns}
-    table["spacing"] = np.repeat([each["spacing"] for each in paths], np.diff(firsts))
 
     def onward(path, point):
         each = paths[path]
         if point + 1 < len(each["points"]):
-            yield firsts[path] + point + 1
+            yield firsts[path] + point + 1, each["spacing"]
         elif each["then"]:
-            yield firsts[each["then"]["route"]] + each["then"]["onto"]
+            yield firsts[each["then"]["route"]] + each["then"]["onto"], each["spacing"]
         for turnoff in each["turnoffs"]:
             if turnoff["at"] == point:
                 yield from onward(turnoff["route"], turnoff["onto"])
 
-    pairs = [
-        (firsts[path] + point, row)
+    moves = [
+        (firsts[path] + point, *move)
         for path, each in enumerate(paths)
         for point in range(len(each["points"]))
-        for row in onward(path, point)
+        for move in onward(path, point)
     ]
-    return table, *np.transpose(pairs)
-
-
-def braking(derived, driver):
-    """The m/s² that each step asks of the brakes, and the most that they give there."""
-    table, here, there = steps(derived)
-    moves, vehicle = table["points"][there] - table["points"][here], derived["vehicle"]
-    asked = (table[driver][here] ** 2 - table[driver][there] ** 2) / (2 * table["spacing"][here])
-    shares = np.array([each["grip_share"] for each in derived["sectors"]])[table["sectors"]]
-    tyres = vehicle["grip"] * np.maximum(shares[here], shares[there])
-    slope = 9.81 * moves[:, 2] / np.linalg.norm(moves, axis=1)
-    return asked, np.minimum(vehicle["braking"], tyres), slope
-
-
-def drive(derived, takes, count):
-    """From the start, with `takes()` at each fork: the points, and each fork with its choice."""
-    paths, path, point, points, choices = derived["paths"], 0, 0, [], []
-    while len(points) < count:
-        each = paths[path]
-        for turnoff in (x for x in each["turnoffs"] if x["at"] == point):
-            choices.append((turnoff["fork"], takes()))
-            if choices[-1][1]:
-                path, point = turnoff["route"], turnoff["onto"]
-                break
-        else:
-            points.append((path, point))
-            if point + 1 < len(each["points"]):
-                point += 1
-            elif each["then"]:
-                path, point = each["then"]["route"], each["then"]["onto"]
-            else:
-                break
-    return points, choices
-
-
-def roads(derived):
-    """Each sector in plan."""
-    return shapely.make_valid(
-        shapely.polygons(np.array([each["corners"] for each in derived["sectors"]])[..., :2])
-    )
+    return table, *map(np.array, zip(*moves, strict=True))

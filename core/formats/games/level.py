@@ -20,7 +20,7 @@ def game_json(level: Level, axes_name: str) -> bytes:
     if level.roads.links:
         level = replace(level, roads=_roads_to_drive(level))
         compiled = replace(compiled, roads=compile_roads(level.roads))
-    return level_json(level, axes_name, compiled, all_keys=True)
+    return level_json(level, axes_name, compiled, all_keys=True)[0]
 
 
 def _roads_to_drive(level: Level) -> Roads:

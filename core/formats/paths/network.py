@@ -14,7 +14,7 @@ from ...race.navigator import NOTICE, REACTION
 from ...race.ways import Roadmap
 from ...track.geometry import TrackGeometry
 from .lines import Line, Overlap, beyond
-from .path import End, Path, Spot, Turnoff, cut
+from .path import End, Path, Spot, Turnoff, cut, fade
 
 _NEAR = 5.0  # Car lengths before a fork by which even a standing car has chosen.
 _SHORTEST = 2.0  # Car lengths that a path goes on for, after the last place where it is needed.
@@ -175,6 +175,11 @@ class Network:
         joined, overlap = leg.joins
         path = self.paths[joined.route]
         point = max(math.ceil(path.index(float(overlap.onto(leg.end)))), 0)
+        # A car that arrives on a turnoff would leave it in doubt whether it had passed that.
+        turnoffs = {each.at for each in path.turnoffs}
+        point = next(
+            (x for x in range(point, point + len(path)) if x % len(path) not in turnoffs), point
+        )
         return point if self._laps(joined) else min(point, len(path) - 1)
 
     def _missed(self, leg: _Leg, path: Path) -> list[int]:
@@ -190,7 +195,7 @@ class Network:
         for lap in range(landing // points + 2 if self._laps(joined) else 1):
             for each in self._choices[joined]:
                 after = _gate_left(each) + lap * gates_in_lap - overlap.others_gate
-                if after >= 0 and self._starts[each] + lap * points <= landing:
+                if after >= 0 and self._starts[each] + lap * points < landing:
                     missed.append(leg.merge + after)
         return missed
 
@@ -210,7 +215,7 @@ class Network:
             choice = _gate_left(branch.branches[0]) if branch.branches else branch.merge
             last = (line.marks[gate] + line.marks[gate + choice - branch.fork]) / 2.0
             joined = link.joins[1].joining(line.marks[leg.merge], last)
-            link.end = min(max(joined, link.start) + self._shortest, last)
+            link.end = min(max(joined + self._shortest, link.start + fade(line, link.start)), last)
             leg.links[gate] = link
         return leg.links[gate]
 
@@ -220,7 +225,7 @@ class Network:
         forks, points = [], []
         for each in choices:
             assert each.leaves
-            forks.append(math.floor(path.index(marks[min(_gate_left(each), len(marks) - 1)])))
+            forks.append(math.ceil(path.index(marks[min(_gate_left(each), len(marks) - 1)])) - 1)
             points.append(math.floor(path.index(float(each.leaves[1].onto(each.start)))))
         latest = count
         if self._laps(leg) and choices:

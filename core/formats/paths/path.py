@@ -80,6 +80,13 @@ class Path:
             np.minimum(speeds, fastest(steps, self.curvatures, capped, closed=False), out=speeds)
 
 
+def fade(line: Line, distance: float) -> float:
+    """How far it takes to move gently between a line and a path that agrees with it there."""
+    length = line.course.vehicle.length
+    speed = float(np.sqrt(line.at(line.squares[1], distance)))
+    return _FADE * scale_of(length).seconds * speed + length
+
+
 def cut(line: Line, route: int, first: End, last: End) -> Path:
     course = line.course
     length = max(last.distance - first.distance, 1e-3 * course.spacing)
@@ -87,10 +94,10 @@ def cut(line: Line, route: int, first: End, last: End) -> Path:
     distances = first.distance + np.arange(count + 1) * (length / count)
     places, curvatures = line.at(line.places, distances), line.at(line.curvatures, distances)
     speeds = np.sqrt(line.at(line.squares.T, distances).T)
-    directions, scale = line.at(line.directions, distances), scale_of(course.vehicle.length)
+    directions = line.at(line.directions, distances)
     for end, row in ((first, 0), (last, -1)):
-        reach = _FADE * scale.seconds * float(speeds[1, row]) + course.vehicle.length
-        reach = min(reach, length)
+        reach = min(fade(line, end.distance), length)
+        # The offset goes as a quintic in `t`, which has no slope and no bend at its ends.
         t = np.minimum(np.abs(distances - distances[row]) / reach, 1.0)
         offset = end.place - places[row]
         places += (1.0 - t**3 * (10.0 - t * (15.0 - 6.0 * t)))[:, None] * offset
