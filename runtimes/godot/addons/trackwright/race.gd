@@ -14,6 +14,9 @@ signal passed(racer: TrackwrightRacer, other: TrackwrightRacer)
 ## Every car has finished.
 signal ended
 
+## AI drivers think once in so many seconds, or more often in a model.
+const THINKING: float = 0.05
+
 @export var level: TrackwrightLevel
 ## A sprint is one run, whatever this is.
 @export_range(1, 100, 1, "or_greater") var laps: int = 3
@@ -38,6 +41,7 @@ var levers: Dictionary[int, bool] = {}
 
 var _passes: TrackwrightPasses
 var _ended: bool = false
+var _since_advice: float = 0.0
 
 
 func _init() -> void:
@@ -62,7 +66,10 @@ func _physics_process(delta: float) -> void:
 	for racer: TrackwrightRacer in standings.duplicate():
 		racer.track_car(delta)
 	_rank()
-	_advise(delta)
+	_since_advice += delta
+	if _since_advice > THINKING * level.vehicle.seconds - delta / 2.0:
+		_advise(_since_advice)
+		_since_advice = 0.0
 	for pair: Array in _passes.look(time, standings):
 		passed.emit(pair[0], pair[1])
 	if not _ended and standings and standings[-1].has_finished():
@@ -166,6 +173,8 @@ func _advise(delta: float) -> void:
 	for racer: TrackwrightRacer in standings:
 		if level.track.closed or not racer.has_finished():
 			cars[racer] = {"point": racer.point, "speed": racer.velocity.length()}
+			if racer.ai:
+				cars[racer]["competence"] = racer.competence
 	var chased: TrackwrightRacer = player if is_instance_valid(player) else null
 	var lead: float = (chased if chased in standings else standings[0]).tracker.progress
 	for racer: TrackwrightRacer in standings:

@@ -63,6 +63,7 @@ func _ready() -> void:
 
 func _physics_process(delta: float) -> void:
 	steering = atan(clampf(curvature, -vehicle.lock, vehicle.lock) * vehicle.wheelbase)
+	_model.show_motion(delta, speed * angular_velocity.y, braking > 0.3, boost_acceleration > 0.0)
 	var going: Vector2 = Vector2.ZERO
 	var touching: int = 0
 	for wheel: VehicleWheel3D in _wheels:
@@ -79,10 +80,6 @@ func _physics_process(delta: float) -> void:
 		var share: float = FRONT_GRIP if wheel.use_as_steering else REAR_GRIP
 		wheel.wheel_friction_slip = share * _going.x * vehicle.grip / _gravity
 	_work_pedals(delta)
-
-
-func _process(delta: float) -> void:
-	_model.show_motion(delta, speed * angular_velocity.y, braking > 0.3, boost_acceleration > 0.0)
 
 
 ## The tightest bend that the tyres can hold at this speed, with the help of a bank.

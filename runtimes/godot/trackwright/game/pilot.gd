@@ -64,7 +64,8 @@ func _follow_advice(delta: float) -> void:
 		_set_pedals(-1.0, 0.0)
 		return
 	_car.curvature = clampf(arc, -_car.tightest(), _car.tightest())
-	var push: float = (racer.target_speed - _car.speed) / (0.08 * vehicle.seconds)
+	var lag: float = 0.3 * sqrt(vehicle.length / vehicle.grip)  # The advice allows for this.
+	var push: float = (racer.target_speed - _car.speed) / lag
 	_set_pedals(clampf(push / vehicle.acceleration, 0, 1), clampf(-push / vehicle.braking, 0, 1))
 
 

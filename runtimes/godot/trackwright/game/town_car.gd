@@ -8,10 +8,5 @@ const COLOURS: Array[Color] = [
 
 
 func _ready() -> void:
-	var vehicle: TrackwrightVehicle = TrackwrightVehicle.new()
-	var model: CarModel = CarModel.new(vehicle, COLOURS[get_index() % COLOURS.size()], false)
-	add_child(model)
-	for hub: Vector3 in model.hubs():
-		var wheel: Node3D = model.make_wheel()
-		wheel.position = hub
-		add_child(wheel)
+	var colour: Color = COLOURS[get_index() % COLOURS.size()]
+	add_child(CarModel.new(TrackwrightVehicle.new(), colour, false))
