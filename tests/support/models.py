@@ -5,12 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from support.dressed import road_points, upward
+from support.dressed import hill_circuit, road_points, upward, with_all
 from support.faces import heights_on
+from support.tracks import with_node
 from trackwright import Level
 from trackwright.check import compile_level
 from trackwright.formats.format import Export
 from trackwright.formats.games.models import batches, model_of
+from trackwright.formats.games.picture import png
+from trackwright.formats.model import Model, Part, Picture, Sheen
+from trackwright.materials import WOOD, Material
+from trackwright.mesh import Mesh
 from trackwright.track.section import GROUND, section_of, stretches
 
 
@@ -67,3 +72,42 @@ def steps_at_edges(model, geometry):
 
 def with_look(track, **changes):
     return replace(track, look=replace(track.look, **changes))
+
+
+def sheet(name, faces, materials=(WOOD,), solids=("wall",), uvs=None, **more):
+    """Scenery of separate faces, which wear the materials in turn."""
+    vertices = np.concatenate(faces).astype(float)
+    mesh = Mesh(
+        vertices=vertices,
+        corners=np.arange(len(vertices)),
+        uvs=vertices[:, :2] if uvs is None else np.array(uvs, float),
+        sides=np.array([len(each) for each in faces]),
+        slots=np.arange(len(faces)) % len(materials),
+        materials=materials,
+    )
+    return Part(**{"name": name, "role": "scenery", "mesh": mesh, "solids": solids} | more)
+
+
+def square(x=0.0, y=0.0, z=0.0, size=1.0):
+    return np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]) * size + (x, y, z)
+
+
+def spanned(look="circuit", scale=1.0):
+    """Hills, with barriers, a bridge, a tunnel and a jump."""
+    track = with_all(hill_circuit(5, look, scale=scale), barrier="both")
+    for node, span in ((6, "bridge"), (8, "tunnel"), (10, "jump")):
+        track = with_node(track, node, span=span)
+    return track
+
+
+def gallery():
+    """A picture that is red above and blue below, a lamp, and vertex colours."""
+    leaves, lamp = Material("Leaves", (1.0, 1.0, 1.0)), Material("Lamp", (1.0, 0.5, 0.25))
+    pixels = np.array([[(255, 0, 0, 255)], [(0, 0, 255, 0)]], np.uint8)
+    parts = (
+        sheet("Tree", [square()], (leaves,), (None,)),
+        sheet("Lamp", [square(2.0)], (lamp,)),
+        sheet("Painted", [square(4.0)], colours=np.array([(0.25, 0.5, 1.0)] * 4)),
+    )
+    pictures = {leaves: Picture(png(pixels), ".png", cut_out=True)}
+    return Model(parts=parts, pictures=pictures, sheens={lamp: Sheen(0.25, 1.0, 4.0)})
