@@ -9,12 +9,13 @@ import pygame
 import pytest
 import shapely
 
-from support.models import gallery, modelled, sheet, spanned, square
+from support.dressed import with_all
+from support.models import gallery, modelled, sheet, square, with_look
 from support.tracks import ring, with_node
-from trackwright import Level, Origin, TrackwrightError, save
+from trackwright import Level, Origin, TrackwrightError, compile_track, save
 from trackwright.formats.destination import destination
 from trackwright.formats.games.gltf import glb
-from trackwright.formats.games.models import batches
+from trackwright.formats.games.models import batches, track_part
 from trackwright.formats.games.picture import png, top_view
 from trackwright.formats.model import Model
 from trackwright.materials import Material
@@ -39,13 +40,14 @@ def test_a_concave_face_is_covered_once_by_triangles_that_face_its_way(seed):
     assert np.allclose(batch.normals, np.cross(*axes), atol=1e-5)
 
 
-def test_roads_are_smooth_and_share_vertices_and_posts_are_sharp():
-    found = {x.material.name: x for x in batches(modelled(spanned("plain"))[0].parts[0])}
-    road = found["Asphalt"]
+def test_roads_are_smooth_and_share_vertices_and_fences_are_sharp():
+    track = replace(with_all(ring(8, 40.0), barrier="left", bank=10.0), shape="smooth")
+    found = list(batches(track_part(compile_track(with_look(track, barrier_style="fence")))))
+    (road,) = (each for each in found if each.material.name == "Asphalt")
     assert len(road.positions) < 1.1 * len(np.unique(road.positions, axis=0))
     assert road.normals[:, 2].min() > 0.9
-    lamps = found["Tunnel Lamp"]
-    assert len(lamps.positions) == 3 * len(np.unique(lamps.positions, axis=0))
+    normals = np.concatenate([x.normals[x.triangles] for x in found if x.material.name == "Wood"])
+    assert (normals * normals[:, :1]).sum(axis=2).min() > 0.95
 
 
 def test_faces_without_area_go_and_useless_normals_are_replaced():

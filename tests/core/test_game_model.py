@@ -22,9 +22,9 @@ from support.models import (
     worst_poke,
 )
 from support.pit_lanes import with_pit_lane
-from support.shared import circuit_path
+from support.shared import circuit_path, slow_except
 from support.street_races import grid_circuit
-from support.tracks import sprint, with_node
+from support.tracks import ring, sprint, with_node
 from trackwright import LOOKS, Level, load
 from trackwright.formats.games.models import batches
 from trackwright.formats.model import Model
@@ -38,6 +38,7 @@ TRACKS = {
     "banked hills": lambda: hill_circuit(1),
     "straight links": lambda: hill_circuit(3, "plain", shape="straight"),
     "model scale": lambda: hill_circuit(4, "kart", scale=0.1),
+    "steep bank": lambda: replace(with_all(ring(8, 60.0), bank=55.0), shape="smooth"),
     "hand drawn": lambda: hand_drawn(1, "sparse"),
     "pit lane": lambda: with_pit_lane("smooth"),
     "sprint": lambda: gameplay_level().tracks[0],
@@ -51,11 +52,11 @@ def assert_drivable(track):
     assert worst_poke(model, geometry) < LIFT
     assert steps_at_edges(model, geometry).max() < STEP
     rises = met(colliders(model, "road"), road_points(geometry, 4), 0.25 * width)
-    assert np.abs(rises).max() < STEP * width
+    assert np.abs(rises).max() < 0.01 * width  # A branch's mouth is draped onto the other road.
     return model
 
 
-@pytest.mark.parametrize("name", TRACKS)
+@pytest.mark.parametrize("name", slow_except(TRACKS, "model scale", "hand drawn", "sprint"))
 def test_the_road_is_whole_and_the_ground_meets_it_from_below(name):
     assert_drivable(TRACKS[name]())
 
@@ -85,7 +86,7 @@ def test_the_ground_keeps_under_the_lower_of_two_roads_that_cross():
     assert np.percentile(steps_at_edges(model, compiled.tracks[0]), 95) < STEP
 
 
-@pytest.mark.parametrize("scale", [1.0, 0.1])
+@pytest.mark.parametrize("scale", slow_except([1.0, 0.1], 1.0))
 def test_the_ground_passes_under_bridges_tunnels_and_jumps(scale):
     model, compiled = modelled(spanned(scale=scale))
     geometry, ground = compiled.tracks[0], colliders(model, "terrain")
@@ -145,6 +146,7 @@ def test_a_towns_ground_meets_its_streets_and_passes_under_a_flyover():
     assert abs(met(ground, np.array([(11.0, 0.1, 0.0)]))[0]) < 0.05
 
 
+@pytest.mark.slow
 def test_a_street_circuit_drives_on_the_towns_own_paving():
     track, roads = grid_circuit(blocks=3, block=60.0)
     model, compiled = modelled(Level((track,), roads))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ... import materials as made
+from ...arrays import Floats
 from ...check import CompiledLevel
 from ...level import Surface
 from ...materials import Material
@@ -17,8 +18,9 @@ from ...track.ribbon import track_surfaces
 from ...track.section import usual_width
 from ..format import Export
 from ..model import Model, Part
-from .batches import Batch, batches
-from .road_parts import floors_of, solids_of, town_part, track_part, with_shoulders
+from .batches import Batch, batches, refuse_unsound
+from .road_parts import solids_of, town_part, track_part, with_shoulders
+from .triangles import triangulated
 
 __all__ = ["Batch", "batches", "model_of", "solids_of", "town_part", "track_part", "with_shoulders"]
 
@@ -44,7 +46,7 @@ def model_of(export: Export, compiled: CompiledLevel) -> Model:
         surface = tracks[0].track.off_road if tracks else "grass"
         sites = [*map(town_site, towns)]
         sites += [track_site(each) for each in tracks if not _lies_on(each, sites)]
-        floors = floors_of(part for part in parts if part.role == "road")
+        floors = _floors(part for part in parts if part.role == "road")
         mesh = plain_ground(sites, floors, _GROUNDS[surface])
         parts += (Part(name="Ground", role="terrain", mesh=mesh, solids=(surface,)),)
     return replace(model, parts=parts)
@@ -64,8 +66,19 @@ def _missing_road(geometry: TrackGeometry, parts: Iterable[Part]) -> tuple[Part,
     middles = np.add.reduceat(mesh.vertices[mesh.corners], mesh.starts) / mesh.sides[:, None]
     solids = solids_of(mesh.materials)
     wanted = np.array([each is not None for each in solids])[mesh.slots]
-    wanted &= ~carried(floors_of(parts), middles, _NEAR * usual_width(geometry))
+    wanted &= ~carried(_floors(parts), middles, _NEAR * usual_width(geometry))
     corners = wanted.repeat(mesh.sides)
     mesh = replace(mesh, corners=mesh.corners[corners], uvs=mesh.uvs[corners], places=None)
     mesh = replace(mesh, sides=mesh.sides[wanted], slots=mesh.slots[wanted])
     return (Part(name=track.name, role="road", mesh=mesh, solids=solids),) if wanted.any() else ()
+
+
+def _floors(parts: Iterable[Part]) -> Floats:
+    """The triangles that face up, and have a surface to drive on."""
+    found = [np.empty((0, 3, 3))]
+    for part in parts:
+        refuse_unsound(part)
+        mesh, (corners, faces) = part.mesh, triangulated(part.mesh)
+        driven = np.array([each not in (None, "wall") for each in part.solids], np.bool_)
+        found.append(mesh.vertices[mesh.corners[corners[driven[mesh.slots[faces]]]]])
+    return upward(np.concatenate(found))

@@ -6,22 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from ... import materials as made
-from ...arrays import Bools, Floats
+from ...arrays import Bools
 from ...city.network import RoadNetwork
 from ...city.paving import paving
 from ...level import Surface
 from ...materials import Material
 from ...mesh import Mesh
 from ...roadside.assembly import track_mesh
-from ...terrain.plain.floors import upward
 from ...track.geometry import TrackGeometry
 from ..model import Part, Solid
-from .batches import refuse_unsound
-from .triangles import face_normals, normals_of, triangulated
+from .triangles import face_normals
 
 _LEVEL = 0.75  # The least upward share of the normal of a face that a car can stand on.
 _UPRIGHT = 0.2  # A face with less is no road, however steeply that is banked.
-_SIDES = made.VERGE.name, made.GRAVEL.name
 _SOLIDS: dict[Material, Solid | None] = {
     made.ASPHALT: "asphalt",
     made.PAVEMENT: "asphalt",
@@ -29,32 +26,8 @@ _SOLIDS: dict[Material, Solid | None] = {
     made.GRASS: "grass",
     made.MEDIAN: "grass",
     made.ICE: "ice",
-    **dict.fromkeys((made.WHITE_PAINT, made.YELLOW_PAINT, made.RED_PAINT, made.LAMP)),
+    **dict.fromkeys((made.WHITE_PAINT, made.YELLOW_PAINT, made.RED_PAINT)),
 }
-
-
-def floors_of(parts: Iterable[Part]) -> Floats:
-    """The triangles that cars drive on. A road's sloping side is none, but a banked road is."""
-    found = [np.empty((0, 3, 3))]
-    for part in parts:
-        refuse_unsound(part)
-        mesh, (corners, faces) = part.mesh, triangulated(part.mesh)
-        least = [
-            np.inf
-            if solid in (None, "wall")
-            else _LEVEL
-            if each.name.endswith(_SIDES)
-            else _UPRIGHT
-            for each, solid in zip(mesh.materials, part.solids, strict=True)
-        ]
-        triangles = mesh.vertices[mesh.corners[corners]]
-        found.append(triangles[_upward(normals_of(triangles)) > np.take(least, mesh.slots[faces])])
-    return upward(np.concatenate(found))
-
-
-def _upward(normals: Floats) -> Floats:
-    shares: Floats = normals[:, 2] / np.linalg.norm(normals, axis=1).clip(1e-30)
-    return shares
 
 
 def track_part(geometry: TrackGeometry) -> Part:
@@ -85,7 +58,8 @@ def with_shoulders(part: Part, surface: Surface) -> Part:
     Concrete is a parapet, and also the shoulder beside it, which gets the `surface`. White is
     paint, and also every other block of a wall.
     """
-    mesh, facing = part.mesh, _upward(face_normals(part.mesh))
+    mesh, normals = part.mesh, face_normals(part.mesh)
+    facing = normals[:, 2] / np.linalg.norm(normals, axis=1).clip(1e-30)
     walls, paint = (
         np.array([each == solid for each in part.solids], np.bool_)[mesh.slots]
         for solid in ("wall", None)

@@ -14,7 +14,7 @@ from ...materials import Material
 from ...mesh import Mesh, plan_uvs
 from ..works import outward
 from .delaunay import Delaunay
-from .floors import distances, lowest, pressed, upward
+from .floors import carried, distances, lowest, pressed, upward
 from .rims import rims_of
 from .sites import Site
 
@@ -24,6 +24,7 @@ _BESIDE = 0.4  # So far beside it, the ground is still level.
 _DEEP, _STEEP = 0.4, 1.5  # Under a bridge or a jump: how far it falls, and at what slope.
 _PIT_CELL, _CELL = 0.5, 3.0
 _BEYOND = 30.0  # It reaches so far past the roads, or by half the level's size if that is more.
+_SIDE = 0.88  # A slope a little short of 45°.
 _SOFT = 1000.0  # How much sooner than a rim any other point gives way to a road.
 _MOST_HALVINGS, _ROUNDS = 5, 300
 
@@ -39,7 +40,8 @@ def plain_ground(sites: Sequence[Site], floors: Floats, material: Material) -> M
     """For a site or more. It stays under the `floors`, which are all that cars drive on."""
     roads = upward(np.concatenate([x for site in sites for x in (site.beds, site.decks)]))
     gaps = upward(np.concatenate([site.gaps for site in sites]))
-    floors, width = np.concatenate([upward(floors), gaps]), min(site.width for site in sites)
+    width = min(site.width for site in sites)
+    floors = np.concatenate([_without_sides(floors, roads, width), gaps])
     rims = [rims_of(site, roads) - (0.0, 0.0, _SINK * site.width) for site in sites]
     lines, covered = np.concatenate(rims), np.concatenate([roads, gaps])
     groups: list[_Points] = []
@@ -71,6 +73,15 @@ def plain_ground(sites: Sequence[Site], floors: Floats, material: Material) -> M
         materials=(material,),
         smooth=True,
     )
+
+
+def _without_sides(floors: Floats, roads: Floats, width: float) -> Floats:
+    """A thick road's sloping side is meant to go into the ground. A banked road may be as steep."""
+    normals = np.cross(floors[:, 1] - floors[:, 0], floors[:, 2] - floors[:, 0])
+    kept = norm(normals) < _SIDE * normals[:, 2]
+    kept[~kept] = carried(roads, floors[~kept].mean(axis=1), _HOLLOW * width)
+    found: Floats = floors[kept]
+    return found
 
 
 def _rows(own: Floats, width: float, lines: Floats, covered: Floats) -> tuple[_Points, _Points]:
