@@ -89,9 +89,7 @@ def test_every_step_is_one_spacing_long_and_turns_as_its_curvature_says(name):
     first, second = np.nonzero(there[:, None] == here)
     turns = np.angle((moves[second] @ (1, 1j)) / (moves[first] @ (1, 1j)))
     expected = table["curvature"][there[first]] * spacings[first]
-    # Two roads that part on a sprint's start line have no room to do it gently.
-    away = here[first] > 0 if not derived["closed"] else slice(None)
-    assert np.degrees(np.abs(turns - expected)[away]).max() < 3
+    assert np.degrees(np.abs(turns - expected)).max() < 3
 
 
 @every_track
@@ -154,7 +152,8 @@ def test_each_fork_is_decided_once_before_it_and_the_car_goes_where_it_chose(nam
         elif path["then"]:
             waiting.append((path["then"]["route"], path["then"]["onto"], sector, choices))
         else:
-            assert (derived["closed"], choices, path["expert"][-1]) == (False, (), 0)
+            assert (derived["closed"], path["expert"][-1]) == (False, 0)
+            assert choices in ((), ((fork_at.get(derived["routes"][0][-1]), False),))
     assert len(visited) == sum(len(each["points"]) for each in paths)
 
 

@@ -14,7 +14,7 @@ from ...race.navigator import NOTICE, REACTION
 from ...race.ways import Roadmap
 from ...track.geometry import TrackGeometry
 from .lines import Line, Overlap, beyond
-from .path import End, Path, Spot, Turnoff, cut, fade
+from .path import End, Path, Spot, Turnoff, cut, end_of, fade
 
 _NEAR = 5.0  # Car lengths before a fork by which even a standing car has chosen.
 _SHORTEST = 2.0  # Car lengths that a path goes on for, after the last place where it is needed.
@@ -148,7 +148,7 @@ class Network:
 
     def _lay(self, leg: _Leg) -> Path:
         line, then = leg.line, None
-        first, last = (End(each, line.at(line.places, each)) for each in (leg.start, leg.end))
+        first, last = end_of(line, leg.start), end_of(line, leg.end)
         if leg.leaves:
             first = self._end_on(*leg.leaves, self._starts[leg])
         if leg.joins and not (self._runs_out(leg) and leg.route != leg.joins[0].route):
@@ -156,7 +156,7 @@ class Network:
             last = self._end_on(*leg.joins, point)
             then = Spot(leg.joins[0].route, point % len(self.paths[leg.joins[0].route]))
         elif self._topology.closed:
-            last, then = End(leg.end, first.place), Spot(0, 0)
+            last, then = first._replace(distance=leg.end), Spot(0, 0)
         path = cut(line, leg.route, first, last)
         path.then = then
         return path
@@ -164,7 +164,8 @@ class Network:
     def _end_on(self, other: _Leg, overlap: Overlap, point: int) -> End:
         path = self.paths[other.route]
         place = path.points[point % len(path), :2]
-        return End(overlap.back(place, path.distance(point)), place)
+        direction = other.line.at(other.line.directions, path.distance(point % len(path)))
+        return End(overlap.back(place, path.distance(point)), place, direction)
 
     def _laps(self, leg: _Leg) -> bool:
         return self._topology.closed and not leg.route

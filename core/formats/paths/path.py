@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, cross
+from ...arrays import Floats, Ints, cross, running_total
 from ...motion.pace import Limits, fastest
+from ...motion.points import between, lengths
 from ...scale import scale_of
 from ...track.going import speed_limits
 from ...track.quads import quads_of
@@ -14,6 +15,7 @@ from .lines import DRIVERS, Line
 from .rooms import rooms_of
 
 _FADE = 2.0  # Seconds in which a path moves from another path onto its own line, or back.
+_VEER = 1.5  # Car widths. A path that leaves at an angle strays a fifth of this from its line.
 _FEWEST = 4  # Points.
 _CRAWL = 1e-6  # m/s. The speed model divides by speeds.
 
@@ -35,10 +37,15 @@ class Turnoff(NamedTuple):
 
 
 class End(NamedTuple):
-    """A distance along a line, and the place beside it where a path has to be."""
+    """A distance along a line, and the place beside it where a path has to be, facing that way."""
 
     distance: float
     place: Floats
+    direction: Floats
+
+
+def end_of(line: Line, distance: float) -> End:
+    return End(distance, line.at(line.places, distance), line.at(line.directions, distance))
 
 
 @dataclass(eq=False)
@@ -46,8 +53,8 @@ class Path:
     """Its arrays end with one point that is not its own: that of `then`, if it has one."""
 
     route: int
-    start: float
-    """The distance of its first point along its line."""
+    distances: Floats
+    """Along its line."""
     spacing: float
     points: Floats
     curvatures: Floats
@@ -66,11 +73,14 @@ class Path:
         return len(self.points) - 1
 
     def index(self, distance: float) -> float:
-        """Of a distance along its line."""
-        return (distance - self.start) / self.spacing
+        """Of a distance along its line, which may be beyond its ends."""
+        within = min(max(distance, self.distances[0]), self.distances[-1])
+        index = np.interp(within, self.distances, np.arange(len(self.distances)))
+        return float(index + (distance - within) / self.spacing)
 
     def distance(self, index: int) -> float:
-        return self.start + index * self.spacing
+        within = min(max(index, 0), len(self))
+        return float(self.distances[within] + (index - within) * self.spacing)
 
     def brake(self) -> None:
         """Lower its speeds until each can be reached from the one before."""
@@ -93,32 +103,52 @@ def cut(line: Line, route: int, first: End, last: End) -> Path:
     count = max(round(length / course.spacing), _FEWEST)
     distances = first.distance + np.arange(count + 1) * (length / count)
     places, curvatures = line.at(line.places, distances), line.at(line.curvatures, distances)
-    speeds = np.sqrt(line.at(line.squares.T, distances).T)
-    directions = line.at(line.directions, distances)
-    for end, row in ((first, 0), (last, -1)):
-        reach = min(fade(line, end.distance), length)
-        # The offset goes as a quintic in `t`, which has no slope and no bend at its ends.
-        t = np.minimum(np.abs(distances - distances[row]) / reach, 1.0)
-        offset = end.place - places[row]
-        places += (1.0 - t**3 * (10.0 - t * (15.0 - 6.0 * t)))[:, None] * offset
-        bend = -60.0 * t * (1.0 - t) * (1.0 - 2.0 * t) / (reach * reach)
-        curvatures += bend * cross(directions, offset)
+    for end, inwards in ((first, 1.0), (last, -1.0)):
+        shifts, bends = _towards(end, line, inwards * (distances - end.distance), inwards)
+        places += shifts
+        curvatures += cross(line.at(line.directions, distances), bends)
+    driven = running_total(lengths(np.diff(places, axis=0)))
+    even = np.linspace(0.0, driven[-1], count + 1)
+    places, curvatures = between(even, driven, places), np.interp(even, driven, curvatures)
+    distances = np.interp(even, driven, distances)
+
     on_course = line.at(course.along, distances)
     sectors, rooms = rooms_of(course, places, on_course)
+    speeds = np.sqrt(line.at(line.squares.T, distances).T)
     path = Path(
-        route,
-        first.distance,
-        length / count,
-        np.column_stack([places, quads_of(course.layout).heights(sectors, places)]),
-        curvatures,
-        sectors,
-        rooms,
-        np.minimum(speeds, speed_limits(course.layout)[sectors]),
-        np.sqrt(line.at(line.needed, distances)),
-        [_limits_at(course.limits(each), on_course / course.spacing) for each in DRIVERS],
+        route=route,
+        distances=distances,
+        spacing=float(driven[-1]) / count,
+        points=np.column_stack([places, quads_of(course.layout).heights(sectors, places)]),
+        curvatures=curvatures,
+        sectors=sectors,
+        rooms=rooms,
+        speeds=np.minimum(speeds, speed_limits(course.layout)[sectors]),
+        needed=np.sqrt(line.at(line.needed, distances)),
+        limits=[_limits_at(course.limits(each), on_course / course.spacing) for each in DRIVERS],
     )
     path.brake()
     return path
+
+
+def _towards(end: End, line: Line, away: Floats, inwards: float) -> tuple[Floats, Floats]:
+    """How to move the places that are so far from an end to meet it, and the bend that this adds.
+
+    The differences in place and in direction each die away along a quintic.
+    """
+    vehicle = line.course.vehicle
+    offset = end.place - line.at(line.places, end.distance)
+    reach = min(fade(line, end.distance), float(away.max()))
+    t = np.clip(away / reach, 0.0, 1.0)[:, None]
+    shifts = offset * (1.0 - t * t * t * (10.0 - t * (15.0 - 6.0 * t)))
+    bends = offset * (-60.0 * t * (1.0 - t) * (1.0 - 2.0 * t) / (reach * reach))
+
+    turn = inwards * (end.direction - line.at(line.directions, end.distance))
+    reach = min(reach, max(_VEER * vehicle.width / float(lengths(turn)), vehicle.length))
+    t = np.clip(away / reach, 0.0, 1.0)[:, None]
+    shifts += turn * (reach * t * (1.0 - t) ** 3 * (1.0 + 3.0 * t))
+    bends += turn * (-12.0 * t * (1.0 - t) * (3.0 - 5.0 * t) / reach)
+    return shifts, bends
 
 
 def _limits_at(limits: Limits, rows: Floats) -> Limits:

@@ -24,6 +24,10 @@ def rooms_of(course: Course, places: Floats, distances: Floats) -> tuple[Ints, F
         rooms[:, rows] = np.minimum(rooms[:, rows], _gaps(edges, others, places[rows]))
         found = ~inside[rows] & _holds(edges, others, places[rows])
         links[rows[found]], inside[rows[found]] = others[found], True
+    # A path that cuts across a hairpin can touch a later sector before it has left an earlier one.
+    ordered = np.minimum.accumulate(links[::-1])[::-1]
+    inside &= (ordered == links) | _holds(edges, ordered, places)
+    links = ordered
     astray = np.flatnonzero(~inside)
     rooms[rooms[:, astray].argmin(axis=0), astray] *= -1.0
     return np.array(course.sectors)[links], rooms
