@@ -1,5 +1,5 @@
 import { draw } from "./chance";
-import type { Json, Point } from "./sector";
+import { distance, type Json, type Point } from "./sector";
 import { Spot } from "./spot";
 import type { Track } from "./track";
 
@@ -7,23 +7,20 @@ import type { Track } from "./track";
 const AIM_BEATS = 0.6;
 const LAG_BEATS = 0.4; // How long a car takes to answer its pedals.
 const CLOSING_BEATS = 4; // How soon before reaching a car a driver pulls out.
-const LANE_WIDTHS = 1.4; // Between the middles of two cars side by side.
+const LANE_WIDTHS = 1.55; // Between the middles of two cars side by side.
+const CLEAR_WIDTHS = 1.25; // Any nearer, and one follows the other.
 const BRAKING_SHARE = 0.45;
-const GIVING_WAY = 0.9; // The share of its speed that a car keeps while it lets another by.
+const GIVING_WAY = 0.85; // The share of a better car's speed at which a driver lets it by.
 
 export interface Car {
   point: Point;
   speed: number;
+  /** An AI car's. Without it, a driver judges the car by its speed. */
+  competence?: number;
 }
 
-/** Another car on this road. `pace` is the speed that this driver would have in its place. */
-interface Rival {
-  ahead: number;
-  side: number;
-  speed: number;
-  pace: number;
-  spot: Spot;
-}
+/** Another car on this road. `edge` is positive if it is quicker than this driver. */
+type Rival = { spot: Spot; ahead: number; side: number; speed: number; edge: number };
 
 /** Says where a car should head and how fast. The engine's physics does the rest. */
 export class Driver {
@@ -135,23 +132,26 @@ export class Driver {
   /** Nothing for a car that is out of reach, on another road or on another deck. */
   private sight(other: Car, point: Point, speed: number): Rival | undefined {
     const { length, width, braking } = this.track.vehicle;
-    const distance = Math.hypot(other.point[0] - point[0], other.point[1] - point[1]);
+    const away = distance(point, other.point);
     const reach = speed * this.beat + speed ** 2 / (2 * BRAKING_SHARE * braking);
     let ahead = this.here.ahead(other.point);
-    if (distance > 4 * length + (ahead > 0 ? reach : 0)) return;
+    if (away > 4 * length + (ahead > 0 ? reach : 0)) return;
     let spot = this.here.moved(ahead);
     for (let i = 0; i < 3; i++) {
       ahead += spot.ahead(other.point);
       spot = this.here.moved(ahead);
     }
-    const deck = this.track.rules.deck;
-    if (Math.abs(other.point[2] - spot.point[2]) > deck + Math.abs(spot.side(other.point)) * 0.5)
+    const close = away < 2 * length;
+    const astray = Math.abs(spot.ahead(other.point)) > length;
+    if (astray || (!close && spot.outside(other.point) > 2 * width)) return;
+    const level = (height: number) => Math.abs(other.point[2] - height) < this.track.rules.deck;
+    if (!(close && level(point[2])) && !level(this.track.sectors[spot.sector].height(other.point)))
       return;
-    if (Math.abs(spot.ahead(other.point)) > length) return;
-    if (spot.outside(other.point) > width && distance > 2 * length) return;
+    const share = other.speed / (this.pace(spot) + 1e-6);
+    const judged = other.competence === undefined || share < 0.5;
+    const edge = judged ? share - 1 : (other.competence as number) - this.competence;
     ahead -= this.here.ahead(point);
-    const side = spot.side(other.point);
-    return { ahead, side, speed: Math.max(other.speed, 0), pace: this.pace(spot), spot };
+    return { spot, ahead, side: spot.side(other.point), speed: Math.max(other.speed, 0), edge };
   }
 
   /** As near to the path as the cars alongside and those to be passed allow. */
@@ -160,44 +160,48 @@ export class Driver {
     const apart = LANE_WIDTHS * width;
     let [low, high] = [-Infinity, Infinity];
     for (const rival of rivals) {
-      const closing = Math.max(speed - rival.speed, 0) * CLOSING_BEATS * this.beat;
       let left = side > rival.side;
       if (rival.ahead > 1.2 * length) {
-        if (rival.speed > 0.98 * rival.pace || rival.ahead > 3 * length + closing) continue;
-        const wanted = rival.side + (left ? apart : -apart);
-        if (Math.abs(rival.spot.within(wanted) - wanted) > 0.2 * width) left = !left;
+        const closing = Math.max(speed - rival.speed, 0) * CLOSING_BEATS * this.beat;
+        if (rival.edge > -0.01 || rival.ahead > 3 * length + closing) continue;
+        const room = (sign: number) => sign * (rival.spot.within(sign * Infinity) - rival.side);
+        if (room(left ? 1 : -1) < CLEAR_WIDTHS * width) left = room(1) > room(-1);
       } else if (rival.ahead < -1.2 * length) {
-        if (rival.ahead < -2 * length || Math.abs(side - rival.side) < width / 2) continue;
+        if (rival.ahead < -3 * length || Math.abs(side - rival.side) < width / 2) continue;
       }
-      if (left) low = Math.max(low, rival.side + apart, target.within(-Infinity) + apart);
-      else high = Math.min(high, rival.side - apart, target.within(Infinity) - apart);
+      // Keep clear of it, and leave it a lane where the path sweeps across the road.
+      if (left) low = Math.max(low, Math.max(rival.side, target.within(-Infinity)) + apart);
+      else high = Math.min(high, Math.min(rival.side, target.within(Infinity)) - apart);
     }
     return low > high ? side : Math.max(low, Math.min(0, high));
   }
 
   private chooseSpeed(target: Spot, point: Point, speed: number, rivals: Rival[]): number {
     const { length, width, braking } = this.track.vehicle;
-    const side = this.here.side(point);
-    const soon = this.here.moved(speed * LAG_BEATS * this.beat);
-    const own = this.pace(soon);
+    const lag = speed * LAG_BEATS * this.beat;
+    const soon = this.here.moved(lag);
+    const pace = this.pace(soon);
     const bend = target.path.curvature[target.index] * this.track.unit;
-    let wanted = own * Math.sqrt(Math.max(1 - Math.abs(bend * this.lane), 0.25));
-    wanted /= 1 + Math.max(this.here.outside(point), 0) / (2 * width);
-    const narrow = target.within(Infinity) - target.within(-Infinity) < 1.2 * width;
+    let wanted = pace * Math.sqrt(Math.max(1 - Math.abs(bend * this.lane), 0.25));
+    wanted /= 1 + this.here.outside(point) / (2 * width);
+    let least = soon.read("least");
+    const clear = CLEAR_WIDTHS * width;
+    const narrow = target.within(Infinity) - target.within(-Infinity) < clear;
     for (const rival of rivals) {
-      const inLine = Math.abs(side - rival.side) < 1.15 * width;
-      if (rival.ahead > 0 && (inLine || narrow)) {
-        const gap = rival.ahead - 1.7 * length - (speed * LAG_BEATS * this.beat) / 2;
+      // It keeps up the speed for a jump, unless a car blocks the way.
+      if (rival.ahead > 0 && rival.speed < least / 2) least = 0;
+      if (narrow || Math.abs(this.here.side(point) - rival.side) < clear) {
+        if (rival.ahead <= 0) continue;
+        const gap = rival.ahead - 1.7 * length - lag / 2;
         const safe = Math.sqrt(Math.max(rival.speed ** 2 + 2 * BRAKING_SHARE * braking * gap, 0));
-        const clear = Math.abs(this.lane - rival.side) > 1.15 * width && !narrow;
-        wanted = Math.min(wanted, Math.max(safe, clear ? (0.3 * length) / this.beat : 0));
-      } else if (!inLine && Math.abs(rival.ahead) < 2 * length && rival.speed > 1.01 * rival.pace) {
-        wanted = Math.min(wanted, Math.max(own * GIVING_WAY, soon.read("novice")));
+        // A car must roll to steer round another.
+        const creep = Math.abs(this.lane - rival.side) > clear ? (0.3 * length) / this.beat : 0;
+        wanted = Math.min(wanted, Math.max(safe, creep));
+      } else if (rival.edge > 0.01 && Math.abs(rival.ahead) < 2.5 * length) {
+        if (rival.speed > 0.9 * speed)
+          wanted = Math.min(wanted, Math.max(GIVING_WAY * rival.speed, 0.7 * pace));
       }
     }
-    const least = soon.read("least");
-    return rivals.some((x) => x.ahead > 0 && x.speed < least / 2)
-      ? wanted
-      : Math.max(wanted, least);
+    return Math.max(wanted, least);
   }
 }

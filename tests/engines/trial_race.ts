@@ -1,6 +1,6 @@
 // A race of simple cars with limited grip, which measures how their drivers behave.
 import { Driver, type Point, Track, Tracker } from "../../runtimes/typescript";
-import type { Json } from "../../runtimes/typescript/sector";
+import { distance, type Json } from "../../runtimes/typescript/sector";
 import type { Pose } from "../../runtimes/typescript/track";
 
 export interface Trial {
@@ -18,6 +18,7 @@ export interface Trial {
   record?: boolean;
 }
 
+const G = 9.81;
 const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(value, high));
 
 class Car {
@@ -60,11 +61,15 @@ class Car {
     const off = !parked && this.gap() > vehicle.width / 4;
     if (off) this.offRoad += dt;
     const ground = off ? derived.off_road : derived.sectors[this.tracker.sector];
-    const grip = this.flying ? 0 : vehicle.grip * ground.grip_share;
+    const tyres = this.flying ? 0 : vehicle.grip * ground.grip_share;
     const [x, y] = [aim[0] - this.point[0], aim[1] - this.point[1]];
     const angle = Math.atan2(y, x) - this.heading;
     const lock = Math.tan((vehicle.steering * Math.PI) / 180) / vehicle.wheelbase;
     const arc = (2 * Math.sin(angle)) / Math.hypot(x, y);
+    const under = sectors[this.tracker.sector];
+    const [left, right] = under.across(under.along(this.point));
+    const bank = (Math.sign(arc) * (right[2] - left[2])) / distance(left, right);
+    const grip = tyres && Math.max((tyres + G * bank) / Math.max(1 - (tyres * bank) / G, 0.2), 1);
     const most = Math.min(lock, grip / (this.speed ** 2 + 1e-9));
     const bend = clamp(Math.cos(angle) > 0 ? arc : Math.sign(arc) * lock, -most, most);
     const lag = 0.3 * Math.sqrt(vehicle.length / vehicle.grip);
@@ -78,10 +83,10 @@ class Car {
     // It flies only over a jump, and until it is down again.
     const sector = this.track.follow(sectors[this.tracker.sector], this.point);
     const road = sector ? sector.height(this.point) : this.point[2];
-    const fallen = this.point[2] + (this.climb - 9.81 * dt) * dt;
+    const fallen = this.point[2] + (this.climb - G * dt) * dt;
     const short = fallen < road - vehicle.width / 2;
     if (sector?.isJump || (this.flying && (fallen > road || short))) {
-      [this.flying, this.climb, this.point[2]] = [true, this.climb - 9.81 * dt, fallen];
+      [this.flying, this.climb, this.point[2]] = [true, this.climb - G * dt, fallen];
       if (short && !sector?.isJump) this.lost = Infinity;
     } else {
       this.climb = this.flying ? 0 : (road - this.point[2]) / dt;
@@ -108,7 +113,7 @@ export function race(level: Json, trial: Trial) {
   const track = new Track(level);
   const { length, width, grip } = track.vehicle;
   const beat = Math.sqrt(length / grip);
-  const dt = 1 / 60;
+  const dt = Math.min(1 / 30, beat / 12);
   const calls: Json[] = [];
   const put = (car: Car, pose: Pose) => {
     car.put(pose);
@@ -138,7 +143,11 @@ export function race(level: Json, trial: Trial) {
       cars[0].point[1] += Math.cos(cars[0].heading) * left;
       if (respawn) put(cars[0], cars[0].tracker.reset());
     }
-    const seen = cars.map(({ point, speed }) => ({ point: [...point] as Point, speed }));
+    const seen = cars.map(({ point, speed, driver }) => ({
+      point: [...point] as Point,
+      speed,
+      competence: driver.competence,
+    }));
     cars.forEach((car, index) => {
       const others = [...seen.filter((_, i) => i !== index), ...parked];
       const { point, speed } = seen[index];
@@ -158,7 +167,7 @@ export function race(level: Json, trial: Trial) {
     // Cars go through each other, so every contact is the drivers' own doing.
     cars.forEach((car, i) => {
       [...cars, ...parked].forEach((other, j) => {
-        if (j <= i) return;
+        if (j <= i || distance(car.point, other.point) > 4 * length) return;
         const pair = `${i} ${j}`;
         const rival: Car | undefined = cars[j];
         const lead = rival ? car.tracker.progress - rival.tracker.progress : 0;

@@ -6,9 +6,10 @@ extends RefCounted
 const AIM_BEATS := 0.6
 const LAG_BEATS := 0.4  # How long a car takes to answer its pedals.
 const CLOSING_BEATS := 4.0  # How soon before reaching a car a driver pulls out.
-const LANE_WIDTHS := 1.4  # Between the middles of two cars side by side.
+const LANE_WIDTHS := 1.55  # Between the middles of two cars side by side.
+const CLEAR_WIDTHS := 1.25  # Any nearer, and one follows the other.
 const BRAKING_SHARE := 0.45
-const GIVING_WAY := 0.9  # The share of its speed that a car keeps while it lets another by.
+const GIVING_WAY := 0.85  # The share of a better car's speed at which a driver lets it by.
 
 var car: int
 var competence: float
@@ -29,12 +30,12 @@ var _braking: float
 var _beat: float
 
 
-## Another car on this road. `pace` is the speed that this driver would have in its place.
+## Another car on this road. `edge` is positive if it is quicker than this driver.
 class Rival:
 	var ahead: float
 	var side: float
 	var speed: float
-	var pace: float
+	var edge: float
 	var spot: TrackwrightSpot
 
 
@@ -69,15 +70,16 @@ func place(point: Vector3, sector: int) -> void:
 	_join(route, posmod(roundi(here.at - missed), count) as float if missed else here.at, missed)
 
 
-## Gives an `aim` point and a `speed`. Each of `others` has the `point` and `speed` of another car.
+## Gives an `aim` point and a `speed`. Each of `others` is a Dictionary with the `point` and `speed`
+## of another car, and an AI car's `competence`. Without that, a driver judges it by its speed.
 ## `deficit` is the player's lead over this car in metres. Leave it out if there is none.
 func update(dt: float, point: Vector3, speed: float, others := [], deficit := -INF) -> Dictionary:
 	_advance(point, deficit)
 	speed = maxf(speed, 0.0)
 	var target := _here.moved(_length + speed * AIM_BEATS * _beat)
 	var rivals: Array[Rival] = []
-	for other: Variant in others:
-		var rival := _sight(other.point, other.speed, point, speed)
+	for other: Dictionary in others:
+		var rival := _sight(other, point, speed)
 		if rival:
 			rivals.append(rival)
 	var wanted := _choose_lane(target, _here.side(point), speed, rivals)
@@ -147,29 +149,32 @@ func _pace(spot: TrackwrightSpot) -> float:
 
 
 ## Null for a car that is out of reach, on another road or on another deck.
-func _sight(other: Vector3, its_speed: float, point: Vector3, speed: float) -> Rival:
-	var distance := TrackwrightSector.distance(point, other)
+func _sight(other: Dictionary, point: Vector3, speed: float) -> Rival:
+	var there: Vector3 = other.point
+	var away := TrackwrightSector.distance(point, there)
 	var reach := speed * _beat + speed ** 2 / (2.0 * _braking)
-	var ahead := _here.ahead(other)
-	if distance > 4.0 * _length + (reach if ahead > 0.0 else 0.0):
+	var ahead := _here.ahead(there)
+	if away > 4.0 * _length + (reach if ahead > 0.0 else 0.0):
 		return null
 	var spot := _here.moved(ahead)
 	for i: int in 3:
-		ahead += spot.ahead(other)
+		ahead += spot.ahead(there)
 		spot = _here.moved(ahead)
-	if absf(other.y - spot.point.y) > _track.rules.deck + absf(spot.side(other)) * 0.5:
+	var close := away < 2.0 * _length
+	if absf(spot.ahead(there)) > _length or (not close and spot.outside(there) > 2.0 * _width):
 		return null
-	if (
-		absf(spot.ahead(other)) > _length
-		or (spot.outside(other) > _width and distance > 2.0 * _length)
-	):
+	var deck: float = _track.rules.deck
+	var level := close and absf(there.y - point.y) < deck
+	if not level and absf(there.y - _track.sectors[spot.sector].height(there)) >= deck:
 		return null
+	var share: float = other.speed / (_pace(spot) + 1e-6)
 	var rival := Rival.new()
-	rival.ahead = ahead - _here.ahead(point)
-	rival.side = spot.side(other)
-	rival.speed = maxf(its_speed, 0.0)
-	rival.pace = _pace(spot)
 	rival.spot = spot
+	rival.ahead = ahead - _here.ahead(point)
+	rival.side = spot.side(there)
+	rival.speed = maxf(other.speed, 0.0)
+	var judged := "competence" not in other or share < 0.5
+	rival.edge = share - 1.0 if judged else other.competence - competence
 	return rival
 
 
@@ -181,17 +186,19 @@ func _choose_lane(
 	var low := -INF
 	var high := INF
 	for rival: Rival in rivals:
-		var closing := maxf(speed - rival.speed, 0.0) * CLOSING_BEATS * _beat
 		var left := side > rival.side
 		if rival.ahead > 1.2 * _length:
-			if rival.speed > 0.98 * rival.pace or rival.ahead > 3.0 * _length + closing:
+			var closing := maxf(speed - rival.speed, 0.0) * CLOSING_BEATS * _beat
+			if rival.edge > -0.01 or rival.ahead > 3.0 * _length + closing:
 				continue
-			var wanted := rival.side + (apart if left else -apart)
-			if absf(rival.spot.within(wanted) - wanted) > 0.2 * _width:
-				left = not left
+			var on_left := rival.spot.within(INF) - rival.side
+			var on_right := rival.side - rival.spot.within(-INF)
+			if (on_left if left else on_right) < CLEAR_WIDTHS * _width:
+				left = on_left > on_right
 		elif rival.ahead < -1.2 * _length:
-			if rival.ahead < -2.0 * _length or absf(side - rival.side) < _width / 2.0:
+			if rival.ahead < -3.0 * _length or absf(side - rival.side) < _width / 2.0:
 				continue
+		# Keep clear of it, and leave it a lane where the path sweeps across the road.
 		if left:
 			low = maxf(low, maxf(rival.side, target.within(-INF)) + apart)
 		else:
@@ -202,22 +209,27 @@ func _choose_lane(
 func _choose_speed(
 	target: TrackwrightSpot, point: Vector3, speed: float, rivals: Array[Rival]
 ) -> float:
-	var side := _here.side(point)
-	var soon := _here.moved(speed * LAG_BEATS * _beat)
-	var own := _pace(soon)
-	var wanted := own * sqrt(maxf(1.0 - absf(target.path.curvature[target.index] * _lane), 0.25))
+	var lag := speed * LAG_BEATS * _beat
+	var soon := _here.moved(lag)
+	var pace := _pace(soon)
+	var bend: float = target.path.curvature[target.index]
+	var wanted := pace * sqrt(maxf(1.0 - absf(bend * _lane), 0.25))
 	wanted /= 1.0 + _here.outside(point) / (2.0 * _width)
-	var narrow := target.within(INF) - target.within(-INF) < 1.2 * _width
 	var least := soon.read("least")
+	var clear := CLEAR_WIDTHS * _width
+	var narrow := target.within(INF) - target.within(-INF) < clear
 	for rival: Rival in rivals:
-		var in_line := absf(side - rival.side) < 1.15 * _width
+		# It keeps up the speed for a jump, unless a car blocks the way.
 		if rival.ahead > 0.0 and rival.speed < least / 2.0:
 			least = 0.0
-		if rival.ahead > 0.0 and (in_line or narrow):
-			var gap := rival.ahead - 1.7 * _length - speed * LAG_BEATS * _beat / 2.0
+		if narrow or absf(_here.side(point) - rival.side) < clear:
+			if rival.ahead <= 0.0:
+				continue
+			var gap := rival.ahead - 1.7 * _length - lag / 2.0
 			var safe := sqrt(maxf(rival.speed ** 2 + 2.0 * _braking * gap, 0.0))
-			var clear := absf(_lane - rival.side) > 1.15 * _width and not narrow
-			wanted = minf(wanted, maxf(safe, 0.3 * _length / _beat if clear else 0.0))
-		elif not in_line and absf(rival.ahead) < 2.0 * _length and rival.speed > 1.01 * rival.pace:
-			wanted = minf(wanted, maxf(own * GIVING_WAY, soon.read("novice")))
+			# A car must roll to steer round another.
+			var creep := 0.3 * _length / _beat if absf(_lane - rival.side) > clear else 0.0
+			wanted = minf(wanted, maxf(safe, creep))
+		elif rival.edge > 0.01 and absf(rival.ahead) < 2.5 * _length and rival.speed > 0.9 * speed:
+			wanted = minf(wanted, maxf(GIVING_WAY * rival.speed, 0.7 * pace))
 	return maxf(wanted, least)
