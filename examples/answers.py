@@ -40,7 +40,8 @@ def play(
         seen["progress"].append(round(tracker.progress, 4))
         seen["off_track"].append(int(tracker.off_track))
         seen["wrong_way"].append(int(tracker.wrong_way))
-        if (len(times) - 1 - row) % LOOK_EVERY == 0:
+        is_parked = tracker.finish_time is not None and not geometry.closed
+        if (len(times) - 1 - row) % LOOK_EVERY == 0 and not is_parked:
             seen["respawns"].append({"row": row, **_respawn(tracker)})
     seen["lap_times"] = [round(each, 4) for each in tracker.lap_times]
     seen["finish_time"] = tracker.finish_time and round(tracker.finish_time, 4)

@@ -1,7 +1,7 @@
 """What a game's runtime needs to track cars on a track, and to drive them round it."""
 
 import math
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -40,12 +40,13 @@ def add_racing(derived: Record, geometry: TrackGeometry, axes: Axes) -> None:
                 station = _station(geometry, path, each.at)
                 derived["forks"][each.fork]["decide"] = in_units(station, axes)
     derived["tracking"] = _tracking(geometry, axes)
-    derived["sector_neighbours"] = _neighbours(geometry)
+    derived["sector_neighbours"] = neighbours = _neighbours(geometry)
     widths = np.maximum(geometry.widths, geometry.gates.measures[WIDTH])
     gates_of_sectors = np.column_stack([geometry.sectors.source, geometry.sectors.target])
     derived["sector_widths"] = _short(widths[gates_of_sectors], geometry, axes)
     loose = [None] * int(np.count_nonzero(~geometry.sectors.routed))
-    derived["sector_reaches"] = _short(axes.turn(_reaches(geometry)), geometry, axes) + loose
+    reaches = [_short(axes.turn(each), geometry, axes) for each in _reaches(geometry, neighbours)]
+    derived["sector_reaches"] = reaches + loose
     derived["sector_points"] = network.entries() + loose
     derived["paths"] = [_path(each, geometry, axes) for each in network.paths]
 
@@ -75,21 +76,27 @@ def _neighbours(geometry: TrackGeometry) -> list[list[list[int]]]:
         before = [each.row for each in adjacency.arriving.get(quad.source, ())]
         after.sort(key=lambda row: row != quad.after)
         before.sort(key=lambda row: row != quad.before)
-        found.append([after, before, [each.row for each in adjacency.siblings(quad)]])
-    return found + [[[], [], []]] * (len(geometry.sectors) - len(found))
+        beside = [each.row for each in adjacency.siblings(quad)]
+        found.append([after, before, beside, [each.row for each in adjacency.touching(quad)]])
+    return found + [[[], [], [], []]] * (len(geometry.sectors) - len(found))
 
 
-def _reaches(geometry: TrackGeometry) -> Floats:
-    """(routed sectors, 2, 3): where the run-off ends, left and right of each one's entry."""
-    adjacency, sectors = adjacency_of(geometry), geometry.sectors
-    reaches = sectors.corners[sectors.routed, :2].copy()
-    for _, route in groupby(adjacency.quads, lambda quad: quad.route):
+def _reaches(geometry: TrackGeometry, neighbours: list[list[list[int]]]) -> list[Floats]:
+    """For each routed sector, (sectors before it, 2, 3): the run-off's two ends at its entry."""
+    adjacency = adjacency_of(geometry)
+    quads, ends = adjacency.quads, {}
+    for _, route in groupby(quads, lambda quad: quad.route):
         run = list(route)
-        if run[0].before != NONE:
-            run.insert(0, adjacency.quads[run[0].before])
-        gateways = np.reshape(gateways_of(adjacency, run), (-1, 2, 2))
-        reaches[[quad.row for quad in run[1:]], :, :2] = gateways
-    return reaches
+        run = [quads[x] for x in (run[0].before, *(y.row for y in run), run[-1].after) if x != NONE]
+        for (one, other), gateway in zip(pairwise(run), gateways_of(adjacency, run), strict=True):
+            heights = [corner[2] for corner in other.corners[:2]]
+            ends[one.row, other.row] = np.column_stack([gateway, heights])
+    found = []
+    for quad in quads:
+        usual = ends.get((quad.before, quad.row))
+        doors = [ends.get((row, quad.row), usual) for row in neighbours[quad.row][1]]
+        found.append(np.reshape(doors, (-1, 2, 3)))
+    return found
 
 
 def _short(values: Floats, geometry: TrackGeometry, axes: Axes, power: int = 1) -> Any:

@@ -15,10 +15,11 @@ export function side(a: Point, b: Point, p: Point): number {
   return (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0]);
 }
 
-/** Where the line from `a` to `b` is nearest to `p`, from 0 to 1. */
-function nearest(a: Point, b: Point, p: Point): number {
+/** The point of the line from `a` to `b` that is nearest to `p` on the ground. */
+export function nearest(a: Point, b: Point, p: Point): Point {
   const dot = (p[0] - a[0]) * (b[0] - a[0]) + (p[1] - a[1]) * (b[1] - a[1]);
-  return Math.min(Math.max(dot / ((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2 || 1), 0), 1);
+  const share = dot / ((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2 || 1);
+  return mix(a, b, Math.min(Math.max(share, 0), 1));
 }
 
 /** The road from one gate to the next. `u` runs from 0 at its entry to 1 at its exit. */
@@ -28,8 +29,8 @@ export class Sector {
   readonly isJump: boolean;
   /** Entry left, entry right, exit right, exit left. */
   readonly corners: Point[];
-  /** The left and right ends of the run-off, beside the entry. */
-  readonly door: Point[];
+  /** For each sector before it, the left and right ends of the run-off at the gate between. */
+  readonly doors: [Point, Point][];
   /** At the entry and the exit, as are `widths`. */
   readonly stations: number[];
   readonly widths: number[];
@@ -39,6 +40,8 @@ export class Sector {
   readonly after: number[];
   readonly before: number[];
   readonly beside: number[];
+  /** As `beside`, but for as long as the two run-offs overlap. */
+  readonly touching: number[];
   /** Of a circle that holds it. */
   readonly middle: Point;
   readonly radius: number;
@@ -56,12 +59,12 @@ export class Sector {
     this.isJump = record.span === "jump";
     this.corners = record.corners.map(point);
     this.surfaces = record.crease?.map((each: number[][]) => each.map(point)) ?? [this.corners];
-    this.door = derived.sector_reaches[index].map(point);
+    this.doors = derived.sector_reaches[index].map((each: number[][]) => each.map(point));
     this.stations = derived.sector_stations[index].map((each: number) => each / unit);
     this.widths = derived.sector_widths[index].map((each: number) => each / unit);
     this.loses = this.stations[1] < this.stations[0];
-    [this.after, this.before, this.beside] = derived.sector_neighbours[index];
-    this.middle = mix(...this.across(0.5), 0.5);
+    [this.after, this.before, this.beside, this.touching] = derived.sector_neighbours[index];
+    this.middle = this.centre(0.5);
     this.radius = Math.max(...this.corners.map((corner) => distance(corner, this.middle)));
   }
 
@@ -84,8 +87,7 @@ export class Sector {
     if (this.holds(p)) return 0;
     let least = Infinity;
     for (let i = 0; i < 4; i++) {
-      const [a, b] = [this.corners[i], this.corners[(i + 1) % 4]];
-      least = Math.min(least, distance(p, mix(a, b, nearest(a, b, p))));
+      least = Math.min(least, distance(p, nearest(this.corners[i], this.corners[(i + 1) % 4], p)));
     }
     return least;
   }
@@ -106,10 +108,14 @@ export class Sector {
     return [mix(corners[0], corners[3], u), mix(corners[1], corners[2], u)];
   }
 
+  centre(u: number): Point {
+    return mix(...this.across(u), 0.5);
+  }
+
   /** Of the road at a point, or of its nearer edge. At a crease it is the upper of two surfaces. */
   height(p: Point): number {
     const edges = this.surfaces.map((corners) => this.across(this.along(p), corners));
-    return Math.max(...edges.map(([left, right]) => mix(left, right, nearest(left, right, p))[2]));
+    return Math.max(...edges.map(([left, right]) => nearest(left, right, p)[2]));
   }
 }
 

@@ -1,4 +1,4 @@
-import { distance, type Json, type Point, Sector } from "./sector";
+import { distance, type Json, nearest, type Point, Sector } from "./sector";
 
 export type { Point };
 
@@ -121,6 +121,13 @@ export class Track {
       if (at && !found.includes(at)) found.push(at);
     }
     return found;
+  }
+
+  /** The sector whose centre line is nearest, other than a failure path's. It looks at them all. */
+  nearest(p: Point): Sector {
+    const gap = (x: Sector) =>
+      x.loses ? Infinity : distance(p, nearest(x.centre(0), x.centre(1), p));
+    return this.sectors.reduce((best, each) => (gap(each) < gap(best) ? each : best));
   }
 
   /** Of overlapping sectors, those that the point's height cannot tell from the nearest. */

@@ -98,7 +98,7 @@ export class Tracker {
       sector = this.track.sectors[sector.after[0]];
       u = Math.min(this.track.vehicle.length / sector.length, 0.5);
     }
-    const point = mix(...sector.across(u), 0.5);
+    const point = sector.centre(u);
     point[2] = sector.height(point);
     return this.track.pose(this.track.place(sector, point, this.place.progress));
   }
@@ -107,10 +107,9 @@ export class Tracker {
     this.time = this.lapStart = time;
     if (this.placed) return void this.countLaps(time);
     this.point = p;
-    const spawn = this.firstPlace(this.track.onDeck(this.track.around(p), p), p);
+    const spawn = this.firstPlace(p);
     // A car that is away from the track is judged as if it had left the nearest road.
-    const roads = this.track.sectors.filter((each) => !each.loses);
-    const place = spawn ?? this.firstPlace(roads, p);
+    const place = spawn ?? this.track.place(this.track.nearest(p), p, 0);
     this.history.furthest = place.progress;
     this.enter(place);
     this.placed = Boolean(spawn);
@@ -118,7 +117,8 @@ export class Tracker {
   }
 
   /** On a road if it can be, and then nearest to the start. So the grid is behind the line. */
-  private firstPlace(sectors: Sector[], p: Point): Place {
+  private firstPlace(p: Point): Place | undefined {
+    const sectors = this.track.onDeck(this.track.around(p), p);
     const rank = (a: Place, b: Place) =>
       a.sector.gap(p) - b.sector.gap(p) ||
       a.sector.route - b.sector.route ||
@@ -157,7 +157,7 @@ export class Tracker {
     const track = this.track;
     if (this.excursion) {
       // A car on its way to the start gains nothing by where it first meets the track.
-      const place = !this.placed && this.firstPlace(track.onDeck(track.around(p), p), p);
+      const place = !this.placed && this.firstPlace(p);
       const free = Math.max(this.progress, 0) + this.excursion.tolerance;
       const joins = place && place.progress <= free && this.history.isRoad(place);
       return joins ? { kind: "rejoin", place } : this.excursion.judge(this.point, p);

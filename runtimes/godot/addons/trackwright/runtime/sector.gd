@@ -8,8 +8,8 @@ var length: float
 var is_jump: bool
 ## Entry left, entry right, exit right, exit left.
 var corners: PackedVector3Array
-## The left and right ends of the run-off, beside the entry.
-var door: PackedVector3Array
+## For each sector before it, the left and right ends of the run-off at the gate between.
+var doors: Array[Array]
 ## At the entry and the exit, as are `widths`.
 var stations: PackedFloat64Array
 var widths: PackedFloat64Array
@@ -19,6 +19,8 @@ var loses: bool
 var after: PackedInt32Array
 var before: PackedInt32Array
 var beside: PackedInt32Array
+## As `beside`, but for as long as the two run-offs overlap.
+var touching: PackedInt32Array
 ## Of a circle that holds it.
 var middle: Vector3
 var radius: float
@@ -34,13 +36,15 @@ func _init(row: int, derived: Dictionary) -> void:
 	corners = record.corners.map(vector)
 	for surface: Array in record.get("crease", [record.corners]):
 		_surfaces.append(PackedVector3Array(surface.map(vector)))
-	door = derived.sector_reaches[row].map(vector)
+	for door: Array in derived.sector_reaches[row]:
+		doors.append(door.map(vector))
 	stations = derived.sector_stations[row]
 	widths = derived.sector_widths[row]
 	loses = stations[1] < stations[0]
 	after = derived.sector_neighbours[row][0]
 	before = derived.sector_neighbours[row][1]
 	beside = derived.sector_neighbours[row][2]
+	touching = derived.sector_neighbours[row][3]
 	middle = centre(0.5)
 	for corner: Vector3 in corners:
 		radius = maxf(radius, distance(corner, middle))

@@ -140,6 +140,15 @@ func around(p: Vector3) -> Array[TrackwrightSector]:
 	return found
 
 
+## The sector whose centre line is nearest, other than a failure path's. It looks at them all.
+func nearest(p: Vector3) -> TrackwrightSector:
+	var gaps: Array[float] = []
+	for sector: TrackwrightSector in sectors:
+		var foot := TrackwrightSector.nearest(sector.centre(0.0), sector.centre(1.0), p)
+		gaps.append(INF if sector.loses else TrackwrightSector.distance(p, foot))
+	return sectors[gaps.find(gaps.min())]
+
+
 ## Of overlapping sectors, those that the point's height cannot tell from the nearest.
 func on_deck(roads: Array[TrackwrightSector], p: Vector3) -> Array[TrackwrightSector]:
 	if roads.size() < 2 or is_nan(p.y):

@@ -120,10 +120,9 @@ func _start(time: float, p: Vector3) -> void:
 		_count_laps(time)
 		return
 	_point = p
-	var spawn := _first_place(track.on_deck(track.around(p), p), p)
+	var spawn := _first_place(p)
 	# A car that is away from the track is judged as if it had left the nearest road.
-	var is_forward := func(each: Sector) -> bool: return not each.loses
-	var place := spawn if spawn else _first_place(track.sectors.filter(is_forward), p)
+	var place := spawn if spawn else track.place(track.nearest(p), p, 0.0)
 	_history.furthest = place.progress
 	_enter(place)
 	_placed = spawn != null
@@ -132,10 +131,10 @@ func _start(time: float, p: Vector3) -> void:
 
 
 ## On a road if it can be, and then nearest to the start. So the grid is behind the line.
-func _first_place(roads: Array[Sector], p: Vector3) -> Place:
+func _first_place(p: Vector3) -> Place:
 	var best: Place = null
 	var least: Array = [INF]
-	for road: Sector in roads:
+	for road: Sector in track.on_deck(track.around(p), p):
 		var place := track.place(road, p, 0.0)
 		var rank: Array = [road.gap(p), road.route, absf(place.progress)]
 		if rank < least:
@@ -179,7 +178,7 @@ func _judge(p: Vector3) -> Dictionary:
 		return {}
 	if _excursion:
 		# A car on its way to the start gains nothing by where it first meets the track.
-		var place: Place = null if _placed else _first_place(track.on_deck(track.around(p), p), p)
+		var place: Place = null if _placed else _first_place(p)
 		var free := maxf(progress, 0.0) + _excursion.tolerance
 		var joins := place and place.progress <= free and _history.is_road(place)
 		return {kind = "rejoin", place = place} if joins else _excursion.judge(_point, p)
