@@ -1,6 +1,6 @@
 """A tracker's update in TypeScript, under Node.js, and in GDScript, under Godot.
 
-The track is a smooth, winding ring of 1.6 km whose sectors are about 2 m long, and then one with
+The track is a smooth, winding ring of 1.6 km whose sectors are about 3 m long, and then one with
 ten times as many of the same bends. A car does 50 m/s at 60 frames a second:
 
 - on the road, weaving;

@@ -4,7 +4,7 @@ import { type Point, Track, Tracker } from "../runtimes/typescript/index";
 
 type Job = { level: string; points: Point[]; laps: number };
 
-const REPEATS = 25;
+const REPEATS = 15;
 const read = (path: string) => JSON.parse(readFileSync(path, "utf8"));
 const jobs: Job[] = read(process.argv[2]);
 const tracks = jobs.map((job) => new Track(read(job.level)));

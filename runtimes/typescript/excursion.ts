@@ -1,5 +1,5 @@
 import { distance, type Json, type Point, type Sector } from "./sector";
-import { shortestWay } from "./shortest_way";
+import { ShortestWays } from "./shortest_way";
 import type { Place, Track } from "./track";
 
 export type Kind =
@@ -35,6 +35,7 @@ export class Excursion {
   /** The progress at its next checkpoint, and at the next that the artist marked. */
   private readonly due: number;
   private readonly dueMarked: number;
+  private readonly ways: ShortestWays;
   private measured?: { place: Place; way: number };
 
   constructor(
@@ -50,6 +51,7 @@ export class Excursion {
     history.savedAt = history.furthest;
     this.allowance = Math.max(this.tolerance - history.saved, 0);
     this.above = left.point[2] - left.sector.height(left.point);
+    this.ways = new ShortestWays(track, left);
     const checkpoints: Json[] = track.derived.checkpoints;
     this.due = this.firstOf([{ station: 0 }, ...checkpoints]);
     this.dueMarked = this.firstOf(checkpoints.filter((each) => each.node !== null));
@@ -120,7 +122,7 @@ export class Excursion {
     }
     if (gain <= driven) return gain < -this.tolerance - driven ? Infinity : 0;
     if (Math.min(gain, this.leastWay(place)) > driven + this.allowance) return Infinity;
-    this.measured = { place, way: shortestWay(this.track, this.left, place) };
+    this.measured = { place, way: this.ways.lengthTo(place) };
     const saved = Math.max(Math.min(gain, this.measured.way) - driven, 0);
     return saved <= this.allowance ? saved : Infinity;
   }

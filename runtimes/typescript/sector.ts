@@ -30,7 +30,7 @@ export class Sector {
   /** Entry left, entry right, exit right, exit left. */
   readonly corners: Point[];
   /** For each sector before it, the left and right ends of the run-off at the gate between. */
-  readonly doors: [Point, Point][];
+  readonly doors: Point[][];
   /** At the entry and the exit, as are `widths`. */
   readonly stations: number[];
   readonly widths: number[];
@@ -84,12 +84,13 @@ export class Sector {
 
   /** How far outside a point is. */
   gap(p: Point): number {
-    if (this.holds(p)) return 0;
     let least = Infinity;
     for (let i = 0; i < 4; i++) {
-      least = Math.min(least, distance(p, nearest(this.corners[i], this.corners[(i + 1) % 4], p)));
+      const a = this.corners[i];
+      const b = this.corners[(i + 1) % 4];
+      if (side(a, b, p) < 0) least = Math.min(least, distance(p, nearest(a, b, p)));
     }
-    return least;
+    return least < Infinity ? least : 0;
   }
 
   /** A point's `u`. The textbook form of this root divides by zero where the gates are parallel. */

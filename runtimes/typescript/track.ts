@@ -100,7 +100,7 @@ export class Track {
       if (!next || next === from) break;
       at = next;
     }
-    if (at.gap(p) <= this.reach || this.nears(at, p, true) || this.nears(at, p, false)) return at;
+    if (this.nears(at, p, true) || this.nears(at, p, false)) return at;
     // Inside a tight corner the gates' lines cross, and past that point they lead anywhere.
     return from.gap(p) <= this.reach ? from : null;
   }
@@ -112,14 +112,18 @@ export class Track {
 
   /** A sector for each stretch of road whose run-off holds the point. */
   around(p: Point): Sector[] {
-    const found: Sector[] = [];
+    const gaps = new Map<number, number>();
     for (const sector of this.cells.get(key(this.cell(p[0]), this.cell(p[1]))) ?? []) {
-      if (distance(p, sector.middle) > sector.radius + this.reach) continue;
-      const gap = sector.gap(p);
-      const nearer = (forwards: boolean) => (this.next(sector, forwards)?.gap(p) ?? gap) < gap;
-      const at = gap > this.reach || nearer(true) || nearer(false) ? null : this.follow(sector, p);
-      if (at && !found.includes(at)) found.push(at);
+      const isNear = distance(p, sector.middle) <= sector.radius + this.reach;
+      if (isNear) gaps.set(sector.index, sector.gap(p));
     }
+    const found: Sector[] = [];
+    gaps.forEach((gap, index) => {
+      const { after, before } = this.sectors[index];
+      if (gap > Math.min(this.reach, gaps.get(after[0]) ?? gap, gaps.get(before[0]) ?? gap)) return;
+      const at = this.follow(this.sectors[index], p);
+      if (at && !found.includes(at)) found.push(at);
+    });
     return found;
   }
 
@@ -137,11 +141,19 @@ export class Track {
     return sectors.filter((_, i) => misses[i] < Math.min(...misses) + this.rules.deck);
   }
 
-  /** Where gates are askew, the nearest part of the road is further along it. */
+  /** Whether the road is in reach. Where gates are askew, its nearest part is further along. */
   private nears(sector: Sector, p: Point, forwards: boolean): boolean {
-    const next = this.next(sector, forwards);
-    if (!next || next.gap(p) >= sector.gap(p)) return false;
-    return next.gap(p) <= this.reach || this.nears(next, p, forwards);
+    let least = sector.gap(p);
+    for (
+      let at = this.next(sector, forwards);
+      at && least > this.reach;
+      at = this.next(at, forwards)
+    ) {
+      const gap = at.gap(p);
+      if (gap >= least) break;
+      least = gap;
+    }
+    return least <= this.reach;
   }
 
   private cell(coordinate: number): number {

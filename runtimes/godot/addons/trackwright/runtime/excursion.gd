@@ -19,6 +19,7 @@ var _above: float
 ## The progress at its next checkpoint, and at the next that the artist marked.
 var _due: float
 var _due_marked: float = INF
+var _ways: TrackwrightShortestWays
 var _measured: Place
 var _way: float
 
@@ -46,6 +47,7 @@ func _init(track: TrackwrightTrack, history: History, left: Place) -> void:
 	history.saved_at = history.furthest
 	_allowance = maxf(tolerance - history.saved, 0.0)
 	_above = left.point.y - left.sector.height(left.point)
+	_ways = TrackwrightShortestWays.new(track, left)
 	_due = _next_at(0.0)
 	for checkpoint: Dictionary in track.derived.checkpoints:
 		_due = minf(_due, _next_at(checkpoint.station))
@@ -133,7 +135,7 @@ func _within_allowance(place: Place, metres: float) -> float:
 	if minf(gain, _least_way(place)) > metres + _allowance:
 		return INF
 	_measured = place
-	_way = TrackwrightShortestWay.between(_track, _left, place)
+	_way = _ways.length_to(place)
 	var saved := maxf(minf(gain, _way) - metres, 0.0)
 	return saved if saved <= _allowance else INF
 

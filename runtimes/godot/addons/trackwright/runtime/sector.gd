@@ -9,7 +9,7 @@ var is_jump: bool
 ## Entry left, entry right, exit right, exit left.
 var corners: PackedVector3Array
 ## For each sector before it, the left and right ends of the run-off at the gate between.
-var doors: Array[Array]
+var doors: Array[PackedVector3Array]
 ## At the entry and the exit, as are `widths`.
 var stations: PackedFloat64Array
 var widths: PackedFloat64Array
@@ -37,7 +37,7 @@ func _init(row: int, derived: Dictionary) -> void:
 	for surface: Array in record.get("crease", [record.corners]):
 		_surfaces.append(PackedVector3Array(surface.map(vector)))
 	for door: Array in derived.sector_reaches[row]:
-		doors.append(door.map(vector))
+		doors.append(PackedVector3Array(door.map(vector)))
 	stations = derived.sector_stations[row]
 	widths = derived.sector_widths[row]
 	loses = stations[1] < stations[0]
@@ -87,12 +87,11 @@ func holds(p: Vector3) -> bool:
 
 ## How far outside a point is.
 func gap(p: Vector3) -> float:
-	if holds(p):
-		return 0.0
 	var least := INF
 	for i: int in 4:
-		least = minf(least, distance(p, nearest(corners[i - 1], corners[i], p)))
-	return least
+		if side(corners[i - 1], corners[i], p) < 0.0:
+			least = minf(least, distance(p, nearest(corners[i - 1], corners[i], p)))
+	return least if least < INF else 0.0
 
 
 ## A point's `u`. The textbook form of this root divides by zero where the gates are parallel.

@@ -112,7 +112,7 @@ func follow(from: TrackwrightSector, p: Vector3) -> TrackwrightSector:
 		if not onward or onward == from:
 			break
 		at = onward
-	if at.gap(p) <= reach or _nears(at, p, true) or _nears(at, p, false):
+	if _nears(at, p, true) or _nears(at, p, false):
 		return at
 	# Inside a tight corner the gates' lines cross, and past that point they lead anywhere.
 	return from if from.gap(p) <= reach else null
@@ -126,15 +126,15 @@ func next(sector: TrackwrightSector, forwards: bool) -> TrackwrightSector:
 
 ## A sector for each stretch of road whose run-off holds the point.
 func around(p: Vector3) -> Array[TrackwrightSector]:
-	var found: Array[TrackwrightSector] = []
+	var gaps: Dictionary[TrackwrightSector, float] = {}
 	for index: int in _cells.get(_cell(p), []):
 		var sector := sectors[index]
-		if TrackwrightSector.distance(p, sector.middle) > sector.radius + reach:
-			continue
-		var gap := sector.gap(p)
-		if gap > reach or _next_gap(sector, p, true) < gap or _next_gap(sector, p, false) < gap:
-			continue
-		var at := follow(sector, p)
+		if TrackwrightSector.distance(p, sector.middle) <= sector.radius + reach:
+			gaps[sector] = sector.gap(p)
+	var found: Array[TrackwrightSector] = []
+	for sector: TrackwrightSector in gaps:
+		var least := minf(gaps.get(next(sector, true), INF), gaps.get(next(sector, false), INF))
+		var at := follow(sector, p) if gaps[sector] <= minf(least, reach) else null
 		if at and at not in found:
 			found.append(at)
 	return found
@@ -158,15 +158,16 @@ func on_deck(roads: Array[TrackwrightSector], p: Vector3) -> Array[TrackwrightSe
 	return roads.filter(func(sector: TrackwrightSector) -> bool: return miss.call(sector) < most)
 
 
-func _next_gap(sector: TrackwrightSector, p: Vector3, forwards: bool) -> float:
-	var onward := next(sector, forwards)
-	return onward.gap(p) if onward else INF
-
-
-## Where gates are askew, the nearest part of the road is further along it.
+## Whether the road is in reach. Where gates are askew, its nearest part is further along.
 func _nears(sector: TrackwrightSector, p: Vector3, forwards: bool) -> bool:
-	var gap := _next_gap(sector, p, forwards)
-	return gap < sector.gap(p) and (gap <= reach or _nears(next(sector, forwards), p, forwards))
+	var least := sector.gap(p)
+	while least > reach:
+		sector = next(sector, forwards)
+		var gap := sector.gap(p) if sector else INF
+		if gap >= least:
+			return false
+		least = gap
+	return true
 
 
 func _cell(p: Vector3) -> Vector2i:
