@@ -25,7 +25,6 @@ import numpy as np
 from measure import ROOT, Figure, report
 
 import trackwright as tw
-from trackwright.formats.games.level import game_json
 
 sys.path.append(str(ROOT / "tests"))
 from support.engines import run_godot, run_node
@@ -79,7 +78,7 @@ def timed(language: str, folder: Path) -> Iterator[Figure]:
     jobs = []
     for size in SIZES:
         track, level = ring(size), folder / f"{size}.json"
-        level.write_bytes(game_json(tw.Level((track,)), "godot"))
+        tw.save(tw.Level((track,)), level, axes="godot", all_keys=True)
         geometry = tw.compile_track(track)
         for aside, crosses, _ in DRIVES.values():
             job = {"level": str(level), "points": drive(geometry, aside, crosses)}

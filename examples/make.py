@@ -11,7 +11,6 @@ from answers import Drive, play
 from random_runs import is_on_a_knife_edge, random_drive, random_track
 
 import trackwright as tw
-from trackwright.formats.games.level import game_json
 
 SPEED = 20.0
 RATE = 10.0
@@ -134,7 +133,7 @@ def write_random(track: tw.Track, seeds: range, vectors: Path) -> int:
 
 def write_vectors(level: tw.Level, drives: dict[str, Drive], vectors: Path) -> None:
     vectors.mkdir(parents=True, exist_ok=True)
-    (vectors / "level.json").write_bytes(game_json(level, "blender"))
+    tw.save(level, vectors / "level.json", all_keys=True)
     geometries = {track.name: tw.compile_track(track) for track in level.tracks}
     expected, fields = [], {name: {} for name in geometries}
     for name, drive in drives.items():

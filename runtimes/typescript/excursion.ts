@@ -67,9 +67,10 @@ export class Excursion {
       const saved = this.saving(place, from);
       if (saved < Infinity) return { kind: "rejoin", place, saved };
     }
+    if (this.cut) return null;
     // Another stretch's run-off, or the ground beneath its bridge, is not yet a return to it.
     const place = places.find((x) => x.sector.holds(p) && !this.isUnder(x) && !this.isOver(x));
-    if (!place || this.cut) return null;
+    if (!place) return null;
     const [x, y] = this.track.pose(place).forward;
     const along = x * (p[0] - from[0]) + y * (p[1] - from[1]) > distance(from, p) / 2;
     // The way to a checkpoint may lead across any road, and a drift over an earlier leg is free.

@@ -3,7 +3,7 @@ export type Point = [number, number, number];
 
 /** On the ground, whatever the heights. */
 export function distance(a: Point, b: Point): number {
-  return Math.sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2);
+  return Math.sqrt((b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1]));
 }
 
 export function mix(a: Point, b: Point, t: number): Point {
@@ -17,8 +17,9 @@ export function side(a: Point, b: Point, p: Point): number {
 
 /** The point of the line from `a` to `b` that is nearest to `p` on the ground. */
 export function nearest(a: Point, b: Point, p: Point): Point {
-  const dot = (p[0] - a[0]) * (b[0] - a[0]) + (p[1] - a[1]) * (b[1] - a[1]);
-  const share = dot / ((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2 || 1);
+  const dx = b[0] - a[0];
+  const dy = b[1] - a[1];
+  const share = ((p[0] - a[0]) * dx + (p[1] - a[1]) * dy) / (dx * dx + dy * dy || 1);
   return mix(a, b, Math.min(Math.max(share, 0), 1));
 }
 

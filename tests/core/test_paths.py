@@ -298,16 +298,17 @@ def test_the_keys_for_tracking():
     loose = (Node(8, (0.0, 90.0, 0.0), next=9), Node(9, (50.0, 90.0, 0.0)))
     derived = exported(with_node(replace(track, nodes=track.nodes + loose), 5, width=14.0))
     assert derived["sector_neighbours"] == [
-        [[1, 4], [], []],
-        [[2], [0], [4]],
-        [[3], [1], [5]],
-        [[], [2, 5], []],
-        [[5], [0], [1]],
-        [[3], [4], [2]],
-        [[], [], []],
+        [[1, 4], [], [], []],
+        [[2], [0], [4], [4]],
+        [[3], [1], [5], [5]],
+        [[], [2, 5], [], []],
+        [[5], [0], [1], [1]],
+        [[3], [4], [2], [2]],
+        [[], [], [], []],
     ]
     assert derived["sector_widths"][3] == [10, 14]
-    assert derived["sector_reaches"][2] == [[100, 8, 0], [100, -8, 0]]
+    assert derived["sector_reaches"][2] == [[[100, 8, 0], [100, -8, 0]]]
+    assert [len(each) for each in derived["sector_reaches"][:-1]] == [0, 1, 1, 2, 1, 1]
     assert (derived["sector_reaches"][-1], derived["sector_points"][-1]) == (None, None)
 
 

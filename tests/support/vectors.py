@@ -5,8 +5,7 @@ import re
 import shutil
 import sys
 
-from trackwright import load, read_run
-from trackwright.formats.games.level import game_json
+from trackwright import load, read_run, save
 
 from .engines import run_godot, run_node
 from .shared import ROOT
@@ -63,7 +62,7 @@ def on_axes(jobs, axes, folder):
     paths = {}
     for level in dict.fromkeys(job["level"] for job in jobs):
         paths[level] = folder / f"{axes}_{len(paths)}.json"
-        paths[level].write_bytes(game_json(load(level), axes))
+        save(load(level), paths[level], axes=axes, all_keys=True)
     return [job | {"level": str(paths[job["level"]])} for job in jobs]
 
 
