@@ -69,7 +69,7 @@ class Bed:
         ways, surfaces = self._ways, np.full(len(self._rows), -1)
         hits, middles = self._hits[self.carried], self._triangles.mean(axis=1)
         patches, counts = np.unique(self._patches[hits], return_counts=True)
-        chief = patches[counts > 0.1 * len(hits)] if self._is_narrow else []
+        chief = patches[(counts > 0.1 * len(hits)) & self._is_narrow]
         surfaces[hits] = ways.surfaces[self.carried]
         rows = np.flatnonzero(np.isin(self._owners, self._owners[hits]))
         wide, on_top = np.isin(self._patches[rows], chief), self._under(middles[rows]) == rows

@@ -176,7 +176,7 @@ class _Sorter:
                 if road.ways.crossed_by(thing.triangles[hit]).any():
                     burying.add(thing.name)
             elif thing.use == "auto" and clear_road(thing, solids, ~driven, road.ways):
-                passed.add(thing.owner.name)
+                passed.add(thing.source.name)
         if passed:
             journal.warn(
                 f"Cars pass through what stands on the road: {listed(sorted(passed))}. For an "

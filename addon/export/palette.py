@@ -1,6 +1,7 @@
 """The scene's materials as a model's, each read once, with their images as files."""
 
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -35,9 +36,9 @@ class Palette:
         name, look = source.name_full if source else "No Material", look_of(source)
         if source is None or look is None:
             return Material(name, (look or Look()).colour), look
-        image, mask = look.texture and look.texture.image, look.mask
+        image, mask = look.texture.image if look.texture else None, look.mask
         colour = np.array(look.colour)
-        for each in dict.fromkeys([image, mask and mask[0]]):
+        for each in dict.fromkeys([image, mask[0] if mask else None]):
             if each and not all(each.size):
                 journal.warn(
                     f"{name} has a plain colour in the game, because its image {each.name} is "
@@ -95,8 +96,9 @@ def _file_of(image: bpy.types.Image) -> bytes:
 def _pixels(image: bpy.types.Image) -> np.ndarray:
     """(rows, columns, 4) bytes in sRGB, from the top, and halved until they fit a game."""
     width, height = image.size
-    values = np.empty(len(image.pixels), np.float32)
-    image.pixels.foreach_get(values)  # type: ignore[attr-defined]  # The stubs make it a float.
+    stored: Any = image.pixels
+    values: np.ndarray = np.empty(len(stored), np.float32)
+    stored.foreach_get(values)
     values = values.reshape(height, width, -1)[::-1]
     step = 1
     while max(width, height) > _LARGEST * step:

@@ -111,9 +111,8 @@ def copy_remembered(source: object, target: object, options: Iterable[Option]) -
 def target_choice(flags: set[Any]) -> Any:
     games = enumerate(WRITERS[name] for name in FOLDER_FORMATS)
     items = sorted((x.name.upper(), x.label, x.description, number) for number, x in games)
-    usual = {"default": "GODOT"} if "godot" in FOLDER_FORMATS else {}
     return EnumProperty(
-        name="Target", description="The game to write", items=items, options=flags, **usual
+        name="Target", description="The game to write", items=items, options=flags, default="GODOT"
     )
 
 

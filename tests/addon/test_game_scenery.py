@@ -130,16 +130,30 @@ def test_modifiers_curves_text_and_collection_instances_are_evaluated():
 def test_scattered_trees_are_scenery_on_their_terrain_and_pebbles_stop_no_car():
     for name, size in (("Tree", 2.0), ("Pebble", 0.3)):
         model = box(name, size)
-        model.hide_render = model.hide_viewport = True
+        model.hide_set(True)
     ground = terrains.grid(lambda x, _: 0 * x - 0.1, 400, 2)
     scatter(ground, bpy.data.objects["Tree"])
+    ground.trackwright_in_game.use = "dirt"
     scatter(terrains.grid(lambda x, _: 0 * x, 4, 1, "Patch", (9, 9)), bpy.data.objects["Pebble"])
     game = Game()
     roles = {part.name: part.role for part in game.model.parts}
     assert (roles["Terrain"], roles["Terrain Tree"]) == ("terrain", "scenery")
     assert volume(game.triangles("Terrain Tree")) == pytest.approx(9 * 8.0)
     solids = [game.solids(each) for each in ("Terrain", "Terrain Tree", "Patch Pebble")]
-    assert (solids, game.warnings) == ([{"grass"}, {"wall"}, {None}], [])
+    assert (solids, game.warnings) == ([{"dirt"}, {"wall"}, {None}], [])
+
+
+def test_particles_and_vertex_instances_count_as_they_render():
+    lawn, tuft = terrains.grid(lambda x, _: 0 * x, 10, 1, "Lawn"), box("Bush", 1.0)
+    tuft.hide_render, lawn.show_instancer_for_render = True, False
+    hair = lawn.modifiers.new("Bushes", "PARTICLE_SYSTEM").particle_system.settings
+    hair.type, hair.count, hair.render_type, hair.instance_object = "HAIR", 7, "OBJECT", tuft
+    corners = terrains.grid(lambda x, _: 0 * x, 10, 1, "Corners")
+    corners.instance_type, corners.show_instancer_for_render = "VERTS", False
+    box("Pole", 1.0).parent = corners
+    game = Game()
+    assert game.names == {"Circuit", "Lawn Bush", "Corners Pole"}
+    assert [len(game.triangles(x)) // 12 for x in ("Lawn Bush", "Corners Pole")] == [7, 4]
 
 
 def test_what_stands_on_the_road_lets_cars_through_unless_it_is_made_solid():
