@@ -9,7 +9,7 @@ from ...arrays import Floats, Ints
 from ...errors import TrackwrightError
 from ...materials import Material
 from ..model import Part, Solid
-from .triangles import face_normals, triangulated
+from .triangles import face_normals, sums, triangulated
 
 
 class Batch(NamedTuple):
@@ -46,7 +46,8 @@ def batches(part: Part) -> Iterator[Batch]:
         if len(corners):
             rows, shared = _shared(corners)
             painted = rows[:, 8:] if colours else None
-            yield Batch(*kinds[slot], rows[:, :3], rows[:, 3:6], rows[:, 6:8], painted, shared)
+            material, solid = kinds[slot]
+            yield Batch(material, solid, rows[:, :3], rows[:, 3:6], rows[:, 6:8], painted, shared)
 
 
 def refuse_unsound(part: Part) -> None:
@@ -80,8 +81,7 @@ def _normals(part: Part) -> Floats:
     points, places = mesh.vertices[mesh.corners], np.arange(len(flat)) - starts
     before, after = (points[starts + (places + step) % sides] - points for step in (-1, 1))
     angles = np.arctan2(np.linalg.norm(np.cross(before, after), axis=1), (before * after).sum(1))
-    sums = np.column_stack([np.bincount(mesh.corners, angles * each) for each in flat.T])
-    return _unit(sums[mesh.corners], flat)
+    return _unit(sums(mesh.corners, angles[:, None] * flat)[mesh.corners], flat)
 
 
 def _unit(vectors: Floats, otherwise: Floats) -> Floats:

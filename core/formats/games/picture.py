@@ -36,7 +36,8 @@ def png(pixels: Pixels) -> bytes:
 def srgb(linear: Floats) -> Pixels:
     linear = np.nan_to_num(linear).clip(0.0, 1.0)
     curved = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1.0 / 2.4) - 0.055)
-    return np.rint(255.0 * curved).astype(np.uint8)
+    pixels: Pixels = np.rint(255.0 * curved).astype(np.uint8)
+    return pixels
 
 
 def top_view(

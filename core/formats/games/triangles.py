@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Floats, Ints, counted, cross
+from ...arrays import Floats, Ints, counted, cross, norm
 from ...mesh import Mesh
 
 
@@ -10,11 +10,16 @@ def face_normals(mesh: Mesh) -> Floats:
     """(faces, 3), each as long as twice its face's area."""
     fans, faces = _fans(mesh)
     normals = normals_of(mesh.vertices[mesh.corners[fans]])
-    return np.column_stack([np.bincount(faces, each, len(mesh.sides)) for each in normals.T])
+    return sums(faces, normals, len(mesh.sides))
+
+
+def sums(rows: Ints, vectors: Floats, count: int = 0) -> Floats:
+    """For each row, the sum of the vectors that belong to it."""
+    return np.column_stack([np.bincount(rows, each, count) for each in vectors.T]).astype(float)
 
 
 def normals_of(triangles: Floats) -> Floats:
-    """The same for (triangles, 3, 3)."""
+    """For (triangles, 3, 3), each as long as twice its triangle's area."""
     normals: Floats = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     return normals
 
@@ -56,5 +61,5 @@ def _ears(outline: Floats) -> Ints:
 
 def _is_ear(corners: Floats, points: Floats) -> bool:
     sides, offsets = corners[[1, 2, 0]] - corners, points[:, None] - corners
-    inside = (cross(sides, offsets) >= 0.0).all(axis=1) & offsets.any(axis=2).all(axis=1)
+    inside = ((cross(sides, offsets) >= 0.0) & (norm(offsets) > 0.0)).all(axis=1)
     return bool(cross(sides[0], sides[1]) > 0.0 and not inside.any())
