@@ -13,9 +13,6 @@ from .karts import SLOWEST, TOP_SPEED
 
 _SIZE = 128  # Pixels.
 _GRAIN = {"asphalt": 0.16, "dirt": 0.22, "grass": 0.2, "ice": 0.05}
-_ZENITH, _HORIZON = (70, 130, 215), (200, 220, 238)
-
-HAZE = text(_HORIZON)
 
 
 class Surfaces:
@@ -53,18 +50,6 @@ class Surfaces:
             clear = png(np.zeros((4, 4, 4), np.uint8))
             self._add(name, clear, shader="alphatest", reset="Y", collision_reaction="reset")
         return _own(name)
-
-    def sky(self) -> str:
-        """A box's top, its bottom and its four sides."""
-        steps = np.linspace(1.0, -1.0, _SIZE)
-        x, y = np.meshgrid(steps, steps)
-        names = []
-        for name, up in (("top", 1.0), ("bottom", -1.0), ("side", y)):
-            height = np.clip(up / np.sqrt(x * x + y * y + 1.0), 0.0, 1.0)[..., None] ** 0.6
-            pixels = np.round((1.0 - height) * _HORIZON + height * _ZENITH).astype(np.uint8)
-            names.append(_own(f"sky_{name}.png"))
-            self.files[names[-1]] = png(pixels)
-        return " ".join(names + 3 * names[-1:])
 
     def _zipper(self, name: str, **rules: object) -> str:
         if _own(name) not in self.files:

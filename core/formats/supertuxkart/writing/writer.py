@@ -22,7 +22,7 @@ from .graph import Graph, graph_of, graph_xml, quads_xml
 from .karts import one_line, refuse_unfit, starts_of
 from .pads import jumps_of
 from .spm import spm
-from .surfaces import HAZE, Surfaces
+from .surfaces import Surfaces
 from .world import faces_of
 
 _MODEL, _SCREENSHOT = "track.spm", "screenshot.png"
@@ -30,6 +30,7 @@ _PICTURE = (512, 384)  # Pixels. The game's menus show 4:3.
 _RACE = 6000.0  # Metres, which a race of up to three laps keeps within.
 _SIGHT = 1500.0  # Metres.
 _DROP = 0.3  # Metres over the road, from which the game drops a kart.
+_SKY, _HAZE = "130 180 240", "170 200 235"
 _MOST_NAMED = 5
 
 
@@ -39,7 +40,7 @@ def _write(export: Export) -> Output:
     compiled = export.compiled()
     refuse_unfit(geometry := compiled.tracks[0])
     frame, graph, surfaces = Frame.around(geometry.centres), graph_of(geometry), Surfaces()
-    scene = _scene(geometry, graph, frame, surfaces)
+    scene = _scene(geometry, graph, frame)
     model, jumps = model_of(export, compiled), list(jumps_of(geometry))
     faces = faces_of(model, geometry, jumps, surfaces)
     roots = _track(export.level, geometry), quads_xml(graph, frame), graph_xml(graph), scene
@@ -65,13 +66,13 @@ def _track(level: Level, geometry: TrackGeometry) -> Element:
     )
 
 
-def _scene(geometry: TrackGeometry, graph: Graph, frame: Frame, surfaces: Surfaces) -> Element:
+def _scene(geometry: TrackGeometry, graph: Graph, frame: Frame) -> Element:
     root = Element("scene")
     add(root, "track", model=_MODEL, x=0, y=0, z=0)
-    fog = {"fog_color": HAZE, "fog_max": 0.8, "fog_start": 150, "fog_end": text(_SIGHT)}
+    fog = {"fog_color": _HAZE, "fog_max": 0.8, "fog_start": 150, "fog_end": text(_SIGHT)}
     light = {"sun_diffuse": "235 228 212", "sun_specular": "80 80 80", "ambient": "130 130 135"}
     add(root, "sun", xyz="-400 800 -500", **light, fog="true", **fog)
-    add(root, "sky-box", texture=surfaces.sky())
+    add(root, "sky-color", rgb=_SKY)
     add(root, "camera", far=text(_SIGHT))
     for pose in starts_of(geometry):
         place = frame.attributes(np.add(pose.position, (0.0, 0.0, _DROP)))
