@@ -311,7 +311,7 @@ def test_the_options_shown_for_a_json_file_follow_what_it_holds(tmp_path):
         installed("addon.operators.files").draw_options(layout, settings)
         return {call.args[1] for call in layout.mock_calls if call.args}
 
-    assert shown(tmp_path / "a.json") == {"axes", "source_coordinates"}
+    assert shown(tmp_path / "a.json") == {"axes", "source_coordinates", "gltf", "all_keys"}
     assert shown(painted_map(tmp_path / "a.json")) == shown(tmp_path / "a.tmx") > {"merge"}
 
 
