@@ -106,7 +106,10 @@ def read_things(
         journal.warn(f"The game is without what the viewport hides: {listed(hidden)}.")
     _check_weight(found)
     scale = unit_scale(context.scene)
-    things = (_placed(x, use_in(*x[:3]), np.array(places), scale) for x, places in found.items())
+    things = (
+        _placed(x, use_in(*x[:3]), np.array(places, np.float64), scale)
+        for x, places in found.items()
+    )
     return sorted((x for x in things if len(x.corners)), key=lambda x: (x.owner.name_full, x.name))
 
 
