@@ -20,13 +20,14 @@ from trackwright.formats.games.picture import Pixels, png
 
 PICTURE = ROOT / "docs" / "images" / "supertuxkart.png"
 _PATIENCE = 600  # Seconds. With no graphics card, the game takes a while to reach the grid.
+_FRAMES = 25
 
 
 @contextmanager
 def running(folder: Path, home: Path, *words: str) -> Iterator[Path]:
     """Race on the track in that folder. It gives the file of the game's screen."""
     race = f"--trackdir={folder.parent}/", f"--track={folder.name}", "--numkarts=4"
-    look = "--screensize=1280x720", "--enable-dynamic-lights", "--shadows=1024"
+    look = "--screensize=800x450", "--enable-dynamic-lights", "--shadows=1024"
     command = engines.supertuxkart(home, *race, *look, *words, screen=True)
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdout=quiet, stderr=quiet, start_new_session=True) as game:
@@ -37,16 +38,30 @@ def running(folder: Path, home: Path, *words: str) -> Iterator[Path]:
 
 
 def pixels_of(screen: Path) -> Pixels:
-    data = screen.read_bytes()
+    """Those of the game's window, round which the screen is black. None may be left."""
+    data = screen.read_bytes() if screen.exists() else b""
+    if not data:
+        return np.zeros((0, 0, 3), np.uint8)
     width, height = struct.unpack_from(">2I", data, 16)
-    return np.frombuffer(data[-4 * width * height :], np.uint8).reshape(height, width, 4)[
-        ..., 2::-1
-    ]
+    whole = np.frombuffer(data[-4 * width * height :], np.uint8).reshape(height, width, 4)
+    rgb = whole[..., 2::-1]
+    return rgb[rgb.any(axis=(1, 2))][:, rgb.any(axis=(0, 2))]
 
 
 def _shows_sky(pixels: Pixels) -> bool:
-    red, _, blue = np.median(pixels[:20].reshape(-1, 3), axis=0)
-    return bool(blue > 150 and blue > red + 15)
+    return bool(pixels.size and np.median(pixels[0, :, 2]) > np.median(pixels[0, :, 0]) + 15)
+
+
+def grid_picture(screen: Path) -> Pixels:
+    """Once the camera has come to rest behind the karts."""
+    seen, frames, end = b"", 0, time.monotonic() + _PATIENCE
+    while time.monotonic() < end:
+        time.sleep(0.2)
+        if _shows_sky(pixels := pixels_of(screen)) and pixels.tobytes() != seen:
+            seen, frames = pixels.tobytes(), frames + 1
+            if frames == _FRAMES:
+                return pixels
+    sys.exit("The game did not reach the grid.")
 
 
 def main() -> None:
@@ -56,16 +71,8 @@ def main() -> None:
         folder = Path(scratch, "tracks", "valley")
         folder.parent.mkdir()
         bpy.ops.trackwright.export_game(directory=str(folder), target="SUPERTUXKART")
-        with running(folder, Path(scratch, "home"), "--race-now", "--kart=tux") as screen:
-            for _ in range(_PATIENCE):
-                time.sleep(1.0)
-                if screen.exists() and screen.stat().st_size and _shows_sky(pixels_of(screen)):
-                    break
-            else:
-                sys.exit("The game did not reach the grid.")
-            time.sleep(1.0)
-            halved = pixels_of(screen).reshape(360, 2, 640, 2, 3).mean(axis=(1, 3))
-    PICTURE.write_bytes(png(halved.round().astype(np.uint8)))
+        with running(folder, Path(scratch, "home"), "--no-start-screen", "--kart=tux") as screen:
+            PICTURE.write_bytes(png(grid_picture(screen)))
 
 
 if __name__ == "__main__":

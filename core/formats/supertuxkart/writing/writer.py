@@ -1,6 +1,7 @@
 """The folder of an add-on track."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -10,6 +11,7 @@ from ....inputs import either
 from ....level import Level
 from ....track.geometry import TrackGeometry
 from ....track.markers import marker_places
+from ....track.names import node_name
 from ....track.section import JUMP, stretches
 from ...format import Export, Output, Writer
 from ...games.models import model_of
@@ -30,13 +32,15 @@ _PICTURE = (512, 384)  # Pixels. The game's menus show 4:3.
 _RACE = 6000.0  # Metres, which a race of up to three laps keeps within.
 _SIGHT = 1500.0  # Metres.
 _DROP = 0.3  # Metres over the road, from which the game drops a kart.
-_SKY, _HAZE = "130 180 240", "170 200 235"
+_SKY, _HAZE = "60 130 230", "150 185 230"
+_STEEPEST_BANK = 35.0
 _MOST_NAMED = 5
 
 
 def _write(export: Export) -> Output:
     if not export.level.tracks:
         raise TrackwrightError("the level has no track, and SuperTuxKart needs one; draw a circuit")
+    _refuse_folder(export.path.resolve())
     compiled = export.compiled()
     refuse_unfit(geometry := compiled.tracks[0])
     frame, graph, surfaces = Frame.around(geometry.centres), graph_of(geometry), Surfaces()
@@ -48,6 +52,15 @@ def _write(export: Export) -> Output:
     files |= {_MODEL: spm(faces, frame), _SCREENSHOT: model.screenshot or _map(model, geometry)}
     warnings = *_left_out(export.level, geometry), *filter(None, (x.warning for x in jumps))
     return Output(files | surfaces.files, warnings)
+
+
+def _refuse_folder(folder: Path) -> None:
+    if "\\" in folder.name:
+        raise TrackwrightError("SuperTuxKart finds no folder with a \\ in its name; choose another")
+    if folder.parts[-2:] == ("addons", "tracks"):
+        raise TrackwrightError(
+            "SuperTuxKart keeps all of its add-on tracks there; name a new folder inside it"
+        )
 
 
 def _track(level: Level, geometry: TrackGeometry) -> Element:
@@ -111,6 +124,9 @@ def _left_out(level: Level, geometry: TrackGeometry) -> Iterator[str]:
         )
     if any(each.speed_limit for each in track.nodes):
         yield "SuperTuxKart has no speed limits, so they are left out."
+    steepest = max(track.nodes, key=lambda each: abs(each.bank))
+    if abs(steepest.bank) > _STEEPEST_BANK:
+        yield f"The bank at {node_name(steepest)} is so steep that the karts may slide off it."
     if "ice" in {track.off_road, *(each.surface for each in track.nodes)}:
         yield "Ice is slippery in SuperTuxKart only on steep slopes."
 
