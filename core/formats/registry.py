@@ -1,7 +1,7 @@
 """The formats. Python, the command line and Blender all take theirs from here."""
 
 from . import geojson, level_json, supplied, svg
-from .games import godot
+from .games import godot, web
 from .gps import gpx
 from .options import by_name
 from .osm import reader as osm
@@ -20,6 +20,7 @@ FORMATS = (
     osm.FORMAT,
     supertuxkart.FORMAT,
     godot.FORMAT,
+    web.FORMAT,
 )
 
 READERS = tuple(each.reader for each in FORMATS if each.reader)

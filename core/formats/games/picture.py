@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, Ints, counted, cross
 from ..model import Model
-from .batches import batches
+from .batches import Batch, batches
 
 Pixels = NDArray[np.uint8]
 """(height, width, 3 or 4) in sRGB, with the top row first."""
@@ -76,16 +76,21 @@ def top_view(
     return srgb(light.reshape(height, fine, width, fine, 3).mean(axis=(1, 3)))
 
 
+def light_of(model: Model, batch: Batch) -> Floats:
+    """(vertices, 3): the light that leaves them upwards, in linear RGB."""
+    facing = (batch.normals @ _SUN) * np.where(batch.normals[:, 2] < 0.0, -1.0, 1.0)
+    light: Floats = np.outer(_AMBIENT + _DIRECT * facing.clip(0.0), batch.material.colour)
+    if picture := model.pictures.get(batch.material):
+        light *= picture.mean
+    return light if batch.colours is None else light * batch.colours
+
+
 def _lit(model: Model) -> tuple[Floats, Floats]:
     """Each (triangles, 3, 3): the corners, and the light that leaves them."""
     corners, colours = [np.empty((0, 3, 3))], [np.empty((0, 3, 3))]
     for batch in (each for part in model.parts for each in batches(part)):
-        facing = (batch.normals @ _SUN) * np.where(batch.normals[:, 2] < 0.0, -1.0, 1.0)
-        light = np.outer(_AMBIENT + _DIRECT * facing.clip(0.0), batch.material.colour)
-        if picture := model.pictures.get(batch.material):
-            light *= picture.mean
         corners.append(batch.positions[batch.triangles])
-        colours.append((light if batch.colours is None else light * batch.colours)[batch.triangles])
+        colours.append(light_of(model, batch)[batch.triangles])
     return np.concatenate(corners), np.concatenate(colours)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...check import CompiledLevel
 from ...errors import TrackwrightError
 from ..documents import parse_document
 from ..files import read_bytes, with_line_ends_of
@@ -123,6 +124,13 @@ def _write(encode: Callable[[Revision, bytes | None], bytes], export: Export) ->
     limit(len(data), MOST_BYTES, "bytes")
     losses = loss_warnings(export.level, options["profile"])
     return Output(data, off_map_warnings(export.level, tiled, frame) + losses)
+
+
+def new_tmj(compiled: CompiledLevel) -> bytes:
+    """A map of its own, as every option's default gives it."""
+    blank = TiledMap()
+    frame = export_frame(compiled.level, blank, None, None)
+    return write_tmj(revise(compiled, blank, frame, "full", []), None)
 
 
 def _file_type(kind: FileKind, suffix: str, *others: str) -> FileType:
