@@ -15,8 +15,8 @@ class Car {
   point = [0, 0, 0];
   velocity = [0, 0, 0];
   heading = 0;
-  /** What the ground under it leaves of its grip and top speed, and the road's speed limit. */
-  going = { grip: 1, speed: 1, limit: Infinity };
+  /** What the ground under it leaves of its grip and top speed, its speed limit and its tilt. */
+  going = { grip: 1, speed: 1, limit: Infinity, bank: 0 };
   /** From 1 on a boost down to 0. */
   boost = 0;
   flying = false;
@@ -36,10 +36,16 @@ class Car {
     return this.velocity[0] * Math.cos(this.heading) + this.velocity[1] * Math.sin(this.heading);
   }
 
+  /** The sideways acceleration that it can hold. A bank adds to it. */
+  get hold() {
+    const [flat, { bank }] = [GRIP_BONUS * this.vehicle.grip * this.going.grip, this.going];
+    return (flat + GRAVITY * bank) / Math.max(1 - (flat * bank) / GRAVITY, 1 / 3);
+  }
+
   /** The curvature of its path at full lock, which its grip limits at speed. */
   get tightest() {
-    const { steering, wheelbase, grip } = this.vehicle;
-    const held = (SLIDE * GRIP_BONUS * grip * this.going.grip) / this.speed ** 2;
+    const { steering, wheelbase } = this.vehicle;
+    const held = (SLIDE * this.hold) / this.speed ** 2;
     return Math.min(Math.tan((steering * Math.PI) / 180) / wheelbase, held);
   }
 
@@ -55,8 +61,8 @@ class Car {
   /** @param {number} dt @param {Controls} controls @param {Json} boosts The track's `boost`. */
   drive(dt, { throttle, steer }, boosts) {
     if (!this.flying) {
-      const { acceleration, braking, grip, top_speed } = this.vehicle;
-      const hold = GRIP_BONUS * grip * this.going.grip;
+      const { acceleration, braking, top_speed } = this.vehicle;
+      const hold = this.hold;
       this.heading += steer * this.tightest * this.speed * dt;
       const [x, y] = this.forward;
       let speed = this.speed;

@@ -83,8 +83,8 @@ function bannerOf(race, { tracker, cut }, place) {
 function smallMap(streets, routes, toMap) {
   const canvas = /** @type {HTMLCanvasElement} */ (element("map"));
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const box = Phaser.Geom.Rectangle.FromPoints((routes.length ? routes : streets).flat());
-  const scale = (0.92 * canvas.width) / Math.max(box.width, box.height);
+  const { Rectangle } = Phaser.Geom;
+  const whole = Rectangle.FromPoints((routes.length ? routes : streets).flat());
   const [streetPath, routePath] = [streets, routes].map((lines) => {
     const path = new Path2D();
     for (const line of lines) {
@@ -94,6 +94,9 @@ function smallMap(streets, routes, toMap) {
     return path;
   });
   return (/** @type {Race} */ race) => {
+    const player = toMap(race.player.point);
+    const box = Rectangle.MergeXY(Rectangle.Clone(whole), player.x, player.y);
+    const scale = (0.92 * canvas.width) / Math.max(box.width, box.height);
     pen.reset();
     pen.translate(canvas.width / 2 - box.centerX * scale, canvas.height / 2 - box.centerY * scale);
     pen.scale(scale, scale);

@@ -147,13 +147,15 @@ class Race {
     if (tracker && sector && !sector.isJump) {
       const onRoad = sector.gap(car.point) <= beside.margin;
       const road = onRoad ? tracker.track.derived.sectors[sector.index] : beside;
+      const [left, right] = sector.across(sector.along(car.point));
+      const bank = Math.abs(left[2] - right[2]) / Math.hypot(left[0] - right[0], left[1] - right[1]);
       const limit = road.speed_limit ?? Infinity;
-      car.going = { grip: road.grip_share, speed: road.speed_share, limit };
+      car.going = { grip: road.grip_share, speed: road.speed_share, limit, bank };
       return car.settle(dt, tracker.height);
     }
     const ground = this.scenery.groundAt(car.point, car.point[2] + car.vehicle.width);
     const going = ground?.going ?? { grip: beside.grip_share, speed: beside.speed_share };
-    car.going = { ...going, limit: Infinity };
+    car.going = { ...going, limit: Infinity, bank: 0 };
     car.settle(dt, sector ? -1e9 : (ground?.height ?? car.point[2]));
   }
 
