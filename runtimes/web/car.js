@@ -89,7 +89,13 @@ class Car {
     ];
   }
 
-  /** Keep to the ground, or fly if it has dropped away. @param {number} dt @param {number} height */
+  /**
+   * Keep to the ground, or fly if it has dropped away.
+   *
+   * @param {number} dt
+   *
+   * @param {number} height
+   */
   settle(dt, height) {
     const z = this.point[2];
     const thrown = z + this.velocity[2] * dt;
@@ -127,7 +133,12 @@ class Car {
 
   /**
    * Move out of what is too near, and lose the speed towards it. Another car takes half of each.
-   * @param {number[]} away @param {number} reach @param {Car | null} other
+   *
+   * @param {number[]} away
+   *
+   * @param {number} reach
+   *
+   * @param {Car | null} other
    */
   rebound(away, reach, other = null) {
     const gap = Math.hypot(...away);
@@ -145,7 +156,11 @@ class Car {
     return true;
   }
 
-  /** A small turn that swings the nose along a wall. @param {number[]} away */
+  /**
+   * A small turn that swings the nose along a wall.
+   *
+   * @param {number[]} away
+   */
   glance(away) {
     const [x, y] = this.forward;
     const into = -(x * away[0] + y * away[1]) / Math.hypot(...away);
@@ -155,7 +170,10 @@ class Car {
 
 /**
  * A car collides as three discs in a row.
- * @param {{point: Point, forward: Point}} car @param {Record<string, number>} size
+ *
+ * @param {{point: Point, forward: Point}} car
+ *
+ * @param {Record<string, number>} size
  */
 function discs({ point: [x, y, z], forward }, { length, width }) {
   const reach = (length - width) / 2;

@@ -17,7 +17,13 @@ async function withPhaser(start) {
       const script = document.createElement("script");
       document.head.append(Object.assign(script, source, { onload: done, onerror: done }));
     });
-    if ("Phaser" in window) return start();
+    if (!("Phaser" in window)) continue;
+    try {
+      return start();
+    } catch (error) {
+      showProblem(String(error));
+      throw error;
+    }
   }
   showProblem(
     "This game needs Phaser, and could not download it.\n\n" +
@@ -32,5 +38,7 @@ function showProblem(text) {
   if (panel) panel.textContent ||= text;
 }
 
-addEventListener("error", (event) => showProblem(event.message));
-addEventListener("unhandledrejection", (event) => showProblem(String(event.reason)));
+// A page that was opened from a disk is not told what its error is.
+addEventListener("error", ({ error }) => {
+  showProblem(`${error ?? "The game stopped with an error. The browser's console has it."}`);
+});

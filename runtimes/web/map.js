@@ -2,7 +2,11 @@
 
 /** @typedef {Phaser.Types.Tilemaps.TiledObject} TiledObject */
 
-/** Phaser keeps properties as a list. This gives them by name, without the `tw_`. @param {Json} owner */
+/**
+ * Phaser keeps properties as a list. This gives them by name, without the `tw_`.
+ *
+ * @param {Json} owner
+ */
 function propertiesOf(owner) {
   const list = /** @type {{name: string, value: Json}[]} */ (owner.properties ?? []);
   return Object.fromEntries(list.map(({ name, value }) => [name.replace(/^tw_/, ""), value]));
@@ -23,19 +27,31 @@ class LevelMap {
     this.toWorld = ({ x = 0, y = 0 }, z) => [left + x / scale, top - y / scale, z];
   }
 
-  /** An empty layer is left out of the map. @param {string} layer */
+  /**
+   * An empty layer is left out of the map.
+   *
+   * @param {string} layer
+   */
   objects(layer) {
     return this.tilemap.getObjectLayer(layer)?.objects ?? [];
   }
 
-  /** A layer's polylines in the map's pixels. Tiled has them relative to their objects. @param {string} layer */
+  /**
+   * A layer's polylines in the map's pixels. Tiled has them relative to their objects.
+   *
+   * @param {string} layer
+   */
   lines(layer) {
     return this.objects(layer).map(({ x = 0, y = 0, polyline = [] }) =>
       polyline.map((point) => ({ x: x + point.x, y: y + point.y })),
     );
   }
 
-  /** Each straight piece of the first track's walls. @returns {Wall[]} */
+  /**
+   * Each straight piece of the first track's walls.
+   *
+   * @returns {Wall[]}
+   */
   walls() {
     return this.lines("Walls").flatMap((line, i) => {
       const { heights, height } = propertiesOf(this.objects("Walls")[i]);
@@ -45,7 +61,11 @@ class LevelMap {
     });
   }
 
-  /** The first track's markers, each at the height of its road. @returns {Marker[]} */
+  /**
+   * The first track's markers, each at the height of its road.
+   *
+   * @returns {Marker[]}
+   */
   markers() {
     return this.objects("Markers").map((object) => {
       const { kind, size, heading, road_z, z } = propertiesOf(object);

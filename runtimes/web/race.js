@@ -17,14 +17,26 @@ class Racer extends Car {
   resets = 0;
   cut = false;
 
-  /** @param {Track} track @param {number} number @param {number} competence @param {Settings} settings */
+  /**
+   * @param {Track} track
+   *
+   * @param {number} number
+   *
+   * @param {number} competence
+   *
+   * @param {Settings} settings
+   */
   constructor(track, number, competence, { laps, seed }) {
     super(track.vehicle);
     this.tracker = new Trackwright.Tracker(track, number, laps);
     this.driver = new Trackwright.Driver(track, number, competence, seed);
   }
 
-  /** To a pose, or else to where the tracker last had it. @param {Pose} [pose] */
+  /**
+   * To a pose, or else to where the tracker last had it.
+   *
+   * @param {Pose} [pose]
+   */
   respawn(pose) {
     const at = this.tracker.reset(pose);
     this.place(at);
@@ -35,7 +47,13 @@ class Racer extends Car {
 
   /**
    * The pedals and the wheel that take it where its driver wants to go.
-   * @param {number} dt @param {{point: Point, speed: number}[]} others @param {number} deficit
+   *
+   * @param {number} dt
+   *
+   * @param {{point: Point, speed: number}[]} others
+   *
+   * @param {number} deficit
+   *
    * @returns {Controls}
    */
   autopilot(dt, others, deficit) {
@@ -48,7 +66,15 @@ class Racer extends Car {
 }
 
 class Race {
-  /** @param {Settings} settings @param {Scenery} scenery @param {Wall[]} walls @param {Marker[]} markers */
+  /**
+   * @param {Settings} settings
+   *
+   * @param {Scenery} scenery
+   *
+   * @param {Wall[]} walls
+   *
+   * @param {Marker[]} markers
+   */
   constructor(settings, scenery, walls, markers) {
     const { level } = DATA;
     this.scenery = scenery;
@@ -109,7 +135,11 @@ class Race {
     }
   }
 
-  /** By the track's Traffic rule. Away from the track, a car is simply driving in town. @param {Car} car */
+  /**
+   * By the track's Traffic rule. Away from the track, a car is simply driving in town.
+   *
+   * @param {Car} car
+   */
   meetsTraffic(car) {
     if (!(car instanceof Racer)) return true;
     return isSolid(car) && (DATA.level.tracks[0].traffic === "share" || car.tracker.offTrack);
@@ -125,7 +155,15 @@ class Race {
     return car.autopilot(dt, seen, this.player.tracker.progress - car.tracker.progress);
   }
 
-  /** Track a car, and put it back if it has fallen, or if the computer has lost its way. @param {number} dt @param {Racer} car @param {boolean} automatic */
+  /**
+   * Track a car, and put it back if it has fallen, or if the computer has lost its way.
+   *
+   * @param {number} dt
+   *
+   * @param {Racer} car
+   *
+   * @param {boolean} automatic
+   */
   follow(dt, car, automatic) {
     const { tracker, vehicle } = car;
     for (const { kind } of tracker.update(this.time, car.point)) {
@@ -139,7 +177,13 @@ class Race {
     if (car.stuck > PATIENCE || (fallen && car.velocity[2] < 0 && !tracker.offTrack)) car.respawn();
   }
 
-  /** Find the ground under a car: the track's road, or else the scenery's. @param {number} dt @param {Car} car */
+  /**
+   * Find the ground under a car: the track's road, or else the scenery's.
+   *
+   * @param {number} dt
+   *
+   * @param {Car} car
+   */
   land(dt, car) {
     const tracker = car instanceof Racer && !car.tracker.offTrack ? car.tracker : null;
     const beside = this.track?.derived.off_road ?? { grip_share: 0.55, speed_share: 0.5 };
@@ -148,7 +192,8 @@ class Race {
       const onRoad = sector.gap(car.point) <= beside.margin;
       const road = onRoad ? tracker.track.derived.sectors[sector.index] : beside;
       const [left, right] = sector.across(sector.along(car.point));
-      const bank = Math.abs(left[2] - right[2]) / Math.hypot(left[0] - right[0], left[1] - right[1]);
+      const bank =
+        Math.abs(left[2] - right[2]) / Math.hypot(left[0] - right[0], left[1] - right[1]);
       const limit = road.speed_limit ?? Infinity;
       car.going = { grip: road.grip_share, speed: road.speed_share, limit, bank };
       return car.settle(dt, tracker.height);
@@ -159,7 +204,11 @@ class Race {
     car.settle(dt, sector ? -1e9 : (ground?.height ?? car.point[2]));
   }
 
-  /** Give your own kinds of marker their effects here. @param {Racer} car */
+  /**
+   * Give your own kinds of marker their effects here.
+   *
+   * @param {Racer} car
+   */
   collect(car) {
     const { width, length } = car.vehicle;
     for (const marker of this.markers) {
@@ -174,7 +223,13 @@ class Race {
   }
 }
 
-/** The player starts last, behind rivals that get better towards the back. @param {Track} track @param {Settings} settings */
+/**
+ * The player starts last, behind rivals that get better towards the back.
+ *
+ * @param {Track} track
+ *
+ * @param {Settings} settings
+ */
 function lineUp(track, settings) {
   const count = Math.max(1, Math.min(settings.cars, track.grid.length));
   const slots = track.closed ? track.grid.slice(0, count) : track.grid.slice(-count);
@@ -185,7 +240,11 @@ function lineUp(track, settings) {
   });
 }
 
-/** A sprint's finishers park in its run-out, where they must not stop the others. @param {Car} car */
+/**
+ * A sprint's finishers park in its run-out, where they must not stop the others.
+ *
+ * @param {Car} car
+ */
 function isSolid(car) {
   if (!(car instanceof Racer)) return true;
   return car.ghost <= 0 && (car.tracker.finishTime === null || car.tracker.track.closed);

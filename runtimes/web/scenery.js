@@ -21,7 +21,9 @@ class Scenery {
 
   /**
    * The highest ground at a place that is not above `ceiling`, or else the lowest.
+   *
    * @param {Point} point
+   *
    * @param {number} ceiling
    */
   groundAt([x, y], ceiling) {
@@ -45,9 +47,13 @@ class Scenery {
 
   /**
    * Keep a picture for just the patches that are near a place, whose `reach` is in metres.
+   *
    * @param {Phaser.Scene} scene
+   *
    * @param {(point: number[]) => {x: number, y: number}} toMap
+   *
    * @param {number[]} middle
+   *
    * @param {number[]} reach
    */
   show(scene, toMap, [x, y], [across, up]) {

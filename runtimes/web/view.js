@@ -41,7 +41,15 @@ const PICTURES = {
 };
 
 class View {
-  /** @param {Phaser.Scene} scene @param {LevelMap} map @param {Scenery} scenery @param {Race} race */
+  /**
+   * @param {Phaser.Scene} scene
+   *
+   * @param {LevelMap} map
+   *
+   * @param {Scenery} scenery
+   *
+   * @param {Race} race
+   */
   constructor(scene, map, scenery, race) {
     this.scene = scene;
     this.map = map;
@@ -121,7 +129,13 @@ class View {
     this.scene.children.depthSort();
   }
 
-  /** Look ahead of the player, and further at speed. @param {Race} race @param {number[]} point */
+  /**
+   * Look ahead of the player, and further at speed.
+   *
+   * @param {Race} race
+   *
+   * @param {number[]} point
+   */
   follow({ player, time }, point) {
     const share = time < this.time ? 1 : 1 - Math.exp(2 * (this.time - time));
     this.lead = this.lead.map((old, axis) => old + share * (player.velocity[axis] - old));
@@ -137,12 +151,19 @@ class View {
     const reach = [camera.width, camera.height].map((side) => side / pixels / 2);
     const [width, height] = reach.map((half) => Math.ceil(2 * half * this.map.scale) + 2);
     const [left, top, size] = [x - width / 2, y - height / 2, this.grain.tileScaleX];
-    this.grain.setPosition(left, top).setSize(width, height).setTilePosition(left / size, top / size);
+    this.grain
+      .setPosition(left, top)
+      .setSize(width, height)
+      .setTilePosition(left / size, top / size);
     this.scenery.show(this.scene, this.map.toMap, middle, reach);
   }
 }
 
-/** Faint specks over the whole view, without which plain ground would not seem to move. @param {Phaser.Scene} scene */
+/**
+ * Faint specks over the whole view, without which plain ground would not seem to move.
+ *
+ * @param {Phaser.Scene} scene
+ */
 function grainOver(scene) {
   const texture = canvasTexture(scene, "grain", 512);
   for (let i = 0; i < 6000; i++) {
@@ -156,5 +177,7 @@ function grainOver(scene) {
 
 /** @param {Phaser.Scene} scene @param {string} name @param {number} size */
 function canvasTexture(scene, name, size) {
-  return /** @type {Phaser.Textures.CanvasTexture} */ (scene.textures.createCanvas(name, size, size));
+  return /** @type {Phaser.Textures.CanvasTexture} */ (
+    scene.textures.createCanvas(name, size, size)
+  );
 }

@@ -102,7 +102,10 @@ def test_the_sample_opens_from_disk_and_counts_a_lap_driven_by_arrow_keys(browse
 def test_a_real_circuit_is_served_and_counts_a_lap_driven_by_wasd(browser, tmp_path):
     folder = exported(load(circuit_path("Norisring")), tmp_path / "game")
     site = "https://game.test/"
-    server = f"{site}**", lambda x: x.fulfill(path=folder / x.request.url[len(site) :].split("?")[0])
+    server = (
+        f"{site}**",
+        lambda x: x.fulfill(path=folder / x.request.url[len(site) :].split("?")[0]),
+    )
     with opened(browser, f"{site}index.html?laps=1", [server]) as visit:
         drive_a_lap(visit.page, "wsad")
         assert visit.errors == []
@@ -166,7 +169,16 @@ def test_walls_surfaces_markers_and_resets(browser, tmp_path):
 
 
 def with_jump():
-    points = [(0, 0), (150, 0), (200, 0, 4), (220, 0, 2), (400, 0), (400, 100), (-80, 100), (-80, 0)]
+    points = [
+        (0, 0),
+        (150, 0),
+        (200, 0, 4),
+        (220, 0, 2),
+        (400, 0),
+        (400, 100),
+        (-80, 100),
+        (-80, 0),
+    ]
     return Level((with_node(circuit(points, width=14.0), 3, span="jump"),))
 
 

@@ -47,7 +47,9 @@ def _script(data: object) -> bytes:
     """
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     quoted = text.replace("\\", "\\\\").replace("'", "\\'").replace("<", "\\x3c")
-    return f"// Each export writes this file again.\nconst DATA = JSON.parse('{quoted}');\n".encode()
+    return (
+        f"// Each export writes this file again.\nconst DATA = JSON.parse('{quoted}');\n".encode()
+    )
 
 
 _WRITER = Writer(
