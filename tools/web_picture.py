@@ -1,4 +1,4 @@
-"""Remake the picture of the web game: `uv run tools/demo.py`, then `uv run tools/web_picture.py`."""
+"""Remake the picture of the web game from the sample that `uv run tools/demo.py` exports."""
 
 import shutil
 import tempfile

@@ -105,33 +105,39 @@ class Race {
   /** @param {number} dt @param {Controls | null} controls Null lets the computer drive. */
   step(dt, controls) {
     this.time += dt;
-    const inTraffic = this.cars.filter((car) => this.meetsTraffic(car));
-    const town = this.traffic.cars.filter((car) => !car.away);
-    this.traffic.step(
-      dt,
-      inTraffic.map((car) => car.point),
-    );
+    const obstacles = this.cars.filter((car) => this.meetsTraffic(car)).map((car) => car.point);
+    this.traffic.step(dt, obstacles);
     if (this.time < 0) return;
+    const town = this.traffic.cars.filter((car) => !car.away);
     for (const car of this.cars) {
-      const racing = car instanceof Racer && car.tracker.finishTime === null;
-      const played = car === this.player && (racing || !this.track) ? controls : null;
-      const solid = this.cars.filter((other) => other !== car && isSolid(other) && isSolid(car));
-      const townCars = inTraffic.includes(car) ? town : [];
-      const wanted = played ?? this.autopilot(dt, car, [...solid, ...townCars]);
-      // Short moves, so that no car passes through a wall between two of them.
-      const moves = Math.ceil((3 * Math.hypot(...car.velocity) * dt) / car.vehicle.width) || 1;
-      const walls = this.walls.filter((wall) => isNearWall(car, wall, dt));
-      for (let i = 0; i < moves; i++) {
-        car.drive(dt / moves, wanted, this.track?.derived.boost);
-        for (const other of solid)
-          if (isNear(car, other, car.vehicle.length)) car.hitCar(other, car.vehicle);
-        for (const other of townCars)
-          if (isNear(car, other, 2 * TOWN_CAR.length)) car.hitCar(other, TOWN_CAR);
-        for (const wall of walls) car.hitWall(wall);
-        if (car instanceof Racer) this.collect(car);
-      }
+      const finished = car instanceof Racer && car.tracker.finishTime !== null;
+      const played = car === this.player && !finished ? controls : null;
+      const rivals = this.cars.filter((other) => other !== car && isSolid(other) && isSolid(car));
+      const others = this.meetsTraffic(car) ? [...rivals, ...town] : rivals;
+      this.move(dt, car, played ?? this.autopilot(dt, car, others), others);
       if (car instanceof Racer) this.follow(dt, car, !played);
       this.land(dt, car);
+    }
+  }
+
+  /**
+   * In short moves, so that no car passes through a wall between two of them.
+   * @param {number} dt
+   * @param {Car} car
+   * @param {Controls} controls
+   * @param {{point: Point, forward: Point}[]} others
+   */
+  move(dt, car, controls, others) {
+    const { length, width, top_speed } = car.vehicle;
+    const reach = length + 3 * top_speed * dt;
+    const walls = this.walls.filter((wall) => isNearWall(car, wall, reach));
+    const near = others.filter((other) => isNear(car, other, reach + TOWN_CAR.length));
+    const moves = Math.ceil((3 * Math.hypot(...car.velocity) * dt) / width) || 1;
+    for (let i = 0; i < moves; i++) {
+      car.drive(dt / moves, controls, this.track?.derived.boost);
+      for (const other of near) car.hitCar(other, other instanceof Car ? other.vehicle : TOWN_CAR);
+      for (const wall of walls) car.hitWall(wall);
+      if (car instanceof Racer) this.collect(car);
     }
   }
 
@@ -168,6 +174,7 @@ class Race {
     const { tracker, vehicle } = car;
     for (const { kind } of tracker.update(this.time, car.point)) {
       if (kind === "cut" || kind === "rejoin") car.cut = kind === "cut";
+      if (kind === "finish" && !automatic) car.driver.place(car.point, tracker.sector);
     }
     if (tracker.finishTime !== null && !tracker.track.closed) return;
     const lost = tracker.offTrack || tracker.wrongWay || car.speed < 0.01 * vehicle.top_speed;
@@ -255,9 +262,8 @@ function isNear({ point: a }, { point: b }, reach) {
   return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 < reach ** 2;
 }
 
-/** @param {Car} car @param {Wall} wall @param {number} dt */
-function isNearWall({ point: [x, y], vehicle }, { from, to }, dt) {
-  const reach = vehicle.length + 2 * vehicle.top_speed * dt;
+/** @param {Car} car @param {Wall} wall @param {number} reach */
+function isNearWall({ point: [x, y] }, { from, to }, reach) {
   if (x + reach < Math.min(from[0], to[0]) || x - reach > Math.max(from[0], to[0])) return false;
   return y + reach > Math.min(from[1], to[1]) && y - reach < Math.max(from[1], to[1]);
 }

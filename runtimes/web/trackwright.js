@@ -44,7 +44,7 @@ var Trackwright = (() => {
 
   // runtimes/typescript/sector.ts
   function distance(a, b) {
-    return Math.sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2);
+    return Math.sqrt((b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1]));
   }
   function mix(a, b, t) {
     return [a[0] + t * (b[0] - a[0]), a[1] + t * (b[1] - a[1]), a[2] + t * (b[2] - a[2])];
@@ -53,8 +53,10 @@ var Trackwright = (() => {
     return (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0]);
   }
   function nearest(a, b, p) {
-    const dot = (p[0] - a[0]) * (b[0] - a[0]) + (p[1] - a[1]) * (b[1] - a[1]);
-    return Math.min(Math.max(dot / ((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2 || 1), 0), 1);
+    const dx = b[0] - a[0];
+    const dy = b[1] - a[1];
+    const share = ((p[0] - a[0]) * dx + (p[1] - a[1]) * dy) / (dx * dx + dy * dy || 1);
+    return mix(a, b, Math.min(Math.max(share, 0), 1));
   }
   var Sector = class {
     constructor(index, derived, point, unit) {
@@ -65,12 +67,12 @@ var Trackwright = (() => {
       this.isJump = record.span === "jump";
       this.corners = record.corners.map(point);
       this.surfaces = record.crease?.map((each) => each.map(point)) ?? [this.corners];
-      this.door = derived.sector_reaches[index].map(point);
+      this.doors = derived.sector_reaches[index].map((each) => each.map(point));
       this.stations = derived.sector_stations[index].map((each) => each / unit);
       this.widths = derived.sector_widths[index].map((each) => each / unit);
       this.loses = this.stations[1] < this.stations[0];
-      [this.after, this.before, this.beside] = derived.sector_neighbours[index];
-      this.middle = mix(...this.across(0.5), 0.5);
+      [this.after, this.before, this.beside, this.touching] = derived.sector_neighbours[index];
+      this.middle = this.centre(0.5);
       this.radius = Math.max(...this.corners.map((corner) => distance(corner, this.middle)));
     }
     /** Zero or more once a point is past the gate, as is `pastExit`. */
@@ -86,13 +88,13 @@ var Trackwright = (() => {
     }
     /** How far outside a point is. */
     gap(p) {
-      if (this.holds(p)) return 0;
       let least = Infinity;
       for (let i = 0; i < 4; i++) {
-        const [a, b] = [this.corners[i], this.corners[(i + 1) % 4]];
-        least = Math.min(least, distance(p, mix(a, b, nearest(a, b, p))));
+        const a = this.corners[i];
+        const b = this.corners[(i + 1) % 4];
+        if (side(a, b, p) < 0) least = Math.min(least, distance(p, nearest(a, b, p)));
       }
-      return least;
+      return least < Infinity ? least : 0;
     }
     /** A point's `u`. The textbook form of this root divides by zero where the gates are parallel. */
     along(p) {
@@ -108,10 +110,13 @@ var Trackwright = (() => {
     across(u, corners = this.corners) {
       return [mix(corners[0], corners[3], u), mix(corners[1], corners[2], u)];
     }
+    centre(u) {
+      return mix(...this.across(u), 0.5);
+    }
     /** Of the road at a point, or of its nearer edge. At a crease it is the upper of two surfaces. */
     height(p) {
       const edges = this.surfaces.map((corners) => this.across(this.along(p), corners));
-      return Math.max(...edges.map(([left, right]) => mix(left, right, nearest(left, right, p))[2]));
+      return Math.max(...edges.map(([left, right]) => nearest(left, right, p)[2]));
     }
   };
 
@@ -183,9 +188,10 @@ var Trackwright = (() => {
   var AIM_BEATS = 0.6;
   var LAG_BEATS = 0.4;
   var CLOSING_BEATS = 4;
-  var LANE_WIDTHS = 1.4;
+  var LANE_WIDTHS = 1.55;
+  var CLEAR_WIDTHS = 1.25;
   var BRAKING_SHARE = 0.45;
-  var GIVING_WAY = 0.9;
+  var GIVING_WAY = 0.85;
   var Driver = class {
     constructor(track, car, competence, seed) {
       this.track = track;
@@ -282,23 +288,26 @@ var Trackwright = (() => {
     /** Nothing for a car that is out of reach, on another road or on another deck. */
     sight(other, point, speed) {
       const { length, width, braking } = this.track.vehicle;
-      const distance2 = Math.hypot(other.point[0] - point[0], other.point[1] - point[1]);
+      const away = distance(point, other.point);
       const reach = speed * this.beat + speed ** 2 / (2 * BRAKING_SHARE * braking);
       let ahead = this.here.ahead(other.point);
-      if (distance2 > 4 * length + (ahead > 0 ? reach : 0)) return;
+      if (away > 4 * length + (ahead > 0 ? reach : 0)) return;
       let spot = this.here.moved(ahead);
       for (let i = 0; i < 3; i++) {
         ahead += spot.ahead(other.point);
         spot = this.here.moved(ahead);
       }
-      const deck = this.track.rules.deck;
-      if (Math.abs(other.point[2] - spot.point[2]) > deck + Math.abs(spot.side(other.point)) * 0.5)
+      const close = away < 2 * length;
+      const astray = Math.abs(spot.ahead(other.point)) > length;
+      if (astray || !close && spot.outside(other.point) > 2 * width) return;
+      const level = (height) => Math.abs(other.point[2] - height) < this.track.rules.deck;
+      if (!(close && level(point[2])) && !level(this.track.sectors[spot.sector].height(other.point)))
         return;
-      if (Math.abs(spot.ahead(other.point)) > length) return;
-      if (spot.outside(other.point) > width && distance2 > 2 * length) return;
+      const share = other.speed / (this.pace(spot) + 1e-6);
+      const judged = other.competence === void 0 || share < 0.5;
+      const edge = judged ? share - 1 : other.competence - this.competence;
       ahead -= this.here.ahead(point);
-      const side2 = spot.side(other.point);
-      return { ahead, side: side2, speed: Math.max(other.speed, 0), pace: this.pace(spot), spot };
+      return { spot, ahead, side: spot.side(other.point), speed: Math.max(other.speed, 0), edge };
     }
     /** As near to the path as the cars alongside and those to be passed allow. */
     chooseLane(target, side2, speed, rivals) {
@@ -306,42 +315,45 @@ var Trackwright = (() => {
       const apart = LANE_WIDTHS * width;
       let [low, high] = [-Infinity, Infinity];
       for (const rival of rivals) {
-        const closing = Math.max(speed - rival.speed, 0) * CLOSING_BEATS * this.beat;
         let left = side2 > rival.side;
         if (rival.ahead > 1.2 * length) {
-          if (rival.speed > 0.98 * rival.pace || rival.ahead > 3 * length + closing) continue;
-          const wanted = rival.side + (left ? apart : -apart);
-          if (Math.abs(rival.spot.within(wanted) - wanted) > 0.2 * width) left = !left;
+          const closing = Math.max(speed - rival.speed, 0) * CLOSING_BEATS * this.beat;
+          if (rival.edge > -0.01 || rival.ahead > 3 * length + closing) continue;
+          const room = (sign) => sign * (rival.spot.within(sign * Infinity) - rival.side);
+          if (room(left ? 1 : -1) < CLEAR_WIDTHS * width) left = room(1) > room(-1);
         } else if (rival.ahead < -1.2 * length) {
-          if (rival.ahead < -2 * length || Math.abs(side2 - rival.side) < width / 2) continue;
+          if (rival.ahead < -3 * length || Math.abs(side2 - rival.side) < width / 2) continue;
         }
-        if (left) low = Math.max(low, rival.side + apart, target.within(-Infinity) + apart);
-        else high = Math.min(high, rival.side - apart, target.within(Infinity) - apart);
+        if (left) low = Math.max(low, Math.max(rival.side, target.within(-Infinity)) + apart);
+        else high = Math.min(high, Math.min(rival.side, target.within(Infinity)) - apart);
       }
       return low > high ? side2 : Math.max(low, Math.min(0, high));
     }
     chooseSpeed(target, point, speed, rivals) {
       const { length, width, braking } = this.track.vehicle;
-      const side2 = this.here.side(point);
-      const soon = this.here.moved(speed * LAG_BEATS * this.beat);
-      const own = this.pace(soon);
+      const lag = speed * LAG_BEATS * this.beat;
+      const soon = this.here.moved(lag);
+      const pace = this.pace(soon);
       const bend = target.path.curvature[target.index] * this.track.unit;
-      let wanted = own * Math.sqrt(Math.max(1 - Math.abs(bend * this.lane), 0.25));
-      wanted /= 1 + Math.max(this.here.outside(point), 0) / (2 * width);
-      const narrow = target.within(Infinity) - target.within(-Infinity) < 1.2 * width;
+      let wanted = pace * Math.sqrt(Math.max(1 - Math.abs(bend * this.lane), 0.25));
+      wanted /= 1 + this.here.outside(point) / (2 * width);
+      let least = soon.read("least");
+      const clear = CLEAR_WIDTHS * width;
+      const narrow = target.within(Infinity) - target.within(-Infinity) < clear;
       for (const rival of rivals) {
-        const inLine = Math.abs(side2 - rival.side) < 1.15 * width;
-        if (rival.ahead > 0 && (inLine || narrow)) {
-          const gap = rival.ahead - 1.7 * length - speed * LAG_BEATS * this.beat / 2;
+        if (rival.ahead > 0 && rival.speed < least / 2) least = 0;
+        if (narrow || Math.abs(this.here.side(point) - rival.side) < clear) {
+          if (rival.ahead <= 0) continue;
+          const gap = rival.ahead - 1.7 * length - lag / 2;
           const safe = Math.sqrt(Math.max(rival.speed ** 2 + 2 * BRAKING_SHARE * braking * gap, 0));
-          const clear = Math.abs(this.lane - rival.side) > 1.15 * width && !narrow;
-          wanted = Math.min(wanted, Math.max(safe, clear ? 0.3 * length / this.beat : 0));
-        } else if (!inLine && Math.abs(rival.ahead) < 2 * length && rival.speed > 1.01 * rival.pace) {
-          wanted = Math.min(wanted, Math.max(own * GIVING_WAY, soon.read("novice")));
+          const creep = Math.abs(this.lane - rival.side) > clear ? 0.3 * length / this.beat : 0;
+          wanted = Math.min(wanted, Math.max(safe, creep));
+        } else if (rival.edge > 0.01 && Math.abs(rival.ahead) < 2.5 * length) {
+          if (rival.speed > 0.9 * speed)
+            wanted = Math.min(wanted, Math.max(GIVING_WAY * rival.speed, 0.7 * pace));
         }
       }
-      const least = soon.read("least");
-      return rivals.some((x) => x.ahead > 0 && x.speed < least / 2) ? wanted : Math.max(wanted, least);
+      return Math.max(wanted, least);
     }
   };
 
@@ -416,7 +428,7 @@ var Trackwright = (() => {
         if (!next || next === from) break;
         at = next;
       }
-      if (at.gap(p) <= this.reach || this.nears(at, p, true) || this.nears(at, p, false)) return at;
+      if (this.nears(at, p, true) || this.nears(at, p, false)) return at;
       return from.gap(p) <= this.reach ? from : null;
     }
     /** By the default way. */
@@ -425,15 +437,24 @@ var Trackwright = (() => {
     }
     /** A sector for each stretch of road whose run-off holds the point. */
     around(p) {
-      const found = [];
+      const gaps = /* @__PURE__ */ new Map();
       for (const sector of this.cells.get(key(this.cell(p[0]), this.cell(p[1]))) ?? []) {
-        if (distance(p, sector.middle) > sector.radius + this.reach) continue;
-        const gap = sector.gap(p);
-        const nearer = (forwards) => (this.next(sector, forwards)?.gap(p) ?? gap) < gap;
-        const at = gap > this.reach || nearer(true) || nearer(false) ? null : this.follow(sector, p);
-        if (at && !found.includes(at)) found.push(at);
+        const isNear2 = distance(p, sector.middle) <= sector.radius + this.reach;
+        if (isNear2) gaps.set(sector.index, sector.gap(p));
       }
+      const found = [];
+      gaps.forEach((gap, index) => {
+        const { after, before } = this.sectors[index];
+        if (gap > Math.min(this.reach, gaps.get(after[0]) ?? gap, gaps.get(before[0]) ?? gap)) return;
+        const at = this.follow(this.sectors[index], p);
+        if (at && !found.includes(at)) found.push(at);
+      });
       return found;
+    }
+    /** The sector whose centre line is nearest, other than a failure path's. It looks at them all. */
+    nearest(p) {
+      const gap = (x) => x.loses ? Infinity : distance(p, nearest(x.centre(0), x.centre(1), p));
+      return this.sectors.reduce((best, each) => gap(each) < gap(best) ? each : best);
     }
     /** Of overlapping sectors, those that the point's height cannot tell from the nearest. */
     onDeck(sectors, p) {
@@ -441,11 +462,15 @@ var Trackwright = (() => {
       const misses = sectors.map((sector) => Math.abs(p[2] - sector.height(p)));
       return sectors.filter((_, i) => misses[i] < Math.min(...misses) + this.rules.deck);
     }
-    /** Where gates are askew, the nearest part of the road is further along it. */
+    /** Whether the road is in reach. Where gates are askew, its nearest part is further along. */
     nears(sector, p, forwards) {
-      const next = this.next(sector, forwards);
-      if (!next || next.gap(p) >= sector.gap(p)) return false;
-      return next.gap(p) <= this.reach || this.nears(next, p, forwards);
+      let least = sector.gap(p);
+      for (let at = this.next(sector, forwards); at && least > this.reach; at = this.next(at, forwards)) {
+        const gap = at.gap(p);
+        if (gap >= least) break;
+        least = gap;
+      }
+      return least <= this.reach;
     }
     cell(coordinate) {
       return Math.floor(coordinate / this.cellSize);
@@ -472,49 +497,78 @@ var Trackwright = (() => {
   }
 
   // runtimes/typescript/shortest_way.ts
-  function shortestWay(track, start, end) {
-    const waiting = [{ at: start, metres: 0 }];
-    const seen = /* @__PURE__ */ new Set();
-    for (let step = waiting.pop(); step; step = waiting.sort((a, b) => b.metres - a.metres).pop()) {
-      const { sector, point, turns, progress } = step.at;
-      if (sector === end.sector && turns === end.turns) {
-        const doors = [];
-        for (let each = step; each; each = each.last) {
-          if (each.door) doors.push(each.door);
-        }
-        return taut(end.point, doors, start.point);
+  var ShortestWays = class {
+    constructor(track, start) {
+      this.track = track;
+      this.start = start;
+      this.reached = /* @__PURE__ */ new Map();
+      this.waiting = [{ at: start, metres: 0, door: [] }];
+    }
+    /** Each search goes on from where the last one stopped. */
+    lengthTo(end) {
+      while (!this.reached.has(this.id(end))) {
+        const step = this.waiting.sort((a, b) => b.metres - a.metres).pop();
+        if (!step || step.metres > 3 * this.track.length) return Infinity;
+        if (!this.reached.has(this.id(step.at))) this.spread(step);
       }
-      const id = turns * track.sectors.length + sector.index;
-      if (seen.has(id) || Math.abs(progress - start.progress) > 2 * track.length) continue;
-      seen.add(id);
-      for (const index of [...sector.after, ...sector.before, ...sector.beside]) {
-        const other = track.sectors[index];
-        const [forwards, back] = [sector.after.includes(index), sector.before.includes(index)];
-        if (!forwards && (other.loses || back && sector.loses)) continue;
-        const at = track.place(other, other === end.sector ? end.point : other.middle, progress);
-        const door = forwards ? other.door : back ? sector.door : void 0;
-        const toll = door ? 0 : sector.widths[0];
-        waiting.push({
-          at,
-          metres: step.metres + distance(point, at.point) + toll,
+      const steps = [];
+      let bend;
+      for (let step = this.reached.get(this.id(end)); step && step !== bend?.step; step = step.last) {
+        if (!step.door.length || !steps.length && !isPast(step.door, end.point, 1e-9)) continue;
+        steps.push(step);
+        bend ?? (bend = step.bend);
+      }
+      return taut(bend ?? { point: this.start.point, length: 0 }, steps.reverse(), end.point);
+    }
+    id({ sector, turns }) {
+      return turns * this.track.sectors.length + sector.index;
+    }
+    spread(last2) {
+      const { sector, point, progress } = last2.at;
+      this.reached.set(this.id(last2.at), last2);
+      for (const index of [...sector.after, ...sector.before, ...sector.touching]) {
+        const other = this.track.sectors[index];
+        const [ahead, behind] = [other.before.indexOf(sector.index), sector.before.indexOf(index)];
+        if (ahead < 0 && (other.loses || behind >= 0 && sector.loses)) continue;
+        const door = other.doors[ahead] ?? sector.doors[behind]?.slice().reverse() ?? [];
+        const by = door.length ? sector.centre(ahead < 0 ? 0 : 1) : point;
+        const toll = door.length ? 0 : sector.widths[0];
+        const metres = last2.metres + distance(point, by) + distance(by, other.middle) + toll;
+        this.waiting.push({
+          at: this.track.place(other, other.middle, progress),
+          metres,
           door,
-          last: step
+          last: last2
         });
       }
     }
-    return Infinity;
+  };
+  function isPast(door, p, margin) {
+    return side(door[0], door[1], p) > margin;
   }
-  function taut(a, doors, b) {
-    let [longest, index, bend] = [distance(a, b), -1, a];
-    for (const [i, [left, right]] of doors.entries()) {
-      const misses = side(a, b, left) * side(a, b, right) > 0;
-      if (!misses && side(left, right, a) * side(left, right, b) <= 0) continue;
-      const round = (end2) => distance(a, end2) + distance(end2, b);
-      const end = round(left) < round(right) ? left : right;
-      if (round(end) > longest) [longest, index, bend] = [round(end), i, end];
+  function taut({ point: a, length }, steps, b) {
+    let [ends, rows] = [
+      [a, a],
+      [0, 0]
+    ];
+    for (let row = 0; row <= steps.length; row++) {
+      const door = steps[row]?.door ?? [b, b];
+      if (ends[0] === a && ends[1] === a && steps[row] && isPast(door, a, -1e-9)) continue;
+      for (let own = 0; own < 2; own++) {
+        const inwards = 2 * own - 1;
+        const other = ends[1 - own];
+        if (inwards * side(a, ends[own], door[own]) < 0) continue;
+        if (inwards * side(a, other, door[own]) > 0) {
+          length += distance(a, other);
+          if (steps[row]) steps[row].bend = { step: steps[rows[1 - own]], point: other, length };
+          [a, ends, row] = [other, [other, other], rows[1 - own]];
+          break;
+        }
+        ends[own] = door[own];
+        rows[own] = row;
+      }
     }
-    if (index < 0) return longest;
-    return taut(a, doors.slice(0, index), bend) + taut(bend, doors.slice(index + 1), b);
+    return length + distance(a, b);
   }
 
   // runtimes/typescript/excursion.ts
@@ -545,6 +599,7 @@ var Trackwright = (() => {
       history.savedAt = history.furthest;
       this.allowance = Math.max(this.tolerance - history.saved, 0);
       this.above = left.point[2] - left.sector.height(left.point);
+      this.ways = new ShortestWays(track, left);
       const checkpoints = track.derived.checkpoints;
       this.due = this.firstOf([{ station: 0 }, ...checkpoints]);
       this.dueMarked = this.firstOf(checkpoints.filter((each) => each.node !== null));
@@ -559,8 +614,9 @@ var Trackwright = (() => {
         const saved = this.saving(place2, from);
         if (saved < Infinity) return { kind: "rejoin", place: place2, saved };
       }
+      if (this.cut) return null;
       const place = places.find((x2) => x2.sector.holds(p) && !this.isUnder(x2) && !this.isOver(x2));
-      if (!place || this.cut) return null;
+      if (!place) return null;
       const [x, y] = this.track.pose(place).forward;
       const along = x * (p[0] - from[0]) + y * (p[1] - from[1]) > distance(from, p) / 2;
       if (this.gain(place) > 0) return along || !this.track.byCheckpoints ? { kind: "cut" } : null;
@@ -605,7 +661,7 @@ var Trackwright = (() => {
       }
       if (gain <= driven) return gain < -this.tolerance - driven ? Infinity : 0;
       if (Math.min(gain, this.leastWay(place)) > driven + this.allowance) return Infinity;
-      this.measured = { place, way: shortestWay(this.track, this.left, place) };
+      this.measured = { place, way: this.ways.lengthTo(place) };
       const saved = Math.max(Math.min(gain, this.measured.way) - driven, 0);
       return saved <= this.allowance ? saved : Infinity;
     }
@@ -697,7 +753,7 @@ var Trackwright = (() => {
         sector = this.track.sectors[sector.after[0]];
         u = Math.min(this.track.vehicle.length / sector.length, 0.5);
       }
-      const point = mix(...sector.across(u), 0.5);
+      const point = sector.centre(u);
       point[2] = sector.height(point);
       return this.track.pose(this.track.place(sector, point, this.place.progress));
     }
@@ -705,16 +761,16 @@ var Trackwright = (() => {
       this.time = this.lapStart = time;
       if (this.placed) return void this.countLaps(time);
       this.point = p;
-      const spawn = this.firstPlace(this.track.onDeck(this.track.around(p), p), p);
-      const roads = this.track.sectors.filter((each) => !each.loses);
-      const place = spawn ?? this.firstPlace(roads, p);
+      const spawn = this.firstPlace(p);
+      const place = spawn ?? this.track.place(this.track.nearest(p), p, 0);
       this.history.furthest = place.progress;
       this.enter(place);
       this.placed = Boolean(spawn);
       if (!spawn) this.apply({ kind: "off_track" }, time, p);
     }
     /** On a road if it can be, and then nearest to the start. So the grid is behind the line. */
-    firstPlace(sectors, p) {
+    firstPlace(p) {
+      const sectors = this.track.onDeck(this.track.around(p), p);
       const rank = (a, b) => a.sector.gap(p) - b.sector.gap(p) || a.sector.route - b.sector.route || Math.abs(a.progress) - Math.abs(b.progress);
       return sectors.map((each) => this.track.place(each, p, 0)).sort(rank)[0];
     }
@@ -746,7 +802,7 @@ var Trackwright = (() => {
       if (this.isParked()) return null;
       const track = this.track;
       if (this.excursion) {
-        const place = !this.placed && this.firstPlace(track.onDeck(track.around(p), p), p);
+        const place = !this.placed && this.firstPlace(p);
         const free = Math.max(this.progress, 0) + this.excursion.tolerance;
         const joins = place && place.progress <= free && this.history.isRoad(place);
         return joins ? { kind: "rejoin", place } : this.excursion.judge(this.point, p);
