@@ -335,3 +335,11 @@ def test_a_level_near_the_limit_on_bytes_is_still_saved_without_its_paths(tmp_pa
     assert ("paths" in derived, "walls" in derived) == (False, True)
     with pytest.raises(TrackwrightError, match="past the limit"):
         save(level, path, all_keys=True)
+
+
+@pytest.mark.parametrize("setting", ["metric", "cut_rule"])
+def test_a_game_is_refused_the_classic_rules_but_plain_json_is_not(tmp_path, setting):
+    level = Level((replace(ring(6, 30.0), **{setting: "classic"}),))
+    with pytest.raises(TrackwrightError, match=rf"{setting}\) of Circuit is Classic.*set it to"):
+        game_json(level, "godot")
+    assert save(level, tmp_path / "level.json", all_keys=True) == ()

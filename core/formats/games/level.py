@@ -7,20 +7,38 @@ from ...city.closures import open_roads
 from ...city.network import compile_roads
 from ...diagnostics import refuse_errors
 from ...errors import TrackwrightError
-from ...level import Level, Roads
+from ...level import Level, Roads, Track
 from ..level_json import level_json
 
 _TURN_POINTS = 25  # With fewer, a car would cut across the island of a roundabout.
 
 
 def game_json(level: Level, axes_name: str) -> bytes:
-    """Level JSON with all the keys for games, whatever its version. Refuses a level with errors."""
+    """Level JSON with all the keys for games, whatever its version.
+
+    Refuses a level with errors, or whose first track the runtimes could not race.
+    """
     compiled = compile_level(level)
     refuse_errors(compiled.diagnostics, "export a level")
+    if level.tracks:
+        _refuse_classic(level.tracks[0])
     if level.roads.links:
         level = replace(level, roads=_roads_to_drive(level))
         compiled = replace(compiled, roads=compile_roads(level.roads))
     return level_json(level, axes_name, compiled, all_keys=True)[0]
+
+
+def _refuse_classic(track: Track) -> None:
+    """Now, and not when the game starts: the runtimes have neither of those rules."""
+    for value, name, instead in (
+        (track.metric, "Progress (metric)", "Station"),
+        (track.cut_rule, "Cut Rule (cut_rule)", "Distance or Checkpoints"),
+    ):
+        if value == "classic":
+            raise TrackwrightError(
+                f"the {name} of {track.name} is Classic, which a game cannot track cars by; "
+                f"set it to {instead}"
+            )
 
 
 def _roads_to_drive(level: Level) -> Roads:

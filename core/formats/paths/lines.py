@@ -9,6 +9,7 @@ from ...arrays import Bools, Floats, dot, running_total
 from ...motion.points import bearings, lengths
 from ...race.run_ups import jumps_of
 from ...race.ways import Roadmap
+from ...scale import scale_of
 from ...track.course import EXPERT, NOVICE, Course
 from ...track.going import going_of
 from ...track.routes import NONE
@@ -17,7 +18,10 @@ from .boosts import over_boosts
 DRIVERS = (NOVICE, EXPERT)
 _SPARE = 15.0  # Car lengths at each end of a line, which are rounded without what lies beyond.
 _SPARE_GATES = 3  # Where gates are far apart, a corner changes the line for so many.
-_APART = 0.1  # In car widths. Lines that are nearer to each other agree.
+_FADE = 2.0  # Seconds.
+# In car widths. Lines that are nearer to each other agree: close to their junction, and a fade
+# away from it, since the swing out for a corner shifts the whole straight before it.
+_APART = (0.1, 0.35)
 _PROJECTIONS = 3
 
 
@@ -53,6 +57,12 @@ class Line:
         if values.ndim == 1:
             return np.asarray(np.interp(wanted, along, values))
         return np.stack([np.interp(wanted, along, each) for each in values.T], axis=-1)
+
+    def fade(self, distance: float) -> float:
+        """How far it takes there to move gently onto a line that agrees with it."""
+        length = self.course.vehicle.length
+        speed = math.sqrt(self.at(self.squares[1], distance))
+        return _FADE * scale_of(length).seconds * speed + length
 
     def find(self, places: Floats, near: Floats) -> Floats:
         """The distances beside some places, from distances that are near those."""
@@ -105,7 +115,9 @@ class Overlap:
         distances = np.append(np.arange(first, last, course.spacing), last)
         beside = self.onto(distances)
         gaps = self.line.at(self.line.places, distances) - self.other.at(self.other.places, beside)
-        return distances, beside, lengths(gaps) > _APART * course.vehicle.width
+        junction = self.line.marks[self.gate]
+        apart = np.where(np.abs(distances - junction) < self.line.fade(junction), *_APART)
+        return distances, beside, lengths(gaps) > apart * course.vehicle.width
 
 
 def _in_common(gates: list[int], others: list[int]) -> int:

@@ -14,7 +14,7 @@ from ...race.navigator import NOTICE, REACTION
 from ...race.ways import Roadmap
 from ...track.geometry import TrackGeometry
 from .lines import Line, Overlap, beyond
-from .path import End, Path, Spot, Turnoff, cut, end_of, fade
+from .path import End, Path, Spot, Turnoff, cut, end_of
 
 _NEAR = 5.0  # Car lengths before a fork by which even a standing car has chosen.
 _SHORTEST = 2.0  # Car lengths that a path goes on for, after the last place where it is needed.
@@ -216,7 +216,7 @@ class Network:
             choice = _gate_left(branch.branches[0]) if branch.branches else branch.merge
             last = (line.marks[gate] + line.marks[gate + choice - branch.fork]) / 2.0
             joined = link.joins[1].joining(line.marks[leg.merge], last)
-            link.end = min(max(joined + self._shortest, link.start + fade(line, link.start)), last)
+            link.end = min(max(joined + self._shortest, link.start + line.fade(link.start)), last)
             leg.links[gate] = link
         return leg.links[gate]
 

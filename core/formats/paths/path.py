@@ -8,13 +8,11 @@ import numpy as np
 from ...arrays import Floats, Ints, cross, running_total
 from ...motion.pace import Limits, fastest
 from ...motion.points import between, lengths
-from ...scale import scale_of
 from ...track.going import speed_limits
 from ...track.quads import quads_of
 from .lines import DRIVERS, Line
 from .rooms import rooms_of
 
-_FADE = 2.0  # Seconds in which a path moves from another path onto its own line, or back.
 _VEER = 1.5  # Car widths. A path that leaves at an angle strays a fifth of this from its line.
 _FEWEST = 4  # Points.
 _CRAWL = 1e-6  # m/s. The speed model divides by speeds.
@@ -74,9 +72,8 @@ class Path:
 
     def index(self, distance: float) -> float:
         """Of a distance along its line, which may be beyond its ends."""
-        within = min(max(distance, self.distances[0]), self.distances[-1])
-        index = np.interp(within, self.distances, np.arange(len(self.distances)))
-        return float(index + (distance - within) / self.spacing)
+        row = max(int(self.distances.searchsorted(distance, "right")) - 1, 0)
+        return row + float(distance - self.distances[row]) / self.spacing
 
     def distance(self, index: int) -> float:
         within = min(max(index, 0), len(self))
@@ -88,13 +85,6 @@ class Path:
         for speeds, limits in zip(self.speeds, self.limits, strict=True):
             capped = limits._replace(top=np.maximum(speeds, _CRAWL))
             np.minimum(speeds, fastest(steps, self.curvatures, capped, closed=False), out=speeds)
-
-
-def fade(line: Line, distance: float) -> float:
-    """How far it takes to move gently between a line and a path that agrees with it there."""
-    length = line.course.vehicle.length
-    speed = float(np.sqrt(line.at(line.squares[1], distance)))
-    return _FADE * scale_of(length).seconds * speed + length
 
 
 def cut(line: Line, route: int, first: End, last: End) -> Path:
@@ -138,7 +128,7 @@ def _towards(end: End, line: Line, away: Floats, inwards: float) -> tuple[Floats
     """
     vehicle = line.course.vehicle
     offset = end.place - line.at(line.places, end.distance)
-    reach = min(fade(line, end.distance), float(away.max()))
+    reach = min(line.fade(end.distance), float(away.max()))
     t = np.clip(away / reach, 0.0, 1.0)[:, None]
     shifts = offset * (1.0 - t * t * t * (10.0 - t * (15.0 - 6.0 * t)))
     bends = offset * (-60.0 * t * (1.0 - t) * (1.0 - 2.0 * t) / (reach * reach))
