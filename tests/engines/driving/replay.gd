@@ -27,7 +27,6 @@ func _replay(trial: Dictionary) -> Dictionary:
 		for fork: String in trial.get("levers", {}):
 			drivers[-1].levers[int(fork)] = trial.levers[fork]
 	var plans := []
-	var spent := 0
 	for call: Dictionary in trial.calls:
 		var driver := drivers[call.car]
 		var point := _vector(call.point)
@@ -36,11 +35,9 @@ func _replay(trial: Dictionary) -> Dictionary:
 			continue
 		for other: Dictionary in call.others:
 			other.point = _vector(other.point)
-		spent -= Time.get_ticks_usec()
 		var plan := driver.update(
 			call.dt, point, call.speed, call.others, trial.get("deficit", -INF)
 		)
-		spent += Time.get_ticks_usec()
 		plans.append([plan.aim.x, -plan.aim.z, plan.aim.y, plan.speed])
 	var taken := drivers.map(func(each: TrackwrightDriver) -> Array: return each.taken)
-	return {"plans": plans, "taken": taken, "microseconds": spent / float(plans.size())}
+	return {"plans": plans, "taken": taken}

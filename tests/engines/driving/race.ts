@@ -1,7 +1,7 @@
 // A race of simple cars with limited grip, which measures how their drivers behave.
-import { Driver, type Point, Track, Tracker } from "../../runtimes/typescript";
-import { distance, type Json } from "../../runtimes/typescript/sector";
-import type { Pose } from "../../runtimes/typescript/track";
+import { Driver, type Point, Track, Tracker } from "../../../runtimes/typescript";
+import { distance, type Json } from "../../../runtimes/typescript/sector";
+import type { Pose } from "../../../runtimes/typescript/track";
 
 export interface Trial {
   competences: number[];
@@ -12,8 +12,12 @@ export interface Trial {
   deficit?: number;
   /** Cars that stand still. Each is a point in metres on Blender's axes. */
   parked?: Point[];
-  /** At a time, car 0 is moved to the left, and may be respawned there. */
-  shoves?: { time: number; left: number; respawn?: boolean }[];
+  /** At each progress in turn, car 0 is moved to the left, and may then be respawned. */
+  shoves?: { progress: number; left: number; respawn?: boolean }[];
+  /** Leave the drivers to judge each other by speed. */
+  anonymous?: boolean;
+  /** The time limit, in seconds. */
+  seconds?: number;
   /** Keep each call to the drivers, with its answer. */
   record?: boolean;
 }
@@ -115,6 +119,14 @@ export function race(level: Json, trial: Trial) {
   const beat = Math.sqrt(length / grip);
   const dt = Math.min(1 / 30, beat / 12);
   const calls: Json[] = [];
+  // The most values of the paths that one update reads.
+  let [reads, mostReads] = [0, 0];
+  for (const path of trial.record ? track.derived.paths : []) {
+    for (const [key, column] of Object.entries(path)) {
+      const get = (values: Json, index: string) => ++reads && values[index];
+      if (Array.isArray(column)) path[key] = new Proxy(column, { get });
+    }
+  }
   const put = (car: Car, pose: Pose) => {
     car.put(pose);
     if (trial.record) calls.push({ car: car.driver.car, point: pose.point, sector: pose.sector });
@@ -134,10 +146,10 @@ export function race(level: Json, trial: Trial) {
   const resets: Json[] = [];
   let passes = 0;
   const racing = (car: Car) => car.tracker.finishTime === null;
-  const limit = 30 + 5 * trial.laps * track.derived.lap_time;
+  const limit = trial.seconds ?? 30 + 5 * trial.laps * track.derived.lap_time;
   const going = (car: Car) => racing(car) || (!track.closed && car.speed > 0.01 * length);
   for (let time = 0; time < limit && cars.some(going); time += dt) {
-    if (shoves.length && time >= shoves[0].time) {
+    if (shoves.length && cars[0].tracker.progress >= shoves[0].progress) {
       const [{ left, respawn }] = shoves.splice(0, 1);
       cars[0].point[0] -= Math.sin(cars[0].heading) * left;
       cars[0].point[1] += Math.cos(cars[0].heading) * left;
@@ -146,13 +158,15 @@ export function race(level: Json, trial: Trial) {
     const seen = cars.map(({ point, speed, driver }) => ({
       point: [...point] as Point,
       speed,
-      competence: driver.competence,
+      competence: trial.anonymous ? undefined : driver.competence,
     }));
     cars.forEach((car, index) => {
       const others = [...seen.filter((_, i) => i !== index), ...parked];
       const { point, speed } = seen[index];
+      reads = 0;
       const plan = car.driver.update(dt, point, speed, others, trial.deficit);
       if (trial.record) calls.push({ car: index, dt, point, speed, others, plan });
+      mostReads = Math.max(mostReads, reads);
       car.drive(dt, plan.aim, plan.speed);
       const events = car.tracker.update(time + dt, car.point);
       if (!racing(car) && !track.closed) return;
@@ -196,8 +210,8 @@ export function race(level: Json, trial: Trial) {
       });
     });
   }
-  const results = cars.map(({ tracker, routes, offRoad, speed, point }) => {
-    return { time: tracker.finishTime, routes, offRoad, speed, point };
+  const results = cars.map(({ tracker, driver, routes, offRoad, speed, point }) => {
+    return { time: tracker.finishTime, routes, taken: driver.taken, offRoad, speed, point };
   });
-  return { cars: results, passes, contacts, resets, calls };
+  return { cars: results, passes, contacts, resets, calls, mostReads };
 }
