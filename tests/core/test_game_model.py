@@ -56,7 +56,7 @@ def assert_drivable(track):
     return model
 
 
-@pytest.mark.parametrize("name", slow_except(TRACKS, "model scale", "hand drawn", "sprint"))
+@pytest.mark.parametrize("name", slow_except(TRACKS, "hand drawn", "sprint"))
 def test_the_road_is_whole_and_the_ground_meets_it_from_below(name):
     assert_drivable(TRACKS[name]())
 
@@ -86,7 +86,7 @@ def test_the_ground_keeps_under_the_lower_of_two_roads_that_cross():
     assert np.percentile(steps_at_edges(model, compiled.tracks[0]), 95) < STEP
 
 
-@pytest.mark.parametrize("scale", slow_except([1.0, 0.1], 1.0))
+@pytest.mark.parametrize("scale", slow_except([1.0, 0.1]))
 def test_the_ground_passes_under_bridges_tunnels_and_jumps(scale):
     model, compiled = modelled(spanned(scale=scale))
     geometry, ground = compiled.tracks[0], colliders(model, "terrain")
@@ -110,7 +110,7 @@ def test_the_ground_is_one_sheet_that_reaches_far_beyond_the_level():
     assert np.median(met(colliders(model, "terrain"), places)) < -0.1
 
 
-@pytest.mark.parametrize("style", ["rail", "wall", "fence"])
+@pytest.mark.parametrize("style", slow_except(["rail", "wall", "fence"], "wall"))
 def test_barriers_parapets_and_tunnel_walls_leave_no_gap_and_shoulders_are_ground(style):
     track = with_all(sprint([(x, 0) for x in range(0, 301, 100)]), width=10.0, barrier="both")
     track = with_node(with_node(track, 2, span="bridge"), 3, span="tunnel")
