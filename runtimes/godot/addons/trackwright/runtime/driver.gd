@@ -45,7 +45,7 @@ func _init(track: TrackwrightTrack, number: int, skill: float, race_seed: int) -
 	competence = skill
 	_seed = race_seed
 	_here = TrackwrightSpot.new(track, 0, 0.0)
-	_visits.resize(track.derived.forks.size())
+	_visits.resize(len(track.derived.forks))
 	_length = track.vehicle.length
 	_width = track.vehicle.width
 	_braking = BRAKING_SHARE * track.vehicle.braking
@@ -61,7 +61,7 @@ func place(point: Vector3, sector: int) -> void:
 	_lane = here.side(point)
 	# Between a turnoff and its fork a car can still choose, and gets the draw that it had.
 	var missed := 0.0
-	var count: int = here.path.points.size()
+	var count: int = len(here.path.points)
 	for turnoff: Dictionary in here.path.turnoffs:
 		var since := fposmod(here.at - turnoff.at, count)
 		if since <= fposmod(turnoff.until - turnoff.at, count):
@@ -100,30 +100,22 @@ func _advance(point: Vector3, deficit: float) -> void:
 	# A branch has a higher number than the routes that it leaves and joins.
 	var road := sectors[_here.sector].route
 	if road > _road:
-		taken.append(
-			int(
-				(
-					_track
-					. derived
-					. forks
-					. filter(func(x: Dictionary) -> bool: return x.route == road)[0]
-					. node
-				)
-			)
-		)
+		for fork: Dictionary in _track.derived.forks:
+			if fork.route == road:
+				taken.append(int(fork.node))
 	_road = road
 
 
 ## Decide the forks that are due, and go on from the end of a path.
 func _turn(deficit: float) -> void:
 	var path := _here.path
-	if _turnoff < path.turnoffs.size() and _here.at >= path.turnoffs[_turnoff].at:
+	if _turnoff < len(path.turnoffs) and _here.at >= path.turnoffs[_turnoff].at:
 		var turnoff: Dictionary = path.turnoffs[_turnoff]
 		_turnoff += 1
 		if _takes(turnoff.fork, deficit):
 			_join(turnoff.route, turnoff.onto, _here.at - turnoff.at)
-	elif path.then and _here.at >= path.points.size():
-		_join(path.then.route, path.then.onto, _here.at - path.points.size())
+	elif path.then and _here.at >= len(path.points):
+		_join(path.then.route, path.then.onto, _here.at - len(path.points))
 	else:
 		return
 	_turn(deficit)
@@ -131,7 +123,8 @@ func _turn(deficit: float) -> void:
 
 func _join(route: int, onto: float, beyond: float) -> void:
 	_here = TrackwrightSpot.new(_track, route, onto + beyond)
-	_turnoff = _here.path.turnoffs.filter(func(x: Dictionary) -> bool: return x.at < onto).size()
+	var turnoffs: Array = _here.path.turnoffs
+	_turnoff = turnoffs.filter(func(x: Dictionary) -> bool: return x.at < onto).size()
 
 
 func _takes(index: int, deficit: float) -> bool:

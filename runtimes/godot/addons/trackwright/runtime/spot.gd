@@ -39,8 +39,8 @@ func moved(metres: float) -> TrackwrightSpot:
 	var on := route
 	var along := path
 	var to: float = at + metres / path.spacing
-	while along.then and to >= along.points.size():
-		to += along.then.onto - along.points.size()
+	while along.then and to >= len(along.points):
+		to += along.then.onto - len(along.points)
 		on = along.then.route
 		along = _track.derived.paths[on]
 	return TrackwrightSpot.new(_track, on, to)
