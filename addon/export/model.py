@@ -113,7 +113,7 @@ class _Sorter:
         self._solids = {
             thing: usual_solids(
                 thing,
-                roads[0].beside if thing in self._terrains else None,
+                roads[0].ground if thing in self._terrains else None,
                 [palette.is_cut_out(each) for each in thing.materials],
                 roads[0].ways,
             )
@@ -173,7 +173,8 @@ class _Sorter:
             solids, driven = self._solids[thing], self._driven[thing]
             if thing in self._terrains:
                 hit = ~driven & (solids != SOLIDS.index(None))
-                if road.ways.crossed_by(thing.triangles[hit]).any():
+                is_fitted = any(each.show_viewport for each in fits_of(thing.owner))
+                if not is_fitted and road.ways.crossed_by(thing.triangles[hit]).any():
                     burying.add(thing.name)
             elif thing.use == "auto" and clear_road(thing, solids, ~driven, road.ways):
                 passed.add(thing.source.name)

@@ -40,7 +40,10 @@ class Road:
     ways: Ways
     works: Works
     finishes: tuple[Material, ...]
+    ground: Surface
+    """What a terrain is, if this is the first road."""
     beside: Surface
+    """What its own shoulders are."""
     generated: Callable[[], Part]
     obj: bpy.types.Object | None = None
     """Its own mesh, if that shows."""
@@ -68,6 +71,7 @@ def current_roads(
                 ways=track_ways(track),
                 works=TRACK.works(track),
                 finishes=TRACK_MATERIALS,
+                ground=track.track.off_road,
                 beside=track.track.off_road,
                 generated=partial(track_part, track),
             )
@@ -81,6 +85,7 @@ def current_roads(
                 ways=town_ways(town),
                 works=ROADS.works(town),
                 finishes=TOWN_MATERIALS,
+                ground="grass",
                 beside="asphalt",
                 generated=partial(town_part, town),
             )

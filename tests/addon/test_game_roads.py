@@ -59,11 +59,12 @@ def test_a_stale_mesh_is_exported_fresh_with_its_paint_and_stays_stale_in_the_sc
 
 def test_a_stale_town_is_exported_fresh_and_one_with_no_mesh_gets_one():
     blender.add(Level(roads=towns.star()))
+    things.terrain(-0.1)
     for name in ("Town", "Roads Surface"):
         blender.markers(parts.ROADS)[2].location.y += 15
         game, lanes = Game(), compile_roads(blender.level().roads).lanes
         kinds, gap = game.colliders().under(np.array([x.points.mean(axis=0) for x in lanes]))
-        assert (game.names, kinds) == ({name}, ASPHALT)
+        assert (game.names, kinds, game.solids("Ground")) == ({name, "Ground"}, ASPHALT, {"grass"})
         assert gap < 0.02
         ops.build_road_mesh()
 
