@@ -20,8 +20,8 @@ def sums(rows: Ints, vectors: Floats, count: int = 0) -> Floats:
 
 def normals_of(triangles: Floats) -> Floats:
     """For (triangles, 3, 3), each as long as twice its triangle's area."""
-    normals: Floats = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    return normals
+    spans = triangles[:, 1:] - triangles[:, :1]
+    return np.asarray(np.cross(spans[:, 0], spans[:, 1]), np.float64)
 
 
 def triangulated(mesh: Mesh) -> tuple[Ints, Ints]:

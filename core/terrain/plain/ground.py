@@ -77,8 +77,8 @@ def plain_ground(sites: Sequence[Site], floors: Floats, material: Material) -> M
 
 def _without_sides(floors: Floats, roads: Floats, width: float) -> Floats:
     """A thick road's sloping side is meant to go into the ground. A banked road may be as steep."""
-    normals: Floats = np.cross(floors[:, 1] - floors[:, 0], floors[:, 2] - floors[:, 0])
-    kept = norm(normals) < _SIDE * normals[:, 2]
+    normals = np.cross(floors[:, 1] - floors[:, 0], floors[:, 2] - floors[:, 0])
+    kept = np.hypot(normals[:, 0], normals[:, 1]) < _SIDE * normals[:, 2]
     kept[~kept] = carried(roads, floors[~kept].mean(axis=1), _HOLLOW * width)
     found: Floats = floors[kept]
     return found
