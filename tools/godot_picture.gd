@@ -1,7 +1,7 @@
 extends SceneTree
 ## Runs an exported game unseen, and saves the frame at a time of the race. See godot_picture.py.
 
-const SECONDS: float = 14.0
+const SECONDS: float = 20.0
 
 
 func _initialize() -> void:

@@ -27,7 +27,7 @@ func _physics_process(delta: float) -> void:
 	_heading = _heading.lerp(ahead, weight).normalized()
 	var focus: Vector3 = _last + Vector3.UP * 0.8 * vehicle.width
 	var behind: float = vehicle.length + 1.5 * vehicle.width
-	var eye: Vector3 = focus - _heading * behind + Vector3.UP * 0.75 * vehicle.width
+	var eye: Vector3 = focus - _heading * behind + Vector3.UP * 0.95 * vehicle.width
 	look_at_from_position(_in_sight(focus, eye), focus + _heading * vehicle.length)
 	fov = lerpf(fov, 60.0 + 18.0 * absf(_car.speed) / vehicle.top_speed, weight)
 	if jumped:

@@ -26,6 +26,7 @@ var _fade: Tween
 @onready var _note: Label = %Note
 @onready var _message: Label = %Message
 @onready var _keys: Label = %Keys
+@onready var _credit: Label = %Credit
 @onready var _results: Control = %Results
 @onready var _title: Label = %Title
 @onready var _table: GridContainer = %Table
@@ -66,6 +67,8 @@ func watch(car: Car, race: TrackwrightRace) -> void:
 	_car = car
 	_race = race
 	_minimap.watch(car, race)
+	var origin: Dictionary = race.level.file.data.get("origin", {})
+	_credit.text = origin.get("credit", "")  # A map's licence may ask for it.
 	for racer: TrackwrightRacer in race.racers:
 		racer.finished.connect(_show_results.unbind(1))
 		if racer.car == car:
