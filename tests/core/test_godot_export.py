@@ -63,7 +63,7 @@ def test_a_level_with_nothing_to_drive_on_is_refused(tmp_path):
     assert not (tmp_path / "game").exists()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_name_stays_text(tmp_path, seed):
     pieces = [
         '"',

@@ -40,7 +40,8 @@ var _own_car: Car
 
 
 func _ready() -> void:
-	var fault: String = _read_command_line() if _level.file else "The level could not be loaded."
+	var loaded: bool = _level.file and (_level.track or _level.track_data.is_empty())
+	var fault: String = _read_command_line() if loaded else "The level could not be loaded."
 	if fault:
 		printerr(fault)
 		get_tree().quit(2)
