@@ -63,7 +63,7 @@ TRACKS |= {
     for kind, preset in (("sparse", "touring"), ("shaky", "kart"), ("cornered", "model"))
 }
 TRACKS |= {f"scribble {seed}": lambda seed=seed: scribble(seed) for seed in (2, 5, 13, 18, 23, 42)}
-QUICK = ("sample", "pit lane round the start", "fork on the start line", "diamonds", "tangle 8")
+QUICK = ("sample", "pit lane round the start", "diamonds", "tangle 8")
 every_track = pytest.mark.parametrize("name", slow_except(TRACKS, *QUICK))
 
 
@@ -266,7 +266,7 @@ def test_a_jump_has_a_run_up_whose_speed_clears_it():
     assert 2 * 0.1 * speed**2 / 9.81 > 24  # The range from a slope of 1 in 10.
 
 
-@pytest.mark.parametrize("axes", slow_except(AXES, "unreal", "godot"))
+@pytest.mark.parametrize("axes", slow_except(AXES, "unreal"))
 def test_all_follows_an_engines_axes_and_units(axes):
     track = with_branch(replace(ring(8, 40.0), cut_tolerance=4.0), 2, [(0, 70, 2)], 4, lead=30.0)
     plain, turned = exported(track), exported(track, axes)
