@@ -200,6 +200,14 @@ def test_a_field_stops_beyond_the_end_of_a_sprint(race):
     assert all(600 < x < end for x, _, _ in column(outcome, "point"))
 
 
+def test_a_competence_is_kept_in_range_and_must_be_a_number(race):
+    outcomes = race(*((ring(), {"competences": [x]}) for x in (-9, 0, 1, 9)))
+    below, novice, expert, above = (column(each, "time") for each in outcomes)
+    assert below == novice > expert == above
+    with pytest.raises(AssertionError, match="Driver 0 needs numbers"):
+        race((ring(), {"competences": ["high"]}))
+
+
 def test_a_files_axes_change_nothing(race):
     track, field = figure_eight(8), {"competences": [0.5, 1]}
     first, *others = race(*((track, field | {"axes": x}) for x in ("blender", "unity", "unreal")))

@@ -74,6 +74,9 @@ func place(point: Vector3, sector: int) -> void:
 ## of another car, and an AI car's `competence`. Without that, a driver judges it by its speed.
 ## `deficit` is the player's lead over this car in metres. Leave it out if there is none.
 func update(dt: float, point: Vector3, speed: float, others := [], deficit := -INF) -> Dictionary:
+	if not is_finite(dt + point.length() + speed + competence):
+		push_error("Driver %d needs numbers: %s." % [car, [dt, point, speed, competence]])
+		return {"aim": _here.point, "speed": 0.0}
 	_advance(point, deficit)
 	speed = maxf(speed, 0.0)
 	var target := _here.moved(_length + speed * AIM_BEATS * _beat)
@@ -138,16 +141,16 @@ func _takes(index: int, deficit: float) -> bool:
 
 
 func _pace(spot: TrackwrightSpot) -> float:
-	return sqrt(lerpf(spot.read("novice") ** 2, spot.read("expert") ** 2, competence))
+	return sqrt(lerpf(spot.read("novice") ** 2, spot.read("expert") ** 2, clampf(competence, 0, 1)))
 
 
-## Null for a car that is out of reach, on another road or on another deck.
+## Null for its own car, or one that is out of reach, on another road or on another deck.
 func _sight(other: Dictionary, point: Vector3, speed: float) -> Rival:
 	var there: Vector3 = other.point
 	var away := TrackwrightSector.distance(point, there)
 	var reach := speed * _beat + speed ** 2 / (2.0 * _braking)
 	var ahead := _here.ahead(there)
-	if away > 4.0 * _length + (reach if ahead > 0.0 else 0.0):
+	if not away or away > 4.0 * _length + (reach if ahead > 0.0 else 0.0):
 		return null
 	var spot := _here.moved(ahead)
 	for i: int in 3:
