@@ -230,6 +230,9 @@ var Trackwright = (() => {
     }
     /** `deficit` is the player's lead over this car in metres. Leave it out if there is none. */
     update(dt, point, speed, others = [], deficit = -Infinity) {
+      if (!Number.isFinite(dt + point[0] + point[1] + point[2] + speed + this.competence)) {
+        throw new Error(`Driver ${this.car} needs numbers: ${[dt, point, speed, this.competence]}.`);
+      }
       this.advance(point, deficit);
       const { length } = this.track.vehicle;
       const pace = Math.max(speed, 0);
@@ -283,15 +286,15 @@ var Trackwright = (() => {
     }
     pace(spot) {
       const [novice, expert] = [spot.read("novice") ** 2, spot.read("expert") ** 2];
-      return Math.sqrt(novice + (expert - novice) * this.competence);
+      return Math.sqrt(novice + (expert - novice) * Math.max(0, Math.min(this.competence, 1)));
     }
-    /** Nothing for a car that is out of reach, on another road or on another deck. */
+    /** Nothing for its own car, or one that is out of reach, on another road or on another deck. */
     sight(other, point, speed) {
       const { length, width, braking } = this.track.vehicle;
       const away = distance(point, other.point);
       const reach = speed * this.beat + speed ** 2 / (2 * BRAKING_SHARE * braking);
       let ahead = this.here.ahead(other.point);
-      if (away > 4 * length + (ahead > 0 ? reach : 0)) return;
+      if (!away || away > 4 * length + (ahead > 0 ? reach : 0)) return;
       let spot = this.here.moved(ahead);
       for (let i = 0; i < 3; i++) {
         ahead += spot.ahead(other.point);
