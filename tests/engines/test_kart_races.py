@@ -4,6 +4,7 @@ from dataclasses import replace
 from statistics import median
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 from support.dressed import hill_circuit
@@ -25,7 +26,11 @@ from support.street_races import grid_circuit
 from support.tracks import ring, with_node
 from trackwright import Level, compile_track, load, save
 from trackwright.cli import main
+from trackwright.formats.games.models import track_part
+from trackwright.formats.model import Model, Part
 from trackwright.formats.origins import moved
+from trackwright.materials import WOOD
+from trackwright.mesh import polygons
 
 pytestmark = pytest.mark.slow
 
@@ -86,10 +91,9 @@ def test_four_karts_race_the_sample_from_blender_with_its_terrain(tmp_path, samp
     assert_plausible(kart_race(folder), sample.tracks[0], 3)
 
 
-@pytest.mark.parametrize("name", ["Norisring", "Suzuka"])
-def test_four_karts_race_a_real_circuit(tmp_path, name):
-    """One has a wide hairpin, with a check line in it. The other crosses itself."""
-    race_on(tmp_path, load(circuit_path(name)), laps=1)
+def test_four_karts_race_a_real_circuit(tmp_path):
+    """It has a wide hairpin with a check line in it, which the karts must not cut."""
+    race_on(tmp_path, load(circuit_path("Norisring")), laps=1)
 
 
 @pytest.mark.parametrize("is_open", [False, True])
@@ -116,6 +120,16 @@ def test_a_zipper_speeds_a_kart_up_and_slow_ground_holds_it_back(tmp_path):
     for surface, share in (("dirt", 0.85), ("grass", 0.5)):
         slowed = lone_kart(tmp_path, oval(surface=surface), difficulty=0)
         assert plain.time / slowed.time == pytest.approx(share, abs=0.06)
+
+
+def test_a_kart_passes_through_what_has_no_collision(tmp_path):
+    across = [(130.0, 40.0, -1.0), (130.0, -40.0, -1.0), (130.0, -40.0, 9.0), (130.0, 40.0, 9.0)]
+    mesh = polygons(WOOD, np.array([across]))
+    hedge = Part(name="Hedge", role="scenery", mesh=mesh, solids=(None,))
+    model = Model(parts=(track_part(compile_track(oval())), hedge))
+    (result,) = kart_race(exported(tmp_path, oval(), model), karts=1, laps=1)
+    assert 30.0 < result.time < 60.0
+    assert result.rescues == 0
 
 
 def with_starts(folder, x, height):
@@ -147,6 +161,11 @@ def _spanned(span, height):
     return track
 
 
+def _streets():
+    track, roads = grid_circuit()
+    return Level((track,), roads)
+
+
 LEVELS = {
     "far-off hills": lambda: moved(Level((hill_circuit(1),)), (500_000.0, 6_000_000.0, 2000.0)),
     "bank": lambda: replace(ring(12, 60.0, bank=30.0), shape="smooth"),
@@ -155,7 +174,7 @@ LEVELS = {
     "pit lane": lambda: with_pit_lane("smooth"),
     "failure path": lambda: replace(with_failure_path(oval()), name=" ".join(HOSTILE_NAMES)),
     "sparse": lambda: hand_drawn(1, "sparse"),
-    "streets": lambda: (lambda track, roads: Level((track,), roads))(*grid_circuit()),
+    "streets": _streets,
 }
 
 

@@ -23,8 +23,6 @@ class Result(NamedTuple):
     bananas: int
     small_nitros: int
     big_nitros: int
-    off_road: int
-    """Steps off the driveline, at 120 a second."""
 
 
 def run_game(folder, *words, laps=3, karts=4, difficulty=2, seconds=120):
@@ -41,7 +39,7 @@ def kart_race(folder, *words, karts=4, **settings):
     said = run_game(folder, *words, karts=karts, **settings)
     rows = [line.partition("profile:")[2].split() for line in said.splitlines()]
     results = [
-        Result(float(row[4]), float(row[6]), int(row[9]), *map(int, [*row[13:17], row[18]]))
+        Result(float(row[4]), float(row[6]), int(row[9]), *map(int, row[13:17]))
         for row in rows
         if row[1:2] == ["Skidding"]
     ]

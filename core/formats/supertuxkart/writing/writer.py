@@ -57,7 +57,7 @@ def _write(export: Export) -> Output:
 def _refuse_folder(folder: Path) -> None:
     if "\\" in folder.name:
         raise TrackwrightError("SuperTuxKart finds no folder with a \\ in its name; choose another")
-    if folder.parts[-2:] == ("addons", "tracks"):
+    if [each.lower() for each in folder.parts[-2:]] == ["addons", "tracks"]:
         raise TrackwrightError(
             "SuperTuxKart keeps all of its add-on tracks there; name a new folder inside it"
         )
