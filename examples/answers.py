@@ -12,6 +12,7 @@ Answer = dict[str, Any]
 LOOK_EVERY = 10  # Rows between two looks at the respawn.
 GRID_SLOTS = 32
 SECONDS = 0.002
+WRONG_WAY_SECONDS = 0.1  # Python interpolates that time over as much as a whole update.
 WIDTHS = 0.001  # How far a place may be off, in road widths.
 
 
@@ -26,9 +27,9 @@ class Drive:
 
 
 def play(
-    geometry: tw.TrackGeometry, drive: Drive, car: int = 0, rows: int | None = None
+    geometry: tw.TrackGeometry, drive: Drive, car: int = 0, rows: int | None = None, **options: Any
 ) -> tuple[tw.Tracker, Answer]:
-    tracker = tw.Tracker(geometry, car=car, laps=drive.laps)
+    tracker = tw.Tracker(geometry, car=car, laps=drive.laps, **options)
     times, points, resets = drive.run.times.tolist(), drive.run.points.tolist(), dict(drive.resets)
     seen: Answer = {key: [] for key in ("events", "progress", "off_track", "wrong_way", "respawns")}
     for row, time in enumerate(times[:rows]):
@@ -64,8 +65,9 @@ def differences(expected: Answer, seen: Answer, width: float) -> list[str]:
         return [f"The events are {kinds[1]}, not {kinds[0]}."]
     found = []
     metres = WIDTHS * width
-    allowed = {"progress": metres, "off_track": 0, "wrong_way": 0, "lap_times": SECONDS}
-    allowed |= {"finish_time": SECONDS, "events.time": SECONDS, "respawns.sector": 0}
+    allowed: Answer = {"progress": metres, "off_track": 0, "wrong_way": 0, "lap_times": SECONDS}
+    seconds = np.array([WRONG_WAY_SECONDS if x == "wrong_way" else SECONDS for x in kinds[0]])
+    allowed |= {"finish_time": SECONDS, "events.time": seconds, "respawns.sector": 0}
     allowed |= {f"respawns.{key}": metres for key in ("point", "progress", "height")}
     allowed |= {f"respawns.{key}": 0.002 for key in ("forward", "up")}
     for key, most in allowed.items():

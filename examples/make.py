@@ -3,8 +3,10 @@
 import argparse
 import json
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from answers import Drive, play
@@ -88,17 +90,21 @@ def driven(*legs: np.ndarray) -> tw.Run:
     return tw.Run(times, np.stack([np.interp(times * SPEED, along, c) for c in points.T], axis=1))
 
 
+def road_of(geometry: tw.TrackGeometry) -> Callable[..., np.ndarray]:
+    def road(first: float, last: float, across: float = 0.0, weave: float = 0.0) -> np.ndarray:
+        stations = np.linspace(first, last, math.ceil(abs(last - first)) + 1)
+        sides = across + weave * np.sin(stations / 23.0)
+        poses = [tw.pose_at(geometry, *each) for each in zip(stations, sides, strict=True)]
+        return np.array([pose.position for pose in poses])
+
+    return road
+
+
 def make_runs(level: tw.Level) -> dict[str, tuple[str, tw.Run]]:
     """Each run by its name, with the name of its track."""
     eight = tw.compile_track(level.track())
     lap, fork, merge = eight.length, *eight.stations[[16, 32]]
-
-    def road(first: float, last: float, across: float = 0.0, weave: float = 0.0) -> np.ndarray:
-        stations = np.linspace(first, last, math.ceil(abs(last - first)) + 1)
-        sides = across + weave * np.sin(stations / 23.0)
-        poses = [tw.pose_at(eight, *each) for each in zip(stations, sides, strict=True)]
-        return np.array([pose.position for pose in poses])
-
+    road = road_of(eight)
     flat = driven(road(lap / 4 - 40, lap + 20, weave=0.6))
     runs = {
         "two_laps": driven(road(-8, LAPS * lap + 20, weave=0.8)),
@@ -113,6 +119,63 @@ def make_runs(level: tw.Level) -> dict[str, tuple[str, tw.Run]]:
     return {name: ("Eight", run) for name, run in runs.items()} | {"sprint": ("Corner", corner)}
 
 
+def make_rules() -> tuple[tw.Level, dict[str, Drive]]:
+    """The figure-eight again, under each cut rule, and runs for rules that a port may forget."""
+    track = make_level().track()
+    nodes = tuple(replace(each, checkpoint=each.id == 7) for each in track.nodes)
+    karts = replace(track, name="Karts", nodes=nodes, cut_rule="checkpoints")
+    eight = tw.compile_track(track)
+    lap, road = eight.length, road_of(eight)
+    over, under, mark, fork, merge = eight.stations[[12, 36, 6, 16, 32]]
+    up = np.array([0.0, 0.0, 1.0])
+
+    def drive(*legs: np.ndarray, every: int = 1, on: str = "Eight", **more: Any) -> Drive:
+        run = driven(*legs)
+        return Drive(on, tw.Run(run.times[::every], run.points[::every]), **more)
+
+    def wide(first: float, last: float) -> list[np.ndarray]:
+        """Off the track on the way to one station, and back on after another."""
+        return [road(first - 30, first - 10), road(first, last, -2.5), road(last + 10, last + 30)]
+
+    def then_reset(before: Drive, metres: float) -> Drive:
+        start = play(eight, before)[0].last_legal.progress
+        after, count = driven(road(start + 2, start + metres)), len(before.run.times)
+        times = np.concatenate([before.run.times, after.times + count / RATE])
+        run = tw.Run(times, np.concatenate([before.run.points, after.points]))
+        return replace(before, run=run, resets=((count, None),))
+
+    def chord(half: float) -> list[np.ndarray]:
+        """Straight across the first bend, from so far before its checkpoint to as far after."""
+        return [road(mark - half - 20, mark - half), road(mark + half, mark + half + 20)]
+
+    grid = drive(road(-15, 30), resets=((0, 5),))
+    fall = drive(road(over - 40, over - 10), road(over, over + 1, 2.5) - 8 * up)
+    return tw.Level((track, karts)), {
+        "upper_deck": drive(road(over + 1, over + 40)),
+        "lower_deck": drive(road(under + 1, under + 40)),
+        "in_the_air": drive(road(under - 40, under - 25), road(under - 9, under + 30) + 8 * up),
+        "fall": then_reset(fall, 30),
+        "grid": grid,
+        "tie": grid,
+        "paddock": drive(road(-170, -169, -4), road(-20, 20)),
+        "a_cut_a_lap": drive(*chord(48), road(mark + 68, lap + mark - 68), *chord(48)),
+        "cut_stays": drive(road(fork - 40, fork - 25), road(merge + 25, merge + 120)),
+        "cut_reset": then_reset(drive(*chord(60)), 30),
+        "back_a_little": drive(road(130, 160), road(165, 140, -2.5), road(135, 170)),
+        "back_a_lot": drive(road(merge + 10, merge + 25), road(fork - 40, fork - 10)),
+        "lap_on_rejoin": drive(road(lap / 2 - 9, lap - 45), *wide(lap - 15, lap + 15), laps=1),
+        "wrong_way_twice": drive(
+            *(road(*ends) for ends in ((40, 25), (25, 50), (50, 35), (35, 39)))
+        ),
+        "sparse": drive(road(-8, lap + 60), every=13, laps=1),
+        "sparse_cut": drive(*chord(70), every=72),
+        "round_a_checkpoint": drive(*wide(mark - 10, mark + 10), on="Karts"),
+        "under_the_road": drive(
+            road(130, 150), *(x - 5 * up for x in wide(180, 190)[1:]), on="Karts"
+        ),
+    }
+
+
 def main(folder: Path) -> None:
     level = make_level()
     circuit = tw.optimise_line(level.track(), clearance=2.0).track
@@ -120,6 +183,7 @@ def main(folder: Path) -> None:
     for name, (each, runs) in {"": (level, make_runs(level)), "cuts": make_cuts()}.items():
         drives = {key: Drive(*run, laps=LAPS) for key, run in runs.items()}
         write_vectors(each, drives, folder / "vectors" / name)
+    write_vectors(*make_rules(), folder / "vectors" / "rules")
 
 
 def write_random(track: tw.Track, seeds: range, vectors: Path) -> int:

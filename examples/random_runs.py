@@ -77,7 +77,9 @@ class _Car:
         self.step = rng.choice(_STEPS) * self.width
         self.columns = rng.choice((2, 3, 3, 3))
         self.tracker = tw.Tracker(geometry)
-        start = tw.pose_at(geometry, geometry.length * rng.choice((rng.random(), 0.93, 0.8)))
+        # A car that starts just short of half way has the least to drive for a lap.
+        share = rng.choice((rng.random(), 0.45, 0.45, 0.9))
+        start = tw.pose_at(geometry, geometry.length * share)
         self.sector, self.u = start.sector, rng.random()
         self.across = rng.uniform(-1, 1) * rng.choice((1, 1, 1, 4))
         self.rows: list[list[float]] = []
@@ -138,7 +140,7 @@ class _Car:
         wide = rng.choice((-1, 1)) * (1 + 2 * self.run_off / width) * rng.uniform(0.8, 2.5)
         match rng.choice(("weave", "weave", "wide", "wide", "cut", "cut", "back", "fly", "fall")):
             case "weave":
-                self.drive(rng.uniform(2, 12))
+                self.drive(rng.uniform(2, 25))
             case "wide":
                 self.drive(rng.uniform(-4, 10), wide)
             case "cut":

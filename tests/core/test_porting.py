@@ -1,24 +1,22 @@
-"""The test vectors are true, and the port that the manual builds passes them."""
+"""The test vectors are true, and a tracker for the first release works on today's files."""
 
 import json
-import re
+import runpy
 
 import numpy as np
 import pytest
 
 from support.drawings import drawing
 from support.driving import along, timed
-from support.ledges import hillside
-from support.pit_lanes import pit_stop, with_pit_lane
 from support.shared import ROOT
-from support.vectors import make
-from trackwright import Level, Locator, compile_track, load, read_run, save, score
+from support.vectors import SHIPPED, faults, jobs_of, make, play_python
+from trackwright import Level, compile_track, load, read_run, save, score
 from trackwright.formats.axes import AXES
 
 VECTORS = ROOT / "examples" / "vectors"
 EXPECTED = {
     folder + each["run"]: each
-    for folder in ("", "cuts/")
+    for folder in ("", "cuts/", "rules/")
     for each in json.loads((VECTORS / folder / "expected.json").read_bytes())
 }
 KINDS = {
@@ -35,30 +33,43 @@ KINDS = {
     "cuts/failure_path.csv": ["wrong_way", "off_track", "cut"],
     "cuts/checkpoints.csv": [*["off_track", "rejoin"] * 2, "lap"],
     "cuts/missed.csv": ["off_track", "cut", "rejoin"],
+    "rules/upper_deck.csv": [],
+    "rules/lower_deck.csv": [],
+    "rules/in_the_air.csv": [],
+    "rules/fall.csv": ["off_track", "cut"],
+    "rules/grid.csv": [],
+    "rules/tie.csv": [],
+    "rules/paddock.csv": ["off_track", "rejoin"],
+    "rules/a_cut_a_lap.csv": ["off_track", "rejoin", "lap", "off_track", "rejoin"],
+    "rules/cut_stays.csv": ["off_track", "cut"],
+    "rules/cut_reset.csv": ["off_track", "cut"],
+    "rules/back_a_little.csv": ["off_track", "rejoin"],
+    "rules/back_a_lot.csv": ["off_track", "rejoin"],
+    "rules/lap_on_rejoin.csv": ["off_track", "rejoin", "lap", "finish"],
+    "rules/wrong_way_twice.csv": ["wrong_way", "wrong_way"],
+    "rules/sparse.csv": ["lap", "finish"],
+    "rules/sparse_cut.csv": ["off_track", "cut"],
+    "rules/round_a_checkpoint.csv": ["off_track", "cut"],
+    "rules/under_the_road.csv": ["off_track"],
 }
 
 
-def level_of(run, folder=VECTORS):
-    return (folder / run).with_name("level.json")
+def level_of(run):
+    return (VECTORS / run).with_name("level.json")
 
 
 @pytest.fixture
 def port(monkeypatch):
-    """What the page's code defines, with nothing but JSON to go on."""
-    page = (ROOT / "docs" / "porting.md").read_text(encoding="utf-8")
-    code = "\n".join(re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL))
-    assert re.findall(r"import (\w+)", code) == ["json", "math"]
+    """The code of the first release's porting page."""
     monkeypatch.chdir(VECTORS)
-    names = {}
-    exec(code, names)
-    return names
+    return runpy.run_path(str(ROOT / "tests" / "fixtures" / "version1" / "porting.txt"))
 
 
 def test_each_run_shows_what_it_is_named_for():
     assert {run: [e["kind"] for e in each["events"]] for run, each in EXPECTED.items()} == KINDS
 
 
-@pytest.mark.parametrize("run", KINDS)
+@pytest.mark.parametrize("run", [run for run in KINDS if not EXPECTED[run]["resets"]])
 def test_the_package_gives_the_expected_values(run):
     expected = EXPECTED[run]
     geometry = compile_track(load(level_of(run)).track(expected["track"]))
@@ -69,17 +80,28 @@ def test_the_package_gives_the_expected_values(run):
     ]
 
 
+@pytest.mark.parametrize("folder", SHIPPED, ids=lambda folder: folder.name)
+def test_the_package_gives_the_flags_the_respawns_and_the_standings(folder):
+    jobs = jobs_of(folder)
+    assert list(map(faults, jobs, play_python(jobs))) == [[]] * len(jobs)
+
+
+@pytest.mark.slow
 def test_the_script_makes_the_vectors_that_are_shipped(tmp_path):
     make.main(tmp_path)
     for run in KINDS:
-        assert load(level_of(run, tmp_path / "vectors")) == load(level_of(run))
         made = read_run(tmp_path / "vectors" / run)
         assert made.points == pytest.approx(read_run(VECTORS / run).points, abs=1e-3)
+    for folder in SHIPPED:
+        made = tmp_path / "vectors" / folder.relative_to(VECTORS)
+        assert load(made / "level.json") == load(folder / "level.json")
+        for new, shipped in zip(jobs_of(made), jobs_of(folder), strict=True):
+            assert faults(shipped, new["expected"]) == []
 
 
 @pytest.mark.parametrize("axes", [None, *AXES])
-@pytest.mark.parametrize("run", KINDS)
-def test_the_port_passes_the_vectors_as_shipped_and_on_any_axes(port, run, axes, tmp_path):
+@pytest.mark.parametrize("run", [run for run in KINDS if "/" not in run])
+def test_the_first_port_passes_its_vectors_as_shipped_and_on_any_axes(port, run, axes, tmp_path):
     expected, log, level = EXPECTED[run], read_run(VECTORS / run), level_of(run)
     if axes:
         save(load(level), level := tmp_path / "level.json", axes=axes)
@@ -111,7 +133,7 @@ def assert_agrees(port, track, run, folder, axes):
 
 
 @pytest.mark.parametrize(("seed", "axes"), list(enumerate(AXES)))
-def test_the_port_follows_a_car_from_edge_to_edge_of_a_smooth_banked_track(
+def test_the_first_port_follows_a_car_from_edge_to_edge_of_a_smooth_banked_track(
     port, seed, axes, tmp_path
 ):
     track = drawing(seed, hills=1.0, banks=40.0)
@@ -119,24 +141,3 @@ def test_the_port_follows_a_car_from_edge_to_edge_of_a_smooth_banked_track(
     stations = np.arange(-5.0, 2 * geometry.length + 9, 0.9)
     run = timed(along(geometry, stations, 0.9 * np.sin(stations / 30)))
     assert_agrees(port, track, run, tmp_path, axes)
-
-
-@pytest.mark.parametrize("shape", ["straight", "smooth"])
-def test_the_port_counts_a_lap_that_ends_in_the_pit_lane(port, shape, tmp_path):
-    track = with_pit_lane(shape)
-    assert_agrees(port, track, pit_stop(compile_track(track), laps=2), tmp_path, "unreal")
-
-
-@pytest.mark.parametrize("axes", AXES)
-def test_a_crease_gives_the_height_of_the_bank_that_a_branch_leaves(port, axes, tmp_path):
-    track = hillside(0, "straight", bank=20.0)
-    save(Level((track,)), tmp_path / "level.json", axes=axes)
-    locator, gaps = Locator(compile_track(track)), []
-    for sector in port["read_track"](tmp_path / "level.json")["sectors"]:
-        sides = [[port["ground"](x, axes) for x in side] for side in sector.get("crease", ())]
-        for weights in np.random.default_rng(0).dirichlet(np.ones(4), 20) if sides else ():
-            x, y, _ = weights @ sector["corners"]
-            found = max(port["height"]({"corners": side}, (x, y)) for side in sides)
-            gaps.append(found - locator.locate(x, y).height)
-    assert len(gaps) > 100
-    assert np.abs(gaps).max() < 0.02

@@ -5,7 +5,9 @@ import re
 import shutil
 import sys
 
-from trackwright import load, read_run, save
+import numpy as np
+
+from trackwright import Run, compile_track, load, read_run, save
 
 from .engines import run_godot, run_node
 from .shared import ROOT
@@ -84,6 +86,22 @@ def _files(jobs, folder):
     """A player is not told what is expected."""
     (folder / "jobs.json").write_text(json.dumps([job | {"expected": None} for job in jobs]))
     return folder / "jobs.json", folder / "answers.json"
+
+
+def play_python(jobs):
+    """With the gates watched, so that no update takes the short ways that made the vectors."""
+    found = []
+    for job in jobs:
+        geometry = compile_track(load(job["level"]).track(job["track"]))
+        field = [_drive(job["track"], each) for each in job["runs"]]
+        runs = [answers.play(geometry, each, on_gate=lambda _: None)[1] for each in field]
+        found.append({"runs": runs, "standings": [x["cars"] for x in make.orders(geometry, field)]})
+    return found
+
+
+def _drive(track, run):
+    rows, resets = np.array(run["rows"]), [(each["row"], each["slot"]) for each in run["resets"]]
+    return answers.Drive(track, Run(rows[:, 0], rows[:, 1:]), tuple(resets), run["race_laps"])
 
 
 def play_typescript(jobs, folder, sources=(TYPESCRIPT,)):

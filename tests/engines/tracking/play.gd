@@ -16,6 +16,7 @@ func _play(job: Dictionary) -> Dictionary:
 	var track := TrackwrightTrack.new(level, job.track)
 	if track.error:
 		return {error = track.error}
+	Engine.print_error_messages = not job.get("is_bad", false)
 	var answer := {runs = [], standings = []}
 	for run: Dictionary in job.runs:
 		answer.runs.append(_race(TrackwrightTracker.new(track, 0, run.race_laps), run, INF))
