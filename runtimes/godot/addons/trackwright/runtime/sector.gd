@@ -33,11 +33,11 @@ func _init(row: int, derived: Dictionary) -> void:
 	route = record.route
 	length = record.length
 	is_jump = record.span == "jump"
-	corners = record.corners.map(vector)
+	corners = vectors(record.corners)
 	for surface: Array in record.get("crease", [record.corners]):
-		_surfaces.append(PackedVector3Array(surface.map(vector)))
+		_surfaces.append(vectors(surface))
 	for door: Array in derived.sector_reaches[row]:
-		doors.append(PackedVector3Array(door.map(vector)))
+		doors.append(vectors(door))
 	stations = derived.sector_stations[row]
 	widths = derived.sector_widths[row]
 	loses = stations[1] < stations[0]
@@ -52,6 +52,10 @@ func _init(row: int, derived: Dictionary) -> void:
 
 static func vector(raw: Array) -> Vector3:
 	return Vector3(raw[0], raw[1], raw[2])
+
+
+static func vectors(raw: Array) -> PackedVector3Array:
+	return raw.map(vector)
 
 
 ## On the ground, whatever the heights.
