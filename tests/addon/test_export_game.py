@@ -114,6 +114,16 @@ def test_the_active_track_is_the_one_raced(tmp_path):
     assert [each["name"] for each in tracks] == ["Other", "Circuit"]
 
 
+def test_each_target_has_a_folder_of_its_own(tmp_path):
+    small()
+    for target in ("GODOT", "WEB"):
+        ops.export_game(directory=str(tmp_path / target), target=target)
+    for file, given in (("WEB/level.js", {}), (f"GODOT/{MODEL}", {"target": "GODOT"})):
+        (tmp_path / file).unlink()
+        ops.export_game(**given)
+        assert (tmp_path / file).is_file()
+
+
 def test_a_refusal_leaves_the_folder_and_the_scene_as_they_were(tmp_path):
     blender.add(Level((sprint([(0, 0), (60, 0), (120, 0)]),)))
     ops.export_game(directory=str(tmp_path / "game"), target="GODOT")

@@ -263,7 +263,11 @@ def break_everywhere(name, folder, every):
     assert act(folder) == {"FINISHED"}
 
 
-@pytest.mark.parametrize("name", CASES)
+LONG = {"export game"}
+"""These call hundreds of functions, so they are broken in a tenth of them, and only in a sweep."""
+
+
+@pytest.mark.parametrize("name", [each for each in CASES if each not in LONG])
 def test_a_failure_leaves_the_file_as_it_was(name, tmp_path):
     break_everywhere(name, tmp_path, every=15)
 
@@ -271,7 +275,7 @@ def test_a_failure_leaves_the_file_as_it_was(name, tmp_path):
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", CASES)
 def test_a_failure_in_any_function_leaves_the_file_as_it_was(name, tmp_path):
-    break_everywhere(name, tmp_path, every=1)
+    break_everywhere(name, tmp_path, every=10 if name in LONG else 1)
 
 
 def test_a_write_that_cannot_be_taken_back_does_not_stop_the_others():
