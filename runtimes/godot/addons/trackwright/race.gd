@@ -186,12 +186,14 @@ func _advise(delta: float) -> void:
 			racer.advise(delta, others, lead - racer.tracker.progress)
 
 
-## Whatever the track says, a car that has left it may run into the town's.
+## Whatever the track says, a car that has left it may run into the town's. One that has just
+## respawned passes through them, or a jam would only hold it again.
 func _meet_traffic() -> void:
 	if town:
 		var ignored: bool = level.track_data.get("traffic", "ignore") == "ignore"
 		for racer: TrackwrightRacer in standings:
-			town.heed(racer.car, racer.tracker.off_track or not ignored)
+			var respawned: bool = racer.resets > 0 and time - racer.placed_at < 4.0
+			town.heed(racer.car, (racer.tracker.off_track or not ignored) and not respawned)
 
 
 func _town_cars_near(racer: TrackwrightRacer) -> Array[Dictionary]:

@@ -22,7 +22,7 @@ enum Facing { PLUS_Z, MINUS_Z, PLUS_X }
 ## A model's seconds are shorter, as [member TrackwrightVehicle.seconds] says.
 const FLIPPED_SECONDS: float = 1.5
 const STUCK_SECONDS: float = 7.0
-const QUEUE_SECONDS: float = 45.0
+const QUEUE_SECONDS: float = 15.0
 
 @export var race: TrackwrightRace
 ## Its name in your standings.
@@ -151,15 +151,20 @@ func advise(delta: float, others: Array[Dictionary], deficit: float) -> void:
 	var advice: Dictionary = _driver.update(delta, point, velocity.length(), others, deficit)
 	var target: Vector3 = advice.aim
 	aim = race.level.to_global(target)
-	target_speed = advice.speed
+	target_speed = 0.0 if _is_parking() else advice.speed
 	if not has_finished() and routes.size() != _driver.taken.size():
 		routes.assign(_driver.taken)
+
+
+## Beyond the end of a sprint.
+func _is_parking() -> bool:
+	return has_finished() and not race.level.track.closed
 
 
 func _finish() -> void:
 	if not ai:
 		_driver.place(point, tracker.sector)
-	if not race.level.track.closed:
+	if _is_parking():
 		_pass_through_others()  # Where the road ends, parked cars would block the line.
 	finished.emit(tracker.finish_time)
 
@@ -183,7 +188,7 @@ func _stand(pose: TrackwrightTrack.Pose) -> void:
 
 func _trouble(delta: float) -> String:
 	var vehicle: TrackwrightVehicle = race.level.vehicle
-	var parked: bool = has_finished() and not race.level.track.closed
+	var parked: bool = _is_parking()
 	var drop: float = tracker.height - point.y
 	var in_gap: bool = race.level.track.sectors[tracker.sector].is_jump and not tracker.off_track
 	if in_gap and drop > vehicle.length:
@@ -235,7 +240,7 @@ func _pass_through_others() -> void:
 
 func _leave_ghosts() -> void:
 	var vehicle: TrackwrightVehicle = race.level.vehicle
-	var parked: bool = has_finished() and not race.level.track.closed
+	var parked: bool = _is_parking()
 	if _ghosts.is_empty() or parked or race.time - placed_at < 3.0 * vehicle.seconds:
 		return
 	for index: int in range(_ghosts.size() - 1, -1, -1):

@@ -60,9 +60,12 @@ func _physics_process(delta: float) -> void:
 
 
 ## Whether traffic stops for this car and is solid to it. If not, each passes through the other.
+## A car does not turn solid while one of the town's is close by, so ask again.
 func heed(car: Node3D, heeded: bool) -> void:
 	var body: PhysicsBody3D = car as PhysicsBody3D
 	if heeded == (car in obstacles) and (body == null or heeded != (body in _passing_through)):
+		return
+	if heeded and not _is_free(level.to_local(car.global_position)):
 		return
 	obstacles.erase(car)
 	_passing_through.erase(body)

@@ -22,8 +22,9 @@ func _draw() -> void:
 	for car: Car in _cars:
 		var point: Vector3 = _level.to_local(car.global_position)
 		var radius: float = 6.0 if car == _cars[-1] else 4.0
-		draw_circle(_to_map * Vector2(point.x, point.z), radius + 1.5, Color.BLACK, true, -1, true)
-		draw_circle(_to_map * Vector2(point.x, point.z), radius, car.colour, true, -1, true)
+		var dot: Vector2 = (_to_map * Vector2(point.x, point.z)).clamp(Vector2.ZERO, size)
+		draw_circle(dot, radius + 1.5, Color.BLACK, true, -1, true)
+		draw_circle(dot, radius, car.colour, true, -1, true)
 
 
 func watch(own_car: Car, race: TrackwrightRace) -> void:

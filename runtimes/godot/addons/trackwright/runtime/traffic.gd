@@ -81,7 +81,8 @@ func _init(
 	level: Dictionary, count: int, town_seed: int = 0, obstacles: PackedVector3Array = []
 ) -> void:
 	_seed = town_seed
-	var roads: Dictionary = level.get("roads", {}).get("derived", {})
+	var authored: Dictionary = level.get("roads", {})
+	var roads: Dictionary = authored.get("derived", {})
 	if not roads.has("conflicts") or level.get("axes") not in ["godot", "gltf"]:
 		error = "The level has no data for traffic on Godot's axes: export it for a game."
 		return
@@ -97,7 +98,7 @@ func _init(
 		for at: float in lane.starts:
 			if not _is_near(_ways[-1].point_on(at), obstacles, SPACING):
 				places.append([lanes[lane.name], at])
-	for i: int in roads.turns.size():
+	for i: int in len(roads.turns):
 		if roads.turns[i].circulates:
 			_ways[lanes[roads.turns[i].from]].next.append(i)
 		_ways[i].next.append(lanes[roads.turns[i].to])
