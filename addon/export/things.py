@@ -203,7 +203,7 @@ def _placed(found: _Copies, use: Use, matrices: Floats, scale: float) -> Thing:
             own = slots == slot
             uvs[own] = mapped(look.texture, vertices[corners[own]], normals[own])
 
-    sound = np.isfinite(vertices).all(axis=1)[corners].all(axis=1)
+    sound = np.isfinite(vertices.sum(axis=1))[corners].all(axis=1)
     sound &= np.abs(cofactors).max(axis=(1, 2))[copies] > 0.0
     kept = np.flatnonzero(sound)
     order = kept[:, None], np.where(mirrored[copies[kept], None], (0, 2, 1), (0, 1, 2))

@@ -27,7 +27,7 @@ from .files import Exporting, absolute, draw_options, relative
 _FOLDER: set[Any] = {"SKIP_SAVE", *RELATIVE_PATH}
 NEXT_STEPS = {
     "GODOT": "Import its project.godot in Godot 4, and press F5",
-    "SUPERTUXKART": "With that folder in SuperTuxKart's addons/tracks, race it under Add-Ons",
+    "SUPERTUXKART": "Keep it in SuperTuxKart's addons/tracks, and race it from the Add-Ons tab",
     "WEB": "Open its index.html in a browser",
 }
 
