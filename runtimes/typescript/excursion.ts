@@ -59,10 +59,12 @@ export class Excursion {
 
   /** What a short move would bring about. */
   judge(from: Point, p: Point): Verdict | null {
-    const sectors = this.track.onDeck(this.track.around(p), p);
-    if (!sectors.length) return null;
-    const places = sectors.map((each) => this.place(each, p)).filter((x) => this.history.isRoad(x));
-    places.sort((a, b) => Math.abs(this.gain(a)) - Math.abs(this.gain(b)));
+    const places: Place[] = [];
+    for (const sector of this.track.onDeck(this.track.around(p), p)) {
+      const place = this.place(sector, p);
+      if (this.history.isRoad(place)) places.push(place);
+    }
+    if (places.length > 1) places.sort((a, b) => Math.abs(this.gain(a)) - Math.abs(this.gain(b)));
     for (const place of places) {
       const saved = this.saving(place, from);
       if (saved < Infinity) return { kind: "rejoin", place, saved };

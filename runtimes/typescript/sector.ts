@@ -111,7 +111,8 @@ export class Sector {
   }
 
   centre(u: number): Point {
-    return mix(...this.across(u), 0.5);
+    const edges = this.across(u);
+    return mix(edges[0], edges[1], 0.5);
   }
 
   /** Of the road at a point, or of its nearer edge. At a crease it is the upper of two surfaces. */

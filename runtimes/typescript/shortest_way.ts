@@ -44,11 +44,13 @@ export class ShortestWays {
   private spread(last: Step): void {
     const { sector, point, progress } = last.at;
     this.reached.set(this.id(last.at), last);
-    for (const index of [...sector.after, ...sector.before, ...sector.touching]) {
+    for (const index of sector.after.concat(sector.before, sector.touching)) {
+      if (index === last.last?.at.sector.index) continue;
       const other = this.track.sectors[index];
-      const [ahead, behind] = [other.before.indexOf(sector.index), sector.before.indexOf(index)];
+      const ahead = other.before.indexOf(sector.index);
+ const behind = sector.before.indexOf(index);
       if (ahead < 0 && (other.loses || (behind >= 0 && sector.loses))) continue;
-      const door = other.doors[ahead] ?? sector.doors[behind]?.slice().reverse() ?? [];
+      const door = ahead >= 0 ? other.doors[ahead] : behind >= 0 ? [...sector.doors[behind]].reverse() : [];
       const by = door.length ? sector.centre(ahead < 0 ? 0 : 1) : point;
       const toll = door.length ? 0 : sector.widths[0]; // So that it keeps to one road if it can.
       const metres = last.metres + distance(point, by) + distance(by, other.middle) + toll;

@@ -112,18 +112,21 @@ export class Track {
 
   /** A sector for each stretch of road whose run-off holds the point. */
   around(p: Point): Sector[] {
-    const gaps = new Map<number, number>();
+    const near: number[] = [];
+    const gaps: number[] = [];
     for (const sector of this.cells.get(key(this.cell(p[0]), this.cell(p[1]))) ?? []) {
-      const isNear = distance(p, sector.middle) <= sector.radius + this.reach;
-      if (isNear) gaps.set(sector.index, sector.gap(p));
+      if (distance(p, sector.middle) > sector.radius + this.reach) continue;
+      near.push(sector.index);
+      gaps.push(sector.gap(p));
     }
+    const gapOf = (index: number) => (near.includes(index) ? gaps[near.indexOf(index)] : Infinity);
     const found: Sector[] = [];
-    gaps.forEach((gap, index) => {
-      const { after, before } = this.sectors[index];
-      if (gap > Math.min(this.reach, gaps.get(after[0]) ?? gap, gaps.get(before[0]) ?? gap)) return;
-      const at = this.follow(this.sectors[index], p);
+    for (let i = 0; i < near.length; i++) {
+      const sector = this.sectors[near[i]];
+      if (gaps[i] > Math.min(this.reach, gapOf(sector.after[0]), gapOf(sector.before[0]))) continue;
+      const at = this.follow(sector, p);
       if (at && !found.includes(at)) found.push(at);
-    });
+    }
     return found;
   }
 

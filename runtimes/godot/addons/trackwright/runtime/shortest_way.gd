@@ -50,6 +50,8 @@ func _spread(last: Dictionary) -> void:
 	var sector := here.sector
 	_reached[_id(here)] = last
 	for index: int in sector.after + sector.before + sector.touching:
+		if "last" in last and index == last.last.x:
+			continue
 		var other := _track.sectors[index]
 		var ahead := other.before.find(sector.index)
 		var behind := sector.before.find(index)
