@@ -48,9 +48,10 @@ export class ShortestWays {
       if (index === last.last?.at.sector.index) continue;
       const other = this.track.sectors[index];
       const ahead = other.before.indexOf(sector.index);
- const behind = sector.before.indexOf(index);
+      const behind = sector.before.indexOf(index);
       if (ahead < 0 && (other.loses || (behind >= 0 && sector.loses))) continue;
-      const door = ahead >= 0 ? other.doors[ahead] : behind >= 0 ? [...sector.doors[behind]].reverse() : [];
+      const door =
+        ahead >= 0 ? other.doors[ahead] : behind >= 0 ? [...sector.doors[behind]].reverse() : [];
       const by = door.length ? sector.centre(ahead < 0 ? 0 : 1) : point;
       const toll = door.length ? 0 : sector.widths[0]; // So that it keeps to one road if it can.
       const metres = last.metres + distance(point, by) + distance(by, other.middle) + toll;
