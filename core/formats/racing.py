@@ -52,7 +52,7 @@ def add_racing(derived: Record, geometry: TrackGeometry, axes: Axes) -> None:
 
 
 def _station(geometry: TrackGeometry, path: Path, point: int) -> float:
-    quad = adjacency_of(geometry).quads[path.sectors[point]]
+    quad = adjacency_of(geometry).quads[int(path.sectors[point])]
     return quad.station(quad.along(*path.points[point, :2].tolist()))
 
 
@@ -91,9 +91,9 @@ def _reaches(geometry: TrackGeometry, neighbours: list[list[list[int]]]) -> list
         for (one, other), gateway in zip(pairwise(run), gateways_of(adjacency, run), strict=True):
             heights = [corner[2] for corner in other.corners[:2]]
             ends[one.row, other.row] = np.column_stack([gateway, heights])
-    found = []
+    found: list[Floats] = []
     for quad in quads:
-        usual = ends.get((quad.before, quad.row))
+        usual = ends.get((quad.before, quad.row), np.array(quad.corners[:2]))
         doors = [ends.get((row, quad.row), usual) for row in neighbours[quad.row][1]]
         found.append(np.reshape(doors, (-1, 2, 3)))
     return found

@@ -343,3 +343,11 @@ def test_a_game_is_refused_the_classic_rules_but_plain_json_is_not(tmp_path, set
     with pytest.raises(TrackwrightError, match=rf"{setting}\) of Circuit is Classic.*set it to"):
         game_json(level, "godot")
     assert save(level, tmp_path / "level.json", all_keys=True) == ()
+
+
+def test_a_failure_path_may_lead_back_to_a_sprints_start_where_another_branch_leaves():
+    track = with_branch(sprint([(0, 0), (60, 0), (120, 0), (180, 0)]), 1, [(60, -30)], 3)
+    derived = exported(with_branch(track, 2, [(70, 40), (-40, 40), (-40, 0)], 1))
+    befores = [len(before) for _, before, *_ in derived["sector_neighbours"]]
+    assert befores == [len(each) for each in derived["sector_reaches"]]
+    assert 0 not in befores

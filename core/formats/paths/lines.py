@@ -86,8 +86,9 @@ class Overlap:
 
     def onto(self, distances: ArrayLike) -> Floats:
         """The other's distances beside those of the line."""
-        near = np.asarray(distances) + np.interp(distances, self._marks, self._shifts)
-        return self.other.find(self.line.at(self.line.places, distances), near)
+        own = np.asarray(distances, np.float64)
+        near = own + np.interp(own, self._marks, self._shifts)
+        return self.other.find(self.line.at(self.line.places, own), near)
 
     def back(self, place: Floats, others_distance: float) -> float:
         """The line's distance beside a place on the other."""

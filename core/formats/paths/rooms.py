@@ -56,5 +56,4 @@ def _holds(edges: Floats, links: Ints, places: Floats) -> Bools:
     left, right = edges
     corners = np.stack([left[links], right[links], right[links + 1], left[links + 1]])
     sides = cross(np.roll(corners, -1, axis=0) - corners, places - corners)
-    holds: Bools = (sides >= -1e-9).all(axis=0)
-    return holds
+    return np.asarray((sides >= -1e-9).all(axis=0))
