@@ -1,4 +1,4 @@
-"""Remake the picture of the web game from the sample that `uv run tools/demo.py` exports."""
+"""Remake the picture of the web game: `uv run tools/web_picture.py`."""
 
 import shutil
 import tempfile
@@ -6,8 +6,8 @@ from pathlib import Path
 
 import chromium
 import node
-import trackwright
 from build import ROOT
+from throwaway import start_blender
 
 PICTURE = ROOT / "docs" / "images" / "web.png"
 _TO_THE_BRIDGE = """() => {
@@ -20,9 +20,10 @@ _TO_THE_BRIDGE = """() => {
 
 
 def main() -> None:
-    level = trackwright.load(ROOT / "out" / "sample.json")
+    bpy = start_blender(ROOT / "dist")
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample.blend"))
     with tempfile.TemporaryDirectory() as folder, chromium.browser() as browser:
-        trackwright.save(level, folder, format="web")
+        bpy.ops.trackwright.export_game(directory=folder, target="WEB")
         shutil.copy(node.MODULES / "phaser" / "dist" / "phaser.min.js", folder)
         page = browser.new_page(viewport={"width": 1200, "height": 700})
         page.set_default_timeout(120_000)

@@ -29,6 +29,7 @@ const PICTURES = {
     ["#ffb81f", "M64 20l44 44-44 44-44-44z"],
     ["#fff3c9", "M64 42l22 22-22 22-22-22z"],
   ],
+  arrow: [["#ffd23f99", "M24 12h32l48 52-48 52H24l48-52z"]],
   dot: [
     ["#15181c", "M64 4a60 60 0 1 0 .1 0"],
     ["#fff", "M64 20a44 44 0 1 0 .1 0"],
@@ -73,6 +74,7 @@ class View {
       const sprite = this.sprite(known ? kind : "dot", known ? size : size / 2);
       return this.put(sprite, point).setAngle(-heading);
     });
+    if (race.track && DATA.level.tracks[0].look?.surface === false) this.signpost(race.track);
     // A faint copy on top shows a racer through a bridge or the roof of a tunnel.
     this.racers = race.cars.map((car) =>
       [1, 0.3].map((alpha) =>
@@ -90,6 +92,18 @@ class View {
       if (control === "yield") continue;
       const sprite = this.put(this.sprite(light ? "dot" : "stop", TOWN_CAR.width), post, forward);
       if (light) this.lamps.push({ light, sprite });
+    }
+  }
+
+  /**
+   * Arrows along a track that has no road of its own to follow, such as a street circuit.
+   * @param {Track} track
+   */
+  signpost({ derived, vehicle }) {
+    const { points, spacing } = /** @type {{points: Point[], spacing: number}} */ (derived.paths[0]);
+    for (let i = 1; i < points.length; i += Math.ceil((2 * vehicle.length) / spacing)) {
+      const forward = points[i].map((to, axis) => to - points[i - 1][axis]);
+      this.put(this.sprite("arrow", vehicle.width), points[i], forward);
     }
   }
 

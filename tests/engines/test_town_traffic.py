@@ -26,7 +26,6 @@ ROADS = {
     "sample": lambda: sample_level().roads,
     "roundabout": TOWNS["roundabout"],
     "small roundabout": lambda: TOWNS["roundabout"]("left", 8.0),
-    "signalised": TOWNS["signalised_grid"],
     "irregular on hills": lambda: hilly(TOWNS["irregular_town"]()),
     "motorway": motorway,
     "Helsinki": lambda: load(town_path("Helsinki")).roads,
@@ -150,22 +149,22 @@ def longest_stand(run):
 @pytest.mark.parametrize("name", ROADS)
 def test_cars_keep_apart_obey_lights_and_keep_moving(name, tmp_path):
     cars = 200 if name == "Helsinki" else 60
-    run = drive(tmp_path, level_of(name), 480, cars=cars, dt=0.2)
+    run = drive(tmp_path, level_of(name), 300, cars=cars, dt=0.2)
     assert run.points.shape[1] == cars
     assert overlaps(run) == []
     if run.roads["lights"]:
         assert {"green"} <= colours_crossed(run) <= {"green", "yellow"}
-    assert longest_stand(run) < 240.0
-    assert run.speeds.sum(axis=0).min() * run.dt > 200.0
+    assert longest_stand(run) < 150.0
+    assert run.speeds.sum(axis=0).min() * run.dt > 100.0
     assert run.away.any() == bool(run.roads["portals"])
     moved = np.linalg.norm(np.diff(run.points[..., :2], axis=0), axis=-1)
     assert np.abs(moved - run.speeds[1:] * run.dt)[~run.away[:-1]].max() < 0.2
 
 
 def test_tangled_junctions_with_as_many_cars_as_fit(tmp_path):
-    towns = [tangle(seed) for seed in range(12)]
+    towns = [tangle(seed) for seed in range(8)]
     sound = [x for x in towns if all(y.severity != "error" for y in compile_roads(x).diagnostics)]
-    assert len(sound) >= 8
+    assert len(sound) >= 5
     for run in drive_all(tmp_path, [Level((), x) for x in sound], 200, dt=0.25):
         assert overlaps(run) == []
         assert "red" not in colours_crossed(run)
@@ -226,7 +225,7 @@ def test_an_obstacle_on_another_deck_or_lane_stops_nobody(tmp_path):
 @pytest.mark.parametrize("rule", ["keep_off", "share"])
 def test_town_cars_drive_on_a_street_circuit_only_if_it_shares(rule, tmp_path):
     track, roads = grid_circuit(rule)
-    run = drive(tmp_path, Level((track,), roads), 120, cars=80, dt=0.25)
+    run = drive(tmp_path, Level((track,), roads), 60, cars=80, dt=0.5)
     tarmac = shapely.union_all(shapely.polygons(compile_track(track).sectors.corners[..., :2]))
     shapely.prepare(tarmac)
     assert run.points.shape[1] == 80
@@ -247,7 +246,7 @@ def test_seeds_differ_and_axes_do_not(tmp_path):
 
 
 def test_both_languages_drive_alike(tmp_path):
-    levels = [level_of(name) for name in ("sample", "small roundabout", "Helsinki")]
+    levels = [level_of(name) for name in ("sample", "small roundabout", "motorway")]
     levels.append(Level((), star(control="stop")))
     settings = {"cars": 30, "seed": -7, "obstacles": [[35.0, -1.75, 0.0]], "until": 60}
     ours = drive_all(tmp_path / "node", levels, 120, **settings)

@@ -95,6 +95,7 @@ def test_the_sample_opens_from_disk_and_counts_a_lap_driven_by_arrow_keys(browse
         page.evaluate("run(20)")
         assert page.evaluate("playing.race.racers.every(x => x.tracker.laps && !x.resets)")
         assert page.evaluate("playing.race.traffic.cars.filter(x => x.odometer > 50).length") == 40
+        assert player(page, "tracker.offTrack") == [False]  # The computer drives it on.
         page.keyboard.press("Enter")
         assert (shown(page, "banner"), player(page, "point")) == ("3", start)
 
@@ -183,13 +184,12 @@ def with_jump():
 
 
 def shared_streets():
-    track, roads = grid_circuit("share")
+    track, roads = grid_circuit("share", blocks=3)
     return Level((track,), roads)
 
 
 LEVELS = {
-    "hand-drawn": lambda: Level((hand_drawn(1, "sparse"),)),
-    "model": lambda: Level((hand_drawn(2, "smooth", preset="model"),)),
+    "hand-drawn model": lambda: Level((hand_drawn(2, "sparse", preset="model"),)),
     "sprint": gameplay_level,
     "jump": with_jump,
     "shared streets": shared_streets,
@@ -208,10 +208,9 @@ def test_rivals_finish(name, browser, tmp_path):
       draw();
       return [flew, playing.race.racers.map((x) => [x.tracker.finishTime, x.resets])];
     }"""
-    with playing(browser, folder, "autopilot&laps=2") as page:
+    with playing(browser, folder, "autopilot&laps=1&traffic=20") as page:
         flew, results = page.evaluate(race)
         times, resets = zip(*results, strict=True)
-        print(name, results, page.evaluate("playing.race.track.derived.lap_time"))
         assert len(times) == 6
         assert all(times)
         assert flew == (name == "jump")
