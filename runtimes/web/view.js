@@ -100,7 +100,9 @@ class View {
    * @param {Track} track
    */
   signpost({ derived, vehicle }) {
-    const { points, spacing } = /** @type {{points: Point[], spacing: number}} */ (derived.paths[0]);
+    const { points, spacing } = /** @type {{points: Point[], spacing: number}} */ (
+      derived.paths[0]
+    );
     for (let i = 1; i < points.length; i += Math.ceil((2 * vehicle.length) / spacing)) {
       const forward = points[i].map((to, axis) => to - points[i - 1][axis]);
       this.put(this.sprite("arrow", vehicle.width), points[i], forward);
