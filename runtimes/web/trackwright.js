@@ -111,7 +111,8 @@ var Trackwright = (() => {
       return [mix(corners[0], corners[3], u), mix(corners[1], corners[2], u)];
     }
     centre(u) {
-      return mix(...this.across(u), 0.5);
+      const edges = this.across(u);
+      return mix(edges[0], edges[1], 0.5);
     }
     /** Of the road at a point, or of its nearer edge. At a crease it is the upper of two surfaces. */
     height(p) {
@@ -440,18 +441,21 @@ var Trackwright = (() => {
     }
     /** A sector for each stretch of road whose run-off holds the point. */
     around(p) {
-      const gaps = /* @__PURE__ */ new Map();
+      const near = [];
+      const gaps = [];
       for (const sector of this.cells.get(key(this.cell(p[0]), this.cell(p[1]))) ?? []) {
-        const isNear2 = distance(p, sector.middle) <= sector.radius + this.reach;
-        if (isNear2) gaps.set(sector.index, sector.gap(p));
+        if (distance(p, sector.middle) > sector.radius + this.reach) continue;
+        near.push(sector.index);
+        gaps.push(sector.gap(p));
       }
+      const gapOf = (index) => near.includes(index) ? gaps[near.indexOf(index)] : Infinity;
       const found = [];
-      gaps.forEach((gap, index) => {
-        const { after, before } = this.sectors[index];
-        if (gap > Math.min(this.reach, gaps.get(after[0]) ?? gap, gaps.get(before[0]) ?? gap)) return;
-        const at = this.follow(this.sectors[index], p);
+      for (let i = 0; i < near.length; i++) {
+        const sector = this.sectors[near[i]];
+        if (gaps[i] > Math.min(this.reach, gapOf(sector.after[0]), gapOf(sector.before[0]))) continue;
+        const at = this.follow(sector, p);
         if (at && !found.includes(at)) found.push(at);
-      });
+      }
       return found;
     }
     /** The sector whose centre line is nearest, other than a failure path's. It looks at them all. */
@@ -529,11 +533,13 @@ var Trackwright = (() => {
     spread(last2) {
       const { sector, point, progress } = last2.at;
       this.reached.set(this.id(last2.at), last2);
-      for (const index of [...sector.after, ...sector.before, ...sector.touching]) {
+      for (const index of sector.after.concat(sector.before, sector.touching)) {
+        if (index === last2.last?.at.sector.index) continue;
         const other = this.track.sectors[index];
-        const [ahead, behind] = [other.before.indexOf(sector.index), sector.before.indexOf(index)];
+        const ahead = other.before.indexOf(sector.index);
+        const behind = sector.before.indexOf(index);
         if (ahead < 0 && (other.loses || behind >= 0 && sector.loses)) continue;
-        const door = other.doors[ahead] ?? sector.doors[behind]?.slice().reverse() ?? [];
+        const door = ahead >= 0 ? other.doors[ahead] : behind >= 0 ? [...sector.doors[behind]].reverse() : [];
         const by = door.length ? sector.centre(ahead < 0 ? 0 : 1) : point;
         const toll = door.length ? 0 : sector.widths[0];
         const metres = last2.metres + distance(point, by) + distance(by, other.middle) + toll;
@@ -609,10 +615,12 @@ var Trackwright = (() => {
     }
     /** What a short move would bring about. */
     judge(from, p) {
-      const sectors = this.track.onDeck(this.track.around(p), p);
-      if (!sectors.length) return null;
-      const places = sectors.map((each) => this.place(each, p)).filter((x2) => this.history.isRoad(x2));
-      places.sort((a, b) => Math.abs(this.gain(a)) - Math.abs(this.gain(b)));
+      const places = [];
+      for (const sector of this.track.onDeck(this.track.around(p), p)) {
+        const place2 = this.place(sector, p);
+        if (this.history.isRoad(place2)) places.push(place2);
+      }
+      if (places.length > 1) places.sort((a, b) => Math.abs(this.gain(a)) - Math.abs(this.gain(b)));
       for (const place2 of places) {
         const saved = this.saving(place2, from);
         if (saved < Infinity) return { kind: "rejoin", place: place2, saved };
