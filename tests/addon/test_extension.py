@@ -17,9 +17,9 @@ from throwaway import PACKAGE
 from trackwright import check, compile_track
 
 
-def test_the_zip_holds_the_add_on_and_the_core_and_nothing_else(tmp_path):
+def test_the_zip_holds_the_add_on_the_core_the_runtimes_and_nothing_else(tmp_path):
     names = {name for name in zipfile.ZipFile(build(tmp_path)).namelist() if name[-1] != "/"}
-    files = [*ROOT.glob("addon/**/*"), *ROOT.glob("core/**/*")]
+    files = [each for name in ("addon", "core", "runtimes") for each in (ROOT / name).rglob("*")]
     source = {each.relative_to(ROOT).as_posix() for each in files if each.is_file()}
     wanted = {name for name in source if "__pycache__" not in name}
     assert names == wanted | {"__init__.py", "LICENSE", "blender_manifest.toml"}
