@@ -47,7 +47,8 @@ def printed(said):
 
 def autopilot(project, cars, laps):
     said = run_godot(project, "--", "--autopilot", "--cars", cars, "--laps", laps, seconds=400)
-    return json.loads(said)  # It prints nothing else.
+    assert len(said.splitlines()) == 1, said
+    return json.loads(said)
 
 
 def play(project, script, *words):

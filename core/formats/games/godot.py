@@ -15,6 +15,7 @@ _LEVEL = "trackwright/level.trackwright"
 _MODEL = "trackwright/level.glb"
 _CLASSES = ".godot/global_script_class_cache.cfg"
 
+# Jolt races as well, but on a busy machine its threads can fall behind a hurried autopilot.
 _PROJECT = """\
 config_version=5
 
@@ -38,7 +39,7 @@ enabled=PackedStringArray("res://addons/trackwright/plugin.cfg")
 
 [physics]
 
-3d/physics_engine="Jolt Physics"
+3d/physics_engine="GodotPhysics3D"
 common/physics_interpolation=true
 
 [rendering]
