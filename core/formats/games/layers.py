@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Ints, counted, cross
+from ...arrays import Bools, Floats, Ints, counted, cross
 from ...motion.rules import SURFACES
-from ..model import Model, Part
+from ..model import Model, Part, Solid
 from .batches import Batch, batches
 from .picture import light_of, srgb
 
 _RANKS = {"terrain": 0, "scenery": 1, "road": 2, "paint": 3}
+_SURFACE_NUMBERS: dict[Solid | None, int] = {name: i for i, name in enumerate(SURFACES)}
 _NO_SURFACE = -1
 # In car lengths.
 _THICKNESS = 0.1
@@ -46,7 +47,7 @@ def layered(model: Model, car_length: float) -> dict[str, Any]:
             corners, layers = _sliced(corners, top, small & (part.role == "scenery"))
             corners[..., 2] = low + thickness * corners[..., 2]
         colours = srgb(corners[..., 3:]) @ np.array([1 << 16, 1 << 8, 1])
-        surface = list(SURFACES).index(batch.solid) if batch.solid in SURFACES else _NO_SURFACE
+        surface = _SURFACE_NUMBERS.get(batch.solid, _NO_SURFACE)
         packed = np.dstack([corners[..., :3], colours]).reshape(-1, 12)
         rows.append(np.column_stack([packed, np.full(len(packed), surface)]))
         orders.append(layers * len(_RANKS) + rank)
@@ -78,7 +79,7 @@ def _seen(model: Model, part: Part, batch: Batch, car_length: float) -> Floats:
     return corners[areas > (_SPECK * car_length) ** 2]
 
 
-def _sliced(corners: Floats, top: int, whole: Any) -> tuple[Floats, Ints]:
+def _sliced(corners: Floats, top: int, whole: Bools) -> tuple[Floats, Ints]:
     """Cut at each whole height from 1 to `top`. Gives the pieces and their layers."""
     corners = np.take_along_axis(corners, corners[..., 2:3].argsort(axis=1, kind="stable"), axis=1)
     first, middle, last = corners[..., 2].clip(0, top).astype(np.int64).T
