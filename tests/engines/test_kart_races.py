@@ -99,9 +99,9 @@ def test_four_karts_race_a_real_circuit(tmp_path):
 @pytest.mark.parametrize("is_open", [False, True])
 def test_the_karts_obey_a_lever(tmp_path, is_open):
     track = row_at(with_bypass(oval(), open=is_open), BYPASS_NODE, "big-nitro")
-    drove = sum(each.big_nitros > 0 for each in race_on(tmp_path, track, laps=2))
-    # One may be knocked into the other road's mouth.
-    assert drove >= 3 if is_open else drove <= 1
+    # Alone and slow, since karts that run wide in a pack can stray into the other road's mouth.
+    (result,) = kart_race(exported(tmp_path, track), karts=1, laps=4, difficulty=0)
+    assert result.big_nitros >= 4 if is_open else result.big_nitros == 0
 
 
 def lone_kart(folder, track, **settings):

@@ -79,7 +79,7 @@ def _last_station(layout: Layout, graph: Graph) -> float:
     for station in np.arange(first, layout.length / 2.0, -width / 2.0).tolist():
         quads = _quads_at(graph, station)
         if all(graph.distances[x] > early and not graph.quads[x].jump for x in quads):
-            return station
+            return float(station)
     raise TrackwrightError(
         f"{layout.track.name} has nowhere for the check line that SuperTuxKart needs late in a "
         "lap, because a jump or a shortcut from the start passes all of its second half; "

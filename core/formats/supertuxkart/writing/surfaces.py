@@ -27,7 +27,7 @@ class Surfaces:
         """With no picture it is nearly white, for the faces' colours to tint."""
         if (solid, picture) not in self._names:
             rules = _rules(solid) | ({"shader": "alphatest"} if picture and picture.cut_out else {})
-            name = solid or "decor"
+            name: str = solid or "decor"
             if picture:
                 name, data = f"{name}_{len(self._names)}{picture.suffix}", picture.data
             else:
