@@ -20,6 +20,7 @@ from support.shared import ROOT, circuit_path, require
 from support.tracks import circuit, ring, sprint, with_node
 from trackwright import Level, Marker
 from trackwright.city.generate import city_grid
+from trackwright.cli import main
 
 pytestmark = pytest.mark.slow
 require(engines.find_godot(), engines.NO_GODOT)
@@ -94,7 +95,7 @@ def test_six_cars_race_on_the_sample(tmp_path, source):
 
 def test_six_cars_race_on_a_real_circuit(tmp_path):
     path, project = circuit_path("Norisring"), tmp_path / "game"
-    finished([sys.executable, "-m", "trackwright", "convert", path, project, "--format=godot"], 100)
+    assert main(["convert", str(path), str(project), "--format", "godot"]) == 0
     line = autopilot(project, 6, 3)
     assert_like_the_preview(line, tw.load(path).track(), 6, 3)
     assert line["passes"] > 0
@@ -163,6 +164,8 @@ def test_the_player_drives_with_keys_and_a_gamepad(tmp_path):
     assert seen["items"] == "Items  1"
     assert seen["braked_on_ice"] == pytest.approx(30.0 - 0.25 * 12.0, abs=0.5)
     assert (seen["limited"], seen["limit"]) == (pytest.approx(15.0, abs=0.2), "Limit 54 km/h")
+    assert seen["crashed"][0] < 0.5, "It flew."
+    assert seen["crashed"][1] < 8.7, "It went beyond the barrier."
     assert seen["causes"] == ["asked", "flipped", "fallen", "stuck", "cut"]
     assert seen["cut"] == "No shortcuts!"
     assert seen["title"] == AWKWARD

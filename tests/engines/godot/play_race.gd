@@ -64,8 +64,11 @@ func get_into_trouble() -> void:
 	car.freeze = false
 	put(650.0, 0.0, -5.0)
 	await wait(2.0)
-	put(700.0, 0.0, 0.0)
-	await wait(0.1)
+	put(650.0, 0.0, 0.0)
+	car.rotate_y(PI / 4.0)
+	car.linear_velocity = car.global_basis.z * 60.0
+	await wait(1.0)
+	seen.crashed = [car.position.y, absf(car.position.z)]
 	put(700.0, 0.0, 0.0)
 	car.rotate_y(PI / 2.0)
 	await hold(KEY_UP, 9.0)

@@ -41,6 +41,9 @@ var _wheels: Array[VehicleWheel3D] = []
 var _model: CarModel
 ## The shares of its grip and its top speed that the ground under its wheels leaves it.
 var _going: Vector2 = Vector2.ONE
+var _scraping: bool = false
+## Its up, when it last ran free with all its wheels on the ground.
+var _ground_up: Vector3 = Vector3.UP
 var _gravity: float = ProjectSettings.get_setting("physics/3d/default_gravity")
 
 
@@ -52,6 +55,7 @@ func _ready() -> void:
 	inertia = Vector3(pitching, pitching + 0.5 * rolling, rolling)
 	linear_damp_mode = DAMP_MODE_REPLACE
 	can_sleep = false
+	max_contacts_reported = 4
 	physics_material_override = PhysicsMaterial.new()
 	physics_material_override.friction = 0.0  # It slides along walls and other cars.
 	_model = CarModel.new(vehicle, colour)
@@ -73,6 +77,8 @@ func _physics_process(delta: float) -> void:
 	if touching == 0:
 		_keep_level(delta)
 		return
+	if touching == _wheels.size() and not _scraping:
+		_ground_up = global_basis.y
 	_going = going / touching
 	var pace: float = minf(absf(speed) / (0.25 * vehicle.top_speed), 1.0)
 	apply_central_force(-global_basis.y * mass * _gravity * DOWNFORCE * pace)
@@ -80,6 +86,19 @@ func _physics_process(delta: float) -> void:
 		var share: float = FRONT_GRIP if wheel.use_as_steering else REAR_GRIP
 		wheel.wheel_friction_slip = share * _going.x * vehicle.grip / _gravity
 	_work_pedals(delta)
+
+
+## A wall would lift the car and throw it over, so against one it may only slide and turn.
+func _integrate_forces(state: PhysicsDirectBodyState3D) -> void:
+	_scraping = false
+	for index: int in state.get_contact_count():
+		var surface: String = TrackwrightLevel.surface_of(state.get_contact_collider_object(index))
+		if surface == "wall" and state.get_contact_local_normal(index).dot(_ground_up) < 0.85:
+			_scraping = true
+	if _scraping:
+		state.linear_velocity -= _ground_up * maxf(state.linear_velocity.dot(_ground_up), 0.0)
+		var righting: Vector3 = state.transform.basis.y.cross(_ground_up) * 10.0 / vehicle.seconds
+		state.angular_velocity = state.angular_velocity.project(_ground_up) + righting
 
 
 ## The tightest bend that the tyres can hold at this speed, with the help of a bank.
