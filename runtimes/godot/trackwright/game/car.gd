@@ -41,7 +41,8 @@ var _wheels: Array[VehicleWheel3D] = []
 var _model: CarModel
 ## The shares of its grip and its top speed that the ground under its wheels leaves it.
 var _going: Vector2 = Vector2.ONE
-var _scraping: bool = false
+## The seconds for which its last touch of a wall still counts.
+var _scraping: float = 0.0
 ## Its up, when it last ran free with all its wheels on the ground.
 var _ground_up: Vector3 = Vector3.UP
 var _gravity: float = ProjectSettings.get_setting("physics/3d/default_gravity")
@@ -77,7 +78,7 @@ func _physics_process(delta: float) -> void:
 	if touching == 0:
 		_keep_level(delta)
 		return
-	if touching == _wheels.size() and not _scraping:
+	if touching == _wheels.size() and _scraping <= 0.0:
 		_ground_up = global_basis.y
 	_going = going / touching
 	var pace: float = minf(absf(speed) / (0.25 * vehicle.top_speed), 1.0)
@@ -90,12 +91,16 @@ func _physics_process(delta: float) -> void:
 
 ## A wall would lift the car and throw it over, so against one it may only slide and turn.
 func _integrate_forces(state: PhysicsDirectBodyState3D) -> void:
-	_scraping = false
+	for side: float in [-0.5, 0.5]:
+		_stop_at_wall(
+			state, Vector3(side * vehicle.width, 0.4 * vehicle.width, vehicle.length / 2.0)
+		)
+	_scraping -= state.step
 	for index: int in state.get_contact_count():
 		var surface: String = TrackwrightLevel.surface_of(state.get_contact_collider_object(index))
 		if surface == "wall" and state.get_contact_local_normal(index).dot(_ground_up) < 0.85:
-			_scraping = true
-	if _scraping:
+			_scraping = 0.25 * vehicle.seconds
+	if _scraping > 0.0:
 		state.linear_velocity -= _ground_up * maxf(state.linear_velocity.dot(_ground_up), 0.0)
 		var righting: Vector3 = state.transform.basis.y.cross(_ground_up) * 10.0 / vehicle.seconds
 		state.angular_velocity = state.angular_velocity.project(_ground_up) + righting
@@ -107,6 +112,29 @@ func tightest() -> float:
 	var grip: float = CORNERING * _going.x * vehicle.grip
 	var most: float = (grip + _gravity * bank) / maxf(1.0 - grip * bank / _gravity, 0.1)
 	return minf(vehicle.lock, most / maxf(speed * speed, 0.001))
+
+
+## In one step, a fast car's corner would sink so far into a thin wall as to come out beyond it.
+func _stop_at_wall(state: PhysicsDirectBodyState3D, corner: Vector3) -> void:
+	var from: Vector3 = state.transform * corner
+	var move: Vector3 = state.linear_velocity * state.step
+	var sinking: float = 0.06 * vehicle.width
+	if move.length() < sinking:
+		return
+	var inside: Vector3 = state.transform * Vector3(0.0, corner.y, 0.5 * corner.z)
+	var ray: PhysicsRayQueryParameters3D = PhysicsRayQueryParameters3D.create(
+		inside, from + move, collision_mask, [get_rid()]
+	)
+	var hit: Dictionary = state.get_space_state().intersect_ray(ray)
+	var wall: Object = hit.get("collider")
+	if TrackwrightLevel.surface_of(wall) != "wall":
+		return
+	var normal: Vector3 = hit.normal
+	if absf(normal.dot(_ground_up)) < 0.85:
+		var point: Vector3 = hit.position
+		normal = normal.slide(_ground_up).normalized()
+		var room: float = maxf((from - point).dot(normal) + sinking, 0.0)
+		state.linear_velocity += normal * maxf(-move.dot(normal) - room, 0.0) / state.step
 
 
 func _work_pedals(delta: float) -> void:
