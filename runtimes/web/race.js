@@ -222,7 +222,7 @@ class Race {
       if (!isNear(car, marker, (marker.size + width) / 2) || marker.back > this.time) continue;
       if (Math.abs(marker.point[2] - car.point[2]) > length / 2) continue;
       if (marker.kind === "boost") car.boost = 1;
-      if (marker.kind === "item") {
+      if (marker.kind === "item" && car.tracker.finishTime === null) {
         car.items++;
         marker.back = this.time + ITEM_RETURNS;
       }

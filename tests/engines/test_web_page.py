@@ -217,6 +217,26 @@ def test_rivals_finish(name, browser, tmp_path):
         assert name == "shared streets" or sum(resets) == 0
 
 
+def test_items_stop_counting_at_the_finish(browser, tmp_path):
+    track = replace(ring(), markers=(Marker(1, "item", ring().nodes[3].position, size=20.0),))
+    folder = exported(Level((track,)), tmp_path / "game")
+    with playing(browser, folder, "autopilot&cars=1&laps=1") as page:
+        page.evaluate("run(100, (race) => race.player.tracker.finishTime)")
+        items, time = player(page, "items", "tracker.finishTime")
+        page.evaluate("run", time)
+        assert player(page, "items") == [items] == [1]
+
+
+@pytest.mark.parametrize("name", ["jump", "sprint"])
+def test_better_rivals_start_further_back(name, browser, tmp_path):
+    grid = "playing.race.racers.map((x) => [x.tracker.progress, x.driver.competence])"
+    with playing(browser, exported(LEVELS[name](), tmp_path / "game")) as page:
+        page.evaluate("run(3.1)")
+        skills = [skill for _, skill in sorted(page.evaluate(grid), key=lambda x: (-x[0], x[1]))]
+        assert skills == sorted(set(skills))
+        assert len(skills) == 6
+
+
 def test_a_car_that_falls_short_of_a_jump_is_put_beyond_it(browser, tmp_path):
     with playing(browser, exported(with_jump(), tmp_path / "game"), "cars=1") as page:
         page.evaluate("run(3.1)")
