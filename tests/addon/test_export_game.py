@@ -106,6 +106,12 @@ def test_every_way_gives_the_same_game_and_the_scene_remembers_it(tmp_path):
     assert files(tmp_path / "built") == first
 
 
+def test_a_warning_of_the_level_is_reported_once(tmp_path, capfd):
+    blender.add(Level((with_node(ring(8, 30.0), 3, span="jump"),)))
+    ops.export_game(directory=str(tmp_path), target="WEB")
+    assert capfd.readouterr().out.count("The jump at node") == 1
+
+
 def test_the_active_track_is_the_one_raced(tmp_path):
     _, other = blender.add(Level((ring(6, 30.0), replace(ring(6, 60.0), name="Other"))))
     blender.select(1, part=other)

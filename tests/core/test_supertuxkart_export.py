@@ -260,6 +260,20 @@ def test_the_same_level_gives_the_same_bytes(tmp_path):
     assert first == second
 
 
+def test_track_xml_follows_the_level_until_its_author_edits_it(tmp_path):
+    exported(tmp_path, ring(8, 30.0), BARE)
+    folder = exported(tmp_path, replace(ring(8, 30.0), name="Bay"), BARE)
+    file, before = folder / "track.xml", (folder / "quads.xml").read_bytes()
+    file.write_bytes(file.read_bytes().replace(b"kart_grand_prix", b"mine"))
+    for radius in (40.0, 50.0):
+        exported(tmp_path, replace(ring(8, radius), name="Cove"), BARE)
+        assert [root(folder, "track").get(x) for x in ("name", "music")] == ["Bay", "mine.music"]
+    assert (folder / "quads.xml").read_bytes() != before
+    file.unlink()
+    exported(tmp_path, replace(ring(8, 30.0), name="Cove"), BARE)
+    assert root(folder, "track").get("name") == "Cove"
+
+
 def many_forks():
     track = ring(72, 400.0)
     for first in range(2, 70, 3):

@@ -7,6 +7,7 @@ from ...errors import TrackwrightError
 from ..format import Export, Format, Output, Writer
 from .gltf import glb
 from .level import game_json
+from .level_warnings import level_warnings
 from .models import model_of
 from .shipped import shipped
 
@@ -86,7 +87,7 @@ def _write(export: Export) -> Output:
     starters = frozenset(path for path in files if not path.startswith(_ADDON))
     files[_LEVEL] = game_json(level, "godot")
     files[_MODEL] = glb(model_of(export, compiled))
-    return Output(files, starters=starters)
+    return Output(files, level_warnings(compiled), starters)
 
 
 def _quoted(text: str) -> str:

@@ -10,6 +10,7 @@ from ..records import to_record
 from ..tiled.maps import new_tmj
 from .layers import layered
 from .level import game_json
+from .level_warnings import level_warnings
 from .models import model_of
 from .shipped import RUNTIMES, shipped
 
@@ -37,7 +38,7 @@ def _write(export: Export) -> Output:
         "scenery": layered(model_of(export, compiled), vehicle.length),
     }
     files["level.js"] = _script(data)
-    return Output(files, starters=_STARTERS)
+    return Output(files, level_warnings(compiled), _STARTERS)
 
 
 def _script(data: object) -> bytes:

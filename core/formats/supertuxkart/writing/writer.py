@@ -14,6 +14,7 @@ from ....track.markers import marker_places
 from ....track.names import node_name
 from ....track.section import JUMP, stretches
 from ...format import Export, Output, Writer
+from ...games.level_warnings import level_warnings
 from ...games.models import model_of
 from ...games.picture import png, top_view
 from ...model import Model
@@ -28,6 +29,7 @@ from .surfaces import Surfaces
 from .world import faces_of
 
 _MODEL, _SCREENSHOT = "track.spm", "screenshot.png"
+_STARTERS = frozenset({"track.xml"})  # Nothing in it has to follow the level.
 _PICTURE = (512, 384)  # Pixels. The game's menus show 4:3.
 _RACE = 6000.0  # Metres, which a race of up to three laps keeps within.
 _SIGHT = 1500.0  # Metres.
@@ -51,7 +53,7 @@ def _write(export: Export) -> Output:
     files = {f"{root.tag}.xml": xml_file(root) for root in (*roots, surfaces.root)}
     files |= {_MODEL: spm(faces, frame), _SCREENSHOT: model.screenshot or _map(model, geometry)}
     warnings = *_left_out(export.level, geometry), *filter(None, (x.warning for x in jumps))
-    return Output(files | surfaces.files, warnings)
+    return Output(files | surfaces.files, (*level_warnings(compiled), *warnings), _STARTERS)
 
 
 def _refuse_folder(folder: Path) -> None:
