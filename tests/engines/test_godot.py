@@ -122,6 +122,35 @@ def test_cars_race_on_what_users_bring(tmp_path, name):
     assert_like_the_preview(autopilot(export(Level((track,)), tmp_path), 2, 1), track, 2, 1)
 
 
+def test_a_car_that_respawns_beyond_a_jump_stays_out_of_the_gap(tmp_path):
+    track = replace(with_a_jump(), vehicle=tw.VEHICLES["kart"])
+    seen = play(export(Level((track,)), tmp_path), "play_jump.gd", "--cars", 4)
+    assert not seen["stacked"]["on_a_car"]
+    assert seen["stacked"]["back"] < 0.1
+    assert seen["blocked"]["back"] < 0.3, "It backed towards the gap."
+    assert seen["blocked"]["on"] < 1.0, "It drove through the parked car."
+    assert seen["resets"] == [2, 1, 1]
+
+
+def test_better_rivals_start_further_back(tmp_path):
+    square = circuit([(0, 0), (100, 0), (100, 100), (0, 100)], width=12)
+    line = autopilot(export(Level((square,)), tmp_path), 6, 2)
+    grid = [each["competence"] for each in sorted(line["results"], key=lambda x: x["car"])]
+    assert grid == sorted(set(grid))
+    assert line["passes"] >= 3
+
+
+def test_falls_after_the_finish_are_not_listed(tmp_path):
+    project = export(small_ring(), tmp_path)
+    pilot = project / "trackwright/game/pilot.gd"
+    falls = "\tracer.race.started.connect(racer.respawn)\n"
+    falls += "\tracer.finished.connect(racer.respawn.unbind(1))\n"
+    ready = "func _ready() -> void:\n"
+    pilot.write_text(pilot.read_text("utf-8").replace(ready, ready + falls), "utf-8")
+    line = autopilot(project, 2, 1)
+    assert len(line["respawns"]) == sum(each["resets"] for each in line["results"]) == 2
+
+
 def test_it_quits_when_a_car_cannot_finish(tmp_path):
     project = export(small_ring(), tmp_path)
     car = project / "trackwright/game/car.gd"

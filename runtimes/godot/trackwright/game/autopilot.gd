@@ -51,6 +51,8 @@ func _count_marker(marker: TrackwrightMarker) -> void:
 
 
 func _note_respawn(cause: String, racer: TrackwrightRacer) -> void:
+	if racer.has_finished():
+		return
 	var note: Dictionary = {"car": racer.number, "cause": cause}
 	note["time"] = snappedf(_race.time, 0.01)
 	note["progress"] = snappedf(racer.tracker.progress, 0.01)

@@ -17,6 +17,8 @@ const DAMPING: float = 0.7
 const REVERSE_SHARE: float = 0.15
 ## No slope takes more than this share of the engine or of the brakes.
 const SLOPE_SHARE: float = 0.75
+## The physics layer of every car, the town's too, as a mask. Keep it out of the collision mask.
+const CARS: int = 2
 
 var vehicle: TrackwrightVehicle
 var colour: Color = Color.RED
@@ -56,6 +58,10 @@ func _ready() -> void:
 	inertia = Vector3(pitching, pitching + 0.5 * rolling, rolling)
 	linear_damp_mode = DAMP_MODE_REPLACE
 	can_sleep = false
+	# Wheels stand on all that the node's mask holds, even a car that this one is passing through
+	# after a respawn. So only the body is told of the cars.
+	collision_layer = CARS
+	PhysicsServer3D.body_set_collision_mask(get_rid(), collision_mask | CARS)
 	max_contacts_reported = 4
 	physics_material_override = PhysicsMaterial.new()
 	physics_material_override.friction = 0.0  # It slides along walls and other cars.

@@ -79,14 +79,19 @@ func _unhandled_input(event: InputEvent) -> void:
 			_town.put_on_road(_own_car)
 
 
-## The player starts last, with everybody to pass.
+## Better rivals start further back, and the player last, with everybody to pass.
 func _line_up() -> void:
+	var rivals: int = cars if _autopilot else cars - 1
+	var competences: Array[float] = []
+	for number: int in rivals:
+		var luck: float = TrackwrightChance.draw(_race.race_seed, number, -1, -1)
+		competences.append(lerpf(least_competence, most_competence, luck))
+	competences.sort()
 	for number: int in cars:
 		var racer: TrackwrightRacer = TrackwrightRacer.new()
 		racer.race = _race
-		racer.ai = _autopilot or number < cars - 1
-		var luck: float = TrackwrightChance.draw(_race.race_seed, number, -1, -1)
-		racer.competence = lerpf(least_competence, most_competence, luck if racer.ai else 0.0)
+		racer.ai = number < rivals
+		racer.competence = competences[number] if racer.ai else least_competence
 		var livery: int = (number + 1) % cars
 		_own_car = _add_car(livery, racer, not racer.ai)
 		racer.title = LIVERIES.keys()[livery % LIVERIES.size()] if racer.ai else "You"

@@ -18,6 +18,11 @@ func _init() -> void:
 	process_physics_priority = -1  # After the race, and before the car.
 
 
+func _ready() -> void:
+	if racer:
+		racer.respawned.connect(_stop_backing.unbind(1))
+
+
 func _physics_process(delta: float) -> void:
 	if racer and not racer.race.has_started():
 		_set_pedals(0.0, 1.0)
@@ -59,6 +64,8 @@ func _follow_advice(delta: float) -> void:
 	var held_up: bool = absf(_car.speed) < crawl and racer.target_speed > 2.0 * crawl
 	_blocked = _blocked + delta if held_up and _backing <= 0.0 else 0.0
 	_backing = 1.3 * vehicle.seconds if _blocked > vehicle.seconds else _backing - delta
+	if _backing > 0.0 and not _has_ground_behind():
+		_stop_backing()
 	if _backing > 0.0:
 		_car.curvature = -signf(arc) * vehicle.lock
 		_set_pedals(-1.0, 0.0)
@@ -67,6 +74,23 @@ func _follow_advice(delta: float) -> void:
 	var lag: float = 0.3 * sqrt(vehicle.length / vehicle.grip)  # The advice allows for this.
 	var push: float = (racer.target_speed - _car.speed) / lag
 	_set_pedals(clampf(push / vehicle.acceleration, 0, 1), clampf(-push / vehicle.braking, 0, 1))
+
+
+func _stop_backing() -> void:
+	_blocked = 0.0
+	_backing = 0.0
+
+
+## As far back as it takes to stop, so that it does not back into a jump's gap or off a bridge.
+func _has_ground_behind() -> bool:
+	var vehicle: TrackwrightVehicle = _car.vehicle
+	var reach: float = 0.6 * vehicle.length + _car.speed ** 2 / vehicle.braking
+	var ray: PhysicsRayQueryParameters3D = PhysicsRayQueryParameters3D.create(
+		_car.to_global(Vector3(0.0, vehicle.length, -reach)),
+		_car.to_global(Vector3(0.0, -0.5 * vehicle.length, -reach)),
+		_car.collision_mask
+	)
+	return not _car.get_world_3d().direct_space_state.intersect_ray(ray).is_empty()
 
 
 func _set_pedals(throttle: float, braking: float) -> void:
