@@ -7,7 +7,7 @@ from functools import partial
 import bpy
 import numpy as np
 
-from ...core.city.network import compile_roads
+from ...core.city.network import RoadNetwork, compile_roads
 from ...core.city.paving import paving
 from ...core.formats.games.models import town_part, track_part
 from ...core.formats.model import Part
@@ -15,7 +15,7 @@ from ...core.level import Surface
 from ...core.materials import TOWN_MATERIALS, TRACK_MATERIALS, Material
 from ...core.mesh import Mesh
 from ...core.terrain.works import Works
-from ...core.track.geometry import compile_track
+from ...core.track.geometry import TrackGeometry, compile_track
 from ..scene import journal
 from ..scene.fields import unit_scale
 from ..scene.ground import heights_below
@@ -23,7 +23,7 @@ from ..scene.kind import AnyKind
 from ..scene.live_mesh import is_outdated, standing_mesh
 from ..scene.ownership import is_local
 from ..scene.paint import FINISH, finishes_of
-from ..scene.parts import KINDS, ROADS, TRACK, parts, visible_collections
+from ..scene.parts import ROADS, TRACK, parts, visible_collections
 from ..scene.reader import read_part
 from ..scene.road_mesh import claim_road_mesh, is_modelled, write_road_mesh
 from ..scene.stamps import column
@@ -59,49 +59,58 @@ def current_roads(
     """Inside a rehearsal, since it rebuilds stale meshes. Of hidden tracks, only `first` counts."""
     scene, layer = context.scene, context.view_layer
     scale, renders, visible = unit_scale(scene), rendered(layer), visible_collections(layer)
-    build: Callable[[], Mesh]
-    for kind, part in [(x, each) for x in KINDS for each in parts(root, x)]:
-        if kind is TRACK:
-            track = compile_track(read_part(part, TRACK, scale))
-            if not len(track.sectors):
-                continue
-            build = partial(standing_mesh, track, scale)
-            road = Road(
-                name=part.name,
-                ways=track_ways(track),
-                works=TRACK.works(track),
-                finishes=TRACK_MATERIALS,
-                ground=track.track.off_road,
-                beside=track.track.off_road,
-                generated=partial(track_part, track),
-            )
-        else:
-            town = compile_roads(read_part(part, ROADS, scale))
-            if not town.lanes:
-                continue
-            build = partial(paving, town, ground=partial(heights_below, context, scale=scale))
-            road = Road(
-                name=part.name,
-                ways=town_ways(town),
-                works=ROADS.works(town),
-                finishes=TOWN_MATERIALS,
-                ground="grass",
-                beside="asphalt",
-                generated=partial(town_part, town),
-            )
+
+    def find_mesh(
+        road: Road, part: bpy.types.Collection, kind: AnyKind, build: Callable[[], Mesh]
+    ) -> None:
         obj = claim_road_mesh(part, kind) if is_local(part) else kind.settings(part).mesh
         if obj and obj in renders and _is_shown(layer, obj):
-            road.obj = obj
-            if is_local(part) and not is_modelled(obj):
+            road.obj, road.doubtful = obj, not is_local(part) or is_modelled(obj)
+            if not road.doubtful:
                 _bring_up_to_date(part, kind, obj, build(), scale)
-            else:
-                road.doubtful = kind is ROADS or is_outdated(scene, part)
-        elif kind is TRACK and part != first and part not in visible:
-            continue
         else:
             road.gave_way = obj is not None and obj.hide_render
-        if len(road.ways.quads):
-            yield road
+
+    for part in parts(root, TRACK):
+        track = compile_track(read_part(part, TRACK, scale))
+        if len(track.sectors):
+            road = _track_road(part.name, track)
+            find_mesh(road, part, TRACK, partial(standing_mesh, track, scale))
+            road.doubtful = road.doubtful and is_outdated(scene, part)
+            if len(road.ways.quads) and (road.obj or part == first or part in visible):
+                yield road
+    ground = partial(heights_below, context, scale=scale)
+    for part in parts(root, ROADS):
+        town = compile_roads(read_part(part, ROADS, scale))
+        if town.lanes:
+            road = _town_road(part.name, town)
+            find_mesh(road, part, ROADS, partial(paving, town, ground=ground))
+            if len(road.ways.quads):
+                yield road
+
+
+def _track_road(name: str, track: TrackGeometry) -> Road:
+    return Road(
+        name=name,
+        ways=track_ways(track),
+        works=TRACK.works(track),
+        finishes=TRACK_MATERIALS,
+        ground=track.track.off_road,
+        beside=track.track.off_road,
+        generated=partial(track_part, track),
+    )
+
+
+def _town_road(name: str, town: RoadNetwork) -> Road:
+    return Road(
+        name=name,
+        ways=town_ways(town),
+        works=ROADS.works(town),
+        finishes=TOWN_MATERIALS,
+        ground="grass",
+        beside="asphalt",
+        generated=partial(town_part, town),
+    )
 
 
 def _is_shown(layer: bpy.types.ViewLayer, obj: bpy.types.Object) -> bool:
