@@ -395,7 +395,7 @@ var Trackwright = (() => {
       this.closed = this.derived.closed;
       this.byCheckpoints = source.cut_rule === "checkpoints";
       this.reach = Math.max(source.run_off / this.unit, this.rules.width / 1e3);
-      this.cellSize = Math.max(this.rules.width, this.reach);
+      this.cellSize = Math.max(this.rules.width / 2, this.reach);
       for (let index = 0; this.derived.sectors[index]?.route >= 0; index++) {
         this.add(new Sector(index, this.derived, (raw) => this.point(raw), this.unit));
       }

@@ -71,7 +71,7 @@ func _init(level: Dictionary, track_name: String = "") -> void:
 	closed = derived.closed
 	by_checkpoints = source.cut_rule == "checkpoints"
 	reach = maxf(source.run_off, rules.width / 1000.0)
-	_cell_size = maxf(rules.width, reach)
+	_cell_size = maxf(rules.width / 2.0, reach)
 	for index: int in len(derived.sectors):
 		if derived.sectors[index].route >= 0:
 			_add(TrackwrightSector.new(index, derived))
