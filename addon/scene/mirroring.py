@@ -42,7 +42,7 @@ def as_it_stands(values: dict[str, Any], node: MirrorRecord, matrix: Matrix) -> 
 def side_keeper(field: Field) -> Callable[..., None]:
     """A field's update callback: a new value holds for the node as it stands."""
 
-    def keep(node: MirrorRecord, context: bpy.types.Context) -> None:
+    def note_side(node: MirrorRecord, context: bpy.types.Context) -> None:
         matrix = world_matrix(node.id_data)
         flipped = _is_flipped(node, matrix)
         _record(node, matrix)
@@ -50,7 +50,7 @@ def side_keeper(field: Field) -> Callable[..., None]:
             _swap(node, _MIRRORS.keys() - {field.name})
         touch(node, context)
 
-    return keep if field.mirror else touch
+    return note_side if field.mirror else touch
 
 
 def settle(records: Iterable[MirrorRecord]) -> None:
