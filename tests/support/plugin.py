@@ -1,6 +1,7 @@
 """What pytest needs before it collects anything, and after it has finished."""
 
 import atexit
+import gc
 import os
 import sys
 
@@ -46,6 +47,11 @@ def pytest_collect_directory(path, parent):
     if path == parent.config.rootpath:
         return pytest.Dir.from_parent(parent, path=path)
     return None
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays to the end, so the garbage collector need not look at it."""
+    gc.freeze()
 
 
 _STATUS = pytest.StashKey[int]()
