@@ -59,6 +59,7 @@ _STATUS = pytest.StashKey[int]()
 
 def pytest_sessionfinish(session, exitstatus):
     session.config.stash[_STATUS] = int(exitstatus)
+    gc.unfreeze()  # Blender must see its objects freed before it ends.
 
 
 @pytest.hookimpl(trylast=True)
