@@ -30,6 +30,10 @@ NAME = "Fit Terrain"
 GENTLEST, STEEPEST, USUAL = map(math.radians, (5.0, 80.0, 34.0))
 
 
+def _tag_scene(settings: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
+    settings.id_data.update_tag()
+
+
 class TerrainSettings(Attached[bpy.types.Scene]):
     attached = bpy.types.Scene, "trackwright_terrain"
 
@@ -42,7 +46,7 @@ class TerrainSettings(Attached[bpy.types.Scene]):
         step=100,
         subtype="ANGLE",
         options=set(),
-        update=lambda settings, _context: settings.id_data.update_tag(),
+        update=_tag_scene,
     )
 
 

@@ -27,6 +27,7 @@ _CALLBACKS = {
     "set_bank",
     "follow_width",
     "_follow_fields",
+    "_tag_scene",
 }
 
 
