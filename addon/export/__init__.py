@@ -1,1 +1,1 @@
-"""Exporting a scene: the remembered settings, the top-down picture and the command line."""
+"""Exporting a scene: the remembered settings, a game's model, pictures and the command line."""

@@ -23,12 +23,12 @@ _MOST_STEPS = 2_000  # Nodes that feed several others are visited once for each 
 @dataclass(frozen=True)
 class Texture:
     image: bpy.types.Image
-    space: str = "UV"
+    space: str
     """Or Generated, Object or Position, as the nodes' sockets are named."""
-    uv_map: str = ""
+    uv_map: str
     """Empty for the one that renders."""
-    mapping: Matrix | None = None
-    boxed: bool = False
+    mapping: Matrix
+    boxed: bool
     """Whether each face takes it along the axis that it faces most."""
 
 

@@ -14,6 +14,7 @@ from ...core.arrays import Floats
 from ...core.errors import TrackwrightError
 from ...core.formats import MapFrame
 from ..scene.fields import unit_scale
+from ..scene.surfaces import set_shader
 from ..scene.tags import role_of
 from ..scene.transforms import lineage
 
@@ -116,11 +117,7 @@ def _camera(scene: bpy.types.Scene, frame: MapFrame, lens: bpy.types.Camera) -> 
 def _white_sky() -> bpy.types.World:
     world = bpy.data.worlds.new("Top-Down")
     world.color = (1.0, 1.0, 1.0)
-    for node in world.node_tree.nodes if world.node_tree else ():
-        is_sky = isinstance(node, bpy.types.ShaderNodeBackground)
-        colour = node.inputs["Color"] if is_sky and node.inputs else None
-        if isinstance(colour, bpy.types.NodeSocketColor):
-            colour.default_value = (1.0, 1.0, 1.0, 1.0)
+    set_shader(world, "BACKGROUND", {"Color": (1.0, 1.0, 1.0, 1.0)})
     return world
 
 

@@ -27,7 +27,7 @@ from ..scene.parts import ROADS, TRACK, parts, visible_collections
 from ..scene.reader import read_part
 from ..scene.road_mesh import claim_road_mesh, is_modelled, write_road_mesh
 from ..scene.stamps import column
-from ..scene.transforms import world_matrix
+from ..scene.transforms import transformed, world_matrix
 from .things import rendered
 from .ways import Ways, town_ways, track_ways
 
@@ -123,10 +123,10 @@ def _is_shown(layer: bpy.types.ViewLayer, obj: bpy.types.Object) -> bool:
 def _bring_up_to_date(
     part: bpy.types.Collection, kind: AnyKind, obj: bpy.types.Object, road: Mesh, scale: float
 ) -> None:
-    mesh, world = obj.data, np.array(world_matrix(obj))
+    mesh = obj.data
     if not isinstance(mesh, bpy.types.Mesh):
         return
-    points = (column(mesh.vertices, "co", 3, np.float32) @ world[:3, :3].T + world[:3, 3]) * scale
+    points = transformed(column(mesh.vertices, "co", 3, np.float32), world_matrix(obj)) * scale
     alike = FINISH in mesh.attributes and np.array_equal(finishes_of(mesh), road.slots)
     rounding = 1e-6 * np.abs(road.vertices).max(initial=1.0)
     if not (

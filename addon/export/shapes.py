@@ -9,6 +9,7 @@ from ...core.arrays import Floats, Ints
 from ...core.materials import Material
 from ..scene.paint import finishes_of
 from ..scene.stamps import column, items_of, slots_of
+from ..scene.transforms import transformed
 from .looks import Look, Texture
 
 
@@ -64,8 +65,7 @@ def _uv_map(mesh: bpy.types.Mesh, name: str) -> np.ndarray:
 
 def mapped(texture: Texture, points: Floats, normals: Floats) -> Floats:
     """The UVs of triangles, from their corners in the texture's space."""
-    matrix = np.array(texture.mapping)
-    moved: Floats = points @ matrix[:3, :3].T + matrix[:3, 3]
+    moved = transformed(points, texture.mapping)
     if not texture.boxed or texture.space == "UV":
         return moved[..., :2]
     axes = np.array([(1, 2), (0, 2), (0, 1)])[np.abs(normals.sum(axis=1)).argmax(axis=1)]

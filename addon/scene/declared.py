@@ -4,7 +4,7 @@ A field that may be None is two properties: its value, and a switch with `use_` 
 """
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import bpy
@@ -14,7 +14,8 @@ from ...core.fields import Field, plain_fields
 from ...core.limits import FARTHEST
 from ...core.ranges import WITH_METRES, Unit
 from .changes import touch
-from .fields import read_fields, write_fields
+from .fields import choice, pick, read_fields, unit_scale, write_fields
+from .ownership import is_local
 
 _UNITS: Mapping[Unit, str] = {
     "": "NONE",
@@ -94,6 +95,24 @@ def write_declared(group: Declared, part: object, scale: float) -> None:
         if each.optional:
             values[_switch_of(each)] = value is not None
     write_fields(group, values, scale)
+
+
+def preset_choice(
+    name: str, description: str, items: Sequence[tuple[str, str, str]], presets: Mapping[str, Any]
+) -> Any:
+    """A menu that sets all of a group's fields. It shows "custom" while they match no preset."""
+    words = [item[0] for item in items]
+
+    def _get_preset(group: Declared) -> int:
+        values = read_declared(group, unit_scale(bpy.context.scene))
+        matching = (word for word, each in presets.items() if pick(each, values) == values)
+        return words.index(next(matching, "custom"))
+
+    def _set_preset(group: Declared, index: int) -> None:
+        if (preset := presets.get(words[index])) and is_local(group.id_data):
+            write_declared(group, preset, unit_scale(bpy.context.scene))
+
+    return choice(name, description, *items, get=_get_preset, set=_set_preset)
 
 
 def _switch_of(field: Field) -> str:

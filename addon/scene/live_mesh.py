@@ -13,7 +13,6 @@ import bpy
 import numpy as np
 from bpy.app import handlers
 from bpy.props import StringProperty
-from mathutils import Vector
 
 from ...core.arrays import Floats
 from ...core.errors import TrackwrightError
@@ -26,7 +25,7 @@ from ...core.track.section import BRIDGE, stretches
 from . import drags, journal, live, live_terrain
 from .fields import unit_scale
 from .first_mesh import first_vertices
-from .ground import cast
+from .ground import heights_below
 from .live_markers import follow_roads
 from .migrations import DATA_VERSION
 from .ownership import is_local
@@ -166,8 +165,7 @@ def standing_mesh(geometry: TrackGeometry, scale: float) -> Mesh:
 
     def ground(points: Floats) -> Floats:
         live_terrain.follow(bpy.context.scene)  # Or piers would stand on fill that is about to go.
-        hits = (cast(bpy.context, Vector(x) / scale, Vector((0, 0, -1))) for x in points.tolist())
-        return np.array([hit.point.z * scale if hit else np.nan for hit in hits])
+        return heights_below(bpy.context, points, scale)
 
     return track_mesh(geometry, ground)
 

@@ -26,10 +26,9 @@ from ...core.level import (
 )
 from .bank_limit import BankRecord, get_bank, set_bank
 from .changes import touch
-from .declared import Declared, holds, read_declared, write_declared
-from .fields import NO_ID, choice, integer, reference, switch, unit_scale
+from .declared import Declared, holds, preset_choice
+from .fields import NO_ID, integer, reference, switch
 from .mirroring import MirrorRecord, side_keeper
-from .ownership import is_local
 from .sizing import SizeRecord, follow_width
 from .typed import Attached, Items
 
@@ -108,22 +107,9 @@ class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, BankRecord, Declare
 _PRESETS = (*VEHICLE_CHOICES[:3], ("custom", "Custom", "Limits of your own"), *VEHICLE_CHOICES[3:])
 
 
-def _get_preset(group: "VehicleSettings") -> int:
-    vehicle = Vehicle(**read_declared(group, unit_scale(bpy.context.scene)))
-    name = next((name for name, each in VEHICLES.items() if each == vehicle), "custom")
-    return [item[0] for item in _PRESETS].index(name)
-
-
-def _set_preset(group: "VehicleSettings", index: int) -> None:
-    if (vehicle := VEHICLES.get(_PRESETS[index][0])) and is_local(group.id_data):
-        write_declared(group, vehicle, unit_scale(bpy.context.scene))
-
-
 @holds(Vehicle)
 class VehicleSettings(Declared):
-    preset: str = choice(
-        "Vehicle", "The kind of car that races here", *_PRESETS, get=_get_preset, set=_set_preset
-    )
+    preset: str = preset_choice("Vehicle", "The kind of car that races here", _PRESETS, VEHICLES)
     top_speed: float
 
 
@@ -137,20 +123,9 @@ _LOOKS = (
 )
 
 
-def _get_look(group: "LookSettings") -> int:
-    look = Look(**read_declared(group, 1.0))
-    name = next((name for name, each in LOOKS.items() if each == look), "custom")
-    return [item[0] for item in _LOOKS].index(name)
-
-
-def _set_look(group: "LookSettings", index: int) -> None:
-    if (look := LOOKS.get(_LOOKS[index][0])) and is_local(group.id_data):
-        write_declared(group, look, 1.0)
-
-
 @holds(Look)
 class LookSettings(Declared):
-    preset: str = choice("Look", "The kind of road", *_LOOKS, get=_get_look, set=_set_look)
+    preset: str = preset_choice("Look", "The kind of road", _LOOKS, LOOKS)
     verge: float
 
 

@@ -20,7 +20,7 @@ from .slots import slots_for
 from .stamps import UNKNOWN, column, is_as_made, is_stamped, is_untouched, stamp
 from .surfaces import set_slots, shape_mesh
 from .tags import STAMP, role_of, set_role, set_stamp, stamp_of
-from .transforms import world_matrix
+from .transforms import transformed, world_matrix
 
 
 def claim_road_mesh(part: bpy.types.Collection, kind: AnyKind) -> bpy.types.Object | None:
@@ -174,9 +174,9 @@ def _fill(mesh: bpy.types.Mesh, road: Mesh, scale: float, world: Matrix, slots: 
 
 def _keep_if_different(obj: bpy.types.Object, built: list[Floats]) -> None:
     """Without a stamp, a difference may be the track's or the artist's."""
-    mesh, back = _mesh_of(obj), np.array(_world_of(obj).inverted())
+    mesh, back = _mesh_of(obj), _world_of(obj).inverted()
     old = column(mesh.vertices, "co", 3, np.float32)
-    known = (each @ back[:3, :3].T + back[:3, 3] for each in built if each.shape == old.shape)
+    known = (transformed(each, back) for each in built if each.shape == old.shape)
     if not any(np.allclose(old, each, atol=1e-4) for each in known):
         copy = mesh.copy()
         copy.name, copy.use_fake_user = f"{mesh.name} Before Rebuild", True

@@ -13,7 +13,7 @@ from ...core.track.shapes import polyline_length, spread
 from ...core.track.sources import chains
 from .fields import unit_scale
 from .stamps import column
-from .transforms import world_matrix
+from .transforms import transformed, world_matrix
 
 _CURVE_RESOLUTION = 32
 _MOST_POINTS = 20_000  # From curves: 200 km at the usual spacing. Each becomes an object.
@@ -136,6 +136,4 @@ def _centre_line(
 
 def _vertices(context: bpy.types.Context, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Floats:
     local = column(mesh.vertices, "co", 3, np.float32)
-    matrix = np.array(world_matrix(obj), dtype=np.float64)
-    world: Floats = local @ matrix[:3, :3].T + matrix[:3, 3]
-    return world * unit_scale(context.scene)
+    return transformed(local, world_matrix(obj)) * unit_scale(context.scene)

@@ -14,7 +14,7 @@ from .fields import unit_scale
 from .ownership import require_local, why_fixed
 from .tags import role_of
 from .terrain import fitted
-from .transforms import world_matrix
+from .transforms import transformed, world_matrix
 
 _SAMPLES = 200  # Of each track or town.
 _BROAD = 3.0  # Road widths. Whatever is narrower is a building, a prop or a modelled road.
@@ -79,8 +79,7 @@ def _has_faces(context: bpy.types.Context, obj: bpy.types.Object) -> bool:
 
 def _bounds(obj: bpy.types.Object) -> Floats:
     """(2, 3): its least and greatest corner in the world."""
-    matrix = np.array(world_matrix(obj))
-    corners = np.array(obj.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
+    corners = transformed(np.array(obj.bound_box), world_matrix(obj))
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 

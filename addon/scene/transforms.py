@@ -8,8 +8,10 @@ import math
 from collections.abc import Iterator
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
+from ...core.arrays import Floats
 from ...core.level import Vec3
 from ...core.precision import stored_heading, stored_number
 from . import journal
@@ -40,6 +42,13 @@ def is_uncertain(obj: bpy.types.Object) -> bool:
     """Whether `world_matrix` has to leave out a constraint."""
     constrained = next((each for each in lineage(obj) if is_constrained(each)), None)
     return constrained is not None and not _is_evaluated(constrained)
+
+
+def transformed(points: Floats, matrix: Matrix | Floats) -> Floats:
+    """Points (..., 3) through a 4 by 4 matrix."""
+    rows = np.array(matrix, np.float64)
+    moved: Floats = points @ rows[:3, :3].T + rows[:3, 3]
+    return moved
 
 
 def position_of(matrix: Matrix, scale: float) -> Vec3:
