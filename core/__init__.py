@@ -50,7 +50,7 @@ from .traffic.report import TrafficReport
 from .traffic.settings import TrafficSettings
 from .traffic.simulation import CarPoses, Traffic, cars_that_fit
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "LOOKS",

@@ -16,12 +16,13 @@ def build(folder: Path) -> Path:
         sys.exit("Building needs the bpy wheel, on Python 3.11 or 3.13: run this with `uv run`.")
     wheel = next(each for each in Path(spec.origin).parents if each.name == "bpy")
     packager = [sys.executable, str(next(wheel.rglob("blender_ext.py")))]
+    tags = f"--valid-tags={next(wheel.rglob('extensions/tags.py'))}"  # Those of the platform.
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
     folder.mkdir(parents=True, exist_ok=True)
     archive = folder / f"{manifest['id']}-{manifest['version']}.zip"
     for command in (
         ["build", f"--source-dir={ROOT}", f"--output-filepath={archive}"],
-        ["validate", str(archive)],
+        ["validate", tags, str(archive)],
     ):
         done = subprocess.run([*packager, *command], capture_output=True, text=True)
         if done.returncode:
