@@ -121,10 +121,10 @@ class Drivers:
             if odometer < start + zone.end:
                 break
         fleet.base[i] = move.base - start
-        end, _, _, top_speed, slow = zone
+        end, top_speed = zone.end, zone.top_speed
         # Here and elsewhere a comparison stands for `min`, which costs as much as a whole line.
         fleet.cruise[i] = top_speed if top_speed < car.target_speed else car.target_speed
-        fleet.slow[i] = start + slow
+        fleet.slow[i] = start + zone.slow
         if conflicts := move.entry.junction.conflicts:
             filing.draw_on(car, fleet)
             return min(start + end, odometer + conflicts.stage / 2.0)
@@ -132,12 +132,13 @@ class Drivers:
 
     def _set_speed(self, car: Car) -> None:
         place, move = car.place, car.move
-        _, link, limit, top_speed, slow = place.queue.zones[car.zone]
-        if link != car.link:
-            draw = 2.0 * self._random.random() - 1.0
+        zone = place.queue.zones[car.zone]
+        top_speed, slow = zone.top_speed, zone.slow
+        if zone.link != car.link:
+            limit, draw = zone.limit, 2.0 * self._random.random() - 1.0
             spread = SPEED_SPREAD[0] + abs(draw) * (SPEED_SPREAD[1] - SPEED_SPREAD[0])
             slower = draw < 0.0 and limit - spread >= _SLOWEST_TARGET
-            car.link, car.target_speed = link, limit - spread if slower else limit + spread
+            car.link, car.target_speed = zone.link, limit - spread if slower else limit + spread
         if car.swerve:
             top_speed = min(top_speed, car.swerve.top_speed)
         elif car.permit and move and not car.clearing:

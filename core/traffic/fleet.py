@@ -32,11 +32,12 @@ class Fleet:
         """The speeds, below the marks as `marks` last found them."""
         self._marks, self.speeds = self.state
         self.odometers, self.moved = np.zeros((2, cars))
-        self._bases, self._cruises, self._wakes = np.zeros((3, cars))
-        self._holds, self._slows, self._gates = np.full((3, cars), np.inf)
+        self._bases, cruises, wakes = np.zeros((3, cars))
+        holds, slows, gates = np.full((3, cars), np.inf)
         # A car can be in two lanes at once, so it has two slots for a car to follow.
-        self._leaders = np.zeros(2 * cars, dtype=np.int64)
-        self._offsets = np.full(2 * cars, np.inf)
+        leaders, offsets = np.zeros(2 * cars, dtype=np.int64), np.full(2 * cars, np.inf)
+        # Kept as one, since CPython is slower to read an object of 30 attributes or more.
+        self._orders = cruises, wakes, holds, slows, gates, leaders, offsets
         self.barriers: Floats | None = None
         """Where obstacles make each car stop."""
 
@@ -46,15 +47,15 @@ class Fleet:
         """The steps so far, less those that the car has stood since its last junction."""
         self.base: MutableSequence[float] = _cells(self._bases)
         """Added to the odometer, it gives the car's mark in `Streets.paths`."""
-        self.cruise: MutableSequence[float] = _cells(self._cruises)
-        self.wake: MutableSequence[float] = _cells(self._wakes)
-        self.hold: MutableSequence[float] = _cells(self._holds)
+        self.cruise: MutableSequence[float] = _cells(cruises)
+        self.wake: MutableSequence[float] = _cells(wakes)
+        self.hold: MutableSequence[float] = _cells(holds)
         """Where the car waits at the first stop line that it has no permit for."""
-        self.slow: MutableSequence[float] = _cells(self._slows)
-        self.gate: MutableSequence[float] = _cells(self._gates)
+        self.slow: MutableSequence[float] = _cells(slows)
+        self.gate: MutableSequence[float] = _cells(gates)
         """Where the car waits inside a junction, for cars that were let in before it."""
-        self.leader: MutableSequence[int] = _cells(self._leaders)
-        self.offset: MutableSequence[float] = _cells(self._offsets)
+        self.leader: MutableSequence[int] = _cells(leaders)
+        self.offset: MutableSequence[float] = _cells(offsets)
         """Added to the leader's odometer, it gives the follower's when queued behind it."""
 
         # A step is all overhead, and numpy is quickest with flat arrays of one size and no scalars.
@@ -77,19 +78,20 @@ class Fleet:
 
     def advance(self) -> list[int]:
         """Move every car by one step. The result is the cars that have reached their `wake`."""
-        x, v, leaders, flags = self.odometers, self.speeds, self._leaders, self._flags
+        x, v, flags = self.odometers, self.speeds, self._flags
+        cruises, wakes, holds, slows, gates, leaders, offsets = self._orders
         behind, resting, safe, behind_a, behind_b, rest_a, rest_b, easy, hard, new, spare = (
             self._scratch
         )
         per_square, gain, loss, squeeze, crawl, step = self._constants
         zero, twice_braking, squared_lags, lags = self._krauss
         # Where each car would queue behind its leaders: as they are, and once they had stopped.
-        add(x.take(leaders, None, behind, "clip"), self._offsets, behind)
+        add(x.take(leaders, None, behind, "clip"), offsets, behind)
         multiply(multiply(v, v, spare), per_square, spare)
         add(spare.take(leaders, None, resting, "clip"), behind, resting)
         minimum(rest_a, rest_b, out=easy)
-        minimum(minimum(self._holds, self._slows, out=hard), easy, out=hard)
-        minimum(hard, self._gates, out=hard)
+        minimum(minimum(holds, slows, out=hard), easy, out=hard)
+        minimum(hard, gates, out=hard)
         if self.barriers is not None:
             minimum(hard, self.barriers, out=hard)
         # The speeds at which driving on, for the headway or a step, and braking end there (Krauss).
@@ -97,7 +99,7 @@ class Fleet:
         subtract(hard, x, hard)
         multiply(maximum(safe, zero, out=safe), twice_braking, safe)
         subtract(np.sqrt(add(safe, squared_lags, safe), safe), lags, safe)
-        minimum(minimum(add(v, gain, new), self._cruises, out=new), easy, out=new)
+        minimum(minimum(add(v, gain, new), cruises, out=new), easy, out=new)
         # The headway and the target speed are comforts, never worth braking hard for.
         minimum(maximum(new, subtract(v, loss, spare), out=new), hard, out=new)
         # Whatever the leader does, a car never drives further than where the leader's tail was.
@@ -106,5 +108,5 @@ class Fleet:
         np.putmask(v, np.less_equal(v, crawl, flags), 0.0)
         add(self.moved, np.sign(v, spare), self.moved)
         add(x, multiply(v, step, spare), x)
-        woken: list[int] = np.greater_equal(x, self._wakes, flags).nonzero()[0].tolist()
+        woken: list[int] = np.greater_equal(x, wakes, flags).nonzero()[0].tolist()
         return woken

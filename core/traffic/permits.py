@@ -61,8 +61,8 @@ class Permits:
 
     def settle(self) -> None:
         """Run the timers that are due, and give out every permit that can be given."""
-        timers, stale = self._timers, self._stale
-        while timers and timers[0][0] <= self.time + ROUNDING:
+        timers, stale, now = self._timers, self._stale, self.time + ROUNDING
+        while timers and timers[0][0] <= now:
             heapq.heappop(timers)[2]()
         while stale:
             junction = stale.pop()
@@ -92,7 +92,7 @@ class Permits:
         ready.sort()
         passed_over: list[Move] = []
         for claim, _, car, move in ready:
-            if not move.foes_held and move.foes.isdisjoint(passed_over):
+            if not move.foes_held and not (passed_over and set(move.foes) & set(passed_over)):
                 queue, position = move.entry, self._position(car, move)
                 if position is None:
                     passed_over += [] if move.rivals else [move]

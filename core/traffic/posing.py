@@ -55,7 +55,7 @@ class LivePoses:
         self._reaches -= 1.0
         # A call is all overhead, so its working arrays are made once.
         self._values = values = np.zeros((4, cars))
-        self._places, self._x, self._y, self._headings = values[:3], *values[:2], values[3]
+        self._x, self._y, self._z, self._headings = values
         self._along, self._spare = np.zeros((2, cars))
         self._flags = np.zeros(cars, dtype=np.bool_)
 
@@ -77,7 +77,7 @@ class LivePoses:
         x[bent] += radii * np.sin(angles)
         y[bent] -= radii * np.cos(angles)
         positions = np.empty((len(x), 3))
-        positions.T[:] = self._places
+        positions[:, 0], positions[:, 1], positions[:, 2] = x, y, self._z
         for swerve in swerves:
             _shift(swerve, swerve.car, marks, positions, headings, speeds)
         away = None if away is None else away.copy()

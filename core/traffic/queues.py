@@ -18,7 +18,8 @@ from .conflicts import Conflicts
 from .fleet import Fleet
 
 
-class Zone(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Zone:
     """A part of a lane or a turn with one speed limit and one curvature."""
 
     end: float
@@ -102,7 +103,7 @@ class Move:
     patience: float
     number: int = 0
     """Its place among its junction's moves."""
-    foes: frozenset[Move] = frozenset()
+    foes: tuple[Move, ...] = ()
     foes_held: int = 0
     """How many permits are out for the moves that conflict with it."""
     spare: int = 0
@@ -132,6 +133,10 @@ class Place:
     def station(self, fleet: Fleet) -> float:
         """How far along the lane the car is. It is negative in the junction before."""
         return fleet.odometer[self.car.index] - self.origin
+
+    def follow(self, ahead: Place, fleet: Fleet) -> None:
+        fleet.leader[self.slot] = ahead.car.index
+        fleet.offset[self.slot] = self.origin - ahead.origin - SPACING
 
 
 @dataclass(eq=False, slots=True)
@@ -191,55 +196,63 @@ class Car:
         """The odometer reading of its next decision."""
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Queue:
     """A lane and the cars in it, the foremost first. Those with a permit to leave lead it."""
 
-    def __init__(
-        self,
-        lane: Lane,
-        zones: list[Zone],
-        base: float,
-        carriageway: Carriageway,
-        ends: tuple[Junction, Junction],
-        control: str | None,
-    ) -> None:
-        self.lane, self.zones, self.base, self.carriageway = lane, zones, base, carriageway
-        self.source, self.junction = ends
-        self.length = lane.length
-        self.joints = [0.0, *accumulate(piece.length for piece in lane.path)]
-        self.line = lane.length - STOP_SHORT
-        """The station of a car that waits at the end."""
+    lane: Lane
+    zones: list[Zone]
+    base: float
+    carriageway: Carriageway
+    source: Junction
+    junction: Junction
+    lit: bool
+    stops: bool
+    """Whether it ends at a stop sign."""
+    length: float = field(init=False)
+    joints: list[float] = field(init=False)
+    line: float = field(init=False)
+    """The station of a car that waits at the end."""
+    hold: float = field(init=False)
+    """How far a car may drive with no permit."""
+    capacity: int = field(init=False)
+    top_speed: float = field(init=False)
+    open: bool = field(init=False)
+    last_call: float = math.inf
+    """The time of the last step before its light turns red."""
+    cycle: float = 0.0
+    """Its light's, in seconds."""
+    obstructed: list[Span] = field(default_factory=list)
+    """What obstacles cover, in order."""
+    claimed: list[Span] = field(default_factory=list)
+    """What moving obstacles are about to cover."""
+    brushed: list[Span] = field(default_factory=list)
+    """What standing obstacles reach into, even if a car in the middle of the lane gets by."""
+    oncoming: Queue | None = None
+    """The other lane of a street that has just two, and no median."""
+    ceiling: int | None = None
+    """While it is blocked: the cars that fit before the obstacle, and those beyond it."""
+    moves: dict[Carriageway, Move] = field(default_factory=dict)
+    places: list[Place] = field(default_factory=list)
+    permits: int = 0
+    crossed: int = 0
+    """How many of the cars with a permit are past the line."""
+    served: float = 0.0
+    """When it last got a permit, or a new green."""
+    last_crossed: float = 0.0
+    """When a car last went past its line."""
+    run_claim: float = 0.0
+    """The claim that cars take over from the one ahead, until `run_end`."""
+    run_end: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.length = self.lane.length
+        self.joints = [0.0, *accumulate(piece.length for piece in self.lane.path)]
+        self.line = self.length - STOP_SHORT
         self.hold = math.inf if self.junction.portal else self.line
-        """How far a car may drive with no permit."""
         self.capacity = cars_up_to(self.line)
-        self.top_speed = max(zone.top_speed for zone in zones)
-        self.lit, self.stops = control == "light", control == "stop"
+        self.top_speed = max(zone.top_speed for zone in self.zones)
         self.open = not self.lit
-        self.last_call = math.inf
-        """The time of the last step before its light turns red."""
-        self.cycle = 0.0
-        """Its light's, in seconds."""
-        self.obstructed: list[Span] = []
-        """What obstacles cover, in order."""
-        self.claimed: list[Span] = []
-        """What moving obstacles are about to cover."""
-        self.brushed: list[Span] = []
-        """What standing obstacles reach into, even if a car in the middle of the lane gets by."""
-        self.oncoming: Queue | None = None
-        """The other lane of a street that has just two, and no median."""
-        self.ceiling: int | None = None
-        """While it is blocked: the cars that fit before the obstacle, and those beyond it."""
-        self.moves: dict[Carriageway, Move] = {}
-        self.places: list[Place] = []
-        self.permits = 0
-        self.crossed = 0
-        """How many of the cars with a permit are past the line."""
-        self.served = 0.0
-        """When it last got a permit, or a new green."""
-        self.last_crossed = 0.0
-        """When a car last went past its line."""
-        self.run_claim = self.run_end = 0.0
-        """The claim that cars take over from the one ahead, and until when."""
 
     def room(self) -> int:
         """How many more cars may enter."""
@@ -275,28 +288,24 @@ class Queue:
         return max(car.asked, self.last_crossed)
 
     def insert(self, position: int, place: Place, fleet: Fleet) -> None:
-        self.places.insert(position, place)
-        self._follow(position, fleet)
-        if position + 1 < len(self.places):
-            self._follow(position + 1, fleet)
+        places = self.places
+        if position:
+            place.follow(places[position - 1], fleet)
+        if position < len(places):
+            places[position].follow(place, fleet)
+        places.insert(position, place)
 
     def remove(self, place: Place, fleet: Fleet) -> None:
-        position = self.places.index(place)
-        del self.places[position]
-        fleet.offset[place.slot] = math.inf
-        self._follow(position, fleet)
-
-    def _follow(self, position: int, fleet: Fleet) -> None:
         places = self.places
-        if position >= len(places):
+        position = places.index(place)
+        del places[position]
+        fleet.offset[place.slot] = math.inf
+        if position == len(places):
             return
-        place = places[position]
         if position:
-            ahead = places[position - 1]
-            fleet.leader[place.slot] = ahead.car.index
-            fleet.offset[place.slot] = place.origin - ahead.origin - SPACING
+            places[position].follow(places[position - 1], fleet)
         else:
-            fleet.offset[place.slot] = math.inf
+            fleet.offset[places[0].slot] = math.inf
 
 
 def cars_up_to(station: float) -> int:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
 from random import Random
 
 import numpy as np
@@ -104,10 +103,11 @@ class Traffic:
         self._gridlock_breaker = GridlockBreaker(self._permits, self._drivers)
         JamWatch(self._cars, self._fleet, self._permits).check()
         self._obstructions = Obstructions(layout, self._fleet, self._permits, self._drivers)
-        self._steps = settings.seconds / settings.step - 1e-6
+        self._steps = max(settings.seconds / settings.step - 1e-6, 1.0)
         self._portals = Portals(self._streets, self._fleet, self._permits, self._drivers, random)
         self._away = self._portals.away if network.portals else None
         self._log = Log(self._fleet)
+        self._live_poses: LivePoses | None = None
         for car in sorted(self._cars, key=lambda car: car.place.origin):
             queue = car.place.queue
             queue.insert(len(queue.places), car.place, self._fleet)
@@ -125,7 +125,7 @@ class Traffic:
 
     @property
     def done(self) -> bool:
-        return self._permits.row >= max(self._steps, 1.0)
+        return self._permits.row >= self._steps
 
     @property
     def fraction(self) -> float:
@@ -184,11 +184,9 @@ class Traffic:
         self._obstructions.replace(inputs.require_each(obstacles, Obstacle, "the obstacles"))
 
     def poses(self) -> CarPoses:
+        if self._live_poses is None:
+            self._live_poses = LivePoses(self._streets.paths, len(self._cars))
         return self._live_poses(self._fleet, self._drivers.swerves.values(), self._away)
-
-    @cached_property
-    def _live_poses(self) -> LivePoses:
-        return LivePoses(self._streets.paths, len(self._cars))
 
     def signals(self) -> Ints:
         """What each of `network.light_groups` shows now: 0 red, 1 yellow or 2 green."""

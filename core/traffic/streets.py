@@ -55,7 +55,8 @@ class Streets:
             source, junction = (self.junctions[leaders[lane.waypoints[end]]] for end in (0, -1))
             limits = [network.roads.links[piece.link].speed_limit for piece in lane.path]
             zones = _zones(lane.path, limits, lateral_limit, math.inf)
-            queue = Queue(lane, zones, base, carriageway, (source, junction), lines.get(lane.index))
+            lit, stops = (lines.get(lane.index) == each for each in ("light", "stop"))
+            queue = Queue(lane, zones, base, carriageway, source, junction, lit, stops)
             self.queues[lane.index] = queue
             carriageway.queues.append(queue)
             junction.entries.append(queue)
@@ -118,7 +119,7 @@ def _set_foes(junction: Junction, moves: list[Move], finder: ConflictFinder) -> 
     for number, (move, foes) in enumerate(zip(moves, conflicts.foes, strict=True)):
         others = moves if move.turn.merges else merging
         move.number, move.rivals = number, [x for x in others if _fall_into_line(move, x)]
-        move.foes = frozenset(moves[i] for i in foes).difference(move.rivals)
+        move.foes = tuple(moves[i] for i in foes if moves[i] not in move.rivals)
     # A car that merges goes ahead of earlier ones, so there two could wait for each other.
     if max(move.length for move in moves) > _LONG_MOVE and not any(x.rivals for x in merging):
         junction.conflicts = conflicts
