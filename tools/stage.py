@@ -109,7 +109,7 @@ class Stage:
         yield from self.wait(4)
 
     def button(
-        self, operator: str, region: str = "UI", across: Sequence[float] = (1 / 4, 2 / 3)
+        self, operator: str, region: str = "UI", across: Sequence[float] = (1 / 4, 0.6)
     ) -> Iterator[None]:
         """Click an operator's button, such as "trackwright.bake_race", found by hovering.
 
@@ -135,6 +135,30 @@ class Stage:
         else:
             raise AssertionError(f"No enabled button for {operator} is in sight.")
         yield from self.press("LEFTMOUSE")
+
+    def popover_button(self, panel: str, operator: str) -> Steps:
+        """Open a popover, such as "TRACKWRIGHT_PT_markers", and click an operator's button."""
+        x, top = self.area.x + self.area.width // 2, self.area.y + self.area.height - 150
+        yield from self.move((x, top))
+        with self.viewport():
+            bpy.ops.wm.call_panel(name=panel)
+        manager = bpy.context.window_manager
+        manager.clipboard = ""
+        for place in ((x - left, y) for y in range(top, top - 300, -15) for left in (0, 150)):
+            yield from self.move(place)
+            yield from self.press("C", ctrl=True)  # Copies the hovered button's command.
+            if manager.clipboard.startswith(f"bpy.ops.{operator}("):
+                break
+        else:
+            raise AssertionError(f"{panel} has no enabled button for {operator}.")
+        yield from self.press("LEFTMOUSE")
+        yield from self.press("ESC")
+
+    def show(self, subject: str) -> Steps:
+        """Switch the sidebar to "track" or "roads"."""
+        with self.viewport():
+            bpy.context.window_manager.trackwright_sidebar.subject = subject
+        yield from self.wait()
 
     def open_panels(self, *names: str, alone: bool = False) -> Steps:
         """Expand the named panels, or all, by registering them anew before they are first drawn.

@@ -4,7 +4,7 @@ Properties hold Blender units and radians, as Blender's own do. The core has met
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -12,8 +12,9 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ...core.precision import stored_number
+from ..wording import speed_unit
 from . import journal
-from .changes import touch
+from .changes import redraw, touch
 
 NO_ID = -1
 LARGEST_ID = 2**31 - 2
@@ -45,6 +46,27 @@ def choice(name: str, description: str, *items: tuple[str, str, str], **more: An
 def reference(name: str, description: str) -> Any:
     """An id within the same collection. Object pointers would keep deleted objects alive."""
     return integer(name, f"{description}, or -1 for none", NO_ID, min=NO_ID)
+
+
+def shown_speed(
+    name: str, description: str, read: Callable[[Any], float], write: Callable[[Any, float], None]
+) -> Any:
+    """A speed in km/h or mph, for one that `read` and `write` have in metres a second.
+
+    Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
+    """
+    return FloatProperty(
+        name=name,
+        description=f"{description}, in km/h, or in mph with imperial units",
+        min=1.0,
+        soft_max=400.0,
+        step=500,
+        precision=0,
+        options=set(),
+        get=lambda group: read(group) / speed_unit()[1],
+        set=lambda group, value: write(group, value * speed_unit()[1]),
+        update=redraw,
+    )
 
 
 def unit_scale(scene: bpy.types.Scene) -> float:

@@ -27,8 +27,9 @@ from ...core.level import (
 from .bank_limit import BankRecord, get_bank, set_bank
 from .changes import touch
 from .declared import Declared, holds, preset_choice
-from .fields import NO_ID, integer, reference, switch
+from .fields import NO_ID, integer, reference, shown_speed, switch, unit_scale, write_fields
 from .mirroring import MirrorRecord, side_keeper
+from .ownership import is_local
 from .sizing import SizeRecord, follow_width
 from .typed import Attached, Items
 
@@ -107,10 +108,22 @@ class NodeSettings(MarkerSettings, MirrorRecord, SizeRecord, BankRecord, Declare
 _PRESETS = (*VEHICLE_CHOICES[:3], ("custom", "Custom", "Limits of your own"), *VEHICLE_CHOICES[3:])
 
 
+def _get_top_speed(group: "VehicleSettings") -> float:
+    return group.top_speed * unit_scale(bpy.context.scene)
+
+
+def _set_top_speed(group: "VehicleSettings", speed: float) -> None:
+    if is_local(group.id_data):
+        write_fields(group, {"top_speed": speed}, unit_scale(bpy.context.scene))
+
+
 @holds(Vehicle)
 class VehicleSettings(Declared):
     preset: str = preset_choice("Vehicle", "The kind of car that races here", _PRESETS, VEHICLES)
     top_speed: float
+    shown_top_speed: float = shown_speed(
+        "Top Speed", "The fastest that the vehicle goes", _get_top_speed, _set_top_speed
+    )
 
 
 _LOOKS = (

@@ -1,14 +1,11 @@
 """Properties that stand for all the selected waypoints, and for all the roads among them."""
 
 import bpy
-from bpy.props import FloatProperty
 
 from ...core.city.edits import is_among
 from ...core.level import Control, TrackShape
-from ..wording import speed_unit
 from . import live
-from .changes import redraw
-from .fields import read_fields, unit_scale, write_fields
+from .fields import read_fields, shown_speed, unit_scale, write_fields
 from .ownership import is_local
 from .parts import ROADS, parts
 from .properties import LinkSettings, RoadsSettings, WaypointSettings
@@ -59,14 +56,13 @@ def _networks() -> list[RoadsSettings]:
 def _get_speed(_group: object) -> float:
     scale = unit_scale(bpy.context.scene)
     limits = (read_fields(link, ["speed_limit"], scale)["speed_limit"] for link in selected_links())
-    return next(limits, 0.0) / speed_unit()[1]
+    return next(limits, 0.0)
 
 
-def _set_speed(_group: object, value: float) -> None:
-    values, scale = {"speed_limit": value * speed_unit()[1]}, unit_scale(bpy.context.scene)
+def _set_speed(_group: object, speed: float) -> None:
     for link in selected_links():
         if is_local(link.id_data):
-            write_fields(link, values, scale)
+            write_fields(link, {"speed_limit": speed}, unit_scale(bpy.context.scene))
 
 
 # One-way is an operator, which gives a whole run of roads one flow.
@@ -80,16 +76,6 @@ class SelectedRoads(Attached[bpy.types.Scene]):
     shape: TrackShape
     # A group's own `name` is Blender's, and is no place for a getter.
     street_name: str = mirror(LinkSettings, "name", selected_links)
-    # Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
-    speed_limit: float = FloatProperty(
-        name="Speed Limit",
-        description="The speed that traffic keeps to, in km/h, or in mph with imperial units",
-        min=1.0,
-        soft_max=200.0,
-        step=500,
-        precision=0,
-        options=set(),
-        get=_get_speed,
-        set=_set_speed,
-        update=redraw,
+    speed_limit: float = shown_speed(
+        "Speed Limit", "The speed that traffic keeps to", _get_speed, _set_speed
     )

@@ -5,7 +5,6 @@ from typing import Any, TypeVar
 
 import bpy
 import numpy as np
-from bpy.props import FloatProperty
 
 from ..wording import speed_unit
 from . import live
@@ -13,7 +12,7 @@ from .animation import ROTATION_PATHS, is_animated
 from .bank_limit import refuse
 from .changes import redraw
 from .declared import Declared, add_property
-from .fields import unit_scale, write_fields
+from .fields import shown_speed, unit_scale, write_fields
 from .game_markers import selected_game_markers
 from .game_settings import GameMarkerSettings
 from .kind import AnyKind
@@ -171,22 +170,21 @@ def _get_limit(_self: object) -> float:
     scene, nodes, unit = bpy.context.scene, _nodes(), speed_unit()[1]
     for node in nodes:
         if node.use_speed_limit or node.is_property_set("speed_limit"):
-            return node.speed_limit * unit_scale(scene) / unit
+            return node.speed_limit * unit_scale(scene)
     part = part_of(scene, nodes[0].id_data, TRACK) if nodes else None
     top = TrackSettings.of(part).vehicle.top_speed * unit_scale(scene) if part else 0.0
-    return float(f"{_PIT_SPEED * top / unit:.1g}")
+    return float(f"{_PIT_SPEED * top / unit:.1g}") * unit
 
 
-def _set_limit(_self: object, value: float) -> None:
-    values, scale = {"speed_limit": value * speed_unit()[1]}, unit_scale(bpy.context.scene)
+def _set_limit(_self: object, speed: float) -> None:
     for node in _nodes():
         if is_local(node.id_data):
-            write_fields(node, values, scale)
+            write_fields(node, {"speed_limit": speed}, unit_scale(bpy.context.scene))
 
 
 def _suggest_limit(on: bool) -> None:
     """A node that has never had a limit takes the one that the panel shows."""
-    limit = _get_limit(None) * speed_unit()[1] / unit_scale(bpy.context.scene)
+    limit = _get_limit(None) / unit_scale(bpy.context.scene)
     for node in _nodes() if on and limit else ():
         unset = not (node.use_speed_limit or node.is_property_set("speed_limit"))
         if unset and is_local(node.id_data):
@@ -204,18 +202,8 @@ class SelectedNodes(Attached[bpy.types.Scene]):
     bank: float = mirror(NodeSettings, "bank", _nodes, set=_set_bank)
     manual_heading: bool = mirror(NodeSettings, "manual_heading", _nodes, _keep_headings)
     use_speed_limit: bool = mirror(NodeSettings, "use_speed_limit", _nodes, _suggest_limit)
-    # Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
-    speed_limit: float = FloatProperty(
-        name="Speed Limit",
-        description="The speed that cars keep to, in km/h, or in mph with imperial units",
-        min=1.0,
-        soft_max=300.0,
-        step=500,
-        precision=0,
-        options=set(),
-        get=_get_limit,
-        set=_set_limit,
-        update=redraw,
+    speed_limit: float = shown_speed(
+        "Speed Limit", "The speed that cars keep to as far as the next node", _get_limit, _set_limit
     )
 
 

@@ -12,25 +12,25 @@ from ..scene.properties import TrackSettings
 from .layout import form, outdated, progress
 
 
-def bake_buttons(context: bpy.types.Context, layout: bpy.types.UILayout, kind: BakeKind) -> None:
-    """Bake and its progress. Once there is a bake: Clear, any warning, and its cameras."""
-    bake, row = last_bake(context.scene, kind), layout.row(align=True)
-    row.scale_y = 1.3
-    row.operator(f"trackwright.bake_{kind}", icon="PLAY")
-    if bake:
-        row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = kind
+def bake_status(context: bpy.types.Context, layout: bpy.types.UILayout, kind: BakeKind) -> None:
+    """A bake's progress. Once there is a bake: any warning, its cameras, and Clear."""
     if running := under_way(f"bake_{kind}"):
         progress(layout, running.fraction)
-    elif bake:
+    elif bake := last_bake(context.scene, kind):
         if reason := why_outdated(context.scene, kind, bake):
-            outdated(context, layout, f"{reason} since this bake.")
-        column = layout.column(align=True)
-        chase_button(context, column, kind)
+            outdated(context, layout, reason)
+        row = layout.row(align=True)
+        chase_button(context, row, kind)
         if kind == "race":
-            pressed = is_trackside(context)
-            column.operator(
-                "trackwright.trackside_cameras", icon="OUTLINER_OB_CAMERA", depress=pressed
+            row.operator(
+                "trackwright.trackside_cameras",
+                text="Trackside",
+                icon="OUTLINER_OB_CAMERA",
+                depress=is_trackside(context),
             )
+        else:
+            row.popover("TRACKWRIGHT_PT_traffic_report")
+        row.operator("trackwright.clear_bake", text="", icon="TRASH").kind = kind
 
 
 def traffic_rule(context: bpy.types.Context, layout: bpy.types.UILayout, text: str) -> None:
@@ -44,7 +44,7 @@ def chase_button(
     layout: bpy.types.UILayout,
     kind: BakeKind,
     car: int | None = None,
-    text: str = "Chase Camera",
+    text: str = "Chase",
 ) -> None:
     bake = last_bake(context.scene, kind)
     chased = chased_car(context.scene, bake) if bake else None

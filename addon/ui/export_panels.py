@@ -11,48 +11,53 @@ from ..scene.origins import origins_in
 from ..scene.parts import KINDS, parts
 from ..wording import listed
 from .layout import Sidebar, facts, form, paragraph
+from .subject import has_level
 
 _EXPORT = "trackwright.export_game"
 
 
 class TRACKWRIGHT_PT_export(Sidebar):
     bl_label = "Export"
-    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 80
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return has_level(context)
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        """Only the first export for a target asks for a folder."""
+        row, target = self.step(), ExportSettings.of(context.scene).target
+        known = last_folder(context.scene, target)
+        row.operator_context = "EXEC_DEFAULT" if known else "INVOKE_DEFAULT"
+        row.operator(_EXPORT, text="Export for Game" if known else "Export for Game…")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, ExportSettings.of(context.scene)
-        _draw_game(context, layout, settings)
+        layout.prop(settings, "target", text="")
+        if folder := last_folder(context.scene, settings.target):
+            row = layout.row(align=True)
+            other = row.operator(_EXPORT, text=folder.name, icon="FILE_FOLDER", translate=False)
+            other.directory = str(folder)
+            row.operator_context = "EXEC_DEFAULT"
+            row.operator("wm.path_open", text="", icon="WINDOW").filepath = str(folder)
+            draw_options(form(layout), settings, settings.target)
+            if step := NEXT_STEPS.get(settings.target):
+                paragraph(context, layout, f"{step}.")
         _draw_choice(context, layout)
-        layout.separator(type="LINE")
-        row = layout.row(align=True)
-        row.operator("trackwright.import_level", text="Import…", icon="IMPORT")
-        row.operator("trackwright.export_level", text="Export…", icon="EXPORT")
+
+
+class TRACKWRIGHT_PT_level_file(Sidebar):
+    bl_label = "Level File"
+    bl_parent_id = "TRACKWRIGHT_PT_export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, ExportSettings.of(context.scene)
+        layout.operator("trackwright.export_level", text="Export…", icon="EXPORT")
         if settings.filepath:
             layout.prop(settings, "filepath", text="")
             draw_options(form(layout), settings)
             layout.operator("trackwright.export_again", icon="FILE_REFRESH").file = True
-
-
-def _draw_game(
-    context: bpy.types.Context, layout: bpy.types.UILayout, settings: ExportSettings
-) -> None:
-    folder, column = last_folder(context.scene, settings.target), layout.column(align=True)
-    column.prop(settings, "target", text="")
-    main = column.row(align=True)
-    main.scale_y, main.operator_context = 1.6, "EXEC_DEFAULT" if folder else "INVOKE_DEFAULT"
-    text = "Export for Game" if folder else "Export for Game…"
-    main.operator(_EXPORT, text=text, icon="PLAY")
-    if folder:
-        row = column.row(align=True)
-        row.operator_context = "INVOKE_DEFAULT"
-        other = row.operator(_EXPORT, text=folder.name, icon="FILE_FOLDER", translate=False)
-        other.directory = str(folder)
-        row.operator_context = "EXEC_DEFAULT"
-        row.operator("wm.path_open", text="", icon="WINDOW").filepath = str(folder)
-        draw_options(form(layout), settings, settings.target)
-        if step := NEXT_STEPS.get(settings.target):
-            paragraph(context, layout, f"{step}.")
 
 
 def _draw_choice(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:

@@ -1,26 +1,46 @@
-"""What the panels share."""
+"""What the panels share.
 
-import math
+The sidebar lists the steps of the work, each with its main button in its header. To keep them all
+on a small screen, no panel grows with the scene: a list shows one item, and rare options pop over.
+"""
+
 from collections.abc import Iterable
 from typing import Any
 
 import blf
 import bpy
+from bpy.props import IntProperty, StringProperty
 
-from ..scene.kind import AnyKind
+from ..operators.base import Action
 from ..scene.screen import region_of
 from ..viewport.painter import ui_scale
-from ..viewport.pointer import active_tool
-from ..viewport.tools import TOOLS
 
-_MARGINS = 62.0  # Pixels of a sidebar that the tabs, a panel and a box take.
+_MARGINS = 56.0  # Pixels of a sidebar that the tabs and a panel take.
+_POPOVER_UNITS = 13
+_POPOVER_ROOM = 235.0  # Pixels.
 _ICON = 26.0
+_STEP_UNITS = 6.5
 
 
 class Sidebar(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Trackwright"
+
+    def step(self) -> bpy.types.UILayout:
+        """In `draw_header_preset`, the place for the main button. All of those line up."""
+        row = self.layout.row(align=True)
+        row.ui_units_x, row.alignment = _STEP_UNITS, "EXPAND"
+        self.layout.separator(factor=0.5)
+        return row
+
+
+class Popover(bpy.types.Panel):
+    """A subclass's docstring is the tooltip of its button."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = _POPOVER_UNITS
 
 
 def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
@@ -40,7 +60,7 @@ def optional(layout: bpy.types.UILayout, group: object, name: str, heading: str)
 
 
 def facts(layout: bpy.types.UILayout, rows: Iterable[tuple[str, str]], names: float = 0.5) -> None:
-    """`names` is the share of the width that those get."""
+    """`names` is the share of the width that the names get."""
     column = layout.column(align=True)
     for name, value in rows:
         split = column.split(factor=names)
@@ -59,22 +79,39 @@ def buttons(layout: bpy.types.UILayout, *rows: Iterable[str]) -> None:
             row.operator(f"trackwright.{name}")
 
 
-def draw_or_add(context: bpy.types.Context, layout: bpy.types.UILayout, kind: AnyKind) -> bool:
-    """A part's two ways to begin. The result is whether its tool is in hand."""
-    drawing, row = active_tool(context) == TOOLS[kind].bl_idname, layout.row(align=True)
-    row.scale_y = 1.3
-    row.operator("trackwright.use_tool", icon="GREASEPENCIL", depress=drawing).kind = kind.name
-    row.menu(f"TRACKWRIGHT_MT_new_{kind.name}", text="New")
-    return drawing
+def options_button(layout: bpy.types.UILayout, name: str) -> None:
+    """A gear that opens a popover, named without "TRACKWRIGHT_PT_"."""
+    layout.popover(f"TRACKWRIGHT_PT_{name}", text="", icon="PREFERENCES")
 
 
-def paged(layout: bpy.types.UILayout, shown: Any, count: int, size: int) -> range:
-    """The places in a list that `shown.page` has, under a field for that if there are more."""
-    pages = math.ceil(count / size)
-    if pages > 1:
-        layout.prop(shown, "page", text=f"Page (of {pages})")
-    first = (min(shown.page, pages) - 1) * size
-    return range(count)[first : first + size]
+class TRACKWRIGHT_OT_turn_page(Action):
+    """Show the previous or the next one in the list"""
+
+    bl_idname = "trackwright.turn_page"
+    bl_label = "Previous or Next"
+    bl_options = {"INTERNAL"}
+
+    owner: str = StringProperty(name="List", description="The window manager's property for it")
+    page: int = IntProperty(name="Page", description="The item to show, from 1", min=1)
+
+    @classmethod
+    def obstacle(cls, _context: bpy.types.Context) -> str | None:
+        return None
+
+    def run(self, context: bpy.types.Context) -> None:
+        getattr(context.window_manager, self.owner).page = self.page
+
+
+def shown_index(shown: Any, count: int) -> int:
+    """Which item of a list `shown.page` stands for. The list may have shrunk since."""
+    return int(min(shown.page, count)) - 1
+
+
+def page_buttons(row: bpy.types.UILayout, shown: Any, count: int) -> None:
+    """Arrows that go round a list."""
+    for step, icon in ((-1, "TRIA_LEFT"), (1, "TRIA_RIGHT")) if count > 1 else ():
+        turn = row.operator("trackwright.turn_page", text="", icon=icon)
+        turn.owner, turn.page = shown.attached[1], (shown_index(shown, count) + step) % count + 1
 
 
 def progress(layout: bpy.types.UILayout, fraction: float) -> None:
@@ -82,31 +119,40 @@ def progress(layout: bpy.types.UILayout, fraction: float) -> None:
 
 
 def outdated(context: bpy.types.Context, layout: bpy.types.UILayout, why: str) -> None:
-    box = layout.box().column()
-    title = box.row()
-    title.alert = True
-    title.label(text="Outdated", icon="ERROR")
-    paragraph(context, box, why)
+    warning = layout.column()
+    warning.alert = True
+    paragraph(context, warning, f"Outdated: {why[0].lower()}{why[1:]}.")
 
 
-def fits(context: bpy.types.Context, text: str, *, icon: bool = False) -> bool:
-    """Whether one line of a box has room for it."""
+def fits(
+    context: bpy.types.Context, text: str, *, icon: bool = False, popover: bool = False
+) -> bool:
+    """Whether one line of a panel has room for the text."""
     scale = ui_scale(context)
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
-    room = region_of(context).width - (_MARGINS + _ICON * icon) * scale
-    return blf.dimensions(0, text)[0] <= room
+    room = _POPOVER_ROOM * scale if popover else region_of(context).width - _MARGINS * scale
+    return blf.dimensions(0, text)[0] <= room - _ICON * icon * scale
 
 
-def paragraph(context: bpy.types.Context, layout: bpy.types.UILayout, text: str) -> None:
-    """Text wrapped to the region, which Blender's labels would cut short."""
+def paragraph(
+    context: bpy.types.Context,
+    layout: bpy.types.UILayout,
+    text: str,
+    *,
+    popover: bool = False,
+    most_lines: int | None = None,
+) -> None:
+    """Wrapped text, which Blender's labels would cut short."""
     lines = [""]
     for word in text.split():
         longer = f"{lines[-1]} {word}".lstrip()
-        if lines[-1] and not fits(context, longer):
+        if lines[-1] and not fits(context, longer, popover=popover):
             lines.append(word)
         else:
             lines[-1] = longer
+    if most_lines:  # Blender shortens the last, and shows all of it as a tooltip.
+        lines[most_lines - 1 :] = filter(None, [" ".join(lines[most_lines - 1 :])])
     column = layout.column(align=True)
-    column.scale_y = 0.8
+    column.scale_y = 0.75
     for line in lines:
         column.label(text=line, translate=False)

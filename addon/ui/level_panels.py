@@ -12,57 +12,65 @@ from ..scene.typed import Attached
 from ..viewport.overlay import OverlaySettings
 from ..viewport.tools import TOOLS
 from ..wording import counted
-from .layout import Sidebar, paged, paragraph
-
-_PAGE = 4
+from .layout import Sidebar, page_buttons, paragraph, shown_index
+from .room import MESSAGE_LINES, is_crowded
+from .subject import has_level
 
 
 class ProblemList(Attached[bpy.types.WindowManager]):
     attached = bpy.types.WindowManager, "trackwright_problems"
 
     page: int = IntProperty(
-        name="Page", description="Which of the problems are listed", default=1, min=1
+        name="Page", description="Which of the problems is shown", default=1, min=1
     )
 
 
 class TRACKWRIGHT_PT_problems(Sidebar):
     bl_label = "Problems"
-    bl_order = 15
+    bl_order = 40
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return has_level(context) or bool(problems(context.scene))
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
         found = problems(context.scene)
         errors = sum(each.diagnostic.severity == "error" for each in found)
         row = self.layout.row()
         row.alert = errors > 0
-        if errors:
-            row.label(text=f"{counted(errors, 'error')}  ")
-        else:
-            row.label(text=f"{counted(len(found), 'warning') if found else 'None'}  ")
+        count = counted(errors, "error") if errors else counted(len(found), "warning")
+        row.label(text=count if found else "None")
+        if any(map(fixes_all, found)):
+            self.layout.operator("trackwright.fix_all")
+        self.layout.separator(factor=0.5)
 
     def draw(self, context: bpy.types.Context) -> None:
         found, shown = problems(context.scene), ProblemList.of(context.window_manager)
-        if any(map(fixes_all, found)):
-            row = self.layout.row()
-            row.scale_y = 1.3
-            row.operator("trackwright.fix_all", icon="MODIFIER")
-        for index in paged(self.layout, shown, len(found), _PAGE):
-            problem, box = found[index], self.layout.box().column()
-            icon: Literal["CANCEL", "ERROR"] = (
-                "CANCEL" if problem.diagnostic.severity == "error" else "ERROR"
-            )
-            title = problem.diagnostic.code.replace("_", " ").title()
-            box.operator("trackwright.show_problem", text=title, icon=icon).index = index
-            paragraph(context, box, f"{problem.place}: {problem.diagnostic.message}")
-            if remedy := remedy_for(problem):
-                box.operator(
-                    "trackwright.fix_problem", text=remedy.label, icon="MODIFIER"
-                ).index = index
+        if not found:
+            return
+        index, layout = shown_index(shown, len(found)), self.layout.column()
+        problem, row = found[index], layout.row(align=True)
+        icon: Literal["CANCEL", "ERROR"] = (
+            "CANCEL" if problem.diagnostic.severity == "error" else "ERROR"
+        )
+        title = f"{index + 1}/{len(found)} {problem.diagnostic.code.replace('_', ' ').title()}"
+        row.operator("trackwright.show_problem", text=title, icon=icon).index = index
+        page_buttons(row, shown, len(found))
+        message = f"{problem.place}: {problem.diagnostic.message}"
+        paragraph(context, layout, message, most_lines=2 if is_crowded(context) else MESSAGE_LINES)
+        if remedy := remedy_for(problem):
+            fix = layout.operator("trackwright.fix_problem", text=remedy.label, icon="MODIFIER")
+            fix.index = index
 
 
 class TRACKWRIGHT_PT_overlay(Sidebar):
     bl_label = "Overlay"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 90
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return has_level(context)
 
     def draw_header(self, context: bpy.types.Context) -> None:
         self.layout.prop(OverlaySettings.of(context.scene), "show", text="")

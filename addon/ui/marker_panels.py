@@ -10,18 +10,20 @@ from ..scene import live
 from ..scene.game_markers import selected_game_markers, track_of
 from ..scene.game_settings import GameMarkerSettings
 from ..scene.ownership import is_local
-from ..scene.parts import TRACK
+from ..scene.parts import TRACK, active_in_part
 from ..scene.selection import SelectedGameMarkers
 from ..viewport.marker_tool import MarkerOptions, MarkerTool, draw_layout
 from ..viewport.pointer import active_tool
 from ..wording import counted, distance
-from .layout import facts, form, paragraph
-from .track_panels import TrackSubpanel
+from .layout import Sidebar, facts, form, paragraph
+from .subject import subject
+from .track_panels import TrackPopover
 
 
-class TRACKWRIGHT_PT_markers(TrackSubpanel):
+class TRACKWRIGHT_PT_markers(TrackPopover):
+    """Put items, boosts and your game's own markers on the road"""
+
     bl_label = "Markers"
-    bl_order = 6
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, options = self.layout, MarkerOptions.of(context.scene)
@@ -35,14 +37,15 @@ class TRACKWRIGHT_PT_markers(TrackSubpanel):
             layout.operator("trackwright.make_marker", icon="EMPTY_AXIS").kind = options.kind
 
 
-class TRACKWRIGHT_PT_marker(TrackSubpanel):
+class TRACKWRIGHT_PT_marker(Sidebar):
     bl_label = ""
-    bl_options = set()
-    bl_order = 10
+    bl_order = 21
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(selected_game_markers(context))
+        """With nodes selected too, the Node panel has this place."""
+        shown = subject(context) is TRACK and not active_in_part(context, TRACK)
+        return shown and bool(selected_game_markers(context))
 
     def draw_header(self, context: bpy.types.Context) -> None:
         if len(chosen := selected_game_markers(context)) > 1:

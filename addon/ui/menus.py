@@ -7,6 +7,7 @@ from ..operators.importing import usual_suffixes
 from ..operators.new_tracks import TRACKWRIGHT_OT_new_track as NewTrack
 from ..scene.typed import declaration
 from ..viewport.track_options import TrackOptions
+from .subject import draw_other_starts
 
 _NEW_SIZE = 20.0  # Road widths.
 
@@ -30,7 +31,7 @@ class TRACKWRIGHT_MT_new_track(bpy.types.Menu):
         with_clicks.operator_context = "INVOKE_DEFAULT"
         with_clicks.operator("trackwright.track_from_roads", icon="VIEW_ORTHO")
         layout.separator()
-        layout.operator("trackwright.add_sample_level", icon="SCENE_DATA")
+        draw_other_starts(layout)
 
 
 class TRACKWRIGHT_MT_new_roads(bpy.types.Menu):
@@ -45,6 +46,8 @@ class TRACKWRIGHT_MT_new_roads(bpy.types.Menu):
         layout.separator()
         layout.operator("trackwright.roads_from_curves", icon="CURVE_DATA")
         layout.operator("trackwright.roads_from_mesh", icon="MESH_DATA")
+        layout.separator()
+        draw_other_starts(layout)
 
 
 def _add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:

@@ -10,30 +10,34 @@ from ..scene.parts import TRACK, active_part
 from ..scene.runs import KeptRun, KeptRuns
 from ..viewport.standings import outcome
 from ..wording import gain, lap_time
-from .bake_layout import bake_buttons, chase_button, model_settings, traffic_rule
-from .layout import Sidebar, facts, form, paragraph
+from .bake_layout import bake_status, chase_button, model_settings, traffic_rule
+from .layout import Popover, Sidebar, facts, form, options_button, paragraph
 
 
 class TRACKWRIGHT_PT_race(Sidebar):
     bl_label = "Race"
-    bl_order = 20
+    bl_order = 60
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return bool(active_part(context, TRACK) or last_bake(context.scene, "race"))
 
+    def draw_header_preset(self, _context: bpy.types.Context) -> None:
+        self.step().operator("trackwright.bake_race", icon="PLAY")
+
     def draw(self, context: bpy.types.Context) -> None:
-        bake_buttons(context, self.layout, "race")
-        column = form(self.layout).column(align=True)
-        for name in ("cars", "laps", "seed"):
-            column.prop(RaceBakeSettings.of(context.scene), name)
-        traffic_rule(context, self.layout, "Traffic")
-        self.layout.operator("trackwright.test_drive", icon="AUTO")
-
-
-class RaceSubpanel(Sidebar):
-    bl_parent_id = "TRACKWRIGHT_PT_race"
-    bl_options = {"DEFAULT_CLOSED"}
+        layout, scene = self.layout.column(), context.scene
+        row = layout.row(align=True)
+        for name in ("cars", "laps"):
+            row.prop(RaceBakeSettings.of(scene), name)
+        options_button(row, "drivers")
+        bake_status(context, layout, "race")
+        row = layout.row(align=True)
+        row.operator("trackwright.test_drive")
+        if KeptRuns.of(scene).runs or last_bake(scene, "ghost"):
+            row.popover("TRACKWRIGHT_PT_runs")
+        if last_bake(scene, "race"):
+            row.popover("TRACKWRIGHT_PT_results")
 
 
 class TRACKWRIGHT_UL_runs(bpy.types.UIList):
@@ -54,14 +58,10 @@ class TRACKWRIGHT_UL_runs(bpy.types.UIList):
             layout.label(text=lap_time(run.best_lap) if run.best_lap else "No lap", translate=False)
 
 
-class TRACKWRIGHT_PT_runs(RaceSubpanel):
-    bl_label = "Runs"
-    bl_options = set()
-    bl_order = 1
+class TRACKWRIGHT_PT_runs(Popover):
+    """Your test drives: replay one as a ghost, or save it"""
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(KeptRuns.of(context.scene).runs or last_bake(context.scene, "ghost"))
+    bl_label = "Runs"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, kept = self.layout, KeptRuns.of(context.scene)
@@ -76,14 +76,10 @@ class TRACKWRIGHT_PT_runs(RaceSubpanel):
         row.operator("trackwright.remove_run", text="", icon="X")
 
 
-class TRACKWRIGHT_PT_results(RaceSubpanel):
-    bl_label = "Results"
-    bl_options = set()
-    bl_order = 2
+class TRACKWRIGHT_PT_results(Popover):
+    """How the baked race ended"""
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return last_bake(context.scene, "race") is not None
+    bl_label = "Results"
 
     def draw(self, context: bpy.types.Context) -> None:
         if (bake := last_bake(context.scene, "race")) is None:
@@ -103,10 +99,10 @@ class TRACKWRIGHT_PT_results(RaceSubpanel):
         if timed := [car for car in results["cars"] if car["best_lap"]]:
             best = min(timed, key=lambda car: car["best_lap"])
             text = f"Best lap: {lap_time(best['best_lap'])} by Car {best['car']}"
-            paragraph(context, self.layout, text)
+            self.layout.label(text=text, translate=False)
         for branch in results["branches"]:
             box = self.layout.box().column(align=True)
-            paragraph(context, box, _title(branch))
+            paragraph(context, box, _title(branch), popover=True)
             gains = ("This Race", gain(branch["gain"])), ("Free Road", gain(branch["ideal_gain"]))
             facts(box, [("Taken", f"{branch['taken']} of {branch['visits']}"), *gains])
 
@@ -130,21 +126,24 @@ def _details(car: dict[str, Any], names: dict[int, str]) -> list[tuple[str, str]
     ]
 
 
-class TRACKWRIGHT_PT_drivers(RaceSubpanel):
-    bl_label = "Drivers"
-    bl_order = 3
+class TRACKWRIGHT_PT_drivers(Popover):
+    """The race's seed, drivers and cars"""
+
+    bl_label = "Race Settings"
 
     def draw(self, context: bpy.types.Context) -> None:
         settings, column = RaceBakeSettings.of(context.scene), form(self.layout)
+        column.prop(settings, "seed")
         competence = column.column(align=True)
-        competence.prop(settings, "worst")
-        competence.prop(settings, "best")
+        competence.prop(settings, "worst", text="Worst Driver")
+        competence.prop(settings, "best", text="Best Driver")
         column.prop(settings, "player")
+        traffic_rule(context, self.layout, "Traffic")
 
 
-class TRACKWRIGHT_PT_race_cars(RaceSubpanel):
+class TRACKWRIGHT_PT_race_cars(Popover):
     bl_label = "Cars"
-    bl_order = 4
+    bl_parent_id = "TRACKWRIGHT_PT_drivers"
 
     def draw(self, context: bpy.types.Context) -> None:
         settings = RaceBakeSettings.of(context.scene)

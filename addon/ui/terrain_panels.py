@@ -3,23 +3,25 @@
 import bpy
 
 from ..scene.live_terrain import TerrainSettings, why_stuck
-from ..scene.parts import KINDS, parts
 from ..scene.terrain import fits_of, fitted
 from .layout import Sidebar, form, paragraph
+from .subject import has_level
 
 
 class TRACKWRIGHT_PT_terrain(Sidebar):
     bl_label = "Terrain"
     bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 17
+    bl_order = 30
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return any(parts(context.scene.collection, kind) for kind in KINDS)
+        return has_level(context)
+
+    def draw_header_preset(self, _context: bpy.types.Context) -> None:
+        self.step().operator("trackwright.fit_terrain", icon="RNDCURVE")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, terrains = self.layout, fitted(context.scene)
-        layout.operator("trackwright.fit_terrain", icon="RNDCURVE")
         form(layout).prop(TerrainSettings.of(context.scene), "slope")
         if not terrains:
             paragraph(context, layout, "Fits the selected mesh, or else the ground under the road.")

@@ -6,36 +6,38 @@ from ...core.diagnostics import name_ids
 from ..bake.stored import TrafficBakeSettings, last_bake, results_of
 from ..scene.parts import ROADS, active_part
 from ..wording import speed
-from .bake_layout import bake_buttons, model_settings, traffic_rule
-from .layout import Sidebar, facts, form, paragraph
+from .bake_layout import bake_status, model_settings, traffic_rule
+from .layout import Popover, Sidebar, facts, form, options_button, paragraph
+from .subject import subject
 
 _MOST_LISTED = 5
 
 
 class TRACKWRIGHT_PT_traffic(Sidebar):
     bl_label = "Traffic"
-    bl_order = 40
+    bl_order = 70
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(active_part(context, ROADS) or last_bake(context.scene, "traffic"))
+        there = active_part(context, ROADS) or last_bake(context.scene, "traffic")
+        return subject(context) is ROADS and bool(there)
+
+    def draw_header_preset(self, _context: bpy.types.Context) -> None:
+        self.step().operator("trackwright.bake_traffic", icon="PLAY")
 
     def draw(self, context: bpy.types.Context) -> None:
-        bake_buttons(context, self.layout, "traffic")
-        column = form(self.layout).column(align=True)
-        for name in ("cars", "seconds", "seed"):
-            column.prop(TrafficBakeSettings.of(context.scene), name)
-        traffic_rule(context, self.layout, "Track")
+        layout, settings = self.layout.column(), TrafficBakeSettings.of(context.scene)
+        row = layout.row(align=True)
+        row.prop(settings, "cars")
+        row.prop(settings, "seconds", text="For")
+        options_button(row, "traffic_cars")
+        bake_status(context, layout, "traffic")
 
 
-class TRACKWRIGHT_PT_traffic_report(Sidebar):
+class TRACKWRIGHT_PT_traffic_report(Popover):
+    """How the baked traffic flowed"""
+
     bl_label = "Report"
-    bl_parent_id = "TRACKWRIGHT_PT_traffic"
-    bl_order = 1
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return last_bake(context.scene, "traffic") is not None
 
     def draw(self, context: bpy.types.Context) -> None:
         if (bake := last_bake(context.scene, "traffic")) is None:
@@ -51,7 +53,8 @@ class TRACKWRIGHT_PT_traffic_report(Sidebar):
         )
         for each in report["gridlocks"][:_MOST_LISTED]:
             ring = name_ids("waypoint", each["waypoints"])
-            paragraph(context, layout.box(), f"Gridlock at {each['time']:.0f} s, round {ring}.")
+            text = f"Gridlock at {each['time']:.0f} s, round {ring}."
+            paragraph(context, layout.box(), text, popover=True)
         box = layout.box().column(align=True)
         box.label(text="Waits: Mean, Longest")
         worst = sorted(report["junctions"], key=lambda each: -each["mean_wait"])[:_MOST_LISTED]
@@ -59,11 +62,13 @@ class TRACKWRIGHT_PT_traffic_report(Sidebar):
         facts(box, [(f"Waypoint {each['waypoint']}", waits.format(**each)) for each in worst])
 
 
-class TRACKWRIGHT_PT_traffic_cars(Sidebar):
-    bl_label = "Cars"
-    bl_parent_id = "TRACKWRIGHT_PT_traffic"
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 2
+class TRACKWRIGHT_PT_traffic_cars(Popover):
+    """The traffic's seed and cars"""
+
+    bl_label = "Traffic Settings"
 
     def draw(self, context: bpy.types.Context) -> None:
-        model_settings(self.layout, TrafficBakeSettings.of(context.scene))
+        settings = TrafficBakeSettings.of(context.scene)
+        form(self.layout).prop(settings, "seed")
+        traffic_rule(context, self.layout, "Track")
+        model_settings(self.layout, settings)

@@ -42,7 +42,7 @@ def tutorial(stage: "Stage") -> "Steps":
         ops.add_markers(kind="boost", location=(28, 31, 0))
         bpy.ops.wm.tool_set_by_id(name="trackwright.marker")
     stage.module("addon.viewport.overlay").OverlaySettings.of(bpy.context.scene).numbers = False
-    yield from stage.open_panels("TRACKWRIGHT_PT_markers")
+    yield from stage.open_sidebar()
     yield from stage.look((12, -6), 145, 0.85)
     yield from stage.wait(20)
     yield from stage.illustrate("markers")

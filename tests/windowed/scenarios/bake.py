@@ -193,12 +193,9 @@ def scenario_drive_to_the_finish_and_read_the_results(stage):
     with stage.viewport():
         bpy.ops.trackwright.bake_race(cars=3, seed=1)
     scene.frame_set(scene.frame_end - 5)
-    scene.trackwright_race.model = "OBJECT"
-    yield from stage.open_panels("TRACKWRIGHT_PT_drivers", "TRACKWRIGHT_PT_race_cars")
-    sidebar = stage.region("UI")
-    yield from stage.move((sidebar.x + 12, sidebar.y + sidebar.height // 2))
-    for _ in range(12):
-        yield from stage.send("WHEELDOWNMOUSE", "PRESS")
+    yield from stage.open_sidebar()
+    with stage.viewport():
+        bpy.ops.wm.call_panel(name="TRACKWRIGHT_PT_results")
     yield from stage.photograph("race-results.png")
 
 
@@ -212,7 +209,7 @@ def scenario_bake_traffic(stage):
     bpy.data.objects.remove(bpy.data.objects["Cube"])
     stage.module("addon.scene.writer").add_level(bpy.context.scene, level.Level(roads=roads))
     yield from stage.look((10, 0), 60, 1.0)
-    yield from stage.open_panels("TRACKWRIGHT_PT_traffic_cars")
+    yield from stage.open_sidebar()
     yield from invoke(stage, "bake_traffic")
     yield from until(lambda: stage.window.screen.is_animation_playing)
     yield from stage.move(stage.pixel((0, 0)))

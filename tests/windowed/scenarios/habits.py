@@ -167,7 +167,7 @@ def scenario_an_override_says_why_it_cannot_be_edited(stage):
         part = wanted.collections[0].override_hierarchy_create(*where, do_fully_editable=True)
         bpy.ops.trackwright.use_tool(kind="track")
     pick(stage, part.objects[0])
-    yield from stage.open_panels("TRACKWRIGHT_PT_edit_track")
+    yield from stage.open_sidebar()
     before = stage.level()
     yield from stage.move(stage.pixel((30, -20)))
     yield from stage.press("F")

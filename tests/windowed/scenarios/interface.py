@@ -47,8 +47,6 @@ def scenario_blenders_keys_and_the_problems_panel(stage):
         assert len(bpy.context.selected_objects) == 2
     assert stage.space.region_3d.view_distance < 150
     yield from stage.photograph("problem-framed.png")
-    with bpy.context.temp_override(window=stage.window, area=stage.area, region=stage.region("UI")):
-        bpy.ops.view2d.scroll_down(page=True)
     yield from stage.button("trackwright.fix_problem")
     assert geometry(stage).diagnostics == ()
 
@@ -90,14 +88,6 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
         yield from stage.wait()
     with stage.viewport():
         bpy.ops.trackwright.set_road_property(key="tolls", value="[1, 2]")
-    region = stage.region("UI")
-    yield from stage.move((region.x + 8, region.y + 300))
-    for page in range(4):
-        yield from stage.photograph(f"panels-{page}.png")
-        with bpy.context.temp_override(window=stage.window, area=stage.area, region=region):
-            bpy.ops.view2d.scroll_down(page=True)
-        stage.area.tag_redraw()
-
     yield from stage.move((600, 500))
     menus = [c.__name__ for c in classes if issubclass(c, bpy.types.Menu)]
     for name in (*menus, "VIEW3D_MT_add", "TOPBAR_MT_file_import", "TOPBAR_MT_file_export"):
@@ -106,9 +96,13 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
         yield from stage.wait()
         yield from stage.press("ESC")
     with stage.viewport():
-        bpy.ops.wm.call_panel(name="TRACKWRIGHT_PT_look")
-    yield from stage.photograph("look.png")
-    yield from stage.press("ESC")
+        chosen += [bpy.data.objects["Valley Circuit 020"]]
+        stage.module("addon.scene.parts").select(bpy.context, chosen)
+    for cls in classes:
+        if issubclass(cls, stage.module("addon.ui.layout").Popover):
+            with stage.viewport():
+                bpy.ops.wm.call_panel(name=cls.__name__)
+            yield from stage.press("ESC")
 
     out = Path(bpy.app.tempdir, "dialog.json")
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"

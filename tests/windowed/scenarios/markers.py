@@ -47,8 +47,8 @@ def places(stage):
 def scenario_place_and_slide_markers(stage):
     add_track(stage)
     yield from stage.look((15, -5), 190, 0.8)
-    yield from stage.open_panels("TRACKWRIGHT_PT_markers")
-    yield from stage.button("trackwright.use_marker_tool")
+    yield from stage.open_sidebar()
+    yield from stage.popover_button("TRACKWRIGHT_PT_markers", "trackwright.use_marker_tool")
     assert tool(stage) == "trackwright.marker"
     options = bpy.context.scene.trackwright_marker_tool
 

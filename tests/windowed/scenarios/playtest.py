@@ -61,7 +61,7 @@ def scenario_playtest(stage):
     assert view.view_distance > 33000, "the view moves meanwhile"
     assert not stage.module("addon.scene.drags").is_held()
     yield from stage.photograph("playtest-progress.png")
-    yield from stage.button("trackwright.cancel_playtest", across=[0.75])
+    yield from stage.button("trackwright.cancel_playtest", across=[0.6])
     yield from stage.move(stage.pixel((0, 0)))
     assert has_stopped()
     for key, ctrl in (("ESC", False), ("Z", True)):
@@ -82,7 +82,7 @@ def scenario_playtest(stage):
     yield from stage.photograph("playtest-result.png")
 
     busiest = max(playtest.stretches, key=lambda each: each.counts["pass"])
-    yield from stage.button("trackwright.pick_moment", across=[0.85])
+    yield from stage.button("trackwright.pick_moment", across=[0.48])
     yield from stage.move(stage.pixel(100.0 * np.mean([*busiest.left, *busiest.right], axis=0)))
     yield from stage.photograph("playtest-pick.png")
     yield from stage.press("LEFTMOUSE")

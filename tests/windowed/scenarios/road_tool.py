@@ -96,7 +96,7 @@ def scenario_split_a_bridge_in_a_town(stage):
     found[2].trackwright_waypoint.control = found[6].trackwright_waypoint.control = "none"
     found[1].trackwright_waypoint.spawn = False
     found[8].location.z = found[9].location.z = 800
-    yield from stage.open_panels("TRACKWRIGHT_PT_edit_roads")
+    yield from stage.open_sidebar()
     yield from stage.look((1000, 0), 16000)
     stage.space.clip_start = 50
     yield from stage.move(stage.pixel((2500, 2500)))

@@ -123,7 +123,7 @@ def scenario_draw_bank_move_and_bake(stage):
 
 def scenario_shape_a_track_on_hills(stage):
     add_terrain(stage)
-    yield from stage.open_panels("TRACKWRIGHT_PT_shape_track")
+    yield from stage.open_sidebar()
     with stage.viewport():
         bpy.ops.trackwright.use_tool(kind="track")
     yield from stage.look((25, 0), 290, 0.6)
@@ -169,8 +169,8 @@ def scenario_shape_a_track_on_hills(stage):
     moves = [before[each][1] - node(stage, each).position[1] for each in (1, 2, 3, 7)]
     assert moves[0] > moves[1] > moves[2] > moves[3] == 0, moves
 
-    yield from stage.button("trackwright.drop_track")
-    yield from stage.button("trackwright.auto_bank")
+    yield from stage.popover_button("TRACKWRIGHT_PT_shape_track", "trackwright.drop_track")
+    yield from stage.popover_button("TRACKWRIGHT_PT_shape_track", "trackwright.auto_bank")
     yield from settle(stage)
     assert_the_mesh_is_the_road(stage)
     yield from stage.click(at(stage, 4))
