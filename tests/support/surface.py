@@ -7,6 +7,10 @@ import itertools
 import trackwright
 from support.blender import bpy
 from trackwright.cli import _parser
+from trackwright.formats.registry import READ_OPTIONS, WRITE_OPTIONS
+
+_OPTIONS = {"load": READ_OPTIONS, "save": WRITE_OPTIONS}
+"""What these take as `**options`."""
 
 
 def surface():
@@ -17,7 +21,9 @@ def _callable(name, function):
     yield name
     for place, each in enumerate(inspect.signature(function).parameters.values()):
         where = "keyword" if each.kind is each.KEYWORD_ONLY else f"argument {place}"
-        if each.name != "self":
+        if each.kind is each.VAR_KEYWORD:
+            yield from (f"{name} keyword {option} optional" for option in _OPTIONS[name])
+        elif each.name != "self":
             yield f"{name} {where} {each.name}{'' if each.default is each.empty else ' optional'}"
 
 
@@ -51,7 +57,7 @@ _INTERNAL = {
 """Members that the core's modules share. No page documents them, so no program may rely on them."""
 
 _MADE_BY_USERS = {
-    *("Controls", "Locator", "Obstacle", "Race", "RaceSettings"),
+    *("Controls", "Locator", "Obstacle", "PlaytestSettings", "Race", "RaceSettings"),
     *("Run", "Tracker", "Traffic", "TrafficSettings"),
 }
 
