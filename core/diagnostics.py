@@ -53,14 +53,17 @@ def diagnose(
     return tuple(sorted(found, key=lambda each: each.severity != "error"))
 
 
-def name_ids(noun: str, ids: Sequence[int | str]) -> str:
+def listed(names: Sequence[object], most: int = _MOST_IDS_NAMED) -> str:
+    """Words such as "3, 4 and 7". After the first `most`, the rest are only counted."""
+    words = [str(each) for each in names[:most]]
+    if len(names) > most:
+        words.append(f"{len(names) - most:,} more")
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def name_ids(noun: str, ids: Sequence[int | str], most: int = _MOST_IDS_NAMED) -> str:
     """Words such as "node 3" or "nodes 3, 4 and 7", cut short for a long list."""
-    if len(ids) == 1:
-        return f"{noun} {ids[0]}"
-    words = [str(each) for each in ids[:_MOST_IDS_NAMED]]
-    if len(ids) > _MOST_IDS_NAMED:
-        words.append(f"{len(ids) - _MOST_IDS_NAMED} more")
-    return f"{noun}s {', '.join(words[:-1])} and {words[-1]}"
+    return f"{noun}{'s' * (len(ids) > 1)} {listed(ids, most)}"
 
 
 def refuse_errors(diagnostics: Iterable[Diagnostic], action: str) -> None:

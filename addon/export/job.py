@@ -14,6 +14,7 @@ from ...core.errors import TrackwrightError
 from ...core.formats.destination import destination
 from ...core.formats.files import naming, writable, write_atomically
 from ...core.formats.kinds import FileKind, kind_of
+from ...core.formats.model import Model
 from ...core.formats.origins import restored
 from ...core.formats.overwriting import check_output, keep_apart
 from ...core.formats.tiled.export import refuse_picture
@@ -40,22 +41,21 @@ def export(
     root: bpy.types.Collection | None = None,
 ) -> list[str]:
     """Write the level in the scene, or in one of its collections. Return any warnings."""
-    level = read_level(scene, root)
+    target = destination(path, {**options, "image": None}, format, inputs)
+    first = None if root else active_part(bpy.context, TRACK)
+    # A game races the active track. A file keeps the scene's order.
+    level = read_level(scene, root, first=None if target.writer.file else first)
     if not (level.tracks or level.roads.waypoints):
         raise TrackwrightError(f"{(root or scene).name} has no track and no roads to export.")
-    target = destination(path, {**options, "image": None}, format, inputs)
-    model, notes = None, list[str]()
-    # What becomes of a level with errors is for the writer to say.
-    if target.writer.wants_model(target.options) and all(
-        x.severity != "error" for x in check(level)
-    ):
-        first = None if root else active_part(bpy.context, TRACK)
-        if first and not target.writer.file:
-            level = read_level(scene, first=first)
-        screenshot = target.writer.name == "supertuxkart"
-        model, notes = read_model(
-            bpy.context, root or scene.collection, first, screenshot=screenshot
+    notes: list[str] = []
+
+    def scene_model() -> Model:
+        model, said = read_model(
+            bpy.context, root or scene.collection, first, screenshot=target.writer.wants_screenshot
         )
+        notes.extend(said)
+        return model
+
     with ExitStack() as undo:
         image = None
         if options.get("image") and IMAGE in target.writer.options:
@@ -70,7 +70,7 @@ def export(
                 x, y, _ = back.position
                 frame = replace(frame, left=frame.left - x, top=frame.top - y)
             undo.enter_context(_provisionally(image, render_top_down(scene, frame)))
-        warnings = target.write(level, model, image=image)
+        warnings = target.write(level, scene_model, image=image)
     found = [str(each.diagnostic) for each in scene_problems(scene)]
     if mixed := why_mixed(root or scene.collection):
         found.append(mixed)

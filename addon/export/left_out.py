@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import bpy
 
-from ...core.diagnostics import name_ids
+from ...core.diagnostics import listed
 from ..scene.game_markers import game_markers, is_game_marker
 from ..scene.parts import KINDS, markers, members, parts
 from ..scene.tags import role_of
@@ -36,5 +36,5 @@ def _is_plain(obj: bpy.types.Object) -> bool:
 
 
 def _named(objects: Sequence[bpy.types.Object]) -> str:
-    names = name_ids("", sorted(f'"{obj.name}"' for obj in objects)).partition(" ")[2]
+    names = listed(sorted(f'"{obj.name}"' for obj in objects))
     return f"the {'empty' if len(objects) == 1 else 'empties'} {names}"

@@ -9,7 +9,7 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ...core.arrays import Bools, Ints
-from ...core.formats.games.models import solids_of, with_shoulders
+from ...core.formats.games.road_parts import solids_of, with_shoulders
 from ...core.formats.model import Model, Part, Role
 from ...core.mesh import Mesh
 from ..bake.stored import RaceBakeSettings, TrafficBakeSettings

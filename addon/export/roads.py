@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.city.network import RoadNetwork, compile_roads
 from ...core.city.paving import paving
-from ...core.formats.games.models import town_part, track_part
+from ...core.formats.games.road_parts import town_part, track_part
 from ...core.formats.model import Part
 from ...core.level import Surface
 from ...core.materials import TOWN_MATERIALS, TRACK_MATERIALS, Material

@@ -48,8 +48,7 @@ def add_track_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--track", metavar="NAME", help="which track (default: the first)")
 
 
-def add_field_options(parser: argparse.ArgumentParser, competence: tuple[float, float]) -> None:
-    """Who races."""
+def add_competence_option(parser: argparse.ArgumentParser, competence: tuple[float, float]) -> None:
     parser.add_argument(
         "--competence",
         type=float,

@@ -43,8 +43,7 @@ def add_options(parser: argparse.ArgumentParser, options: Iterable[Option]) -> N
 def add_output(parser: argparse.ArgumentParser) -> None:
     """The arguments `output` and `format`."""
     where = f"a name that ends in {either(WRITE_SUFFIXES)}"
-    if FOLDER_FORMATS:
-        where += f", or a folder for --format {either(FOLDER_FORMATS)}"
+    where += f", or a folder for --format {either(FOLDER_FORMATS)}"
     parser.add_argument("output", metavar="OUT", help=where)
     parser.add_argument(
         "--format", choices=tuple(WRITERS), help="what to write (default: by the extension)"

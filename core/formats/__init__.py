@@ -17,7 +17,7 @@ from .options import own, settle
 from .registry import READ_OPTIONS, READ_SUFFIXES, READERS, WRITE_SUFFIXES
 from .supplied import supplied, width_to_read
 from .tiled.export import Profile
-from .tiled.frame import MapFrame, Origin
+from .tiled.frame import Corner, MapFrame
 from .tiled.maps import EarlierMap, earlier_map
 from .tiled.origin import export_frame
 
@@ -39,6 +39,7 @@ def load(
     `pixels_per_metre` is the scale of a map that records none, and `width` is the road's in a file
     that gives none. `vehicle` names one of `VEHICLES` for every track. `scale` multiplies the
     file's places and widths. `recentre` moves a far-off level to the origin, and records that.
+    `options` are those of single formats: `streets` and `drive_on`, for OpenStreetMap data.
     """
     options |= {"pixels_per_metre": pixels_per_metre, "width": width, "vehicle": vehicle}
     return read_file(path, options | {"scale": scale, "recentre": recentre}).level
@@ -51,9 +52,10 @@ def read_file(
     *,
     to_mend: bool = False,
 ) -> Loaded:
-    """`chosen` picks the only track that gets the `vehicle`.
+    """As `load`, but the level comes with the reader's notes.
 
-    With `to_mend`, a road that is too small for its car gets one that fits, and not a note.
+    `chosen` picks the only track that gets the `vehicle`. With `to_mend`, a track whose road is
+    too narrow for its car gets a smaller car, where it would otherwise get a note.
     """
     with naming("read", path):
         settled, file = settle(READ_OPTIONS, options, "load"), Path(path)
@@ -82,7 +84,7 @@ def save(
     profile: Profile = "full",
     image: PathLike | None = None,
     merge: bool = True,
-    origin: Origin | None = None,
+    origin: Corner | None = None,
     source_coordinates: bool = False,
     **options: Any,
 ) -> tuple[str, ...]:
@@ -93,6 +95,7 @@ def save(
 
     JSON: `allow_errors` saves work in progress, `axes` names an engine, and `derived=False`
     leaves out what is there only for games. `gltf` also writes the level's model, as NAME.glb.
+    `all_keys` writes the data for the runtimes even for a level of version 1.
     Maps: `image` is a picture of `map_frame`, `merge=False` replaces the whole of a map that is
     already there, and not only our layers, and `origin` is the world's (x, y) at the map's top
     left corner.
@@ -109,7 +112,7 @@ def map_frame(
     path: PathLike | None = None,
     *,
     pixels_per_metre: float | None = None,
-    origin: Origin | None = None,
+    origin: Corner | None = None,
 ) -> MapFrame:
     """The frame of the map that `save` would write. Give `path` if it will merge into that file."""
     with naming("frame", "a map" if path is None else path):

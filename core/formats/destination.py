@@ -1,6 +1,6 @@
 """Where a level is saved: which writer the place takes, whether it may, and the write itself."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from .origins import restored
 from .overwriting import keep_apart, refuse_replacing
 from .registry import FOLDER_FORMATS, WRITE_OPTIONS, WRITE_SUFFIXES, WRITERS
 
-_OR_A_FOLDER = f", or the format must be {either(FOLDER_FORMATS)}" if FOLDER_FORMATS else ""
+_OR_A_FOLDER = f", or the format must be {either(FOLDER_FORMATS)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,23 +36,26 @@ class Destination:
     """What the writer has read of the file there."""
     stamp: tuple[int, ...]
 
-    def write(self, level: Level, model: Model | None = None, **options: Any) -> tuple[str, ...]:
+    def write(
+        self, level: Level, read_model: Callable[[], Model] | None = None, **options: Any
+    ) -> tuple[str, ...]:
         """Return any warnings. `options` are those that were not known before the work."""
         if self.stamp != _stamp(self.path):  # Someone saved there during the work.
             afresh = destination(self.path, self.options, self.writer.name, self.inputs)
-            return afresh.write(level, model, **options)
+            return afresh.write(level, read_model, **options)
         with naming("write", self.path):
             refuse_malformed(level)
             limit_nodes(count_nodes(level))
             chosen = own(self.writer.options, {**self.options, **options})
             if chosen.get(SOURCE_COORDINATES.name):
-                if level.origin and any(level.origin.position) and self.writer.wants_model(chosen):
+                if level.origin and any(level.origin.position) and self.writer.writes_glb(chosen):
                     raise TrackwrightError(
                         "glTF is too coarse for the far-off coordinates that the level came from; "
                         "turn off either the glTF or the source coordinates"
                     )
                 level = restored(level)
-            output = self.writer.write(Export(level, Path(self.path), chosen, self.earlier, model))
+            export = Export(level, Path(self.path), chosen, self.earlier, read_model)
+            output = self.writer.write(export)
         if not isinstance(output.content, bytes):
             write_folder(self.path, self.writer.name, output.content, self.inputs, output.starters)
         elif output.glb is None:
@@ -95,7 +98,7 @@ def destination(
             if not writer.file.matches(file, found):
                 refuse_replacing(found, writer.file.noun)
             earlier = writer.read_earlier(file, own(writer.options, settled))
-    if writer.wants_model(settled):
+    if writer.writes_glb(settled):
         _beside(path, read)
     return Destination(path, writer, settled, read, earlier, stamp)
 

@@ -74,8 +74,8 @@ class Export:
     options: Mapping[str, Any]
     earlier: Any = None
     """What the writer's `read_earlier` gave, if there was a file to read."""
-    model: Model | None = None
-    """The level as a Blender scene shows it. A file alone has none."""
+    read_model: Callable[[], Model] | None = None
+    """Reads the level as a Blender scene shows it. That is slow, so refuse a level first."""
 
     def compiled(self) -> CompiledLevel:
         """Refuses a level with errors."""
@@ -92,7 +92,7 @@ class Output:
     starters: frozenset[str] = frozenset()
     """A folder's files that are there to be edited. Once they have been, an export keeps them."""
     glb: bytes | None = None
-    """Goes beside a file whose writer `wants_model`. Both are written, or neither is."""
+    """Goes beside a file whose writer `writes_glb`. Both are written, or neither is."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -120,8 +120,10 @@ class Writer:
     options: tuple[Option, ...] = ()
     read_earlier: Callable[[Path, Mapping[str, Any]], Any] = lambda _path, _options: None
     """Reads the file to be replaced, for a format that keeps some of it."""
-    wants_model: Callable[[Mapping[str, Any]], bool] = lambda _options: False
-    """Whether, with these options, it writes meshes. Blender then gives it the scene's."""
+    writes_glb: Callable[[Mapping[str, Any]], bool] = lambda _options: False
+    """Whether, with these options, a glTF model goes beside its file."""
+    wants_screenshot: bool = False
+    """Whether Blender renders a `screenshot` as it reads the model."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, cross
+from ..diagnostics import name_ids
 from ..errors import TrackwrightError
 from ..level import Level, Origin, Track
 from ..series import filled
@@ -16,10 +17,10 @@ from . import globe
 from .format import Format, Loaded, Reader, Source
 from .geojson_lines import Line, crs_of, degrees_of, is_geojson, lines_in
 from .gps.logged_line import track_from_line
-from .limits import limit
+from .limits import MOST_NAMED, limit
 from .lines.edge_lines import track_between
 from .lines.joined_lines import Piece, groups_of, length_along, length_of, main_route, rows_of
-from .lines.several_tracks import MOST_TRACKS, SCRAP, distinct_names, listed, several_note
+from .lines.several_tracks import MOST_TRACKS, SCRAP, distinct_names, several_note
 from .osm import tags
 from .osm.data import MapData
 from .osm.from_json import circuits_of, from_features, texts_of
@@ -214,8 +215,7 @@ def _name(part: Iterable[Line]) -> str:
 
 
 def _features(lines: Iterable[Line]) -> str:
-    numbers = sorted({line.feature for line in lines})
-    return f"{'features' if numbers[1:] else 'feature'} {listed(numbers)}"
+    return name_ids("feature", sorted({line.feature for line in lines}), MOST_NAMED)
 
 
 def _on_length(track: Track, part: list[Line]) -> Iterator[str]:

@@ -17,7 +17,6 @@ _TYPES = ("FeatureCollection", "Feature", "GeometryCollection", "Point", "MultiP
 _DEGREES = re.compile(r"CRS:?(84|83|27)h?$|\b(4326|4979)$", re.IGNORECASE)
 _WEB_MERCATOR = re.compile(r"\b(3857|3785|900913|102100|102113)$")
 _MERCATOR = re.compile(r"\b(3395|54004)$")
-_EQUATOR = 6_378_137.0
 _ECCENTRICITY = 0.0818191908426
 _LARGEST = 1e9
 
@@ -133,7 +132,7 @@ def degrees_of(points: Floats, crs: str) -> tuple[Floats, Floats] | None:
 
 def _from_mercator(x: Floats, y: Floats, eccentricity: float) -> tuple[Floats, Floats]:
     """Its metres are true only on the equator, and half of one at 60°."""
-    stretched = north = np.clip(y / _EQUATOR, -20.0, 20.0)
+    stretched = north = np.clip(y / globe.EQUATOR, -20.0, 20.0)
     for _ in range(6):
         north = stretched + eccentricity * np.arctanh(eccentricity * np.tanh(north))
-    return np.degrees(np.arctan(np.sinh(north))), np.degrees(x / _EQUATOR)
+    return np.degrees(np.arctan(np.sinh(north))), np.degrees(x / globe.EQUATOR)

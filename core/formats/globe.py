@@ -11,9 +11,9 @@ from ..errors import TrackwrightError
 from ..level import Origin
 from ..out_of_range import need_of
 
-_EQUATOR = 6_378_137.0
+EQUATOR = 6_378_137.0
 _POLE = 6_356_752.314245
-_RADII = np.array([_EQUATOR, _EQUATOR, _POLE])
+_RADII = np.array([EQUATOR, EQUATOR, _POLE])
 _FARTHEST = 500_000.0  # Metres from the origin, where lengths are 0.3% short.
 _DECIMALS = 7  # Of the origin's degrees: about a centimetre.
 

@@ -160,7 +160,7 @@ FORMAT = Format(
                 matches=lambda _, found: found is FileKind.LEVEL,
             ),
             options=_OPTIONS,
-            wants_model=lambda options: options["gltf"],
+            writes_glb=lambda options: options["gltf"],
         ),
     ),
 )

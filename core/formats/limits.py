@@ -15,6 +15,8 @@ MOST_OBJECTS = 1_000_000
 MOST_DEPTH = 64
 MOST_PARTS = 10_000_000
 """JSON arrays and objects, or XML elements: empty ones cost far more memory than file."""
+MOST_NAMED = 5
+"""Rows, ways or the like, in one note."""
 
 
 def limit(count: int, most: int, what: str) -> None:

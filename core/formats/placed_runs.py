@@ -1,4 +1,4 @@
-"""A run for a given track: a file says neither which axes it is on, nor where its origin is."""
+"""Laying a logged run on its track, by trying the axes and origins that its file may use."""
 
 from dataclasses import dataclass, replace
 

@@ -21,7 +21,7 @@ from .gps.places import near_the_rest
 from .kinds import FileKind
 from .overwriting import write_output
 from .tables.columns import POINTS_HEADER, TRACE_HEADER
-from .tables.log_csv import read_log
+from .tables.log_csv import read_log, refuse_second_car
 
 _DECIMALS = 6
 
@@ -55,8 +55,7 @@ def read_as_written(path: PathLike, origin: Origin | None) -> Run:
             return _from_fixes(*timed_fixes(data), origin, name)
         table = read_log(data)
         columns = table.columns
-        if "car" in columns and len(others := table.rows[columns["car"] > 0]):
-            raise TrackwrightError(f"row {others[0]} is of a second car; keep one car's rows")
+        refuse_second_car(table)
         if len(backward := table.rows[1:][np.diff(columns["t"]) < 0.0]):
             raise TrackwrightError(f"the time goes back in row {backward[0]}")
         if "latitude" in columns:

@@ -10,13 +10,13 @@ import pytest
 import shapely
 
 from support.junction_towns import motorway, tangle
+from support.paths import game_file
 from support.towns import TOWNS, grid, star, starting_at
 from trackwright import Level, save, track_from_roads
-from trackwright.formats.games.level import game_json
 
 
 def derived(roads, *tracks, axes="blender"):
-    return json.loads(game_json(Level(tracks, roads), axes))["roads"]["derived"]
+    return json.loads(game_file(Level(tracks, roads), axes))["roads"]["derived"]
 
 
 @pytest.mark.parametrize("roads", [star(lanes=2), TOWNS["roundabout"](), tangle(1), tangle(2)])
@@ -60,7 +60,7 @@ def test_lengths_follow_the_units():
 def test_removing_one_road_changes_few_lines():
     roads = TOWNS["all_stop_grid"]()
     fewer = replace(roads, links=roads.links[:3] + roads.links[4:])
-    texts = [game_json(Level((), x), "blender").decode().splitlines() for x in (roads, fewer)]
+    texts = [game_file(Level((), x), "blender").decode().splitlines() for x in (roads, fewer)]
     assert 1 < sum(line.startswith("+") for line in difflib.unified_diff(*texts, n=0)) <= 30
 
 

@@ -14,9 +14,10 @@ from support.models import gallery, modelled, sheet, square, with_look
 from support.tracks import ring, with_node
 from trackwright import Level, Origin, TrackwrightError, compile_track, save
 from trackwright.formats.destination import destination
+from trackwright.formats.games.batches import batches
 from trackwright.formats.games.gltf import glb
-from trackwright.formats.games.models import batches, track_part
 from trackwright.formats.games.picture import png, top_view
+from trackwright.formats.games.road_parts import track_part
 from trackwright.formats.model import Model
 from trackwright.materials import Material
 
@@ -98,7 +99,7 @@ def test_the_gltf_is_written_only_when_asked_for_and_changes_no_json(tmp_path):
 
 def test_the_gltf_holds_the_scenes_model(tmp_path):
     scene = replace(gallery(), parts=(sheet("Hill", [square()], role="terrain"),))
-    destination(tmp_path / "a.json", {"gltf": True}).write(LEVEL, scene)
+    destination(tmp_path / "a.json", {"gltf": True}).write(LEVEL, lambda: scene)
     assert (tmp_path / "a.glb").read_bytes() == glb(scene)
 
 

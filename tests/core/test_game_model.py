@@ -26,7 +26,7 @@ from support.shared import circuit_path, slow_except
 from support.street_races import grid_circuit
 from support.tracks import ring, sprint, with_node
 from trackwright import LOOKS, Level, load
-from trackwright.formats.games.models import batches
+from trackwright.formats.games.batches import batches
 from trackwright.formats.model import Model
 from trackwright.terrain.plain.delaunay import Delaunay
 from trackwright.terrain.plain.floors import pressed, upward

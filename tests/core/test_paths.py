@@ -11,7 +11,7 @@ import shapely
 
 from support.drawings import drawing, scribble
 from support.gameplay import gameplay_level
-from support.paths import exported, steps, tangle
+from support.paths import exported, game_file, steps, tangle
 from support.pit_lanes import with_pit_lane
 from support.sample import sample_level
 from support.shared import circuit_path, slow_except
@@ -20,7 +20,6 @@ from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import Level, Marker, Node, TrackwrightError, compile_track, load, save
 from trackwright.formats import level_json
 from trackwright.formats.axes import AXES
-from trackwright.formats.games.level import game_json
 from trackwright.race.ways import Roadmap
 
 STRAIGHT = sprint([(x, 0) for x in range(0, 1001, 100)])
@@ -317,7 +316,7 @@ def test_version_1_gets_all_keys_only_when_asked_and_stays_version_1(tmp_path):
     save(level, path)
     plain = json.loads(path.read_bytes())["tracks"][0]["derived"]
     save(level, path, all_keys=True)
-    assert path.read_bytes() == game_json(level, "blender")
+    assert path.read_bytes() == game_file(level, "blender")
     document = json.loads(path.read_bytes())
     full = document["tracks"][0]["derived"]
     assert (document["version"], load(path)) == (1, level)
@@ -341,7 +340,7 @@ def test_a_level_near_the_limit_on_bytes_is_still_saved_without_its_paths(tmp_pa
 def test_a_game_is_refused_the_classic_rules_but_plain_json_is_not(tmp_path, setting):
     level = Level((replace(ring(6, 30.0), **{setting: "classic"}),))
     with pytest.raises(TrackwrightError, match=rf"{setting}\) of Circuit is Classic.*set it to"):
-        game_json(level, "godot")
+        game_file(level, "godot")
     assert save(level, tmp_path / "level.json", all_keys=True) == ()
 
 

@@ -118,7 +118,7 @@ def buffers(folder):
 
 
 def warnings_of(folder, level):
-    return " ".join(destination(folder / "track", {}, "supertuxkart").write(level, BARE))
+    return " ".join(destination(folder / "track", {}, "supertuxkart").write(level, lambda: BARE))
 
 
 @settings(max_examples=10)

@@ -12,14 +12,13 @@ from support.driving import figure_eight
 from support.engines import run_godot, run_node
 from support.gameplay import gameplay_level
 from support.hand_drawn import hand_drawn
-from support.paths import exported, tangle
+from support.paths import exported, game_file, tangle
 from support.pit_lanes import with_pit_lane
 from support.sample import sample_level
 from support.shared import circuit_path
 from support.tracks import circuit, ring, sprint, with_branch, with_node
 from support.vectors import runtime_project
 from trackwright import VEHICLES, Level, Race, RaceSettings, load
-from trackwright.formats.games.level import game_json
 
 pytestmark = pytest.mark.slow
 SCRIPTS = Path(__file__).parent / "driving"
@@ -58,7 +57,7 @@ def written(folder, trials):
         axes = trial.get("axes", "godot")
         path = paths.setdefault((repr(track), axes), folder / f"{i}.json")
         if path.stem == str(i):
-            path.write_bytes(game_json(Level((track,)), axes))
+            path.write_bytes(game_file(Level((track,)), axes))
         jobs.append({"level": str(path), "competences": [1], "laps": 1, **trial})
     return jobs
 

@@ -26,7 +26,7 @@ from support.street_races import grid_circuit
 from support.tracks import ring, with_node
 from trackwright import Level, compile_track, load, save
 from trackwright.cli import main
-from trackwright.formats.games.models import track_part
+from trackwright.formats.games.road_parts import track_part
 from trackwright.formats.model import Model, Part
 from trackwright.formats.origins import moved
 from trackwright.materials import WOOD

@@ -12,12 +12,12 @@ import shapely
 
 from support.engines import run_godot, run_node
 from support.junction_towns import motorway, tangle
+from support.paths import game_file
 from support.sample import sample_level
 from support.shared import ROOT, town_path
 from support.street_races import grid_circuit
 from support.towns import TOWNS, grid, hilly, star, town
 from trackwright import Level, compile_roads, compile_track, load
-from trackwright.formats.games.level import game_json
 
 pytestmark = pytest.mark.slow
 HERE = Path(__file__).parent
@@ -76,7 +76,7 @@ def drive_all(folder, levels, seconds, engine=in_node, axes="blender", dt=0.1, *
     steps, jobs = round(seconds / dt), []
     settings = {"cars": 1000, "seed": 1, "obstacles": [], "until": 0, **settings}
     for i, level in enumerate(levels):
-        (folder / f"{i}.json").write_bytes(game_json(level, axes))
+        (folder / f"{i}.json").write_bytes(game_file(level, axes))
         files = {"level": str(folder / f"{i}.json"), "output": str(folder / f"{i}.bin")}
         jobs.append({"steps": steps, "dt": dt, **files, **settings})
     (folder / "jobs.json").write_text(json.dumps(jobs))

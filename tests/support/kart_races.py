@@ -92,5 +92,5 @@ def exported(folder, level, model=None, name="track"):
     path = folder / "tracks" / name
     path.parent.mkdir(parents=True, exist_ok=True)
     level = level if isinstance(level, Level) else Level((level,))
-    destination(path, {}, "supertuxkart").write(level, model)
+    destination(path, {}, "supertuxkart").write(level, model and (lambda: model))
     return path

@@ -11,7 +11,8 @@ from support.tracks import with_node
 from trackwright import Level
 from trackwright.check import compile_level
 from trackwright.formats.format import Export
-from trackwright.formats.games.models import batches, model_of
+from trackwright.formats.games.batches import batches
+from trackwright.formats.games.models import model_of
 from trackwright.formats.games.picture import png
 from trackwright.formats.model import Model, Part, Picture, Sheen
 from trackwright.materials import WOOD, Material
@@ -23,7 +24,8 @@ def modelled(level, scene=None):
     """The model and the compiled level, of a level or of one track."""
     level = level if isinstance(level, Level) else Level((level,))
     compiled = compile_level(level)
-    return model_of(Export(level, Path("level"), {}, model=scene), compiled), compiled
+    export = Export(level, Path("level"), {}, read_model=scene and (lambda: scene))
+    return model_of(export, compiled), compiled
 
 
 def colliders(model, role=None, solids=("asphalt", "dirt", "grass", "ice")):

@@ -4,19 +4,25 @@ import itertools
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from support.drawings import SLOT_CAR_SIZE, drawing
 from support.tracks import with_branch
 from trackwright import Level, compile_track
+from trackwright.formats.format import Export
 from trackwright.formats.games.level import game_json
 from trackwright.track.reshape import resample
 
 
+def game_file(level, axes):
+    return game_json(Export(level, Path("level"), {}).compiled(), axes)
+
+
 def exported(track, axes="blender"):
     """Its derived data, with its vehicle."""
-    written = json.loads(game_json(Level((track,)), axes))["tracks"][0]
+    written = json.loads(game_file(Level((track,)), axes))["tracks"][0]
     return written["derived"] | {"vehicle": written["vehicle"]}
 
 

@@ -11,7 +11,7 @@ from ...playtesting.text import as_text
 from ...report import check_report, write_report
 from ..arguments import (
     Report,
-    add_field_options,
+    add_competence_option,
     add_track_option,
     load_track,
     positive_count,
@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     ):
         default = getattr(usual, name)
         parser.add_argument(f"--{name}", type=kind, default=default, metavar="N", help=meaning)
-    add_field_options(parser, usual.competence)
+    add_competence_option(parser, usual.competence)
     parser.add_argument(
         "--workers",
         type=positive_count,

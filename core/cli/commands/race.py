@@ -11,7 +11,7 @@ from ...race.settings import RaceSettings
 from ...race.simulation import Race
 from ...race.town import usual_cars
 from ...traffic.settings import TrafficSettings
-from ..arguments import Report, add_field_options, add_track_option, load_file, positive_count
+from ..arguments import Report, add_competence_option, add_track_option, load_file, positive_count
 from ..outputs import check_trace, save_trace
 
 HELP = "Simulate a race and print the results."
@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="N",
             help=f"{meaning} (default: %(default)s)",
         )
-    add_field_options(parser, usual.competence)
+    add_competence_option(parser, usual.competence)
     parser.add_argument(
         "--traffic",
         type=positive_count,

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 
-from ...errors import TrackwrightError
 from ..format import Export, Format, Output, Writer
 from .gltf import glb
 from .level import game_json
@@ -77,15 +76,13 @@ _CLASS = """{{
 
 def _write(export: Export) -> Output:
     compiled, level = export.compiled(), export.level
-    if not level.tracks and not (level.roads and level.roads.links):
-        raise TrackwrightError("the level has no track and no roads to drive on")
     files = shipped("godot")
     name = level.tracks[0].name if level.tracks else "Town"
     files["project.godot"] = _PROJECT.format(name=_quoted(name)).encode()
     files[f"{_MODEL}.import"] = _MODEL_SETTINGS.encode()
     files[_CLASSES] = _class_list(files).encode()
     starters = frozenset(path for path in files if not path.startswith(_ADDON))
-    files[_LEVEL] = game_json(level, "godot")
+    files[_LEVEL] = game_json(compiled, "godot")
     files[_MODEL] = glb(model_of(export, compiled))
     return Output(files, level_warnings(compiled), starters)
 
@@ -112,6 +109,5 @@ _WRITER = Writer(
     label="Godot Project",
     description="A Godot 4 project that plays the level, with an add-on for your own game",
     write=_write,
-    wants_model=lambda _: True,
 )
 FORMAT = Format("godot", "Godot", writers=(_WRITER,))

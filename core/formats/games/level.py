@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from ...check import compile_level
+from ...check import CompiledLevel
 from ...city.closures import open_roads
 from ...city.network import compile_roads
-from ...diagnostics import refuse_errors
 from ...errors import TrackwrightError
 from ...level import Level, Roads, Track
 from ..level_json import level_json
@@ -13,13 +12,14 @@ from ..level_json import level_json
 _TURN_POINTS = 25  # With fewer, a car would cut across the island of a roundabout.
 
 
-def game_json(level: Level, axes_name: str) -> bytes:
-    """Level JSON with all the keys for games, whatever its version.
+def game_json(compiled: CompiledLevel, axes_name: str) -> bytes:
+    """A level with no errors, as JSON with all the keys for games, whatever its version.
 
-    Refuses a level with errors, or whose first track the runtimes could not race.
+    Refuses a level with nothing to drive on, or whose first track the runtimes could not race.
     """
-    compiled = compile_level(level)
-    refuse_errors(compiled.diagnostics, "export a level")
+    level = compiled.level
+    if not (level.tracks or level.roads.links):
+        raise TrackwrightError("the level has no track and no roads to drive on")
     if level.tracks:
         _refuse_classic(level.tracks[0])
     if level.roads.links:

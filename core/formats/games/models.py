@@ -18,11 +18,9 @@ from ...track.ribbon import track_surfaces
 from ...track.section import usual_width
 from ..format import Export
 from ..model import Model, Part
-from .batches import Batch, batches, refuse_unsound
-from .road_parts import solids_of, town_part, track_part, with_shoulders
+from .batches import refuse_unsound
+from .road_parts import solids_of, town_part, track_part
 from .triangles import triangulated
-
-__all__ = ["Batch", "batches", "model_of", "solids_of", "town_part", "track_part", "with_shoulders"]
 
 _NEAR = 0.05  # In road widths: a surface this near to a track's is its road.
 _GROUNDS: dict[Surface, Material] = {
@@ -38,7 +36,10 @@ def model_of(export: Export, compiled: CompiledLevel) -> Model:
     """Every track has a road to drive on, and there is ground beside it."""
     tracks = [each for each in compiled.tracks if len(each.sectors)]
     towns = [compiled.roads] if compiled.roads.lanes else []
-    model = export.model or Model(parts=(*map(track_part, tracks), *map(town_part, towns)))
+    if export.read_model:
+        model = export.read_model()
+    else:
+        model = Model(parts=(*map(track_part, tracks), *map(town_part, towns)))
     parts = model.parts
     for bare in (each for each in tracks if not each.track.look.surface):
         parts += _missing_road(bare, parts)

@@ -2,7 +2,6 @@
 
 import json
 
-from ...errors import TrackwrightError
 from ...level import Vehicle
 from ..axes import AXES
 from ..format import Export, Format, Output, Writer
@@ -22,13 +21,11 @@ _ONLY_FOR_CHECKS = "globals.d.ts"
 
 def _write(export: Export) -> Output:
     compiled, level = export.compiled(), export.level
-    if not level.tracks and not level.roads.links:
-        raise TrackwrightError("the level has no track and no roads to drive on")
     files = shipped("web")
     del files[_ONLY_FOR_CHECKS]
     files |= {f"typescript/{name}": data for name, data in shipped("typescript").items()}
     files["typescript/LICENSE"] = (RUNTIMES / "LICENSE").read_bytes()
-    files["level.json"] = game_json(level, "blender")
+    files["level.json"] = game_json(compiled, "blender")
     files["level.tmj"] = new_tmj(compiled)
     vehicle = level.tracks[0].vehicle if level.tracks else Vehicle()
     data = {
@@ -58,6 +55,5 @@ _WRITER = Writer(
     label="Web Page",
     description="A page that plays the level in a browser, with Phaser",
     write=_write,
-    wants_model=lambda _: True,
 )
 FORMAT = Format("web", "Web", writers=(_WRITER,))

@@ -4,8 +4,9 @@ from itertools import permutations
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, counted, cross, dot, norm, running_total, unit
+from ...arrays import Bools, Floats, Ints, counted, cross, norm, running_total, unit
 from ...series import running_median, stretches
+from ..lines.polylines import turns_between
 
 FEWEST = 20
 """Fixes from which noise can be told from shape."""
@@ -55,8 +56,7 @@ def has_standstill(points: Floats) -> bool:
 
 def _turns(points: Floats) -> Floats:
     steps = np.diff(points[:, :2], axis=0)
-    turns: Floats = np.arctan2(cross(steps[:-1], steps[1:]), dot(steps[:-1], steps[1:]))
-    return turns
+    return turns_between(steps[:-1], steps[1:])
 
 
 def reversals(changes: Floats) -> float:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats, cross, dot, norm
+from ...arrays import Bools, Floats, norm
 from ...level import Node, Track
+from .polylines import turns_between
 
 _SAME_PLACE = 1e-3
 _LONGER = 1.5  # How much longer than every other step the closing one may be.
@@ -34,7 +35,7 @@ def leads_back(points: Floats) -> bool:
         return False
     steps = np.roll(points, -1, axis=0) - points
     before = np.roll(steps, 1, axis=0)
-    turns = np.abs(np.arctan2(cross(before, steps), dot(before, steps)))
+    turns = np.abs(turns_between(before, steps))
     sharpest = max(_GENTLE, _SHARPER * turns[1:-1].max())
     lengths = norm(steps)
     if lengths[-1] <= _SLIVER * lengths.sum() and turns[[0, -1]].sum() <= _GENTLE:

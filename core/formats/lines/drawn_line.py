@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats, cross, dot, norm
+from ...arrays import Bools, Floats, norm
 from ...errors import TrackwrightError
 from ...level import Node, Track
 from ...limits import FARTHEST
@@ -19,6 +19,7 @@ from ...track.geometry import compile_track
 from ..limits import limit_nodes
 from .centre_line import linked
 from .going_round import goes_round, lap_end
+from .polylines import turns_between
 
 _WIDTH, _PLACE = 3, 4  # A row is x, y, z, and these.
 _CLOSEST = 0.3  # Widths between nodes. A nearer point tells more of its own error than of the road.
@@ -114,7 +115,7 @@ def _shaped(rows: Floats, closed: bool, size: float, count: int) -> Floats:
     ahead = np.roll(rows, -1, axis=0) - rows
     ahead[-1, _PLACE] += count
     behind, lengths = np.roll(ahead, 1, axis=0), norm(ahead)
-    turns = np.abs(np.arctan2(cross(behind, ahead), dot(behind, ahead)))
+    turns = np.abs(turns_between(behind, ahead))
     if not closed:
         turns[[0, -1]] = 0.0
     straight: Bools = lengths * (turns + np.roll(turns, -1)) / 16.0 > _BOW * size

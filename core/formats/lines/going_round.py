@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...arrays import Floats, cross, dot, norm, running_total, unit
+from ...arrays import Floats, dot, norm, running_total, unit
+from .polylines import turns_between
 
 _SAME_PLACE = 1e-3
 _OVERSHOOT = 0.15  # Of the line's length.
@@ -58,7 +59,7 @@ def goes_round(points: Floats, width: float) -> bool:
     if across > max(_NEAR * width, _LONGER * lengths.max()) or abs(gap[2]) > _STEEPEST * across:
         return False
     ends = np.array([-_leaving(points[::-1], reach), _leaving(points, reach)])
-    turns = np.abs(np.arctan2(cross(ends, gap), dot(ends, gap))).sum()
+    turns = np.abs(turns_between(ends, gap)).sum()
     widest = _LACKING_STRAIGHT if turns <= _POINTING else _WIDEST_GAP
     return bool(turns <= _FACING and across <= widest * total)
 

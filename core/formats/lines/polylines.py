@@ -20,12 +20,17 @@ def spread(line: Floats, count: int) -> Floats:
     return at_places(line, (np.arange(count) + 0.5) * (places_of(line)[-1] / count))
 
 
+def turns_between(before: Floats, after: Floats) -> Floats:
+    """Radians from each direction to the other, in plan. A left turn is positive."""
+    turns: Floats = np.arctan2(cross(before, after), dot(before, after))
+    return turns
+
+
 def turns_of(line: Floats) -> Floats:
     """Radians either way, at each point but the ends."""
     steps = np.diff(line, axis=0)
     steps = steps[norm(steps) > 0.0]
-    turns: Floats = np.abs(np.arctan2(cross(steps[:-1], steps[1:]), dot(steps[:-1], steps[1:])))
-    return turns
+    return np.abs(turns_between(steps[:-1], steps[1:]))
 
 
 def feet(points: Floats, starts: Floats, ends: Floats) -> Floats:

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from ...diagnostics import listed
 from ...level import Track
+from ..limits import MOST_NAMED
 
 MOST_TRACKS = 1_000
 SCRAP = 0.1  # Of the longest route: an open one that is shorter is a slip road or the like.
-_MOST_NAMED = 5
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -23,16 +24,8 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def listed(names: Iterable[object]) -> str:
-    """Such as "1, 2 and 3". Each is named once, and of many only the first few."""
-    shown = [str(each) for each in dict.fromkeys(names)]
-    if len(shown) > _MOST_NAMED:
-        shown[_MOST_NAMED - 1 :] = [f"{len(shown) - _MOST_NAMED + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
-
-
 def several_note(tracks: Sequence[Track]) -> tuple[str, ...]:
     if len(tracks) < 2:
         return ()
-    names = listed(repr(track.name[:60]) for track in tracks)
+    names = listed([repr(track.name[:60]) for track in tracks], MOST_NAMED)
     return (f"The file holds {len(tracks)} separate tracks: {names}.",)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
+from ...diagnostics import name_ids
 from ...errors import TrackwrightError
 from ...level import Origin
 from .. import globe
-from ..limits import limit_nodes
+from ..limits import MOST_NAMED, limit_nodes
 from ..lines.joined_lines import Piece, groups_of
-from ..lines.several_tracks import listed
 from . import tags
 from .data import MapData, Relation, Tags
 
@@ -150,8 +150,7 @@ def has_raceways(data: MapData) -> bool:
 
 
 def way_names(ids: Iterable[int]) -> str:
-    distinct = dict.fromkeys(ids)
-    return f"{'ways' if len(distinct) > 1 else 'way'} {listed(distinct)}"
+    return name_ids("way", list(dict.fromkeys(ids)), MOST_NAMED)
 
 
 def _has_gap(line: Floats) -> bool:

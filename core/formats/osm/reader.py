@@ -48,7 +48,7 @@ def _read(source: Source, options: Mapping[str, Any]) -> Loaded:
 
 
 def _with_streets(circuits: Loaded, data: MapData, options: Mapping[str, Any]) -> Loaded:
-    """The streets round a circuit are a gift, and never stand in the way of its race."""
+    """Streets that would have errors are left out, so that the circuit can still be raced."""
     try:
         streets = town.town_in(data, options, None, circuits.level.origin)
         refuse_errors(compile_roads(streets.level.roads).diagnostics, "use them")

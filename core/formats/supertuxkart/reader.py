@@ -37,10 +37,6 @@ _OTHER_FILES = {
 _MOST_NAMED = 6
 
 
-def _claims(source: Source) -> bool:
-    return parse_xml(source.data).root.tag in ("quads", *_OTHER_FILES)
-
-
 def _read(source: Source, _options: Mapping[str, Any]) -> Loaded:
     root = parse_xml(source.data).root
     if root.tag != "quads":
@@ -157,6 +153,5 @@ _READER = Reader(
     suffixes=(),
     other_suffixes=(".xml",),
     read=_read,
-    claims=_claims,
 )
 FORMAT = Format("supertuxkart", "SuperTuxKart", _READER, (WRITER,))

@@ -17,7 +17,7 @@ from ..origins import moved
 from .centre_csv import Line, along_log, through_rows
 from .columns import CIRCUIT_COLUMNS, CIRCUIT_FORMS, CIRCUIT_ORDERS, EDGE_FORMS, TIMED_LINE, WIDTHS
 from .doubts import on_codes, refuse_other_up
-from .log_csv import in_seconds, with_fixes
+from .log_csv import in_seconds, refuse_second_car, with_fixes
 from .sides_csv import between_cones, between_edges, cone_roles, edge_roles
 from .table import Table, left_out, read_columns, read_form, read_table
 
@@ -50,7 +50,7 @@ def read_circuit(source: Source) -> Loaded:
     points = points - offset
     try:
         if roles is None:
-            _refuse_second_car(table)
+            refuse_second_car(table)
             track, notes = along_log(name, _line(source, table, points, True), _times(table))
         else:
             limit(len(points), 2 * MOST_NODES, "cones, or points of edges")
@@ -154,12 +154,6 @@ def _on_heights(table: Table) -> list[str]:
     if not names or "z" in table.columns:
         return []
     return [f"The track is flat; to read {names[0][:40]!r} as heights, name it 'z'."]
-
-
-def _refuse_second_car(table: Table) -> None:
-    if "car" in table.columns and len(changes := np.flatnonzero(np.diff(table.columns["car"]))):
-        row = table.rows[changes[0] + 1]
-        raise TrackwrightError(f"row {row} is of a second car; keep one car's rows")
 
 
 def _times(table: Table) -> Floats | None:

@@ -36,6 +36,12 @@ def read_log(data: bytes) -> Table:
     return replace(table, columns=table.columns | {"t": times})
 
 
+def refuse_second_car(table: Table) -> None:
+    if "car" in table.columns and len(changes := np.flatnonzero(np.diff(table.columns["car"]))):
+        row = table.rows[changes[0] + 1]
+        raise TrackwrightError(f"row {row} is of a second car; keep one car's rows")
+
+
 def in_seconds(times: Floats) -> Floats:
     """Undoes stamps in thousandths and less, a clock written as hhmmss, and midnight."""
     while times.min() >= _LATEST:

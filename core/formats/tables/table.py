@@ -12,16 +12,16 @@ from itertools import islice
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...diagnostics import name_ids
 from ...errors import TrackwrightError
 from ..files import encoding_of
-from ..limits import limit
+from ..limits import MOST_NAMED, limit
 from .cells import Numbers, is_degrees, is_number, seconds_of, signed
 from .header import Column, Form, Places, find_columns, rest_of_header, with_units
 
 _DELIMITERS = "\t;,| "  # Of two that find as many numbers, the earlier wins.
 _HEAD_ROWS = 200
 _LONGEST_LINE = 1_000_000
-_NAMED_ROWS = 5
 _LATEST = 1e19  # Nanoseconds since 1970.
 _SPREADSHEET_ERROR = re.compile(r"#{3,}|#[^\W\d][\w/]*[!?]?")
 
@@ -79,11 +79,10 @@ def read_form(data: bytes, forms: Sequence[Form], most_rows: int) -> Table | Non
 
 def left_out(rows: Ints, why: str) -> list[str]:
     """A note that names the first few rows, if there are any."""
-    if len(rows) < 2:
-        return [f"Row {row} was left out {why}." for row in rows]
-    names = [str(row) for row in rows[:_NAMED_ROWS]]
-    last = f"{len(rows) - _NAMED_ROWS:,} more" if len(rows) > _NAMED_ROWS else names.pop()
-    return [f"Rows {', '.join(names)} and {last} were left out {why}."]
+    if not len(rows):
+        return []
+    verb = "were" if len(rows) > 1 else "was"
+    return [f"{name_ids('Row', rows.tolist(), MOST_NAMED)} {verb} left out {why}."]
 
 
 def _read(data: bytes, delimiter: str, layout: _Layout, most_rows: int) -> Table:
@@ -264,14 +263,23 @@ def _bare(head: list[_Row], forms: Sequence[Form], orders: Sequence[Sequence[str
                 places = {name: (i, 1.0) for i, name in enumerate(order)}
                 return _Layout(forms[0], places, line, [""] * len(cells))
         raise TrackwrightError(f"row {line} has {len(cells)} columns and no header; {advice}")
+    # Rows with too few numbers to count as data, such as latitudes with no longitudes.
+    if any(is_number(cell) or is_degrees(cell) for _, cells in head for cell in cells):
+        for row in head:
+            if any(_known(row, form) for form in forms):
+                raise _lacking(row, forms)
     raise TrackwrightError("it has no rows of numbers")
+
+
+def _known(header: _Row, form: Form) -> set[str]:
+    """Which of the form's required columns the row names."""
+    return find_columns(*header, form).keys() & form.required
 
 
 def _lacking(header: _Row, forms: Sequence[Form]) -> TrackwrightError:
     """Says what is missing from the form that the header has most of."""
-    known = {form: find_columns(*header, form).keys() & form.required for form in forms}
-    form = max(forms, key=lambda each: len(known[each]))
-    missing = " or ".join(name for name in form.required if name not in known[form])
+    form = max(forms, key=lambda each: len(_known(header, each)))
+    missing = " or ".join(name for name in form.required if name not in _known(header, form))
     return TrackwrightError(
         f"row {header[0]} names no {missing} column; "
         f"name the columns {', '.join(form.required)} in a header row"

@@ -24,7 +24,7 @@ _SCALES = (1e-3, 1e4)
 _MARGIN = 16.0  # Metres of map beyond the roads' edges, at full size.
 _DECIMALS = 3
 
-Origin = tuple[float, float]
+Corner = tuple[float, float]
 """The world's x and y at a map's top left corner."""
 
 
@@ -132,7 +132,7 @@ def _size(level: Level) -> float:
     return max(size, PIXELS_PER_METRE / _SCALES[1])
 
 
-def fit_frame(level: Level, scale: float, tile: tuple[int, int], origin: Origin | None) -> MapFrame:
+def fit_frame(level: Level, scale: float, tile: tuple[int, int], origin: Corner | None) -> MapFrame:
     """The whole tiles round the level: from `origin`, or on a grid through the world's origin."""
     low, high = (corner - (origin or 0.0) for corner in footprint(level))
     margin = _MARGIN * _size(level)

@@ -8,10 +8,11 @@ import numpy as np
 from ... import inputs
 from ...arrays import Bools
 from ...level import Level
+from ..origins import positions_of
 from .frame import (
     FARTHEST_ORIGIN,
+    Corner,
     MapFrame,
-    Origin,
     fit_frame,
     footprint,
     frame_of,
@@ -25,7 +26,7 @@ from .shift import shared_shift
 
 
 def export_frame(
-    level: Level, earlier: TiledMap, scale: float | None, origin: Origin | None
+    level: Level, earlier: TiledMap, scale: float | None, origin: Corner | None
 ) -> MapFrame:
     """A map with an artist's own work keeps its size and origin, so that the work stays aligned."""
     recorded = recorded_scale(earlier)
@@ -62,7 +63,7 @@ def off_map_warnings(level: Level, earlier: TiledMap, frame: MapFrame) -> tuple[
     return (f"{fault} off the map; {cure} to centre the level.",)
 
 
-def _checked(origin: Any) -> Origin:
+def _checked(origin: Any) -> Corner:
     if not (inputs.are_numbers(origin, 2) and all(abs(x) <= FARTHEST_ORIGIN for x in origin)):
         inputs.refuse(origin, "origin", f"two numbers within {FARTHEST_ORIGIN:,.0f} m of zero")
     return float(origin[0]) + 0.0, float(origin[1]) + 0.0
@@ -87,8 +88,5 @@ def _centred(level: Level, frame: MapFrame) -> MapFrame:
 
 def _off(level: Level, frame: MapFrame) -> Bools:
     """For each node, marker and waypoint, whether it lies off the map."""
-    places = [node.position[:2] for track in level.tracks for node in track.nodes]
-    places += [each.position[:2] for track in level.tracks for each in track.markers]
-    places += [each.position[:2] for each in level.roads.waypoints]
-    pixels = frame.to_pixels(np.reshape(places, (-1, 2)))
+    pixels = frame.to_pixels(positions_of(level)[:, :2])
     return np.asarray(((pixels < 0.0) | (pixels > (frame.width, frame.height))).any(axis=1))

@@ -11,7 +11,7 @@ from .. import values
 from ..axes import AXES
 from ..records import from_record, refuse_repeats
 from .frame import MapFrame, shifted
-from .markers import markers_by_track, with_markers
+from .markers import Placed, markers_by_track, with_markers
 from .model import PREFIX, TRACK, Layer, MapObject, Pixel, TiledMap, describe
 from .properties import field_properties, from_properties, origin_record
 from .shift import rounding, shared_shift
@@ -21,7 +21,6 @@ AUTHORED_ROLES = {"nodes": "node", "markers": "marker", "waypoints": "waypoint",
 _AXES = AXES["blender"]
 
 _Part = TypeVar("_Part", Level, Roads)
-_Placed = tuple[Layer, MapObject]
 _Place = Callable[[Layer, MapObject], dict[str, Any]]
 
 
@@ -83,7 +82,7 @@ def _roads(tiled: TiledMap, place: _Place) -> Roads:
     return _on_map(Roads, tiled, waypoints=waypoints, links=tuple(links))
 
 
-def _of_type(layers: Iterable[Layer], kind: str) -> list[_Placed]:
+def _of_type(layers: Iterable[Layer], kind: str) -> list[Placed]:
     """Other objects in these layers are notes or the like, and no part of the level."""
     return [(layer, each) for layer in layers for each in layer.objects if each.type == kind]
 
@@ -91,7 +90,7 @@ def _of_type(layers: Iterable[Layer], kind: str) -> list[_Placed]:
 class _Ids:
     """Turns references to map objects into the ids of nodes or waypoints."""
 
-    def __init__(self, placed: list[_Placed], noun: str) -> None:
+    def __init__(self, placed: list[Placed], noun: str) -> None:
         key = f"{PREFIX}id"
         ids = [
             values.integer(found.properties.get(key), f"in {describe(layer, found)}, {key}")

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....arrays import Floats
 from ....track.layout import Layout
-from ...games.models import batches
+from ...games.batches import batches
 from ...model import Model
 from .pads import Jump, boost_pad, floor_of_gap, launch_pad, lowest_floor
 from .spm import Faces

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from ....diagnostics import listed
 from ....errors import TrackwrightError
 from ....inputs import either
 from ....level import Level
@@ -17,6 +18,7 @@ from ...format import Export, Output, Writer
 from ...games.level_warnings import level_warnings
 from ...games.models import model_of
 from ...games.picture import png, top_view
+from ...limits import MOST_NAMED
 from ...model import Model
 from ..scene import ITEMS
 from .checks import checks_xml
@@ -36,7 +38,6 @@ _SIGHT = 1500.0  # Metres.
 _DROP = 0.3  # Metres over the road, from which the game drops a kart.
 _SKY, _HAZE = "60 130 230", "150 185 230"
 _STEEPEST_BANK = 35.0
-_MOST_NAMED = 5
 
 
 def _write(export: Export) -> Output:
@@ -119,10 +120,9 @@ def _left_out(level: Level, geometry: TrackGeometry) -> Iterator[str]:
     if level.roads.links:
         yield "SuperTuxKart has no traffic, so the streets are empty."
     if kinds := sorted({each.kind for each in track.markers} - {"boost", *ITEMS}):
-        named = ", ".join(f"{each[:40]!r}" for each in kinds[:_MOST_NAMED])
+        named = listed([repr(each[:40]) for each in kinds], MOST_NAMED)
         yield (
-            f"Markers of kind {named}{' and more' * (len(kinds) > _MOST_NAMED)} are left out. "
-            f"SuperTuxKart takes {either(['boost', *ITEMS])}."
+            f"Markers of kind {named} are left out. SuperTuxKart takes {either(['boost', *ITEMS])}."
         )
     if any(each.speed_limit for each in track.nodes):
         yield "SuperTuxKart has no speed limits, so they are left out."
@@ -138,5 +138,5 @@ WRITER = Writer(
     label="SuperTuxKart Track",
     description="An add-on track for SuperTuxKart",
     write=_write,
-    wants_model=lambda _: True,
+    wants_screenshot=True,
 )
