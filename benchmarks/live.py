@@ -20,12 +20,9 @@ from unittest.mock import patch
 
 from first_release import overlay_timer
 from measure import Figure, best_times, circuit_path, report
-from overlay import TRACK, bpy, live, overlay
+from overlay import TRACK, bpy, drags, live, overlay, problems
 
 from throwaway import installed
-
-drags, live_mesh = installed("addon.scene.drags"), installed("addon.scene.live_mesh")
-problems = installed("addon.scene.problems").problems
 
 NODES = 100
 STEPS = 4

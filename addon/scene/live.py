@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import bpy
+import numpy as np
 from bpy.app import handlers
 
 from ...core.city.network import RoadNetwork
@@ -110,11 +111,12 @@ class _Entry:
     ancestors: set[int] = field(default_factory=set)
     revision: int = -1
     arrangement: int = -1
+    roster: tuple[str, bytes] | None = None
     view: AnyView | None = None
 
-    def marker(self, uid: int) -> bpy.types.Object | None:
+    def member(self, uid: int) -> bpy.types.Object | None:
         """None also for one that has been renamed, or whose name a linked object shares."""
-        obj = bpy.data.objects.get(self.names[uid]) if self.items.get(uid) else None
+        obj = bpy.data.objects.get(self.names[uid]) if uid in self.items else None
         return obj if obj and obj.session_uid == uid else None
 
 
@@ -134,7 +136,7 @@ def view_of(
     scale = unit_scale(scene)
     entry = _state.entries.setdefault((part.session_uid, kind, scale), _Entry())
     if entry.view is None or entry.revision != CHANGES.revision:
-        data = _amended(entry, kind, scale) or _assembled(entry, part, kind, scale)
+        data = _amended(entry, part, kind, scale) or _assembled(entry, part, kind, scale)
         entry.view = entry.view.followed_by(data) if entry.view else View(kind, data)
         entry.revision, entry.arrangement = CHANGES.revision, CHANGES.arrangement
         entry.stale.clear()
@@ -148,7 +150,8 @@ def markers_with(
     view_of(scene, part, kind)
     entry, wanted = _state.entries[part.session_uid, kind, unit_scale(scene)], set(ids)
     if len(wanted) <= _FEW:
-        found = (entry.marker(entry.uids.get(id_, 0)) for id_ in wanted)
+        uids = (entry.uids.get(id_, 0) for id_ in wanted)
+        found = (entry.member(uid) for uid in uids if entry.items.get(uid))
         known = {kind.marker(obj).id: obj for obj in found if obj}
         if known.keys() == wanted:
             return known
@@ -182,15 +185,26 @@ def _forget_changed() -> None:
     CHANGES.uids.clear()
 
 
-def _amended(entry: _Entry, kind: AnyKind, scale: float) -> Any:
-    """The data, if a drag has only altered a few markers. It costs the same in any part."""
-    if not (entry.view and drags.current()) or entry.arrangement != CHANGES.arrangement:
+def _roster(part: bpy.types.Collection) -> tuple[str, bytes]:
+    """Changes with the part's name and its objects, which a script can alter with no update."""
+    uids = np.empty(len(part.all_objects), np.int32)
+    part.all_objects.foreach_get("session_uid", uids)
+    return part.name, uids.tobytes()
+
+
+def _amended(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: float) -> Any:
+    """What `_assembled` would give, if only a few markers have changed. It reads no others."""
+    if not entry.view or entry.arrangement != CHANGES.arrangement or len(entry.stale) > _FEW:
         return None
-    if len(entry.stale) > _FEW:
+    if not drags.current() and entry.roster != _roster(part):
         return None
-    data, read = entry.view.data, {}
+    data, token, read = entry.view.data, kind.settings(part).token, {}
     for uid in entry.stale:
-        if not kind.is_marker(obj := entry.marker(uid)):
+        if (obj := entry.member(uid)) is None or uid in entry.game_markers or is_game_marker(obj):
+            return None
+        if entry.items[uid] is None and not kind.is_marker(obj):  # Such as the road mesh.
+            continue
+        if not (entry.items[uid] and kind.is_marker(obj) and kind.marker(obj).owner == token):
             return None
         read[uid] = kind.read_marker(obj, scale)
         entry.ancestors.update(each.session_uid for each in lineage(obj.parent))
@@ -213,7 +227,7 @@ def _assembled(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: 
             entry.names[uid], entry.uids[marker.id] = obj.name, uid
             entry.ancestors.update(each.session_uid for each in lineage(obj.parent))
         else:
-            items[uid] = None
+            items[uid], entry.names[uid] = None, obj.name
             entry.game_markers.pop(uid, None)
             if kind.has_game_markers and is_game_marker(obj):
                 entry.game_markers[uid] = read_game_marker(obj, scale)
@@ -222,7 +236,7 @@ def _assembled(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: 
     if entry.game_markers:
         held = [x for uid, x in entry.game_markers.items() if items.get(uid, x) is None]
         data = kind.with_game_markers(data, numbered(part, held))
-    entry.items = items
+    entry.items, entry.roster = items, _roster(part)
     return data
 
 

@@ -1,6 +1,7 @@
 """How a scene holds a track."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
@@ -14,7 +15,7 @@ from ...core.precision import stored as rounded
 from ...core.terrain.works import Works, track_works
 from ...core.track.edits import bridge_gaps
 from ...core.track.fixes import FIXES
-from ...core.track.geometry import TrackGeometry, compile_track, recompile
+from ...core.track.geometry import TrackGeometry, compile_track, recompile, wiring_of
 from . import journal
 from .custom import read_custom, write_custom
 from .declared import read_declared, write_declared
@@ -69,6 +70,13 @@ class TrackKind(Kind[Track, TrackGeometry]):
             **read_declared(settings, scale),
         )
         return bridge_gaps(track, lambda: remembered_links(part))
+
+    def amend(self, data: Track, old: Node, new: Node, /) -> Track | None:
+        nodes, row = data.nodes, bisect_left(data.nodes, old.id, key=attrgetter("id"))
+        alone = [each for each in nodes[row : row + 2] if each.id == old.id] == [old]
+        if not alone or wiring_of(old) != wiring_of(new):
+            return None
+        return replace(data, nodes=(*nodes[:row], new, *nodes[row + 1 :]))
 
     def compile(self, data: Track) -> TrackGeometry:
         return compile_track(data)

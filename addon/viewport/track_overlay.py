@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,6 +27,7 @@ MODE_COLOURS: dict[str, Colour] = {
 _LOOSE: Colour = (1.0, 0.75, 0.2, 1.0)
 _PINCHED: Colour = (1.0, 0.62, 0.0, 1.0)
 _BANK: Colour = (0.55, 0.9, 1.0, 1.0)
+_NUMBER: Colour = (0.9, 0.9, 0.9, 1.0)
 _WAITING: Colour = (0.8, 0.8, 0.8, 0.55)
 _GRID_SLOTS = 12
 _GRID_SHARE = 0.2  # Of a lap: how far back slots are drawn, beyond the first two.
@@ -56,7 +58,7 @@ def _node_positions(view: TrackView) -> Floats:
     if geometry.track.shape == "smooth":
         for row in np.flatnonzero(geometry.pinched[: len(nodes)]).tolist():
             positions[row] = nodes[row].position
-        for row in [row for row, node in enumerate(nodes) if node.corner]:
+        for row in geometry.nodes_with("corner"):
             positions[row] = nodes[row].position
     if (seated := geometry.gates.seated) is not None:
         for row in np.flatnonzero(seated[: len(nodes)]).tolist():
@@ -240,29 +242,35 @@ def banks(view: TrackView) -> Drawing:
     ]
 
 
+@lru_cache(maxsize=8)
+def _label_order(count: int) -> Ints:
+    """Rows with more factors of two come first, so that zooming adds labels between the others."""
+    rows = np.arange(count)
+    return np.argsort(-((rows ^ (rows - 1)) & 0xFFFFFF), kind="stable")
+
+
 def numbers(view: TrackView) -> Drawing:
     geometry, nodes = view.compiled, view.compiled.track.nodes
-    # Rows with more factors of two come first, so that zooming adds labels between the others.
-    rows = np.arange(len(nodes))
-    order = np.argsort(-((rows ^ (rows - 1)) & 0xFFFFFF), kind="stable")
-    named = [row for row, node in enumerate(nodes) if node.name]
+    order, named = _label_order(len(nodes)), geometry.nodes_with("name")
 
     def text(row: int) -> str:
         node, station = nodes[row], geometry.stations[row]
         words = [node.name, str(node.id), "" if np.isnan(station) else distance(station)]
         return " · ".join(filter(None, words))
 
-    left, right, grey = geometry.left, geometry.right, (0.9, 0.9, 0.9, 1.0)
+    left, right = (edge.take(order, axis=0) for edge in (geometry.left, geometry.right))
     return [
-        Labels(right[named], lambda i: text(named[i]), away_from=left[named]),
-        Labels(right[order], lambda i: text(order[i]), grey, _NUMBER_ROOM, left[order]),
+        Labels(geometry.right[named], lambda i: text(named[i]), away_from=geometry.left[named]),
+        Labels(right, lambda i: text(order[i]), _NUMBER, _NUMBER_ROOM, left),
     ]
 
 
 def faults(view: TrackView) -> Drawing:
-    geometry = view.compiled
-    corners = geometry.sectors.corners[list(sector_faults(geometry))]
-    drawn = [shapes.quads(corners, shapes.faded(FAULT, 0.45)), shapes.outlines(corners, FAULT, 3.5)]
+    geometry, drawn = view.compiled, list[Shape]()
+    if faulty := sector_faults(geometry):
+        corners = geometry.sectors.corners[list(faulty)]
+        fill = shapes.quads(corners, shapes.faded(FAULT, 0.45))
+        drawn += [fill, shapes.outlines(corners, FAULT, 3.5)]
     if geometry.pinched.any():
         corners = geometry.sectors.corners[_pinched(geometry)]
         fill = shapes.quads(corners, shapes.faded(_PINCHED, 0.35))

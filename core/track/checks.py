@@ -1,7 +1,7 @@
 """Finding what is wrong with a track that has been laid out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from .. import line_text
 from ..arrays import Floats
 from ..diagnostics import Diagnostic, Finding, Severity, diagnose, name_ids
+from ..fields import plain_fields
 from ..level import Node
 from ..limits import FARTHEST
 from ..out_of_range import POSITION_NEED, bad_settings, need_of, needs_of
@@ -16,7 +17,7 @@ from ..precision import stored
 from .fit_of_car import smaller_preset
 from .gates import SHORTEST_LINK
 from .gradients import climbs, steepest_allowed
-from .layout import HEADING, STEER, Layout, nearest_nodes
+from .layout import HEADING, STEER, Layout, nearest_nodes, per_layout
 from .marker_checks import check_markers
 from .meetings import meetings
 from .names import branch_name, node_label, node_name, node_names
@@ -53,6 +54,7 @@ CODES: dict[str, Severity] = {
 BLOCKING = {"too_few_nodes", "missing_start", "duplicate_id", "bad_value", "zero_length_sector"}
 """A line can be found round every other error, such as a branch that is not finished yet."""
 
+_MEASURED = {"width": WIDTH, "bank": BANK, "racing_line": LINE, "steer": STEER, "heading": HEADING}
 _ROUNDING = 2e-6  # The most that storing changes a link's length, as a share of its coordinates.
 
 
@@ -60,7 +62,7 @@ def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
     """Every problem, errors first. `measures` are those that the track was laid out from."""
     findings = chain(
         _identity(layout),
-        _node_values(layout.track.nodes, measures),
+        _node_values(layout, measures),
         *(check(layout) for check in (_track_values, _links, _routes, _sectors, _pinches)),
         check_markers(layout),
     )
@@ -74,7 +76,7 @@ def may_block(layout: Layout, measures: Floats) -> bool:
     """Whether `check_track` might find one of `BLOCKING`, once the measures are rounded."""
     findings = chain(
         _identity(layout),
-        _node_values(layout.track.nodes, measures),
+        _node_values(layout, measures),
         _track_values(layout),
         check_markers(layout),
     )
@@ -97,15 +99,25 @@ def _identity(layout: Layout) -> Iterator[Finding]:
         yield "too_few_nodes", ids, "No road leads on from the start; extend the track."
 
 
-def _node_values(nodes: Sequence[Node], measures: Floats) -> Iterator[Finding]:
-    rows = {"width": WIDTH, "bank": BANK, "racing_line": LINE, "steer": STEER, "heading": HEADING}
-    needs = needs_of(Node, nodes, {name: measures[row] for name, row in rows.items()})
+def _node_values(layout: Layout, measures: Floats) -> Iterator[Finding]:
+    nodes, doubtful = layout.track.nodes, set[int]()
+    for each in plain_fields(Node):  # A default is always in range.
+        if each.name in _MEASURED:
+            sound = each.range.holds(measures[_MEASURED[each.name]])
+            doubtful.update(() if sound.all() else np.flatnonzero(~sound).tolist())
+        elif each.type is not bool:
+            doubtful.update(layout.nodes_with(each.name))
+    needs = {}
+    if rows := sorted(doubtful):
+        known = {name: measures[row, rows] for name, row in _MEASURED.items()}
+        found = needs_of(Node, [nodes[i] for i in rows], known)
+        needs = {rows[place]: need for place, need in found.items()}
     if not (near := np.abs(measures[:3]) <= FARTHEST).all():
         needs |= dict.fromkeys(np.flatnonzero(~near.all(axis=0)).tolist(), POSITION_NEED)
-    for i in [i for i, node in enumerate(nodes) if node.line_between]:
+    for i in layout.nodes_with("line_between"):
         if not line_text.is_sound(nodes[i].line_between):
             needs.setdefault(i, "a line_between of numbers from -2 to 2, or centre the racing line")
-    for i in [i for i, node in enumerate(nodes) if node.branch]:
+    for i in layout.nodes_with("branch"):
         if need := need_of(stored(nodes[i].branch), "branch "):
             needs.setdefault(i, need)
     for i in sorted(needs):
@@ -119,6 +131,8 @@ def _track_values(layout: Layout) -> Iterator[Finding]:
     yield from bad_settings(vehicle, "vehicle's ")
     yield from bad_settings(track.look, "look's ")
     widths = layout.gates.measures[WIDTH, : len(track.nodes)]
+    if widths.min(initial=np.inf) >= 2.0 * vehicle.width:
+        return
     preset = smaller_preset(track)
     needed = vehicle.width * (2.0 if preset else 1.0)
     ids = [track.nodes[i].id for i in np.flatnonzero((widths > 0.0) & (widths < needed))]
@@ -133,9 +147,12 @@ def _track_values(layout: Layout) -> Iterator[Finding]:
 
 
 def _links(layout: Layout) -> Iterator[Finding]:
-    index, links = layout.node_topology.index, layout.node_topology.next
-    pairs = zip(layout.track.nodes, links, strict=True)
-    for node in [x for x, to in pairs if to == NONE or x.branch or x.next == x.id]:
+    nodes, index = layout.track.nodes, layout.node_topology.index
+    doubtful = np.full(len(nodes), True)
+    if len(index) == len(nodes):  # With shared ids, a link to a node's own id may lead to its twin.
+        doubtful[layout.links.source[layout.links.leads_on]] = False
+        doubtful[layout.nodes_with("branch")] = True
+    for node in [nodes[row] for row in np.flatnonzero(doubtful).tolist()]:
         for target in (node.next, node.branch.to) if node.branch else (node.next,):
             if target == node.id:
                 message = f"Node {node_label(node)} leads to itself; remove that link."
@@ -184,6 +201,8 @@ def _routes(layout: Layout) -> Iterator[Finding]:
                 "merge it further on unless it is a penalty."
             )
             yield "branch_rejoins_earlier", [a.id, b.id], message
+    if all(topology.reached):
+        return
     passed: set[int] = set()  # Shared, so that many heads on one long chain stay linear.
     for head in (
         i for i, met in enumerate(topology.reached) if not met and topology.prev[i] == NONE
@@ -205,6 +224,7 @@ def _routes(layout: Layout) -> Iterator[Finding]:
         yield "unreachable_nodes", ids, message
 
 
+@per_layout
 def sector_faults(layout: Layout) -> dict[int, str]:
     """The diagnostic code of each faulty sector, by the sector's row."""
     sectors = layout.sectors

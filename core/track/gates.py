@@ -159,22 +159,26 @@ def _faulty(gates: Gates, rows: Bools | slice = slice(None)) -> Bools:
 
 def _half_gates(forward: Floats, widths: Floats, banks: Floats) -> Floats:
     halves = np.zeros((len(widths), 3))
-    halves[:, :2] = rightward(forward) * (widths / 2.0)[:, None]
+    halves[:, 0], halves[:, 1] = forward[:, 1] * (widths / 2.0), -forward[:, 0] * (widths / 2.0)
     if banks.any():
         halves[:, 2] = np.tan(np.radians(banks)) * (widths / 2.0)
     return halves
 
 
 def _bisectors(centres: Floats, links: Links, given: Floats) -> Floats:
-    # A missing link is the last row, which is zero.
-    spans = centres.take(links.target, axis=0) - centres.take(links.source, axis=0)
-    directions = np.vstack([unit(spans), (0.0, 0.0)])
-    arriving, leaving = (directions.take(each, axis=0) for each in links.neighbours(len(centres)))
+    """Worked out by columns, which numpy does several times as fast as short rows."""
+    plan = centres.T[:2]
+    spans = plan.take(links.target, axis=1) - plan.take(links.source, axis=1)
+    directions = np.zeros((2, len(links) + 1))  # A missing link is the last, which stays zero.
+    directions[:, :-1] = unit(spans.T).T
+    arriving, leaving = (directions.take(x, axis=1).T for x in links.neighbours(len(centres)))
     forward = arriving + leaving
+    lengths = norm(forward)
     # A road that doubles straight back has no bisector, and a lone node has no neighbours.
-    odd = np.flatnonzero(norm(forward) < 1e-9)
-    forward[odd] = np.where((norm(leaving[odd]) < 1e-9)[:, None], (1.0, 0.0), leaving[odd])
-    forward = unit(forward)
-    turned = np.flatnonzero(~np.isnan(given))
-    forward[turned] = np.stack([np.cos(given[turned]), np.sin(given[turned])], axis=-1)
+    if len(odd := np.flatnonzero(lengths < 1e-9)):
+        forward[odd] = np.where((norm(leaving[odd]) < 1e-9)[:, None], (1.0, 0.0), leaving[odd])
+        lengths[odd] = norm(forward[odd])
+    forward = np.ascontiguousarray(forward / lengths[:, None])
+    if len(turned := np.flatnonzero(~np.isnan(given))):
+        forward[turned] = np.stack([np.cos(given[turned]), np.sin(given[turned])], axis=-1)
     return forward

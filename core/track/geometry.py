@@ -103,15 +103,18 @@ def recompile(before: TrackGeometry, track: Track) -> TrackGeometry:
     rows = list(compress(range(len(new)), map(is_not, old, new)))
     changed = replace(track, nodes=tuple(new[row] for row in rows))
     sound = well_formed(changed, Track)[0] is changed
-    if not sound or any(_links_of(old[row]) != _links_of(new[row]) for row in rows):
+    if not sound or any(wiring_of(old[row]) != wiring_of(new[row]) for row in rows):
         return compile_track(track)
     measures = before._measures.copy()
     measures[:, rows] = _measures_of(changed.nodes)
     layout = lay_out(track, before.node_topology, measures, before.links)
-    return TrackGeometry(**vars(layout), _measures=measures, _malformed=())
+    geometry = TrackGeometry(**vars(layout), _measures=measures, _malformed=())
+    geometry.inherit(before, rows)
+    return geometry
 
 
-def _links_of(node: Node) -> tuple[int, int | None, int | None]:
+def wiring_of(node: Node) -> tuple[int, int | None, int | None]:
+    """The node's id, and the ids that it leads to."""
     return node.id, node.next, node.branch.to if node.branch else None
 
 

@@ -39,9 +39,9 @@ def going_of(layout: Layout) -> Goings:
 @per_layout
 def speed_limits(layout: Layout) -> Floats:
     """m/s by sector. It is infinite where there is none, or one that is out of range."""
-    given = [node.speed_limit for node in layout.track.nodes]
-    if given.count(None) == len(given):
+    if not layout.nodes_with("speed_limit"):
         return np.full(len(layout.sectors), np.inf)
+    given = [node.speed_limit for node in layout.track.nodes]
     own = np.array([each if each is not None and each > 1e-9 else np.inf for each in given])
     limits: Floats = own[owners(layout)]
     return limits

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, wraps
 from itertools import count, islice
+from operator import attrgetter
 from typing import TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from .. import inputs, line_text
-from ..arrays import Bools, Floats, Ints, norm, unit
-from ..level import Track
+from ..arrays import Bools, Floats, Ints, norm
+from ..fields import field_of
+from ..level import Node, Track
 from ..limits import STEEPEST_BANK
 from .easing import through
 from .gates import Gates, smooth_gates, straight_gates, with_gates
@@ -67,6 +69,30 @@ class Layout:
         """In degrees."""
         return self.gates.measures[BANK]  # type: ignore[no-any-return]  # A row is an array.
 
+    def nodes_with(self, name: str) -> list[int]:
+        """The rows of the nodes whose field of this name differs from its default."""
+        if name not in self._nodes_with:
+            default = field_of(Node, name).default
+            values = list(map(attrgetter(name), self.track.nodes))
+            some = values.count(default) < len(values)
+            rows = [row for row, each in enumerate(values) if each != default] if some else []
+            self._nodes_with[name] = rows
+        return self._nodes_with[name]
+
+    def inherit(self, before: "Layout", rows: list[int]) -> None:
+        """Keep what still holds of `nodes_with`, from a layout whose other nodes are the same.
+
+        So a step of a drag need not read every field of every node again.
+        """
+        old, new = ([each.track.nodes[row] for row in rows] for each in (before, self))
+        for name, found in before._nodes_with.items():
+            if [getattr(x, name) for x in old] == [getattr(x, name) for x in new]:
+                self._nodes_with[name] = found
+
+    @cached_property
+    def _nodes_with(self) -> dict[str, list[int]]:
+        return {}
+
     @cached_property
     def ids(self) -> list[int]:
         """Of each gate. A derived gate's is one that no node has, and may change with any edit."""
@@ -98,7 +124,7 @@ class Layout:
         """Where the track's stored racing line crosses each gate, from -1 to 1."""
         across: Floats = self.gates.measures[LINE].copy()
         nodes, links, counts = self.track.nodes, self.links, self.gates.counts
-        if len(across) > len(nodes) and any(node.line_between for node in nodes):
+        if len(across) > len(nodes) and self.nodes_with("line_between"):
             columns = links.source, links.leads_on, self.first_gates, counts
             for source, onward, first, gates in zip(*(x.tolist() for x in columns), strict=True):
                 if gates and (text := nodes[source].line_between):
@@ -170,13 +196,15 @@ def lay_out(track: Track, topology: Topology, measures: Floats, links: Links) ->
     centres, source, target = gates.centres, gates.sectors.source, gates.sectors.target
     left, right = centres - gates.halves, centres + gates.halves
     spans = centres.take(target, axis=0) - centres.take(source, axis=0)
+    lengths = norm(spans)
+    divisors = np.where(lengths > 0.0, lengths, 1.0)
     sectors = Sectors(
         source=source,
         target=target,
         from_nodes=np.repeat(links.source, gates.counts + 1),
         to_nodes=np.repeat(links.target, gates.counts + 1),
-        directions=unit(spans),
-        lengths=norm(spans),
+        directions=np.stack([spans[:, 0] / divisors, spans[:, 1] / divisors], axis=1),
+        lengths=lengths,
         corners=corners_of(left, right, source, target),
         entry_stations=stations.entries,
         exit_stations=stations.exits,

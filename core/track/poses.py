@@ -47,10 +47,9 @@ class Pose:
 def point_in(layout: Layout, sector: int, u: float, across: float) -> Vec3:
     """The point in a sector, `u` from 0 at its entry gate to 1 at its exit."""
     sectors, v = layout.sectors, (across + 1.0) / 2.0
-    x, y, _ = (
-        (1.0 - u) * (a + v * (b - a)) + u * (d + v * (c - d))
-        for a, b, c, d in zip(*sectors.corners[sector].tolist(), strict=True)
-    )
+    (ax, ay, _), (bx, by, _), (cx, cy, _), (dx, dy, _) = sectors.corners[sector].tolist()
+    x = (1.0 - u) * (ax + v * (bx - ax)) + u * (dx + v * (cx - dx))
+    y = (1.0 - u) * (ay + v * (by - ay)) + u * (dy + v * (cy - dy))
     return x, y, road_height(sectors.height_terms[sector].tolist(), u, across)
 
 
@@ -77,8 +76,8 @@ def _heading(geometry: TrackGeometry, sector: int) -> float:
 def _upward(corners: list[list[float]], u: float, v: float) -> Vec3:
     """A vector that stands square on a sector, `v` from 0 at its left edge to 1 at its right."""
     axes, within = list(zip(*corners, strict=True)), min(max(v, 0.0), 1.0)
-    ax, ay, az = ((1.0 - within) * (d - a) + within * (c - b) for a, b, c, d in axes)
-    rx, ry, rz = ((1.0 - u) * (b - a) + u * (c - d) for a, b, c, d in axes)
+    ax, ay, az = [(1.0 - within) * (d - a) + within * (c - b) for a, b, c, d in axes]
+    rx, ry, rz = [(1.0 - u) * (b - a) + u * (c - d) for a, b, c, d in axes]
     if within != v:  # Beside the road, the ground is level with its edge.
         rz = 0.0
     up = ry * az - rz * ay, rz * ax - rx * az, rx * ay - ry * ax
@@ -108,7 +107,8 @@ def _place(geometry: TrackGeometry, progress: float) -> tuple[int, float]:
     count = len(geometry.topology.main) - (not geometry.closed)
     station = progress % geometry.length if geometry.closed else progress
     row = min(int(sectors.exit_stations[:count].searchsorted(station, "right")), count - 1)
-    return row, float((station - sectors.entry_stations[row]) / (sectors.lengths[row] or 1.0))
+    entry, length = sectors.entry_stations.item(row), sectors.lengths.item(row)
+    return row, float((station - entry) / (length or 1.0))
 
 
 def grid_slots(geometry: TrackGeometry, count: int) -> list[Pose]:
@@ -137,7 +137,8 @@ def grid_slots(geometry: TrackGeometry, count: int) -> list[Pose]:
 
 def _slots(geometry: TrackGeometry, count: int, sharpest: float) -> list[Pose]:
     vehicle = geometry.track.vehicle
-    abreast = bool(geometry.widths[geometry.topology.main].min() >= _TWO_ABREAST * vehicle.width)
+    widths, least = geometry.widths, _TWO_ABREAST * vehicle.width
+    abreast = bool(widths.min() >= least or widths[geometry.topology.main].min() >= least)
     spacing = vehicle.length * (1.0 + _SLOT_GAP) / (2.0 if abreast else 1.0)
     places = math.floor((geometry.length / 2.0 - vehicle.length) / spacing)
     # A sprint's grid fills from the back.
@@ -160,8 +161,8 @@ def _slots(geometry: TrackGeometry, count: int, sharpest: float) -> list[Pose]:
 
 def _apart(a: Pose, b: Pose, vehicle: Vehicle) -> bool:
     x, y = b.position[0] - a.position[0], b.position[1] - a.position[1]
+    if math.hypot(x, y) > 1.1 * math.hypot(vehicle.length, vehicle.width):
+        return True
     heading, turn = math.radians(a.heading), math.radians(b.heading - a.heading)
     beside = abs(y * math.cos(heading) - x * math.sin(heading))
-    return math.hypot(x, y) > 1.1 * math.hypot(vehicle.length, vehicle.width) or (
-        beside > 1.1 * vehicle.width + vehicle.length / 2.0 * abs(math.sin(turn))
-    )
+    return beside > 1.1 * vehicle.width + vehicle.length / 2.0 * abs(math.sin(turn))

@@ -3,7 +3,6 @@
 The mesh, the terrain and the checks all take their sizes from here, so that they meet.
 """
 
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -66,11 +65,12 @@ def section_of(layout: Layout) -> Section:
 @per_layout  # A step of a drag asks for each of them several times.
 def stretches(layout: Layout, name: str) -> Ints:
     """For each sector, the place among its words of a choice that holds from node to node."""
-    words = field_of(Node, name).words
-    values = list(map(attrgetter(name), layout.track.nodes))
     found = np.zeros(len(layout.sectors), np.int64)
-    if values.count(words[0]) < len(values):
-        own = np.array([words.index(each) if each in words else 0 for each in values], np.int64)
+    if rows := layout.nodes_with(name):
+        places = {word: place for place, word in enumerate(field_of(Node, name).words)}
+        nodes = layout.track.nodes
+        own = np.zeros(len(nodes), np.int64)
+        own[rows] = [places.get(getattr(nodes[row], name), 0) for row in rows]
         found = own[owners(layout)]
         if name == "span":
             _keep_off_junctions(layout, found)
