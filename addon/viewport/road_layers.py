@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.arrays import Floats, Ints, rightward
+from ...core.city.driving import side_sign
 from ...core.city.graph import half_width
 from ...core.city.network import RoadNetwork
 from ...core.city.paths import beside
@@ -77,7 +78,7 @@ class Sheet:
 
     def __init__(self, network: RoadNetwork, ids: frozenset[int] | None = None) -> None:
         self.network, self.roads, self._ids = network, network.roads, ids
-        self.side = -1.0 if self.roads.side == "left" else 1.0
+        self.side = side_sign(self.roads)
         self.waypoints = [each for each in self.roads.waypoints if self.has(each.id)]
         self.lanes = [
             x for x in network.lanes if self.has(x.waypoints[0]) or self.has(x.waypoints[-1])

@@ -155,14 +155,11 @@ def _rim(
         corners = [
             x[2][k] for x in (*here, *across.get((edge - 1) % len(loop), ())) for k in (0, -1)
         ]
-        if all(abs(complex(*each[:2]) - start) > _SNAP for each in corners):
-            count = 1 if here else 1 + min(int(abs(span) / step), 50)
-            added = (start + span * i / count for i in range(count))
-            rim += [(each.real, each.imag, math.nan) for each in added]
-        elif not here:
-            count = 1 + min(int(abs(span) / step), 50)
-            added = (start + span * i / count for i in range(1, count))
-            rim += [(each.real, each.imag, math.nan) for each in added]
+        # A mouth's own corner takes the place of the edge's start.
+        first = int(any(abs(complex(*each[:2]) - start) <= _SNAP for each in corners))
+        count = 1 if here else 1 + min(int(abs(span) / step), 50)
+        added = (start + span * i / count for i in range(first, count))
+        rim += [(each.real, each.imag, math.nan) for each in added]
         for _, arm, points in here:
             gates.append((len(rim), len(rim) + len(points) - 1, arm))
             rim += [each[:3] for each in points]

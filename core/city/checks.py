@@ -11,10 +11,10 @@ from ..limits import MOST_ARMS, MOST_INNER_ROADS, MOST_MEETINGS, STEEPEST_GRADIE
 from ..out_of_range import bad_settings, need_of
 from .crossings import buried_ends, crossing_points, level_crossings, overlaps
 from .driving import CAR_WIDTH
-from .edits import between
 from .graph import Graph, LinkFault, joined_up, other_end, strong_components, waypoint_need
 from .junctions import Junction
 from .layout import Road
+from .link_lines import between
 
 CODES: dict[str, Severity] = {
     "duplicate_id": "error",
@@ -106,7 +106,7 @@ def _crowded(junctions: Sequence[Junction]) -> Iterator[Finding]:
                 f"they make one junction, past the limit of {MOST_ARMS} roads out of it and "
                 f"{MOST_INNER_ROADS} inside"
                 if junction.overfull
-                else "no longer one leads from them"
+                else "no road that has room leads away from them"
             )
             message = (
                 f"The roads among {name_ids('waypoint', ids)} have no room for a car to wait, and "

@@ -96,18 +96,13 @@ def crossing_points(graph: Graph, crossings: Sequence[Pair]) -> Floats:
     """(pairs, 3): where each pair of links crosses, at the height of the first."""
     if not crossings:  # As on nearly every drag of a waypoint.
         return np.empty((0, 3))
-    (start, end), (other_start, other_end) = _ends_of_pairs(graph, crossings)
+    links = [graph.roads.links[i] for pair in crossings for i in pair]
+    ends = [graph.waypoints[id_].position for link in links for id_ in (link.source, link.target)]
+    start, end, other_start, other_end = np.array(ends, np.float64).reshape(-1, 4, 3).swapaxes(0, 1)
     span, other = end - start, other_end - other_start
     shares = cross(other_start - start, other) / cross(span, other)
     points: Floats = start + shares[:, None] * span
     return points
-
-
-def _ends_of_pairs(graph: Graph, pairs: Sequence[Pair]) -> Floats:
-    """(2, 2, pairs, 3): the first link and the second, each with its source and its target."""
-    links = [graph.roads.links[i] for pair in pairs for i in pair]
-    ends = [graph.waypoints[id_].position for link in links for id_ in (link.source, link.target)]
-    return np.array(ends, dtype=np.float64).reshape(-1, 2, 2, 3).transpose(1, 2, 0, 3)
 
 
 def _share(a: Ints, b: Ints) -> Bools:

@@ -1,6 +1,6 @@
 """The town car, and the limits that it is driven within."""
 
-from ..level import Vehicle
+from ..level import Roads, Vehicle
 
 CAR_LENGTH = Vehicle().length
 CAR_WIDTH = Vehicle().width
@@ -23,6 +23,11 @@ NOTICE = 3.0
 KMH = 1.0 / 3.6
 SPEED_SPREAD = (1.0 * KMH, 6.0 * KMH)
 """The least and the most by which a car's target speed differs from the limit."""
+
+
+def side_sign(roads: Roads) -> float:
+    """1 for driving on the right, and -1 on the left."""
+    return -1.0 if roads.side == "left" else 1.0
 
 
 def braking_distance(speed: float) -> float:

@@ -10,7 +10,6 @@ from ..errors import TrackwrightError
 from ..level import Link, Roads, Vec3, Waypoint
 from .graph import SHORTEST_LINK, other_end
 from .link_lines import Places
-from .link_lines import between as between
 from .presets import PRESETS, link_like
 from .rings import ring_through
 

@@ -10,7 +10,7 @@ _JUNCTIONS_OUT = 2
 
 
 class Town:
-    """Roads whose waypoints have ids of their own, and whose links all end at those."""
+    """Roads to edit in place. No waypoint's id may repeat, and no link may dangle."""
 
     def __init__(self, roads: Roads) -> None:
         self._roads = roads

@@ -17,6 +17,7 @@ from ..slopes import GENTLE, within
 from . import edits
 from .generate import join_crossings
 from .graph import Graph, half_width, other_end
+from .link_lines import between
 from .network import compile_roads
 from .presets import PRESETS
 
@@ -71,7 +72,7 @@ def _ease(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
     a, b = (at[other_end(roads.links[i], id_)] for i in Graph(roads).links_at[id_])
     allowed = _errors(roads) - {("sharp_bend", (id_,))}
     for share in (0.15, 0.3, 0.5, 0.75, 1.0):
-        position = edits.between(at[id_], edits.between(a, b, 0.5), share)
+        position = between(at[id_], between(a, b, 0.5), share)
         moved = [replace(x, position=position) if x.id == id_ else x for x in roads.waypoints]
         if _errors(eased := replace(roads, waypoints=tuple(moved))) <= allowed:
             return eased

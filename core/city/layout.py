@@ -85,7 +85,7 @@ class Road:
         for arm in self.arms:
             arm.move_mouth((arm.parted + kerb) * fit + arm.taper)
         self.trimmed = paths.between(self.centre, start.setback, self.length - end.setback)
-        bent = abs(sum(piece.turn for piece in self.trimmed))
+        bent = abs(paths.turn_of(self.trimmed))
         inside = bent * (self.half_width - self.section.lane_width / 2.0)
         self.room = spare - 2.0 * kerb - inside - start.taper - end.taper
         self.shortfall = max(0.0, SHORTEST_LANE - self.room)

@@ -9,10 +9,11 @@ import numpy as np
 from ..arrays import Floats, cross, dot, rightward, unit
 from ..materials import WHITE_PAINT, YELLOW_PAINT, Material
 from . import paths
+from .driving import side_sign
 from .graph import half_width
 from .ground import Ground
 from .layout import Lane
-from .network import RoadNetwork, fan_at
+from .network import RoadNetwork, ground_at, junctions_of
 from .paths import Path, beside
 from .signals import StopLine
 from .turns import Turn
@@ -47,7 +48,7 @@ def markings(network: RoadNetwork, *, first: bool = False) -> list[tuple[Materia
     clear = 0.0 if first else _INSET + _LINE
     paint = [each for lane in network.lanes for each in _lane_markings(network, lane)]
     for line in network.stop_lines:
-        marks = _junction_markings(network, line, fan_at(network, line.waypoint), clear)
+        marks = _junction_markings(network, line, ground_at(network, line.waypoint), clear)
         paint += [(WHITE_PAINT, quads) for quads in marks]
     return [*paint, *_carried_on(network)]
 
@@ -70,7 +71,7 @@ def _spaced(length: float, period: float) -> list[float]:
 
 def _lane_markings(network: RoadNetwork, lane: Lane) -> Iterator[tuple[Material, Floats]]:
     """Each lane paints the line on its kerb side, and the innermost one its other side too."""
-    links, side = network.roads.links, -1.0 if network.roads.side == "left" else 1.0
+    links, side = network.roads.links, side_sign(network.roads)
     link, half = links[lane.links[0]], lane.width / 2.0
     for dirt, pieces in groupby(lane.path, lambda piece: links[piece.link].type == "dirt"):
         if dirt:
@@ -102,17 +103,17 @@ def _lane_markings(network: RoadNetwork, lane: Lane) -> Iterator[tuple[Material,
 
 def _carried_on(network: RoadNetwork) -> Iterator[tuple[Material, Floats]]:
     """The lines across junctions that are taken at speed, and on to the edge of the map."""
-    side, turns = -1.0 if network.roads.side == "left" else 1.0, defaultdict(list)
+    side, turns = side_sign(network.roads), defaultdict(list)
     for turn in network.turns:
         turns[turn.waypoint].append(turn)
-    for junction in network._junctions:
+    for junction in junctions_of(network):
         arms = junction.arms
         if not (junction.flowing or junction.portal) or any(x.link.type == "dirt" for x in arms):
             continue
-        fan = fan_at(network, junction.id)
-        for kerb in fan.kerbs:
+        ground = ground_at(network, junction.id)
+        for kerb in ground.kerbs:
             if len(quads := _edge_line(kerb.points)):
-                yield WHITE_PAINT, _laid(quads, fan)
+                yield WHITE_PAINT, _laid(quads, ground)
         if junction.portal:
             centre, link = paths.between(arms[0].outward, 0.0, arms[0].setback), arms[0].link
             for way in () if link.one_way else (-1.0, 1.0):
@@ -123,12 +124,12 @@ def _carried_on(network: RoadNetwork) -> Iterator[tuple[Material, Floats]]:
             links = [network.roads.links[i] for i in (lane.links[-1], beyond.links[0])]
             if lane.number == beyond.number == 0 and not any(x.one_way for x in links):
                 line = _band(turn.path, -side * (lane.width / 2.0 - _INSET))
-                yield YELLOW_PAINT, _laid(line, fan)
+                yield YELLOW_PAINT, _laid(line, ground)
             for at in _spaced(turn.length, _DASH_PERIOD):
                 dash = paths.between(turn.path, at - _DASH / 2.0, at + _DASH / 2.0)
                 room = _band(dash, side * (lane.width / 2.0 + _LEAST_LANE))
-                if not np.isnan(fan.heights(room[..., :2])).any():
-                    yield WHITE_PAINT, _laid(_band(dash, side * lane.width / 2.0), fan)
+                if not np.isnan(ground.heights(room[..., :2])).any():
+                    yield WHITE_PAINT, _laid(_band(dash, side * lane.width / 2.0), ground)
 
 
 def _through(network: RoadNetwork, turns: list[Turn]) -> Iterator[Turn]:
@@ -159,7 +160,7 @@ def _edge_line(kerb: Floats) -> Floats:
 
 
 def _junction_markings(
-    network: RoadNetwork, line: StopLine, fan: Ground, clear: float
+    network: RoadNetwork, line: StopLine, ground: Ground, clear: float
 ) -> Iterator[Floats]:
     """A solid line to stop at or a broken one to yield at, and at a light, a crossing.
 
@@ -169,7 +170,7 @@ def _junction_markings(
     link = network.roads.links[lanes[0].links[-1]]
     if link.type == "dirt":
         return
-    first, side = lanes[0], -1.0 if network.roads.side == "left" else 1.0
+    first, side = lanes[0], side_sign(network.roads)
     end = paths.between(first.path, first.length - _STOP_LINE, first.length)
     room, edge = len(lanes) * first.width, first.width / 2.0
     if line.control == "yield":
@@ -184,22 +185,22 @@ def _junction_markings(
         stripe = np.outer((-half, half, half, -half), across)
         stripe += np.outer(np.repeat(_CROSSING, 2), ahead)
         places = kerb + np.outer(_spaced(2.0 * half_width(link), 2 * _STRIPE), across)
-        yield _draped(places[:, None] + stripe, fan)
+        yield _draped(places[:, None] + stripe, ground)
 
 
-def _draped(quads: Floats, fan: Ground) -> Floats:
-    """The 2D quads that lie wholly on the fan, at its height."""
-    heights = fan.heights(quads)
-    return _laid(np.dstack([quads, heights])[~np.isnan(heights).any(axis=1)], fan)
+def _draped(quads: Floats, ground: Ground) -> Floats:
+    """The 2D quads that lie wholly on the junction's ground, at its height."""
+    heights = ground.heights(quads)
+    return _laid(np.dstack([quads, heights])[~np.isnan(heights).any(axis=1)], ground)
 
 
-def _laid(quads: Floats, fan: Ground) -> Floats:
-    """On the fan and clear of its folds. A corner that is beside it keeps its height."""
-    if fan.level or not len(quads):
+def _laid(quads: Floats, ground: Ground) -> Floats:
+    """On the junction and clear of its folds. A corner that is beside it keeps its height."""
+    if ground.level or not len(quads):
         return quads
-    heights = fan.heights(quads[..., :2])
+    heights = ground.heights(quads[..., :2])
     laid = np.dstack([quads[..., :2], np.where(np.isnan(heights), quads[..., 2], heights)])
     probes = _PROBES @ laid
-    depths = np.fmax.reduce(fan.heights(probes[..., :2]) - probes[..., 2], axis=1, initial=0.0)
+    depths = np.fmax.reduce(ground.heights(probes[..., :2]) - probes[..., 2], axis=1, initial=0.0)
     laid[..., 2] += depths[:, None]
     return laid

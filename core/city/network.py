@@ -1,6 +1,6 @@
 """Compiling roads into everything that a game, the overlay or the traffic needs."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from operator import attrgetter
 
@@ -10,12 +10,13 @@ from ..level import Link, Roads, Waypoint
 from ..malformed import well_formed
 from ..precision import stored, stored_number
 from .checks import CODES, TURN_POINTS, check_roads
+from .driving import side_sign
 from .gathering import gather
 from .graph import Graph, WaypointType
 from .ground import Ground
-from .layout import Lane, lay_roads
+from .junctions import Junction
+from .layout import Lane, Road, lay_roads
 from .ramps import taper
-from .sheets import Kerb
 from .signals import LightGroup, StopLine, light_groups, stop_line
 from .surfaces import RoadSurface, road_surfaces
 from .turns import Moves, Turn, build_moves
@@ -37,14 +38,14 @@ class RoadNetwork:
             if rounded.lengths.keys() - self._graph.lengths.keys():
                 self._graph = rounded
         self.roads = self._graph.roads
-        self._side = -1.0 if roads.side == "left" else 1.0
+        self._side = side_sign(roads)
         self._focus: Set[int] | None = None
         self._all_roads = lay_roads(self._graph)
         self._junctions = gather(self._graph, self._all_roads)
         taper(self._junctions, self._side)
-        self._stretches = [road for road in self._all_roads if not road.inner]
+        self._outer_roads = [road for road in self._all_roads if not road.inner]
         lanes: list[Lane] = []
-        for road in self._stretches:
+        for road in self._outer_roads:
             road.add_lanes(lanes, self._side)
         self.lanes: tuple[Lane, ...] = tuple(lanes)
         """The lanes of one road in one direction are adjacent, in order of `number`."""
@@ -109,7 +110,7 @@ class RoadNetwork:
         bare = [
             road for junction in self._junctions if junction.overfull for road in junction.inner
         ]
-        roads = [x for road in self._stretches + bare for x in road_surfaces(road, self.roads)]
+        roads = [x for road in self._outer_roads + bare for x in road_surfaces(road, self.roads)]
         grounds = (ground.surface for ground in self._moves.grounds.values())
         return (*roads, *(each for each in grounds if len(each.sides)))
 
@@ -119,20 +120,26 @@ class RoadNetwork:
         return build_moves(self._junctions, self._side, points, self._focus)
 
 
+# These are for the rest of the core. They are no methods, because those would be public.
+
+
 def focused(network: RoadNetwork, leaders: Set[int]) -> RoadNetwork:
-    """Give turns, stop lines and ground to those junctions alone. None may have been asked for."""
+    """Give turns, stop lines and ground to those junctions alone. Call it before any is read."""
     network._focus = leaders
     return network
 
 
-def fan_at(network: RoadNetwork, waypoint: int) -> Ground:
-    """The ground of the junction with that leader."""
-    return network._moves.grounds[waypoint]
+def junctions_of(network: RoadNetwork) -> Sequence[Junction]:
+    return network._junctions
 
 
-def kerbs_of(network: RoadNetwork) -> Iterator[Kerb]:
-    """The edges of every junction's ground, but for the mouths of its roads and its portals."""
-    return (kerb for ground in network._moves.grounds.values() for kerb in ground.kerbs)
+def outer_roads(network: RoadNetwork) -> Sequence[Road]:
+    """The roads between junctions, which have lanes."""
+    return network._outer_roads
+
+
+def ground_at(network: RoadNetwork, leader: int) -> Ground:
+    return network._moves.grounds[leader]
 
 
 def _is_stored(roads: Roads) -> bool:

@@ -26,7 +26,6 @@ class PathTable:
         self.bounds = self.starts.copy()
         """The least mark that is each piece's, which for a path's first lies in the gutter."""
         self.bounds[firsts] -= _GUTTER / 2.0
-        self.middles = self.poses(self.starts + self.lengths / 2.0)[0]
 
     def poses(self, marks: Floats) -> tuple[Floats, Floats, Floats]:
         """Positions, headings and pitches, for marks of any shape."""

@@ -1,7 +1,7 @@
 """Paths made of straight lines and circular arcs, which lanes, turns and kerbs all are."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +84,16 @@ def about_turned(point: PathPoint) -> PathPoint:
 
 def length_of(path: Path) -> float:
     return sum([piece.length for piece in path])
+
+
+def radius_of(path: Path) -> float:
+    """At its tightest. Infinite if it is straight."""
+    return min([piece.radius for piece in path])
+
+
+def turn_of(path: Iterable[Piece]) -> float:
+    """Radians in all, positive to the left."""
+    return sum([piece.turn for piece in path])
 
 
 def point_at(path: Path, station: float) -> PathPoint:
@@ -178,8 +188,8 @@ def bend(
 ) -> Path:
     """As `connect`, but it turns by that angle, and swings out if it would be under that radius."""
     path = connect(start, end, *runs)
-    tightest = min([piece.radius for piece in path])
-    if abs(sum([piece.turn for piece in path]) - turn) > math.pi:
+    tightest = radius_of(path)
+    if abs(turn_of(path) - turn) > math.pi:
         tightest = 0.0
     first, last = ahead(start, runs[0]), ahead(end, -runs[1])
     while radius > max(tightest, _LEAST_TANGENT):

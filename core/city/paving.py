@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
 from ..limits import MOST_PAVED_METRES, WIDEST_PAVED, limit_length
 from ..materials import TOWN_MATERIALS, WHITE_PAINT, YELLOW_PAINT
 from ..mesh import Mesh, joined, polygons, weld
@@ -14,6 +13,7 @@ from .layers import one_layer
 from .markings import markings
 from .network import RoadNetwork
 from .roadside import Roadside
+from .solids import lifted
 from .stretches import has_roadside
 
 _USUAL = 5  # So many of the materials have a slot in every town's mesh.
@@ -44,11 +44,6 @@ def layered(network: RoadNetwork, lifts: tuple[float, float], *, first: bool = F
     parts = [polygons(material, np.empty((0, 4, 3))) for material in TOWN_MATERIALS]
     for colour in (WHITE_PAINT, YELLOW_PAINT):
         if quads := [each for material, each in paint if material == colour]:
-            parts.append(polygons(colour, _raised(np.concatenate(quads), lifts[1])))
-    parts += [replace(x, vertices=_raised(x.vertices, lifts[0])) for x in network.surfaces]
+            parts.append(polygons(colour, lifted(np.concatenate(quads), lifts[1])))
+    parts += [replace(x, vertices=lifted(x.vertices, lifts[0])) for x in network.surfaces]
     return weld(parts)
-
-
-def _raised(points: Floats, height: float) -> Floats:
-    raised: Floats = points + np.array((0.0, 0.0, height))
-    return raised

@@ -8,6 +8,7 @@ from .driving import LATERAL_LIMIT, SHORTEST_LANE
 from .junctions import Junction
 from .lane_pairs import LanePair, lane_pairs
 from .layout import Arm
+from .paths import radius_of
 from .turn_paths import turn_path
 from .ways import ways_from
 
@@ -18,7 +19,7 @@ _MOST_SHARE = 0.4  # and the share of its lanes.
 _METRE = 0.001  # What a metre of it must gain, as a share of the speed limit.
 
 
-def is_flowing(junction: Junction) -> bool:
+def _is_flowing(junction: Junction) -> bool:
     arms = junction.arms
     if len(arms) < 2 or junction.overfull or max([x.link.speed_limit for x in arms]) < _FAST:
         return False
@@ -35,7 +36,7 @@ def is_flowing(junction: Junction) -> bool:
 def taper(junctions: Sequence[Junction], side: float) -> None:
     """Lengthen each flowing junction until cars can keep their speed, as far as its roads allow."""
     for junction in junctions:
-        junction.flowing = is_flowing(junction)
+        junction.flowing = _is_flowing(junction)
     flowing = [each for each in junctions if each.flowing]
     spare = {
         arm: max(_MOST_SHARE * (arm.road.room - 2.0 * SHORTEST_LANE), 0.0)
@@ -77,7 +78,7 @@ def _pace(pairs: Sequence[LanePair], junction: Junction, side: float) -> float:
     """The share of their speed limits at which its turns can be taken. The slowest counts most."""
     shares = []
     for way, first, second in pairs:
-        radius = min(piece.radius for piece in turn_path(way, first, second, junction, side))
+        radius = radius_of(turn_path(way, first, second, junction, side))
         limit = min(way.entry.link.speed_limit, way.exit.link.speed_limit)
         shares.append(min(math.sqrt(LATERAL_LIMIT * radius) / limit, 1.0))
     return (min(shares) + sum(shares) / len(shares)) / 2.0 if shares else 1.0

@@ -6,6 +6,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from ..level import Roads
+from .driving import side_sign
 
 _LONGEST = 650.0  # Metres round a radius of about 100.
 _ROUND = 0.9  # Its area, as a share of a circle's of that length. A hexagon has 0.91.
@@ -25,7 +26,7 @@ def ring_through(roads: Roads, waypoint: int) -> tuple[int, ...]:
         if (last := way[-1]) == waypoint and len(way) > 3:
             corners = pairwise(at[each] for each in way)
             area = sum(a[0] * b[1] - a[1] * b[0] for a, b in corners) / 2.0
-            area *= 1.0 if roads.side == "right" else -1.0  # Negative the wrong way round.
+            area *= side_sign(roads)  # Negative the wrong way round.
             return way[:-1] if 2.0 * math.tau * area >= _ROUND * length**2 else ()
         if last not in seen:
             seen.add(last)

@@ -10,12 +10,10 @@ from ..arrays import Floats, rightward, unit
 from ..materials import TOWN_MATERIALS, Material
 from ..mesh import Mesh, plan_uvs, polygons, weld
 from ..roadside.edges import UP
+from ..roadside.solids import box_faces, normals_of
 from .edges import NONE, Edges
 from .paths import PathPoint
 
-_BOX = np.array(
-    [[0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7], [4, 5, 6, 7], [3, 2, 1, 0]]
-)
 _SPECK = 1e-6  # Square metres.
 _ALIKE = 1e-3
 
@@ -25,8 +23,7 @@ def flats(material: Material, faces: Floats) -> Mesh:
 
     A wall's UVs run along it and up, at the scale of the ground's.
     """
-    spokes = faces[:, 1:] - faces[:, :1]
-    normals = np.cross(spokes[:, :-1], spokes[:, 1:]).sum(axis=1)
+    normals = normals_of(faces)
     areas = np.linalg.norm(normals, axis=1)
     faces, normals, areas = (each[areas > _SPECK] for each in (faces, normals, areas))
     along = (faces[..., :2] * rightward(-unit(normals))[:, None]).sum(axis=2)
@@ -89,7 +86,7 @@ def footprint(point: PathPoint, length: float, breadth: float) -> Floats:
 
 def blocks(material: Material, bottoms: Floats, tops: Floats) -> Mesh:
     """Between quads that face up, each (blocks, 4, 3)."""
-    return flats(material, np.concatenate([bottoms, tops], axis=1)[:, _BOX].reshape(-1, 4, 3))
+    return flats(material, box_faces(bottoms, tops))
 
 
 def upright(material: Material, lines: Floats, low: float, high: float) -> Mesh:

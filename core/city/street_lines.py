@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, norm
 from ..level import Link
 from . import paths
+from .driving import side_sign
 from .graph import half_width
 from .link_lines import LinkLines
 from .street_routes import Route
@@ -30,7 +31,7 @@ def _is_divided(link: Link) -> bool:
 class StreetLines(LinkLines):
     def along(self, route: Route, step: float) -> tuple[Floats, Ints]:
         """Points at most `step` apart, and the link of each. A circuit's first is not repeated."""
-        side = -1.0 if self.graph.roads.side == "left" else 1.0
+        side = side_sign(self.graph.roads)
         spots: list[_Spot] = []
         for start, i in zip(route.waypoints, route.links, strict=False):
             link, path = self.graph.roads.links[i], self.path(i, start)

@@ -13,7 +13,7 @@ from ..level import Roads
 from . import paths
 from .approaches import feet_of_ramps
 from .cover import halved, triangles_of
-from .network import RoadNetwork, fan_at
+from .network import RoadNetwork, ground_at, junctions_of, outer_roads
 from .paths import Path, PathPoint
 from .sheets import Kerb
 
@@ -69,7 +69,7 @@ class Stretches:
         self._network = network
         self._leading: dict[int, int] = {}
         """By waypoint: the link whose build its junction takes."""
-        for junction in network._junctions:
+        for junction in junctions_of(network):
             links = [paths.between(x.outward, x.setback, math.inf)[0].link for x in junction.arms]
             links = links or [road.chain.links[0] for road in junction.inner]
             leading = min(links, key=lambda link: _ORDER.index(self._build(link)))
@@ -78,7 +78,7 @@ class Stretches:
     @cached_property
     def roads(self) -> list[Stretch]:
         found: list[Stretch] = []
-        for road in self._network._stretches:
+        for road in outer_roads(self._network):
             runs = [tuple(run) for _, run in groupby(road.trimmed, lambda piece: piece.link)]
             first, last = (self._leading.get(x.waypoint, x.outward[0].link) for x in road.arms)
             builds = [self._build(link) for link in (first, *(run[0].link for run in runs), last)]
@@ -88,7 +88,7 @@ class Stretches:
 
     def cuts(self, *builds: Build) -> Floats:
         """(cuts, 2, 3): from left to right across each portal, as seen from beyond the map."""
-        arms = (each.arms[0] for each in self._network._junctions if each.portal)
+        arms = (each.arms[0] for each in junctions_of(self._network) if each.portal)
         points = [
             paths.beside(arm.outward[0][:4], side * arm.road.half_width)
             for arm in arms
@@ -101,7 +101,7 @@ class Stretches:
     def junctions(self) -> list[Patch]:
         found = []
         for id_ in self._network.junctions:
-            ground, link = fan_at(self._network, id_), self._leading[id_]
+            ground, link = ground_at(self._network, id_), self._leading[id_]
             found.append(
                 Patch(self._build(link), triangles_of([ground.surface]), ground.kerbs, link)
             )

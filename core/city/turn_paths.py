@@ -9,7 +9,7 @@ from . import paths
 from .centre_line import KERB_RADIUS
 from .junctions import Junction
 from .layout import Arm
-from .paths import Path, PathPoint
+from .paths import Path, PathPoint, radius_of, turn_of
 from .strips import Line, Strips
 from .ways import Way, deflection, kink
 
@@ -39,22 +39,18 @@ def turn_path(way: Way, first: int, second: int, junction: Junction, side: float
     if way.entry is way.exit:
         return path
     bent = abs(way.entry.bend) > _BENT or abs(way.exit.bend) > _BENT
-    if bent or _radius(path) < (TIGHTEST if junction.single else EASY_RADIUS):
+    if bent or radius_of(path) < (TIGHTEST if junction.single else EASY_RADIUS):
         course = _Course(way, offsets, junction, side)
-        if not junction.single or course.stray(path) > _NEAR or _radius(path) < TIGHTEST:
+        if not junction.single or course.stray(path) > _NEAR or radius_of(path) < TIGHTEST:
             return max(path, course.path(), key=course.merit)
     return path
-
-
-def _radius(path: Path) -> float:
-    return min([piece.radius for piece in path])
 
 
 def _direct(start: PathPoint, end: PathPoint, way: Way, arms: list[Arm]) -> Path:
     """The widest turn that keeps a car's body off the cars that wait at the junction's mouths."""
     entry, exit_, turn = way.entry, way.exit, way.deflection
     path = paths.connect(start, end)
-    if _radius(path) < _HAIRPIN:
+    if radius_of(path) < _HAIRPIN:
         path = paths.connect(start, end, _TAIL_SWING, _TAIL_SWING)
     others = [arm for arm in arms if arm is not entry and arm is not exit_]
     inside = [arm for arm in others if deflection(entry, arm) * turn > turn * turn] if turn else []
@@ -130,7 +126,11 @@ class _Course:
         path = (*pieces, *self._lane(station, self._length))
         whole = paths.connect(self._pose(0.0), self._pose(self._length))
         swings = [sum([abs(piece.turn) for piece in each]) for each in (whole, path)]
-        if _radius(whole) > _radius(path) and swings[0] < swings[1] + 0.05 and self._clear(whole):
+        if (
+            radius_of(whole) > radius_of(path)
+            and swings[0] < swings[1] + 0.05
+            and self._clear(whole)
+        ):
             apart = Strips([(Line(path), 0.0)]).beyond(self._probes(whole))
             if apart.max() < (_NEAR_IN_LINE if self._in_line() else _NEAR):
                 return whole
@@ -203,19 +203,19 @@ class _Course:
             turn = sum(
                 x for x, at in zip(self._kinks, self._starts[1:], strict=False) if low < at < high
             )
-            turn += sum(piece.turn for piece in self._lane(low, high))
+            turn += turn_of(self._lane(low, high))
             start, end = self._pose(low), self._pose(high)
             path = paths.bend(start, end, turn, EASY_RADIUS)
             runs = max(_TAIL_SWING - low, 0.0), max(high + _TAIL_SWING - self._length, 0.0)
-            if _radius(path) < _HAIRPIN and any(runs):
+            if radius_of(path) < _HAIRPIN and any(runs):
                 path = paths.bend(start, end, turn, EASY_RADIUS, runs)
-            loops = abs(sum(piece.turn for piece in path) - turn) > math.pi
+            loops = abs(turn_of(path) - turn) > math.pi
             self._curves[span] = path, self.merit(path) - 2.0 * EASY_RADIUS * loops
         return self._curves[span]
 
     def merit(self, path: Path) -> float:
         """Its radius, up to an easy one, less something for each fault."""
-        radius = _radius(path)
+        radius = radius_of(path)
         merit = min(radius, EASY_RADIUS) - 0.7 * min(max(self.stray(path), 0.0), 10.0)
         return merit - 10.0 * (radius < TIGHTEST) - 10.0 * (not self._clear(path))
 

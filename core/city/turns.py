@@ -60,7 +60,7 @@ class Turn:
     @cached_property
     def radius(self) -> float:
         """At its tightest. Infinite if it is a straight line."""
-        return min(piece.radius for piece in self.path)
+        return paths.radius_of(self.path)
 
     @property
     def speed(self) -> float:
@@ -187,7 +187,7 @@ def _is_awkward(way: Way, junction: Junction, side: float) -> bool:
         return True
     kerbward = side * way.deflection < 0.0
     first, second = (kerbward * (arm.link.lanes - 1) for arm in (way.entry, way.exit))
-    return min(x.radius for x in turn_path(way, first, second, junction, side)) < 2.0 * TIGHTEST
+    return paths.radius_of(turn_path(way, first, second, junction, side)) < 2.0 * TIGHTEST
 
 
 def _cuts_up(way: Way, other: Arm) -> bool:

@@ -12,8 +12,7 @@ from ..city.crossings import HEADROOM
 from ..city.driving import CAR_LENGTH, CAR_WIDTH
 from ..errors import TrackwrightError
 from ..level import Level, Roads, Track, Vehicle
-from ..traffic.foresight import trails
-from ..traffic.simulation import CarPoses, Obstacle, Traffic, TrafficSettings, cars_that_fit
+from ..traffic.simulation import CarPoses, Obstacle, Traffic, TrafficSettings, cars_that_fit, trails
 from .contact import separate
 from .vehicle import Body, Place
 

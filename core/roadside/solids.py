@@ -82,11 +82,17 @@ def boxes(
     tops = np.stack([centres + (i * x * across + j * y * ahead) / 2.0 for i, j in signs], axis=1)
     bottoms = tops.copy()
     bottoms[..., 2] -= z
-    faces = np.concatenate([bottoms, tops], axis=1)[:, _BOX].reshape(-1, 4, 3)
+    faces = box_faces(bottoms, tops)
     offsets = ((centres - at.points.mean(axis=0)) * across).sum(axis=1) / road.width
     tags = np.add.outer(100.0 * offsets, 8.0 + np.arange(len(_BOX))).ravel()
     rows, distances = np.repeat(at.rows, len(_BOX)), np.repeat(at.distances, len(_BOX))
     return _flats(road, faces, rows, distances, tags, slot_of(finish))
+
+
+def box_faces(bottoms: Floats, tops: Floats) -> Floats:
+    """(6 * boxes, 4, 3), between quads that face up, each (boxes, 4, 3)."""
+    faces: Floats = np.concatenate([bottoms, tops], axis=1)[:, _BOX].reshape(-1, 4, 3)
+    return faces
 
 
 def _flats(
@@ -94,7 +100,7 @@ def _flats(
 ) -> Mesh:
     """Separate faces. `tags`, in road widths, tell those apart that are at one distance."""
     offsets = outlines - outlines[:, :1]
-    normals = _normals(outlines)
+    normals = normals_of(outlines)
     level = np.column_stack([rightward(-normals), np.zeros(len(normals))])
     level[_lengths(level) <= 1e-3 * _lengths(normals)] = 1.0, 0.0, 0.0
     axes = np.stack([level, np.cross(normals, level)], axis=2)
@@ -109,7 +115,7 @@ def _mesh(
     road: Roadway, vertices: Floats, corners: Ints, uvs: Floats, rows: Ints, slots: Ints
 ) -> Mesh:
     """Without the faces that have no area. `corners` is (faces, sides)."""
-    real = _lengths(_normals(vertices.take(corners, axis=0))) > (10.0 * SPECK * road.width) ** 2
+    real = _lengths(normals_of(vertices.take(corners, axis=0))) > (10.0 * SPECK * road.width) ** 2
     if not real.all():
         corners, uvs, rows, slots = corners[real], uvs[real], rows[real], slots[real]
     used = np.bincount(corners.ravel(), None, len(vertices)) > 0
@@ -129,7 +135,7 @@ def _mesh(
     )
 
 
-def _normals(outlines: Floats) -> Floats:
+def normals_of(outlines: Floats) -> Floats:
     """Each as long as twice its face's area."""
     spokes = outlines[:, 1:] - outlines[:, :1]
     normals: Floats = np.cross(spokes[:, :-1], spokes[:, 1:]).sum(axis=1)

@@ -21,9 +21,7 @@ from .streets import Streets
 
 _AWAY = 2.0  # The fewest seconds that a car is away.
 _PERIOD = 0.5  # Seconds between looks for room.
-_TRIES = (
-    4  # Lanes in a row with no room, after which the cars that are away wait for the next look.
-)
+_TRIES = 4  # Full lanes in a row, after which the cars that are away wait for the next look.
 
 
 @dataclass(slots=True)

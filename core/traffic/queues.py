@@ -1,4 +1,9 @@
-"""Who is in each lane, and who holds each turn."""
+"""Who is in each lane, and who holds each turn.
+
+A station is a distance along one lane or turn. A mark is a place on the one axis that they all lie
+on (see `PathTable`): a lane's or a turn's `base`, plus the station. A permit is leave to pass a
+stop line, and a move's foes are the moves that a car on it could hit.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +14,9 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+
+from ..arrays import Floats
 from ..city.driving import CLEAR, SPACING, STOP_SHORT
 from ..city.layout import Lane
 from ..city.paths import NO_LINK
@@ -194,6 +202,17 @@ class Car:
         self.target_speed = 0.0
         self.act_at = 0.0
         """The odometer reading of its next decision."""
+
+    def marks_ahead(self, metres: Floats, fleet: Fleet) -> Floats:
+        """Its marks once it has driven so much further, up to a line that it has no permit for."""
+        queue, move, here = self.place.queue, self.move, self.place.station(fleet)
+        stations = here + metres
+        if not (move and self.permit) or self.clearing:
+            return queue.base + np.minimum(stations, min(max(queue.line, here), queue.length))
+        turned = stations - queue.length
+        beyond = move.exit.base + np.minimum(turned - move.length, max(move.exit.line, 0.0))
+        onward = np.where(turned < move.length, move.base + turned, beyond)
+        return np.where(turned < 0.0, queue.base + stations, onward)
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -1,13 +1,14 @@
 """Traffic: cars that drive the roads for ever, on a fixed step and a seed."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from random import Random
 
 import numpy as np
 
 from .. import inputs
-from ..arrays import Ints
+from ..arrays import Floats, Ints
+from ..city.driving import side_sign
 from ..city.network import RoadNetwork, compile_roads
 from ..city.signals import signals_at
 from ..diagnostics import refuse_errors
@@ -98,8 +99,7 @@ class Traffic:
         self._fleet = Fleet(len(self._cars), inputs.plain_number(settings.step))
         self._permits = Permits(self._fleet)
         Lights(self._fleet, self._permits).start(self._streets, network.light_groups)
-        side = 1.0 if roads.side == "right" else -1.0
-        self._drivers = Drivers(self._fleet, self._permits, random, side)
+        self._drivers = Drivers(self._fleet, self._permits, random, side_sign(roads))
         self._gridlock_breaker = GridlockBreaker(self._permits, self._drivers)
         JamWatch(self._cars, self._fleet, self._permits).check()
         self._obstructions = Obstructions(layout, self._fleet, self._permits, self._drivers)
@@ -266,3 +266,12 @@ class Traffic:
             ),
             gridlocks=tuple(self._gridlock_breaker.gridlocks),
         )
+
+
+def trails(traffic: Traffic, cars: Sequence[int], metres: Floats) -> tuple[Floats, Floats]:
+    """Each car's positions and headings so many metres on, for racers to keep out of its way.
+
+    It is no method, because the methods of `Traffic` are public.
+    """
+    marks = np.array([traffic._cars[i].marks_ahead(metres, traffic._fleet) for i in cars])
+    return traffic._streets.paths.poses(marks)[:2]

@@ -13,7 +13,7 @@ from support.junction_checks import poses_along, shape_faults
 from support.junction_towns import motorway, on_a_hill, seeds, tangle, with_portals
 from support.towns import grid, mirrored, paved, polar, road, star, town
 from trackwright import Level, Link, Traffic, TrafficSettings, compile_roads, save
-from trackwright.city.network import kerbs_of
+from trackwright.city.network import ground_at
 
 
 def dual_carriageway(control="light"):
@@ -171,7 +171,9 @@ def test_cars_go_round_a_small_roundabouts_island_which_stays_open(radius):
         assert turn.radius > 3.9
     ground = shapely.union_all(shapely.polygons(paved(network)[..., :2]))
     assert ground.distance(shapely.Point(0, 0)) > radius - 2.6
-    assert sum(kerb.island for kerb in kerbs_of(network)) == 1
+    assert (
+        sum(kerb.island for id_ in network.junctions for kerb in ground_at(network, id_).kerbs) == 1
+    )
     assert lines_of(network, "yield") == {13, 14, 15, 16}
 
 
