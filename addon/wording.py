@@ -1,11 +1,13 @@
 """Measures as text, in the scene's system of units, and counts."""
 
+import re
 from collections.abc import Sequence
 
 import bpy
 
 _FOOT = 0.3048
 _MILE = 1609.344
+_SPEED = re.compile(r"(\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?) m/s(?![²\w])")
 
 
 def _imperial() -> bool:
@@ -28,6 +30,20 @@ def speed_unit() -> tuple[str, float]:
 def speed(metres_per_second: float) -> str:
     name, size = speed_unit()
     return f"{metres_per_second / size:.0f} {name}"
+
+
+def with_scene_speeds(message: str) -> str:
+    """A message of the core, whose speeds are in m/s. A decimal tells close speeds apart."""
+    name, size = speed_unit()
+    return _SPEED.sub(
+        lambda found: f"{round(float(found[1].replace(',', '')) / size, 1):,.10g} {name}", message
+    )
+
+
+def ordinal(place: int) -> str:
+    """A place is always written "2nd", so that it cannot be taken for a car's number."""
+    suffixes = {} if place % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{place}{suffixes.get(place % 10, 'th')}"
 
 
 def lap_time(seconds: float) -> str:

@@ -41,7 +41,7 @@ def artists_model(settings: CarSettings) -> Model | None:
     model = settings.object if settings.model == "OBJECT" else settings.collection
     if model is None:
         noun = settings.model.lower()
-        raise TrackwrightError(f"Choose the cars' {noun} under Cars, or use the built-in ones.")
+        raise TrackwrightError(f"Choose the cars' {noun} under Model, or use the built-in ones.")
     objects = _objects_of(model)
     if not objects:
         raise TrackwrightError(f"{model.name} is empty; choose a collection that holds a car.")

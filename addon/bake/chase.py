@@ -24,7 +24,6 @@ from .filming import (
     bores,
     geometry_of,
     make_ready,
-    nearest_seen,
     new_camera,
     played,
     set_cuts,
@@ -34,8 +33,6 @@ from .footing import track_footing
 from .sampling import axes_of, blur_reach, smoothed, stints_of
 from .scenery import Scenery
 from .stored import MADE_FIELDS, Bake, cars_of, objects_of
-
-__all__ = ["TILT", "boom", "chased_car", "follow", "nearest_seen", "swing"]
 
 TILT = math.radians(78.0)
 """Up from straight down."""

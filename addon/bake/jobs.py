@@ -32,6 +32,7 @@ from .freshness import race_digest, traffic_digest
 from .handover import posts_worked_on
 from .keys import frame_rate
 from .models import paint_of, racing_car, town_cars
+from .naming import car_name
 from .publishing import publish
 from .sampling import frame_times, motion_of, rows_at
 from .signals import add_signals, key_lamps
@@ -73,7 +74,7 @@ def bake_race(
         garage, footing = race_garage(draft, vehicle), track_footing(race.geometry)
 
         def racer(number: int) -> Car:
-            return garage.build(f"Car {number}", number, paint_of(number))
+            return garage.build(car_name(number), number, paint_of(number))
 
         keying = _key_cars(draft, recording, racer, footing, vehicle)
         if traffic is None:

@@ -145,7 +145,7 @@ class RaceBakeSettings(CarSettings):
     )
     show_standings: bool = switch("Standings", "List the cars in the viewport", True, update=redraw)
     show_labels: bool = switch(
-        "Car Labels", "Show each car's place, lap and distance beside it", True, update=redraw
+        "Car Labels", "Show each car's number, place, lap and distance", True, update=redraw
     )
 
 

@@ -9,6 +9,7 @@ from ...core.errors import TrackwrightError
 from ..bake import clear_view
 from ..bake.chase import chased_car, follow
 from ..bake.filming import own_cuts
+from ..bake.naming import tell_cars_apart
 from ..bake.publishing import clear
 from ..bake.stored import (
     BAKE_KINDS,
@@ -68,6 +69,7 @@ class Baking(Lengthy):
 
     def ended(self, context: bpy.types.Context, *, done: bool) -> None:
         if done:
+            tell_cars_apart(context.scene)
             _show_whole_timeline(context)
             self.present(context)
         else:
@@ -96,7 +98,7 @@ class OnBake(Action):
 
 
 class TRACKWRIGHT_OT_clear_bake(OnBake):
-    """Remove all that the bake made"""
+    """Remove the cars, cameras and keys that the bake made"""
 
     bl_idname = "trackwright.clear_bake"
     bl_label = "Clear Bake"

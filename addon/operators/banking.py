@@ -2,21 +2,31 @@
 
 import math
 from functools import partial
+from typing import Any
 
+import bpy
 from bpy.props import FloatProperty
 
 from ...core.level import Track
 from ...core.limits import STEEPEST_BANK
 from ...core.track.banking import auto_bank, with_run_outs
+from ..scene.fields import shown_speed, unit_scale
 from ..scene.resting import rested
-from ..wording import counted
-from .base import Edit, TrackAction
-from .track_shape import _OnSelection
+from ..wording import counted, speed_unit
+from .base import Edit, OnSelection, TrackAction
 
 _PACE = 0.25  # The share of the vehicle's top speed that is banked for, unless a speed is given.
 
 
-class TRACKWRIGHT_OT_auto_bank(_OnSelection[Track], TrackAction):
+def _get_speed(operator: Any) -> float:
+    return float(operator.speed) * unit_scale(bpy.context.scene)
+
+
+def _set_speed(operator: Any, speed: float) -> None:
+    operator.speed = speed / unit_scale(bpy.context.scene)
+
+
+class TRACKWRIGHT_OT_auto_bank(OnSelection[Track], TrackAction):
     """Bank the bends at the selected nodes, or of the whole track, to suit a speed"""
 
     bl_idname = "trackwright.auto_bank"
@@ -30,6 +40,9 @@ class TRACKWRIGHT_OT_auto_bank(_OnSelection[Track], TrackAction):
         unit="VELOCITY",
         options={"SKIP_SAVE"},
     )
+    shown_speed: float = shown_speed(
+        "Speed", "The speed at which the bank alone carries a car round", _get_speed, _set_speed
+    )
     # With a hard limit, Blender would quietly take a steeper angle for the steepest.
     limit: float = FloatProperty(
         name="Limit",
@@ -39,6 +52,12 @@ class TRACKWRIGHT_OT_auto_bank(_OnSelection[Track], TrackAction):
         soft_max=math.radians(STEEPEST_BANK),
         subtype="ANGLE",
     )
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.prop(self, "shown_speed", text=f"Speed, {speed_unit()[0]}")
+        for name in ("limit", "whole"):
+            self.layout.prop(self, name)
 
     def edit(self, edit: Edit[Track]) -> str:
         if not self.properties.is_property_set("speed"):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, ClassVar, Generic, Literal
 
 import bpy
-from bpy.props import FloatProperty, FloatVectorProperty
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 
 from ...core.errors import TrackwrightError
 from ...core.fix import Data
@@ -14,7 +14,7 @@ from ...core.level import Roads, Track, Vec3
 from ..scene import journal, live_mesh
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
-from ..scene.kind import Kind
+from ..scene.kind import AnyKind, Kind
 from ..scene.migrations import migrate_all
 from ..scene.ownership import why_fixed
 from ..scene.parts import (
@@ -29,7 +29,9 @@ from ..scene.parts import (
 from ..scene.reader import read_part
 from ..scene.typed import declaration
 from ..scene.writer import check_ids, write_part
+from ..wording import with_scene_speeds
 
+Severity = Literal["INFO", "WARNING", "ERROR"]
 Outcome = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 """What an operator's `execute`, `invoke` and `modal` return."""
 
@@ -41,11 +43,27 @@ def length(name: str, description: str, metres: float, least: float = 0.01) -> A
     )
 
 
+def edge_tolerance() -> Any:
+    return FloatProperty(
+        name="Tolerance",
+        description="How far the track's edges may stray from the source before a node is added. "
+        "Zero means a 50th of the road's width",
+        min=0.0,
+        unit="LENGTH",
+        options={"SKIP_SAVE"},
+    )
+
+
 def place(description: str) -> Any:
     """An operator's optional world position, to be read with `Action.position`."""
     return FloatVectorProperty(
         name="Location", description=description, subtype="TRANSLATION", options={"SKIP_SAVE"}
     )
+
+
+def missing(context: bpy.types.Context, kind: AnyKind) -> str | None:
+    """The obstacle for an operator that needs a track, or roads."""
+    return None if active_part(context, kind) else f"The scene has no {kind.name}"
 
 
 class Action(bpy.types.Operator):
@@ -79,24 +97,32 @@ class Action(bpy.types.Operator):
                 message = self.run(context)
                 live_mesh.catch_up(context)
         except TrackwrightError as error:
-            self.report({"ERROR"}, str(error))
+            self.tell("ERROR", str(error))
             return {"CANCELLED"}
         if message:
-            self.report({"INFO"}, message)
+            self.tell("INFO", message)
         self.conclude(context)
         self.warn(warnings)
         redraw()
         return {"FINISHED"}
 
+    def tell(self, level: Severity, message: str) -> None:
+        self.report({level}, with_scene_speeds(message))
+
     def warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
-            self.report({"WARNING"}, warning)
+            self.tell("WARNING", warning)
 
-    def metres(self, context: bpy.types.Context, name: str) -> float:
-        """A length property in metres. Its default is in metres too, whatever the unit scale."""
+    def metres(self, context: bpy.types.Context, name: str, default: float | None = None) -> float:
+        """A length property in metres. If it is not set, it becomes `default` or its own default.
+
+        Both of those are in metres, whatever the unit scale.
+        """
         scale = unit_scale(context.scene)
         if not self.properties.is_property_set(name):
-            setattr(self, name, declaration(type(self), name).keywords["default"] / scale)
+            if default is None:
+                default = declaration(type(self), name).keywords["default"]
+            setattr(self, name, default / scale)
         return float(getattr(self, name)) * scale
 
     def position(self, context: bpy.types.Context, fallback: Vec3) -> Vec3:
@@ -188,7 +214,7 @@ class PartAction(Action, Generic[Data]):
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         part = active_part(context, cls.kind)
         if part is None:
-            return f"The scene has no {cls.kind.name}"
+            return missing(context, cls.kind)
         if part.library or (part.override_library and not cls.only_moves):
             return why_fixed(part)
         selected = filter(cls.kind.is_marker, context.view_layer.objects.selected)
@@ -209,6 +235,21 @@ class PartAction(Action, Generic[Data]):
         if len(edit.selected) < self.needs_selected:
             raise TrackwrightError(f"{self._selection_wanted()} of {edit.part.name}.")
         return self.edit(edit)
+
+
+class OnSelection(PartAction[Data]):
+    """An action on the selected nodes or waypoints, or on all if fewer than two are selected."""
+
+    whole: bool = BoolProperty(
+        name="Ignore Selection",
+        description="Act on everything. This is the default unless two or more are selected",
+        options={"SKIP_SAVE"},
+    )
+
+    def chosen(self, edit: Edit[Data]) -> set[int]:
+        if not self.properties.is_property_set("whole"):
+            self.whole = len(edit.selected) < 2
+        return {each.id for each in edit.items} if self.whole else set(edit.selected)
 
 
 class TrackAction(PartAction[Track]):

@@ -106,7 +106,7 @@ def arguments_of(moment: Moment) -> dict[str, float]:
 
 
 class TRACKWRIGHT_OT_watch_moment(Baking):
-    """Bake the race in which this happened, in place of the last one, and go to just before it"""
+    """Watch this happen: bake its race in place of the last one, and go to the moment"""
 
     bl_idname = "trackwright.watch_moment"
     bl_label = "Watch"
@@ -151,4 +151,4 @@ class TRACKWRIGHT_OT_watch_moment(Baking):
         return f"Race {self.race + 1}: watch Car {self.car} at frame {when}. Space plays"
 
     def present(self, _context: bpy.types.Context) -> None:
-        """It waits where the job has left it, as the moment would be over at once."""
+        """Stay paused where the job left the timeline, or the moment would be over at once."""

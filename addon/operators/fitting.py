@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, StringProperty
 
 from ...core.errors import TrackwrightError
 from ...core.level import Track
@@ -12,7 +12,7 @@ from ..scene.modelled import give_way, read_scenery
 from ..scene.parts import TRACK, required_part
 from ..scene.tags import role_of
 from ..wording import counted
-from .base import Edit, Outcome, TrackAction
+from .base import Edit, Outcome, TrackAction, edge_tolerance
 
 _SURFACES = {"MESH", "CURVE", "SURFACE"}
 
@@ -43,14 +43,7 @@ class TRACKWRIGHT_OT_fit_to_surface(TrackAction):
         description="Take the faces that have this material as the road. If empty, it is guessed",
         search=_materials,
     )
-    tolerance: float = FloatProperty(
-        name="Tolerance",
-        description="How far the edges may stray before a node is added. "
-        "Zero stands for a 50th of the road's width",
-        min=0.0,
-        unit="LENGTH",
-        options={"SKIP_SAVE"},
-    )
+    tolerance: float = edge_tolerance()
     hide_mesh: bool = BoolProperty(
         name="Hide Road Mesh",
         description="Hide the track's own road mesh, which would flicker through the modelled one",

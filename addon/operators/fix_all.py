@@ -60,7 +60,7 @@ def _gather(context: bpy.types.Context, kind: AnyKind) -> list[str]:
 
 
 class TRACKWRIGHT_OT_fix_all(Action):
-    """Mend every problem that has a fix, in all tracks and roads, changing as little as possible"""
+    """Fix every problem that can be fixed, in all tracks and roads, with the least change"""
 
     bl_idname = "trackwright.fix_all"
     bl_label = "Fix All"
@@ -82,9 +82,9 @@ class TRACKWRIGHT_OT_fix_all(Action):
     def conclude(self, context: bpy.types.Context) -> None:
         changes, skipped = self._done
         for change in changes:
-            self.report({"INFO"}, change)
+            self.tell("INFO", change)
         for name, reason in skipped.items():
-            self.report({"WARNING"}, f"Skipped {name}: {reason}")
+            self.tell("WARNING", f"Skipped {name}: {reason}")
         words = [f"Made {counted(len(changes), 'fix')}" if changes else "Fixed nothing"]
         if skipped:
             words.append(f"skipped {listed(list(skipped))}, which cannot be edited here")
@@ -93,4 +93,4 @@ class TRACKWRIGHT_OT_fix_all(Action):
         words.append(
             f"{counted(len(left), 'problem')} left: {left[0]}" if left else "no problems left"
         )
-        self.report({"WARNING" if left else "INFO"}, "; ".join(words))
+        self.tell("WARNING" if left else "INFO", "; ".join(words))

@@ -32,7 +32,7 @@ from ..scene.parts import KINDS, TRACK, active_part, required_part, select
 from ..scene.tags import role_of
 from ..scene.transforms import position_of
 from ..wording import counted, listed
-from .base import Action, Edit, length, place
+from .base import Action, Edit, length, missing, place
 
 MOST_IN_A_ROW = 32
 
@@ -62,9 +62,7 @@ class AddMarkers(Action):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return (
-            super().obstacle(context) if active_part(context, TRACK) else "The scene has no track"
-        )
+        return missing(context, TRACK) or super().obstacle(context)
 
     def part(self, context: bpy.types.Context) -> bpy.types.Collection:
         return required_part(context, TRACK)

@@ -44,7 +44,7 @@ def _exported(folder: Path, target: str) -> str:
 
 @with_options(GAME_OPTIONS)
 class TRACKWRIGHT_OT_export_game(Exporting):
-    """Write a game that plays, with the active track, the town, the terrain and the scenery"""
+    """Write a playable game with the active track, the town, the terrain and the scenery"""
 
     bl_idname = "trackwright.export_game"
     bl_label = "Export for Game"

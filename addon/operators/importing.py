@@ -139,7 +139,7 @@ class TRACKWRIGHT_OT_import_level(Action):
     )
     fix: bool = BoolProperty(
         name="Fix All",
-        description="Mend every problem that has a fix. Unfinished parts are not deleted",
+        description="Fix every problem that can be fixed. Unfinished parts are not deleted",
         options={"SKIP_SAVE"},
     )
     simplify: bool = BoolProperty(
@@ -231,8 +231,8 @@ class TRACKWRIGHT_OT_import_level(Action):
         if last := self._last:
             for line in (*last.notes, *last.changes):
                 if line not in last.summary:
-                    self.report({"INFO"}, line)
-            self.report({"INFO" if last.is_sound else "WARNING"}, last.summary)
+                    self.tell("INFO", line)
+            self.tell("INFO" if last.is_sound else "WARNING", last.summary)
 
     def _comes_back(self, context: bpy.types.Context) -> bool:
         return self.mode != "ADD" and _is_last_export(context.scene, self.filepath)

@@ -3,7 +3,7 @@
 import math
 import time
 from contextlib import closing
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import bpy
 from bpy.app import handlers
@@ -14,13 +14,13 @@ from ..scene import journal
 from ..scene.changes import redraw
 from ..scene.screen import set_status
 from ..scene.typed import declaration
-from .base import Action, Outcome
+from .base import Action, Outcome, Severity
 
 
 class Running(Protocol):
     bl_label: str
     outlasts_saving: bool
-    """Whether it has nothing half made in the scene."""
+    """Whether it may go on while the file is saved, having nothing half made in the scene."""
 
     def stop(self) -> None: ...
 
@@ -52,7 +52,7 @@ class Lengthy(Action):
         raise NotImplementedError
 
     def turn(self, rested: float) -> float:
-        """For how many seconds to work, when Blender has just had so many."""
+        """For how many seconds to work next, when Blender has just taken `rested` for itself."""
         raise NotImplementedError
 
     def lets_pass(self, event: bpy.types.Event) -> bool:
@@ -60,7 +60,7 @@ class Lengthy(Action):
         raise NotImplementedError
 
     def ended(self, context: bpy.types.Context, *, done: bool) -> None:
-        """What follows in the interface."""
+        """What to do afterwards, if it was started from the interface."""
 
     def fall_back(self, settings: bpy.types.PropertyGroup, *names: str) -> None:
         for name in names:
@@ -110,7 +110,7 @@ class Lengthy(Action):
             raise
         if message:
             self.stop()
-            self.report({"INFO"}, message)
+            self.tell("INFO", message)
             self.warn(warnings)
             self.ended(context, done=True)
             return {"FINISHED"}
@@ -134,11 +134,9 @@ class Lengthy(Action):
     def cancel(self, _context: bpy.types.Context) -> None:
         self.stop()
 
-    def _give_up(
-        self, context: bpy.types.Context, level: Literal["INFO", "ERROR"], message: str
-    ) -> Outcome:
+    def _give_up(self, context: bpy.types.Context, level: Severity, message: str) -> Outcome:
         self.stop()
-        self.report({level}, message)
+        self.tell(level, message)
         self.ended(context, done=False)
         return {"CANCELLED"}
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ...core.arrays import Floats
 from ...core.errors import TrackwrightError
@@ -32,7 +32,7 @@ from ..scene.parts import TRACK, markers, select
 from ..scene.sources import TooDenseError, Wireframe, read_mesh, read_splines, spaced
 from ..scene.sweeps import read_sweeps
 from ..scene.writer import add_level
-from .base import Action, FromSource, active_of_type, leave_edit_mode, length
+from .base import Action, FromSource, active_of_type, edge_tolerance, leave_edit_mode, length
 
 _FEWEST_JOINTS = 3  # Between equal strips. With fewer, they may be tracks that lie side by side.
 _COVERED = 0.98  # The share of a mesh that a track runs over if it has no side road.
@@ -102,14 +102,7 @@ class TRACKWRIGHT_OT_new_track(Action):
 
 class _TrackFromSource(FromSource):
     smooth: bool = _smooth()
-    tolerance: float = FloatProperty(
-        name="Tolerance",
-        description="How far a smooth track's edges may stray before a node is added. "
-        "Zero stands for a 50th of the road's width",
-        min=0.0,
-        unit="LENGTH",
-        options={"SKIP_SAVE"},
-    )
+    tolerance: float = edge_tolerance()
 
     def along(self, context: bpy.types.Context, name: str, ribbon: Floats, closed: bool) -> Track:
         if not self.smooth:

@@ -22,10 +22,9 @@ from ..scene.parts import TRACK, active_part, parts, required_part
 from ..scene.reader import read_part
 from ..scene.track_kind import track_name
 from ..wording import counted
-from .base import Action, Outcome
+from .base import Action, Outcome, missing
 from .files import absolute, file_filter, file_path
 from .lengthy import Lengthy, setting, stop_running, under_way
-from .race import no_track
 
 _TURN = 0.015  # Seconds. The races run elsewhere, so a short look at them is enough.
 _NO_RESULT = "Playtest the track first"
@@ -47,7 +46,7 @@ def no_result(context: bpy.types.Context) -> str | None:
     return None if active_result(context) else _NO_RESULT
 
 
-def verdict(playtest: Playtest) -> str:
+def _verdict(playtest: Playtest) -> str:
     problems = sum(each.severity == "problem" for each in playtest.findings)
     return counted(problems, "problem") if problems else "No problems"
 
@@ -74,7 +73,7 @@ class TRACKWRIGHT_OT_playtest(Lengthy):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return no_track(context) or super().obstacle(context)
+        return missing(context, TRACK) or super().obstacle(context)
 
     def turn(self, _rested: float) -> float:
         return _TURN
@@ -100,7 +99,7 @@ class TRACKWRIGHT_OT_playtest(Lengthy):
             for part in (x for x in parts(scene.collection, TRACK) if x.session_uid == uids[1]):
                 keep(scene, part, Result(found, basis, usual_width(compile_track(track))))
                 journal.put(PlaytestOptions.of(scene), show=True)
-                return f"{verdict(found)} in {counted(self.races, 'race')} on {track.name}"
+                return f"{_verdict(found)} in {counted(self.races, 'race')} on {track.name}"
         raise TrackwrightError(f"{track.name} is gone, so its playtest was not kept.")
 
 

@@ -122,7 +122,7 @@ class TRACKWRIGHT_OT_show_problem(_OnProblem):
 
 
 class TRACKWRIGHT_OT_fix_problem(_OnProblem):
-    """Mend this problem"""
+    """Fix only this problem"""
 
     bl_idname = "trackwright.fix_problem"
     bl_label = "Fix Problem"

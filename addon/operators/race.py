@@ -20,15 +20,12 @@ from ..bake.jobs import bake_race
 from ..bake.levers import keyed_levers
 from ..bake.stored import RaceBakeSettings, TrafficBakeSettings
 from ..scene.fields import unit_scale
-from ..scene.parts import TRACK, active_part, required_part
+from ..scene.parts import TRACK, required_part
 from ..scene.reader import read_level, read_part
 from ..wording import counted, lap_time
 from .bakes import Baking
+from .base import missing
 from .lengthy import setting
-
-
-def no_track(context: bpy.types.Context) -> str | None:
-    return None if active_part(context, TRACK) else "The scene has no track"
 
 
 def cars_to_start(settings: RaceBakeSettings, track: Track) -> int:
@@ -67,7 +64,7 @@ def new_race(
 
 
 class TRACKWRIGHT_OT_bake_race(Baking):
-    """Simulate a race on the active track, and key its cars into the timeline"""
+    """Simulate a race on the active track, put its cars into the timeline, and play it"""
 
     bl_idname = "trackwright.bake_race"
     bl_label = "Bake Race"
@@ -78,7 +75,7 @@ class TRACKWRIGHT_OT_bake_race(Baking):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return no_track(context) or super().obstacle(context)
+        return missing(context, TRACK) or super().obstacle(context)
 
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, part = context.scene, required_part(context, TRACK)

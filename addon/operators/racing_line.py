@@ -67,7 +67,7 @@ class TRACKWRIGHT_OT_optimise_line(TrackAction):
         edit.write(found.track, then_select=places or None)
         done = f"Optimised: {_lap_change(edit.data, found.track)}"
         for diagnostic in found.diagnostics:
-            self.report({"WARNING"}, f"{done}. {diagnostic.message}")
+            self.tell("WARNING", f"{done}. {diagnostic.message}")
         return "" if found.diagnostics else done
 
 
@@ -179,5 +179,5 @@ class TRACKWRIGHT_OT_learn_from_files(_Learn):
         origin = origin_of(edit.part, TRACK) or shared_origin(edit.context.scene.collection)
         read = [read_run_for(x, edit.data, origin) for x in paths or [absolute(self.filepath)]]
         for note in dict.fromkeys(note for each in read for note in each.notes):
-            self.report({"INFO"}, note)
+            self.tell("INFO", note)
         return [each.run for each in read]

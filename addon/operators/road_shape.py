@@ -23,7 +23,7 @@ from ..scene.parts import ROADS, active_part, members
 from ..scene.road_mesh import write_road_mesh
 from ..scene.tags import role_of
 from .base import Edit, Outcome, RoadsAction
-from .track_shape import Drop
+from .dropping import Drop
 
 _STRIDE = 12.0  # Metres between the waypoints that follow a hill.
 _MOST_STEPS = 200_000

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..bake.naming import tell_cars_apart
 from ..bake.stored import RaceBakeSettings, TrafficBakeSettings
 from ..sample.assembly import build_sample
 from ..scene import journal
@@ -37,4 +38,6 @@ class TRACKWRIGHT_OT_add_sample_level(Action):
             journal.put(traffic, cars=24, seconds=seconds)
             operators.bake_traffic()
             frame(context, positions_in(read_level(scene)), from_above=True)
+        if self.options.is_invoke:
+            tell_cars_apart(scene)
         return "Added the sample level: press Space to play it"

@@ -15,6 +15,7 @@ from ..scene.properties import TrackSettings
 from ..scene.reader import read_level, read_part
 from ..wording import counted
 from .bakes import Baking
+from .base import missing
 from .lengthy import setting
 from .race import cars_to_start, new_race, town_cars_to_start
 
@@ -38,9 +39,7 @@ class TRACKWRIGHT_OT_bake_traffic(Baking):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return (
-            super().obstacle(context) if active_part(context, ROADS) else "The scene has no roads"
-        )
+        return missing(context, ROADS) or super().obstacle(context)
 
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, note = context.scene, ""

@@ -11,7 +11,7 @@ from ..scene.problems import problems
 from ..scene.typed import Attached
 from ..viewport.overlay import OverlaySettings
 from ..viewport.tools import TOOLS
-from ..wording import counted
+from ..wording import counted, with_scene_speeds
 from .layout import Sidebar, page_buttons, paragraph, shown_index
 from .room import MESSAGE_LINES, is_crowded
 from .subject import has_level
@@ -56,7 +56,7 @@ class TRACKWRIGHT_PT_problems(Sidebar):
         title = f"{index + 1}/{len(found)} {problem.diagnostic.code.replace('_', ' ').title()}"
         row.operator("trackwright.show_problem", text=title, icon=icon).index = index
         page_buttons(row, shown, len(found))
-        message = f"{problem.place}: {problem.diagnostic.message}"
+        message = f"{problem.place}: {with_scene_speeds(problem.diagnostic.message)}"
         paragraph(context, layout, message, most_lines=2 if is_crowded(context) else MESSAGE_LINES)
         if remedy := remedy_for(problem):
             fix = layout.operator("trackwright.fix_problem", text=remedy.label, icon="MODIFIER")

@@ -9,7 +9,7 @@ from ..bake.stored import RaceBakeSettings, last_bake, results_of
 from ..scene.parts import TRACK, active_part
 from ..scene.runs import KeptRun, KeptRuns
 from ..viewport.standings import outcome
-from ..wording import gain, lap_time
+from ..wording import gain, lap_time, ordinal
 from .bake_layout import bake_status, chase_button, model_settings, traffic_rule
 from .layout import Popover, Sidebar, facts, form, options_button, paragraph
 
@@ -88,8 +88,8 @@ class TRACKWRIGHT_PT_results(Popover):
         names = {each["fork"]: each["name"] for each in results["branches"] if each.get("name")}
         for car in results["cars"]:
             header, body = self.layout.panel(f"trackwright_{car['place']}", default_closed=True)
-            columns = header.split(factor=0.48)
-            columns.label(text=f"{car['place']}. Car {car['car']}", translate=False)
+            columns = header.split(factor=0.55)
+            columns.label(text=f"{ordinal(car['place'])}  Car {car['car']}", translate=False)
             right = columns.row()
             right.alignment = "RIGHT"
             right.label(text=outcome(car), translate=False)

@@ -13,15 +13,17 @@ from ...core.city.closures import open_roads
 from ...core.errors import TrackwrightError
 from ...core.level import Track
 from ...core.race.simulation import Race
-from ..bake.chase import TILT, boom, nearest_seen, swing
+from ..bake.chase import TILT, boom, swing
 from ..bake.draft import Draft
+from ..bake.filming import nearest_seen
 from ..bake.jobs import race_garage
 from ..bake.models import paint_of
+from ..bake.naming import car_name
 from ..bake.stored import BakeKind, RaceBakeSettings, last_bake
 from ..operators.bakes import play
-from ..operators.base import Action, Outcome
+from ..operators.base import Action, Outcome, missing
 from ..operators.lengthy import RUNNING, busy
-from ..operators.race import cars_to_start, new_race, no_track, scenes_traffic
+from ..operators.race import cars_to_start, new_race, scenes_traffic
 from ..scene.changes import redraw
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, layer_collections, required_part
@@ -52,7 +54,7 @@ class TRACKWRIGHT_OT_test_drive(Action):
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         if context.area is None or context.area.type != "VIEW_3D":
             return "Start it from a 3D viewport"
-        return no_track(context) or busy() or super().obstacle(context)
+        return missing(context, TRACK) or busy() or super().obstacle(context)
 
     def run(self, _context: bpy.types.Context) -> None:
         raise TrackwrightError("Test Drive needs the keyboard; call it with 'INVOKE_DEFAULT'.")
@@ -203,7 +205,8 @@ class TRACKWRIGHT_OT_test_drive(Action):
         rows = [
             Standing(
                 place=state.place,
-                name="You" if car == drive.player else f"Car {car}",
+                car=car,
+                name=car_name(car) + " (You)" * (car == drive.player),
                 lap=state.lap,
                 distance=state.progress,
                 outcome=lap_time(math.fsum(state.lap_times)) if state.finished else None,

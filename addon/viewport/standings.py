@@ -10,12 +10,13 @@ from mathutils import Color, Vector
 
 from ..bake.chase import chased_car
 from ..bake.freshness import why_outdated
+from ..bake.naming import shown_name
 from ..bake.stored import Bake, RaceBakeSettings, cars_of, last_bake, results_of
 from ..scene.animation import find_curve
 from ..scene.fields import unit_scale
 from ..scene.parts import visible_collections
 from ..scene.screen import region_of, space_of
-from ..wording import distance, lap_time
+from ..wording import distance, lap_time, ordinal
 from .painter import Rectangle, paint_labels, paint_plate, paint_text, project, text_width, ui_scale
 from .shapes import PREVIEW, WHITE, Colour, Labels
 
@@ -23,7 +24,7 @@ OUTDATED: Colour = (1.0, 0.45, 0.35, 1.0)
 
 _KEYED = ("place", "lap", "distance")
 _MOST_ROWS = 12
-_ROW, _WIDTH = 18.0, 250.0  # Pixels, before the interface's scale.
+_ROW, _WIDTH = 18.0, 262.0  # Pixels, before the interface's scale.
 _ROOF = Vector((0.0, 0.0, 0.3))  # Car lengths.
 
 
@@ -32,6 +33,7 @@ class Standing:
     """One row of the board."""
 
     place: int
+    car: int
     name: str
     lap: int
     distance: float
@@ -73,7 +75,8 @@ def standings(scene: bpy.types.Scene, bake: Bake) -> list[Standing]:
             rows.append(
                 Standing(
                     place=round(place),
-                    name=obj.name,
+                    car=number,
+                    name=shown_name(obj, number),
                     lap=round(lap),
                     distance=metres,
                     outcome=outcome(result) if finished else None,
@@ -126,10 +129,10 @@ def paint_board(
     write(0, _WIDTH - 8.0, lap_time(seconds), WHITE, right=True)
     for line, row in enumerate(shown, 1):
         colour, base = PREVIEW if row.followed else WHITE, top - ((line + 1) * _ROW + 1.0) * scale
-        paint_plate(left + 31.0 * scale, base, 10.0 * scale, 10.0 * scale, row.colour)
-        write(line, 25.0, str(row.place), colour, right=True)
-        write(line, 47.0, row.name[:11], colour)
-        write(line, 128.0, row.outcome or f"Lap {row.lap}", colour)
+        paint_plate(left + 43.0 * scale, base, 10.0 * scale, 10.0 * scale, row.colour)
+        write(line, 37.0, ordinal(row.place), colour, right=True)
+        write(line, 59.0, row.name[:11], colour)
+        write(line, 140.0, row.outcome or f"Lap {row.lap}", colour)
         write(line, _WIDTH - 8.0, distance(row.distance), colour, right=True)
     if warning:
         write(len(shown) + 1, 8.0, f"Outdated: {warning.lower()}", OUTDATED)
@@ -137,19 +140,19 @@ def paint_board(
 
 
 def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> list[Rectangle]:
-    """A badge with its place finds each car from afar. The rest is written where there is room."""
+    """Each car wears its number on a badge. The rest is written where there is room."""
     scale, points = ui_scale(context), np.array([row.roof for row in rows]).reshape(-1, 3)
 
     def text(i: int) -> str:
-        return f"Lap {rows[i].lap}, {distance(rows[i].distance)}"
+        return f"{ordinal(rows[i].place)}, lap {rows[i].lap}, {distance(rows[i].distance)}"
 
     badges = []
     for row, (x, y) in reversed(list(zip(rows, project(context, points).tolist(), strict=True))):
         if 0.0 < x < region_of(context).width and 0.0 < y < region_of(context).height:
-            width = text_width(context, str(row.place))
+            width = text_width(context, str(row.car))
             left = x - width - 2.0 * scale
             paint_plate(left, y + 5.0 * scale, width + 8.0 * scale, 16.0 * scale, row.colour)
-            paint_text(context, str(row.place), left + 4.0 * scale, y + 9.0 * scale)
+            paint_text(context, str(row.car), left + 4.0 * scale, y + 9.0 * scale)
             badges.append((left, y + 5.0 * scale, x + 4.0 * scale, y + 21.0 * scale))
     return [*badges, *paint_labels(context, [Labels(points, text, WHITE, 4.0)], badges)]
 

@@ -48,8 +48,8 @@ def check_jumps(layout: Layout, line: Floats) -> Iterator[Finding]:
                 fault = "lands higher than its ramp points; lower the landing, or raise the ramp"
             elif jump.speed < jump.needed:
                 fault = (
-                    f"needs {jump.needed:.3g} m/s, and the slowest driver has {jump.speed:.3g}; "
-                    "shorten the gap, lower the landing, or give it a steeper ramp or more run-up"
+                    f"needs {jump.needed:.3g} m/s, and the slowest driver has {jump.speed:.3g} m/s"
+                    "; shorten the gap, lower the landing, or give it a steeper ramp or more run-up"
                 )
             else:
                 continue

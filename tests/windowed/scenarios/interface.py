@@ -82,7 +82,7 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
     bpy.context.scene.trackwright_export.godot_folder = bpy.app.tempdir
     for name in ("Trees", "Item 001", "Valley Circuit 020", "Roads 006"):
         with stage.viewport():
-            chosen = [bpy.data.objects["Roads 007"], bpy.data.objects[name]]
+            chosen = [bpy.data.objects[name]]
             stage.module("addon.scene.parts").select(bpy.context, chosen)
         stage.area.tag_redraw()
         yield from stage.wait()

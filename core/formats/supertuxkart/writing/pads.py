@@ -58,7 +58,7 @@ class Jump:
         if self.needed > SLOWEST:
             return (
                 f"The jump at {self.name} needs {self.needed:.0f} m/s, and the slowest karts reach "
-                f"{SLOWEST:.0f}. The zipper on its lip throws them over."
+                f"{SLOWEST:.0f} m/s. The zipper on its lip throws them over."
             )
         return None
 
