@@ -48,7 +48,7 @@ def test_a_declaration_agrees_with_itself_and_with_the_manual(name):
     assert field.holds(field.default)
     assert tuple(field.wording) in ((), field.words)
     page = (ROOT / "docs" / "level-json.md").read_text("utf-8")
-    said = re.findall(rf"`{KEYS.get(field.name, field.name)}` ?([^ ,|]*)", page)
+    said = re.findall(rf"`{KEYS.get(field.name, field.name)}` ?([^ ,|†]*)", page)
     default = f"{field.default:g}" if type(field.default) is float else json.dumps(field.default)
     assert said if field.default is None else default in said, "add it to docs/level-json.md"
 

@@ -1,6 +1,7 @@
 """The commands `info`, `check` and `convert`."""
 
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,7 +13,7 @@ from support.shared import ROOT
 from support.towns import star
 from support.tracks import ring, sprint, with_node
 from trackwright import Level, Link, check, load, save
-from trackwright.cli import main
+from trackwright.cli import _parser, main
 from trackwright.formats import WRITE_SUFFIXES, map_frame
 
 BROKEN = Level((with_node(ring(6), 4, next=99),), replace(star(), links=(Link(1, 77),)))
@@ -29,6 +30,13 @@ def run(tmp_path, monkeypatch, capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+def test_the_manual_has_every_flag_and_no_other():
+    commands = _parser()._subparsers._group_actions[0].choices.values()
+    flags = {x for each in commands for x in each._option_string_actions if x.startswith("--")}
+    page = (ROOT / "docs" / "command-line.md").read_text("utf-8")
+    assert set(re.findall(r"--[a-z][a-z-]*", page)) == flags | {"--version"}
 
 
 def test_info(run):
