@@ -79,12 +79,17 @@ def _is_far(part: Track | Roads) -> bool:
 
 
 def stored(part: T) -> T:
-    """A level, or any part of one, with every measure rounded. Custom properties stay whole."""
+    """A level, or any part of one, with every measure rounded. Custom properties stay whole.
+
+    A list or an array that a script gave for a tuple becomes a tuple, as it would in a scene.
+    """
     value: Any = part
     if isinstance(value, _FLOATS):
         value = stored_number(float(value))
-    elif isinstance(value, tuple):
+    elif isinstance(value, tuple | list):
         value = tuple([stored(each) for each in value])
+    elif isinstance(value, np.ndarray):
+        value = stored(value.tolist())
     elif isinstance(value, Origin) or (isinstance(value, Track | Roads) and _is_far(value)):
         return part
     elif is_dataclass(value) and not isinstance(value, type):

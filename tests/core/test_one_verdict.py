@@ -124,3 +124,14 @@ def test_arrays_round_as_single_numbers_do():
     values = np.concatenate([values, values.round(6), values.round(4), edges])
     assert stored_numbers(values).tolist() == list(map(stored_number, values.tolist()))
     assert stored_headings(values).tolist() == list(map(stored_heading, values.tolist()))
+
+
+@pytest.mark.parametrize("sequence", [list, np.array])
+def test_a_track_of_lists_or_arrays_is_rounded_and_raced_as_one_of_tuples(sequence):
+    track = ring(8, 40.0)
+    loose = replace(track, nodes=[replace(x, position=sequence(x.position)) for x in track.nodes])
+    assert stored(loose) == stored(track) != track
+    races = [tw.Race(each, tw.RaceSettings(cars=2, laps=1)) for each in (track, loose)]
+    for race in races:
+        race.run()
+    assert np.array_equal(*(race.recording().positions for race in races))
