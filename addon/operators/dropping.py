@@ -169,10 +169,10 @@ def _ends(
 def _eased(track: Track, limit: float, fixed: set[int], bridges: list[Flyover]) -> Track:
     """With a warning where the fixed nodes leave too little room for that."""
     for _ in range(_CARRIES if bridges else 0):
-        track = carried(regraded(track, limit, fixed), bridges)
+        track = carried(regraded(compile_track(track), limit, fixed).track, bridges)
     fixed = fixed.union(*(each.below for each in bridges))
-    geometry = compile_track(track := regraded(track, limit, fixed))
-    links, nodes = geometry.links, track.nodes
+    geometry = regraded(compile_track(track), limit, fixed)
+    track, links, nodes = geometry.track, geometry.links, geometry.track.nodes
     steep = np.flatnonzero(steepness(geometry) > _SLACK * limit)
     ends = ({nodes[links.source[i]].id, nodes[links.target[i]].id} for i in steep)
     if ids := sorted({id_ for each in ends for id_ in each - fixed}):

@@ -6,7 +6,6 @@ from itertools import count
 import numpy as np
 
 from ..arrays import Floats, Ints, norm, running_total
-from ..level import Track
 from . import edits
 from .geometry import TrackGeometry, compile_track
 from .gradients import first_sectors
@@ -45,30 +44,29 @@ class Contact:
         self._points = np.concatenate(middles)[near[0] : near[-1] + 1]
         self._along = running_total(norm(np.diff(self._points, axis=0)))
 
-    def with_nodes(self, track: Track, spacing: float | None) -> Track:
-        """With one at each of its ends, and at every so many road widths. None adds none."""
+    def with_nodes(self, now: TrackGeometry, spacing: float | None) -> TrackGeometry:
+        """With a node at each end, and one at every `spacing` road widths. None adds no node."""
         if spacing is None:
-            return track
+            return now
         parts = min(max(math.ceil(self._along[-1] / (spacing * self._width)), 1), _MOST_ADDED)
         places = np.searchsorted(self._along, np.linspace(0.0, self._along[-1], parts + 1))
-        spare = count(max(node.id for node in track.nodes) + 1)
+        spare = count(max(node.id for node in now.track.nodes) + 1)
         for point in self._points[places]:
-            now = compile_track(track)
             link, share, length = self._on_link(now, point)
             if min(share, 1.0 - share) * length > _CROWDED * self._width:
                 ends = now.ids[now.links.source[link]], now.ids[now.links.target[link]]
-                track = edits.insert(track, {ends: next(spare)}, share)
-        return track
+                now = compile_track(edits.insert(now.track, {ends: next(spare)}, share))
+        return now
 
-    def ids(self, track: Track) -> set[int]:
+    def ids(self, now: TrackGeometry) -> set[int]:
         """The nodes at both ends of each link that it runs along."""
-        now, inset = compile_track(track), min(_CROWDED * self._width, self._along[-1] / 2.0)
+        inset = min(_CROWDED * self._width, self._along[-1] / 2.0)
         ends = np.searchsorted(self._along, (inset, self._along[-1] - inset))
         first, last = (self._on_link(now, point)[0] for point in self._points[ends])
         links = np.flatnonzero(now.links.routes == self._route)
         links = np.roll(links, links[0] - first)[: (last - first) % len(links) + 1]
         rows = np.append(now.links.source[links], now.links.target[links])
-        return {track.nodes[row].id for row in rows.tolist()}
+        return {now.track.nodes[row].id for row in rows.tolist()}
 
     def _on_link(self, geometry: TrackGeometry, point: Floats) -> tuple[int, float, float]:
         """The link whose middle the point is on, the share of it, and its length."""

@@ -1,4 +1,4 @@
-"""The ways out of a steep climb, a low bridge and a ledge.
+"""The fixes for a steep climb, a low bridge and a ledge.
 
 Each tries the smaller changes first, and takes the first that brings no other problem, and
 makes none worse.
@@ -19,7 +19,7 @@ from ..limits import STEEPEST_BANK
 from ..slopes import GENTLE
 from . import edits
 from .contact import Contact
-from .geometry import TrackGeometry, compile_track
+from .geometry import TrackGeometry, compile_track, recompile
 from .gradients import climbs, steepest_allowed
 from .meetings import Meeting, meetings
 from .names import node_names
@@ -45,33 +45,34 @@ def ease_gradient(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> 
     geometry, limit = compile_track(track), steepest_allowed(track.vehicle)
     own = [each.links for each in climbs(geometry, limit) if set(each.ids) & set(ids)]
 
-    def candidates() -> Iterator[Track]:
+    def candidates() -> Iterator[TrackGeometry]:
         for share, fixed in product(_SHARES, _held(geometry)):
             limits = _limits(geometry, share)
             for links in own:
                 limits[links] = share * limit
-            yield (eased := regraded(track, limits, fixed))
+            yield (eased := regraded(geometry, limits, fixed))
             if not fixed and (raised := _with_bridges_raised(eased)) is not eased:
                 yield raised
 
-    return _first(track, "too_steep", ids, candidates(), "lengthen the road there")
+    return _first(geometry, "too_steep", ids, candidates(), "lengthen the road there")
 
 
 def make_room(track: Track, ids: Sequence[int], new_ids: Iterator[int]) -> Track:
     geometry = compile_track(track)
     tries = _parted(geometry, _meeting_at(geometry, ids))
-    return _numbered(track, _first(track, "low_headroom", ids, tries, "move them apart"), new_ids)
+    parted = _first(geometry, "low_headroom", ids, tries, "move them apart")
+    return _numbered(track, parted, new_ids)
 
 
 def close_ledge(track: Track, ids: Sequence[int], new_ids: Iterator[int]) -> Track:
     geometry = compile_track(track)
     meeting = _meeting_at(geometry, ids)
 
-    def candidates() -> Iterator[Track]:
+    def candidates() -> Iterator[TrackGeometry]:
         rough = []
         for each in _joined(geometry, meeting):
-            after = _same(compile_track(each), geometry, meeting)
-            pairs = zip(track.nodes, each.nodes, strict=False)
+            after = _same(each, geometry, meeting)
+            pairs = zip(track.nodes, each.track.nodes, strict=False)
             moved = max(abs(a.position[2] - b.position[2]) for a, b in pairs) / meeting.gap
             if after and after.fault:
                 continue
@@ -82,32 +83,36 @@ def close_ledge(track: Track, ids: Sequence[int], new_ids: Iterator[int]) -> Tra
         yield from (each for _, each in sorted(rough, key=lambda pair: pair[0]))
         yield from _parted(geometry, meeting)
 
-    return _numbered(track, _first(track, "ledge", ids, candidates(), "move them apart"), new_ids)
+    closed = _first(geometry, "ledge", ids, candidates(), "move them apart")
+    return _numbered(track, closed, new_ids)
 
 
-def _with_bridges_raised(track: Track) -> Track:
+def _with_bridges_raised(geometry: TrackGeometry) -> TrackGeometry:
     """Easing a slope can lower the bridge at its top."""
     for _ in range(_MOST_RAISED):
-        geometry = compile_track(track)
-        if not (low := [each for each in meetings(geometry) if each.fault == "low_headroom"]):
+        low = [each for each in meetings(geometry) if each.fault == "low_headroom"]
+        raised = next(_parted(geometry, low[0]), None) if low else None
+        if raised is None or len(raised.track.nodes) != len(geometry.track.nodes):
             break
-        raised = next(_parted(geometry, low[0]), track)
-        track = raised if len(raised.nodes) == len(track.nodes) else track
-    return track
+        geometry = raised
+    return geometry
 
 
 def _first(
-    track: Track, code: str, ids: Sequence[int], candidates: Iterable[Track], advice: str
+    before: TrackGeometry,
+    code: str,
+    ids: Sequence[int],
+    candidates: Iterable[TrackGeometry],
+    advice: str,
 ) -> Track:
-    before = compile_track(track)
     allowed = _codes(before) - Counter([code])
     most = _misfit(before) + _FLUSH * usual_width(before)
     for each in candidates:
-        if _codes(after := compile_track(each)) <= allowed and _misfit(after) <= most:
-            return each
+        if _codes(each) <= allowed and _misfit(each) <= most:
+            return each.track
     raise TrackwrightError(
-        f"No change of height at {node_names(track, ids)} helps without bringing another problem; "
-        f"{advice}."
+        f"No change of height at {node_names(before.track, ids)} helps without bringing another "
+        f"problem; {advice}."
     )
 
 
@@ -162,42 +167,45 @@ def _same(geometry: TrackGeometry, before: TrackGeometry, meeting: Meeting) -> M
     return None
 
 
-def _parted(geometry: TrackGeometry, meeting: Meeting) -> Iterator[Track]:
+def _parted(geometry: TrackGeometry, meeting: Meeting) -> Iterator[TrackGeometry]:
     """With the upper road raised, or the lower one sunk, or some of both."""
     upper, lower = _contacts(geometry, meeting)[:: 1 if meeting.later_on_top else -1]
-    for spacing, share, gentle in product((None, math.inf), (1.0, 0.0, 0.5), _SHARES):
-        track = lower.with_nodes(upper.with_nodes(geometry.track, spacing), spacing)
-        above, below = upper.ids(track), lower.ids(track)
+    for spacing in (None, math.inf):
+        start = lower.with_nodes(upper.with_nodes(geometry, spacing), spacing)
+        above, below, nodes = upper.ids(start), lower.ids(start), start.track.nodes
         if above & below:
             continue
-        limits = _limits(compile_track(track), gentle)
-        moves = [(x.id in above) * share - (x.id in below) * (1.0 - share) for x in track.nodes]
-        left: Meeting | None = meeting
-        for _ in range(4):
-            if not left or not left.fault:
-                break
-            lift = left.lacking + (_SPARE - 1.0) * left.needed
-            heights = np.array([x.position[2] for x in track.nodes]) + lift * np.array(moves)
-            track = regraded(with_heights(track, heights), limits, above | below)
-            left = _same(compile_track(track), geometry, meeting)
-        yield track
+        for share, gentle in product((1.0, 0.0, 0.5), _SHARES):
+            now, limits = start, _limits(start, gentle)
+            moves = [(x.id in above) * share - (x.id in below) * (1.0 - share) for x in nodes]
+            left: Meeting | None = meeting
+            for _ in range(4):
+                if not left or not left.fault:
+                    break
+                lift = left.lacking + (_SPARE - 1.0) * left.needed
+                heights = np.array([x.position[2] for x in now.track.nodes])
+                lifted = with_heights(now.track, heights + lift * np.array(moves))
+                now = regraded(recompile(now, lifted), limits, above | below)
+                left = _same(now, geometry, meeting)
+            yield now
 
 
-def _joined(geometry: TrackGeometry, meeting: Meeting) -> Iterator[Track]:
+def _joined(geometry: TrackGeometry, meeting: Meeting) -> Iterator[TrackGeometry]:
     """With one road laid on the other, and failing that, both on one plane."""
     later, earlier = sides = _contacts(geometry, meeting)
     at_junction = geometry.gates.sectors.at_junction[meeting.later].any()
     for own, other in (sides,) if at_junction else (sides, (earlier, later)):
+        road = _road(geometry, other.rows)
         for spacing in _SPACINGS:
-            track = own.with_nodes(geometry.track, spacing)
-            fixed = other.ids(track)
+            now = own.with_nodes(geometry, spacing)
+            fixed = other.ids(now)
             for tilts in (False, True):
-                road = _road(geometry, other.rows)
-                yield _laid(track, own.ids(track) - fixed, fixed, road, tilts=tilts)
-    for spacing, share in product(_SPACINGS[:3], (1.0, 0.0)):
-        track = earlier.with_nodes(later.with_nodes(geometry.track, spacing), spacing)
-        ids = later.ids(track) | earlier.ids(track)
-        yield _laid(track, ids, set(), _plane(geometry, meeting, share), tilts=True)
+                yield _laid(now, own.ids(now) - fixed, fixed, road, tilts=tilts)
+    for spacing in _SPACINGS[:3]:
+        now = earlier.with_nodes(later.with_nodes(geometry, spacing), spacing)
+        ids = later.ids(now) | earlier.ids(now)
+        for share in (1.0, 0.0):
+            yield _laid(now, ids, set(), _plane(geometry, meeting, share), tilts=True)
 
 
 def _contacts(geometry: TrackGeometry, meeting: Meeting) -> tuple[Contact, Contact]:
@@ -227,9 +235,11 @@ def _plane(geometry: TrackGeometry, meeting: Meeting, share: float) -> Heights:
     return lambda points: (middle[2] + (points - middle)[:, :2] @ slope, np.ones(len(points)))
 
 
-def _laid(track: Track, ids: set[int], fixed: set[int], heights: Heights, *, tilts: bool) -> Track:
+def _laid(
+    geometry: TrackGeometry, ids: set[int], fixed: set[int], heights: Heights, *, tilts: bool
+) -> TrackGeometry:
     """With these nodes at those heights, and the rest of the road eased up to them."""
-    geometry, nodes = compile_track(track), []
+    track, nodes = geometry.track, []
     for node in (each for each in track.nodes if each.id in ids):
         half = geometry.gates.halves[geometry.rows[node.id]]
         wanted, say = heights(node.position + _ACROSS[:, None] * half)
@@ -240,4 +250,5 @@ def _laid(track: Track, ids: set[int], fixed: set[int], heights: Heights, *, til
         rises = reach * math.tan(math.radians(bank)) * _ACROSS
         z = float(np.average(wanted - rises, weights=say))
         nodes.append(replace(node, position=(*node.position[:2], z), bank=bank + 0.0))
-    return regraded(edits.with_nodes(track, *nodes), _limits(geometry), ids | fixed)
+    laid = recompile(geometry, edits.with_nodes(track, *nodes))
+    return regraded(laid, _limits(geometry), ids | fixed)

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..level import Track
 from ..slopes import within
-from .geometry import TrackGeometry, compile_track
+from .geometry import TrackGeometry, recompile
 from .gradients import first_sectors, gradients
 from .section import JUMP, stretches
 
@@ -33,15 +33,16 @@ def with_heights(track: Track, heights: Floats) -> Track:
     return replace(track, nodes=tuple(nodes))
 
 
-def regraded(track: Track, limits: float | Floats, fixed: Collection[int] = ()) -> Track:
+def regraded(
+    geometry: TrackGeometry, limits: float | Floats, fixed: Collection[int] = ()
+) -> TrackGeometry:
     """With no link steeper than its limit, as far as the nodes whose ids are `fixed` allow.
 
     A smooth road is steeper in the middle of a link than from node to node, so this takes rounds.
     """
-    geometry = compile_track(track)
-    links, firsts = geometry.links, first_sectors(geometry)
+    track, links, firsts = geometry.track, geometry.links, first_sectors(geometry)
     if not len(links):
-        return track
+        return geometry
     given = np.array([node.position[2] for node in track.nodes], np.float64)
     held = np.array([node.id in fixed for node in track.nodes], np.bool_)
     lengths = np.add.reduceat(geometry.sectors.lengths, firsts)
@@ -69,8 +70,8 @@ def regraded(track: Track, limits: float | Floats, fixed: Collection[int] = ()) 
         before, heights = heights, within(given, zip(*ends, *most.tolist(), strict=True), held)
         if np.abs(heights - before).max() < _SETTLED * lengths.min():
             break
-        geometry = compile_track(with_heights(track, heights))
-    return geometry.track
+        geometry = recompile(geometry, with_heights(track, heights))
+    return geometry
 
 
 def _is_stuck(too_much: list[float]) -> bool:

@@ -83,10 +83,10 @@ def test_easing_a_climb_leaves_the_rest_of_the_track():
 @pytest.mark.parametrize("seed", range(5))
 def test_regrading_meets_its_limit_and_keeps_the_hills(seed, shape):
     track = replace(drawing(seed, hills=4.0), shape=shape)
-    eased = regraded(track, 0.1, {1})
+    eased = regraded(compile_track(track), 0.1, {1}).track
     assert 0.09 < steepest(eased) < 0.1001 < steepest(track)
     assert eased.nodes[0] == track.nodes[0]
-    assert regraded(eased, 0.1001) == eased
+    assert regraded(compile_track(eased), 0.1001).track == eased
 
 
 @pytest.mark.parametrize(
