@@ -49,6 +49,12 @@ def clamped(values: Floats, least: float, most: float) -> Floats:
     return inside
 
 
+def smoothstep(shares: Floats) -> Floats:
+    """From 0 to 1 as the shares go from 0 to 1, and level at both ends and beyond them."""
+    shares = shares.clip(0.0, 1.0)
+    return shares * shares * (3.0 - 2.0 * shares)
+
+
 def counted(counts: Ints) -> tuple[Ints, Ints]:
     """Each row as often as its count says, and which time that is."""
     rows = np.repeat(np.arange(len(counts)), counts)

@@ -53,7 +53,7 @@ class _Stint:
     def __init__(self, geometry: TrackGeometry, path: Run) -> None:
         self.geometry, self.path = geometry, path
         self.crossings: list[tuple[float, int, float]] = []
-        """The time, the node's index and the place across, of each forward crossing."""
+        """The time, the gate's row and the place across, of each forward crossing."""
         self.states: list[tuple[float, float, float]] = []
         """The time, the progress and the place across, whenever the car is tracked."""
         self.reversals: list[float] = []

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,10 +13,9 @@ from ..city.generate import join_crossings
 from ..city.graph import other_end
 from ..city.network import compile_roads
 from ..errors import TrackwrightError
-from ..fix import Fix
+from ..fix import renumbered
 from ..level import Roads
 from .steps import Means, Mend, Problems, State, Step, ids_of, on_all
-from .tracks import renumbered
 
 
 def judge_roads(roads: Roads) -> State[Roads]:
@@ -24,11 +23,14 @@ def judge_roads(roads: Roads) -> State[Roads]:
 
 
 def _renumber(roads: Roads, _problems: Problems, means: Means) -> Roads:
-    return replace(roads, waypoints=renumbered(roads.waypoints, means))
+    return replace(roads, waypoints=renumbered(roads.waypoints, means.new_ids))
 
 
-def _locally(fix: Fix[Roads]) -> Mend[Roads]:
-    """Each on the streets round it. One whose waypoints another has changed waits for its turn."""
+def _locally(fix: Callable[[Roads, Sequence[int], Iterator[int]], Roads]) -> Mend[Roads]:
+    """Fix each problem on an excerpt of the streets round it, which is quick in any town.
+
+    A problem whose waypoints an earlier fix has changed is left for the next pass.
+    """
 
     def mend(roads: Roads, problems: Problems, means: Means) -> Roads:
         town, touched = Town(roads), set[int]()
@@ -37,7 +39,7 @@ def _locally(fix: Fix[Roads]) -> Mend[Roads]:
                 continue
             with suppress(TrackwrightError):
                 old = town.excerpt(each.nodes)
-                new = fix.mend(old, each.nodes, means.new_ids)
+                new = fix(old, each.nodes, means.new_ids)
                 if each.severity == "error" or not _errors(new) - _errors(old):
                     town.splice(old, new)
                     touched.update(x.id for x in old.waypoints if town.waypoints.get(x.id) != x)
@@ -52,9 +54,11 @@ def _errors(roads: Roads) -> Counter[str]:
     return Counter(x.code for x in compile_roads(roads).diagnostics if x.severity == "error")
 
 
-def _merge(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
+def _merge(
+    roads: Roads, ids: Sequence[int], new_ids: Iterator[int], code: str = "zero_length_link"
+) -> Roads:
     """Into the busiest waypoint, which takes over the custom properties of the others."""
-    merged = FIXES["zero_length_link"].mend(roads, ids, iter(()))
+    merged = FIXES[code].mend(roads, ids, new_ids)
     own = {k: v for x in roads.waypoints if x.id in ids for k, v in x.properties.items()}
     waypoints = (
         replace(x, properties={**own, **x.properties}) if own and x.id in ids else x
@@ -64,8 +68,7 @@ def _merge(roads: Roads, ids: Sequence[int], _new_ids: Iterator[int]) -> Roads:
 
 
 def _merge_short(roads: Roads, ids: Sequence[int], new_ids: Iterator[int]) -> Roads:
-    FIXES["link_too_short"].mend(roads, ids, new_ids)  # It refuses if too many roads would meet.
-    if not (merged := _merge(roads, ids, new_ids)).links:
+    if not (merged := _merge(roads, ids, new_ids, "link_too_short")).links:
         raise TrackwrightError("That would leave no road at all.")
     return merged
 
@@ -103,10 +106,10 @@ def _whole(codes: tuple[str, ...], done: str) -> Step[Roads]:
 
 
 def _local(code: str, done: str) -> Step[Roads]:
-    return Step((code,), done, _locally(FIXES[code]))
+    return Step((code,), done, _locally(FIXES[code].mend))
 
 
-_MERGE, _MERGE_SHORT = (_locally(Fix("", each)) for each in (_merge, _merge_short))
+_MERGE, _MERGE_SHORT = _locally(_merge), _locally(_merge_short)
 _CROSSINGS, _JOINED = ("crossing_without_junction",), "Added a junction among {}"
 _OPENED = "Made the roads at {} two-way"
 STEPS: tuple[Step[Roads], ...] = (
@@ -115,7 +118,7 @@ STEPS: tuple[Step[Roads], ...] = (
     _whole(("dangling_link", "self_link", "duplicate_link"), "Removed bad links at {}"),
     Step(("zero_length_link",), "Merged those in one place among {}", _MERGE, shrinks=True),
     _local("sharp_bend", "Eased the bend at {}"),
-    Step(("sharp_bend",), "Cut the corner at {}", _locally(Fix("", _cut_corner)), shrinks=True),
+    Step(("sharp_bend",), "Cut the corner at {}", _locally(_cut_corner), shrinks=True),
     Step(("link_too_short",), "Merged the ends of short roads at {}", _MERGE_SHORT, shrinks=True),
     _local("dead_end_on_road", "Joined a dead end to the road at {}"),
     Step(_CROSSINGS, _JOINED, _join_all, divisible=False),

@@ -17,6 +17,8 @@ Problems = Sequence[Diagnostic]
 
 
 class Means(NamedTuple):
+    """What every step is given, besides the data and its problems."""
+
     new_ids: Iterator[int]
     spared: Collection[int]
     """The nodes or waypoints to leave in, where there is a choice."""
@@ -27,6 +29,8 @@ Mend = Callable[[Data, Problems, Means], Data]
 
 @dataclass(frozen=True)
 class Step(Generic[Data]):
+    """One way of mending the diagnostics with these codes."""
+
     codes: tuple[str, ...]
     done: str
     """What the report says, with {} for the nodes or waypoints."""
@@ -36,11 +40,11 @@ class Step(Generic[Data]):
     alone: bool = False
     """Whether it takes one problem at a time."""
     patience: int | None = None
-    """After so many failures it leaves the rest, if each takes long."""
+    """For a slow fix: the number of failures after which the other problems are left."""
     slow: bool = False
-    """Whether a problem that it failed on is left for as long as that stays exactly as it is."""
+    """Whether a problem that it failed on is not tried again until that problem changes."""
     shrinks: bool = False
-    """Whether it only ever leaves less, and so may go on although other errors come of it."""
+    """Whether it always removes something, so that repeating it ends even if it brings errors."""
 
 
 class State(NamedTuple, Generic[Data]):
@@ -66,9 +70,9 @@ def ids_of(problems: Problems) -> list[int]:
 
 
 class Mender(Generic[Data]):
-    """It stops when no step helps, so a second run finds nothing to do.
+    """Applies steps to a track or to roads until none helps, so a second run finds nothing to do.
 
-    The fix of an error may bring errors that later steps mend. That of a warning may bring nothing.
+    The fix of an error may cause errors that later steps mend. That of a warning may cause nothing.
     """
 
     def __init__(

@@ -1,13 +1,13 @@
 """The steps of Fix All for a track, in the order in which they are tried."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
 
 from ..errors import TrackwrightError
-from ..level import Node, Track, Waypoint
+from ..fix import renumbered
+from ..level import Node, Track
 from ..precision import stored_number
 from ..track import edits, stored_line
 from ..track.draft import Draft
@@ -20,7 +20,6 @@ from ..track.unpinching import ease_bends
 from ..track.untangling import SECTOR_CODES, untangle
 from .steps import MOST_LENGTH_CHANGED, Means, Mend, Problems, State, Step, ids_of, on_all
 
-_Item = TypeVar("_Item", Node, Waypoint)
 _MOST_DELETED = 0.2  # Of the nodes. More are a part of the design that has come loose.
 _LONGEST_GAP = 2.0  # Times the longest link.
 _PATIENCE = 2  # In a tangle of crossings, each change of height tries dozens of ways and fails.
@@ -32,16 +31,8 @@ def judge_track(track: Track) -> State[Track]:
     return State(track, geometry.diagnostics, geometry.length)
 
 
-def renumbered(items: Sequence[_Item], means: Means) -> tuple[_Item, ...]:
-    """Of those that share an id, the first keeps it."""
-    first = {item.id: i for i, item in reversed(list(enumerate(items)))}
-    return tuple(
-        x if first[x.id] == i else replace(x, id=next(means.new_ids)) for i, x in enumerate(items)
-    )
-
-
 def _renumber(track: Track, _problems: Problems, means: Means) -> Track:
-    return replace(track, nodes=renumbered(track.nodes, means))
+    return replace(track, nodes=renumbered(track.nodes, means.new_ids))
 
 
 def _close_gap(track: Track, problems: Problems, _means: Means) -> Track:

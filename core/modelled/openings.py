@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Bools, Floats
+from ..series import stretches
 
 SPACING = 0.2
 _NOTCH, _APEX_NOTCH, _LONGEST_NOTCH = 0.06, 0.25, 1.2
@@ -69,8 +70,7 @@ def bridged(points: Floats, known: Bools, *, closed: bool) -> Floats:
 
 def runs(marks: Bools, *, closed: bool) -> list[tuple[int, int]]:
     """The first row of each marked run, and the row after its last. One may start below zero."""
-    changes = np.flatnonzero(np.diff(marks, prepend=False, append=False)).tolist()
-    found = list(zip(changes[::2], changes[1::2], strict=True))
+    found = [(first, stop) for first, stop in stretches(marks).tolist()]
     if closed and len(found) > 1 and marks[0] and marks[-1]:
         found[0] = found.pop()[0] - len(marks), found[0][1]
     return found

@@ -10,6 +10,7 @@ from ..arrays import Floats, cross, dot, norm, rightward, unit
 from ..errors import TrackwrightError
 from ..level import Track
 from ..limits import STEEPEST_BANK
+from ..track.edits import with_ids
 from ..track.gates import SHORTEST_LINK
 from ..track.routes import trace
 from ..track.shapes import suited, track_through
@@ -79,15 +80,6 @@ def few_nodes(
     track = simplify(dense, tolerance, ids, keep, height_share=_HEIGHT_SHARE, full_width=True)
     topology = trace(track)
     order = [*topology.main, *itertools.chain(*topology.branches), *range(len(track.nodes))]
-    nodes = [track.nodes[row] for row in dict.fromkeys(order)]
+    nodes = tuple(track.nodes[row] for row in dict.fromkeys(order))
     renamed = {node.id: node.id if node.id in keep else next(new_ids) for node in nodes}
-    nodes = [
-        replace(
-            node,
-            id=renamed[node.id],
-            next=None if node.next is None else renamed[node.next],
-            branch=node.branch and replace(node.branch, to=renamed[node.branch.to]),
-        )
-        for node in nodes
-    ]
-    return replace(track, nodes=tuple(nodes), start=nodes[0].id)
+    return with_ids(replace(track, nodes=nodes, start=nodes[0].id), renamed)

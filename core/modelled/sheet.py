@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot
+from ..arrays import Bools, Floats, Ints, counted, cross, dot
 from ..errors import TrackwrightError
 
 CELLS_PER_WIDTH = 8
@@ -144,5 +144,5 @@ def _ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
             "There is too much surface to search for so narrow a road; "
             "name the road's object or material."
         )
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (ends - np.cumsum(counts))[owners]
+    owners, steps = counted(counts)
+    return owners, starts[owners] + steps

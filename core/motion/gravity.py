@@ -13,7 +13,7 @@ from ..level import Vehicle
 from ..scale import GRAVITY
 
 # No road may strand a car. So a slope takes at most this share of its engine or of its brakes,
-_MOST_TAKEN = 0.75
+MOST_TAKEN = 0.75
 _LEAST_GRIP = 0.15  # and a bank that leans out of a bend leaves this share of its grip.
 # Where the bank alone holds a car at any speed, the formula's divisor passes through zero.
 _LEAST_DIVISOR = 0.02
@@ -29,7 +29,7 @@ def tilts_of(left: Floats, right: Floats) -> Floats:
 def pull(vehicle: Vehicle, grade: float) -> float:
     """The m/s² with which a slope holds a car back. Downhill it is negative."""
     limit = vehicle.acceleration if grade > 0.0 else vehicle.braking
-    most = _MOST_TAKEN * (limit if limit < vehicle.grip else vehicle.grip)
+    most = MOST_TAKEN * (limit if limit < vehicle.grip else vehicle.grip)
     full = GRAVITY * grade / sqrt(1.0 + grade * grade)
     return most if full > most else -most if full < -most else full
 
@@ -57,7 +57,7 @@ def limits_along(
     if not (grades.any() or tilts.any()):
         return grips, grips, np.zeros_like(grips)
     pedals = np.where(grades > 0.0, vehicle.acceleration, vehicle.braking)
-    most = _MOST_TAKEN * np.minimum(pedals, grips)
+    most = MOST_TAKEN * np.minimum(pedals, grips)
     back = np.clip(GRAVITY * grades / np.sqrt(1.0 + grades * grades), -most, most)
     grip, lean = np.sqrt(grips * grips - back * back), np.abs(tilts)
     divisor = 1.0 - grip * lean / GRAVITY

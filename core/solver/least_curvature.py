@@ -1,4 +1,7 @@
-"""The line of least curvature between bounds: Gauss-Newton inside an interior-point method."""
+"""The line of least curvature between bounds: Gauss-Newton inside an interior-point method.
+
+Each step solves one banded system, so time and memory grow in proportion to the gates.
+"""
 
 import numpy as np
 

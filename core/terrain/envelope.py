@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot, norm
+from ..arrays import Bools, Floats, Ints, cross, dot, norm, smoothstep
 from ..track.section import BRIDGE, JUMP, TUNNEL
 from .works import End, Works, outward
 
@@ -165,13 +165,13 @@ class Envelope:
         section, offsets = end.section, points - end.place[:2]
         beyond = np.maximum(dot(offsets, end.onward) - FOOT * section.width, 0.0)
         aside = (np.abs(cross(offsets, end.onward)) - end.half) / section.width
-        held: Floats = _STEEPER[end.span] * beyond * _eased((5.0 - aside) / 4.0)
+        held: Floats = _STEEPER[end.span] * beyond * smoothstep((5.0 - aside) / 4.0)
         if end.span == TUNNEL:  # The ground climbs over the tube within the portal's depth.
             wing = np.maximum(aside * section.width - section.shoulder - section.portal, 0.0)
-            climb = _eased(
+            climb = smoothstep(
                 (beyond - (LEVEL - FOOT) * section.width) / (section.portal + 1.5 * wing)
             )
-            climb *= _eased((2.5 - aside) / 2.25)
+            climb *= smoothstep((2.5 - aside) / 2.25)
             held += climb * (section.headroom + section.lining) / self._slope
         return held.reshape(-1, 1)
 
@@ -192,8 +192,3 @@ def _berm(distances: Floats, level: float, rounded: float) -> Floats:
     curved = np.clip(distances - level, 0.0, rounded - level)
     taken: Floats = np.minimum(distances, rounded)
     return taken - curved**2 / (2.0 * (rounded - level))
-
-
-def _eased(shares: Floats) -> Floats:
-    shares = shares.clip(0.0, 1.0)
-    return shares**2 * (3.0 - 2.0 * shares)

@@ -12,7 +12,7 @@ from ..arrays import Floats, Ints, cross, dot, norm, rightward, running_total, u
 from ..level import Marker, Vec3
 from .height import road_height
 from .layout import Layout
-from .markers import out_of_reach
+from .markers import out_of_reach, positions_of
 from .nearest import nearest_road
 from .routes import NONE
 from .section import usual_width
@@ -62,7 +62,7 @@ class Road:
 
     def anchors(self, markers: Sequence[Marker], *, anywhere: bool = False) -> list[Anchor | None]:
         """Each on the nearest road of its deck. One far from the road has None, or else any."""
-        points = np.array([each.position for each in markers], np.float64).reshape(-1, 3)
+        points = positions_of(markers)
         found = nearest_road(self.layout, points, len(self.layout.sectors))
         far = found.sectors == NONE if anywhere else out_of_reach(self.layout, found)
         near = np.flatnonzero(~far).tolist()
@@ -139,7 +139,7 @@ class Road:
     def _tied(self, markers: Sequence[Marker], rows: Ints, along: Floats) -> list[Anchor]:
         """To the links of these sectors, where they are so far along."""
         layout, sectors = self.layout, self.layout.sectors
-        points = np.array([each.position for each in markers], np.float64).reshape(-1, 3)
+        points = positions_of(markers)
         links = np.searchsorted(self._bounds, rows, "right") - 1
         first, last = self._along[self._bounds[links]], self._along[self._bounds[links + 1]]
         lengths = np.maximum(last - first, 1e-9)

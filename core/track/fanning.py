@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..arrays import Bools, Complexes, Floats, running_total
 from ..level import Node
 from ..precision import stored_heading, stored_number, stored_numbers
+from .tangents import wrapped
 
 _Kind = TypeVar("_Kind", bound=np.generic)
 
@@ -91,10 +92,6 @@ def _next(values: NDArray[_Kind]) -> NDArray[_Kind]:
     return np.roll(values, -1)
 
 
-def _wrapped(angles: Floats) -> Floats:
-    return (angles + math.pi) % math.tau - math.pi
-
-
 def _cut(values: Floats, steps: Floats, closed: bool, rise: float = 0.0) -> Floats:
     """Each lowered until it is at most a link's step above its neighbour.
 
@@ -114,7 +111,7 @@ def _turning(chain: Chain, faulty: Bools) -> Floats:
     """How far to turn each gate. Half of a turn that is too quick comes earlier, and half later."""
     chords, halves = chain.chords, chain.halves
     bearings, lengths = np.angle(chords), np.abs(chords)
-    entries, exits = _wrapped(chain.angles - bearings), _wrapped(_next(chain.angles) - bearings)
+    entries, exits = wrapped(chain.angles - bearings), wrapped(_next(chain.angles) - bearings)
     steps = exits - entries
     total = running_total(steps)
     angles, rise = total[:-1], float(total[-1])
@@ -146,7 +143,7 @@ def _skews(chain: Chain) -> Floats:
         np.interp(along[:-1] + way * chain.halves, along[:-1], chain.points, period=period)
         for way in (0.5, -0.5)
     )
-    return _wrapped(chain.angles - np.angle(ahead - behind))
+    return wrapped(chain.angles - np.angle(ahead - behind))
 
 
 def _shares(turns: Floats, skews: Floats, inside: Bools, closed: bool) -> Floats:

@@ -1,4 +1,4 @@
-"""The clear way out of a problem, for those that have one."""
+"""The automatic fix for each diagnostic of a track that has one."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import dot, norm, unit
 from ..errors import TrackwrightError
-from ..fix import Fix
+from ..fix import Fix, renumbered
 from ..level import Track
 from . import edits, height_fixes, stored_line
 from .draft import Draft
@@ -104,13 +104,9 @@ def _widen(track: Track, ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
 
 
 def _renumber_markers(track: Track, _ids: Sequence[int], _new_ids: Iterator[int]) -> Track:
-    first = {marker.id: i for i, marker in reversed(list(enumerate(track.markers)))}
-    unused = (each for each in count(1) if each not in first)
-    markers = (
-        marker if first[marker.id] == i else replace(marker, id=next(unused))
-        for i, marker in enumerate(track.markers)
-    )
-    return replace(track, markers=tuple(markers))
+    used = {marker.id for marker in track.markers}
+    unused = (each for each in count(1) if each not in used)
+    return replace(track, markers=renumbered(track.markers, unused))
 
 
 def _with_markers_carried(fix: Fix[Track]) -> Fix[Track]:

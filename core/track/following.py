@@ -41,20 +41,13 @@ def follow_road(old: Layout, new: Layout) -> tuple[Marker, ...]:
     return tuple(markers)
 
 
-class _Links:
-    """A layout's links, measured along their sectors."""
+class _Links(Road):
+    """A road with the length of each link, and the links that meet at each node."""
 
     def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self._firsts = np.concatenate([[0], np.cumsum(layout.gates.counts + 1)])
-        self.lengths = np.diff(running_total(layout.sectors.lengths)[self._firsts]).clip(1e-12)
+        super().__init__(layout)
+        self.lengths = np.diff(self._along[self._bounds]).clip(1e-12)
         self.arriving, self.leaving = layout.links.neighbours(len(layout.track.nodes))
-
-    def between(self, anchor: Anchor) -> int | None:
-        index = self.layout.topology.index
-        return self.layout.link_rows.get(
-            (index.get(anchor.source, NONE), index.get(anchor.target, NONE))
-        )
 
     def place_on(self, way: list[int], share: float, middle: Vec3) -> tuple[int, float]:
         """A link of the way, and a share of that link.
@@ -62,7 +55,7 @@ class _Links:
         It is by `middle` if the road still covers that, so that Resample slides nothing along.
         """
         layout, sectors = self.layout, self.layout.sectors
-        rows = np.concatenate([np.arange(*self._firsts[x : x + 2]) for x in way])
+        rows = np.concatenate([np.arange(*self._bounds[x : x + 2]) for x in way])
         lengths = sectors.lengths[rows].clip(1e-12)
         entries, exits = (layout.centres[x[rows]] for x in (sectors.source, sectors.target))
         offsets: Floats = np.array(middle) - entries
@@ -91,9 +84,9 @@ class _Edit:
 
     def heir(self, anchor: Anchor, middle: Vec3) -> Anchor | None:
         """`middle` is the road's, beside the marker."""
-        if self._new.between(anchor) is not None:
+        if self._new.link_of(anchor) is not None:
             return anchor
-        if (link := self._old.between(anchor)) is None:
+        if (link := self._old.link_of(anchor)) is None:
             return None
         if link not in self._ways:
             stretch = self._stretch(link)

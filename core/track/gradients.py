@@ -7,11 +7,10 @@ import numpy as np
 from ..arrays import Floats, Ints, norm
 from ..level import Vehicle
 from ..limits import STEEPEST_GRADIENT
+from ..motion.gravity import MOST_TAKEN
 from ..scale import GRAVITY
 from .layout import Layout
 from .section import JUMP, stretches
-
-_MOST_TAKEN = 0.75  # The share of a car's drive that a slope may take.
 
 
 class Climb(NamedTuple):
@@ -26,7 +25,7 @@ class Climb(NamedTuple):
 
 def steepest_allowed(vehicle: Vehicle) -> float:
     drive = min(vehicle.acceleration, vehicle.grip)
-    return min(STEEPEST_GRADIENT, _MOST_TAKEN * drive / GRAVITY)
+    return min(STEEPEST_GRADIENT, MOST_TAKEN * drive / GRAVITY)
 
 
 def first_sectors(layout: Layout) -> Ints:

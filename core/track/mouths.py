@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, smoothstep
 from .height import road_height
 from .overlaps import covered
 from .seating import surface_near
@@ -131,5 +131,4 @@ def drape(
 
 
 def _eased(values: Floats, full: float, none: float) -> Floats:
-    shares = np.clip((values - full) / (none - full), 0.0, 1.0)
-    return 1.0 - shares * shares * (3.0 - 2.0 * shares)
+    return 1.0 - smoothstep((values - full) / (none - full))

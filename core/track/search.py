@@ -116,7 +116,7 @@ class Search:
         self.offsets = np.clip(self.offsets, *self.bounds)
 
     def too_narrow(self) -> Bools:
-        """The gates that lack the clearance at their gates, or on a link beside them."""
+        """The gates where the line lacks the clearance, or lacks it on a link beside them."""
         narrow = np.zeros_like(self.narrow)
         for route in self.routes:
             moves = route.corridor.shortfalls(self.offsets[route.nodes], self._clear_links(route))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, dot, norm, rightward, running_total
+from ..arrays import Bools, Floats, Ints, dot, norm, rightward, running_total, smoothstep
 from ..limits import STEEPEST_BANK
 from .gates import Gates, with_gates
 from .height import height_terms, road_height
@@ -294,7 +294,7 @@ def _faded(rungs: _Rungs, shifts: Floats, floor: float, width: float, smooth: bo
     share = past / rest
     if not smooth:
         return np.vstack([shifts[:-1], shifts[held] * (1.0 - share)[:, None]])
-    faded = shifts[held] * (1.0 - share * share * (3.0 - 2.0 * share))[:, None]
+    faded = shifts[held] * (1.0 - smoothstep(share))[:, None]
     slope = (shifts[held, 0] - shifts[held - 1, 0]) / max(np.ptp(rungs.along[held - 1 :][:2]), 1e-9)
     faded[:, 0] += slope * past * np.maximum(1.0 - past / min(rest, _RUN_OUT * width), 0.0) ** 2
     own = slice(held, held + end + 1)

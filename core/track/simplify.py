@@ -15,6 +15,7 @@ from . import along
 from .checks import BLOCKING
 from .edits import carried, redirect
 from .geometry import TrackGeometry, compile_track
+from .gradients import first_sectors
 from .insertion import unsteered
 from .reshape import anchored
 from .routes import NONE
@@ -107,9 +108,9 @@ class _Fit:
         self._wanted = self._rows[:, along.EASED[: BANK + 1]].T
         self._link = np.repeat(np.arange(len(links)), sizes)
         pinches, sectors = _pinches(geometry), geometry.sectors
-        firsts = np.cumsum(geometry.gates.counts + 1) - geometry.gates.counts - 1
         worst = np.maximum(pinches[sectors.source], pinches[sectors.target])
-        self._pinches = np.maximum.reduceat(worst, firsts)[self._link] * (not full_width)
+        self._pinches = np.maximum.reduceat(worst, first_sectors(geometry))[self._link]
+        self._pinches *= not full_width
         lasts = np.cumsum(sizes) - 1
         self._node = np.full(len(self._rows), NONE)
         self._node[lasts - sizes + 1], self._node[lasts] = links.source, links.target
@@ -277,7 +278,7 @@ class _Fit:
         index, counts, sectors = new.topology.index, new.gates.counts, new.sectors
         links = np.array([new.link_rows.get((index[a], index[b]), NONE) for a, b in ways])
         owner, stops = np.cumsum(kept) - 1, np.append(starts[1:], len(kept)) - 1
-        first = (np.cumsum(counts + 1) - counts - 1)[links][owner]
+        first = first_sectors(new)[links][owner]
         last = first + counts[links][owner]
         ends = new.gates.measures[: BANK + 1]
         entries, exits = ends[:, sectors.source], ends[:, sectors.target]

@@ -103,9 +103,9 @@ def relinked(old: Node, new: Node) -> Node:
     if not old.line_between:
         return new
     offsets = line_text.parse(old.line_between) or ([], [])
-    lines = dict(zip((old.next, old.branch and old.branch.to), offsets, strict=True))
+    lines = dict(zip(_ways(old), offsets, strict=True))
     lines.pop(None, None)
-    onward, branch = (lines.get(to, []) for to in (new.next, new.branch and new.branch.to))
+    onward, branch = (lines.get(to, []) for to in _ways(new))
     return replace(new, line_between=line_text.spell(onward, branch))
 
 
