@@ -7,6 +7,7 @@ import pytest
 
 from support import lines
 from support.lines import path_speeds
+from support.races import raced
 from support.shared import CIRCUITS, circuit_path, slow_except
 from support.tracks import circuit
 from trackwright import Run, Vehicle, compile_track, learn_line, load, optimise_line, speed_profile
@@ -21,9 +22,21 @@ def optimised(name, objective):
     return compile_track(result.track)
 
 
-def time_against_published(name):
-    published = compile_track(circuit(lines.published_line(name).tolist()))
-    return speed_profile(optimised(name, "time")).lap_time / speed_profile(published).lap_time
+def modelled(track):
+    return speed_profile(compile_track(track)).lap_time
+
+
+def driven(track):
+    """The best driver's flying lap, alone on the track."""
+    (car,) = raced(track, cars=1, laps=2, competences=[1], record=False).results().cars
+    assert not car.resets
+    return car.lap_times[-1]
+
+
+def time_against_published(name, lap_time=modelled):
+    """The published line runs down the middle of a road of its own, so no edge hinders it."""
+    published = circuit(lines.published_line(name).tolist())
+    return lap_time(optimised(name, "time").track) / lap_time(published)
 
 
 def test_the_measure_of_bending_gives_the_published_figure():
@@ -46,6 +59,11 @@ def test_the_line_bends_no_more_than_the_published_one(name):
 @every_circuit
 def test_the_fastest_line_is_no_slower_than_the_published_one(name):
     assert time_against_published(name) <= 1.0
+
+
+@every_circuit
+def test_a_driver_gains_on_the_published_line_too(name):
+    assert time_against_published(name, driven) < 1.0
 
 
 @pytest.mark.slow
