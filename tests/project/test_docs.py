@@ -5,7 +5,12 @@ import pytest
 import trackwright
 from support.shared import ROOT
 from trackwright.city import checks as road_checks
+from trackwright.city import fixes as road_fixes
+from trackwright.line import optimise
+from trackwright.mending import roads as road_steps
+from trackwright.mending import tracks as track_steps
 from trackwright.track import checks as track_checks
+from trackwright.track import fixes as track_fixes
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -52,7 +57,19 @@ def test_the_api_page_names_everything_public():
     assert [name for name in trackwright.__all__ if f"`{name}`" not in page] == []
 
 
-@pytest.mark.parametrize(("heading", "checks"), [("Tracks", track_checks), ("Roads", road_checks)])
-def test_each_diagnostic_has_its_row(heading, checks):
-    section = text(ROOT / "docs" / "diagnostics.md").split(f"## {heading}\n")[1].split("\n## ")[0]
-    assert dict(re.findall(r"^\| `(\w+)` \| (\w+) \|", section, re.M)) == checks.CODES
+@pytest.mark.parametrize(
+    ("part", "codes", "fixes", "steps"),
+    [
+        ("track", track_checks.CODES, track_fixes.FIXES, track_steps.STEPS),
+        ("town", road_checks.CODES, road_fixes.FIXES, road_steps.STEPS),
+        ("line", optimise.CODES, {}, ()),
+    ],
+)
+def test_each_diagnostic_has_its_row(part, codes, fixes, steps):
+    row = rf"^\| `(\w+)` \| (\w+) \| {part} \|.*\|(.*)\| (yes|no) \|$"
+    rows = re.findall(row, text(ROOT / "docs" / "diagnostics.md"), re.M)
+    assert {code: severity for code, severity, _, _ in rows} == codes
+    tried = {*fixes, *(code for step in steps for code in step.codes)}
+    for code, _, how, fix_all in rows:
+        assert code not in fixes or f"**{fixes[code].label}**" in how
+        assert (fix_all == "yes") == (code in tried), code
