@@ -154,12 +154,6 @@ class Stage:
         yield from self.press("LEFTMOUSE")
         yield from self.press("ESC")
 
-    def show(self, subject: str) -> Steps:
-        """Switch the sidebar to "track" or "roads"."""
-        with self.viewport():
-            bpy.context.window_manager.trackwright_sidebar.subject = subject
-        yield from self.wait()
-
     def open_panels(self, *names: str, alone: bool = False) -> Steps:
         """Expand the named panels, or all, by registering them anew before they are first drawn.
 
@@ -172,7 +166,7 @@ class Stage:
         for panel in panels:
             if not names or panel.__name__ in names:
                 panel.bl_options = set(getattr(panel, "bl_options", ())) - {"DEFAULT_CLOSED"}
-            elif alone:
+            elif alone and "HIDE_HEADER" not in getattr(panel, "bl_options", ()):
                 panel.bl_options = {*getattr(panel, "bl_options", ()), "DEFAULT_CLOSED"}
             bpy.utils.register_class(panel)
         yield from self.open_sidebar()

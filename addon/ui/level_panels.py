@@ -13,7 +13,7 @@ from ..viewport.overlay import OverlaySettings
 from ..viewport.tools import TOOLS
 from ..wording import counted, with_scene_speeds
 from .layout import Sidebar, page_buttons, paragraph, shown_index
-from .room import MESSAGE_LINES, is_crowded
+from .room import message_lines
 from .subject import has_level
 
 
@@ -57,7 +57,7 @@ class TRACKWRIGHT_PT_problems(Sidebar):
         row.operator("trackwright.show_problem", text=title, icon=icon).index = index
         page_buttons(row, shown, len(found))
         message = f"{problem.place}: {with_scene_speeds(problem.diagnostic.message)}"
-        paragraph(context, layout, message, most_lines=2 if is_crowded(context) else MESSAGE_LINES)
+        paragraph(context, layout, message, most_lines=message_lines(context))
         if remedy := remedy_for(problem):
             fix = layout.operator("trackwright.fix_problem", text=remedy.label, icon="MODIFIER")
             fix.index = index

@@ -6,7 +6,7 @@ from ...core.playtesting.results import Estimate, Playtest
 from ..operators.findings import arguments_of
 from ..operators.lengthy import under_way
 from ..operators.playtest import active_result
-from ..playtest.freshness import is_mended, why_outdated
+from ..playtest.freshness import can_mend, is_mended, why_outdated
 from ..playtest.stored import FindingList, PlaytestOptions, Result, record_of
 from ..scene import live
 from ..scene.parts import TRACK, active_part
@@ -25,7 +25,7 @@ from .layout import (
     progress,
     shown_index,
 )
-from .room import MESSAGE_LINES, is_crowded, shown_result
+from .room import is_crowded, message_lines, shown_result
 from .subject import subject
 
 _MOST_ROWS = 12
@@ -92,12 +92,11 @@ def _draw_finding(
         for name, value in arguments_of(finding.moment).items():
             setattr(watch, name, value)
     page_buttons(row, shown, len(found))
-    lines = 1 if is_crowded(context) else MESSAGE_LINES
-    paragraph(context, layout, finding.message, most_lines=lines)
+    paragraph(context, layout, finding.message, most_lines=message_lines(context))
     if finding.cut and (label := finding.cut.fix.label):
         if is_mended(live.view_of(context.scene, part, TRACK), result, index):
             layout.label(text=f"Done: {label}", icon="CHECKMARK")
-        else:
+        elif can_mend(context.scene, part, result):
             text = label if fits(context, label, icon=True) else "Fix It"
             layout.operator("trackwright.fix_cut", text=text, icon="MODIFIER").index = index
 
@@ -115,7 +114,7 @@ class TRACKWRIGHT_PT_playtest_figures(Popover):
         _wins(layout.box().column(), playtest)
         if playtest.skill or playtest.grid:
             box = layout.box().column()
-            box.label(text="Effect on finishing place, from 0 to 1")
+            box.label(text="What decides places (1 is entirely)")
             causes = ("Skill", playtest.skill), ("Grid Slot", playtest.grid)
             facts(box, [(name, _estimate(each)) for name, each in causes if each], 0.35)
         _lap_times(layout.box().column(), playtest)

@@ -12,7 +12,7 @@ from ..scene.road_selection import SelectedRoads, selected_links
 from ..scene.selection import selected
 from ..wording import counted, distance, speed_unit
 from .layout import Popover, Sidebar, buttons, facts, form, paragraph
-from .subject import draw_or_add, draw_other_starts, draw_switch, subject
+from .subject import draw_or_add, draw_other_starts, subject
 
 
 def _totals(view: live.RoadsView) -> tuple[float, int]:
@@ -20,15 +20,13 @@ def _totals(view: live.RoadsView) -> tuple[float, int]:
 
 
 class TRACKWRIGHT_PT_roads(Sidebar):
-    bl_label = ""
-    bl_order = 11
+    bl_label = "Roads"
+    bl_parent_id = "TRACKWRIGHT_PT_track"
+    bl_options = {"HIDE_HEADER"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return subject(context) is ROADS
-
-    def draw_header(self, context: bpy.types.Context) -> None:
-        draw_switch(context, self.layout)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, part = self.layout.column(), active_part(context, ROADS)

@@ -10,8 +10,6 @@ from ..scene.parts import TRACK, active_marker
 from ..scene.problems import problems
 from .subject import subject
 
-MESSAGE_LINES = 5
-
 
 def shown_result(context: bpy.types.Context) -> tuple[bpy.types.Collection, Result] | None:
     """The active track's playtest, unless it is outdated and there are errors to mend first."""
@@ -21,6 +19,10 @@ def shown_result(context: bpy.types.Context) -> tuple[bpy.types.Collection, Resu
 
 
 def is_crowded(context: bpy.types.Context) -> bool:
-    """Whether a selection, a problem and a playtest are all shown. Messages are then cut short."""
+    """Whether a selection, a problem and a playtest are all shown."""
     selection = active_marker(context, TRACK) or selected_game_markers(context)
     return bool(selection and problems(context.scene) and shown_result(context))
+
+
+def message_lines(context: bpy.types.Context) -> int:
+    return 2 if is_crowded(context) else 5

@@ -21,24 +21,24 @@ _EASY = 12.0  # Percent: the steepest gradient that Drop and Ease leaves.
 
 
 class TRACKWRIGHT_PT_track(Sidebar):
+    # It is always shown, and holds the town's panel too. Blender puts a panel that it draws for
+    # the first time after the last one drawn, so two first panels would scramble the order.
     bl_label = ""
     bl_order = 10
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return subject(context) is TRACK
 
     def draw_header(self, context: bpy.types.Context) -> None:
         draw_switch(context, self.layout)
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
-        if part := active_part(context, TRACK):
+        if subject(context) is TRACK and (part := active_part(context, TRACK)):
             length = live.view_of(context.scene, part, TRACK).compiled.length
             several = len(parts(context.scene.collection, TRACK)) > 1
             text = part.name[:_LONGEST_NAME] if several else distance(length)
             self.layout.label(text=f"{text}  ", translate=False)
 
     def draw(self, context: bpy.types.Context) -> None:
+        if subject(context) is not TRACK:
+            return
         layout, part = self.layout.column(), active_part(context, TRACK)
         drawing = draw_or_add(context, layout, TRACK)
         if part is None:

@@ -29,7 +29,7 @@ def tutorial(stage: "Stage") -> "Steps":
     overlay = stage.space.overlay
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
     scene.trackwright_overlay.show = overlay.show_extras = overlay.show_text = False
-    yield from stage.open_panels("TRACKWRIGHT_PT_roads", alone=True)
+    yield from stage.open_panels("TRACKWRIGHT_PT_track", alone=True)
     yield from stage.look((22, -6), 235, 0.55)
     with stage.viewport():
         ops.track_from_roads("INVOKE_DEFAULT")

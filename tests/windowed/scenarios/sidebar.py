@@ -63,6 +63,9 @@ def scenario_every_step_stays_in_view(stage):
     bpy.context.scene.trackwright_race.cars = 1
     fork = objects["Quay 001"]
     yield from check(TRACK, fork)
+    yield from stage.button("trackwright.use_tool")
+    region = stage.region("UI")
+    assert region.y + region.height - stage.mouse[1] < 80, "the track's panel is still the first"
     with stage.viewport():
         ops.bake_race()
         ops.playtest(races=1)
@@ -70,7 +73,7 @@ def scenario_every_step_stays_in_view(stage):
     assert result.playtest.findings[0].cut.fix.label
     yield from check(TRACK, fork)
 
-    # All at once: a fork, a finding with its fix, and two warnings that things are outdated.
+    # All at once: a fork, a finding, and two warnings that things are outdated.
     with stage.viewport():
         ops.fork_branch(location=(6000, -4000, 0))
         bpy.context.view_layer.objects.active.trackwright_node.next = 2

@@ -9,7 +9,7 @@ def town(stage):
         bpy.ops.trackwright.use_tool(kind="roads")
         bpy.ops.object.select_all(action="DESELECT")
         bpy.ops.ed.undo_push()
-    yield from stage.open_panels("TRACKWRIGHT_PT_roads", alone=True)
+    yield from stage.open_panels("TRACKWRIGHT_PT_track", alone=True)
     yield from stage.look((45, -15), 480, 0.4)
 
 
