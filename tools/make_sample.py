@@ -25,7 +25,7 @@ def main() -> None:
                 space.overlay.show_cursor = False
                 view = space.region_3d
                 view.view_rotation = camera.rotation_euler.to_quaternion()
-                view.view_location, view.view_distance = (95.0, -25.0, 0.0), 520.0
+                view.view_location, view.view_distance = (45.0, 20.0, 20.0), 620.0
             elif space.type == "FILE_BROWSER" and space.params:
                 space.params.directory = b"//"
     bpy.context.preferences.filepaths.save_version = 0

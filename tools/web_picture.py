@@ -12,7 +12,7 @@ from throwaway import start_blender
 PICTURE = ROOT / "docs" / "images" / "web.png"
 _TO_THE_BRIDGE = """() => {
   const { game, race } = playing;
-  const isNear = ({ point: [x, y, z] }) => z < 2 && Math.hypot(x - 10, y - 35) < 20;
+  const isNear = ({ point: [x, y, z] }) => z < 10 && Math.hypot(x - 40, y - 40) < 20;
   game.loop.stop();
   while (!isNear(race.player) && race.time < 200) game.headlessStep(0, 1000 / 60);
   game.step(0, 0);

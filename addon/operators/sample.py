@@ -7,13 +7,14 @@ from ..bake.stored import RaceBakeSettings, TrafficBakeSettings
 from ..sample.assembly import build_sample
 from ..scene import journal
 from ..scene.framing import frame, positions_in
+from ..scene.live_terrain import fit
 from ..scene.reader import read_level
 from .base import Action
 from .lengthy import busy
 
 
 class TRACKWRIGHT_OT_add_sample_level(Action):
-    """Add a scene with a circuit, a town, and a baked race and traffic. Yours stays as it is"""
+    """Add a scene with a mountain circuit, a town, a race and traffic. Yours stays as it is"""
 
     bl_idname = "trackwright.add_sample_level"
     bl_label = "Add Sample Level"
@@ -28,7 +29,7 @@ class TRACKWRIGHT_OT_add_sample_level(Action):
             scene = bpy.data.scenes.new("Sample Level")
             if context.window:
                 journal.put(context.window, scene=scene)
-        build_sample(scene)
+        terrain = build_sample(scene)
         operators = bpy.ops.trackwright  # type: ignore[attr-defined]  # No stub knows our own.
         with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             race, traffic = RaceBakeSettings.of(scene), TrafficBakeSettings.of(scene)
@@ -38,6 +39,7 @@ class TRACKWRIGHT_OT_add_sample_level(Action):
             journal.put(traffic, cars=24, seconds=seconds)
             operators.bake_traffic()
             frame(context, positions_in(read_level(scene)), from_above=True)
+            fit(scene, [terrain])  # Last, so that Blender works out the fitted ground only once.
         if self.options.is_invoke:
             tell_cars_apart(scene)
         return "Added the sample level: press Space to play it"

@@ -8,6 +8,7 @@ from mathutils import Vector
 
 from ...core.city.network import compile_roads
 from ...core.city.paving import paving
+from ...core.mesh import Mesh
 from ...core.track.geometry import compile_track
 from ..scene import journal
 from ..scene.live_mesh import build_track_mesh
@@ -16,26 +17,24 @@ from ..scene.road_mesh import write_road_mesh
 from ..scene.surfaces import fill_mesh, set_shader
 from ..scene.tags import set_role
 from ..scene.writer import add_level
-from . import scenery
+from . import hills, scenery
 from .layout import sample_level
 
 _SKY = (0.42, 0.6, 0.9)
+_CLUTTER = ("numbers", "sectors", "edges", "arrows", "banks", "barriers", "lanes", "turns")
 _CAMERAS = (  # The name, where it stands, what it looks at, and its lens.
-    ("Overview", (100.0, -520.0, 330.0), (100.0, -8.0, 0.0), 29.0),
-    ("Start Line", (12.0, -128.0, 7.0), (-48.0, -108.0, 0.0), 40.0),
-    ("Bridge", (-34.0, -26.0, 15.0), (10.0, 35.0, 3.0), 35.0),
-    ("Town", (240.0, -128.0, 42.0), (276.0, -62.0, 0.0), 32.0),
+    ("Overview", (45.0, -560.0, 250.0), (45.0, 40.0, 25.0), 26.0),
+    ("Start Line", (8.0, -124.0, 6.0), (-48.0, -110.0, 2.0), 40.0),
+    ("Bridge", (104.0, -30.0, 27.0), (40.0, 45.0, 17.0), 30.0),
+    ("Jump", (-140.0, -30.0, 19.0), (-105.0, 0.0, 14.0), 32.0),
+    ("Town", (300.0, -190.0, 40.0), (262.0, -60.0, 12.0), 32.0),
 )
 
 
-def build_sample(scene: bpy.types.Scene) -> None:
-    """Fill an empty scene, in metres."""
+def build_sample(scene: bpy.types.Scene) -> bpy.types.Object:
+    """Fill an empty scene, in metres. Returns the terrain, which is not yet fitted to the roads."""
     level = sample_level()
-    track = compile_track(level.track())
-    circuit, town = add_level(scene, level)
-    build_track_mesh(circuit, track, 1.0)
-    write_road_mesh(town, ROADS, paving(compile_roads(level.roads)), 1.0)
-
+    track, streets = compile_track(level.track()), compile_roads(level.roads)
     collection = bpy.data.collections.new("Scenery")
     scene.collection.children.link(collection)
 
@@ -44,18 +43,19 @@ def build_sample(scene: bpy.types.Scene) -> None:
         collection.objects.link(obj)
         return obj
 
-    for name, source in (
-        ("Terrain", scenery.terrain(track)),
-        ("Trees", scenery.trees(track)),
-        ("Buildings", scenery.buildings()),
-        ("Bridge", scenery.bridge(track)),
-        ("Shoulders", scenery.shoulders(track)),
-    ):
+    def add_mesh(name: str, source: Mesh) -> bpy.types.Object:
         mesh = bpy.data.meshes.new(name)
         fill_mesh(mesh, source, 1.0)
-        obj = add(name, mesh)
-        if name in {"Trees", "Buildings"}:  # So that nodes land on the ground, not on roofs.
-            set_role(obj, "scenery")
+        mesh.uv_layers.remove(mesh.uv_layers[0])  # Plain colours need none, and the file shrinks.
+        return add(name, mesh)
+
+    terrain = add_mesh("Terrain", hills.terrain())
+    circuit, town = add_level(scene, level)
+    write_road_mesh(town, ROADS, paving(streets), 1.0)
+    build_track_mesh(circuit, track, 1.0)
+    # The role makes nodes land on the ground, and not on treetops or roofs.
+    set_role(add_mesh("Trees", scenery.trees(track)), "scenery")
+    set_role(add_mesh("Buildings", scenery.buildings()), "scenery")
 
     light = cast(bpy.types.SunLight, bpy.data.lights.new("Sun", "SUN"))
     light.energy, light.color = 3.2, (1.0, 0.95, 0.86)
@@ -71,8 +71,9 @@ def build_sample(scene: bpy.types.Scene) -> None:
     journal.put(scene, world=_sky())
     # Its accessor is in viewport/, which this folder may not import.
     overlay = scene.trackwright_overlay  # type: ignore[attr-defined]
-    journal.put(overlay, numbers=False, sectors=False)
+    journal.put(overlay, **dict.fromkeys(_CLUTTER, False))
     journal.put(scene.view_settings, view_transform="Standard")
+    return terrain
 
 
 def _sky() -> bpy.types.World:

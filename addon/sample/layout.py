@@ -1,47 +1,71 @@
-"""The sample's circuit and town."""
+"""The sample's circuit and town: what an artist would click out and set in the sidebar."""
 
 import itertools
 from dataclasses import replace
+from typing import Any
 
-import numpy as np
-
-from ...core.level import Branch, Control, Level, Link, Node, Roads, Track, Vec3, Waypoint
-from ...core.track import edits
+from ...core.level import LOOKS, Branch, Control, Level, Link, Node, Roads, Track, Vec3, Waypoint
 from ...core.track.anchors import Road
 from ...core.track.geometry import compile_track
 from ...core.track.marker_rows import laid
-from ...core.track.shapes import track_through
 
-# fmt: off
-_MAIN = (
-    (-30, -110, 0), (30, -110, 0), (85, -105, 0), (122, -70, 1), (113, -22, 3), (68, 8, 6),
-    (10, 35, 7),  # The bridge.
-    (-45, 68, 6), (-68, 112, 4), (-38, 150, 3), (30, 156, 2), (105, 150, 2),
-    (160, 146, 2), (178, 127, 2), (160, 108, 2),  # The hairpin.
-    (110, 104, 1), (58, 84, 0), (10, 35, 0), (-22, 0, 0),
-    (-58, -14, 0),  # Node 20: the shortcut forks.
-    (-92, 8, 1), (-112, 55, 3), (-150, 82, 4), (-195, 66, 4),
-    (-212, 18, 3),  # Node 25: the failure path merges.
-    (-208, -35, 1),
-    (-192, -84, 0),  # Node 27: the shortcut merges.
-    (-150, -109, 0), (-90, -110, 0),
-)
-# fmt: on
-_SHORTCUT = ((-100, -22, 0), (-145, -28, 0), (-180, -50, 0))
-_FAILURE = ((-128, -8, 0.5), (-140, 24, 2), (-166, 50, 3.4), (-196, 44, 3.4))
-_WIDTH, _BRANCH_WIDTH = 12.0, 8.0
-_BANKS = {3: 6, 4: 16, 5: 10, 8: -6, 9: -18, 10: -12, 13: -14, 14: -25, 15: -14, 23: 12}
-_NAMES = {1: "Start", 4: "Town Bend", 7: "Bridge", 9: "Hilltop", 14: "Hairpin"}
-_DIRT = {102}
-_MARKERS = (
-    ("item", 4, (25.0, -110.0, 0.0)),
-    ("item", 4, (95.0, 99.0, 1.0)),
-    ("boost", 1, (5.0, 158.0, 2.0)),
+_SHORTCUT = Branch(28, "lead", lead=25.0, name="Shortcut")
+_PIT_LANE = Branch(30, "chance", 0.25, name="Pit Lane")
+_DIRT = {"width": 9.0, "surface": "dirt", "bank": 10.0, "barrier": "left"}
+_STRAIGHT = {"pinned": True}  # A straight racing line, since cars cannot steer in the air.
+_PITS = {"width": 8.0, "speed_limit": 80.0 / 3.6}
+
+# Each node leads to the one below it, unless it names its `next`.
+_NODES: dict[int, tuple[Vec3, dict[str, Any]]] = {
+    1: ((-30, -115, 0), {"name": "Start"}),
+    2: ((65, -115, 0), {}),
+    3: ((118, -98, 1.5), {"bank": 10.0, "barrier": "left"}),
+    4: ((134, -52, 3), {"name": "Town Bend", "bank": 16.0, "barrier": "left", "checkpoint": True}),
+    5: ((98, -8, 3), {"barrier": "left"}),
+    6: ((40, 40, 5), {"name": "Underpass", "barrier": "left"}),
+    7: ((2, 85, 9), {"barrier": "right"}),
+    8: ((-8, 135, 14), {"name": "Wall", "bank": -18.0, "barrier": "both", "checkpoint": True}),
+    9: ((32, 171, 18.5), {"bank": -10.0, "barrier": "right"}),
+    10: ((80, 178, 22), {"name": "Tunnel", "span": "tunnel"}),
+    11: ((132, 177, 25), {"barrier": "right"}),
+    12: ((178, 172, 27), {"bank": -8.0, "barrier": "both"}),
+    13: (
+        (202, 145, 27.5),
+        {"name": "Hairpin", "bank": -20.0, "barrier": "both", "checkpoint": True},
+    ),
+    14: ((180, 117, 26), {"bank": -8.0, "barrier": "left"}),
+    15: ((130, 95, 22.5), {"barrier": "left"}),
+    16: ((80, 64, 19.5), {"name": "Bridge", "span": "bridge"}),
+    17: ((4, 18, 16.5), {"checkpoint": True, "barrier": "both"}),
+    18: ((-42, 1, 14.5), {"barrier": "both"}),
+    19: ((-80, 0, 13), _STRAIGHT),
+    20: ((-100, 0, 14), {**_STRAIGHT, "name": "Jump", "span": "jump"}),
+    21: ((-114, 0, 12), _STRAIGHT),
+    22: ((-160, 0, 9.5), {**_STRAIGHT, "branch": _SHORTCUT, "checkpoint": True}),
+    23: ((-240, 28, 8), {"barrier": "left"}),
+    24: ((-305, 12, 7), {"name": "Crag", "bank": 14.0, "barrier": "left"}),
+    25: ((-300, -62, 3.5), {"bank": 10.0, "barrier": "left"}),
+    26: ((-172, -114, 0.3), {"checkpoint": True}),
+    27: ((-120, -115, 0), {"branch": _PIT_LANE, "next": 1}),
+    28: ((-212, -20, 6.5), _DIRT),
+    29: ((-224, -72, 3), {**_DIRT, "next": 26}),
+    30: ((-76, -134, 0), _PITS),
+    31: ((-28, -137, 0), _PITS),
+    32: ((20, -134, 0), {**_PITS, "next": 2}),
+}
+_MARKERS = (  # The kind, how many lie across the road, and where.
+    ("item", 4, (70.0, 15.0, 4.0)),
+    ("item", 4, (150.0, 104.0, 24.0)),
+    ("boost", 1, (52.0, 179.0, 20.5)),
+    ("boost", 1, (-140.0, -119.5, 0.0)),
 )
 
-TOWN_CORNER = (205.0, -135.0)
-BLOCK = 65.0
-BLOCKS = 3
+STREETS = (  # Where the town's waypoints are, in rows from south to north.
+    ((200, -118), (246, -130), (304, -130), (350, -116)),
+    ((186, -72), (245, -71), (303, -69), (364, -67)),
+    ((198, -26), (243, -12), (301, -10), (348, -20)),
+)
+_CONTROLS: dict[int, Control] = {6: "light", 7: "stop"}
 
 
 def sample_level() -> Level:
@@ -49,48 +73,34 @@ def sample_level() -> Level:
 
 
 def _circuit() -> Track:
-    track = track_through("Valley Circuit", np.array(_MAIN, dtype=np.float64), _WIDTH, closed=True)
-    track = _with_branch(track, 20, Branch(101, "lead", lead=25.0, name="Shortcut"), _SHORTCUT, 27)
-    track = _with_branch(track, 101, Branch(111, "chance", 0.3, name="Detour"), _FAILURE, 25)
     nodes = tuple(
-        replace(
-            node,
-            bank=float(_BANKS.get(node.id, 0)),
-            name=_NAMES.get(node.id, ""),
-            surface="dirt" if node.id in _DIRT else "asphalt",
-        )
-        for node in track.nodes
+        Node(id_, place, **{"width": 12.0, "next": id_ + 1, **settings})
+        for id_, (place, settings) in _NODES.items()
     )
-    track = edits.renumber(replace(track, nodes=nodes, shape="smooth", keep_optimal=True))
+    track = Track(
+        "Valley Circuit",
+        start=1,
+        nodes=nodes,
+        shape="smooth",
+        look=LOOKS["circuit"],
+        cut_rule="checkpoints",
+        keep_optimal=True,
+    )
     road, ids = Road(compile_track(track)), itertools.count(1)
     rows = (laid(road, point, kind, ids, count) for kind, count, point in _MARKERS)
     return replace(track, markers=tuple(itertools.chain(*rows)))
 
 
-def _with_branch(
-    track: Track, fork: int, branch: Branch, points: tuple[Vec3, ...], merge: int
-) -> Track:
-    ids = itertools.pairwise([*range(branch.to, branch.to + len(points)), merge])
-    nodes = [
-        Node(own, point, _BRANCH_WIDTH, next=to)
-        for (own, to), point in zip(ids, points, strict=True)
-    ]
-    return edits.change(edits.with_nodes(track, *nodes), fork, branch=branch)
-
-
 def _town() -> Roads:
-    """A grid with lights at two crossings, stop signs at a third, and one one-way street."""
-    side = BLOCKS + 1
-    controls: dict[int, Control] = {6: "light", 11: "light", 10: "stop"}
+    """A ring road round three streets, with traffic lights, a stop sign and a one-way street."""
+    side = len(STREETS[0])
     waypoints = [
-        Waypoint(id_, (TOWN_CORNER[0] + BLOCK * column, TOWN_CORNER[1] + BLOCK * row, 0.0))
-        for id_, (row, column) in enumerate(itertools.product(range(side), repeat=2), 1)
-    ]
-    waypoints = [
-        replace(each, control=controls.get(each.id, "none"), green=8.0) for each in waypoints
+        Waypoint(id_, (x, y, 0.0), _CONTROLS.get(id_, "none"), green=8.0)
+        for id_, (x, y) in enumerate(itertools.chain(*STREETS), 1)
     ]
     eastward = [Link(each.id, each.id + 1) for each in waypoints if each.id % side]
     northward = [
         Link(each.id, each.id + side, one_way=each.id in {3, 7}) for each in waypoints[:-side]
     ]
-    return Roads(waypoints=tuple(waypoints), links=(*eastward, *northward))
+    links = (replace(each, pavement=2.0) for each in (*eastward, *northward))
+    return Roads(waypoints=tuple(waypoints), links=tuple(links), shape="smooth")

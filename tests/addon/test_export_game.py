@@ -46,19 +46,22 @@ def test_the_sample_lines_up_in_its_own_colours_and_nothing_is_in_a_cars_way(tmp
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample.blend"))
     shown = {x.name: x.diffuse_color[:3] for x in bpy.data.materials}
     road = terrains.on_road(blender.level().track(), (-0.95, 0.95), count=6000)
+    landing, lip = (-114.1, -6), (-99.9, 6)  # The corners of the jump's gap.
     before = file_state()
     ops.export_game(directory=str(tmp_path), target="GODOT")
     assert differences(before, file_state()) == [("scenes", "Scene", "trackwright_export")]
     assert "Warning" not in capfd.readouterr().out
 
     colliders, paths = imported(tmp_path)
-    kinds, gap = colliders.under(np.concatenate([road, *paths]))
+    driven = np.concatenate(paths)
+    aloft = np.all((landing < driven[:, :2]) & (driven[:, :2] < lip), axis=1)
+    kinds, gap = colliders.under(np.concatenate([road, driven[~aloft]]))
     assert (kinds, gap < 0.03) == ({("road", "asphalt"), ("road", "dirt")}, True)
     for path in paths:
         for start, step in zip(np.add(path, (0, 0, 0.2)), np.diff(path, axis=0), strict=False):
             assert colliders.tree.ray_cast(start, step, np.linalg.norm(step))[0] is None
     names = {obj.name.split()[0].removesuffix("-col") for obj in bpy.context.scene.objects}
-    assert names == {"Valley", "Roads", "Terrain", "Trees", "Buildings", "Bridge", "Shoulders"}
+    assert names == {"Valley", "Roads", "Terrain", "Trees", "Buildings"}
     assert len(bpy.data.materials) > 12
     for each in bpy.data.materials:
         colour = each.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value

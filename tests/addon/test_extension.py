@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from build import build
-from support import blender
+from support import blender, terrains
 from support.blender import bpy, installed, ops
 from support.shared import ROOT
 from support.tiled import node_coordinates
@@ -58,6 +58,10 @@ def assert_is_the_sample():
         scene.frame_set(frame)
         places.append([tuple(car.matrix_world.translation) for car in cars])
     assert len(cars) == 32
+    bakes = [installed("addon.bake.stored").last_bake(scene, kind) for kind in ("race", "traffic")]
+    assert {each.first_frame for each in bakes} == {scene.frame_start}
+    assert scene.frame_end == max(each.last_frame for each in bakes)
+    assert min(each.last_frame for each in bakes) > scene.frame_end - scene.render.fps
     assert np.linalg.norm(np.subtract(*places), axis=1).min() > 1.0
 
 
@@ -65,11 +69,20 @@ def test_the_sample_file_is_small_sound_and_plays():
     assert (ROOT / "sample.blend").stat().st_size < 5_000_000
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample.blend"))
     assert_is_the_sample()
+    terrain, track = bpy.data.objects["Terrain"], blender.level().track()
+    road = terrains.on_road(track, (-1, 1), count=300)
+    fitted, fills = terrains.evaluated(terrain), []
+    for x, y, z in road.tolist():
+        _, ground, _, face = fitted.ray_cast((x, y, z + 3), (0, 0, -1))
+        assert 0 < z - ground.z < 1
+        corner = fitted.data.polygons[face].vertices[0]
+        fills.append(fitted.data.attributes["trackwright_fill"].data[corner].value)
+    assert min(fills) < -3 < 3 < max(fills), "Fit Terrain, not the sculpting, makes the road's bed"
 
 
 def test_the_button_makes_the_same_scene_and_spares_the_artists():
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample.blend"))
-    saved, names = compile_track(blender.level().track()), set(bpy.data.objects.keys())
+    saved, names = compile_track(blender.level().track()), set(bpy.context.scene.objects.keys())
     bpy.ops.wm.read_homefile(use_empty=True)
     mine = bpy.context.scene
     bpy.ops.mesh.primitive_cube_add()

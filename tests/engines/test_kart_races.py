@@ -55,13 +55,13 @@ def race_on(folder, level, laps=3):
 
 @pytest.fixture
 def sample():
-    """In Blender's scene too, with a nitro that only its shortcut has, and one for the detour."""
+    """In Blender's scene too, with a nitro that only its shortcut has, and one for its pit lane."""
     from support import blender
 
     blender.bpy.ops.wm.read_homefile(use_empty=True)
     blender.ops.add_sample_level()
     level = blender.level()
-    track = row_at(row_at(level.tracks[0], 31, "small-nitro"), 34, "big-nitro")
+    track = row_at(row_at(level.tracks[0], 28, "small-nitro"), 30, "big-nitro")
     return replace(level, tracks=(track,))
 
 

@@ -126,11 +126,11 @@ def test_a_bridge_hides_the_car_beneath_and_not_the_one_on_it(browser, sample):
       return red - green;
     }"""
     with playing(browser, sample, "cars=1") as page:
-        put(page, (10, 35, 7))
-        assert page.evaluate(redness, [10, 35]) > 130
-        put(page, (10, 35, 0))
-        assert 20 < page.evaluate(redness, [10, 35]) < 70  # Only its faint copy shows.
-        assert abs(page.evaluate(redness, [10, 38])) < 10
+        put(page, (40, 40, 18))
+        assert page.evaluate(redness, [40, 40]) > 130
+        put(page, (40, 40, 5))
+        assert 20 < page.evaluate(redness, [40, 40]) < 70  # Only its faint copy shows.
+        assert abs(page.evaluate(redness, [40, 43])) < 10
 
 
 def test_walls_surfaces_markers_and_resets(browser, tmp_path):
