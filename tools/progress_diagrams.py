@@ -188,7 +188,7 @@ def sectors() -> Diagram:
     diagram.draw("sector", geometry.sectors.corners[row])
     diagram.gates("gate", geometry.topology.main)
     diagram.gates("node", range(4))
-    for node, dy in enumerate((42, -44, 42, -44)):
+    for node, dy in enumerate((30, -44, 42, -44)):
         station = f"station {_metres(geometry.stations[node])}"
         diagram.label(geometry.centres[node], 0, dy, f"Node {node + 1}", station)
     diagram.label(geometry.sectors.corners[row].mean(axis=0), 40, -66, "A sector")
@@ -209,7 +209,7 @@ def laps() -> Diagram:
     diagram.label_progress(run[: len(run) // 2], 30, 0, 0, 24)
     for x, y, dx, dy in ((68, 20, 30, 0), (0, 40, 0, -34), (-68, 20, -34, 0)):
         diagram.label_progress(run, x, y, dx, dy)
-    diagram.label(run[-1].point, 0, -26, f"Second lap: {_metres(run[-1].progress)}")
+    diagram.label(run[-30].point, 0, -26, f"Second lap: {_metres(run[-30].progress)}")
     return diagram
 
 

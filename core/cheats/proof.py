@@ -56,11 +56,11 @@ class Attempt:
 
 def attempt(field: Field, belt: Belts) -> Attempt | None:
     """None if a close look finds that it cannot be driven, or that it keeps to the road."""
-    trial = field.trials(belt, FINE)
+    trial, trace = field.traced(belt, FINE)
     least = _OFF_THE_ROAD * field.geometry.track.vehicle.length
-    if not np.isfinite(trial.gains[0]) or trial.astray[0] < least:
+    if not trace or not np.isfinite(trial.gains[0]) or trial.astray[0] < least:
         return None
-    paths, going = field.trace(belt)
+    paths, going = trace
     accepted = accepts(Tracker(field.geometry), field, belt, points_of(paths.places, going.heights))
     return Attempt(belt, paths, going, float(trial.gains[0]), float(trial.saved[0]), accepted)
 

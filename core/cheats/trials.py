@@ -56,6 +56,10 @@ class Field:
         return max(round(widths * self.width / self.lap.spacing), 1)
 
     def trials(self, belts: Belts, spacing: float) -> Trials:
+        return self.traced(belts, spacing)[0]
+
+    def traced(self, belts: Belts, spacing: float) -> tuple[Trials, tuple[Paths, Going] | None]:
+        """With the places of the last batch that was driven, which for one cut are all of them."""
         lap, count = self.lap, len(belts)
         pieces, (first, last) = pieces_of(belts, lap), belts.ends.T
         lengths, skipped = pieces.lengths.sum(axis=1), (last - first) * lap.spacing
@@ -74,6 +78,7 @@ class Field:
         stations = self.geometry.sectors.exit_stations[lap.sectors[last]]
         usable &= (last <= lap.first + lap.count) | (stations <= self.geometry.length / 2.0)
         batches = np.cumsum(np.where(usable, lengths, 0.0)) // (_BATCH * spacing * self.width)
+        trace = None
         for batch in np.unique(batches[usable]):
             rows = usable & (batches == batch)
             paths = paths_of(belts.ends[rows], pieces[rows], spacing * self.width)
@@ -83,12 +88,8 @@ class Field:
             found.misses[rows] = misses | (measured & (skipped[rows] > self.rules.longest))
             found.saved[rows] = self.rules.saved(paths, going) * measured
             found.astray[rows] = paths.totals(paths.steps * going.astray)
-        return found
-
-    def trace(self, belt: Belts) -> tuple[Paths, Going]:
-        """One cut, closely."""
-        paths = paths_of(belt.ends, pieces_of(belt, self.lap), FINE * self.width)
-        return paths, self.ground.under(paths, self.lap)
+            trace = paths, going
+        return found, trace
 
     def _gains(self, paths: Paths, going: Going) -> Floats:
         lap, limits, (first, last) = self.lap, going.limits, paths.ends.T

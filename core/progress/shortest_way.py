@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
+from typing import NamedTuple
 
 from ..track.adjacency import Adjacency, adjacency_of
 from ..track.geometry import TrackGeometry
+from ..track.layout import per_layout
 from ..track.quads import Quad
 from .places import Place
-from .taut import LONGEST_CORNER, Gateway, Point, outline, taut_length
+from .taut import LONGEST_CORNER, Gateway, Point, TautString, outline
 
 _Step = tuple[int, int]
 """A sector's row, and the count of start-gate crossings there."""
@@ -23,20 +25,20 @@ class ShortestWays:
 
     def __init__(self, geometry: TrackGeometry, start: Place) -> None:
         self._geometry, self._start = geometry, start
-        self._gateways: dict[_Step, list[list[Gateway]] | None] = {}
+        self._strings: dict[_Step, TautString | None] = {}
         self._latest: dict[tuple[int, int], tuple[Place, float]] = {}
         """By route and lap."""
 
     def length_to(self, end: Place) -> float:
-        if (step := (end.quad.row, end.turns)) not in self._gateways:
-            self._gateways[step] = _gateways_between(self._geometry, self._start, end)
-        runs = self._gateways[step]
-        length = math.inf if runs is None else taut_length(self._start.point, runs, end.point)
+        if (step := (end.quad.row, end.turns)) not in self._strings:
+            self._strings[step] = _string_between(self._geometry, self._start, end)
+        string = self._strings[step]
+        length = string.length_to(end.point) if string else math.inf
         self._latest[end.quad.route, end.turns] = end, length
         return length
 
     def bounds(self, end: Place) -> tuple[float, float]:
-        """Quick ones from the last that was measured: a way changes only as its end moves."""
+        """The least and the most that `length_to` can be, judging by the last length measured."""
         if (key := (end.quad.route, end.turns)) not in self._latest:
             return 0.0, math.inf
         known, length = self._latest[key]
@@ -45,10 +47,8 @@ class ShortestWays:
         return length - moved, length + moved
 
 
-def _gateways_between(
-    geometry: TrackGeometry, start: Place, end: Place
-) -> list[list[Gateway]] | None:
-    """A run of them for each road on the way."""
+def _string_between(geometry: TrackGeometry, start: Place, end: Place) -> TautString | None:
+    """Through a run of gateways for each road on the way."""
     moves = _moves_between(geometry, start, end)
     if moves is None:
         return None
@@ -60,42 +60,33 @@ def _gateways_between(
                 runs.append(([source], towards))
             runs[-1][0].append(target)
         direction = towards
-    return [gateways_of(adjacency_of(geometry), *run) for run in runs]
+    return TautString(start.point, [gateways_of(adjacency_of(geometry), *run) for run in runs])
 
 
 def _moves_between(
     geometry: TrackGeometry, start: Place, end: Place
 ) -> list[tuple[Quad, Quad, int]] | None:
     """From sector to sector, by the roads whose centre lines are shortest."""
-    adjacency = adjacency_of(geometry)
-    quads = adjacency.quads
+    quads, known = adjacency_of(geometry).quads, _known_hops(geometry)
     first, last = (start.quad.row, start.turns), (end.quad.row, end.turns)
     laps = range(min(start.turns, end.turns) - 1, max(start.turns, end.turns) + 2)
-
-    def middle(step: _Step) -> Point:
-        if step in (first, last):
-            return start.point if step == first else end.point
-        (ax, ay, _), (bx, by, _), (cx, cy, _), (dx, dy, _) = quads[step[0]].corners
-        return (ax + bx + cx + dx) / 4.0, (ay + by + cy + dy) / 4.0
-
     came: dict[_Step, tuple[_Step, int]] = {}
-    waiting = [(0.0, first, first, _SIDEWAYS)]
+    waiting = [(0.0, first, first, _SIDEWAYS, start.point)]
     while waiting and last not in came:
-        metres, step, previous, direction = heappop(waiting)
+        metres, step, previous, direction, here = heappop(waiting)
         if step in came:
             continue
         came[step] = previous, direction
-        quad, here = quads[step[0]], middle(step)
-        for other, crossings, direction in _neighbours(geometry, adjacency, quad):
-            if (onward := (other.row, step[1] + crossings)) in came or onward[1] not in laps:
+        row, turns = step
+        if row not in known:
+            known[row] = list(_hops(geometry, quads[row]))
+        for other, crossings, direction, gate, there, toll in known[row]:
+            if (onward := (other, turns + crossings)) in came or onward[1] not in laps:
                 continue
-            left, right = quad.corners[2:] if direction == _FORWARDS else quad.corners[:2]
-            if direction == _SIDEWAYS:  # With a toll, so that it keeps to one road where it can.
-                length = math.dist(here, middle(onward)) + math.dist(left, right)
-            else:
-                gate = (left[0] + right[0]) / 2.0, (left[1] + right[1]) / 2.0
-                length = math.dist(here, gate) + math.dist(gate, middle(onward))
-            heappush(waiting, (metres + length, onward, step, direction))
+            there = end.point if onward == last else there
+            by = gate or here
+            length = math.dist(here, by) + math.dist(by, there) + toll
+            heappush(waiting, (metres + length, onward, step, direction, there))
     if last not in came:
         return None
     moves: list[tuple[Quad, Quad, int]] = []
@@ -109,19 +100,51 @@ def _moves_between(
     return moves[::-1]
 
 
-def _neighbours(
-    geometry: TrackGeometry, adjacency: Adjacency, quad: Quad
-) -> Iterator[tuple[Quad, int, int]]:
-    """Each with the start-gate crossings on the way there, and the direction."""
+class _Hop(NamedTuple):
+    """From a sector to a neighbour."""
+
+    row: int
+    crossings: int
+    """Of the start gate."""
+    direction: int
+    gate: Point | None
+    """The middle of the gate between them, if there is one."""
+    middle: Point
+    toll: float
+    """Metres that are added for changing roads, so that a way keeps to one road where it can."""
+
+
+@per_layout
+def _known_hops(geometry: TrackGeometry) -> dict[int, list[_Hop]]:
+    """By row. It is filled as searches reach each sector."""
+    return {}
+
+
+def _hops(geometry: TrackGeometry, quad: Quad) -> Iterator[_Hop]:
+    adjacency, entry, exit_ = adjacency_of(geometry), quad.corners[:2], quad.corners[2:]
+
+    def hop(
+        to: Quad, crossings: int, direction: int, gate: Point | None, toll: float = 0.0
+    ) -> _Hop:
+        return _Hop(to.row, crossings, direction, gate, _mean(to.corners), toll)
+
     for other in adjacency.leaving.get(quad.target, ()):
-        yield other, int(quad.ends_lap), _FORWARDS
+        yield hop(other, quad.ends_lap, _FORWARDS, _mean(exit_))
     for other in () if quad.loses else adjacency.arriving.get(quad.source, ()):
         if not other.loses:
-            yield other, -other.ends_lap, _BACKWARDS
+            yield hop(other, -other.ends_lap, _BACKWARDS, _mean(entry))
     for other in adjacency.touching(quad):
         if not other.loses:
             apart = (quad.station(0.5) - other.station(0.5)) / geometry.length
-            yield other, round(apart) if geometry.closed else 0, _SIDEWAYS
+            crossings = round(apart) if geometry.closed else 0
+            yield hop(other, crossings, _SIDEWAYS, None, math.dist(*entry))
+
+
+def _mean(corners: Sequence[Sequence[float]]) -> Point:
+    x = y = 0.0
+    for corner in corners:
+        x, y = x + corner[0], y + corner[1]
+    return x / len(corners), y / len(corners)
 
 
 def gateways_of(
