@@ -62,7 +62,7 @@ def locating(geometry: TrackGeometry, name: str, points: np.ndarray) -> Figure:
         repeats=9,
     )
     detail = f"{ours * 1e3:.1f} ms against {min(rivals) * 1e3:.1f} ms"
-    return Figure(f"Locating {name}, speed-up", min(rivals) / ours, detail, at_least=4.0)
+    return Figure(f"Locating {name}, speed-up", min(rivals) / ours, detail, at_least=8.0)
 
 
 def driving(geometry: TrackGeometry, lap: Lap) -> Callable[[], None]:

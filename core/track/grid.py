@@ -88,6 +88,15 @@ class Grid:
         owners, entries = _ranges(starts, gather(self._starts[1:], cells) - starts)
         return owners, gather(self._rows, entries)
 
+    def frame(self) -> tuple[tuple[float, float], float, int, int]:
+        """The corner of the first cell, cells per metre, cells per line, and cells in all."""
+        return (self._x, self._y), self._scale, self._columns, len(self._occupied)
+
+    def extents(self) -> tuple[Ints, Ints, Ints]:
+        """The cells that list any rows, and the first and the last row of each."""
+        cells = np.flatnonzero(self._occupied)
+        return cells, self._rows[self._starts[cells]], self._rows[self._starts[cells + 1] - 1]
+
     def _steps(self, values: Floats, origin: float, count: int) -> Ints:
         steps = values - origin
         steps *= self._scale

@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import inputs
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import TrackwrightError
 from .geometry import TrackGeometry, require_geometry
 from .grid import gather
 from .height import road_height
-from .quads import quads_of, side
+from .quads import blend, quads_of, side
 from .routes import NONE
+from .seams import CROWDED, seams_of
 
-_BATCH = 16384  # Points at a time, so that the arrays in between stay in the processor's cache.
+_BATCH = 12288  # Points at a time, so that the arrays in between stay in the processor's cache.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +47,12 @@ class Locator:
 
     def __init__(self, geometry: TrackGeometry) -> None:
         require_geometry(geometry, "locate points")
-        self._quads = quads_of(geometry)
+        self._geometry, self._quads = geometry, quads_of(geometry)
         self._grid = self._quads.road
         self._classic = geometry.track.metric == "classic"
-        self._height_terms = geometry.sectors.height_terms
+        self._height_terms = geometry.sectors.height_terms.T.copy()
+        self._level = len(self._height_terms) == 4 and not self._height_terms[2:].any()
+        """Whether no sector tilts, so that a height depends only on the way along."""
 
     def locate(self, x: float, y: float, z: float | None = None) -> Location | None:
         """Where one point is, or None if it is off the road."""
@@ -75,48 +78,72 @@ class Locator:
         array = _as_points(points)
         found = Locations(np.full(len(array), NONE, np.int64), *np.full((3, len(array)), np.nan))
         with np.errstate(all="ignore"):  # Points that are not finite are simply off the road.
-            near, cells = self._grid.cells(array[:, 0], array[:, 1])
+            near, keys = seams_of(self._geometry).near(array)
+            crowded = np.flatnonzero(keys == CROWDED)
+            for start in range(0, len(crowded), _BATCH):
+                batch = crowded[start : start + _BATCH]
+                keys[batch] = 2 * self._search(array.take(near[batch], axis=0))
             for start in range(0, len(near), _BATCH):
                 batch = slice(start, start + _BATCH)
-                self._fill(found, array, near[batch], cells[batch])
+                self._fill(found, array, near[batch], keys[batch])
         return found
 
-    def _fill(self, found: Locations, array: Floats, near: Ints, cells: Ints) -> None:
-        quads = self._quads
-        entries, exits, lefts, rights = quads.sides
+    def _search(self, array: Floats) -> Ints:
+        """Each point's sector or NONE, from a test of every sector that its cell lists."""
+        quads, sectors = self._quads, np.full(len(array), NONE)
+        near, cells = self._grid.cells(array[:, 0], array[:, 1])
         owners, rows = self._grid.pairs(cells)
         points = gather(near, owners)
-        numbers, firsts = array.ravel(), points * array.shape[1]
-        x, y = gather(numbers, firsts), gather(numbers[1:], firsts)
-        entry, exit_ = side(entries, rows, x, y), side(exits, rows, x, y)
+        x, y = _coordinates(array, points)
+        entry, exit_ = (side(lines, rows, x, y) for lines in quads.sides[:2])
         kept = np.flatnonzero((entry >= 0.0) & (exit_ < 0.0))
-        rows, x, y = gather(rows, kept), gather(x, kept), gather(y, kept)
-        inside = (side(lefts, rows, x, y) >= 0.0) & (side(rights, rows, x, y) >= 0.0)
+        points, rows = gather(points, kept), gather(rows, kept)
+        if (points[1:] == points[:-1]).any():
+            kept = np.flatnonzero(self._on_road(rows, gather(x, kept), gather(y, kept)))
+            points, rows = gather(points, kept), gather(rows, kept)
+            order = np.arange(len(points))
+            if array.shape[1] == 3:
+                gaps = np.abs(array[points, 2] - quads.heights(rows, array[points]))
+                order = np.lexsort((gaps, points))
+            best = order[np.diff(points, prepend=NONE) != 0]
+            points, rows = points[best], rows[best]
+        sectors[points] = rows
+        return sectors
+
+    def _on_road(self, rows: Ints, x: Floats, y: Floats) -> Bools:
+        """Whether each point is between its sector's edges."""
+        left, right = (side(lines, rows, x, y) for lines in self._quads.sides[2:])
+        return (left >= 0.0) & (right >= 0.0)
+
+    def _fill(self, found: Locations, array: Floats, points: Ints, keys: Ints) -> None:
+        quads, seams = self._quads, seams_of(self._geometry)
+        run = slice(points[0], points[-1] + 1)
+        unbroken = run.stop - run.start == len(points)
+        x, y = array[run, :2].T.copy() if unbroken else _coordinates(array, points)
+        rows, entry, exit_ = seams.sectors(keys, x, y)
+        inside = self._on_road(rows, x, y) & (entry >= 0.0) & (exit_ < 0.0)
         if not inside.all():
-            on = np.flatnonzero(inside)
-            kept, rows, x, y = gather(kept, on), gather(rows, on), gather(x, on), gather(y, on)
-        points, entry, exit_ = gather(points, kept), gather(entry, kept), gather(exit_, kept)
+            kept, unbroken = np.flatnonzero(inside), False
+            points, rows = gather(points, kept), gather(rows, kept)
+            x, y, entry, exit_ = (gather(each, kept) for each in (x, y, entry, exit_))
 
         u, across = quads.place(rows, x, y, entry, exit_)
-        height = road_height(self._height_terms.take(rows, axis=0, mode="wrap").T, u, across)
         if self._classic:
             progress = side(quads.projections.T, rows, x, y)
         else:
-            progress = gather(quads.spanned, rows)
-            progress *= u
-            progress += gather(quads.entry_stations, rows)
+            progress = blend(quads.entry_stations, quads.spanned, rows, u)
+        if self._level:
+            heights = blend(self._height_terms[0], self._height_terms[1], rows, u)
+        else:
+            heights = road_height([gather(x, rows) for x in self._height_terms], u, across)
+        where = run if unbroken else points
+        found.sector[where], found.progress[where] = rows, progress
+        found.across[where], found.height[where] = across, heights
 
-        best: Ints | slice = slice(None)
-        if (points[1:] == points[:-1]).any():
-            order = np.arange(len(points))
-            if array.shape[1] == 3:
-                order = np.lexsort((np.abs(array[points, 2] - height), points))
-            best = order[np.diff(points, prepend=NONE) != 0]
-        points = points[best]
-        found.sector[points] = rows[best]
-        found.progress[points] = progress[best]
-        found.across[points] = across[best]
-        found.height[points] = height[best]
+
+def _coordinates(array: Floats, points: Ints) -> tuple[Floats, Floats]:
+    numbers, firsts = array.ravel(), points * array.shape[1]
+    return gather(numbers, firsts), gather(numbers[1:], firsts)
 
 
 def _as_points(points: ArrayLike) -> Floats:

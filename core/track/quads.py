@@ -209,28 +209,25 @@ class Quads:
 
         `entry` and `exit_` are the side tests of those gates. It works in place, for speed.
         """
-        bend = gather(self.bends, rows)
+        u = gather(self.bends, rows)
         slope = entry - exit_
-        slope -= bend
-        bend *= 4.0
-        bend *= entry
-        u = slope * slope
-        u += bend
+        slope -= u
+        u *= 4.0
+        u *= entry
+        u += slope * slope
         slope += np.sqrt(np.abs(u, out=u), out=u)
         np.multiply(entry, 2.0, out=u)
         u /= slope
         u = clamped(u, 0.0, 1.0)
-        frame = gather(self._drifts, rows)
-        frame *= u
-        frame += gather(self._frames, rows)
-        centre, half = frame[:2], frame[2:]
-        np.subtract(x, centre[0], out=centre[0])
-        np.subtract(y, centre[1], out=centre[1])
-        centre *= half
-        half *= half
-        across = centre[0] + centre[1]
-        half[0] += half[1]
-        across /= half[0]
+        products, squares = [], []
+        for axis, values in enumerate((x, y)):
+            offsets = blend(self._frames[axis], self._drifts[axis], rows, u)
+            half = blend(self._frames[axis + 2], self._drifts[axis + 2], rows, u)
+            np.subtract(values, offsets, out=offsets)
+            products.append(np.multiply(offsets, half, out=offsets))
+            squares.append(np.multiply(half, half, out=half))
+        across, divisors = (np.add(a, b, out=a) for a, b in (products, squares))
+        across /= divisors
         return u, across
 
     def heights(self, rows: Ints, points: Floats) -> Floats:
@@ -304,12 +301,19 @@ class Quads:
 
 def side(lines: Floats, rows: Ints, x: Floats, y: Floats) -> Floats:
     """`a x + b y + c`, in place and in the order in which a single point's test rounds."""
-    a, b, c = gather(lines, rows)
-    a *= x
-    b *= y
-    a += b
-    a += c
-    values: Floats = a
+    values, part = gather(lines[0], rows), gather(lines[1], rows)
+    values *= x
+    part *= y
+    values += part
+    values += lines[2].take(rows, out=part, mode="wrap")
+    return values
+
+
+def blend(starts: Floats, changes: Floats, rows: Ints, u: Floats) -> Floats:
+    """A measure that changes evenly through each sector, at the shares `u` of these."""
+    values = gather(changes, rows)
+    values *= u
+    values += gather(starts, rows)
     return values
 
 

@@ -10,10 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.drawings import drawing
 from support.driving import along, figure_eight, straight
+from support.rough_tracks import wreck
 from support.shared import CIRCUITS, circuit_path, slow_except
 from support.tracks import circuit, ring, sprint, with_branch
 from trackwright import Locator, Tracker, TrackwrightError, compile_track, load
+from trackwright.track import seams
 from trackwright.track.quads import quads_of
 
 
@@ -145,3 +148,24 @@ def test_the_grid_misses_nothing_on_a_real_circuit(name):
         inside = sides[:, 0] * offsets[..., 1] > sides[:, 1] * offsets[..., 0]
         expected[near[inside.all(axis=1)]] = row
     assert np.array_equal(Locator(geometry).locate_many(points).sector, expected)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(8))
+def test_the_quick_way_gives_what_a_search_of_every_cell_gives(seed, monkeypatch):
+    drawn = drawing(seed, hills=0.1 * (seed % 3), banks=20.0 * (seed % 2), branch=seed > 2)
+    geometry = compile_track(wreck(seed) if seed > 5 else drawn)
+    random, locator = np.random.default_rng(seed), Locator(geometry)
+    corners = geometry.sectors.corners.reshape(-1, 3)
+    points = corners[random.integers(len(corners), size=14_000)]
+    points += random.normal(0, 1, points.shape) * random.choice([0, 4, 4, 1e3, 1e12], (14_000, 1))
+    points = points[:, : 2 + seed % 2]
+    quick = locator.locate_many(points)
+    assert (quick.sector >= 0).sum() > 500
+    for point, sector in zip(points[:300].tolist(), quick.sector.tolist(), strict=False):
+        assert getattr(locator.locate(*point), "sector", -1) == sector
+
+    everything = np.arange(len(points)), np.full(len(points), seams.CROWDED)
+    monkeypatch.setattr(seams.Seams, "near", lambda *_: everything)
+    for name, plain in vars(locator.locate_many(points)).items():
+        assert np.array_equal(getattr(quick, name), plain, equal_nan=True)
