@@ -14,6 +14,7 @@ from ..level import Node
 from ..limits import FARTHEST
 from ..out_of_range import POSITION_NEED, bad_settings, need_of, needs_of
 from ..precision import stored
+from .corners import check_corners
 from .fit_of_car import smaller_preset
 from .gates import SHORTEST_LINK
 from .gradients import climbs, steepest_allowed
@@ -39,6 +40,7 @@ CODES: dict[str, Severity] = {
     "twisted_sector": "error",
     "duplicate_marker_id": "error",
     "pinched_bend": "warning",
+    "sharp_corner": "warning",
     "branch_bypasses_start": "warning",
     "branch_rejoins_earlier": "warning",
     "redundant_branch": "warning",
@@ -69,7 +71,8 @@ def check_track(layout: Layout, measures: Floats) -> tuple[Diagnostic, ...]:
     found = diagnose(findings, CODES, layout.track.name)
     if found and found[0].severity == "error":  # The heights of a broken road mean little.
         return found
-    return found + diagnose(chain(_slopes(layout), _meetings(layout)), CODES, layout.track.name)
+    findings = chain(check_corners(layout), _slopes(layout), _meetings(layout))
+    return found + diagnose(findings, CODES, layout.track.name)
 
 
 def may_block(layout: Layout, measures: Floats) -> bool:

@@ -33,7 +33,7 @@ from trackwright.track.fixes import FIXES
 FAULTS = run_path(str(Path(__file__).with_name("test_track_geometry.py")))["FAULTS"]
 FAULTY = run_path(str(Path(__file__).with_name("test_road_checks.py")))["FAULTY"]
 UNFIXED = {"too_few_nodes", "bad_value", "branch_rejoins_earlier", "marker_far_from_road"}
-UNFIXED |= {"jump_not_cleared"}
+UNFIXED |= {"jump_not_cleared", "sharp_corner"}
 CIRCUITS = "Austin", "IMS", "Monza", "Norisring", "Shanghai", "Spa", "Suzuka", "Zandvoort"
 
 

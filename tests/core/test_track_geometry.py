@@ -95,6 +95,7 @@ FAULTS = {
     "unreachable_nodes": replace(ring(), nodes=ring().nodes + chain([(0, 0), (20, 0)], 50)),
     "duplicate_marker_id": replace(ring(), markers=(Marker(1, "item", (100, 0, 0)),) * 2),
     "marker_far_from_road": replace(ring(), markers=(Marker(1, "item", (0, 0, 0)),)),
+    "sharp_corner": sprint([(-100, 0), (0, 0), (-98, 17)], barrier="both"),
     "too_narrow": with_node(ring(), 3, width=1.0),
     "jump_not_cleared": with_node(sprint([(x, 0) for x in range(0, 201, 40)]), 3, span="jump"),
     "too_steep": with_node(ring(), 7, position=(0, 100, 12)),
