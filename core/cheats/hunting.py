@@ -56,7 +56,7 @@ class Hunt:
         return found
 
     def merged(self, cuts: list[Attempt]) -> Generator[None, None, list[Attempt]]:
-        """Cuts that each do for two of those, and only touch the road between, at a checkpoint."""
+        """Join neighbouring cuts into one, which only touches the road at a checkpoint between."""
         found: list[Attempt] = []
         for belts in _by_bends(list(self._joints(chain(self.field.lap, cuts), cuts))):
             found += yield from self._proved(belts, self.field.trials(belts, COARSE), [])
@@ -149,7 +149,7 @@ class Hunt:
 
 
 def same_place(field: Field, cut: Attempt, belt: Belts, *, turned: bool = False) -> bool:
-    """Whether each end of one is within sight of that of the other, or if `turned` of either."""
+    """Whether two cuts begin and end close together. With `turned`, one may be the reverse."""
     own, theirs = field.lap.places[belt.ends[0]], cut.paths.places[[0, -1]]
     ways = (theirs, theirs[::-1]) if turned else (theirs,)
     return any((np.abs(own - each) < NEAR * field.width).all() for each in ways)

@@ -17,7 +17,7 @@ RUN_OFF = 0.5
 
 
 def cheats_among(field: Field, cuts: list[Attempt]) -> list[Attempt]:
-    """Those that gain much, or that the track's rule would refuse if it were left as it comes."""
+    """Those that gain much, or that the track's rule would refuse with its usual settings."""
     track = field.geometry.track
     tolerance = track.cut_tolerance
     usual = replace(

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Bools, Complexes, Ints
+from ..arrays import Bools, Complexes, Ints, running_total
 from .belts import Belts
 from .trials import Field
 
@@ -118,7 +118,7 @@ def _up_failure_paths(field: Field) -> Iterator[Belts]:
         if not (sectors.exit_stations < sectors.entry_stations)[rows].any():
             continue
         centres = geometry.centres[gates[::-1], :2] @ (1.0, 1.0j)
-        along = np.append(0.0, np.cumsum(np.abs(np.diff(centres))))
+        along = running_total(np.abs(np.diff(centres)))
         bends = np.interp(np.array([0.2, 0.5, 0.8]) * along[-1], along, centres)
         merge, fork = (int(np.abs(own - each).argmin()) for each in centres[[0, -1]])
         before, after = np.array(list(product(map(field.rows, _APPROACHES), repeat=2))).T

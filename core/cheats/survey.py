@@ -21,10 +21,10 @@ class Survey:
     """Seconds for the quickest lap on the road."""
     hunts: list[Hunt]
     field: Field
-    """That of the quickest lap with cuts, if any is quicker than that."""
+    """The one in which `quickest` was found, or else the main route's."""
     quickest: CheatLap | None
     cheats: list[Attempt]
-    """Among its cuts, the one that gains most first."""
+    """Those cuts of `quickest` that are not minor, the largest first."""
 
 
 def survey(track: Track) -> Generator[None, None, Survey]:

@@ -141,5 +141,5 @@ class Playtest:
     """For labelling a map."""
 
     def race(self, index: int) -> RaceSettings:
-        """Those of one of its races, counted from 0. `Race(track, these)` is that very race."""
+        """The settings with which `Race` repeats one of the races, counted from 0."""
         return race_settings(self.settings, index)

@@ -64,7 +64,7 @@ def drivers_on_grid(settings: PlaytestSettings, race: int) -> list[int]:
 
 
 def race_settings(settings: PlaytestSettings, race: int) -> RaceSettings:
-    """Those of one of its races, counted from 0. `Race(track, these)` is that very race."""
+    """The settings with which `Race` repeats one of the races, counted from 0."""
     race = inputs.whole(race, "The race's number")
     if not 0 <= race < settings.races:
         raise TrackwrightError(f"The playtest has races 0 to {settings.races - 1}, not {race}.")

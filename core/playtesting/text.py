@@ -1,8 +1,8 @@
 """A playtest as text for a fixed-width font."""
 
 from collections import Counter
-from collections.abc import Sequence
 
+from ..tables import gain_in_words, one_line, table
 from .results import MEASURES, Estimate, Finding, Playtest
 from .words import counted
 
@@ -15,7 +15,7 @@ def as_text(playtest: Playtest) -> str:
     races, cars = counted(settings.races, "race"), counted(len(playtest.wins_by_slot), "car")
     findings = "\n".join(map(_finding, playtest.findings)) or "Nothing stands out."
     parts = (_cheat, _measures, _grid, _drivers, _branches)
-    title = f"{playtest.track}: {races} of {cars}, seed {settings.seed}"
+    title = f"{one_line(playtest.track)}: {races} of {cars}, seed {settings.seed}"
     return "\n\n".join(filter(None, [title, findings, *(part(playtest) for part in parts)]))
 
 
@@ -25,7 +25,8 @@ def _finding(finding: Finding) -> str:
         notes.append(f"see car {moment.car} in race {moment.race + 1}, at {moment.time:.1f} s")
     if finding.cut and finding.cut.fix.label:
         notes.append(f"fix: {finding.cut.fix.label}")
-    return f"{finding.severity:7}  {finding.message}\n{'':9}{finding.code} {'; '.join(notes)}"
+    message = one_line(finding.message)
+    return f"{finding.severity:7}  {message}\n{'':9}{finding.code} {'; '.join(notes)}"
 
 
 def _cheat(playtest: Playtest) -> str:
@@ -46,7 +47,7 @@ def _measures(playtest: Playtest) -> str:
             places[stretch.place] += stretch.counts[kind]
         most = "; ".join(f"{n:,} {place}" for place, n in places.most_common(_BUSIEST) if n)
         rows.append((name, f"{places.total():,}", most or "-"))
-    return _table(rows, "<><")
+    return table(rows, "<><")
 
 
 def _grid(playtest: Playtest) -> str:
@@ -54,7 +55,7 @@ def _grid(playtest: Playtest) -> str:
     if len(wins) < 2:
         return ""
     rows = [("Slot", *(str(slot + 1) for slot in range(len(wins)))), ("Wins", *map(str, wins))]
-    lines = [_table(rows, "<" + ">" * len(wins)), f"Chance gives a slot {low} to {high} wins."]
+    lines = [table(rows, "<"), f"Chance gives a slot {low} to {high} wins."]
     estimates = (("skill", playtest.skill), ("the grid", playtest.grid))
     follows = " and ".join(f"{name} by {_estimate(each)}" for name, each in estimates if each)
     return "\n".join([*lines, f"Places follow {follows}: 1 is always, and 0 is chance."])
@@ -75,7 +76,7 @@ def _drivers(playtest: Playtest) -> str:
         for each in playtest.drivers
     ]
     titles = ("Competence", "Wins", "Mean place", "Best lap", "Median lap", "Worst lap")
-    return _table([titles, *rows], ">>>>>>")
+    return table([titles, *rows])
 
 
 def _branches(playtest: Playtest) -> str:
@@ -84,27 +85,15 @@ def _branches(playtest: Playtest) -> str:
             each.name,
             each.mode,
             f"{each.taken:,} of {each.visits:,}",
-            _gain(each.gain),
+            gain_in_words(each.gain),
             f"{abs(each.share):.1%}",
-            _gain(each.raced_gain),
+            gain_in_words(each.raced_gain),
         )
         for each in playtest.branches
     ]
     titles = ("Branch", "Mode", "Taken", "On a free road", "Of the lap", "In the races")
-    return _table([titles, *rows], "<<>>>>") if rows else ""
+    return table([titles, *rows], "<<") if rows else ""
 
 
 def _time(seconds: float | None) -> str:
     return "-" if seconds is None else f"{seconds:.2f} s"
-
-
-def _gain(seconds: float | None) -> str:
-    return (
-        "-" if seconds is None else f"{'loses' if seconds < 0.0 else 'gains'} {abs(seconds):.2f} s"
-    )
-
-
-def _table(rows: Sequence[Sequence[str]], aligns: str) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    specs = [f"{align}{width}" for align, width in zip(aligns, widths, strict=True)]
-    return "\n".join("  ".join(map(format, row, specs)).rstrip() for row in rows)

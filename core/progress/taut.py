@@ -123,7 +123,7 @@ class TautString:
             self._before += math.dist(exit_, start)
         self._gateways = runs[-1] if runs else ()
         self._funnels = {0: _Funnel(0.0, start, (start, start), (0, 0), 0)}
-        """By the count of gateways passed. A tracker asks about many ends that are close together."""
+        """By the count of gateways passed. A tracker asks about many nearby ends."""
 
     def length_to(self, end: Point) -> float:
         # Where gateways fan out, the end may be short of some.

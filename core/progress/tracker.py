@@ -222,7 +222,7 @@ class Tracker:
         return self._sweep(check_sample(self._time, time, x, y, z))
 
     def _skirt(self, x: float, y: float) -> bool:
-        """Take the short way through a move along the run-off, if nothing can happen on it."""
+        """A fast path for a move along the run-off. False if the move may bring an event."""
         quad = self._quad
         last = quad.row if self._on_gate else self._lasts[quad.row]
         found = self._adjacency.in_run_off(quad, last, self._x, self._y, x, y)
@@ -240,7 +240,7 @@ class Tracker:
         return True
 
     def _roam(self, x: float, y: float) -> bool:
-        """The same for a move beyond the run-off."""
+        """A fast path for a move beyond the run-off. False if the move may reach a road."""
         if self._excursion is None:
             return False
         length = math.hypot(x - self._x, y - self._y)
@@ -254,6 +254,7 @@ class Tracker:
         return True
 
     def _sweep(self, end: Sample) -> tuple[Event, ...]:
+        """The general path: make the move in short strides, and time each event on the way."""
         if self._time == -math.inf:
             self._start(end)
         self._note_furthest()  # Since the last sweep the car has only gone forwards.
@@ -311,7 +312,7 @@ class Tracker:
             self._apply(Verdict("off_track"), sample)
 
     def _judge(self, sample: Sample) -> Verdict | None:
-        """What moving a short way would change, other than passing gates."""
+        """Whether a short move would leave the track, rejoin it, cut or change routes."""
         _, x, y, z = sample
         if excursion := self._excursion:
             # A car on its way to the start gains nothing by where it first meets the track.
@@ -386,7 +387,7 @@ class Tracker:
             self._history.furthest = reached
 
     def _advance(self, end: Sample) -> None:
-        """Move a short way on which there is no verdict."""
+        """Make a short move for which `_judge` found nothing. It may still pass gates."""
         start = self._sample()
         self._time, self._x, self._y, self._z = end
         _, x, y, _ = end

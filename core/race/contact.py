@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 
 from .vehicle import Body, Place
 
+Confine = Callable[[int, Place], object]
+
 _MOST_PASSES = 40  # A push can cause the next overlap, all the way along a queue.
-_SLACK = 0.005  # m of overlap that is left alone, so that the passes end.
-_BOUNCE = 0.1  # The share of the closing speed that comes back.
+SLACK = 0.005  # m of overlap that is left alone, so that the passes end.
+BOUNCE = 0.1  # The share of the closing speed that comes back.
 # Cars are sorted along this direction, which no straight drawn on a grid is square to.
 _SWEEP_X, _SWEEP_Y = 0.96, 0.28
 
@@ -15,7 +17,7 @@ _SWEEP_X, _SWEEP_Y = 0.96, 0.28
 def separate(
     bodies: Sequence[Body],
     same_deck: Callable[[int, int], bool],
-    confine: Callable[[int, Place], object] | None = None,
+    confine: Confine | None = None,
 ) -> set[tuple[int, int]]:
     """Push overlapping bodies apart, and give the pairs of indices that touched.
 
@@ -74,7 +76,7 @@ def _overlap(a: Body, b: Body) -> tuple[float, float, float] | None:
         return None
     moved_x = (b.dx * b.speed - a.dx * a.speed) * a.tick
     moved_y = (b.dy * b.speed - a.dy * a.speed) * a.tick
-    least, push, slack = math.inf, None, _SLACK * a.scale.metres
+    least, push, slack = math.inf, None, SLACK * a.scale.metres
     for nx, ny, extent in (
         (-a.dy, a.dx, abreast),
         (-b.dy, b.dx, abreast),
@@ -94,13 +96,13 @@ def _overlap(a: Body, b: Body) -> tuple[float, float, float] | None:
 
 
 def _collide(a: Body, b: Body, nx: float, ny: float, depth: float) -> None:
-    shift = depth / 2.0 + _SLACK * a.scale.metres
+    shift = depth / 2.0 + SLACK * a.scale.metres
     a.x, a.y = a.x - nx * shift, a.y - ny * shift
     b.x, b.y = b.x + nx * shift, b.y + ny * shift
     # The tyres take whatever part of the blow is across a car.
     along_a, along_b = a.dx * nx + a.dy * ny, b.dx * nx + b.dy * ny
     closing = a.speed * along_a - b.speed * along_b
     if closing > 0.0:
-        blow = closing * (1.0 + _BOUNCE) / 2.0
+        blow = closing * (1.0 + BOUNCE) / 2.0
         a.speed -= blow * along_a
         b.speed += blow * along_b

@@ -9,7 +9,7 @@ from .surroundings import CREEP, IN_LINE, PULLING_OUT, STANDING_GAP, Surrounding
 
 _UNTIL = 0.3  # Seconds for which a plan must hold.
 _SLOW = 0.9  # The share of the speed squared for a jump, below which a car holds others up.
-_HARD_BRAKES = 1.5  # Times those that a driver counts on behind another car.
+HARD_BRAKES = 1.5  # Times those that a driver counts on behind another car.
 _LANDING = 2.0  # Car lengths beyond a gap, in which a car cannot yet brake.
 
 
@@ -76,7 +76,7 @@ def _waits(view: Surroundings, jump: RunUp, other: Sighting) -> bool:
     """Whether that car is too slow to follow over the jump, and there is time to stop for it."""
     body, brakes = view.racer.body, 2.0 * view.driver.brakes
     room = jump.start - view.own.distance + body.vehicle.length
-    if other.distance < jump.start or body.speed * body.speed > _HARD_BRAKES * brakes * room:
+    if other.distance < jump.start or body.speed * body.speed > HARD_BRAKES * brakes * room:
         return False
     landing = max(other.distance - jump.end - _LANDING * body.vehicle.length, 0.0)
     return other.pace * other.pace + brakes * landing < _SLOW * jump.needed(other.distance)

@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..city.crossings import HEADROOM
 from ..city.driving import CAR_LENGTH, CAR_WIDTH
 from ..traffic.coverage import CLEARANCE
+from .following import HARD_BRAKES
 from .racer import Racer
 from .sightings import Sighting
 from .surroundings import IN_LINE, Surroundings
@@ -24,7 +25,6 @@ _LEEWAY = 1.0  # Seconds by which a racer must be through before a car that cros
 _SETTING_OFF = 4.0  # m/s: the mean speed of a car that starts across a junction.
 _ALONG = 0.9  # The cosine at which a car drives along the track, and not across it.
 _TURN = 0.1  # Radians.
-_HARD_BRAKES = 1.5  # Times those that a driver counts on behind another car.
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +131,7 @@ def _crossing(view: Surroundings, car: TownCar, near: float) -> Iterator[Hazard]
     body, way, own = view.racer.body, view.racer.navigator.way, view.own
     length, width = body.vehicle.length, body.vehicle.width
     lanes = own.across, view.driver.plan.lane
-    shortest = body.speed * body.speed / (2.0 * _HARD_BRAKES * view.driver.brakes)
+    shortest = body.speed * body.speed / (2.0 * HARD_BRAKES * view.driver.brakes)
     first = None
     for step, (place, heading) in enumerate(car.trail[1:], 1):
         near, offset, dx, dy, point = way.project(place.real, place.imag, near)

@@ -25,9 +25,8 @@ USUAL_GRIP = 12.0
 _SIDESTEP = 1.5  # m/s at which a car moves over for a road that narrows.
 _LAG = 0.7  # Seconds by which a car trails a lane that moves.
 _EDGE_GAP = 0.6  # In car widths, from the edge to the centre of a car that uses the whole road.
-_CRAWL = (
-    3.0  # Car lengths a second. In a slower bend, the divide changes as gently as at this pace.
-)
+# Car lengths a second. In a slower bend, the divide changes as gently as at this pace.
+_CRAWL = 3.0
 _BLURS = (1.0, 0.8, 0.6, 0.5, 0.5)  # Seconds to each side, over which the divide gives way.
 _OVERSHOOT = 1.6  # A blurred push falls short where it is needed most.
 _SPARE_BRAKES = 0.3  # The share of its grip with which a car slows early for a tighter lane.

@@ -4,15 +4,13 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 
 from .branches import branches_taken
+from .engine import Engine
 from .incidents import Incident, IncidentKind, RaceLog
 from .passes import Passes
 from .racer import Racer
 from .settings import RaceSettings
-from .simulation import Race
 from .vehicle import STEP
 from .venue import Venue
-
-__all__ = ["Venue", "logged_race"]
 
 _TICKS_PER_LOOK = 8  # For passes.
 _MOVES_PER_YIELD = 256  # Of one car by one tick.
@@ -41,11 +39,11 @@ class _Outing:
     counted: bool = False
 
 
-class _LoggedRace(Race):
+class _LoggedRace(Engine):
     def __init__(self, venue: Venue, settings: RaceSettings) -> None:
         self._found: list[Incident] = []
         self._outings: dict[Racer, _Outing] = {}
-        self._line_up(venue, replace(settings, record=False), {})
+        super().__init__(venue, replace(settings, record=False), {})
         self._look = max(_TICKS_PER_LOOK // venue.scale.ticks, 1)
         self._passes = Passes(self.geometry, self._racers, self._look * STEP)
 

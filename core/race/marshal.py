@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from ..city.driving import CAR_LENGTH
 from ..track.poses import Pose
 from ..track.section import JUMP, stretches
 from .racer import Racer
-from .town import Town
 from .vehicle import Body
 from .ways import Roadmap, Way
+
+if TYPE_CHECKING:
+    from .town import Town
 
 _BACK_UP_AFTER = 3.0  # Seconds without getting a quarter of a car's length further.
 _RESET_AFTER = 10.0  # The same, or off the track.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..tables import gain_in_words, table
 from ..track.names import labelled
 from .branches import BranchResult, branches_taken
 from .racer import Racer
@@ -79,7 +80,7 @@ def results_table(results: Results) -> str:
     ]
     header = ("Place", "Car", "Competence", "Time", "Gap", "Best lap", "Resets", "Branches")
     if not results.branches:
-        return _columns([row[:-1] for row in (header, *rows)])
+        return table([row[:-1] for row in (header, *rows)])
     branches = [
         (
             each.name or "-",
@@ -87,14 +88,14 @@ def results_table(results: Results) -> str:
             labelled(each.merge, each.merge_name),
             each.mode,
             f"{each.taken} of {each.visits}",
-            _gain(each.gain),
-            _gain(each.ideal_gain),
+            gain_in_words(each.gain),
+            gain_in_words(each.ideal_gain),
         )
         for each in results.branches
     ]
     titles = ("Branch", "Fork", "Merge", "Mode", "Taken", "In this race", "On a free road")
-    table = [row if names else row[1:] for row in (titles, *branches)]
-    return f"{_columns([header, *rows])}\n\n{_columns(table)}"
+    routes = [row if names else row[1:] for row in (titles, *branches)]
+    return f"{table([header, *rows])}\n\n{table(routes)}"
 
 
 def _clock(seconds: float | None) -> str:
@@ -102,14 +103,3 @@ def _clock(seconds: float | None) -> str:
         return "-"
     minutes, thousandths = divmod(round(seconds * 1000.0), 60_000)
     return f"{minutes}:{thousandths / 1000.0:06.3f}"
-
-
-def _gain(seconds: float | None) -> str:
-    if seconds is None:
-        return "-"
-    return f"{'gains' if seconds >= 0.0 else 'loses'} {abs(seconds):.2f} s"
-
-
-def _columns(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)

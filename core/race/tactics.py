@@ -6,16 +6,19 @@ Places across the road are measured from the divide between its two lanes.
 from collections.abc import Iterator, Sequence
 from math import inf
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from ..motion.rules import KERB
 from .driver import Driver, Plan
 from .following import leader_of, run_up_speed
 from .lanes import LANE
-from .lookout import Lookout
 from .racer import Racer
 from .sightings import Sighting, links_of, sightings
 from .surroundings import CREEP, IN_LINE, PASSING, VERGE, Surroundings
 from .vehicle import Body
+
+if TYPE_CHECKING:
+    from .lookout import Lookout
 
 _MOST_AHEAD, _MOST_BEHIND = 8, 4  # The cars that a driver heeds, however many there are.
 _SQUEEZE = 0.15  # In car widths: how much of the gap to a car alongside the road may take.
@@ -28,7 +31,9 @@ _EASING_OFF = 0.4  # by at most these m/s from one plan to the next.
 _distance = attrgetter("distance")
 
 
-def plans(racers: Sequence[Racer], lookout: Lookout | None = None) -> Iterator[tuple[Driver, Plan]]:
+def plans(
+    racers: Sequence[Racer], lookout: "Lookout | None" = None
+) -> Iterator[tuple[Driver, Plan]]:
     """Each driver with its next plan. It changes nothing.
 
     A driver heeds the lanes that others are steering for, so adopt each plan before taking the

@@ -13,18 +13,14 @@ from ..city.driving import CAR_LENGTH, CAR_WIDTH
 from ..errors import TrackwrightError
 from ..level import Level, Roads, Track, Vehicle
 from ..traffic.simulation import CarPoses, Obstacle, Traffic, TrafficSettings, cars_that_fit, trails
-from .contact import separate
-from .vehicle import Body, Place
-
-Confine = Callable[[int, Place], object]
+from .contact import BOUNCE, SLACK, Confine, separate
+from .vehicle import Body
 
 TRAIL_STEP = 2.0
 """Metres."""
 
 _TRAIL = TRAIL_STEP * np.arange(20)
-_BOUNCE = 0.1  # The share of the closing speed that comes back.
 _PLACES_TAKEN = 3  # The most places for town cars to start that one racer on the grid takes.
-_SLACK = 0.005  # Metres.
 _MOST_PASSES = 8  # A racer that is pushed out of one car can be pushed into the next.
 
 
@@ -194,7 +190,7 @@ def _bounce(body: Body, car: TownCar, fresh: bool) -> bool:
         (car.dx, car.dy, CAR_LENGTH / 2.0 + length * cos + width * sin),
     ):
         now = x * nx + y * ny
-        if abs(now) >= extent - _SLACK:
+        if abs(now) >= extent - SLACK:
             return False
         before = now - (moved_x * nx + moved_y * ny)  # They met where they were clearest.
         if extent - abs(before) < least:
@@ -205,5 +201,5 @@ def _bounce(body: Body, car: TownCar, fresh: bool) -> bool:
     along = body.dx * nx + body.dy * ny
     closing = car.speed * (car.dx * nx + car.dy * ny) - body.speed * along
     if closing > 0.0:
-        body.speed += closing * (1.0 + _BOUNCE) * along
+        body.speed += closing * (1.0 + BOUNCE) * along
     return True

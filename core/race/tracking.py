@@ -1,4 +1,4 @@
-"""A tracker's short way through what nearly every tick of a race brings."""
+"""A tracker with a fast path for the usual tick of a race: a car driving on along the road."""
 
 from math import sqrt
 

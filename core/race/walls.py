@@ -64,11 +64,11 @@ class Walls:
         self._lines = [
             (-x.dy, x.dx, x.x * x.dy - x.y * x.dx, x.thickness + self._width) for x in self._blocks
         ]
-        """`a x + b y + c` is the distance from each, which must be the last number at least."""
+        """`a x + b y + c` is the distance from each block. A car nearer than the 4th may touch."""
         near = _grid_of(table, self._radius)
         self._near, self._occupancy = near.near, near.occupancy()
         self._reach = self._radius + self._least
-        """What a shorter move passes through is still near at its end."""
+        """After a shorter move than this, any wall that it crossed is still near the car."""
 
     def touching(self, bodies: Sequence[Body], starts: Sequence[Place]) -> list[int]:
         """The cars that may have met a wall in the moves that they have driven from there."""

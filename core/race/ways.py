@@ -295,7 +295,10 @@ class Roadmap:
         return normal.gates[row] - distance
 
     def _shared(self, history: tuple[int, ...], node: int) -> Way:
-        """Never a twin of a car's way, or a race would depend on what earlier ones left kept."""
+        """Reuse a way that a car is still on, even if the cache has dropped it.
+
+        Drivers compare ways by identity, so a second copy would change the race.
+        """
         if (way := self._in_use.get(key := (*history, node))) is None:
             way = self._in_use[key] = self._continued(history, node)
         return way

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from ..arrays import Floats, running_total
 from .markup import number, percent
 
 WIDTH = 1000.0
@@ -63,7 +63,7 @@ def _telling(points: Floats) -> list[int]:
 def lengths(points: Floats) -> Floats:
     """In plan, from the first point to each."""
     steps = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)
-    return np.concatenate([[0.0], np.cumsum(steps)])
+    return running_total(steps)
 
 
 def points_at(points: Floats, distances: ArrayLike) -> Floats:

@@ -91,9 +91,7 @@ class Car {
 
   /**
    * Keep to the ground, or fly if it has dropped away.
-   *
    * @param {number} dt
-   *
    * @param {number} height
    */
   settle(dt, height) {
@@ -133,11 +131,8 @@ class Car {
 
   /**
    * Move out of what is too near, and lose the speed towards it. Another car takes half of each.
-   *
    * @param {number[]} away
-   *
    * @param {number} reach
-   *
    * @param {Car | null} other
    */
   rebound(away, reach, other = null) {
@@ -158,7 +153,6 @@ class Car {
 
   /**
    * A small turn that swings the nose along a wall.
-   *
    * @param {number[]} away
    */
   glance(away) {
@@ -170,9 +164,7 @@ class Car {
 
 /**
  * A car collides as three discs in a row.
- *
  * @param {{point: Point, forward: Point}} car
- *
  * @param {Record<string, number>} size
  */
 function discs({ point: [x, y, z], forward }, { length, width }) {

@@ -77,11 +77,8 @@ function bannerOf(race, { tracker, cut }, place) {
 
 /**
  * Draws the Tiled map's lines once, and gives a function that shows the cars on them.
- *
  * @param {{x: number, y: number}[][]} streets
- *
  * @param {{x: number, y: number}[][]} routes
- *
  * @param {(point: number[]) => {x: number, y: number}} toMap
  */
 function smallMap(streets, routes, toMap) {

@@ -4,7 +4,6 @@
 
 /**
  * Phaser keeps properties as a list. This gives them by name, without the `tw_`.
- *
  * @param {Json} owner
  */
 function propertiesOf(owner) {
@@ -29,7 +28,6 @@ class LevelMap {
 
   /**
    * An empty layer is left out of the map.
-   *
    * @param {string} layer
    */
   objects(layer) {
@@ -38,7 +36,6 @@ class LevelMap {
 
   /**
    * A layer's polylines in the map's pixels. Tiled has them relative to their objects.
-   *
    * @param {string} layer
    */
   lines(layer) {
@@ -49,7 +46,6 @@ class LevelMap {
 
   /**
    * Each straight piece of the first track's walls.
-   *
    * @returns {Wall[]}
    */
   walls() {
@@ -63,7 +59,6 @@ class LevelMap {
 
   /**
    * The first track's markers, each at the height of its road.
-   *
    * @returns {Marker[]}
    */
   markers() {

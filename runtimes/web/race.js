@@ -19,11 +19,8 @@ class Racer extends Car {
 
   /**
    * @param {Track} track
-   *
    * @param {number} number
-   *
    * @param {number} competence
-   *
    * @param {Settings} settings
    */
   constructor(track, number, competence, { laps, seed }) {
@@ -34,7 +31,6 @@ class Racer extends Car {
 
   /**
    * To a pose, or else to where the tracker last had it.
-   *
    * @param {Pose} [pose]
    */
   respawn(pose) {
@@ -47,13 +43,9 @@ class Racer extends Car {
 
   /**
    * The pedals and the wheel that take it where its driver wants to go.
-   *
    * @param {number} dt
-   *
    * @param {{point: Point, speed: number}[]} others
-   *
    * @param {number} deficit
-   *
    * @returns {Controls}
    */
   autopilot(dt, others, deficit) {
@@ -68,11 +60,8 @@ class Racer extends Car {
 class Race {
   /**
    * @param {Settings} settings
-   *
    * @param {Scenery} scenery
-   *
    * @param {Wall[]} walls
-   *
    * @param {Marker[]} markers
    */
   constructor(settings, scenery, walls, markers) {
@@ -143,7 +132,6 @@ class Race {
 
   /**
    * By the track's Traffic rule. Away from the track, a car is simply driving in town.
-   *
    * @param {Car} car
    */
   meetsTraffic(car) {
@@ -163,11 +151,8 @@ class Race {
 
   /**
    * Track a car, and put it back if it has fallen, or if the computer has lost its way.
-   *
    * @param {number} dt
-   *
    * @param {Racer} car
-   *
    * @param {boolean} automatic
    */
   follow(dt, car, automatic) {
@@ -186,9 +171,7 @@ class Race {
 
   /**
    * Find the ground under a car: the track's road, or else the scenery's.
-   *
    * @param {number} dt
-   *
    * @param {Car} car
    */
   land(dt, car) {
@@ -213,7 +196,6 @@ class Race {
 
   /**
    * Give your own kinds of marker their effects here.
-   *
    * @param {Racer} car
    */
   collect(car) {
@@ -232,9 +214,7 @@ class Race {
 
 /**
  * The player starts last, behind rivals that get better towards the back.
- *
  * @param {Track} track
- *
  * @param {Settings} settings
  */
 function lineUp(track, settings) {
@@ -249,7 +229,6 @@ function lineUp(track, settings) {
 
 /**
  * A sprint's finishers park in its run-out, where they must not stop the others.
- *
  * @param {Car} car
  */
 function isSolid(car) {

@@ -21,9 +21,7 @@ class Scenery {
 
   /**
    * The highest ground at a place that is not above `ceiling`, or else the lowest.
-   *
    * @param {Point} point
-   *
    * @param {number} ceiling
    */
   groundAt([x, y], ceiling) {
@@ -47,13 +45,9 @@ class Scenery {
 
   /**
    * Keep a picture for just the patches that are near a place, whose `reach` is in metres.
-   *
    * @param {Phaser.Scene} scene
-   *
    * @param {(point: number[]) => {x: number, y: number}} toMap
-   *
    * @param {number[]} middle
-   *
    * @param {number[]} reach
    */
   show(scene, toMap, [x, y], [across, up]) {

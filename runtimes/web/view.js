@@ -44,11 +44,8 @@ const PICTURES = {
 class View {
   /**
    * @param {Phaser.Scene} scene
-   *
    * @param {LevelMap} map
-   *
    * @param {Scenery} scenery
-   *
    * @param {Race} race
    */
   constructor(scene, map, scenery, race) {
@@ -147,9 +144,7 @@ class View {
 
   /**
    * Look ahead of the player, and further at speed.
-   *
    * @param {Race} race
-   *
    * @param {number[]} point
    */
   follow({ player, time }, point) {
@@ -177,7 +172,6 @@ class View {
 
 /**
  * Faint specks over the whole view, without which plain ground would not seem to move.
- *
  * @param {Phaser.Scene} scene
  */
 function grainOver(scene) {

@@ -15,7 +15,7 @@ from trackwright.city import generate
 from trackwright.city.paving import paving
 from trackwright.cli import main
 from trackwright.limits import PoseLimits
-from trackwright.race import simulation as race_module
+from trackwright.race import engine as race_module
 from trackwright.traffic import simulation as traffic_module
 from trackwright.traffic import spawning
 

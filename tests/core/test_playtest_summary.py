@@ -17,8 +17,9 @@ from trackwright.playtesting.settings import race_settings
 from trackwright.playtesting.summary import summarise
 from trackwright.playtesting.text import as_text
 from trackwright.race.incidents import Incident, RaceLog
-from trackwright.race.logged import Venue, logged_race
+from trackwright.race.logged import logged_race
 from trackwright.race.results import CarResult, Results
+from trackwright.race.venue import Venue
 from trackwright.track.poses import pose_at
 
 HONEST = Cheats(road_lap=30.0, exploit=None, tempting=())
@@ -377,3 +378,14 @@ def test_a_lone_car_has_no_grid_to_speak_of():
     assert (result.skill, result.grid, result.findings) == (None, None, ())
     assert "Nothing stands out." in as_text(result)
     assert "Slot" not in as_text(result)
+
+
+def test_a_line_break_in_a_name_does_not_break_the_text():
+    def text(gap):
+        track = circuit(PAPERCLIP)
+        nodes = tuple(replace(node, name=f"Turn{gap}{node.id}") for node in track.nodes)
+        geometry = compile_track(replace(track, name=f"Paper{gap}Clip", nodes=nodes))
+        return as_text(with_cuts(geometry, [cut(geometry, 250.0, 390.0, 6.2)], []))
+
+    assert "Cutting Turn" in text(" ")
+    assert text("\n") == text("\r\n\t") == text(" ")

@@ -9,7 +9,7 @@ import pytest
 from support.races import deepest_overlap, events, horseshoe, raced, with_shortcut
 from support.tracks import ring, sprint, with_branch, with_node
 from trackwright import Controls, Race, RaceSettings, TrackwrightError, Vehicle
-from trackwright.race import simulation
+from trackwright.race import engine
 from trackwright.race.results import results_table
 
 SHORTCUT, INLET, FAILURE = (250, 10), (250, -180), (265, 60)
@@ -110,7 +110,7 @@ def test_looking_ahead_more_often_or_adding_cars_changes_no_draw(monkeypatch):
     assert len({tuple(each) for each in first}) > 1
     assert any(len(set(each)) > 1 for each in first)
     assert draws(7) == first
-    monkeypatch.setattr(simulation, "_STEPS_PER_PLAN", 1)
+    monkeypatch.setattr(engine, "_STEPS_PER_PLAN", 1)
     assert draws(3) == first
 
 
@@ -182,3 +182,14 @@ def test_a_branch_off_a_loose_node_is_no_part_of_the_race():
     track = with_shortcut()
     track = replace(with_node(track, 3, branch=None), name="Loose")
     assert raced(track, cars=1, laps=1).results().branches == ()
+
+
+def test_a_line_break_in_a_branchs_name_does_not_break_the_table():
+    results = Race(risky(0.5), RaceSettings(cars=1)).results()
+
+    def table(name):
+        branches = tuple(replace(each, name=name, fork_name=name) for each in results.branches)
+        return results_table(replace(results, branches=branches))
+
+    assert "Mill Lane" in table("Mill Lane")
+    assert table("Mill\nLane") == table("Mill Lane")

@@ -14,7 +14,8 @@ from support.tracks import circuit, ring, sprint, with_node
 from trackwright import Controls, Marker, Race, RaceSettings, TrackwrightError
 from trackwright.motion.rules import KERB
 from trackwright.race import logged, ways
-from trackwright.race.logged import Venue, logged_race
+from trackwright.race.logged import logged_race
+from trackwright.race.venue import Venue
 from trackwright.scale import scale_of
 
 REVERSED = (0.6, 0.7, 0.8, 0.9, 1.0)

@@ -11,7 +11,8 @@ from trackwright.line.speed import speed_profile
 from trackwright.playtesting.results import MEASURES, DriverResult, Estimate, Finding, Moment
 from trackwright.playtesting.settings import PlaytestSettings, race_settings
 from trackwright.playtesting.summary import summarise
-from trackwright.race.logged import Venue, logged_race
+from trackwright.race.logged import logged_race
+from trackwright.race.venue import Venue
 
 from .tracks import circuit, with_branch, with_node
 

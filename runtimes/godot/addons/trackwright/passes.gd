@@ -12,7 +12,7 @@ var _vehicle: TrackwrightVehicle
 var _last_look: float = 0.0
 ## For two cars' numbers, the lower first: the number of the one that is known to lead.
 var _leaders: Dictionary[Vector2i, int] = {}
-## The same: when the other drew level beside it.
+## For the same pairs: the time at which the other car drew level.
 var _level_since: Dictionary[Vector2i, float] = {}
 
 
@@ -41,21 +41,23 @@ func _has_passed(time: float, ahead: TrackwrightRacer, behind: TrackwrightRacer)
 		_leaders.get(pair) != behind.number
 		or not (_is_racing(time, ahead) and _is_racing(time, behind))
 	):
-		return _settle(pair, ahead)
+		_settle(pair, ahead)
+		return false
 	if not _level_since.has(pair):
 		if ahead.point.distance_to(behind.point) > 2.0 * _vehicle.length + 2.0 * _vehicle.width:
-			return _settle(pair, ahead)
+			_settle(pair, ahead)
+			return false
 		_level_since[pair] = time
 	var clear: bool = ahead.tracker.progress - behind.tracker.progress > _vehicle.length
 	if clear and time - _level_since[pair] > HOLD_SECONDS * _vehicle.seconds:
-		return not _settle(pair, ahead)
+		_settle(pair, ahead)
+		return true
 	return false
 
 
-func _settle(pair: Vector2i, leader: TrackwrightRacer) -> bool:
+func _settle(pair: Vector2i, leader: TrackwrightRacer) -> void:
 	_leaders[pair] = leader.number
 	_level_since.erase(pair)
-	return false
 
 
 func _is_racing(time: float, racer: TrackwrightRacer) -> bool:

@@ -39,8 +39,9 @@ const QUEUE_SECONDS: float = 15.0
 @export var auto_respawn: bool = true
 
 var car: Node3D
-## Its place on the grid, from 0, and in the race, from 1.
+## Its slot on the grid, from 0.
 var number: int
+## Its place in the race, from 1.
 var place: int
 ## Has its progress, laps and times. It is null until the race lines up.
 var tracker: TrackwrightTracker

@@ -15,7 +15,7 @@ var top_speed: float = 70.0
 var steering: float = 35.0
 ## The curvature of its tightest turn, in 1/m.
 var lock: float
-## 1 for a full-size car. A model does in this many seconds what that does in one.
+## The time scale: 1 for a full-size car, and 1/3 for a 1:10 model, where things happen sooner.
 var seconds: float = 1.0
 
 
