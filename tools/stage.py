@@ -144,8 +144,8 @@ class Stage:
             bpy.ops.wm.call_panel(name=panel)
         manager = bpy.context.window_manager
         manager.clipboard = ""
-        for place in ((x - left, y) for y in range(top, top - 300, -15) for left in (0, 150)):
-            yield from self.move(place)
+        for y in range(top, top - 300, -20):
+            yield from self.move((x, y))
             yield from self.press("C", ctrl=True)  # Copies the hovered button's command.
             if manager.clipboard.startswith(f"bpy.ops.{operator}("):
                 break

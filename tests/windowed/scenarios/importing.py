@@ -64,7 +64,7 @@ def scenario_drop_a_circuit_adjust_it_and_fix_all(stage):
     assert stage.level().track().nodes[0].name == "", "the file has replaced the track"
     assert (len(stage.level().tracks), codes(stage)) == (1, ["too_narrow"])
 
-    yield from stage.button("trackwright.fix_all")
+    yield from stage.button("trackwright.fix_all", across=[0.72])
     assert codes(stage) == []
     yield from stage.move((500, 500))
     yield from stage.press("Z", ctrl=True)
