@@ -126,9 +126,12 @@ class Wiring:
             for source, target in reversed(links):
                 depths[source] = max(depths[source], depths[target] + 1)
         rows: dict[int, int] = {}
-        for name, depth in depths.items():
+        places: list[float] = []
+        for depth in depths.values():
             rows[depth] = rows.get(depth, -1) + 1
-            self.tree.nodes[name].location = -_COLUMN * depth, -_ROW * rows[depth]
+            places += -_COLUMN * depth, -_ROW * rows[depth]
+        # Moving them one by one would make Blender update the whole tree for each.
+        self.tree.nodes.foreach_set("location", places)
 
 
 def _shown(sockets: Any, name: str | None = None) -> list[Any]:

@@ -1,64 +1,18 @@
 """An operator that fails midway, for any reason, leaves the file as it was."""
 
-import contextlib
-import sys
 from dataclasses import replace
-from inspect import CO_GENERATOR
 
 import pytest
 
 from support import bakes, blender, scene_playtests, terrains, things, towns
 from support.blender import bpy, installed, ops, parts, select
+from support.failing import failing
 from support.state import differences, file_state
 from support.tracks import ring, with_branch, with_node
 from trackwright import Level, save
 from trackwright.level import Origin
 
 journal = installed("addon.scene.journal")
-
-# Blender calls these itself, and prints what they raise instead of passing it on.
-_CALLBACKS = {
-    "_after_update",
-    "touch",
-    "note_side",
-    "poll",
-    "redraw",
-    "get_bank",
-    "set_bank",
-    "follow_width",
-    "_follow_fields",
-    "_tag_scene",
-}
-
-
-@contextlib.contextmanager
-def failing(at=None):
-    """Record the add-on's calls during an edit, and break the one numbered `at`."""
-    calls = []
-
-    def watch(frame, _event, _argument):
-        code = frame.f_code
-        if "/addon/" not in code.co_filename or "/extensions/" not in code.co_filename:
-            return
-        if (
-            not journal._open
-            or code.co_filename == journal.__file__
-            or code.co_flags & CO_GENERATOR
-        ):
-            return
-        while frame:
-            if frame.f_code.co_name in _CALLBACKS:
-                return
-            frame = frame.f_back
-        calls.append(code)
-        if len(calls) - 1 == at:
-            raise MemoryError("on purpose")
-
-    sys.settrace(watch)
-    try:
-        yield calls
-    finally:
-        sys.settrace(None)
 
 
 def lived_in_track(_folder):
@@ -277,6 +231,16 @@ def test_a_failure_leaves_the_file_as_it_was(name, tmp_path):
 @pytest.mark.parametrize("name", CASES)
 def test_a_failure_in_any_function_leaves_the_file_as_it_was(name, tmp_path):
     break_everywhere(name, tmp_path, every=10 if name in LONG else 1)
+
+
+@pytest.mark.parametrize("group", ["vehicle", "look"])
+def test_no_failure_is_planted_where_blender_would_swallow_it(group):
+    (part,) = blender.add(Level((ring(6),)))
+    settings = getattr(parts.TRACK.settings(part), group)
+    other = settings.bl_rna.properties["preset"].enum_items[1].identifier
+    with journal.transaction(), failing() as calls:
+        settings.preset = other
+    assert (settings.preset, calls) == (other, [])
 
 
 def test_a_write_that_cannot_be_taken_back_does_not_stop_the_others():

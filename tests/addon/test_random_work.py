@@ -69,13 +69,18 @@ class Work:
         self.history = []
         self.push()
 
+    def read(self):
+        """Reading is slow, so `level` keeps the scene's level until the next change."""
+        self.level = blender.level()
+        return self.level
+
     def push(self):
         bpy.context.view_layer.update()
-        self.history.append((blender.level(), self.things.state()))
+        self.history.append((self.read(), self.things.state()))
         bpy.ops.ed.undo_push()
 
     def assert_at(self, level, state):
-        assert blender.level() == level
+        assert self.read() == level
         self.things.assert_same(state)
 
     def step(self):
@@ -112,14 +117,14 @@ class Work:
             after = self.things.state()
             assert all(after[name]["whole"] == old["whole"] for name, old in before.items())
         else:
-            name, before = self.rng.choice(sorted(self.EDITS)), blender.level()
+            name, before = self.rng.choice(sorted(self.EDITS)), self.level
             with self.things.unharmed():
                 try:
                     self.edit(name, chosen)
                     self.done[name] += 1
                 except RuntimeError as refusal:
                     assert "Traceback" not in str(refusal)  # noqa: PT017  It need not refuse.
-                    assert blender.level() == before
+                    assert self.read() == before
 
     def habit(self, name, _chosen):
         self.HABITS[name]()
@@ -166,7 +171,7 @@ class TrackWork(Work):
         ops.bake_race(cars=2, laps=1)
 
     def data(self):
-        return blender.level().track()
+        return self.level.track()
 
     def choose(self):
         track, objects = self.data(), blender.markers()
@@ -184,7 +189,7 @@ class TrackWork(Work):
         before = {node.id: node.position for node in self.data().nodes}
         named = {each for each, obj in blender.markers().items() if "Renamed" in obj.name}
         super().edit(name, chosen)
-        after = {node.id: node.position for node in self.data().nodes}
+        after = {node.id: node.position for node in self.read().track().nodes}
         moving = {"smooth", "drop"}
         for each in after.keys() & before.keys() - set(chosen if name in moving else ()):
             if name not in moving or len(chosen) > 1:
@@ -230,11 +235,12 @@ class RoadWork(Work):
         ops.bake_traffic(cars=3, seconds=1)
 
     def data(self):
-        return blender.level().roads
+        return self.level.roads
 
     def choose(self):
         if len(self.data().waypoints) < 8:
             ops.city_grid(columns=2, rows=1, control="none")
+            self.read()
         ids = [each.id for each in self.data().waypoints]
         return set(self.rng.sample(ids, self.rng.randint(1, 5)))
 
@@ -242,12 +248,13 @@ class RoadWork(Work):
         before = self.data()
         if name == "delete":
             bpy.ops.object.delete()
-            assert ends(self.data()) == {each for each in ends(before) if not chosen & set(each)}
+            kept = {each for each in ends(before) if not chosen & set(each)}
+            assert ends(self.read().roads) == kept
         elif name == "duplicate":
             bpy.ops.object.duplicate()
             offset = [self.rng.uniform(-300, 300) / self.scale for _ in range(2)]
             bpy.ops.transform.translate(value=(*offset, 0))
-            added = set(self.data().links) - set(before.links)
+            added = set(self.read().roads.links) - set(before.links)
             assert len(added) == sum(chosen >= set(each) for each in ends(before))
             assert self.data().waypoints[: len(before.waypoints)] == before.waypoints
             assert len(self.data().waypoints) == len(before.waypoints) + len(chosen)

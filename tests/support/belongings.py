@@ -8,7 +8,7 @@ import numpy as np
 
 from support import bakes, blender, things
 from support.blender import bpy, parts
-from support.state import keys, mesh_state
+from support.state import keys, mesh_state, plain
 from support.things import bob, constrain
 
 lineage = blender.installed("addon.scene.transforms").lineage
@@ -154,7 +154,4 @@ def _anchor(obj):
 def _data(obj):
     if obj.type != "MESH":
         return obj.data.name
-    state = mesh_state(obj.data)
-    return hash(
-        repr([state, [slot.material and slot.material.name for slot in obj.material_slots]])
-    )
+    return mesh_state(obj.data), [plain(slot.material) for slot in obj.material_slots]

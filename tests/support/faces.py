@@ -12,13 +12,21 @@ def faces(mesh, *slots):
 
 
 def plans(mesh, *slots):
-    return np.array([shapely.Polygon(each[:, :2]) for each in faces(mesh, *slots)])
+    found = faces(mesh, *slots)
+    if not found:
+        return np.array([])
+    owners = np.repeat(np.arange(len(found)), [len(each) for each in found])
+    return shapely.polygons(shapely.linearrings(np.concatenate(found)[:, :2], indices=owners))
 
 
 def triangles(polygons, first):
     """Blender may cut a quad along either diagonal."""
-    turned = [np.roll(each, -first, axis=0) for each in polygons]
-    return np.array([each[[0, i, i + 1]] for each in turned for i in range(1, len(each) - 1)])
+    sizes = np.array([len(each) for each in polygons])
+    owners = np.repeat(np.arange(len(sizes)), sizes - 2)
+    nth = np.arange(len(owners)) - (np.cumsum(sizes - 2) - (sizes - 2))[owners]
+    fans = np.column_stack([0 * nth, nth + 1, nth + 2]) + first
+    starts = np.cumsum(sizes) - sizes
+    return np.concatenate(polygons)[starts[owners, None] + fans % sizes[owners, None]]
 
 
 def heights_on(sheet, points):

@@ -136,11 +136,15 @@ def edge_errors(track, true, route=0, skip=0.0):
 
 
 def _gaps(points, starts, ends):
-    spans, offsets = ends - starts, points[:, None] - starts
-    flat = spans[:, :2]
-    shares = (offsets[..., :2] * flat).sum(axis=2) / np.maximum((flat**2).sum(axis=1), 1e-18)
-    gaps = offsets - np.clip(shares, 0, 1)[..., None] * spans
-    nearest = gaps[np.arange(len(points)), (gaps**2).sum(axis=2).argmin(axis=1)]
+    run_x, run_y, rise = np.ascontiguousarray((ends - starts).T)
+    squares, nearest = np.maximum(run_x**2 + run_y**2, 1e-18), []
+    for first in range(0, len(points), 16):  # So few at a time stay in the processor's cache.
+        x, y, z = (points[first : first + 16, i, None] - starts[:, i] for i in range(3))
+        shares = np.clip((x * run_x + y * run_y) / squares, 0, 1)
+        x, y, z = x - shares * run_x, y - shares * run_y, z - shares * rise
+        best = np.arange(len(x)), (x * x + y * y + z * z).argmin(axis=1)
+        nearest.append(np.column_stack([x[best], y[best], z[best]]))
+    nearest = np.concatenate(nearest)
     return np.hypot(*nearest[:, :2].T).max(), np.abs(nearest[:, 2]).max()
 
 

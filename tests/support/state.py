@@ -1,5 +1,8 @@
 """All that a file holds, as plain values, to compare before and after."""
 
+import importlib
+from functools import cache
+
 import numpy as np
 
 from support.blender import bpy, installed
@@ -15,26 +18,27 @@ _OF_OBJECTS = (
 
 
 def plain(value):
+    if isinstance(value, float):
+        return round(value, 4) + 0.0
+    if value is None or isinstance(value, (str, int)):
+        return value
     if isinstance(value, bpy.types.ID):
         return value.name
     if isinstance(value, bpy.types.PropertyGroup):
-        return {each: plain(getattr(value, each)) for each in _names(value)}
+        return {each: plain(getattr(value, each)) for each in _names(type(value))}
     if hasattr(value, "to_dict"):
         return value.to_dict()
-    if isinstance(value, float):
-        return round(value, 4) + 0.0
-    if isinstance(value, str) or not hasattr(value, "__len__"):
-        return value
-    return [plain(each) for each in value]
+    return [plain(each) for each in value] if hasattr(value, "__len__") else value
 
 
-def _names(struct, prefix=""):
-    found = (each.identifier for each in struct.bl_rna.properties)
+@cache
+def _names(type_, prefix=""):
+    found = (each.identifier for each in type_.bl_rna.properties)
     return [each for each in found if each.startswith(prefix) and each != "rna_type"]
 
 
 def _ours(data):
-    shown = (name for name in _names(data, "trackwright") if "selected" not in name)
+    shown = (name for name in _names(type(data), "trackwright") if "selected" not in name)
     return {name: plain(getattr(data, name)) for name in shown}
 
 
@@ -49,7 +53,8 @@ def keys(obj):
 
 
 def mesh_state(mesh):
-    found = {"faces": [tuple(face.vertices) for face in mesh.polygons]}
+    faces = column(mesh.polygons, "loop_start"), column(mesh.loops, "vertex_index")
+    found = {"faces": [each.tobytes() for each in faces]}
     for each in mesh.attributes:
         if each.name[0] != "." and len(each.data):
             name = next(x for x in ("vector", "color", "value") if hasattr(each.data[0], x))
@@ -57,8 +62,18 @@ def mesh_state(mesh):
             each.data.foreach_get(name, values)
             if values.any():
                 found[each.name] = values.tobytes()
-    found["groups"] = [[(g.group, g.weight) for g in vertex.groups] for vertex in mesh.vertices]
+    found["groups"] = _weights(mesh)
     return found | {"materials": plain(mesh.materials), "uvs": mesh.uv_layers.keys()}
+
+
+def _weights(mesh):
+    """Each vertex's (group, weight) pairs, which a BMesh gives many times as fast as a mesh."""
+    copy = importlib.import_module("bmesh").new()
+    copy.from_mesh(mesh)
+    layer = copy.verts.layers.deform.active
+    found = [each[layer].items() for each in copy.verts] if layer else [[]] * len(copy.verts)
+    copy.free()
+    return found
 
 
 def _object(obj):

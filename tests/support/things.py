@@ -64,7 +64,8 @@ def worlds(objects, frames=(1, 9, 20)):
     for frame in frames:
         scene.frame_set(frame)
         depsgraph = bpy.context.evaluated_depsgraph_get()  # A hidden original's matrix is stale.
-        found.append([np.array(obj.evaluated_get(depsgraph).matrix_world) for obj in objects])
+        matrices = [obj.evaluated_get(depsgraph).matrix_world for obj in objects]
+        found.append([[row[:] for row in each] for each in matrices])
     scene.frame_set(now)
     return np.array(found)
 
