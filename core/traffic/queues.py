@@ -206,9 +206,10 @@ class Car:
     def marks_ahead(self, metres: Floats, fleet: Fleet) -> Floats:
         """Its marks once it has driven so much further, up to a line that it has no permit for."""
         queue, move, here = self.place.queue, self.move, self.place.station(fleet)
-        stations: Floats = here + metres
+        stations = here + metres
         if not (move and self.permit) or self.clearing:
-            return queue.base + stations.clip(None, min(max(queue.line, here), queue.length))
+            held: Floats = np.minimum(stations, min(max(queue.line, here), queue.length))
+            return queue.base + held
         turned = stations - queue.length
         beyond = move.exit.base + np.minimum(turned - move.length, max(move.exit.line, 0.0))
         onward = np.where(turned < move.length, move.base + turned, beyond)
