@@ -76,8 +76,9 @@ def accepts(tracker: Tracker, field: Field, belt: Belts, points: Floats) -> bool
 def replay(tracker: Tracker, points: Floats) -> bool:
     """Whether a car drives on through those with no cut, and ends on the track."""
     for point in points.tolist():  # No rule goes by the time.
-        if any(each.kind == "cut" for each in tracker.update(0.0, *point)):
-            return False
+        for event in tracker.update(0.0, *point):
+            if event.kind == "cut":
+                return False
     return not tracker.off_track
 
 
