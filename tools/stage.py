@@ -23,6 +23,8 @@ from mathutils import Euler, Vector
 Steps = Iterator[None]
 Pixel = tuple[int, int]
 
+_PACKAGE = "bl_ext.user_default.trackwright"
+
 
 class Stage:
     def __init__(self, pictures: Path) -> None:
@@ -49,7 +51,7 @@ class Stage:
         return bpy.context.temp_override(window=self.window, area=self.area, region=self.region())
 
     def module(self, name: str) -> ModuleType:
-        return importlib.import_module(f"bl_ext.user_default.trackwright.{name}")
+        return importlib.import_module(f"{_PACKAGE}.{name}")
 
     def level(self) -> Any:
         return self.module("addon.scene.reader").read_level(bpy.context.scene)
@@ -193,19 +195,33 @@ class Stage:
         subprocess.run(["convert", path, *options, f"PNG8:{path}"], check=True)
 
 
-def _perform(archive: str, script: str, name: str, pictures: str) -> Steps:
+def _install(archive: Path) -> None:
+    """Keep a copy with its bytecode for window.py, since compiling the add-on takes seconds."""
+    kept = archive.with_name("extensions")
+    if kept.exists():
+        bpy.ops.preferences.addon_enable(module=_PACKAGE)
+        return
+    bpy.ops.extensions.package_install_files(
+        filepath=str(archive), repo="user_default", enable_on_install=True
+    )
+    shutil.copytree(bpy.utils.user_resource("EXTENSIONS"), kept)
+
+
+def _perform(archive: str, script: str, name: str, pictures: str, draft: str = "") -> Steps:
     stage = Stage(Path(pictures))
+    if draft:
+        bpy.context.preferences.system.use_overlay_smooth_wire = False
+        overlay = stage.space.overlay
+        overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
+        overlay.show_ortho_grid = False
     bpy.context.preferences.view.smooth_view = 0
     bpy.context.preferences.view.show_tooltips = False
     bpy.context.preferences.system.viewport_aa = "OFF"  # Each sample is a redraw, on the CPU.
     yield from stage.move(stage.mouse)
     yield from stage.press("ESC")  # Closes the splash screen.
     with stage.viewport():
-        bpy.ops.extensions.package_install_files(
-            filepath=archive, repo="user_default", enable_on_install=True
-        )
-    while not hasattr(bpy.types.Object, "trackwright_node"):
-        yield
+        _install(Path(archive))
+    assert _PACKAGE in bpy.context.preferences.addons, "Blender could not enable the add-on."
     yield from stage.wait()
     sys.path.insert(0, str(Path(script).parent))
     yield from runpy.run_path(script)[name](stage)

@@ -1,9 +1,12 @@
 """Running a scenario in a windowed Blender that has the built zip installed."""
 
+import atexit
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import debian13
@@ -21,10 +24,19 @@ def blender_command() -> list[str] | None:
     return debian13.command("blender", screen=True, folder=ROOT) if debian13.is_ready() else None
 
 
-def play(script: Path, name: str, pictures: Path) -> str:
+@cache
+def _archive() -> Path:
+    """The built zip. The first Blender to install it leaves a copy of the result beside it."""
+    folder = Path(tempfile.mkdtemp(prefix="trackwright-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return build(folder)
+
+
+def play(script: Path, name: str, pictures: Path, *, draft: bool = False) -> str:
     """Run the generator `name` of a script (see stage.py), and return Blender's output.
 
     It fails if the scenario does, or if Blender prints a traceback, as it does for a broken panel.
+    A `draft` has no floor grid and no smoothed lines, which halves the time that a frame takes.
     """
     command = blender_command()
     if command is None:
@@ -32,7 +44,9 @@ def play(script: Path, name: str, pictures: Path) -> str:
     pictures.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="trackwright-") as profile:
         options = ["--factory-startup", "--enable-event-simulate", "-p", "0", "0", "1600", "1000"]
-        scenario = [build(Path(profile)), script.resolve(), name, pictures.resolve()]
+        scenario = [_archive(), script.resolve(), name, pictures.resolve(), *["draft"] * draft]
+        if (installed := _archive().with_name("extensions")).exists():
+            shutil.copytree(installed, Path(profile, "extensions"))
         done = subprocess.run(
             [*command, *options, "--python", ROOT / "tools" / "stage.py", "--", *scenario],
             cwd=ROOT,

@@ -24,7 +24,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stages: [lint types demo tests, sweeps, engines, windowed, blender42, blender52]
+        stages: [lint types demo tests, sweeps, engines, windowed, blender42, blender52, matrix]
     steps:
       - name: Install git, without which the checkout is no clone
         run: apt-get update -q && apt-get install -y -q --no-install-recommends ca-certificates git

@@ -1,6 +1,7 @@
 """An operator that fails midway, for any reason, leaves the file as it was."""
 
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
@@ -136,13 +137,30 @@ def edited_mesh(_folder):
     bpy.ops.object.mode_set(mode="EDIT")
 
 
+_SIMPLIFIED = {}
+
+
+def simplify(_folder):
+    """The core takes most of a second, so it is asked each question only once."""
+    module = installed("addon.operators.track_shape")
+
+    def remembered(*arguments, real=module.simplify, **options):
+        question = repr((arguments, options))
+        if question not in _SIMPLIFIED:
+            _SIMPLIFIED[question] = real(*arguments, **options)
+        return _SIMPLIFIED[question]
+
+    with mock.patch.object(module, "simplify", remembered):
+        return ops.simplify_track(whole=True, tolerance=2)
+
+
 CASES = {
     "resample": (lived_in_track, lambda _: ops.resample_track(whole=True, spacing=30)),
     "reverse": (lived_in_track, lambda _: ops.reverse_track()),
     "dissolve": (lived_in_track, lambda _: ops.dissolve_nodes()),
     "drop": (lived_in_track, lambda _: ops.drop_track(whole=True)),
     "follow hills": (lived_in_track, lambda _: ops.drop_track(whole=True, follow_hills=True)),
-    "simplify": (lived_in_track, lambda _: ops.simplify_track(whole=True, tolerance=2)),
+    "simplify": (lived_in_track, simplify),
     "move": (lived_in_track, lambda _: ops.move_nodes(offset=(3, 0, 1))),
     "new track": (lived_in_track, lambda _: ops.new_track(nodes=8)),
     "rebuild": (painted_track, lambda _: ops.build_track_mesh()),

@@ -3,8 +3,10 @@
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import sys
+from itertools import pairwise, product
 
 import pytest
 
@@ -60,6 +62,58 @@ def test_ci_lists_each_stage_and_runs_none_if_one_is_misspelt():
     assert status == 2
     assert said.startswith("There is no stage called 'tpyes'.")
     assert re.findall(r"^([a-z0-9]+) ", said, re.M) == STAGES
+
+
+def is_picked(folder, mark, words):
+    """Whether pytest with these arguments runs a test in this folder that has this mark."""
+    words = ["-m", "not slow and not exhaustive"] if words == [] else words
+    values = {
+        option: [b for a, b in pairwise(words) if a == option] for option in ("-m", "--ignore")
+    }
+    named = [each for each in words if each.startswith("tests/") and each not in values["--ignore"]]
+    marks = {each: each == mark for each in ("slow", "exhaustive")}
+    reached = folder in named if named else folder not in values["--ignore"]
+    return reached and eval(*values["-m"], marks)
+
+
+def test_a_plain_ci_run_leaves_out_no_test_and_the_add_on_meets_each_blender():
+    runs = []
+    for stage, body in re.findall(r"^stage_(\w+)\(\) \{(.*?)^\}", CI, re.M | re.S):
+        for name, value in re.findall(r'^(QUICK|SLOW)="(.*)"', CI, re.M):
+            body = body.replace(f"${name}", value)
+        runs += [(stage, shlex.split(each)) for each in re.findall(r"pytest(.*)", body)]
+    plain = re.findall(r"^(\w+) ", re.search(r'STAGES="(.*?)"', CI, re.S)[1], re.M)
+    whole = [(x, words) for x, words in runs if x in plain and "--first-cases" not in words]
+
+    def stages(folder, mark):
+        return {stage for stage, words in whole if is_picked(f"tests/{folder}", mark, words)}
+
+    folders = {each.relative_to(ROOT).parts[1] for each in ROOT.glob("tests/**/test_*.py")}
+    kinds = product(folders, ("quick", "slow", "exhaustive"))
+    assert [each for each in kinds if not stages(*each)] == []
+    assert stages("addon", "quick") == {"tests", "blender42", "blender52"}
+
+
+def test_a_stage_that_fails_beside_the_others_fails_the_run_and_shows_why(tmp_path):
+    require(os.name == "posix" and shutil.which("bash"), "needs bash")
+    for folder in (".ci", ".venv", "bin"):
+        (tmp_path / folder).mkdir()
+    shutil.copy(ROOT / ".ci" / "run", tmp_path / ".ci")
+    for name in ("uv", "npm"):
+        (tmp_path / "bin" / name).write_text('#!/bin/sh\necho "ran $*"\n[ "$2" != "$BROKEN" ]\n')
+        (tmp_path / "bin" / name).chmod(0o755)
+
+    def ci(broken):
+        path = f"{tmp_path / 'bin'}:{os.environ['PATH']}"
+        words = "bash", ".ci/run", "lint", "demo", "tests"
+        return run(*words, cwd=tmp_path, PATH=path, BROKEN=broken)
+
+    status, said = ci("nothing")
+    assert (status, re.findall(r"== (\w+) passed", said)) == (0, ["lint", "demo", "tests", "All"])
+    status, said = ci("ruff")
+    assert (status, re.findall(r"== (\w+) passed", said)) == (1, ["demo"])
+    assert "== lint\nran run ruff check .\n" in said
+    assert said.endswith("== lint FAILED\n")
 
 
 def test_the_workflow_runs_every_stage_on_linux():

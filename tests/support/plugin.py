@@ -24,6 +24,22 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 _MOST_WORKERS = 4  # Each starts a Blender of its own.
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--first-cases", action="store_true", help="Of a test with parameters, run one case only."
+    )
+
+
+@pytest.hookimpl(trylast=True)  # After `-m` has chosen.
+def pytest_collection_modifyitems(config, items):
+    if config.option.first_cases:
+        firsts = {}
+        for item in items:
+            firsts.setdefault(item.nodeid.partition("[")[0], item)
+        config.hook.pytest_deselected(items=list({*items} - {*firsts.values()}))
+        items[:] = firsts.values()
+
+
 def _picks_by_name(config):
     return bool(config.option.file_or_dir or config.option.keyword)
 
@@ -52,6 +68,7 @@ def pytest_collect_directory(path, parent):
 def pytest_collection_finish():
     """What is loaded by now stays to the end, so the garbage collector need not look at it."""
     gc.freeze()
+    gc.set_threshold(20_000)  # At the default of 700, it takes a 25th of the time.
 
 
 _STATUS = pytest.StashKey[int]()

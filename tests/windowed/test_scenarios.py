@@ -21,6 +21,6 @@ SCENARIOS = [
 def test_scenario(script, name):
     require(blender_command(), MISSING)
     require(importlib.util.find_spec("bpy"), "needs the bpy wheel to build the zip")
-    output = play(script, name, ROOT / "out" / "windowed")
+    output = play(script, name, ROOT / "out" / "windowed", draft=True)
     # Blender only prints these, for a misspelt property or operator in a panel.
     assert not re.search(r"rna_uiItem|RNA_\w+: |unknown operator", output), output
