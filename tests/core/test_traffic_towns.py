@@ -53,7 +53,7 @@ def test_a_minute_of_traffic_has_no_fault(build, tmp_path):
 def test_ten_minutes_of_traffic_have_no_fault(build, side, seed, density, tmp_path):
     trace, export = judge_files(build(side), tmp_path, seconds=600.0, seed=seed, density=density)
     assert trace.times[-1] == pytest.approx(600.0)
-    assert all(len(checker.crossings(trace, line)[0]) for line in export["stop_lines"])
+    assert all(len(rows) for rows, _ in checker.crossings(trace, export["stop_lines"]))
 
 
 @pytest.mark.parametrize("step", slow_except([0.01, 0.04, 0.25, 0.5], 0.25, 0.5))
@@ -67,7 +67,7 @@ def test_no_entry_on_red_and_no_overlap_at_any_step(step, green, yellow, all_red
     trace = checker.trace_of(drive(roads, 8, seconds=min(240.0, 5000 * step), step=step))
     export = export_of(roads, tmp_path)
     assert checker.all_faults(trace, export) == []
-    assert sum(len(checker.crossings(trace, line)[0]) for line in export["stop_lines"]) > 30
+    assert sum(len(rows) for rows, _ in checker.crossings(trace, export["stop_lines"])) > 30
 
 
 @settings(max_examples=15)

@@ -74,34 +74,69 @@ def _faults(trace, what, rows, cars):
     ]
 
 
+def _near_pairs(places, reach):
+    """The rows and the two cars wherever they are within reach, by a sweep across each row."""
+    along = (places * np.exp(1j)).real  # At a slant, so that a queue is not all at one place.
+    order = np.argsort(along, axis=1)
+    along, found = np.take_along_axis(along, order, axis=1), [np.zeros((3, 0), int)]
+    rows, ranks = np.nonzero(np.isfinite(along))
+    for gap in range(1, places.shape[1]):
+        within = ranks + gap < places.shape[1]
+        rows, ranks = rows[within], ranks[within]
+        within = along[rows, ranks + gap] - along[rows, ranks] <= reach
+        rows, ranks = rows[within], ranks[within]
+        cars = np.sort([order[rows, ranks], order[rows, ranks + gap]], axis=0)
+        near = np.abs(places[rows, cars[0]] - places[rows, cars[1]]) <= reach
+        found.append(np.vstack([rows, cars])[:, near])
+    return np.hstack(found)
+
+
 def overlaps(trace):
     """By separating axes, for every pair of cars in every row."""
-    faults = []
-    for car in range(trace.places.shape[1] - 1):
-        apart = trace.places[:, car + 1 :] - trace.places[:, car, None]
-        rows, others = np.nonzero(apart.real**2 + apart.imag**2 < LENGTH**2 + WIDTH**2)
-        apart, others = apart[rows, others], others + car + 1
-        a, b = trace.forwards[rows, car], trace.forwards[rows, others]
-        hit = np.abs(trace.heights[rows, car] - trace.heights[rows, others]) < HEIGHT
-        for axis in (a, 1j * a, b, 1j * b):
-            reach = sum(
-                LENGTH / 2 * np.abs((each / axis).real) + WIDTH / 2 * np.abs((each / axis).imag)
-                for each in (a, b)
-            )
-            hit &= np.abs((apart / axis).real) < reach
-        faults += _faults(trace, f"overlap with car {car}", rows[hit], others[hit])
-    return faults
+    rows, cars, others = _near_pairs(trace.places, np.hypot(LENGTH, WIDTH))
+    apart = trace.places[rows, others] - trace.places[rows, cars]
+    a, b = trace.forwards[rows, cars], trace.forwards[rows, others]
+    hit = np.abs(trace.heights[rows, cars] - trace.heights[rows, others]) < HEIGHT
+    for axis in (a, 1j * a, b, 1j * b):
+        reach = sum(
+            LENGTH / 2 * np.abs((each / axis).real) + WIDTH / 2 * np.abs((each / axis).imag)
+            for each in (a, b)
+        )
+        hit &= np.abs((apart / axis).real) < reach
+    return [
+        f"overlap with car {car}: car {other} at {trace.times[row]:.2f} s"
+        for car, row, other in sorted(zip(cars[hit], rows[hit], others[hit], strict=True))
+    ]
 
 
-def crossings(trace, line):
-    """The rows before, and the cars, where a nose crosses the stop line going forwards."""
-    (ax, ay, az), (bx, by, _) = line["points"]
-    start, end, forward = complex(ax, ay), complex(bx, by), complex(*line["forward"][:2])
-    noses = (trace.places + trace.forwards * LENGTH / 2 - (start + end) / 2) / forward
-    rows, cars = np.nonzero((noses.real[:-1] <= 0) & (noses.real[1:] > 0))
-    on_line = np.abs(noses.imag[rows, cars]) < abs(end - start) / 2
-    on_line &= np.abs(trace.heights[rows, cars] - az) < HEIGHT
-    return rows[on_line], cars[on_line]
+def crossings(trace, lines):
+    """For each stop line: the rows before, and the cars, where a nose crosses it going forwards."""
+    if not lines:
+        return
+    noses = trace.places + trace.forwards * LENGTH / 2
+    strides = np.abs(np.diff(noses, axis=0))
+    moving = np.flatnonzero(strides > 0)
+    moving = moving[np.argsort(noses.flat[moving].real)]
+    xs, longest = noses.flat[moving].real, strides.flat[moving].max(initial=0.0)
+    for line in lines:
+        (ax, ay, az), (bx, by, _) = line["points"]
+        start, end, forward = complex(ax, ay), complex(bx, by), complex(*line["forward"][:2])
+        middle, reach = (start + end) / 2, abs(end - start) + longest
+        first, last = np.searchsorted(xs, [middle.real - reach, middle.real + reach])
+        rows, cars = np.divmod(np.sort(moving[first:last]), noses.shape[1])
+        before, after = ((noses[each, cars] - middle) / forward for each in (rows, rows + 1))
+        on_line = (before.real <= 0) & (after.real > 0)
+        on_line &= np.abs(before.imag) < abs(end - start) / 2
+        on_line &= np.abs(trace.heights[rows, cars] - az) < HEIGHT
+        yield rows[on_line], cars[on_line]
+
+
+def _passages(trace, export, control):
+    """The stop line, the row and the car of each crossing at such a junction."""
+    lines = [line for line in export["stop_lines"] if line["control"] == control]
+    for line, crossed in zip(lines, crossings(trace, lines), strict=True):
+        for row, car in zip(*crossed, strict=True):
+            yield line, row, car
 
 
 def colour_at(light, time):
@@ -111,23 +146,19 @@ def colour_at(light, time):
 
 def red_entries(trace, export):
     lights, faults = {light["name"]: light for light in export["lights"]}, []
-    for line in (line for line in export["stop_lines"] if line["control"] == "light"):
-        for row, car in zip(*crossings(trace, line), strict=True):
-            if "red" in [colour_at(lights[line["light"]], t) for t in trace.times[row : row + 2]]:
-                faults += _faults(trace, f"red light at waypoint {line['waypoint']}", [row], [car])
+    for line, row, car in _passages(trace, export, "light"):
+        if "red" in [colour_at(lights[line["light"]], t) for t in trace.times[row : row + 2]]:
+            faults += _faults(trace, f"red light at waypoint {line['waypoint']}", [row], [car])
     return faults
 
 
 def rolled_stops(trace, export):
     """A car must have stood still within the last 2 m before a stop sign's line."""
     faults, steps = [], np.abs(trace.travel)
-    for line in (line for line in export["stop_lines"] if line["control"] == "stop"):
-        for row, car in zip(*crossings(trace, line), strict=True):
-            before = steps[:row, car][::-1]
-            if not np.any(before[np.cumsum(before) < 2.0] < STANDING * trace.step):
-                faults += _faults(
-                    trace, f"rolled stop at waypoint {line['waypoint']}", [row], [car]
-                )
+    for line, row, car in _passages(trace, export, "stop"):
+        before = steps[:row, car][::-1]
+        if not np.any(before[np.cumsum(before) < 2.0] < STANDING * trace.step):
+            faults += _faults(trace, f"rolled stop at waypoint {line['waypoint']}", [row], [car])
     return faults
 
 
