@@ -12,7 +12,10 @@ from throwaway import start_blender
 PICTURE = ROOT / "docs" / "images" / "web.png"
 _TO_THE_BRIDGE = """() => {
   const { game, race } = playing;
-  const isNear = ({ point: [x, y, z] }) => z < 10 && Math.hypot(x - 40, y - 40) < 20;
+  const { sectors, derived, rules } = race.track;
+  const bridge = sectors.filter(({ index }) => derived.sectors[index].span === "bridge");
+  const isNear = ({ point }) =>
+    bridge.some((each) => each.gap(point) < rules.width && each.middle[2] > point[2] + 3);
   game.loop.stop();
   while (!isNear(race.player) && race.time < 200) game.headlessStep(0, 1000 / 60);
   game.step(0, 0);
