@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from ...check import check
 from ...diagnostics import Diagnostic
+from ...tables import one_line
 from ..advice import advice
 from ..arguments import Report, load_level
 
@@ -24,7 +25,7 @@ def run(arguments: argparse.Namespace) -> Report:
 
 
 def listed(diagnostics: Iterable[Diagnostic]) -> list[str]:
-    return [f"{each.severity}: {each} [{each.code}]" for each in diagnostics]
+    return [one_line(f"{each.severity}: {each} [{each.code}]") for each in diagnostics]
 
 
 def failure(

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from ...formats.destination import destination
 from ...formats.tiled.maps import ORIGIN
 from ...mending.whole import fix_all
+from ...tables import one_line
 from ..arguments import Report, given, load_file
 from ..options import add_options
 from ..outputs import print_warnings
@@ -51,4 +52,4 @@ def run(arguments: argparse.Namespace) -> Report:
         "format": target.writer.name if target else None,
         "warnings": list(warnings),
     }
-    return Report("\n".join(lines), data, why)
+    return Report("\n".join(map(one_line, lines)), data, why)

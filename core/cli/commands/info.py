@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from ...check import compile_level
+from ...tables import one_line
 from ...track.geometry import TrackGeometry
 from ..arguments import Report, load_level
 from .check import failure
@@ -43,7 +44,7 @@ def run(arguments: argparse.Namespace) -> Report:
     counts = {"errors": severities.count("error"), "warnings": severities.count("warning")}
     if severities:
         lines.append("Errors {errors}, warnings {warnings}".format(**counts))
-    text = "\n".join(lines) or "The level is empty."
+    text = "\n".join(map(one_line, lines)) or "The level is empty."
     return Report(
         text, {"tracks": tracks, "roads": roads, **counts}, failure(compiled.diagnostics, arguments)
     )

@@ -15,6 +15,7 @@ from ...level import Track
 from ...line.learn import learn_line
 from ...line.optimise import Objective, optimise_line
 from ...line.speed import speed_profile
+from ...tables import one_line
 from ...track.geometry import compile_track
 from ..arguments import Report, add_track_option, given, load_file, zero_or_more
 from ..options import add_options
@@ -84,7 +85,7 @@ def run(arguments: argparse.Namespace) -> Report:
         "warnings": list(warnings),
         **details,
     }
-    return Report("\n".join([summary, *notes]), data)
+    return Report("\n".join(map(one_line, [summary, *notes])), data)
 
 
 def _check_outputs(arguments: argparse.Namespace) -> Destination | None:
