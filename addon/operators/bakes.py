@@ -1,6 +1,8 @@
 """What every bake shares: playing it, Clear, and its cameras."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
 from bpy.props import EnumProperty, IntProperty
@@ -30,6 +32,7 @@ from .lengthy import RUNNING, Lengthy, busy
 
 _SLICE = 0.08  # Seconds of work between redraws, unless redrawing takes longer.
 _LONGEST_SLICE = 0.3
+_NEVER = 2**30
 _NAVIGATION = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER", "WINDOW")
 
 
@@ -46,11 +49,26 @@ def _show_whole_timeline(context: bpy.types.Context) -> None:
                 bpy.ops.action.view_all()
 
 
+@contextmanager
+def _no_full_collections() -> Iterator[None]:
+    """A town's bake makes so many lasting objects that going through them took a fifth of its time.
+
+    Python still collects young garbage meanwhile, and the rest afterwards.
+    """
+    thresholds = gc.get_threshold()
+    gc.set_threshold(*thresholds[:2], _NEVER)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 class Baking(Lengthy):
     """From the interface it pauses the timeline, and plays the bake once that is made."""
 
     def run(self, context: bpy.types.Context) -> str | None:
-        message = super().run(context)
+        with _no_full_collections():
+            message = super().run(context)
         context.scene.frame_set(context.scene.frame_current)
         return message
 
@@ -59,6 +77,10 @@ class Baking(Lengthy):
             self._was_playing = is_playing(context)
             play(context, False)
         return super().invoke(context, event)
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        with _no_full_collections():
+            return super().modal(context, event)
 
     def turn(self, rested: float) -> float:
         return min(max(_SLICE, 2.0 * rested), _LONGEST_SLICE)

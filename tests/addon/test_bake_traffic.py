@@ -1,3 +1,4 @@
+import gc
 from dataclasses import replace
 
 import numpy as np
@@ -192,3 +193,22 @@ def test_instanced_lights_change_in_gltf(instancing, tmp_path):
             assert each.get("scale", [1] * 3) == pytest.approx([1] * 3, abs=0.01)
             assert (each["name"], "scale") not in curves
         assert max(np.linalg.norm(each.get("translation", [0])) for each in domes) > 5
+
+
+def test_a_bake_puts_off_full_collections_and_then_restores_them_even_if_it_fails():
+    blender.add(Level(roads=towns.star()))
+    before, generations = gc.get_threshold(), []
+
+    def note(_phase, info):
+        generations.append((info["generation"], gc.get_threshold()[2]))
+
+    gc.callbacks.append(note)
+    try:
+        ops.bake_traffic(cars=1, seconds=1)
+    finally:
+        gc.callbacks.remove(note)
+    assert any(generation < 2 and threshold > 1e6 for generation, threshold in generations)
+    assert gc.get_threshold() == before
+    with pytest.raises(RuntimeError, match="timeline holds"):
+        ops.bake_traffic(cars=1, seconds=50_000)
+    assert gc.get_threshold() == before
