@@ -7,8 +7,10 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -17,6 +19,8 @@ import circuits  # noqa: E402
 
 Job = Callable[[], object]
 
+SAME_COST = 1.25
+"""The most that still counts as the same cost, given the noise of timing."""
 _LINEAR = 1.5
 
 
@@ -52,7 +56,7 @@ def linearity(name: str, jobs: Sequence[Job], sizes: tuple[int, int]) -> Iterato
     """The time and the memory for each point of a large job, over those of a small one."""
     for measure, unit, (small, large) in (
         ("time", "µs", [1e6 * each for each in best_times(*jobs, repeats=3)]),
-        ("memory", "bytes", [_peak_memory(job) for job in jobs]),
+        ("memory", "bytes", [peak_memory(job) for job in jobs]),
     ):
         ratio, detail = (
             large / small * sizes[0] / sizes[1],
@@ -61,12 +65,23 @@ def linearity(name: str, jobs: Sequence[Job], sizes: tuple[int, int]) -> Iterato
         yield Figure(f"{name}, {measure}", ratio, detail, at_most=_LINEAR)
 
 
-def _peak_memory(job: Job) -> int:
+def peak_memory(job: Job) -> int:
+    """In bytes."""
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
+
+
+@contextmanager
+def without_handlers(bpy: Any) -> Iterator[None]:
+    """So that an update costs only what Blender itself does."""
+    listeners = bpy.app.handlers.depsgraph_update_post
+    ours = listeners[:]
+    listeners.clear()
+    yield
+    listeners.extend(ours)
 
 
 def circuit_path(name: str, kind: str = "tracks") -> Path:

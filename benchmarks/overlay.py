@@ -19,7 +19,7 @@ from dataclasses import replace
 from typing import Any
 from unittest.mock import patch
 
-from measure import Figure, Job, best_times, circuit_path, report
+from measure import Figure, Job, best_times, circuit_path, report, without_handlers
 
 from throwaway import installed, start_blender
 
@@ -41,12 +41,9 @@ def jobs(track: Any) -> tuple[Job, Job, Job]:
         layer.update()
 
     def alone() -> None:
-        listeners = bpy.app.handlers.depsgraph_update_post
-        ours = listeners[:]
-        listeners.clear()
-        move()
-        move()
-        listeners.extend(ours)
+        with without_handlers(bpy):
+            move()
+            move()
 
     def with_overlay() -> None:
         with bpy.context.temp_override(scene=scene, view_layer=layer):

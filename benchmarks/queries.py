@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import shapely
-from measure import ROOT, Figure, best_times, circuit_path, report
+from measure import ROOT, SAME_COST, Figure, best_times, circuit_path, report
 
 from trackwright import Locator, Tracker, TrackGeometry, compile_track, load, pose_at
 
@@ -29,7 +29,6 @@ from support.driving import subdivided
 POINTS = 100_000
 SPEED = 50.0
 RATE = 60.0
-SAME_COST = 1.25  # The most that still counts as "the same", given the noise of timing.
 OFF_THE_ROAD = {"in the run-off": (0.5, 1.5, 2.5), "beyond the run-off": (3.5, 6.0, 23.0)}
 """Metres from the road's edge."""
 

@@ -29,13 +29,12 @@ for iteration counts.
 """
 
 import sys
-import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import trajectory_planning_helpers as tph
-from measure import Figure, best_times, circuit_path, report
+from measure import Figure, best_times, circuit_path, peak_memory, report
 from scipy.interpolate import CubicSpline
 
 from circuits import CIRCUITS
@@ -122,14 +121,6 @@ def lap_times() -> Iterator[Figure]:
     yield Figure("Worst lap time gap on the same path, %", worst, detail, at_most=0.5)
 
 
-def peak_memory(job: Callable[[], object]) -> float:
-    tracemalloc.start()
-    job()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def growth(track: Track) -> Iterator[Figure]:
     tracks = (track, subdivided(track, 10))
     for objective in ("curvature", "time"):
@@ -139,7 +130,7 @@ def growth(track: Track) -> Iterator[Figure]:
         ]
         for what, unit, (small, large) in (
             ("Time", "s", best_times(*jobs, repeats=3)),
-            ("Memory", "MB", [peak_memory(job) for job in jobs]),
+            ("Memory", "MB", [peak_memory(job) / 1e6 for job in jobs]),
         ):
             name = f"{what} at ten times the nodes, {objective}"
             yield Figure(name, large / small, f"{small:.3g} {unit} to {large:.3g} {unit}", None, 15)

@@ -22,7 +22,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from measure import ROOT, Figure, report
+from measure import ROOT, SAME_COST, Figure, report
 
 import trackwright as tw
 
@@ -32,7 +32,6 @@ from support.vectors import runtime_project
 
 HERE = Path(__file__).resolve().parent
 STEP = 50.0 / 60.0
-SAME_COST = 1.25  # The most that still counts as "the same", given the noise of timing.
 SIZES = (1, 10)
 HALF_WIDTH, RUN_OFF = 5.0, 3.0
 ROAD = "on the road"

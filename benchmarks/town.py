@@ -23,7 +23,7 @@ from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
-from measure import Figure, report
+from measure import Figure, report, without_handlers
 
 from throwaway import installed, start_blender
 
@@ -109,18 +109,12 @@ class Drag:
         with bpy.context.temp_override(scene=self.scene, view_layer=self.layer):
             with patch.object(drags, "is_held", lambda: True):
                 self.time("first", self.step)
-                self.alone()
+                with without_handlers(bpy):
+                    self.time("blender", self.move)
                 for _ in range(STEPS):
                     self.time("step", self.step)
                 self.uploaded = self.new_points
             self.time("release", self.release)
-
-    def alone(self) -> None:
-        listeners = bpy.app.handlers.depsgraph_update_post
-        ours = listeners[:]
-        listeners.clear()
-        self.time("blender", self.move)
-        listeners.extend(ours)
 
     def describe(self) -> str:
         ms = {name: f"{seconds * 1e3:.1f} ms" for name, seconds in self.best.items()}

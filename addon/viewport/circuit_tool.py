@@ -103,7 +103,7 @@ def _preview(streets: _Streets, stops: Sequence[int], pointed: int | None) -> Dr
         except TrackwrightError as error:
             label, colour = str(error), shapes.FAULT
         here = np.array([waypoints[pointed].position])
-        drawing += [Dots(here, colour, 12.0), Labels(here, lambda _: label, colour, -1.0)]
+        drawing += [Dots(here, colour, 12.0), shapes.caption(here, label, colour)]
     route = route or _route(streets, stops)
     return [*(_way(streets, route) if route else ()), *drawing]
 

@@ -82,8 +82,7 @@ class Drive:
 
     def glimpse(self, car: int) -> Glimpse:
         """Where the car is at `clock`, which is within the last step."""
-        before, after = self._before[car], self.states[car]
-        back = min((self.race.time - self.clock) / self.race.step_seconds, 1.0)
+        before, after, back = self._before[car], self.states[car], self._share_back()
         x, y, z = (b + (a - b) * back for a, b in zip(before.position, after.position, strict=True))
         heading = after.heading + math.remainder(before.heading - after.heading, 360.0) * back
         pitch = after.pitch + (before.pitch - after.pitch) * back
@@ -92,8 +91,7 @@ class Drive:
 
     def town(self) -> CarPoses:
         """The same for the traffic, in a race that has it."""
-        back = min((self.race.time - self.clock) / self.race.step_seconds, 1.0)
-        return between(self._town[0], self._town[1], 1.0 - back)
+        return between(self._town[0], self._town[1], 1.0 - self._share_back())
 
     def banner(self) -> str:
         """What to tell the driver, in large letters."""
@@ -110,6 +108,10 @@ class Drive:
         """What the car is on."""
         state = self.state
         return "Airborne" if state.airborne else (state.surface or "").title()
+
+    def _share_back(self) -> float:
+        """How much of the last step lies beyond `clock`."""
+        return min((self.race.time - self.clock) / self.race.step_seconds, 1.0)
 
     def _read_states(self) -> list[CarState]:
         return [self.race.state(car) for car in range(self.race.settings.cars)]

@@ -47,11 +47,10 @@ def keymap(click: str, hover: str, **keys: str) -> tuple[Any, ...]:
     return tuple((f"trackwright.{name}", event, None) for name, event in events.items())
 
 
-class PenOperator(Action):
+class ToolOperator(Action):
     """An operator that belongs to a tool, and takes the mouse."""
 
     bl_options = {"REGISTER", "UNDO", "INTERNAL"}
-    pen: ClassVar[AnyPen]
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
@@ -60,6 +59,10 @@ class PenOperator(Action):
 
     def run(self, context: bpy.types.Context) -> None:
         raise TrackwrightError("This takes the mouse; use it through its tool.")
+
+
+class PenOperator(ToolOperator):
+    pen: ClassVar[AnyPen]
 
     def try_click(
         self, context: bpy.types.Context, event: bpy.types.Event, pen: AnyPen | None = None

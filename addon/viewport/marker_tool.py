@@ -24,12 +24,12 @@ from ..scene.game_markers import game_markers_by_id, selected_game_markers
 from ..scene.ownership import require_local
 from ..scene.parts import TRACK, parts, select, visible_collections
 from ..scene.placing import unlocked
-from ..scene.screen import NO_VIEWPORT, eye_of, viewport_in
+from ..scene.screen import eye_of, viewport_in
 from ..scene.typed import Attached
 from . import marker_overlay, pointer, shapes
-from .gestures import is_drag
+from .gestures import ToolOperator, is_drag
 from .painter import project, ui_scale
-from .shapes import Drawing, Labels
+from .shapes import Drawing
 
 _REACH = 10.0  # Pixels, for a marker that is too far off to aim within.
 _TRANSFORM = (
@@ -120,16 +120,7 @@ def _screen_right(context: bpy.types.Context) -> Vec3:
     return x, y, z
 
 
-class _InView(Action):
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return super().obstacle(context) if context.region_data is not None else NO_VIEWPORT
-
-    def run(self, context: bpy.types.Context) -> None:
-        raise TrackwrightError("This takes the mouse; use it through its tool.")
-
-
-class TRACKWRIGHT_OT_preview_markers(_InView):
+class TRACKWRIGHT_OT_preview_markers(ToolOperator):
     """Show what a click would do"""
 
     bl_idname = "trackwright.preview_markers"
@@ -144,7 +135,7 @@ class TRACKWRIGHT_OT_preview_markers(_InView):
 def _preview(context: bpy.types.Context, event: bpy.types.Event) -> Drawing:
     if pointed := _marker_at(context, event):
         at, label = np.array([pointed[1].position]), f"Select {pointed[1].kind} {pointed[1].id}"
-        return [Labels(at, lambda _: label, shapes.PREVIEW, -1.0)]
+        return [shapes.caption(at, label, shapes.PREVIEW)]
     if (found := _road_at(context, event)) is None:
         return ()
     options, at = MarkerOptions.of(context.scene), np.array([found.point])
@@ -153,11 +144,10 @@ def _preview(context: bpy.types.Context, event: bpy.types.Event) -> Drawing:
         require_local(found.part)
         new = laid(road, found.point, options.kind, itertools.count(), count)
     except TrackwrightError as error:
-        label = str(error)
-        return [Labels(at, lambda _: label, shapes.FAULT, -1.0)]
+        return [shapes.caption(at, str(error), shapes.FAULT)]
     label = new[0].kind if count == 1 else f"{count} × {new[0].kind}"  # noqa: RUF001
     drawn = marker_overlay.symbols(found.view.compiled, new, shapes.PREVIEW)
-    return [*drawn, Labels(at, lambda _: label, shapes.PREVIEW, -1.0)]
+    return [*drawn, shapes.caption(at, label, shapes.PREVIEW)]
 
 
 class TRACKWRIGHT_OT_place_markers(AddMarkers):
@@ -184,7 +174,7 @@ class TRACKWRIGHT_OT_place_markers(AddMarkers):
         return next(found, None) or super().part(context)
 
 
-class TRACKWRIGHT_OT_slide_markers(_InView):
+class TRACKWRIGHT_OT_slide_markers(ToolOperator):
     """Select the marker under the mouse. A drag slides it, and the others that are selected"""
 
     bl_idname = "trackwright.slide_markers"

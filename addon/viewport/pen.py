@@ -36,7 +36,7 @@ from ..scene.writer import new_part
 from . import pointer, shapes
 from .falloff import Falloff
 from .pointer import Aim, Pointed
-from .shapes import Drawing, Labels
+from .shapes import Drawing
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Pen(Generic[Data, Compiled]):
         size = eye_of(context).view_distance * unit_scale(context.scene) / 120.0
         ring = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.arange(16) * math.tau / 16])
         cursor = shapes.outlines((at + ring * size)[None], colour, 2.0)
-        drawing += [cursor, Labels(at, lambda _: label, colour, -1.0)]
+        drawing += [cursor, shapes.caption(at, label, colour)]
         pointer.show_preview(context, drawing if label else ())
 
     def _followers(

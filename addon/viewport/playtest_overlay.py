@@ -27,7 +27,7 @@ from ..scene.parts import TRACK, active_part, visible_collections
 from ..wording import counted
 from . import shapes
 from .painter import Rectangle, paint_plate, paint_text, text_width, ui_scale
-from .shapes import WHITE, Colour, Dots, Drawing, Drawn, Labels, Shape
+from .shapes import WHITE, Colour, Dots, Drawing, Drawn, Shape
 from .standings import OUTDATED, free_corner
 
 _CHEAT: Colour = (1.0, 0.3, 0.95, 1.0)
@@ -44,7 +44,6 @@ _COVER, _FAINT = 0.8, 0.12  # How much a count hides of the road, and how much n
 _PIN = 2.0
 _DASH = 0.5
 _MOST_STRIPS = 16
-_FIRST = -1.0  # The labels that want the least room are placed first.
 _ROW, _MARGIN, _SWATCH = 18.0, 8.0, 22.0  # Pixels, before the interface's scale.
 
 
@@ -109,7 +108,7 @@ def _pins(result: Result, outdated: bool) -> list[Drawn]:
         colour, foot = _STALE if outdated else _PINS[finding.severity], np.array([finding.position])
         head = foot + np.array([0.0, 0.0, _PIN * result.width])
         drawn += [shapes.segments(foot, head, colour, 2.0), Dots(head, colour, 9.0)]
-        drawn.append(_label(head, f"{number}. {title_of(finding.code)}", colour))
+        drawn.append(shapes.caption(head, f"{number}. {title_of(finding.code)}", colour))
     return drawn
 
 
@@ -149,14 +148,10 @@ def _dashes(path: Sequence[Vec3], length: float, colour: Colour) -> Drawn:
 def _gain(cut: Cut, verb: str, colour: Colour) -> Drawn:
     """Under the place, since a pin may stand on it."""
     at = np.array([cut.position])
-    label = _label(at, f"{verb} {seconds(cut.gain)}", colour)
+    label = shapes.caption(at, f"{verb} {seconds(cut.gain)}", colour)
     return replace(
         label, away_from=at + np.array([0.0, 0.0, 1e-3 * math.dist(cut.path[0], cut.position)])
     )
-
-
-def _label(at: Floats, text: str, colour: Colour) -> Labels:
-    return Labels(at, lambda _: text, colour, _FIRST)
 
 
 def paint_legend(context: bpy.types.Context) -> list[Rectangle]:

@@ -16,9 +16,10 @@ from ..operators.playtest import active_result
 from ..playtest.stored import PlaytestOptions, Result
 from ..scene.screen import NO_VIEWPORT, set_status, viewport_in
 from . import pointer, shapes
+from .gestures import NAVIGATION
 from .shapes import WHITE, Drawing, Labels
 
-_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD", "TIMER", "WINDOW")
+_NAVIGATION = (*NAVIGATION, "TIMER", "WINDOW")
 
 
 @lru_cache(maxsize=1)

@@ -16,7 +16,7 @@ from ...core.city.streets import round_an_edit
 from ...core.diagnostics import Diagnostic
 from ...core.level import Roads, Vec3
 from ..scene.live import RoadsView
-from . import road_layers, shapes
+from . import pointer, road_layers, shapes
 from .road_patches import patched, streets_of, whole
 from .road_shapes import arrowheads, polygons, ribbons, strokes, trace
 from .shapes import FAULT, PREVIEW, Colour, Drawing, Labels
@@ -39,13 +39,9 @@ class _Names(NamedTuple):
     """(names, 2): the places in `Roads.waypoints` between which each stands."""
 
 
-def _points(view: RoadsView) -> Floats:
-    return np.reshape([each.position for each in view.data.waypoints], (-1, 3))
-
-
 def _names(view: RoadsView) -> _Names:
     """A street is named on its longest links, far apart."""
-    links, points = view.data.links, view.derive(_points)
+    links, points = view.data.links, view.derive(pointer.positions)
     rows = {each.id: row for row, each in enumerate(view.data.waypoints)}
     named = [x for x in links if x.name and x.source in rows and x.target in rows]
     ends = np.array([(rows[x.source], rows[x.target]) for x in named], np.int64).reshape(-1, 2)
@@ -69,13 +65,13 @@ def _labels(roads: Roads, points: Floats, names: _Names) -> Drawing:
 
 
 def numbers(view: RoadsView) -> Drawing:
-    return _labels(view.data, view.derive(_points), view.derive(_names))
+    return _labels(view.data, view.derive(pointer.positions), view.derive(_names))
 
 
 def _numbers_in_a_drag(view: RoadsView) -> Drawing:
     if (base := view.base) is None:
         return numbers(view)
-    points, rows = base.derive(_points).copy(), base.derive(streets_of).rows
+    points, rows = base.derive(pointer.positions).copy(), base.derive(streets_of).rows
     for row in (row for id_ in view.changed for row in rows[id_]):
         points[row] = view.data.waypoints[row].position
     return _labels(view.data, points, base.derive(_names))

@@ -71,6 +71,11 @@ Drawn = Shape | Labels | Dots | Box
 Drawing = Sequence[Drawn]
 
 
+def caption(at: Floats, text: str, colour: Colour) -> Labels:
+    """One label, which is placed before any that could crowd it out."""
+    return Labels(at, lambda _: text, colour, -1.0)
+
+
 def faded(colour: ArrayLike, alpha: float) -> Floats:
     colours = np.array(colour, dtype=np.float64)
     colours[..., 3] = alpha

@@ -47,10 +47,6 @@ def profile_of(view: TrackView) -> SpeedProfile:
     return speed_profile(view.compiled)
 
 
-def _width_of(view: TrackView) -> float:
-    return usual_width(view.compiled)
-
-
 def _node_positions(view: TrackView) -> Floats:
     """A node is not in the middle of its gate at a pinch, at a mitre or on another road."""
     geometry, nodes = view.compiled, view.compiled.track.nodes
@@ -135,7 +131,7 @@ def gates(view: TrackView) -> Drawing:
 
 def arrows(view: TrackView) -> Drawing:
     geometry, links = view.compiled, view.compiled.sectors
-    widths = np.maximum(geometry.widths[links.source], view.derive(_width_of) / 100.0)
+    widths = np.maximum(geometry.widths[links.source], usual_width(view.compiled) / 100.0)
     marks = np.floor(running_total(links.lengths / widths) / _ARROW_SPACING)
     rows = np.flatnonzero((np.diff(marks) > 0) | (np.diff(links.routes, prepend=-2) != 0))
     return [_chevrons(geometry, rows, view.derive(_route_colours)[rows])]
@@ -150,11 +146,11 @@ def racing_line(view: TrackView) -> Drawing:
         path = route.points
         if route.lifts.any():
             path = path + np.outer(route.lifts, (0.0, 0.0, 1.0))
-            drawn.append(_flight_marks(route, path, view.derive(_width_of)))
+            drawn.append(_flight_marks(route, path, usual_width(view.compiled)))
         drawn.append(shapes.segments(path[:-1], path[1:], colours, 3.0))
     braking = [geometry.rows[each] for each in profile.braking_points]
     at, spans = geometry.line[braking], geometry.right[braking] - geometry.left[braking]
-    across = spans * (_BRAKING_MARK * view.derive(_width_of) / norm(spans).clip(1e-9))[:, None]
+    across = spans * (_BRAKING_MARK * usual_width(view.compiled) / norm(spans).clip(1e-9))[:, None]
     return [*drawn, shapes.segments(at - across, at + across, (1.0, 0.55, 0.1, 1.0), 4.0)]
 
 
@@ -173,7 +169,7 @@ def _line_in_a_drag(view: TrackView) -> Drawing:
 def _grey_line(view: TrackView) -> Drawing:
     line, links = view.compiled.line, view.compiled.sectors
     starts, ends = (line.take(each[links.routed], axis=0) for each in (links.source, links.target))
-    return _lifted([shapes.segments(starts, ends, _WAITING, 2.0)], view.derive(_width_of))
+    return _lifted([shapes.segments(starts, ends, _WAITING, 2.0)], usual_width(view.compiled))
 
 
 def _nothing(_view: TrackView) -> Drawing:
@@ -335,7 +331,7 @@ def _lifted(drawing: Drawing, width: float) -> Drawing:
 
 
 def _on_the_mesh(layer: Layer) -> Layer:
-    return lambda view: _lifted(layer(view), view.derive(_width_of))
+    return lambda view: _lifted(layer(view), usual_width(view.compiled))
 
 
 _ALL = (
