@@ -12,6 +12,7 @@ from ...core.line.speed import RouteSpeeds, SpeedProfile, speed_colours, speed_p
 from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
 from ...core.track.height import height_terms, road_height
+from ...core.track.layout import nodes_with
 from ...core.track.poses import grid_slots
 from ...core.track.section import usual_width
 from ..scene.live import TrackView
@@ -54,7 +55,7 @@ def _node_positions(view: TrackView) -> Floats:
     if geometry.track.shape == "smooth":
         for row in np.flatnonzero(geometry.pinched[: len(nodes)]).tolist():
             positions[row] = nodes[row].position
-        for row in geometry.nodes_with("corner"):
+        for row in nodes_with(geometry, "corner"):
             positions[row] = nodes[row].position
     if (seated := geometry.gates.seated) is not None:
         for row in np.flatnonzero(seated[: len(nodes)]).tolist():
@@ -247,7 +248,7 @@ def _label_order(count: int) -> Ints:
 
 def numbers(view: TrackView) -> Drawing:
     geometry, nodes = view.compiled, view.compiled.track.nodes
-    order, named = _label_order(len(nodes)), geometry.nodes_with("name")
+    order, named = _label_order(len(nodes)), nodes_with(geometry, "name")
 
     def text(row: int) -> str:
         node, station = nodes[row], geometry.stations[row]

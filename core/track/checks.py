@@ -18,7 +18,7 @@ from .corners import check_corners
 from .fit_of_car import smaller_preset
 from .gates import SHORTEST_LINK
 from .gradients import climbs, steepest_allowed
-from .layout import HEADING, STEER, Layout, nearest_nodes, per_layout
+from .layout import HEADING, STEER, Layout, nearest_nodes, nodes_with, per_layout
 from .marker_checks import check_markers
 from .meetings import meetings
 from .names import branch_name, node_label, node_name, node_names
@@ -109,7 +109,7 @@ def _node_values(layout: Layout, measures: Floats) -> Iterator[Finding]:
             sound = each.range.holds(measures[_MEASURED[each.name]])
             doubtful.update(() if sound.all() else np.flatnonzero(~sound).tolist())
         elif each.type is not bool:
-            doubtful.update(layout.nodes_with(each.name))
+            doubtful.update(nodes_with(layout, each.name))
     needs = {}
     if rows := sorted(doubtful):
         known = {name: measures[row, rows] for name, row in _MEASURED.items()}
@@ -117,10 +117,10 @@ def _node_values(layout: Layout, measures: Floats) -> Iterator[Finding]:
         needs = {rows[place]: need for place, need in found.items()}
     if not (near := np.abs(measures[:3]) <= FARTHEST).all():
         needs |= dict.fromkeys(np.flatnonzero(~near.all(axis=0)).tolist(), POSITION_NEED)
-    for i in layout.nodes_with("line_between"):
+    for i in nodes_with(layout, "line_between"):
         if not line_text.is_sound(nodes[i].line_between):
             needs.setdefault(i, "a line_between of numbers from -2 to 2, or centre the racing line")
-    for i in layout.nodes_with("branch"):
+    for i in nodes_with(layout, "branch"):
         if need := need_of(stored(nodes[i].branch), "branch "):
             needs.setdefault(i, need)
     for i in sorted(needs):
@@ -154,7 +154,7 @@ def _links(layout: Layout) -> Iterator[Finding]:
     doubtful = np.full(len(nodes), True)
     if len(index) == len(nodes):  # With shared ids, a link to a node's own id may lead to its twin.
         doubtful[layout.links.source[layout.links.leads_on]] = False
-        doubtful[layout.nodes_with("branch")] = True
+        doubtful[nodes_with(layout, "branch")] = True
     for node in [nodes[row] for row in np.flatnonzero(doubtful).tolist()]:
         for target in (node.next, node.branch.to) if node.branch else (node.next,):
             if target == node.id:

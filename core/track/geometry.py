@@ -18,7 +18,7 @@ from ..malformed import well_formed
 from ..precision import far_axes, stored_headings, stored_numbers
 from .checks import BLOCKING, CODES, check_track, may_block
 from .jumps import check_jumps
-from .layout import CORNER, HEADING, STEER, TURNED, Layout, lay_out, points_at
+from .layout import CORNER, HEADING, STEER, TURNED, Layout, inherit, lay_out, points_at
 from .links import links_of
 from .routes import trace
 from .search import Search, usual_clearance
@@ -109,7 +109,7 @@ def recompile(before: TrackGeometry, track: Track) -> TrackGeometry:
     measures[:, rows] = _measures_of(changed.nodes)
     layout = lay_out(track, before.node_topology, measures, before.links)
     geometry = TrackGeometry(**vars(layout), _measures=measures, _malformed=())
-    geometry.inherit(before, rows)
+    inherit(geometry, before, rows)
     return geometry
 
 

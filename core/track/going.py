@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..level import Surface
 from ..limits import FARTHEST
 from ..motion.rules import SURFACES
-from .layout import Layout, per_layout
+from .layout import Layout, nodes_with, per_layout
 from .markers import marker_places
 from .section import owners, stretches
 
@@ -39,7 +39,7 @@ def going_of(layout: Layout) -> Goings:
 @per_layout
 def speed_limits(layout: Layout) -> Floats:
     """m/s by sector. It is infinite where there is none, or one that is out of range."""
-    if not layout.nodes_with("speed_limit"):
+    if not nodes_with(layout, "speed_limit"):
         return np.full(len(layout.sectors), np.inf)
     given = [node.speed_limit for node in layout.track.nodes]
     own = np.array([each if each is not None and each > 1e-9 else np.inf for each in given])

@@ -69,30 +69,6 @@ class Layout:
         """In degrees."""
         return self.gates.measures[BANK]  # type: ignore[no-any-return]  # A row is an array.
 
-    def nodes_with(self, name: str) -> list[int]:
-        """The rows of the nodes whose field of this name differs from its default."""
-        if name not in self._nodes_with:
-            default = field_of(Node, name).default
-            values = list(map(attrgetter(name), self.track.nodes))
-            some = values.count(default) < len(values)
-            rows = [row for row, each in enumerate(values) if each != default] if some else []
-            self._nodes_with[name] = rows
-        return self._nodes_with[name]
-
-    def inherit(self, before: "Layout", rows: list[int]) -> None:
-        """Keep what still holds of `nodes_with`, from a layout whose other nodes are the same.
-
-        So a step of a drag need not read every field of every node again.
-        """
-        old, new = ([each.track.nodes[row] for row in rows] for each in (before, self))
-        for name, found in before._nodes_with.items():
-            if [getattr(x, name) for x in old] == [getattr(x, name) for x in new]:
-                self._nodes_with[name] = found
-
-    @cached_property
-    def _nodes_with(self) -> dict[str, list[int]]:
-        return {}
-
     @cached_property
     def ids(self) -> list[int]:
         """Of each gate. A derived gate's is one that no node has, and may change with any edit."""
@@ -124,7 +100,7 @@ class Layout:
         """Where the track's stored racing line crosses each gate, from -1 to 1."""
         across: Floats = self.gates.measures[LINE].copy()
         nodes, links, counts = self.track.nodes, self.links, self.gates.counts
-        if len(across) > len(nodes) and self.nodes_with("line_between"):
+        if len(across) > len(nodes) and nodes_with(self, "line_between"):
             columns = links.source, links.leads_on, self.first_gates, counts
             for source, onward, first, gates in zip(*(x.tolist() for x in columns), strict=True):
                 if gates and (text := nodes[source].line_between):
@@ -149,6 +125,32 @@ def per_layout(function: Function) -> Function:
         return results[names]
 
     return cast(Function, remembered)
+
+
+@per_layout
+def _rows_by_field(_layout: Layout) -> dict[str, list[int]]:
+    return {}
+
+
+def nodes_with(layout: Layout, name: str) -> list[int]:
+    """The rows of the nodes whose field of this name differs from its default."""
+    if name not in (known := _rows_by_field(layout)):
+        default = field_of(Node, name).default
+        values = list(map(attrgetter(name), layout.track.nodes))
+        some = values.count(default) < len(values)
+        known[name] = [row for row, each in enumerate(values) if each != default] if some else []
+    return known[name]
+
+
+def inherit(layout: Layout, before: Layout, rows: list[int]) -> None:
+    """Keep what still holds of `nodes_with`, from a layout whose other nodes are the same.
+
+    So a step of a drag need not read every field of every node again.
+    """
+    old, new = ([each.track.nodes[row] for row in rows] for each in (before, layout))
+    for name, found in _rows_by_field(before).items():
+        if [getattr(x, name) for x in old] == [getattr(x, name) for x in new]:
+            _rows_by_field(layout)[name] = found
 
 
 def points_at(layout: Layout, across: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints, dot, norm
 from ..fields import field_of
 from ..level import Node
-from .layout import Layout, per_layout
+from .layout import Layout, nodes_with, per_layout
 from .routes import NONE
 
 GROUND, BRIDGE, TUNNEL, JUMP = range(4)
@@ -66,7 +66,7 @@ def section_of(layout: Layout) -> Section:
 def stretches(layout: Layout, name: str) -> Ints:
     """For each sector, the place among its words of a choice that holds from node to node."""
     found = np.zeros(len(layout.sectors), np.int64)
-    if rows := layout.nodes_with(name):
+    if rows := nodes_with(layout, name):
         places = {word: place for place, word in enumerate(field_of(Node, name).words)}
         nodes = layout.track.nodes
         own = np.zeros(len(nodes), np.int64)
