@@ -1,24 +1,50 @@
-"""Cutting and filling the artist's terrain to meet the roads."""
+"""Sculpting a terrain, and cutting and filling it to meet the roads."""
 
 import math
+from functools import partial
 
 import bpy
 from bpy.props import FloatProperty, StringProperty
 
 from ...core.errors import TrackwrightError
 from ..scene import journal, live
+from ..scene.framing import make_room, positions_in
 from ..scene.live_mesh import stand_piers
 from ..scene.live_terrain import GENTLEST, STEEPEST, USUAL, TerrainSettings, fit, scene_works
+from ..scene.new_ground import add_ground
 from ..scene.ownership import require_local
+from ..scene.parts import select
+from ..scene.reader import read_level
+from ..scene.screen import viewport_in
 from ..scene.terrain import fits_of, fitted
-from ..scene.terrain_choice import choose_terrains, could_be_terrain
+from ..scene.terrain_choice import choose_terrains, could_be_terrain, existing_ground
 from ..scene.terrain_survey import remove_unused
+from ..viewport.track_options import TrackOptions
 from ..wording import listed
 from .base import Action
 
 
 def _meshes(_self: object, context: bpy.types.Context, _text: str) -> list[str]:
     return [obj.name for obj in context.scene.objects if could_be_terrain(obj)]
+
+
+class TRACKWRIGHT_OT_sculpt_hills(Action):
+    """Sculpt the terrain: drag to raise it, and hold Ctrl to dig. If there is none, add one"""
+
+    bl_idname = "trackwright.sculpt_hills"
+    bl_label = "Sculpt Hills"
+
+    def run(self, context: bpy.types.Context) -> str:
+        works, places = scene_works(context.scene), positions_in(read_level(context.scene))
+        width = min((x.width for x in works), default=TrackOptions.of(context.scene).width_metres)
+        places = places or [(0.0, 0.0, 0.0)]
+        ground = existing_ground(context, works, width) or add_ground(context.scene, places, width)
+        require_local(ground)
+        select(context, [ground])
+        if viewport_in(context.area):
+            make_room(context, places[0], width)
+        journal.on_success(partial(bpy.ops.object.mode_set, mode="SCULPT"))
+        return "Drag to raise hills, and hold Ctrl to dig. F sets the brush's size"
 
 
 class TRACKWRIGHT_OT_fit_terrain(Action):

@@ -165,15 +165,21 @@ def _set_bank(_self: object, radians: float) -> None:
         _set_gates("bank", radians)
 
 
+def pit_speed(top_speed: float) -> float:
+    """A limit that suits such a vehicle, and is a round number on screen. Both are in m/s."""
+    unit = speed_unit()[1]
+    return float(f"{_PIT_SPEED * top_speed / unit:.1g}") * unit
+
+
 def _get_limit(_self: object) -> float:
     """The first that any of the nodes has had, or else one that suits the vehicle."""
-    scene, nodes, unit = bpy.context.scene, _nodes(), speed_unit()[1]
+    scene, nodes = bpy.context.scene, _nodes()
     for node in nodes:
         if node.use_speed_limit or node.is_property_set("speed_limit"):
             return node.speed_limit * unit_scale(scene)
     part = part_of(scene, nodes[0].id_data, TRACK) if nodes else None
     top = TrackSettings.of(part).vehicle.top_speed * unit_scale(scene) if part else 0.0
-    return float(f"{_PIT_SPEED * top / unit:.1g}") * unit
+    return pit_speed(top)
 
 
 def _set_limit(_self: object, speed: float) -> None:
@@ -197,6 +203,7 @@ class SelectedNodes(Attached[bpy.types.Scene]):
 
     racing_line: float = mirror(NodeSettings, "racing_line", _nodes, get=_get_line, set=_set_line)
     checkpoint: bool
+    span: str
     pinned: bool = mirror(NodeSettings, "pinned", _nodes, _keep_line)
     width: float = mirror(NodeSettings, "width", _nodes, set=_set_width)
     bank: float = mirror(NodeSettings, "bank", _nodes, set=_set_bank)

@@ -51,6 +51,20 @@ def choose_terrains(
     )
 
 
+def existing_ground(
+    context: bpy.types.Context, works: Sequence[Works], width: float
+) -> bpy.types.Object | None:
+    """A terrain that is in sight. With no roads yet, any mesh that is broad for such a road."""
+    visible = list(filter(could_be_terrain, context.visible_objects))
+    found = [obj for obj in visible if obj in fitted(context.scene)]
+    if works:
+        found = found or obvious_terrains(context, works)
+    else:
+        breadth = _BROAD * width / unit_scale(context.scene)
+        found = [obj for obj in visible if min(obj.dimensions[:2]) >= breadth]
+    return max(found, key=lambda obj: obj.select_get(), default=None)
+
+
 def _is_near(context: bpy.types.Context, obj: bpy.types.Object, works: Sequence[Works]) -> bool:
     """Whether any road is within its bounds, as seen from above."""
     least, most = _bounds(obj)[:, :2] * unit_scale(context.scene)

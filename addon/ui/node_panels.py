@@ -6,6 +6,7 @@ import bpy
 
 from ...core.level import Branch
 from ...core.track.names import node_name
+from ...core.track.routes import branch_through
 from ..scene import live
 from ..scene.ownership import is_local
 from ..scene.parts import TRACK, active_in_part, active_marker
@@ -42,7 +43,8 @@ class TRACKWRIGHT_PT_node(Sidebar):
             return
         (part, obj), shared, layout = found, SelectedNodes.of(context.scene), self.layout.column()
         view, own = live.view_of(context.scene, part, TRACK), NodeSettings.of(obj)
-        branch = view.data.nodes[view.compiled.topology.index[own.id]].branch
+        topology = view.compiled.topology
+        branch = view.data.nodes[topology.index[own.id]].branch
         layout.enabled = is_local(obj)
         row = layout.row(align=True)
         row.prop(shared, "width")
@@ -52,7 +54,7 @@ class TRACKWRIGHT_PT_node(Sidebar):
             warning.alert = True
             paragraph(context, warning, reason)
         layout.row().prop(shared, "surface", expand=True)
-        layout.row().prop(shared, "span", expand=True)
+        _draw_spans(layout.row(align=True), shared)
         column = form(layout)
         column.prop(shared, "barrier")
         optional(column, shared, "speed_limit", f"Limit, {speed_unit()[0]}")
@@ -67,6 +69,18 @@ class TRACKWRIGHT_PT_node(Sidebar):
             layout.prop_enum(rule, "cut_rule", "checkpoints", text="Use Checkpoints as Cut Rule")
         if branch:
             _draw_branch(layout.column(align=True), own.branch, _destination(view, branch))
+        elif not shared.use_speed_limit and branch_through(topology, topology.index[own.id]):
+            layout.operator("trackwright.make_pit_lane")
+
+
+def _draw_spans(row: bpy.types.UILayout, shared: SelectedNodes) -> None:
+    """With one node selected, Jump builds the ramp too."""
+    for span in ("ground", "bridge", "tunnel"):
+        row.prop_enum(shared, "span", span)
+    if shared.span == "jump" or len(selected(TRACK)) > 1:
+        row.prop_enum(shared, "span", "jump")
+    else:
+        row.operator("trackwright.add_jump")
 
 
 def _destination(view: live.TrackView, branch: Branch) -> str:

@@ -73,9 +73,17 @@ def draw_or_add(context: bpy.types.Context, layout: bpy.types.UILayout, kind: An
     return drawing
 
 
+def draw_sculpt(layout: bpy.types.UILayout) -> None:
+    if bpy.context.mode == "SCULPT":
+        layout.operator("object.mode_set", text="Finish Sculpting", depress=True).mode = "OBJECT"
+    else:
+        layout.operator("trackwright.sculpt_hills")
+
+
 def draw_other_starts(layout: bpy.types.UILayout) -> None:
     column = layout.column(align=True)
     column.operator_context = "INVOKE_DEFAULT"
+    draw_sculpt(column)
     column.operator("trackwright.import_level", text="Import…", icon="IMPORT")
     column.operator("trackwright.add_sample_level", icon="SCENE_DATA")
 

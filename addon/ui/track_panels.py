@@ -17,7 +17,6 @@ from .layout import Popover, Sidebar, buttons, facts, form, optional, options_bu
 from .subject import draw_or_add, draw_other_starts, draw_switch, subject
 
 _LONGEST_NAME = 14  # Letters that the header has room for.
-_EASY = 12.0  # Percent: the steepest gradient that Drop and Ease leaves.
 
 
 class TRACKWRIGHT_PT_track(Sidebar):
@@ -112,8 +111,6 @@ class TRACKWRIGHT_PT_shape_track(TrackPopover):
         drop = column.operator("trackwright.drop_track", icon="TRIA_DOWN_BAR")
         drop.clear_edges, drop.follow_hills = True, is_local(part)
         drop.max_gradient = 0.0
-        ease = column.operator("trackwright.drop_track", text="Drop and Ease", icon="IPO_SINE")
-        ease.clear_edges, ease.follow_hills, ease.max_gradient = False, False, _EASY
         column = self.layout.column(align=True)
         column.operator("trackwright.simplify_track")
         column.operator("trackwright.smooth_track", text="Smooth Nodes")

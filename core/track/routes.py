@@ -80,6 +80,12 @@ def trace(track: Track) -> Topology:
     return Topology(index, following, alternate, prev, main, closed, branches, dead_ends, reached)
 
 
+def branch_through(topology: Topology, node: int) -> list[int]:
+    """The fork and the own nodes of the branch that a node is on, finished or not, or nothing."""
+    paths = [*(path[:-1] for path in topology.branches), *topology.dead_ends]
+    return next((path for path in paths if node in path[1:]), [])
+
+
 def with_approaches(topology: Topology, branch: list[int]) -> tuple[list[int], slice]:
     """A branch with any node before its fork and after its merge, and its own part of that."""
     before, after = topology.prev[branch[0]], topology.next[branch[-1]]
