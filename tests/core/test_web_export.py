@@ -90,6 +90,14 @@ def part_of(corners, role, red):
     return Part(name="", role=role, mesh=mesh, solids=("asphalt",), normals=upwards)
 
 
+def test_a_pier_that_shares_a_layer_with_its_deck_is_painted_first():
+    deck = part_of(np.array([(0.0, 0, 0), (9, 0, 0), (0, 9, 0.2)]), "road", 0.0)
+    pier = part_of(np.array([(0.0, 7, 0.1), (1, 7, 0.1), (0, 8, 0.1)]), "road", 1.0)
+    found = layered(Model(parts=(deck, replace(pier, solids=("wall",)))), 4.5)
+    rows = np.frombuffer(b64decode(found["triangles"]), "<f4").reshape(-1, 13)
+    assert (rows[:, 3] > 0).tolist() == [True, False]
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_layers_painted_in_order_show_the_highest_face(seed):
     dice = np.random.default_rng(seed)

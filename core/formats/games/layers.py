@@ -16,6 +16,8 @@ from .batches import Batch, batches
 from .picture import light_of, srgb
 
 _RANKS = {"terrain": 0, "scenery": 1, "road": 2, "paint": 3}
+_ON_ROADS: dict[Solid | None, str] = {None: "paint", "wall": "scenery"}
+"""The ranks of a road's other faces. A pier's top may be in the same layer as its deck."""
 _SURFACE_NUMBERS: dict[Solid | None, int] = {name: i for i, name in enumerate(SURFACES)}
 _NO_SURFACE = -1
 # In car lengths.
@@ -38,7 +40,7 @@ def layered(model: Model, car_length: float) -> dict[str, Any]:
     rows, orders = [], []
     for part, batch in found:
         corners = _seen(model, part, batch, car_length)
-        rank = _RANKS["paint" if part.role == "road" and batch.solid is None else part.role]
+        rank = _RANKS[_ON_ROADS.get(batch.solid, "road") if part.role == "road" else part.role]
         layers = np.full(len(corners), -1)
         if part.role != "terrain":
             corners[..., 2] = (corners[..., 2] - low) / thickness
