@@ -1,7 +1,6 @@
 """The parts of a track's overlay, each under the name of its toggle. Sizes are in road widths."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -32,6 +31,9 @@ _NUMBER: Colour = (0.9, 0.9, 0.9, 1.0)
 _WAITING: Colour = (0.8, 0.8, 0.8, 0.55)
 _GRID_SLOTS = 12
 _GRID_SHARE = 0.2  # Of a lap: how far back slots are drawn, beyond the first two.
+_SQUARES = np.linspace(0.0, 1.0, 9)[:, None, None]  # Their borders, across the start line.
+_CHEQUER = np.array([WHITE, (0.0, 0.0, 0.0, 1.0)] * 4)
+_AHEAD, _ASIDE = np.array([[-1.0, -1.0, 1.0, 1.0], [-1.0, 1.0, 1.0, -1.0]])[..., None]  # A slot.
 _ARROW_SPACING = 4.0
 _ARROW = 0.35
 _BRAKING_MARK = 0.1
@@ -134,7 +136,10 @@ def arrows(view: TrackView) -> Drawing:
     geometry, links = view.compiled, view.compiled.sectors
     widths = np.maximum(geometry.widths[links.source], usual_width(view.compiled) / 100.0)
     marks = np.floor(running_total(links.lengths / widths) / _ARROW_SPACING)
-    rows = np.flatnonzero((np.diff(marks) > 0) | (np.diff(links.routes, prepend=-2) != 0))
+    due = marks[1:] > marks[:-1]
+    due[1:] |= links.routes[1:] != links.routes[:-1]  # Each route begins with an arrow.
+    due[:1] = True
+    rows = np.flatnonzero(due)
     return [_chevrons(geometry, rows, view.derive(_route_colours)[rows])]
 
 
@@ -182,24 +187,21 @@ def start(view: TrackView) -> Drawing:
     if not main:
         return []
     ends = main[:1] if geometry.closed or len(main) < 2 else [main[0], main[-1]]
-    across = np.linspace(0.0, 1.0, 9)[:, None, None]
-    marks = geometry.left[ends] * (1.0 - across) + geometry.right[ends] * across
-    chequer = np.repeat([WHITE, (0.0, 0.0, 0.0, 1.0)] * 4, len(ends), axis=0)
+    left, right = geometry.left[ends], geometry.right[ends]
+    marks, chequer = left * (1.0 - _SQUARES) + right * _SQUARES, _CHEQUER.repeat(len(ends), axis=0)
     slots = grid_slots(geometry, _GRID_SLOTS)
     slots[2:] = [each for each in slots[2:] if -each.progress <= _GRID_SHARE * geometry.length]
     centres = np.reshape([slot.position for slot in slots], (-1, 1, 3))
     angles = np.radians([slot.heading for slot in slots])
     forward = np.stack([np.cos(angles), np.sin(angles)], axis=-1)[:, None]
     vehicle = geometry.track.vehicle
-    ahead = forward * np.array([-1, -1, 1, 1])[:, None] * vehicle.length / 2.0
-    aside = rightward(forward) * np.array([-1, 1, 1, -1])[:, None] * vehicle.width / 2.0
+    ahead = forward * _AHEAD * vehicle.length / 2.0
+    aside = rightward(forward) * _ASIDE * vehicle.width / 2.0
     boxes = shapes.outlines(centres + shapes.flat(ahead + aside), (1.0, 0.9, 0.3, 0.9), 1.0)
     return [
         shapes.segments(marks[:-1].reshape(-1, 3), marks[1:].reshape(-1, 3), chequer, 6.0),
         _draped(boxes, geometry, np.array([slot.sector for slot in slots], np.int64)),
-        Labels(
-            geometry.left[ends], ("Start", "Finish").__getitem__, away_from=geometry.right[ends]
-        ),
+        Labels(left, ("Start", "Finish").__getitem__, away_from=right),
     ]
 
 
@@ -328,7 +330,10 @@ def _links(geometry: TrackGeometry) -> tuple[dict[tuple[int, int], tuple[Floats,
 
 def _lifted(drawing: Drawing, width: float) -> Drawing:
     lift = shapes.LIFT * width
-    return [replace(each, lift=lift) if isinstance(each, Shape) else each for each in drawing]
+    return [
+        Shape(x.points, x.colours, x.width, lift, x.detail) if isinstance(x, Shape) else x
+        for x in drawing
+    ]
 
 
 def _on_the_mesh(layer: Layer) -> Layer:

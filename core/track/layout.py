@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from .. import inputs, line_text
-from ..arrays import Bools, Floats, Ints, norm
+from ..arrays import Bools, Floats, Ints, clamped, norm
 from ..fields import field_of
 from ..level import Node, Track
 from ..limits import STEEPEST_BANK
@@ -178,8 +178,9 @@ def nearest_rows(layout: Layout, rows: Ints) -> Ints:
 def lay_out(track: Track, topology: Topology, measures: Floats, links: Links) -> Layout:
     """`measures` is (10, nodes), with angles in degrees."""
     # Zero stands in for a value that would overflow. The checks report those.
-    tame = np.where(np.abs(measures) < inputs.LARGEST, measures, 0.0)
-    np.clip(tame[BANK], -STEEPEST_BANK, STEEPEST_BANK, out=tame[BANK])
+    sound = np.abs(measures) < inputs.LARGEST
+    tame = measures.copy() if sound.all() else np.where(sound, measures, 0.0)
+    tame[BANK] = clamped(tame[BANK], -STEEPEST_BANK, STEEPEST_BANK)
     given = np.where(tame[TURNED] > 0.0, np.radians(tame[HEADING]), np.nan)
     if track.shape == "smooth":
         corners = tame[CORNER] > 0.0
