@@ -12,7 +12,6 @@ from bpy.props import BoolProperty, EnumProperty
 
 from ...core.check import check
 from ...core.city.network import compile_roads
-from ...core.city.paving import paving
 from ...core.errors import TrackwrightError
 from ...core.formats import READ_SUFFIXES, read_file
 from ...core.formats.format import Loaded, Reader
@@ -24,13 +23,12 @@ from ...core.level import Level, Origin, Roads
 from ...core.mending.changes import Change
 from ..export.settings import IMPORT_OPTIONS, ExportSettings, read_options, with_options
 from ..scene import arrival, journal
-from ..scene.fields import unit_scale
 from ..scene.framing import corners_of, frame, positions_in
 from ..scene.origins import origins_in, recorded_origin, why_mixed
 from ..scene.ownership import is_local
 from ..scene.parts import KINDS, ROADS, TRACK, markers, select
 from ..scene.properties import TrackSettings
-from ..scene.road_mesh import write_road_mesh
+from ..scene.town_mesh import build_town_mesh
 from ..scene.writer import add_level
 from ..wording import counted
 from .base import Action, Outcome
@@ -113,7 +111,7 @@ def _pave(context: bpy.types.Context, part: bpy.types.Collection, roads: Roads) 
     """Roads that are too much for one mesh are still worth having."""
     try:
         if (network := compile_roads(roads)).lanes:
-            write_road_mesh(part, ROADS, paving(network), unit_scale(context.scene))
+            build_town_mesh(context.scene, part, network)
     except TrackwrightError as error:
         journal.warn(str(error))
 
@@ -264,7 +262,7 @@ class TRACKWRIGHT_OT_import_level(Action):
         """Against what the scene has already, and with the notes on it."""
         level, notes = loaded.level, list(map(_in_our_words, loaded.notes))
         if level.origin and level.origin.credit and not loaded.own:
-            notes.insert(0, f"Publish it with this credit: {level.origin.credit}")
+            notes.insert(0, f"Publish it with this credit: {level.origin.credit.rstrip('.')}.")
         origins = origins_in(root := context.scene.collection)
         if update and len(origins) > 1 and level.origin == recorded_origin(root):
             return replace(level, origin=None), notes  # Each part keeps its own.

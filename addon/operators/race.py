@@ -4,8 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+from bpy.props import BoolProperty
 
 from ...core.city.closures import open_roads
+from ...core.errors import TrackwrightError
 from ...core.level import Level, Roads, Track
 from ...core.precision import stored_number
 from ...core.race.settings import RaceSettings
@@ -16,15 +18,16 @@ from ...core.track.geometry import compile_track
 from ...core.track.poses import grid_slots
 from ...core.traffic.simulation import TrafficSettings
 from ..bake.draft import Job
+from ..bake.freshness import why_outdated
 from ..bake.jobs import bake_race
 from ..bake.levers import keyed_levers
-from ..bake.stored import RaceBakeSettings, TrafficBakeSettings
+from ..bake.stored import RaceBakeSettings, TrafficBakeSettings, last_bake
 from ..scene.fields import unit_scale
 from ..scene.parts import TRACK, required_part
 from ..scene.reader import read_level, read_part
 from ..wording import counted, lap_time
 from .bakes import Baking
-from .base import missing
+from .base import Outcome, missing
 from .lengthy import setting
 
 
@@ -72,10 +75,24 @@ class TRACKWRIGHT_OT_bake_race(Baking):
     cars: int = setting(RaceBakeSettings, "cars")
     laps: int = setting(RaceBakeSettings, "laps")
     seed: int = setting(RaceBakeSettings, "seed")
+    traffic: bool = BoolProperty(
+        name="Town Traffic",
+        description="If the town's cars keep off the track, bake them too, for the whole race",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         return missing(context, TRACK) or super().obstacle(context)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        """Traffic that the artist has baked by itself stays, while it is up to date."""
+        if not self.properties.is_property_set("traffic"):
+            bake = last_bake(context.scene, "traffic")
+            self.traffic = not bake or bool(
+                bake.track or why_outdated(context.scene, "traffic", bake)
+            )
+        return super().invoke(context, event)
 
     def job(self, context: bpy.types.Context) -> Job[str]:
         scene, part = context.scene, required_part(context, TRACK)
@@ -88,14 +105,25 @@ class TRACKWRIGHT_OT_bake_race(Baking):
         if with_a_car_that_fits(track) is not track:
             note += "The road is too narrow for the vehicle, so model cars raced. "
         self.fall_back(settings, "laps", "seed")
-        level = read_level(scene) if track.traffic == "share" else Level()
-        roads = open_roads(level) if level.roads.links else None
-        traffic = scenes_traffic(scene, roads, self.cars) if roads else None
         choices = {"cars": self.cars, "laps": self.laps, "seed": self.seed}
-        race = new_race(scene, part, track, roads, traffic, **choices)
+
+        def in_town(level: Level) -> Race:
+            roads = open_roads(level) if level.roads.links else None
+            traffic = scenes_traffic(scene, roads, self.cars) if roads else None
+            return new_race(scene, part, track, roads, traffic, **choices)
+
+        beside = self.traffic and track.traffic == "keep_off"
+        level = read_level(scene) if beside or track.traffic == "share" else Level()
+        try:
+            race = in_town(level)
+        except TrackwrightError as error:
+            if not beside:
+                raise
+            race = in_town(Level())
+            note += f"No traffic: {error} "
         yield from bake_race(scene, part, track, race, level.roads)
-        if traffic:
-            note += f"Baked {counted(traffic.cars, 'town car')} too. "
+        if race.traffic:
+            note += f"Baked {counted(race.traffic.settings.cars, 'town car')} too. "
         winner = race.results().cars[0]
         if winner.time is None or not winner.finished:
             return f"{note}No car reached the finish"

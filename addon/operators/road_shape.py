@@ -1,7 +1,7 @@
 """Laying roads on the terrain, and building their mesh."""
 
 import math
-from functools import partial
+from collections import Counter
 
 import bpy
 import numpy as np
@@ -13,15 +13,15 @@ from ...core.city.flyovers import bridged, flyovers
 from ...core.city.graph import half_width
 from ...core.city.link_lines import Places
 from ...core.city.network import compile_roads
-from ...core.city.paving import paving
 from ...core.errors import TrackwrightError
 from ...core.level import Roads, Vec3
-from ..scene import live, live_terrain
-from ..scene.first_mesh import first_town_vertices
-from ..scene.ground import ground_height, heights_below
-from ..scene.parts import ROADS, active_part, members
-from ..scene.road_mesh import write_road_mesh
+from ..scene import journal
+from ..scene.ground import ground_height
+from ..scene.parts import ROADS, TRACK, active_part, members, parts
+from ..scene.properties import TrackSettings
 from ..scene.tags import role_of
+from ..scene.town_mesh import build_town_mesh, refresh_town_mesh
+from ..wording import listed
 from .base import Edit, Outcome, RoadsAction
 from .dropping import Drop
 
@@ -40,6 +40,37 @@ class TRACKWRIGHT_OT_drop_roads(Drop[Roads]):
         name="Follow Hills",
         description="Add waypoints where the ground is uneven, and keep the edges clear of it",
     )
+
+    keep_bridges: bool = BoolProperty(
+        name="Keep Bridges and Tunnels",
+        description="In a flat town, they and their ramps keep their height above the ground. "
+        "In a town that is on hills already, they stay where they are",
+        options={"SKIP_SAVE"},
+    )
+    mesh: bool = BoolProperty(
+        name="Update Road Mesh",
+        description="Rebuild the town's mesh, if it has one",
+        options={"SKIP_SAVE"},
+    )
+
+    def edit(self, edit: Edit[Roads]) -> str:
+        message, scene = super().edit(edit), edit.context.scene
+        if self.mesh:
+            refresh_town_mesh(scene, edit.part)
+        tracks = parts(scene.collection, TRACK)
+        if names := [x.name for x in tracks if TrackSettings.of(x).traffic != "ignore"]:
+            journal.warn(f"The roads moved without {listed(names)}; use Drop to Terrain on it too")
+        return message
+
+    def finished(self, edit: Edit[Roads], data: Roads, landed: dict[int, Vec3]) -> Roads:
+        if self.keep_bridges and (level := _flat_level(edit.data)) is not None:
+            at = edits.positions(data)
+            landed |= {id_: (x, y, z + at[id_][2] - level) for id_, (x, y, z) in landed.items()}
+        elif self.keep_bridges:
+            for link in (each for each in data.links if each.span != "ground"):
+                landed.pop(link.source, None)
+                landed.pop(link.target, None)
+        return super().finished(edit, data, landed)
 
     def prepared(self, edit: Edit[Roads], ids: set[int]) -> Roads:
         at, places, cuts = edits.positions(edit.data), Places(edit.data), {}
@@ -68,6 +99,14 @@ class TRACKWRIGHT_OT_drop_roads(Drop[Roads]):
                 x, y, z = at[id_]
                 points[id_] += [(x + dx, y + dy, z), (x - dx, y - dy, z)]
         return list(points.values())
+
+
+def _flat_level(roads: Roads) -> float | None:
+    """The height of a flat town: the one that most waypoints share, bridges and tunnels aside."""
+    aloft = {id_ for x in roads.links if x.span != "ground" for id_ in (x.source, x.target)}
+    heights = [each.position[2] for each in roads.waypoints if each.id not in aloft]
+    commonest = Counter(heights).most_common(1)
+    return next((z for z, count in commonest if aloft and 2 * count > len(heights)), None)
 
 
 def _is_uneven(heights: list[float]) -> bool:
@@ -105,10 +144,5 @@ class TRACKWRIGHT_OT_build_road_mesh(RoadsAction):
                 roads = bridged(edit.data, aloft)
                 edit.write(roads)
                 network, note = compile_roads(roads), ", with a bridge at each flyover"
-        if any(link.span == "bridge" for link in network.roads.links):
-            live.forget()
-            live_terrain.follow(edit.context.scene)  # Or piers would stand on fill that is to go.
-        mesh = paving(network, ground=partial(heights_below, edit.context, scale=edit.scale))
-        first = partial(first_town_vertices, network)
-        obj = write_road_mesh(edit.part, ROADS, mesh, edit.scale, first)
+        obj = build_town_mesh(edit.context.scene, edit.part, network)
         return f"Built {obj.name}{note}"

@@ -12,7 +12,6 @@ from functools import partial
 import bpy
 import numpy as np
 from bpy.app import handlers
-from bpy.props import StringProperty
 
 from ...core.arrays import Floats
 from ...core.errors import TrackwrightError
@@ -29,22 +28,22 @@ from .ground import heights_below
 from .live_markers import follow_roads
 from .migrations import DATA_VERSION
 from .ownership import is_local
-from .parts import TRACK, parts
+from .parts import ROADS, TRACK, parts
 from .properties import TrackSettings
-from .road_mesh import claim_road_mesh, is_modelled, is_plain, overwrite, write_road_mesh
-from .typed import Attached
+from .road_mesh import (
+    claim_road_mesh,
+    is_modelled,
+    is_plain,
+    overwrite,
+    record_source,
+    source_of,
+    write_road_mesh,
+)
+from .town_mesh import has_bridge, is_town_outdated, refresh_town_mesh
 
 # These end the source of a mesh that is left unfinished until a drag is over.
 _BARE, _FOOTLESS = "|bare", "|footless"
 _MOST_DRESSED = 15_000  # Faces. A larger mesh is dragged bare.
-
-
-class MeshRecord(Attached[bpy.types.Mesh]):
-    """On the mesh and not on the track, so that no undo can part it from what it describes."""
-
-    attached = bpy.types.Mesh, "trackwright_road"
-
-    source: str = StringProperty(name="Source", description="Stands for the road that it shows")
 
 
 @dataclass
@@ -65,7 +64,7 @@ def build_track_mesh(
     """Build the mesh or refresh it, and record which road it shows."""
     road = standing_mesh(geometry, scale)
     obj = write_road_mesh(part, TRACK, road, scale, partial(first_vertices, geometry))
-    _record(obj, f"{_digest(geometry)} {scale}")
+    record_source(obj, f"{_digest(geometry)} {scale}")
     journal.put(TrackSettings.of(part), had_mesh=True)
     return obj
 
@@ -73,7 +72,7 @@ def build_track_mesh(
 def is_outdated(scene: bpy.types.Scene, part: bpy.types.Collection) -> bool:
     """Whether the track has changed since its mesh was built. False if there is no telling."""
     settings = TrackSettings.of(part)
-    recorded = _recorded(settings.mesh).partition("|")[0]
+    recorded = source_of(settings.mesh).partition("|")[0]
     if not recorded:
         return False
     view = live.view_of(scene, part, TRACK)
@@ -82,13 +81,19 @@ def is_outdated(scene: bpy.types.Scene, part: bpy.types.Collection) -> bool:
 
 
 def stand_piers(scene: bpy.types.Scene) -> None:
-    """Set bridges on the ground as it is now. A mesh that is outdated or modelled on is left."""
+    """Set bridges on the ground as it is now, and bring the town's mesh up to date.
+
+    A mesh that is modelled on is left, and so is a track's that is outdated.
+    """
+    for part in parts(scene.collection, ROADS):
+        if is_town_outdated(scene, part) or has_bridge(live.view_of(scene, part, ROADS).data):
+            refresh_town_mesh(scene, part)
     for part in filter(is_local, parts(scene.collection, TRACK)):
         obj, view = TrackSettings.of(part).mesh, live.view_of(scene, part, TRACK)
         if obj is None or BRIDGE not in stretches(view.compiled, "span"):
             continue
         in_use = obj.users > 1 and is_local(obj)  # The track itself is one user.
-        if in_use and _recorded(obj) == _source(scene, view) and not is_modelled(obj):
+        if in_use and source_of(obj) == _source(scene, view) and not is_modelled(obj):
             build_track_mesh(part, view.compiled, unit_scale(scene))
 
 
@@ -130,7 +135,7 @@ def _is_live(part: bpy.types.Collection) -> bool:
 def _follow(scene: bpy.types.Scene, part: bpy.types.Collection) -> None:
     view, obj = live.view_of(scene, part, TRACK), TrackSettings.of(part).mesh
     geometry, source, scale = view.compiled, _source(scene, view), unit_scale(scene)
-    if _recorded(obj) in (source, source + (draft := _draft(obj, geometry))):
+    if source_of(obj) in (source, source + (draft := _draft(obj, geometry))):
         return
     if not np.abs(geometry.sectors.corners).max(initial=0) <= FARTHEST:
         return
@@ -143,7 +148,7 @@ def _follow(scene: bpy.types.Scene, part: bpy.types.Collection) -> None:
     elif _is_plain(obj):
         make = {_BARE: track_surfaces, _FOOTLESS: track_mesh}.get(draft)
         overwrite(obj, make(geometry) if make else standing_mesh(geometry, scale), scale)
-        _record(obj, source + draft)
+        record_source(obj, source + draft)
     # Carrying paint is slow, and each time may shift it a little. With no road it would be lost.
     elif not drags.current() and len(geometry.sectors) and not is_modelled(obj):
         with journal.transaction():
@@ -154,7 +159,7 @@ def _draft(obj: bpy.types.Object | None, geometry: TrackGeometry) -> str:
     """What a drag does without: all that is beside a long road, or else the ground under piers."""
     if not drags.current() or obj is None or not isinstance(obj.data, bpy.types.Mesh):
         return ""
-    large = len(obj.data.polygons) > _MOST_DRESSED or _recorded(obj).endswith(_BARE)
+    large = len(obj.data.polygons) > _MOST_DRESSED or source_of(obj).endswith(_BARE)
     if large and drags.is_held() and has_roadside(geometry):
         return _BARE
     return _FOOTLESS if BRIDGE in stretches(geometry, "span") else ""
@@ -176,18 +181,6 @@ def _is_plain(obj: bpy.types.Object) -> bool:
     if obj.session_uid not in _state.plain:
         _state.plain[obj.session_uid] = is_plain(obj)
     return _state.plain[obj.session_uid]
-
-
-def _record(obj: bpy.types.Object, source: str) -> None:
-    if isinstance(obj.data, bpy.types.Mesh):
-        journal.put(MeshRecord.of(obj.data), source=source)
-
-
-def _recorded(obj: bpy.types.Object | None) -> str:
-    mesh = obj and obj.data
-    if isinstance(mesh, bpy.types.Mesh) and MeshRecord.is_on(mesh):
-        return MeshRecord.of(mesh).source
-    return ""
 
 
 def _source(scene: bpy.types.Scene, view: live.TrackView) -> str:

@@ -6,6 +6,7 @@ from typing import cast
 import bmesh
 import bpy
 import numpy as np
+from bpy.props import StringProperty
 from mathutils import Matrix, Vector
 
 from ...core.arrays import Floats, Ints
@@ -21,6 +22,27 @@ from .stamps import UNKNOWN, column, is_as_made, is_stamped, is_untouched, stamp
 from .surfaces import set_slots, shape_mesh
 from .tags import STAMP, role_of, set_role, set_stamp, stamp_of
 from .transforms import transformed, world_matrix
+from .typed import Attached
+
+
+class MeshRecord(Attached[bpy.types.Mesh]):
+    """On the mesh and not on its part, so that no undo can part it from what it describes."""
+
+    attached = bpy.types.Mesh, "trackwright_road"
+
+    source: str = StringProperty(name="Source", description="Stands for the road that it shows")
+
+
+def record_source(obj: bpy.types.Object, source: str) -> None:
+    if isinstance(obj.data, bpy.types.Mesh):
+        journal.put(MeshRecord.of(obj.data), source=source)
+
+
+def source_of(obj: bpy.types.Object | None) -> str:
+    mesh = obj and obj.data
+    if isinstance(mesh, bpy.types.Mesh) and MeshRecord.is_on(mesh):
+        return MeshRecord.of(mesh).source
+    return ""
 
 
 def claim_road_mesh(part: bpy.types.Collection, kind: AnyKind) -> bpy.types.Object | None:

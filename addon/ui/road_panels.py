@@ -10,6 +10,7 @@ from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import ROADS, active_in_part, active_marker, active_part, required_part
 from ..scene.road_selection import SelectedRoads, selected_links
 from ..scene.selection import selected
+from ..scene.town_mesh import is_town_outdated
 from ..wording import counted, distance, speed_unit
 from .layout import Popover, Sidebar, buttons, facts, form, paragraph
 from .subject import draw_or_add, draw_other_starts, subject
@@ -43,7 +44,10 @@ class TRACKWRIGHT_PT_roads(Sidebar):
         row.popover("TRACKWRIGHT_PT_edit_roads")
         row.popover("TRACKWRIGHT_PT_town")
         row = column.row(align=True)
-        row.operator("trackwright.build_road_mesh")
+        if is_local(part) and is_town_outdated(context.scene, part):
+            row.operator("trackwright.build_road_mesh", text="Update Mesh", icon="ERROR")
+        else:
+            row.operator("trackwright.build_road_mesh")
         row.operator("trackwright.track_from_roads")
 
 
@@ -194,4 +198,5 @@ class TRACKWRIGHT_PT_edit_roads(RoadsPopover):
             ("flip_roads", "dissolve_waypoints"),
         )
         self.layout.operator("trackwright.roundabout", icon="MESH_CIRCLE")
-        self.layout.operator("trackwright.drop_roads", icon="TRIA_DOWN_BAR").follow_hills = True
+        drop = self.layout.operator("trackwright.drop_roads", icon="TRIA_DOWN_BAR")
+        drop.follow_hills = drop.keep_bridges = drop.mesh = True
