@@ -7,15 +7,13 @@ import bpy
 from mathutils import Vector
 
 from ...core.city.network import compile_roads
-from ...core.city.paving import paving
 from ...core.mesh import Mesh
 from ...core.track.geometry import compile_track
 from ..scene import journal
 from ..scene.live_mesh import build_track_mesh
-from ..scene.parts import ROADS
-from ..scene.road_mesh import write_road_mesh
 from ..scene.surfaces import fill_mesh, set_shader
 from ..scene.tags import set_role
+from ..scene.town_mesh import build_town_mesh
 from ..scene.writer import add_level
 from . import hills, scenery
 from .layout import sample_level
@@ -51,7 +49,7 @@ def build_sample(scene: bpy.types.Scene) -> bpy.types.Object:
 
     terrain = add_mesh("Terrain", hills.terrain())
     circuit, town = add_level(scene, level)
-    write_road_mesh(town, ROADS, paving(streets), 1.0)
+    build_town_mesh(scene, town, streets)
     build_track_mesh(circuit, track, 1.0)
     # The role makes nodes land on the ground, and not on treetops or roofs.
     set_role(add_mesh("Trees", scenery.trees(track)), "scenery")

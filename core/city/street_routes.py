@@ -159,8 +159,7 @@ class Router:
         if not self._search(start, goal):
             return TrackwrightError(f"No road leads {way}; connect them, or choose another.")
         return TrackwrightError(
-            f"Every way {way} doubles back or crosses the rest of the track; "
-            "choose other waypoints, or another order."
+            f"Every way {way} doubles back or crosses the track; choose another."
         )
 
 
