@@ -162,6 +162,7 @@ export class Driver {
     const { length, width } = this.track.vehicle;
     const apart = LANE_WIDTHS * width;
     let [low, high] = [-Infinity, Infinity];
+    let nudge = 0; // Away from the cars that are alongside and too near.
     for (const rival of rivals) {
       let left = side > rival.side;
       if (rival.ahead > 1.2 * length) {
@@ -171,12 +172,14 @@ export class Driver {
         if (room(left ? 1 : -1) < CLEAR_WIDTHS * width) left = room(1) > room(-1);
       } else if (rival.ahead < -1.2 * length) {
         if (rival.ahead < -3 * length || Math.abs(side - rival.side) < width / 2) continue;
+      } else {
+        nudge += (left ? 0.5 : -0.5) * Math.max(apart - Math.abs(side - rival.side), 0);
       }
       // Keep clear of it, and leave it a lane where the path sweeps across the road.
       if (left) low = Math.max(low, Math.max(rival.side, target.within(-Infinity)) + apart);
       else high = Math.min(high, Math.min(rival.side, target.within(Infinity)) - apart);
     }
-    return low > high ? side : Math.max(low, Math.min(0, high));
+    return low > high ? side + nudge : Math.max(low, Math.min(0, high));
   }
 
   private chooseSpeed(target: Spot, point: Point, speed: number, rivals: Rival[]): number {

@@ -318,6 +318,7 @@ var Trackwright = (() => {
       const { length, width } = this.track.vehicle;
       const apart = LANE_WIDTHS * width;
       let [low, high] = [-Infinity, Infinity];
+      let nudge = 0;
       for (const rival of rivals) {
         let left = side2 > rival.side;
         if (rival.ahead > 1.2 * length) {
@@ -327,11 +328,13 @@ var Trackwright = (() => {
           if (room(left ? 1 : -1) < CLEAR_WIDTHS * width) left = room(1) > room(-1);
         } else if (rival.ahead < -1.2 * length) {
           if (rival.ahead < -3 * length || Math.abs(side2 - rival.side) < width / 2) continue;
+        } else {
+          nudge += (left ? 0.5 : -0.5) * Math.max(apart - Math.abs(side2 - rival.side), 0);
         }
         if (left) low = Math.max(low, Math.max(rival.side, target.within(-Infinity)) + apart);
         else high = Math.min(high, Math.min(rival.side, target.within(Infinity)) - apart);
       }
-      return low > high ? side2 : Math.max(low, Math.min(0, high));
+      return low > high ? side2 + nudge : Math.max(low, Math.min(0, high));
     }
     chooseSpeed(target, point, speed, rivals) {
       const { length, width, braking } = this.track.vehicle;

@@ -181,6 +181,7 @@ func _choose_lane(
 	var apart := LANE_WIDTHS * _width
 	var low := -INF
 	var high := INF
+	var nudge := 0.0  # Away from the cars that are alongside and too near.
 	for rival: Rival in rivals:
 		var left := side > rival.side
 		if rival.ahead > 1.2 * _length:
@@ -194,12 +195,14 @@ func _choose_lane(
 		elif rival.ahead < -1.2 * _length:
 			if rival.ahead < -3.0 * _length or absf(side - rival.side) < _width / 2.0:
 				continue
+		else:
+			nudge += (0.5 if left else -0.5) * maxf(apart - absf(side - rival.side), 0.0)
 		# Keep clear of it, and leave it a lane where the path sweeps across the road.
 		if left:
 			low = maxf(low, maxf(rival.side, target.within(-INF)) + apart)
 		else:
 			high = minf(high, minf(rival.side, target.within(INF)) - apart)
-	return side if low > high else clampf(0.0, low, high)
+	return side + nudge if low > high else clampf(0.0, low, high)
 
 
 func _choose_speed(
