@@ -10,7 +10,7 @@ from ...core.mesh import Mesh, polygons, weld
 _SOUTH_WEST, _NORTH_EAST = (-720.0, -360.0), (720.0, 660.0)
 TREE_LINE = 75.0
 
-_CELL = 15.0
+_CELL = 16.0
 _SNOW_LINE = 125.0
 _STEEPEST_GRASS = 0.78  # The upward part of a face's normal.
 _STROKES = (  # Each is a round heap or hollow: its x and y, its reach along each, and its height.

@@ -34,7 +34,7 @@ _SQUARE = np.array([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)])
 def trees(track: TrackGeometry) -> Mesh:
     """Woods of firs, clear of the town and of the ground that is cut and filled for the track."""
     dice = np.random.RandomState(1)
-    spots = dice.uniform(*_WOODED, (2800, 2))
+    spots = dice.uniform(*_WOODED, (2300, 2))
     feet = hills.on_ground(spots[hills.patches(spots, 130.0) > 0.12])
     feet = feet[feet[:, 2] < hills.TREE_LINE]
     to_track = feet[:, None] - track.centres

@@ -66,7 +66,8 @@ def sample():
 
 
 def test_four_karts_race_the_sample_from_its_file_and_drive_both_branches(tmp_path, sample):
-    save(sample, tmp_path / "sample.json")
+    """The start line moves, since the game's karts never take a branch that passes it."""
+    save(replace(sample, tracks=(replace(sample.tracks[0], start=6),)), tmp_path / "sample.json")
     (folder := tmp_path / "tracks" / "valley").parent.mkdir()
     assert not main(
         ["convert", str(tmp_path / "sample.json"), str(folder), "--format=supertuxkart"]

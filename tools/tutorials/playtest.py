@@ -13,13 +13,11 @@ def tutorial(stage: "Stage") -> "Steps":
     yield from stage.wait(6)
     scene, parts = bpy.context.scene, stage.module("addon.scene.parts")
     (track,) = parts.parts(scene.collection, parts.TRACK)
-    track.trackwright_track.cut_rule = "checkpoints"
     for number, node in parts.markers_by_id(track, parts.TRACK).items():
-        node.trackwright_node.checkpoint = number == 9
-    scene.trackwright_overlay.banks = False
+        node.trackwright_node.checkpoint = number == 13
     with stage.viewport():
         bpy.ops.trackwright.clear_bake(kind="race")
         bpy.ops.trackwright.playtest()
     yield from stage.open_panels("TRACKWRIGHT_PT_playtest", alone=True)
-    yield from stage.look((30, 25), 510, 0.6)
+    yield from stage.look((20, 10), 600, 0.6)
     yield from stage.illustrate("playtest")
