@@ -19,7 +19,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from types import SimpleNamespace
+from inspect import getattr_static
 from typing import Any
 from unittest.mock import patch
 
@@ -46,6 +46,17 @@ class Layout:
 
     def __getattr__(self, _name: str) -> Callable[..., "Layout"]:
         return lambda *_arguments, **_options: Layout()
+
+
+class Panel:
+    """Stands for an instance of a panel's class, which only Blender can make."""
+
+    def __init__(self, panel: Any) -> None:
+        self._panel, self.layout = panel, Layout()
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr_static(self._panel, name)
+        return found.__get__(self, self._panel) if hasattr(found, "__get__") else found
 
 
 def grid(size: int, shape: str) -> Any:
@@ -83,8 +94,8 @@ class Drag:
         for panel in PANELS:
             if _is_shown(panel):
                 for name in ("draw_header", "draw_header_preset", "draw"):
-                    if draw := vars(panel).get(name):
-                        draw(SimpleNamespace(layout=Layout()), bpy.context)
+                    if hasattr(panel, name):
+                        getattr(Panel(panel), name)(bpy.context)
 
     def move(self) -> None:
         self.waypoint.location.x += next(self.shifts)

@@ -81,8 +81,8 @@ class Locator:
             near, keys = seams_of(self._geometry).near(array)
             crowded = np.flatnonzero(keys == CROWDED)
             for start in range(0, len(crowded), _BATCH):
-                batch = crowded[start : start + _BATCH]
-                keys[batch] = 2 * self._search(array.take(near[batch], axis=0))
+                some = crowded[start : start + _BATCH]
+                keys[some] = 2 * self._search(array.take(near[some], axis=0))
             for start in range(0, len(near), _BATCH):
                 batch = slice(start, start + _BATCH)
                 self._fill(found, array, near[batch], keys[batch])

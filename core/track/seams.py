@@ -5,7 +5,6 @@ of that gate a point is on tells the only sector that can hold it.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from .grid import gather
@@ -32,7 +31,7 @@ class Seams:
         cells, first, last = quads.road.extents()
         two = (last == first + 1) & (sectors.target[first] == sectors.source[last])
         # A point beyond the grid may get any cell, and only a convex sector is sure to refuse it.
-        convex = (sectors.turns > STRAIGHT).all(axis=1)
+        convex = sectors.turns.min(axis=1) > STRAIGHT
         plain = (two | (first == last)) & convex[first] & convex[last]
         self._keys = np.full(count, EMPTY, np.min_scalar_type(EMPTY - 2 * len(sectors)))
         self._keys[cells] = np.where(plain, 2 * first + two, CROWDED)
@@ -46,7 +45,7 @@ class Seams:
     def near(self, points: Floats) -> tuple[Ints, Ints]:
         """The indices of the (n, 2 or 3) points whose cells are not empty, and those keys."""
         numbers = points[:, :2].ravel()
-        keys: NDArray[np.integer] = np.empty(len(points), self._keys.dtype)
+        keys = np.empty_like(self._keys, shape=len(points))
         for start in range(0, len(points), _BATCH):
             steps = numbers[2 * start : 2 * (start + _BATCH)]
             steps = steps - self._origins[: len(steps)]
