@@ -55,14 +55,14 @@ def shown_speed(
 
     Blender's own unit of velocity is the metre or the foot a second, which no road sign shows.
     """
-    return FloatProperty(
-        name=name,
-        description=f"{description}, in km/h, or in mph with imperial units",
+    return number(
+        name,
+        f"{description}, in km/h, or in mph with imperial units",
+        1.0,
         min=1.0,
         soft_max=400.0,
         step=500,
         precision=0,
-        options=set(),
         get=lambda group: read(group) / speed_unit()[1],
         set=lambda group, value: write(group, value * speed_unit()[1]),
         update=redraw,

@@ -109,8 +109,10 @@ def shown_index(shown: Any, count: int) -> int:
 
 def page_buttons(row: bpy.types.UILayout, shown: Any, count: int) -> None:
     """Arrows that go round a list."""
-    for step, icon in ((-1, "TRIA_LEFT"), (1, "TRIA_RIGHT")) if count > 1 else ():
-        turn = row.operator("trackwright.turn_page", text="", icon=icon)
+    for step in (-1, 1) if count > 1 else ():
+        turn = row.operator(
+            "trackwright.turn_page", text="", icon="TRIA_LEFT" if step < 0 else "TRIA_RIGHT"
+        )
         turn.owner, turn.page = shown.attached[1], (shown_index(shown, count) + step) % count + 1
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import bpy
-from bpy.props import EnumProperty
 
 from ..scene.changes import redraw
+from ..scene.fields import choice
 from ..scene.game_markers import selected_game_markers
 from ..scene.kind import AnyKind
 from ..scene.parts import KINDS, ROADS, TRACK, active_marker, active_part
@@ -26,13 +26,17 @@ _memory = _Memory()
 def subject(context: bpy.types.Context) -> AnyKind:
     """The artist's choice holds until another tool, selection or scene suggests otherwise."""
     pen, present = pen_in_hand(context), [kind for kind in KINDS if active_part(context, kind)]
-    picked = next(((x, obj) for x in KINDS if (obj := active_marker(context, x))), None)
-    picked = picked or next(((TRACK, obj) for obj in selected_game_markers(context)), None)
-    cues = (context.scene.session_uid, present), pen, picked and picked[1].session_uid
-    suggested = present[0] if len(present) == 1 else None, pen and pen.kind, picked and picked[0]
-    for now, before, kind in zip(cues, _memory.cues, suggested, strict=True):
-        if kind and now != before:
-            _memory.kind = kind
+    picks = [(kind, obj) for kind in KINDS if (obj := active_marker(context, kind))]
+    picks += [(TRACK, obj) for obj in selected_game_markers(context)[:1]]
+    cues = (context.scene.session_uid, present), pen, [obj.session_uid for _, obj in picks]
+    suggested: list[AnyKind | None] = [
+        present[0] if len(present) == 1 else None,
+        pen.kind if pen else None,
+        picks[0][0] if picks else None,
+    ]
+    for now, before, suggestion in zip(cues, _memory.cues, suggested, strict=True):
+        if suggestion and now != before:
+            _memory.kind = suggestion
     _memory.cues = cues
     return _memory.kind
 
@@ -45,13 +49,11 @@ def _choose(_self: object, index: int) -> None:
 class Subject(Attached[bpy.types.WindowManager]):
     attached = bpy.types.WindowManager, "trackwright_sidebar"
 
-    subject: str = EnumProperty(
-        name="Show",
-        description="What the sidebar shows",
-        items=(
-            (TRACK.name, "Track", "A race track and its playtest"),
-            (ROADS.name, "Town", "Roads and their traffic"),
-        ),
+    subject: str = choice(
+        "Show",
+        "What the sidebar shows",
+        (TRACK.name, "Track", "A race track and its playtest"),
+        (ROADS.name, "Town", "Roads and their traffic"),
         get=lambda _self: KINDS.index(_memory.kind),
         set=_choose,
         update=redraw,
