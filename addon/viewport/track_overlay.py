@@ -12,7 +12,7 @@ from ...core.track.checks import sector_faults
 from ...core.track.geometry import TrackGeometry
 from ...core.track.height import height_terms, road_height
 from ...core.track.layout import nodes_with
-from ...core.track.poses import grid_slots
+from ...core.track.poses import Pose, grid_slots
 from ...core.track.section import usual_width
 from ..scene.live import TrackView
 from ..wording import distance
@@ -182,6 +182,24 @@ def _nothing(_view: TrackView) -> Drawing:
     return []
 
 
+def _grid(view: TrackView) -> list[Pose]:
+    geometry = view.compiled
+    slots = grid_slots(geometry, _GRID_SLOTS)
+    return slots[:2] + [x for x in slots[2:] if -x.progress <= _GRID_SHARE * geometry.length]
+
+
+def _start_in_a_drag(view: TrackView) -> Drawing:
+    """Laying out the grid is slow, so it stays while the road under it and the lines does."""
+    rest = view.at_rest()
+    was, now = rest.compiled.sectors.corners, view.compiled.sectors.corners
+    finish = max(len(rest.compiled.topology.main) - 2, 0)
+    rows = [0, finish, *(slot.sector for slot in rest.derive(_grid))]
+    alike = len(was) == len(now) > 0 and view.data.vehicle == rest.data.vehicle
+    return (rest if alike and np.array_equal(was[rows], now[rows]) else view).derive(
+        LAYERS["start"]
+    )
+
+
 def start(view: TrackView) -> Drawing:
     geometry, main = view.compiled, view.compiled.topology.main
     if not main:
@@ -189,8 +207,7 @@ def start(view: TrackView) -> Drawing:
     ends = main[:1] if geometry.closed or len(main) < 2 else [main[0], main[-1]]
     left, right = geometry.left[ends], geometry.right[ends]
     marks, chequer = left * (1.0 - _SQUARES) + right * _SQUARES, _CHEQUER.repeat(len(ends), axis=0)
-    slots = grid_slots(geometry, _GRID_SLOTS)
-    slots[2:] = [each for each in slots[2:] if -each.progress <= _GRID_SHARE * geometry.length]
+    slots = view.derive(_grid)
     centres = np.reshape([slot.position for slot in slots], (-1, 1, 3))
     angles = np.radians([slot.heading for slot in slots])
     forward = np.stack([np.cos(angles), np.sin(angles)], axis=-1)[:, None]
@@ -348,7 +365,11 @@ _ALL = (
 )
 
 LAYERS = {each.__name__: _on_the_mesh(each) for each in _ALL}
-IN_A_DRAG = {LAYERS["racing_line"]: _line_in_a_drag, LAYERS["barriers"]: _nothing}
+IN_A_DRAG = {
+    LAYERS["racing_line"]: _line_in_a_drag,
+    LAYERS["start"]: _start_in_a_drag,
+    LAYERS["barriers"]: _nothing,
+}
 """What stands in for a slow layer until the drag ends."""
 BESIDE_A_PLAYTEST: dict[Layer, Layer] = {LAYERS["racing_line"]: _grey_line}
 """The colours of speeds would pass for those of its counts."""

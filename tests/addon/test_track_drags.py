@@ -95,3 +95,21 @@ def test_what_a_script_changes_with_no_update_is_seen_with_its_next_edit():
         change()
         TRACK.marker(nodes[1]).width += 1.0
         assert view().data == whole() != before.data
+
+
+def test_the_grid_is_laid_out_again_only_when_a_drag_moves_the_road_under_it(monkeypatch):
+    blender.add(Level((ring(12),)))
+    stand_in = installed("addon.viewport.track_overlay").IN_A_DRAG[LAYERS["start"]]
+    monkeypatch.setattr(drags, "is_held", lambda: True)
+    kept = []
+    for id_, node in sorted(blender.markers().items()):
+        drags.forget()
+        before = view().derive(LAYERS["start"])
+        node.location.x += 2.0
+        bpy.context.view_layer.update()
+        drawn = view().derive(stand_in)
+        for ours, fresh in zip(drawn, view().derive(LAYERS["start"]), strict=True):
+            np.testing.assert_allclose(ours.points, fresh.points, atol=1e-6)
+        kept += [id_] * (drawn is before)
+    drags.forget()
+    assert kept == [4, 5, 6, 7, 8, 9]
