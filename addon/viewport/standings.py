@@ -15,9 +15,18 @@ from ..bake.stored import Bake, RaceBakeSettings, cars_of, last_bake, results_of
 from ..scene.animation import find_curve
 from ..scene.fields import unit_scale
 from ..scene.parts import visible_collections
-from ..scene.screen import region_of, space_of
+from ..scene.screen import is_playing, region_of, space_of
 from ..wording import distance, lap_time, ordinal
-from .painter import Rectangle, paint_labels, paint_plate, paint_text, project, text_width, ui_scale
+from .painter import (
+    Rectangle,
+    is_watching,
+    paint_labels,
+    paint_plate,
+    paint_text,
+    project,
+    text_width,
+    ui_scale,
+)
 from .shapes import PREVIEW, WHITE, Colour, Labels
 
 OUTDATED: Colour = (1.0, 0.45, 0.35, 1.0)
@@ -157,15 +166,27 @@ def _paint_tags(context: bpy.types.Context, rows: Sequence[Standing]) -> list[Re
     return [*badges, *paint_labels(context, [Labels(points, text, WHITE, 4.0)], badges)]
 
 
+def _paint_notice(context: bpy.types.Context, text: str) -> Rectangle:
+    """One line in place of the board, which would hide the track that the artist is editing."""
+    scale, (left, top) = ui_scale(context), free_corner(context)
+    width, height = text_width(context, text) + 16.0 * scale, 1.5 * _ROW * scale
+    paint_plate(left, top - height, width, height)
+    paint_text(context, text, left + 8.0 * scale, top - _ROW * scale, OUTDATED)
+    return left, top - height, left + width, top
+
+
 def paint_race(context: bpy.types.Context) -> list[Rectangle]:
     """The cars' tags and the board, if there is a race to show, and what they cover."""
     scene, bake = context.scene, last_bake(context.scene, "race")
     if not bake or bake.id_data not in visible_collections(context.view_layer):
         return []
     rows, settings, covered = standings(scene, bake), RaceBakeSettings.of(scene), []
+    warning = why_outdated(scene, "race", bake) if rows and settings.show_standings else None
+    if warning and not (is_playing(context) or is_watching(context)):
+        return [_paint_notice(context, f"The race is outdated: {warning.lower()}")]
     if rows and settings.show_labels:
         covered += _paint_tags(context, [row for row in rows if row.roof])
     if rows and settings.show_standings:
-        laps, warning = results_of(bake)["laps"], why_outdated(scene, "race", bake)
+        laps = results_of(bake)["laps"]
         covered.append(paint_board(context, rows, laps, _seconds(scene, bake), warning))
     return covered
