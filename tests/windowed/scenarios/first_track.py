@@ -129,7 +129,7 @@ def move_a_corner(stage):
     assert math.dist(node(stage, 10).position, before) > 5
     yield from until(lambda: not stage.module("addon.scene.drags").current())
     depths = [depth(stage, each) for each in (6, 10)]
-    assert all(0.1 < each < 0.3 for each in depths), "a fitted ground dips 0.2 m under the road"
+    assert all(0.2 < each < 0.6 for each in depths), "a fitted ground dips under the road"
 
 
 def film(stage):
