@@ -28,6 +28,11 @@ def main() -> None:
                 view.view_location, view.view_distance = (45.0, 20.0, 20.0), 620.0
             elif space.type == "FILE_BROWSER" and space.params:
                 space.params.directory = b"//"
+    screen = bpy.context.window.screen
+    timeline = next(area for area in screen.areas if area.ui_type == "TIMELINE")
+    frames = next(region for region in timeline.regions if region.type == "WINDOW")
+    with bpy.context.temp_override(area=timeline, region=frames):
+        bpy.ops.action.view_all()
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(ROOT / "sample.blend"), compress=True)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from mathutils import Vector, noise
 
-from ...core.arrays import Floats, norm
+from ...core.arrays import Floats
 from ...core.materials import Material
 from ...core.mesh import Mesh, polygons, weld
 
@@ -63,7 +63,7 @@ def terrain() -> Mesh:
     middles = faces.mean(axis=1)
     mottle = patches(middles, 70.0)
     height = middles[:, 2] + 22.0 * mottle
-    bare = (height > TREE_LINE) | (normals[:, 2] < _STEEPEST_GRASS * norm(normals))
-    cover = np.select([height > _SNOW_LINE, bare, mottle > 0.1], [3, 2, 1])
+    steep = normals[:, 2] < _STEEPEST_GRASS * np.linalg.norm(normals, axis=1)
+    cover = np.select([height > _SNOW_LINE, steep | (height > TREE_LINE), mottle > 0.1], [3, 2, 1])
     materials = _MEADOW, _PASTURE, _ROCK, _SNOW
     return weld([polygons(each, faces[cover == i]) for i, each in enumerate(materials)])

@@ -69,6 +69,9 @@ def test_the_sample_file_is_small_sound_and_plays():
     assert (ROOT / "sample.blend").stat().st_size < 5_000_000
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample.blend"))
     assert_is_the_sample()
+    (timeline,) = (x for x in bpy.data.screens["Layout"].areas if x.ui_type == "TIMELINE")
+    (frames,) = (x for x in timeline.regions if x.type == "WINDOW")
+    assert frames.view2d.region_to_view(frames.width, 0)[0] >= bpy.context.scene.frame_end
     terrain, track = bpy.data.objects["Terrain"], blender.level().track()
     road = terrains.on_road(track, (-1, 1), count=300)
     fitted, fills = terrains.evaluated(terrain), []
