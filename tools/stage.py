@@ -111,17 +111,21 @@ class Stage:
         yield from self.wait(4)
 
     def button(
-        self, operator: str, region: str = "UI", across: Sequence[float] = (1 / 4, 0.6)
+        self,
+        operator: str,
+        region: str = "UI",
+        across: Sequence[float] = (1 / 4, 0.6),
+        below: int = 30,
     ) -> Iterator[None]:
         """Click an operator's button, such as "trackwright.bake_race", found by hovering.
 
-        A sidebar is searched at these shares of its width.
+        A sidebar is searched at these shares of its width, from `below` pixels under its top.
         """
         where = self.region(region)
         wanted = f"bpy.ops.{operator}("
         if where.height > where.width:
             columns = [where.x + int(where.width * share) for share in across]
-            rows = range(where.y + where.height - 30, where.y, -15)
+            rows = range(where.y + where.height - below, where.y, -15)
             places = [(x, y) for y in rows for x in columns]
         else:
             places = [(x, where.y + where.height // 2) for x in range(where.x, where.width, 40)]

@@ -39,7 +39,8 @@ def last_folder(scene: bpy.types.Scene, target: str) -> Path | None:
 
 
 def _exported(folder: Path, target: str) -> str:
-    return ". ".join(filter(None, [f"Exported to {folder}", NEXT_STEPS.get(target)]))
+    shown = os.path.normpath(folder)  # A folder that is relative to the file has ".." in it.
+    return ". ".join(filter(None, [f"Exported to {shown}", NEXT_STEPS.get(target)]))
 
 
 @with_options(GAME_OPTIONS)

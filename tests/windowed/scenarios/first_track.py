@@ -12,10 +12,14 @@ LOOP = [
     *((760, 590), (660, 700), (470, 730), (300, 640), (230, 470)),
 ]
 ROW = 23  # Pixels from one row of buttons to the next.
+# Where the search for a button begins, since each place that it tries costs a redraw.
+BELOW = {"use_tool": 30, "drop_track": 180, "add_jump": 225, "export_game": 570}
+BELOW |= dict.fromkeys(["sculpt_hills", "make_pit_lane", "fit_terrain"], 330)
 
 
 def click(stage, operator, across=0.6):
-    yield from stage.button(f"trackwright.{operator}", across=[across])
+    below = BELOW.get(operator, 420)
+    yield from stage.button(f"trackwright.{operator}", across=[across], below=below)
     yield from until(lambda: not running(stage), 400)
 
 
@@ -79,7 +83,7 @@ def sculpt(stage):
     yield from find_a_brush(stage)
     yield from stroke(stage, (560, 520), (770, 600), (900, 640))
     yield from stroke(stage, (340, 770), (460, 600), ctrl=True)
-    yield from stage.button("object.mode_set", across=[0.25])
+    yield from stage.button("object.mode_set", across=[0.25], below=180)
     assert depth(stage, 6) < -3, "a hill buries the road"
     yield from click(stage, "drop_track")
     assert node(stage, 6).position[2] > 2
