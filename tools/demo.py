@@ -35,9 +35,9 @@ def main() -> None:
     bpy.ops.wm.save_as_mainfile(filepath=str(OUT / "sample.blend"), compress=True)
 
     # Cycles on the CPU is the one engine that needs no display.
-    scene.render.engine, scene.cycles.samples = "CYCLES", 12
+    scene.render.engine, scene.cycles.samples = "CYCLES", 6
     scene.cycles.use_denoising, scene.cycles.max_bounces = False, 1
-    scene.render.resolution_x, scene.render.resolution_y = 1280, 720
+    scene.render.resolution_x, scene.render.resolution_y = 960, 540
     scene.render.filepath = str(OUT / "sample.png")
     scene.frame_set(scene.frame_start + 16 * scene.render.fps)
     bpy.ops.render.render(write_still=True)
