@@ -114,7 +114,8 @@ def scenario_every_panel_menu_and_dialog_draws(stage):
     yield from stage.move((700, 500))
     browser.spaces.active.params.filename = out.name
     yield from stage.press("RET")
-    assert len(json.loads(out.read_text())["roads"]["waypoints"]) == 16
+    written = json.loads(out.read_text())["roads"]["waypoints"]
+    assert len(written) == len(stage.level().roads.waypoints) > 0
 
     area = stage.area
     area.type = "PREFERENCES"
