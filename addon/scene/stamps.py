@@ -12,7 +12,6 @@ from .tags import Stamped, set_stamp, stamp_of
 UNKNOWN = "?"
 """The stamp of a mesh from before there were stamps."""
 
-_FOLDED = "+"  # Begins the stamp of a mesh whose arrays were folded. Older stamps lack it.
 _FOLD = 509  # Words in a row: a prime, so that no pattern of faces lines up with it.
 _USUAL = {"position", "material_index", "sharp_face", "sharp_edge", "uv_seam"}
 
@@ -49,8 +48,6 @@ def slots_of(mesh: bpy.types.Mesh) -> np.ndarray:
 
 def stamp(data: Stamped, *, ungrouped: bool = False) -> None:
     """`ungrouped` promises that the mesh has no vertex groups, which are slow to look for."""
-    if isinstance(data, bpy.types.Mesh):
-        set_stamp(data, "")
     set_stamp(data, fingerprint(data, ungrouped=ungrouped))
 
 
@@ -89,19 +86,18 @@ def _shape(mesh: bpy.types.Mesh) -> str:
     position = mesh.attributes.get("position")
     points = column(items_of(position), "vector", 3, np.float32) if position else np.empty(0)
     corners = values_of(mesh, ".corner_vert", len(mesh.loops), np.int32)
-    return _digest_for(mesh, points, corners, b"%d" % len(mesh.edges))
+    return _quick_digest(points, corners, b"%d" % len(mesh.edges))
 
 
 def _uvs(mesh: bpy.types.Mesh, layer: bpy.types.MeshUVLoopLayer) -> str:
-    return _digest_for(mesh, column(layer.uv, "vector", 2, np.float32))
+    return _quick_digest(column(layer.uv, "vector", 2, np.float32))
 
 
 def _paint(mesh: bpy.types.Mesh, ungrouped: bool) -> str:
     seams = "uv_seam" if "uv_seam" in mesh.attributes else ".uv_seam"  # Blender 4.5 renamed it.
     added = sorted(x.name for x in mesh.attributes if x.name[0] != "." and x.name not in _USUAL)
     grouped = not ungrouped and any(vertex.groups for vertex in mesh.vertices)
-    return _digest_for(
-        mesh,
+    return _quick_digest(
         slots_of(mesh),
         ~values_of(mesh, "sharp_face", len(mesh.polygons), np.bool_),
         *(values_of(mesh, name, len(mesh.edges), np.bool_) for name in (seams, "sharp_edge")),
@@ -122,11 +118,8 @@ def _look(material: bpy.types.Material) -> str:
     return _digest(repr((plain, counts, inputs)).encode())
 
 
-def _digest_for(mesh: bpy.types.Mesh, *contents: Any) -> str:
-    """Made in the way that the mesh's stamp was, so that the two can be compared."""
-    if is_stamped(mesh) and not stamp_of(mesh).startswith(_FOLDED):
-        return _digest(*contents)
-    return _FOLDED + _digest(*(part for each in contents for part in _folded(each)))
+def _quick_digest(*contents: Any) -> str:
+    return _digest(*(part for each in contents for part in _folded(each)))
 
 
 def _folded(content: Any) -> list[np.ndarray]:
