@@ -14,12 +14,8 @@ _CORNERS = (
 )
 
 
-def _height(x: float, y: float) -> float:
-    return 2.0 * math.sin(x / 67.0) * math.cos(y / 60.0)
-
-
 def _ground(stage: "Stage", x: float, y: float) -> "Pixel":
-    return stage.pixel((x, y, _height(x, y)))
+    return stage.pixel((x, y, 0.0))
 
 
 def _node_near(stage: "Stage", x: float, y: float) -> "Pixel":
@@ -31,13 +27,6 @@ def tutorial(stage: "Stage") -> "Steps":
     ops = bpy.ops.trackwright
     with stage.viewport():
         bpy.data.batch_remove(list(bpy.data.objects))
-        bpy.ops.mesh.primitive_grid_add(x_subdivisions=90, y_subdivisions=90, size=900)
-        ground = bpy.context.object.data
-        for vertex in ground.vertices:
-            vertex.co.z = _height(*vertex.co.xy)
-        ground.materials.append(
-            stage.module("addon.scene.surfaces").material("Grass", (0.17, 0.3, 0.1))
-        )
         ops.use_tool(kind="track")
     overlay = stage.space.overlay
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
@@ -51,7 +40,10 @@ def tutorial(stage: "Stage") -> "Steps":
         yield from stage.click(_ground(stage, *corner))
     yield from stage.click(_node_near(stage, *_CORNERS[0]))
     with stage.viewport():
+        ops.sculpt_hills()
+        bpy.ops.object.mode_set(mode="OBJECT")
         ops.fit_terrain()
+        ops.use_tool(kind="track")
     yield from stage.click(_node_near(stage, 105, -5))
     yield from stage.look((108, -5), 65, 1.0)
     x, y = stage.handle("BANK")
