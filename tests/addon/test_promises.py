@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from support import bakes, blender
+from support import bakes, blender, scene_playtests
 from support.blender import bpy, installed, ops
 from support.shared import ROOT
 from support.surface import surface
 from trackwright import load, save
 
 FIXTURES = ROOT / "tests" / "fixtures"
-VERSION_1 = FIXTURES / "version1"
+VERSION_1, VERSION_2 = FIXTURES / "version1", FIXTURES / "version2"
 
 
 def test_the_public_surface_is_the_pinned_one():
@@ -34,12 +34,13 @@ def holds(new, old):
 
 
 @pytest.mark.parametrize("name", ["level.json", "level.tmx", "level.blend"])
-def test_version_1_opens_whole(name, tmp_path):
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("version*")), ids=lambda each: each.name)
+def test_each_version_opens_whole(folder, name, tmp_path):
     if name.endswith(".blend"):
-        bpy.ops.wm.open_mainfile(filepath=str(VERSION_1 / name))
-    level = blender.level() if name.endswith(".blend") else load(VERSION_1 / name)
+        bpy.ops.wm.open_mainfile(filepath=str(folder / name))
+    level = blender.level() if name.endswith(".blend") else load(folder / name)
     save(level, tmp_path / "now.json", derived=False)
-    authored = json.loads((VERSION_1 / "authored.json").read_text(encoding="utf-8"))
+    authored = json.loads((folder / "authored.json").read_text(encoding="utf-8"))
     del authored["version"]
     assert holds(json.loads((tmp_path / "now.json").read_text(encoding="utf-8")), authored)
 
@@ -105,3 +106,36 @@ def test_a_version_1_car_body_that_differs_is_kept_as_a_spare(tmp_path):
     ops.bake_race(cars=2, laps=1)
     blender.save_and_reopen(tmp_path)
     assert [mesh.vertices[0].co.z for mesh in bpy.data.meshes if mesh.use_fake_user] == [9]
+
+
+def open_version_2():
+    """A circuit with all that a track can have, in a fitted terrain, beside a town."""
+    bpy.ops.wm.open_mainfile(filepath=str(VERSION_2 / "level.blend"))
+    return bpy.context.scene, bpy.data.collections["Côte"]
+
+
+def test_a_version_2_scene_keeps_its_bakes_its_playtest_and_its_settings():
+    scene, track = open_version_2()
+    assert (bakes.outdated("race"), bakes.outdated("traffic"), len(bakes.cars())) == (None, None, 2)
+    assert sum(scene_playtests.result(track).playtest.wins_by_slot) == 2
+    assert (scene.trackwright_export.target, scene.trackwright_export.web_folder) == (
+        "WEB",
+        "//game",
+    )
+    assert bpy.data.objects["Terrain"].trackwright_in_game.use == "dirt"
+    assert scene.timeline_markers[0].camera
+
+
+def test_a_version_2_road_mesh_terrain_and_markers_follow_an_edit_in_place():
+    _, track = open_version_2()
+    names, boost = bpy.data.objects.keys(), blender.game_markers(track)[2]
+    before = boost.location.copy()
+    blender.markers(part=track)[4].location.x += 6.0
+    blender.markers(part=track)[11].location.z += 2.0
+    bpy.context.view_layer.update()
+    assert (boost.location - before)[:] == pytest.approx((6.0, 0.0, 0.0), abs=0.01)
+    assert bpy.data.objects.keys() == names
+    assert not installed("addon.scene.live_mesh").is_outdated(bpy.context.scene, track)
+    point = blender.markers(part=track)[11].location
+    _, hit, *_ = bpy.data.objects["Terrain"].ray_cast((*point.xy, 100.0), (0.0, 0.0, -1.0))
+    assert point.z - 1.0 < hit.z < point.z

@@ -13,9 +13,22 @@ import make_schema
 from support.levels import rich_level
 from support.shared import ROOT
 from support.tracks import ring, with_node
-from trackwright import Branch, Level, Link, Node, Roads, Track, Vehicle, Waypoint
+from trackwright import (
+    Branch,
+    Level,
+    Link,
+    Look,
+    Marker,
+    Node,
+    Origin,
+    Roads,
+    Track,
+    Vehicle,
+    Waypoint,
+    load,
+)
 from trackwright.canonical import canonical, digest
-from trackwright.fields import declare, fields_of, plain_fields
+from trackwright.fields import declare, fields_of, newer_fields_in_use, plain_fields
 from trackwright.formats.records import KEYS
 from trackwright.out_of_range import need_of, needs_of
 from trackwright.precision import stored
@@ -40,6 +53,13 @@ def test_a_field_is_released_exactly_if_its_version_has_fixtures():
     for name, field in FIELDS.items():
         kept = {each.suffix for each in fixtures.glob(f"version{field.since}/*")}
         assert (kept >= {".blend", ".json", ".tmx"}) == (name in released), f"check {name}'s since"
+
+
+def test_the_fixtures_of_version_2_use_every_field_that_it_brought():
+    level = load(ROOT / "tests" / "fixtures" / "version2" / "authored.json")
+    used = list(newer_fields_in_use([level]))
+    fields = (each for kind in (*KINDS, Look, Marker, Origin) for each in fields_of(kind))
+    assert [each.name for each in fields if each.since == 2 and each not in used] == []
 
 
 @pytest.mark.parametrize("name", [name for name, each in FIELDS.items() if each.is_plain])
