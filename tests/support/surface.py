@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import itertools
+import typing
 
 import trackwright
 from support.blender import bpy
@@ -14,7 +15,13 @@ _OPTIONS = {"load": READ_OPTIONS, "save": WRITE_OPTIONS}
 
 
 def surface():
-    return {*_python(), *_command_line(), *_operators(), *_properties()}
+    return {
+        *_python(),
+        *_results(trackwright.Playtest),
+        *_command_line(),
+        *_operators(),
+        *_properties(),
+    }
 
 
 def _callable(name, function):
@@ -46,6 +53,16 @@ def _python():
                 if not member.startswith("_") and member not in _INTERNAL.get(name, ()):
                     path = f"{name}.{member}"
                     yield from _callable(path, found) if inspect.isfunction(found) else [path]
+
+
+def _results(hint):
+    """The fields of what a result holds. Programs read these, but never import their classes."""
+    if dataclasses.is_dataclass(hint):
+        for name, inner in typing.get_type_hints(hint).items():
+            yield f"{hint.__name__}.{name}"
+            yield from _results(inner)
+    for each in typing.get_args(hint):
+        yield from _results(each)
 
 
 _INTERNAL = {
