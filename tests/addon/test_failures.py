@@ -121,6 +121,11 @@ def fitted_track(folder):
     ops.fit_terrain()
 
 
+def forked_track(_folder):
+    blender.add(Level((with_branch(ring(6, 90), 1, [(40, 30)], 3),)))
+    blender.select(7)
+
+
 def playtested_track(_folder):
     scene_playtests.with_cuts(ring(8, 15, width=8))
 
@@ -163,6 +168,9 @@ CASES = {
     "simplify": (lived_in_track, simplify),
     "move": (lived_in_track, lambda _: ops.move_nodes(offset=(3, 0, 1))),
     "new track": (lived_in_track, lambda _: ops.new_track(nodes=8)),
+    "jump": (forked_track, lambda _: ops.add_jump()),
+    "pit lane": (forked_track, lambda _: ops.make_pit_lane()),
+    "sculpt": (forked_track, lambda _: ops.sculpt_hills()),
     "rebuild": (painted_track, lambda _: ops.build_track_mesh()),
     "gather": (stray_nodes, lambda _: ops.fix_problem()),
     "fix all": (faulty_level, lambda _: ops.fix_all()),
