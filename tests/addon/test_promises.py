@@ -123,7 +123,7 @@ def test_a_version_2_scene_keeps_its_bakes_its_playtest_and_its_settings():
         "//game",
     )
     assert bpy.data.objects["Terrain"].trackwright_in_game.use == "dirt"
-    assert scene.timeline_markers[0].camera
+    assert len({each.camera for each in scene.timeline_markers} - {None}) > 1
 
 
 def test_a_version_2_road_mesh_terrain_and_markers_follow_an_edit_in_place():
