@@ -19,7 +19,7 @@ from ..scene.screen import viewport_in
 from ..scene.terrain import fits_of, fitted
 from ..scene.terrain_choice import choose_terrains, could_be_terrain, existing_ground
 from ..scene.terrain_survey import remove_unused
-from ..viewport.track_options import TrackOptions
+from ..scene.track_options import TrackOptions
 from ..wording import listed
 from .base import Action
 

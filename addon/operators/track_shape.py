@@ -15,11 +15,10 @@ from ..scene.framing import usual_width
 from ..scene.live_mesh import build_track_mesh
 from ..scene.parts import TRACK, markers_by_id
 from ..scene.placing import unlocked
+from ..scene.track_options import REACH
 from ..wording import counted
 from .base import Edit, OnSelection, TrackAction, length
 
-REACH = 15.0
-"""A falloff's usual reach, in road widths."""
 _TOLERANCE = 0.02  # Road widths.
 
 

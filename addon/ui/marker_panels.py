@@ -16,7 +16,7 @@ from ..viewport.marker_tool import MarkerOptions, MarkerTool, draw_layout
 from ..viewport.pointer import active_tool
 from ..wording import counted, distance
 from .layout import Sidebar, facts, form, paragraph
-from .subject import subject
+from .subject import shows
 from .track_panels import TrackPopover
 
 
@@ -44,7 +44,7 @@ class TRACKWRIGHT_PT_marker(Sidebar):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         """With nodes selected too, the Node panel has this place."""
-        shown = subject(context) is TRACK and not active_in_part(context, TRACK)
+        shown = shows(context, TRACK) and not active_in_part(context, TRACK)
         return shown and bool(selected_game_markers(context))
 
     def draw_header(self, context: bpy.types.Context) -> None:

@@ -5,8 +5,8 @@ import bpy
 from ...core.formats.registry import FOLDER_FORMATS, FORMATS, READERS, WRITERS
 from ..operators.importing import usual_suffixes
 from ..operators.new_tracks import TRACKWRIGHT_OT_new_track as NewTrack
+from ..scene.track_options import TrackOptions
 from ..scene.typed import declaration
-from ..viewport.track_options import TrackOptions
 from .subject import draw_other_starts
 
 _NEW_SIZE = 20.0  # Road widths.

@@ -15,7 +15,7 @@ from ..scene.selection import SelectedNodes, refusal, selected
 from ..viewport.track_overlay import profile_of
 from ..wording import distance, speed, speed_unit
 from .layout import Popover, Sidebar, facts, form, optional, paragraph
-from .subject import subject
+from .subject import shows
 
 
 class TRACKWRIGHT_PT_node(Sidebar):
@@ -24,7 +24,7 @@ class TRACKWRIGHT_PT_node(Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return subject(context) is TRACK and active_in_part(context, TRACK) is not None
+        return shows(context, TRACK) and active_in_part(context, TRACK) is not None
 
     def draw_header(self, context: bpy.types.Context) -> None:
         if (count := len(selected(TRACK))) > 1:

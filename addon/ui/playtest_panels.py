@@ -26,7 +26,7 @@ from .layout import (
     shown_index,
 )
 from .room import is_crowded, message_lines, shown_result
-from .subject import subject
+from .subject import shows
 
 _MOST_ROWS = 12
 
@@ -37,7 +37,7 @@ class TRACKWRIGHT_PT_playtest(Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        shown = subject(context) is TRACK and active_part(context, TRACK)
+        shown = shows(context, TRACK) and active_part(context, TRACK)
         return bool(shown or under_way("playtest"))
 
     def draw_header_preset(self, _context: bpy.types.Context) -> None:

@@ -13,7 +13,7 @@ from ..scene.selection import selected
 from ..scene.town_mesh import is_town_outdated
 from ..wording import counted, distance, speed_unit
 from .layout import Popover, Sidebar, buttons, facts, form, paragraph
-from .subject import draw_or_add, draw_other_starts, subject
+from .subject import draw_or_add, draw_other_starts, shows
 
 
 def _totals(view: live.RoadsView) -> tuple[float, int]:
@@ -27,7 +27,7 @@ class TRACKWRIGHT_PT_roads(Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return subject(context) is ROADS
+        return shows(context, ROADS)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, part = self.layout.column(), active_part(context, ROADS)
@@ -80,7 +80,7 @@ class TRACKWRIGHT_PT_road(Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return subject(context) is ROADS and bool(selected_links())
+        return shows(context, ROADS) and bool(selected_links())
 
     def draw_header(self, _context: bpy.types.Context) -> None:
         self.layout.label(text=counted(len(selected_links()), "Road"))
@@ -151,7 +151,7 @@ class TRACKWRIGHT_PT_waypoint(Sidebar):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return subject(context) is ROADS and active_in_part(context, ROADS) is not None
+        return shows(context, ROADS) and active_in_part(context, ROADS) is not None
 
     def draw_header(self, context: bpy.types.Context) -> None:
         if (count := len(selected(ROADS))) > 1:

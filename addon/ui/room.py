@@ -8,12 +8,12 @@ from ..playtest.stored import Result
 from ..scene.game_markers import selected_game_markers
 from ..scene.parts import TRACK, active_marker
 from ..scene.problems import problems
-from .subject import subject
+from .subject import shows
 
 
 def shown_result(context: bpy.types.Context) -> tuple[bpy.types.Collection, Result] | None:
     """The active track's playtest, unless it is outdated and there are errors to mend first."""
-    found = active_result(context) if subject(context) is TRACK else None
+    found = active_result(context) if shows(context, TRACK) else None
     errors = (each.diagnostic.severity == "error" for each in problems(context.scene))
     return None if found and why_outdated(context.scene, found[0]) and any(errors) else found
 

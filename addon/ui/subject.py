@@ -41,6 +41,11 @@ def subject(context: bpy.types.Context) -> AnyKind:
     return _memory.kind
 
 
+def shows(context: bpy.types.Context, kind: AnyKind) -> bool:
+    """Whether the sidebar is on this kind's tab."""
+    return subject(context) is kind
+
+
 def _choose(_self: object, index: int) -> None:
     subject(bpy.context)
     _memory.kind = KINDS[index]

@@ -7,7 +7,7 @@ from ..scene.parts import TRACK
 from ..scene.terrain import fits_of, fitted
 from .layout import Popover, Sidebar, form, options_button, paragraph
 from .room import is_crowded
-from .subject import draw_sculpt, has_level, subject
+from .subject import draw_sculpt, has_level, shows
 
 _EASY = 12.0  # Percent: the steepest gradient that Drop and Ease leaves.
 
@@ -30,7 +30,7 @@ class TRACKWRIGHT_PT_terrain(Sidebar):
             return
         row = self.layout.row(align=True)
         draw_sculpt(row)
-        if subject(context) is TRACK:
+        if shows(context, TRACK):
             ease = row.operator("trackwright.drop_track", text="Drop and Ease")
             ease.clear_edges, ease.follow_hills, ease.max_gradient = False, False, _EASY
 

@@ -10,11 +10,11 @@ from ..scene.live_mesh import is_outdated
 from ..scene.ownership import is_local, why_fixed
 from ..scene.parts import TRACK, active_part, parts, required_part
 from ..scene.properties import TrackSettings
-from ..viewport.track_options import TrackOptions
+from ..scene.track_options import TrackOptions
 from ..viewport.track_overlay import profile_of
 from ..wording import distance, lap_time, speed_unit
 from .layout import Popover, Sidebar, buttons, facts, form, optional, options_button, paragraph
-from .subject import draw_or_add, draw_other_starts, draw_switch, subject
+from .subject import draw_or_add, draw_other_starts, draw_switch, shows
 
 _LONGEST_NAME = 14  # Letters that the header has room for.
 
@@ -29,14 +29,14 @@ class TRACKWRIGHT_PT_track(Sidebar):
         draw_switch(context, self.layout)
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
-        if subject(context) is TRACK and (part := active_part(context, TRACK)):
+        if shows(context, TRACK) and (part := active_part(context, TRACK)):
             length = live.view_of(context.scene, part, TRACK).compiled.length
             several = len(parts(context.scene.collection, TRACK)) > 1
             text = part.name[:_LONGEST_NAME] if several else distance(length)
             self.layout.label(text=f"{text}  ", translate=False)
 
     def draw(self, context: bpy.types.Context) -> None:
-        if subject(context) is not TRACK:
+        if not shows(context, TRACK):
             return
         layout, part = self.layout.column(), active_part(context, TRACK)
         drawing = draw_or_add(context, layout, TRACK)

@@ -8,7 +8,7 @@ from ..scene.parts import ROADS, active_part
 from ..wording import speed
 from .bake_layout import bake_status, model_settings, traffic_rule
 from .layout import Popover, Sidebar, facts, form, options_button, paragraph
-from .subject import subject
+from .subject import shows
 
 _MOST_LISTED = 5
 
@@ -20,7 +20,7 @@ class TRACKWRIGHT_PT_traffic(Sidebar):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         there = active_part(context, ROADS) or last_bake(context.scene, "traffic")
-        return subject(context) is ROADS and bool(there)
+        return shows(context, ROADS) and bool(there)
 
     def draw_header_preset(self, _context: bpy.types.Context) -> None:
         self.step().operator("trackwright.bake_traffic", icon="PLAY")

@@ -8,9 +8,9 @@ import numpy as np
 from ...core.level import Track, Vec3
 from ...core.track import reshape
 from ..scene.framing import usual_width
+from ..scene.track_options import TrackOptions
 from ..wording import counted, distance
 from .shapes import Dots, Drawing
-from .track_options import TrackOptions
 
 _STEPS = {"WHEELDOWNMOUSE": 1.2, "PAGE_UP": 1.2, "WHEELUPMOUSE": 1 / 1.2, "PAGE_DOWN": 1 / 1.2}
 """The same ways round as in Blender's proportional editing."""

@@ -26,6 +26,7 @@ from ..scene.parts import (
     visible_collections,
 )
 from ..scene.properties import NodeSettings
+from ..scene.track_options import TrackOptions
 from ..wording import distance
 from . import pointer, track_overlay
 from .falloff import Falloff
@@ -34,7 +35,6 @@ from .painter import project, ui_scale
 from .pen import Pen, Stroke, Target
 from .pointer import Aim, RoadAim, ToolSettings
 from .shapes import Drawing
-from .track_options import TrackOptions
 
 _BY_A_NODE = 40.0  # Pixels of road by a node, where a click means that node.
 

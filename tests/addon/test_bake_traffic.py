@@ -203,10 +203,12 @@ def test_a_bake_puts_off_full_collections_and_then_restores_them_even_if_it_fail
         generations.append((info["generation"], gc.get_threshold()[2]))
 
     gc.callbacks.append(note)
+    gc.set_threshold(700)  # Python's own. With the tests' higher one, this bake collects nothing.
     try:
         ops.bake_traffic(cars=1, seconds=1)
     finally:
         gc.callbacks.remove(note)
+        gc.set_threshold(before[0])
     assert any(generation < 2 and threshold > 1e6 for generation, threshold in generations)
     assert gc.get_threshold() == before
     with pytest.raises(RuntimeError, match="timeline holds"):

@@ -21,7 +21,7 @@ def tutorial(stage: "Stage") -> "Steps":
         floor = stage.module("addon.scene.surfaces").material("Floor", (0.42, 0.3, 0.18))
         bpy.context.object.data.materials.append(floor)
         ops.use_tool(kind="track")
-        stage.module("addon.viewport.track_options").TrackOptions.of(bpy.context.scene).width = 0.5
+        stage.module("addon.scene.track_options").TrackOptions.of(bpy.context.scene).width = 0.5
     overlay = stage.space.overlay
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
     yield from stage.open_sidebar()

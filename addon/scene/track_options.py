@@ -3,11 +3,13 @@
 import bpy
 
 from ...core.level import USUAL_WIDTH
-from ..operators.track_shape import REACH
-from ..scene.changes import redraw
-from ..scene.fields import number, switch, unit_scale
-from ..scene.framing import make_room_again
-from ..scene.typed import Attached
+from .changes import redraw
+from .fields import number, switch, unit_scale
+from .framing import make_room_again
+from .typed import Attached
+
+REACH = 15.0
+"""A falloff's usual reach, in road widths."""
 
 
 def _get_width(options: "TrackOptions") -> float:
