@@ -201,7 +201,7 @@ def test_a_reset_far_from_the_road_is_placed_where_the_car_left_it():
         body = race._racers[0].body
         place = body.x, body.y, body.z
         left = left or (math.hypot(*place[:2]) > 85 + KERB * 1.8 and place)
-    race._put_back(race._racers[0])
+    race._called_back.add(0)
     race.step()
     assert math.dist(left, place) > 50
     assert [each.kind for each in race.incidents()] == ["off", "reset"]
