@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 import trackwright as tw
+from trackwright.track.poses import pose_in
+from trackwright.track.section import JUMP, stretches
 
 Answer = dict[str, Any]
 LOOK_EVERY = 10  # Rows between two looks at the respawn.
@@ -35,7 +37,8 @@ def play(
     for row, time in enumerate(times[:rows]):
         if row in resets:
             slot = resets[row]
-            tracker.reset(None if slot is None else tw.grid_slots(geometry, GRID_SLOTS)[slot])
+            slots = tw.grid_slots(geometry, GRID_SLOTS)
+            tracker.reset(respawn_pose(tracker) if slot is None else slots[slot])
         events = tracker.update(time, *points[row])
         seen["events"] += [{"time": round(x.time, 4), "kind": x.kind} for x in events]
         seen["progress"].append(round(tracker.progress, 4))
@@ -49,8 +52,25 @@ def play(
     return tracker, seen
 
 
+def respawn_pose(tracker: tw.Tracker) -> tw.Pose:
+    """Where the car was last on the track. If that is over a jump's gap, a car's length beyond."""
+    geometry, pose = tracker.geometry, tracker.last_legal
+    sectors, gaps, row = geometry.sectors, stretches(geometry, "span") == JUMP, pose.sector
+    while gaps[row]:
+        onward = np.flatnonzero(sectors.source == sectors.target[row])
+        if not len(onward) or onward[0] == pose.sector:
+            break
+        row = int(onward[0])
+    if row == pose.sector:
+        return pose
+    u = min(geometry.track.vehicle.length / sectors.lengths[row], 0.5)
+    station = (1.0 - u) * sectors.entry_stations[row] + u * sectors.exit_stations[row]
+    laps = round((pose.progress - station) / geometry.length) if geometry.closed else 0
+    return pose_in(geometry, row, u, float(station + laps * geometry.length))
+
+
 def _respawn(tracker: tw.Tracker) -> Answer:
-    pose = tracker.last_legal
+    pose = respawn_pose(tracker)
     forward = math.cos(math.radians(pose.heading)), math.sin(math.radians(pose.heading)), 0.0
     numbers = {"point": pose.position, "forward": forward, "up": pose.up}
     lengths = {"progress": pose.progress, "height": tracker.height}

@@ -17,6 +17,7 @@ from support.sample import sample_level
 from support.shared import ROOT, town_path
 from support.street_races import grid_circuit
 from support.towns import TOWNS, grid, hilly, star, town
+from support.tracks import ring
 from trackwright import Level, compile_roads, compile_track, load
 
 pytestmark = pytest.mark.slow
@@ -233,7 +234,7 @@ def test_town_cars_drive_on_a_street_circuit_only_if_it_shares(rule, tmp_path):
 
 
 def test_a_level_with_no_roads_has_no_cars(tmp_path):
-    assert drive(tmp_path, Level((), town([], [])), 1).points.size == 0
+    assert drive(tmp_path, Level((ring(8),), town([], [])), 1).points.size == 0
 
 
 def test_seeds_differ_and_axes_do_not(tmp_path):
