@@ -46,8 +46,9 @@ def printed(said):
     return json.loads(line)
 
 
-def autopilot(project, cars, laps):
-    said = run_godot(project, "--", "--autopilot", "--cars", cars, "--laps", laps, seconds=400)
+def autopilot(project, cars, laps, *more):
+    words = "--autopilot", "--cars", cars, "--laps", laps, *more
+    said = run_godot(project, "--", *words, seconds=400)
     assert len(said.splitlines()) == 1, said
     return json.loads(said)
 
@@ -134,10 +135,13 @@ def test_a_car_that_respawns_beyond_a_jump_stays_out_of_the_gap(tmp_path):
 
 def test_better_rivals_start_further_back(tmp_path):
     square = circuit([(0, 0), (100, 0), (100, 100), (0, 100)], width=12)
-    line = autopilot(export(Level((square,)), tmp_path), 6, 2)
-    grid = [each["competence"] for each in sorted(line["results"], key=lambda x: x["car"])]
-    assert grid == sorted(set(grid))
-    assert line["passes"] >= 3
+    project = export(Level((square,)), tmp_path)
+    lines = [autopilot(project, 6, 2, "--seed", seed) for seed in range(3)]
+    for line in lines:
+        grid = [each["competence"] for each in sorted(line["results"], key=lambda x: x["car"])]
+        assert grid == sorted(set(grid))
+    # One race has from two to six, and the least change to a driver decides which.
+    assert sum(line["passes"] for line in lines) >= 3 * len(lines)
 
 
 def test_falls_after_the_finish_are_not_listed(tmp_path):
