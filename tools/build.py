@@ -1,12 +1,26 @@
 """Build the extension's zip: `uv run tools/build.py [FOLDER]`, into dist/ by default."""
 
 import importlib.util
+import shutil
 import subprocess
 import sys
+import tempfile
 import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+
+
+def _copy_source(patterns: list[str], target: Path) -> None:
+    """Without bytecode. To the packager, a folder that "!" keeps is kept whole."""
+    kept = [each.strip("!/") for each in patterns if each.startswith("!")]
+    for name in ("blender_manifest.toml", *kept):
+        if (ROOT / name).is_dir():
+            shutil.copytree(
+                ROOT / name, target / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        else:
+            shutil.copy2(ROOT / name, target)
 
 
 def build(folder: Path) -> Path:
@@ -20,13 +34,15 @@ def build(folder: Path) -> Path:
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
     folder.mkdir(parents=True, exist_ok=True)
     archive = folder / f"{manifest['id']}-{manifest['version']}.zip"
-    for command in (
-        ["build", f"--source-dir={ROOT}", f"--output-filepath={archive}"],
-        ["validate", tags, str(archive)],
-    ):
-        done = subprocess.run([*packager, *command], capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(done.stdout + done.stderr)
+    with tempfile.TemporaryDirectory() as source:
+        _copy_source(manifest["build"]["paths_exclude_pattern"], Path(source))
+        for command in (
+            ["build", f"--source-dir={source}", f"--output-filepath={archive}"],
+            ["validate", tags, str(archive)],
+        ):
+            done = subprocess.run([*packager, *command], capture_output=True, text=True)
+            if done.returncode:
+                sys.exit(done.stdout + done.stderr)
     return archive
 
 
