@@ -114,9 +114,10 @@ class _Entry:
     roster: tuple[str, bytes] | None = None
     view: AnyView | None = None
 
-    def member(self, uid: int) -> bpy.types.Object | None:
+    def member(self, part: bpy.types.Collection, uid: int) -> bpy.types.Object | None:
         """None also for one that has been renamed, or whose name a linked object shares."""
-        obj = bpy.data.objects.get(self.names[uid]) if uid in self.items else None
+        # Blender finds a name by walking a list, and the file's may be far longer than the part's.
+        obj = part.all_objects.get(self.names[uid]) if uid in self.items else None
         return obj if obj and obj.session_uid == uid else None
 
 
@@ -151,7 +152,7 @@ def markers_with(
     entry, wanted = _state.entries[part.session_uid, kind, unit_scale(scene)], set(ids)
     if len(wanted) <= _FEW:
         uids = (entry.uids.get(id_, 0) for id_ in wanted)
-        found = (entry.member(uid) for uid in uids if entry.items.get(uid))
+        found = (entry.member(part, uid) for uid in uids if entry.items.get(uid))
         known = {kind.marker(obj).id: obj for obj in found if obj}
         if known.keys() == wanted:
             return known
@@ -200,7 +201,8 @@ def _amended(entry: _Entry, part: bpy.types.Collection, kind: AnyKind, scale: fl
         return None
     data, token, read = entry.view.data, kind.settings(part).token, {}
     for uid in entry.stale:
-        if (obj := entry.member(uid)) is None or uid in entry.game_markers or is_game_marker(obj):
+        obj = entry.member(part, uid)
+        if obj is None or uid in entry.game_markers or is_game_marker(obj):
             return None
         if entry.items[uid] is None and not kind.is_marker(obj):  # Such as the road mesh.
             continue
