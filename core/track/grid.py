@@ -92,10 +92,11 @@ class Grid:
         """The corner of the first cell, cells per metre, cells per line, and cells in all."""
         return (self._x, self._y), self._scale, self._columns, len(self._occupied)
 
-    def extents(self) -> tuple[Ints, Ints, Ints]:
-        """The cells that list any rows, and the first and the last row of each."""
+    def extents(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """The cells that list any rows, and how many each lists, its first and its last."""
         cells = np.flatnonzero(self._occupied)
-        return cells, self._rows[self._starts[cells]], self._rows[self._starts[cells + 1] - 1]
+        starts, ends = (self._starts[each].astype(np.int64) for each in (cells, cells + 1))
+        return cells, ends - starts, self._rows[starts], self._rows[ends - 1]
 
     def _steps(self, values: Floats, origin: float, count: int) -> Ints:
         steps = values - origin

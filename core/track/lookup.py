@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import inputs
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from ..errors import TrackwrightError
 from .geometry import TrackGeometry, require_geometry
 from .grid import gather
@@ -99,7 +99,9 @@ class Locator:
         kept = np.flatnonzero((entry >= 0.0) & (exit_ < 0.0))
         points, rows = gather(points, kept), gather(rows, kept)
         if (points[1:] == points[:-1]).any():
-            kept = np.flatnonzero(self._on_road(rows, gather(x, kept), gather(y, kept)))
+            x, y = gather(x, kept), gather(y, kept)
+            left, right = (side(lines, rows, x, y) for lines in quads.sides[2:])
+            kept = np.flatnonzero((left >= 0.0) & (right >= 0.0))
             points, rows = gather(points, kept), gather(rows, kept)
             order = np.arange(len(points))
             if array.shape[1] == 3:
@@ -110,26 +112,24 @@ class Locator:
         sectors[points] = rows
         return sectors
 
-    def _on_road(self, rows: Ints, x: Floats, y: Floats) -> Bools:
-        """Whether each point is between its sector's edges."""
-        left, right = (side(lines, rows, x, y) for lines in self._quads.sides[2:])
-        return (left >= 0.0) & (right >= 0.0)
-
     def _fill(self, found: Locations, array: Floats, points: Ints, keys: Ints) -> None:
         quads, seams = self._quads, seams_of(self._geometry)
         run = slice(points[0], points[-1] + 1)
         unbroken = run.stop - run.start == len(points)
         x, y = array[run, :2].T.copy() if unbroken else _coordinates(array, points)
         rows, entry, exit_ = seams.sectors(keys, x, y)
-        inside = self._on_road(rows, x, y) & (entry >= 0.0) & (exit_ < 0.0)
+        left, right = (side(lines, rows, x, y) for lines in quads.sides[2:])
+        inside = (left >= 0.0) & (right >= 0.0) & (entry >= 0.0) & (exit_ < 0.0)
+        leans = np.subtract(left, right, out=left)
         if not inside.all():
             kept, unbroken = np.flatnonzero(inside), False
             points, rows = gather(points, kept), gather(rows, kept)
-            x, y, entry, exit_ = (gather(each, kept) for each in (x, y, entry, exit_))
+            leans, entry, exit_ = (gather(each, kept) for each in (leans, entry, exit_))
 
-        u, across = quads.place(rows, x, y, entry, exit_)
+        u = quads.along(rows, entry, exit_)
+        across = quads.across(rows, u, leans)
         if self._classic:
-            progress = side(quads.projections.T, rows, x, y)
+            progress = side(quads.projections.T, rows, *_coordinates(array, points))
         else:
             progress = blend(quads.entry_stations, quads.spanned, rows, u)
         if self._level:

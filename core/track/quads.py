@@ -207,8 +207,15 @@ class Quads:
     ) -> tuple[Floats, Floats]:
         """`Quad.along` and `Quad.across` of points between their sectors' gates.
 
-        `entry` and `exit_` are the side tests of those gates. It works in place, for speed.
+        `entry` and `exit_` are the side tests of those gates.
         """
+        u = self.along(rows, entry, exit_)
+        middle_x, middle_y, half_x, half_y = blend(self._frames, self._drifts, rows, u)
+        products = (x - middle_x) * half_x + (y - middle_y) * half_y
+        return u, products / (half_x * half_x + half_y * half_y)
+
+    def along(self, rows: Ints, entry: Floats, exit_: Floats) -> Floats:
+        """The first half of `place`. It works in place, for speed."""
         u = gather(self.bends, rows)
         slope = entry - exit_
         slope -= u
@@ -218,17 +225,31 @@ class Quads:
         slope += np.sqrt(np.abs(u, out=u), out=u)
         np.multiply(entry, 2.0, out=u)
         u /= slope
-        u = clamped(u, 0.0, 1.0)
-        products, squares = [], []
-        for axis, values in enumerate((x, y)):
-            offsets = blend(self._frames[axis], self._drifts[axis], rows, u)
-            half = blend(self._frames[axis + 2], self._drifts[axis + 2], rows, u)
-            np.subtract(values, offsets, out=offsets)
-            products.append(np.multiply(offsets, half, out=offsets))
-            squares.append(np.multiply(half, half, out=half))
-        across, divisors = (np.add(a, b, out=a) for a, b in (products, squares))
-        across /= divisors
-        return u, across
+        return clamped(u, 0.0, 1.0)
+
+    def across(self, rows: Ints, u: Floats, leans: Floats) -> Floats:
+        """The second half of `place`, quicker, for points that are in their sectors.
+
+        A point's lean is its left side test less its right. It changes evenly across the road.
+        """
+        middle, middle_change, half, half_change = self._leans
+        across = blend(middle, middle_change, rows, u)
+        np.subtract(leans, across, out=across)
+        across /= blend(half, half_change, rows, u)
+        return across
+
+    @cached_property
+    def _leans(self) -> Floats:
+        """The lean in the middle of each entry gate, and how far that of its right end exceeds it.
+
+        Each is followed by its change from there to the exit gate.
+        """
+        a, b, c = self.sides[2] - self.sides[3]
+        (x, y, half_x, half_y), (dx, dy, half_dx, half_dy) = self._frames, self._drifts
+        vectors = (x, y), (dx, dy), (half_x, half_y), (half_dx, half_dy)
+        leans = np.stack([a * each_x + b * each_y for each_x, each_y in vectors])
+        leans[0] += c
+        return leans
 
     def heights(self, rows: Ints, points: Floats) -> Floats:
         """`Quad.height` of each point, in the sector that is given for it."""

@@ -27,9 +27,13 @@ class Seams:
     def __init__(self, layout: Layout) -> None:
         quads, sectors = quads_of(layout), layout.sectors
         origin, self._scale, self._columns, count = quads.road.frame()
-        self._origins = np.tile(origin, _BATCH)
-        cells, first, last = quads.road.extents()
-        two = (last == first + 1) & (sectors.target[first] == sectors.source[last])
+        self._origin = complex(*origin)
+        rows = np.arange(len(sectors))
+        onward = np.where(sectors.ends_lap & (sectors.routes == 0), 0, np.roll(rows, -1))
+        cells, listed, low, high = quads.road.extents()
+        first, last = np.where(onward[high] == low, (high, low), (low, high))
+        two = (listed == 2) & (last == onward[first])
+        two &= sectors.target[first] == sectors.source[last]
         # A point beyond the grid may get any cell, and only a convex sector is sure to refuse it.
         convex = sectors.turns.min(axis=1) > STRAIGHT
         plain = (two | (first == last)) & convex[first] & convex[last]
@@ -39,20 +43,22 @@ class Seams:
         never = np.full((3, len(sectors) + 1), np.nan)
         entries, exits = (np.hstack([each, never[:, :1]]) for each in quads.sides[:2])
         self._middles = exits.repeat(2, axis=1)
-        outers = entries, never, entries, np.roll(exits, -1, axis=1)
+        outers = entries, never, entries, exits[:, np.append(onward, -1)]
         self._outers = np.stack(outers, axis=2).reshape(3, -1)
+        self._rows = np.append(np.stack([rows, rows, rows, onward], axis=1), [0] * 4)
 
     def near(self, points: Floats) -> tuple[Ints, Ints]:
         """The indices of the (n, 2 or 3) points whose cells are not empty, and those keys."""
-        numbers = points[:, :2].ravel()
+        places = points[:, :2].view(np.complex128)[:, 0]
         keys = np.empty_like(self._keys, shape=len(points))
         for start in range(0, len(points), _BATCH):
-            steps = numbers[2 * start : 2 * (start + _BATCH)]
-            steps = steps - self._origins[: len(steps)]
+            steps = (places[start : start + _BATCH] - self._origin).view(np.float64)
             steps *= self._scale
-            whole = steps.astype(np.int32)
-            cells = whole[1::2] * self._columns
-            cells += whole[::2]
+            # Read as one number, a pair is column + line * 2³². So the upper half of this product
+            # is column + line * columns, and numpy need not stride over every other number.
+            cells = steps.astype("<i4").view("<i8")
+            cells *= self._columns + (1 << 32)
+            cells >>= 32
             self._keys.take(cells, out=keys[start : start + _BATCH], mode="clip")
         near = np.flatnonzero(keys != EMPTY)
         return near, (keys if len(near) == len(keys) else gather(keys, near)).astype(np.int64)
@@ -63,8 +69,7 @@ class Seams:
         outers = keys + keys
         outers += middle >= 0.0
         outer = side(self._outers, outers, x, y)
-        rows = keys >> 1
-        rows += outers & 1
+        rows = gather(self._rows, outers)
         return rows, np.maximum(middle, outer), np.minimum(middle, outer, out=outer)
 
 

@@ -150,6 +150,14 @@ def test_the_grid_misses_nothing_on_a_real_circuit(name):
     assert np.array_equal(Locator(geometry).locate_many(points).sector, expected)
 
 
+def test_the_start_line_takes_the_quick_way_too():
+    geometry = compile_track(ring())
+    points = along(geometry, np.linspace(-1.0, 1.0, 20) % geometry.length, np.zeros(20))
+    assert seams.CROWDED not in seams.seams_of(geometry).near(points)[1]
+    last = len(geometry.sectors) - 1
+    assert Locator(geometry).locate_many(points).sector.tolist() == [last] * 10 + [0] * 10
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(8))
 def test_the_quick_way_gives_what_a_search_of_every_cell_gives(seed, monkeypatch):
@@ -162,8 +170,11 @@ def test_the_quick_way_gives_what_a_search_of_every_cell_gives(seed, monkeypatch
     points = points[:, : 2 + seed % 2]
     quick = locator.locate_many(points)
     assert (quick.sector >= 0).sum() > 500
-    for point, sector in zip(points[:300].tolist(), quick.sector.tolist(), strict=False):
-        assert getattr(locator.locate(*point), "sector", -1) == sector
+    for row, point in enumerate(points[:300].tolist()):
+        one = locator.locate(*point)
+        assert (one.sector if one else -1) == quick.sector[row]
+        if one and seed <= 5:
+            assert quick.across[row] == pytest.approx(one.across, abs=1e-6)
 
     everything = np.arange(len(points)), np.full(len(points), seams.CROWDED)
     monkeypatch.setattr(seams.Seams, "near", lambda *_: everything)
