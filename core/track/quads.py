@@ -38,6 +38,7 @@ class Quad:
     """The exit's station less the entry's."""
     corners: list[list[float]]
     height_terms: list[float]
+    """Four, unless this very sector has a crease."""
     tilted: bool
     projection: Line
     """The line whose value is the classic metric."""
@@ -287,7 +288,10 @@ class Quads:
             **{name: lines[i :: len(_SIDES)] for i, name in enumerate(_SIDES)},
             **{name: numbers[i :: len(measures)] for i, name in enumerate(measures)},
             "corners": sectors.corners[rows].tolist(),
-            "height_terms": sectors.height_terms[rows].tolist(),
+            "height_terms": [
+                each[:4] if each[:4] == each[4:] else each
+                for each in sectors.height_terms[rows].tolist()
+            ],
             "tilted": sectors.tilted[rows].tolist(),
             "projection": _as_tuples(self.projections[rows]),
             "source": sources,
