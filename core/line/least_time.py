@@ -13,12 +13,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..level import Vehicle
 from ..motion.pace import Limits, elapsed, fastest, limits_of
 from ..scale import scale_of
 from ..solver.interior import Box, longest_share
 from ..solver.shape import Gates, Shape, ahead, behind
+from ..solver.terms import Terms
 
 _TOLERANCE = 2e-5  # The share of the time that may be left to gain.
 _MOST_ITERATIONS = 120
@@ -50,8 +51,8 @@ class _Limit:
     """One of the vehicle's limits on every step, which holds where `excess` is 0 or less."""
 
     excess: Floats
-    unknowns: Ints
-    """(5, steps): three offsets, then speed² at the step's start and at its end."""
+    terms: Terms
+    """Each step touches three offsets, then speed² at its start and at its end."""
     slopes: Floats
     parts: tuple[Floats, ...] = ()
     """The slopes of the terms whose squares add up to the excess."""
@@ -75,11 +76,11 @@ def least_time(lap: Lap, bounds: Floats) -> Floats:
         misfits = np.stack([limit.excess for limit in limits]) + slacks
         pushes = (barrier + forces * misfits) / slacks
         for limit, force, slack, push in zip(limits, forces, slacks, pushes, strict=True):
-            gradient += _gather(limit.unknowns, limit.slopes * push, problem.count)
-            terms = [(force / slack, limit.slopes), *((2.0 * force, p) for p in limit.parts)]
-            _add_squares(bands, limit.unknowns, terms)
+            gradient += limit.terms.total(limit.slopes * push)
+            parts = [(force / slack, limit.slopes), *((2.0 * force, p) for p in limit.parts)]
+            limit.terms.add_squares(bands, parts)
         step, gain = box.newton(gradient, bands, barrier)
-        slack_step = -misfits - [np.sum(each.slopes * step[each.unknowns], 0) for each in limits]
+        slack_step = -misfits - [np.sum(x.slopes * step[x.terms.unknowns], 0) for x in limits]
         force_step = (barrier - forces * slack_step) / slacks - forces
         share = min(box.longest(step), longest_share(slack_step / slacks))
         force_share = longest_share(force_step / forces)
@@ -127,6 +128,14 @@ class _Problem:
 
         self.offset_at, self.square_at = firsts + np.arange(gates), sample + self.link + 1
         self.count = gates + len(sample)
+        self._samples = np.stack([self.steps, (self.steps + 1) % len(sample)])
+        ends = (self.link[self.steps] + np.array([[0], [1]])) % gates
+        self._ends = Terms(self.offset_at[ends], self.count)
+        self._squares = Terms(speed_at := self.square_at[self._samples], self.count)
+        around = (self.corner[self._samples][:, None] + np.array([[-1], [0], [1]])) % gates
+        self._corners = [
+            Terms(np.concatenate([self.offset_at[each], speed_at]), self.count) for each in around
+        ]
         self.width = int((self.pieces + np.roll(self.pieces, 1)).max()) + 3
         speeds = np.resize(self.speeds(lap.offsets), len(self.steps) + 1)
         self.time = float(elapsed(self._lengths(shape), speeds)[-1])
@@ -169,32 +178,26 @@ class _Problem:
 
     def linearise(self, values: Floats) -> tuple[Floats, Floats, list[_Limit]]:
         """The cost's gradient and banded Hessian, and the limits."""
-        vehicle, gates = self.lap.vehicle, len(self.offset_at)
         shape = Shape(self.lap.gates, values[self.offset_at])
-        link = self.link[self.steps]
-        samples = np.stack([self.steps, (self.steps + 1) % len(self.link)])
-        ends, speed_at = (
-            self.offset_at[np.stack([link, (link + 1) % gates])],
-            self.square_at[samples],
-        )
-        squares, lengths = values[speed_at], shape.lengths[link]
+        link, samples = self.link[self.steps], self._samples
+        squares, lengths = values[self._squares.unknowns], shape.lengths[link]
         steps, growth = lengths / self.pieces[link], shape.stretch[:, link] / lengths
         gradient, bands = np.zeros(self.count), np.zeros((self.width + 1, self.count))
 
         speeds = np.sqrt(squares)
         times = 2.0 * steps / speeds.sum(axis=0)
         by_square = times / (2.0 * speeds.sum(axis=0) * speeds)
-        gradient += _gather(ends, times * growth, self.count)
-        gradient -= _gather(speed_at, by_square, self.count)
-        bands[0] += _gather(speed_at, 1.5 * by_square / squares, self.count)
-        _add_squares(bands, ends, [(times, shape.swing[:, link])])
+        gradient += self._ends.total(times * growth)
+        gradient -= self._squares.total(by_square)
+        bands[0] += self._squares.total(1.5 * by_square / squares)
+        self._ends.add_squares(bands, [(times, shape.swing[:, link])])
         by_bending, bending_bands = shape.linearise_bending()
         gradient[self.offset_at] += self.smoothing * by_bending
         for k, band in enumerate(bending_bands):
             apart = (np.roll(self.offset_at, -k) - self.offset_at) % self.count
             bands[apart, self.offset_at] += self.smoothing * band
 
-        curvatures, curvature_slopes = _curvatures(shape, vehicle)
+        curvatures, curvature_slopes = _curvatures(shape, self.lap.vehicle)
         gains = (squares[1] - squares[0]) / (2.0 * steps)
         limits = []
         # Speeding up shares the grip at a step's start, and braking that at its end.
@@ -202,9 +205,8 @@ class _Problem:
             corner, tyres = self.corner[samples[end]], pedal[self.steps]
             turning = np.where(curvatures[self.corner] > 0.0, self.limits.left, self.limits.right)
             felt = (self.on_arc / turning)[samples[end]]
-            around = self.offset_at[(corner + np.array([[-1], [0], [1]])) % gates]
-            unknowns = np.concatenate([around, speed_at])
-            by_gain, by_side = np.zeros((2, *unknowns.shape))
+            terms = self._corners[end]
+            by_gain, by_side = np.zeros((2, *terms.unknowns.shape))
             leaving = corner == link
             by_gain[:2] -= gains * growth * ~leaving
             by_gain[1:3] -= gains * growth * leaving
@@ -215,10 +217,10 @@ class _Problem:
             push = np.maximum(gains / tyres, 0.0)
             by_push = by_gain * (push > 0.0) / tyres
             slopes = 2.0 * (side * by_side + push * by_push)
-            limits.append(_Limit(side**2 + push**2 - 1.0, unknowns, slopes, (by_side, by_push)))
+            limits.append(_Limit(side**2 + push**2 - 1.0, terms, slopes, (by_side, by_push)))
             if not end:
                 power = self.limits.engine[self.steps]
-                limits.append(_Limit(gains / power - 1.0, unknowns, by_gain / power))
+                limits.append(_Limit(gains / power - 1.0, terms, by_gain / power))
         return gradient, bands, limits
 
 
@@ -251,18 +253,3 @@ def _curvatures(shape: Shape, vehicle: Vehicle) -> tuple[Floats, Floats]:
     growing = halves / (1.0 + ratios) / arcs
     by_turn = (1.0 + (1.0 - growing.sum(axis=0)) / np.sinc(shape.turns / (2.0 * np.pi))) / arcs
     return curvatures, shape.slopes(by_turn, *(-curvatures * growing / lengths))
-
-
-def _gather(unknowns: Ints, values: Floats, count: int) -> Floats:
-    return np.asarray(np.bincount(unknowns.ravel(), values.ravel(), count), dtype=np.float64)
-
-
-def _add_squares(bands: Floats, unknowns: Ints, terms: list[tuple[Floats, Floats]]) -> None:
-    """Add each term's weights times the outer products of its slopes to the matrix."""
-    count = bands.shape[1]
-    first, second = np.triu_indices(len(unknowns))
-    products = sum((weights * slopes)[first] * slopes[second] for weights, slopes in terms)
-    rows, columns = unknowns[first], unknowns[second]
-    apart = (columns - rows) % count
-    places = np.where(2 * apart <= count, apart * count + rows, (count - apart) * count + columns)
-    bands += _gather(places, np.asarray(products), bands.size).reshape(bands.shape)
