@@ -9,8 +9,9 @@ and the diagnostics. So it finds the speeds of the whole racing line again.
 A step of a drag gets the overlay's arrays and the Problems panel's list, while the add-on is told
 that an operator holds the mouse. The speeds and the diagnostics then wait for the drag to end.
 
-Uploading to the GPU is not included. For ten times the nodes, Spa is scaled by ten and resampled to
-the same spacing.
+Uploading to the GPU is not included. Those two are timed with only Spa in the file, since Blender's
+own update slows down with every other object. For ten times the nodes, a second scene then gets a
+Spa that is scaled by ten and resampled to the same spacing.
 """
 
 import itertools
@@ -81,9 +82,9 @@ def main() -> int:
         5.0,
         itertools.count(10_000),
     )
-    alone, fresh, dragged, fresh_large = (
-        each / 2.0 for each in best_times(*jobs(spa), jobs(large)[1], repeats=15)
-    )
+    on_spa = jobs(spa)
+    alone, fresh, dragged = (each / 2.0 for each in best_times(*on_spa, repeats=50))
+    small, big = (each / 2.0 for each in best_times(on_spa[1], jobs(large)[1], repeats=15))
     return report(
         [
             Figure(
@@ -100,8 +101,8 @@ def main() -> int:
             ),
             Figure(
                 "The same at ten times the nodes, over Spa",
-                fresh_large / fresh,
-                f"{fresh_large * 1e3:.0f} ms for {len(large.nodes):,} nodes",
+                big / small,
+                f"{big * 1e3:.0f} ms for {len(large.nodes):,} nodes",
                 at_most=12.0,
             ),
         ]

@@ -6,6 +6,7 @@ Nothing here holds a Blender object, since undo would invalidate it.
 """
 
 import inspect
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -123,7 +124,9 @@ class _Entry:
 
 @dataclass
 class _State:
-    entries: dict[tuple[int, AnyKind, float], _Entry] = field(default_factory=dict)
+    entries: dict[tuple[int, AnyKind, float], _Entry] = field(
+        default_factory=lambda: defaultdict(_Entry)
+    )
     oldest_copy: int = 0
 
 
@@ -135,7 +138,7 @@ def view_of(
 ) -> View[Data, Compiled]:
     _forget_changed()
     scale = unit_scale(scene)
-    entry = _state.entries.setdefault((part.session_uid, kind, scale), _Entry())
+    entry = _state.entries[part.session_uid, kind, scale]
     if entry.view is None or entry.revision != CHANGES.revision:
         data = _amended(entry, part, kind, scale) or _assembled(entry, part, kind, scale)
         entry.view = entry.view.followed_by(data) if entry.view else View(kind, data)

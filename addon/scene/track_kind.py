@@ -76,7 +76,9 @@ class TrackKind(Kind[Track, TrackGeometry]):
         alone = [each for each in nodes[row : row + 2] if each.id == old.id] == [old]
         if not alone or wiring_of(old) != wiring_of(new):
             return None
-        return replace(data, nodes=(*nodes[:row], new, *nodes[row + 1 :]))
+        amended = list(nodes)
+        amended[row] = new
+        return replace(data, nodes=tuple(amended))
 
     def compile(self, data: Track) -> TrackGeometry:
         return compile_track(data)

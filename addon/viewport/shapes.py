@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...core.arrays import Floats, rightward
+from ...core.arrays import Floats
 
 Colour = tuple[float, float, float, float]
 """sRGB and alpha."""
@@ -17,6 +17,13 @@ FAULT: Colour = (1.0, 0.16, 0.12, 1.0)
 PREVIEW: Colour = (1.0, 0.75, 0.2, 1.0)
 LIFT = 0.012
 """In road widths: clear of a track's mesh and its paint."""
+_CHEVRON = np.array(
+    [
+        [-1.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, -1.0, -1.0, 0.0],
+        [-1.0, -1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 1.0, -1.0, 0.0],
+    ]
+)
+"""The left tail, the tip twice and the right tail: of one that faces +X, and of one facing +Y."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +90,9 @@ def faded(colour: ArrayLike, alpha: float) -> Floats:
 
 
 def segments(starts: Floats, ends: Floats, colour: ArrayLike, width: float = 1.5) -> Shape:
-    """`colour` is one for all, or one per segment."""
-    return _shape(np.stack([starts, ends], axis=1), colour, width)
+    """Between two (count, 3) arrays. `colour` is one for all, or one per segment."""
+    # Column by column, which numpy does several times as fast as short rows.
+    return _shape(np.column_stack([*starts.T, *ends.T]), colour, width)
 
 
 def outlines(polygons: Floats, colour: ArrayLike, width: float = 1.5) -> Shape:
@@ -111,9 +119,8 @@ def chevrons(
 ) -> Shape:
     """Arrowheads around points, along 2D unit directions."""
     reach = np.reshape(sizes, (-1, 1)) / 2.0
-    ahead, aside = flat(directions * reach), flat(rightward(directions) * reach)
-    tips, tails = points + ahead, points - ahead
-    return _shape(np.stack([tails - aside, tips, tips, tails + aside], axis=1), colour, width)
+    arms = (directions * reach) @ _CHEVRON
+    return _shape(np.tile(points, 4) + arms, colour, width)
 
 
 def flat(vectors: Floats) -> Floats:

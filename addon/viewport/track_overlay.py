@@ -70,15 +70,27 @@ def _forks(geometry: TrackGeometry) -> list[tuple[list[int], Branch]]:
     return [(path, branch) for path in paths if (branch := geometry.track.nodes[path[0]].branch)]
 
 
-def _palette(view: TrackView) -> Floats:
+def _modes(view: TrackView) -> tuple[str, ...]:
+    return tuple(branch.mode for _, branch in _forks(view.compiled))
+
+
+@lru_cache(maxsize=8)
+def _palette(modes: tuple[str, ...]) -> Floats:
     """A colour for each route. Route -1, of loose sectors, picks the last."""
-    modes = [MODE_COLOURS[branch.mode] for _, branch in _forks(view.compiled)]
-    return np.array([WHITE, *modes, _LOOSE], np.float32)
+    return np.array([WHITE, *(MODE_COLOURS[each] for each in modes), _LOOSE], np.float32)
+
+
+@lru_cache(maxsize=8)
+def _shades(modes: tuple[str, ...]) -> Floats:
+    """A light and a dark one for each route."""
+    light = shapes.faded(_palette(modes), 0.05)
+    shades = np.stack([light, light * (0.15, 0.15, 0.15, 4.0)], axis=1)
+    return shades.reshape(-1, 4).astype(np.float32)
 
 
 def _route_colours(view: TrackView) -> Floats:
     """One per sector."""
-    return view.derive(_palette).take(view.compiled.sectors.routes, axis=0)
+    return _palette(_modes(view)).take(view.compiled.sectors.routes, axis=0)
 
 
 def _link_starts(geometry: TrackGeometry) -> Bools:
@@ -102,10 +114,11 @@ def _draped(shape: Shape, geometry: TrackGeometry, rows: Ints) -> Shape:
 
 
 def _chevrons(geometry: TrackGeometry, rows: Ints, colours: Floats) -> Shape:
-    sectors = geometry.sectors
-    middles = sectors.columns.take(rows, axis=2).mean(axis=1).T
-    sizes = geometry.widths[sectors.source[rows]]
-    arrows = shapes.chevrons(middles, sectors.directions[rows], sizes * _ARROW, colours)
+    sectors, centres = geometry.sectors, geometry.centres
+    source, target = sectors.source[rows], sectors.target[rows]
+    middles = (centres.take(source, axis=0) + centres.take(target, axis=0)) / 2.0
+    directions = sectors.directions.take(rows, axis=0)
+    arrows = shapes.chevrons(middles, directions, geometry.widths[source] * _ARROW, colours)
     return _draped(arrows, geometry, rows)
 
 
@@ -116,10 +129,9 @@ def edges(view: TrackView) -> Drawing:
 
 def sectors(view: TrackView) -> Drawing:
     """Light and dark from node to node."""
-    links, light = view.compiled.sectors, shapes.faded(view.derive(_palette), 0.05)
-    shades = np.stack([light, light * (0.15, 0.15, 0.15, 4.0)], axis=1).astype(np.float32)
+    links = view.compiled.sectors
     rows = 2 * links.routes + (np.cumsum(_link_starts(view.compiled)) & 1)
-    return [shapes.quads(links.corners, shades.reshape(-1, 4).take(rows, axis=0))]
+    return [shapes.quads(links.corners, _shades(_modes(view)).take(rows, axis=0))]
 
 
 def gates(view: TrackView) -> Drawing:

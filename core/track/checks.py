@@ -23,7 +23,7 @@ from .marker_checks import check_markers
 from .meetings import meetings
 from .names import branch_name, node_label, node_name, node_names
 from .routes import NONE
-from .sectors import dents
+from .sectors import STRAIGHT, dents
 from .spacing import BANK, LINE, WIDTH
 
 CODES: dict[str, Severity] = {
@@ -231,8 +231,10 @@ def _routes(layout: Layout) -> Iterator[Finding]:
 def sector_faults(layout: Layout) -> dict[int, str]:
     """The diagnostic code of each faulty sector, by the sector's row."""
     sectors = layout.sectors
-    counts = dents(sectors.turns)
     short = sectors.lengths < SHORTEST_LINK
+    if sectors.turns.min(initial=1.0) > STRAIGHT and not short.any():
+        return {}
+    counts = dents(sectors.turns)
     if short.any():  # Between derived gates a sliver does no harm.
         short &= (sectors.source == sectors.from_nodes) & (sectors.target == sectors.to_nodes)
         short |= sectors.lengths == 0.0

@@ -43,7 +43,9 @@ def straight_gates(nodes: Floats, links: Links, given: Floats) -> Gates:
     A link that leaves or joins a road too sharply for one sector is curved, as on a smooth track.
     """
     centres = nodes[:3].T.copy()
-    forward = _bisectors(centres, links, given)
+    forward, free = np.column_stack([np.cos(given), np.sin(given)]), np.isnan(given)
+    if free.any():
+        np.copyto(forward, _bisectors(centres, links), where=free[:, None])
     gates = Gates(
         counts=np.zeros(len(links), np.int64),
         sectors=links,
@@ -165,7 +167,7 @@ def _half_gates(forward: Floats, widths: Floats, banks: Floats) -> Floats:
     return halves
 
 
-def _bisectors(centres: Floats, links: Links, given: Floats) -> Floats:
+def _bisectors(centres: Floats, links: Links) -> Floats:
     """Worked out by columns, which numpy does several times as fast as short rows."""
     plan = centres.T[:2]
     spans = plan.take(links.target, axis=1) - plan.take(links.source, axis=1)
@@ -178,7 +180,5 @@ def _bisectors(centres: Floats, links: Links, given: Floats) -> Floats:
     if len(odd := np.flatnonzero(lengths < 1e-9)):
         forward[odd] = np.where((norm(leaving[odd]) < 1e-9)[:, None], (1.0, 0.0), leaving[odd])
         lengths[odd] = norm(forward[odd])
-    forward = np.ascontiguousarray(forward / lengths[:, None])
-    if len(turned := np.flatnonzero(~np.isnan(given))):
-        forward[turned] = np.stack([np.cos(given[turned]), np.sin(given[turned])], axis=-1)
-    return forward
+    bisectors: Floats = forward / lengths[:, None]
+    return bisectors

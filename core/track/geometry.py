@@ -11,6 +11,7 @@ import numpy as np
 from .. import inputs
 from ..arrays import Floats
 from ..diagnostics import Diagnostic, diagnose, refuse_errors
+from ..fields import fields_of
 from ..level import Node, Track
 from ..limits import FARTHEST
 from ..line_text import DECIMALS
@@ -101,16 +102,25 @@ def recompile(before: TrackGeometry, track: Track) -> TrackGeometry:
     if before._malformed or len(old) != len(new) or before.track.start != track.start:
         return compile_track(track)
     rows = list(compress(range(len(new)), map(is_not, old, new)))
-    changed = replace(track, nodes=tuple(new[row] for row in rows))
-    sound = well_formed(changed, Track)[0] is changed
+    changed = [new[row] for row in rows]
+    if len(rows) == 1 and type(changed[0]) is Node and _same_settings(track, before.track):
+        sound = well_formed(changed[0], Node)[0] is changed[0]
+    else:
+        sound = well_formed(part := replace(track, nodes=tuple(changed)), Track)[0] is part
     if not sound or any(wiring_of(old[row]) != wiring_of(new[row]) for row in rows):
         return compile_track(track)
     measures = before._measures.copy()
-    measures[:, rows] = _measures_of(changed.nodes)
+    measures[:, rows] = _measures_of(changed)
     layout = lay_out(track, before.node_topology, measures, before.links)
     geometry = TrackGeometry(**vars(layout), _measures=measures, _malformed=())
     inherit(geometry, before, rows)
     return geometry
+
+
+def _same_settings(one: Track, other: Track) -> bool:
+    """Whether all but their nodes are the very same objects."""
+    names = (each.name for each in fields_of(Track) if each.name != "nodes")
+    return all(getattr(one, name) is getattr(other, name) for name in names)
 
 
 def wiring_of(node: Node) -> tuple[int, int | None, int | None]:

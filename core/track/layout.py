@@ -119,7 +119,8 @@ def per_layout(function: Function) -> Function:
 
     @wraps(function)
     def remembered(layout: Layout, *names: str) -> object:
-        results = kept.setdefault(layout, {})
+        if (results := kept.get(layout)) is None:
+            results = kept[layout] = {}
         if names not in results:
             results[names] = function(layout, *names)
         return results[names]
@@ -147,10 +148,12 @@ def inherit(layout: Layout, before: Layout, rows: list[int]) -> None:
 
     So a step of a drag need not read every field of every node again.
     """
-    old, new = ([each.track.nodes[row] for row in rows] for each in (before, layout))
-    for name, found in _rows_by_field(before).items():
-        if [getattr(x, name) for x in old] == [getattr(x, name) for x in new]:
-            _rows_by_field(layout)[name] = found
+    known = _rows_by_field(layout)
+    known.update(_rows_by_field(before))
+    for row in rows:
+        old, new = before.track.nodes[row], layout.track.nodes[row]
+        for name in [each for each in known if getattr(old, each) != getattr(new, each)]:
+            del known[name]
 
 
 def points_at(layout: Layout, across: Floats) -> Floats:

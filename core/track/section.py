@@ -43,8 +43,8 @@ class Section(NamedTuple):
 @per_layout
 def usual_width(layout: Layout) -> float:
     """The width that sizes all that is drawn on a track: the median of its nodes'."""
-    widths = np.sort(layout.widths[: len(layout.track.nodes)])
-    return max(float(widths[len(widths) // 2]), 1e-3) if len(widths) else 1.0
+    widths, middle = layout.widths[: len(layout.track.nodes)], len(layout.track.nodes) // 2
+    return max(float(np.partition(widths, middle)[middle]), 1e-3) if len(widths) else 1.0
 
 
 def section_of(layout: Layout) -> Section:

@@ -98,8 +98,8 @@ class Sectors:
 
 def corners_of(left: Floats, right: Floats, source: Ints, target: Ints) -> Floats:
     # `take` is several times as fast as indexing, and the overlay lays a track out on each edit.
-    ends = (left, source), (right, source), (right, target), (left, target)
-    return np.stack([edge.take(rows, axis=0) for edge, rows in ends], axis=1)
+    rows = np.column_stack([source, source + len(left), target + len(left), target])
+    return np.concatenate([left, right]).take(rows, axis=0)
 
 
 def surface_terms(corners: Floats, creases: Floats | None, source: Ints, target: Ints) -> Floats:
