@@ -15,6 +15,7 @@ from support.scribbles import gaps, scribble, smooth
 from support.shared import ROOT
 from support.tracks import circuit, ring, sprint, with_branch, with_node
 from trackwright import Level, Locator, compile_track, load, save
+from trackwright.precision import stored
 from trackwright.track import edits, spacing
 
 seeds = st.integers(0, 10**6)
@@ -151,7 +152,8 @@ def test_a_corner_keeps_its_turn_sharp_and_the_road_its_width():
 
 @pytest.mark.parametrize("count", [300, pytest.param(6000, marks=pytest.mark.exhaustive)])
 def test_no_drawing_has_a_faulty_sector(count):
-    assert [seed for seed in range(count) if errors(scribble(seed))] == []
+    # The checks judge the rounded track, and would lay an unrounded one out twice.
+    assert [seed for seed in range(count) if errors(stored(scribble(seed)))] == []
 
 
 @pytest.mark.parametrize("ahead", [6, 15])
