@@ -43,7 +43,8 @@ class TRACKWRIGHT_PT_track(Sidebar):
         if part is None:
             form(layout).prop(TrackOptions.of(context.scene), "width")
             hint = "Click in the viewport to place nodes, then click the first to close the loop."
-            paragraph(context, self.layout, hint if drawing else "Draw a track, or add a new one.")
+            start = "Draw a track. Or use New for a ready shape, or a road that you have modelled."
+            paragraph(context, self.layout, hint if drawing else start)
             draw_other_starts(self.layout)
             return
         if reason := why_fixed(part):
@@ -58,7 +59,7 @@ class TRACKWRIGHT_PT_track(Sidebar):
         for name in ("shape_track", "edit_track", "markers", "racing_line", "rules", "track_info"):
             grid.popover(f"TRACKWRIGHT_PT_{name}")
         if is_local(part) and is_outdated(context.scene, part):
-            layout.operator("trackwright.build_track_mesh", text="Update Road Mesh", icon="ERROR")
+            layout.operator("trackwright.build_track_mesh", text="Update Mesh", icon="ERROR")
         elif is_local(part) and not (settings.live_mesh or settings.mesh):
             layout.operator("trackwright.build_track_mesh", icon="MESH_GRID")
 
