@@ -63,8 +63,9 @@ def supertuxkart(home: Path, *words: str, screen: bool = False) -> list[str]:
     if not settings.exists():
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(_NO_INTERNET, encoding="utf-8")
-    mode = ["--no-sound"] if screen else ["--no-sound", "--no-graphics"]
-    return _confined(home, [program, *mode, *words], screen, f"-fbdir {home}")
+    # With no graphics card, Mesa's anisotropic filter can freeze on a frame.
+    mode = "--anisotropic=0" if screen else "--no-graphics"
+    return _confined(home, [program, "--no-sound", mode, *words], screen, f"-fbdir {home}")
 
 
 def _confined(home: Path, command: list[str], screen: bool, server: str = "") -> list[str]:

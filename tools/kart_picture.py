@@ -27,7 +27,7 @@ _FRAMES = 25
 def running(folder: Path, home: Path, *words: str) -> Iterator[Path]:
     """Race on the track in that folder. It gives the file of the game's screen."""
     race = f"--trackdir={folder.parent}/", f"--track={folder.name}", "--numkarts=4"
-    look = "--screensize=800x450", "--enable-dynamic-lights", "--shadows=1024"
+    look = "--screensize=800x450", "--enable-dynamic-lights", "--shadows=1024", "--xmas=2"
     command = engines.supertuxkart(home, *race, *look, *words, screen=True)
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdout=quiet, stderr=quiet, start_new_session=True) as game:
