@@ -15,7 +15,7 @@ from .quads import blend, quads_of, side
 from .routes import NONE
 from .seams import CROWDED, seams_of
 
-_BATCH = 12288  # Points at a time, so that the arrays in between stay in the processor's cache.
+_BATCH = 32768  # Points at a time, so that the arrays in between stay in the processor's cache.
 
 
 @dataclass(frozen=True, slots=True)
